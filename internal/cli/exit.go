@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"context"
+	"errors"
+)
+
+const (
+	exitOK          = 0
+	exitFailure     = 1
+	exitUsage       = 2
+	exitPartial     = 3
+	exitInterrupted = 130
+)
+
+const exitCodeHelp = `Exit codes:
+  0    success
+  1    failure
+  2    wrong arguments or flags
+  3    finished, but some input was skipped or refused; each case was reported
+  130  interrupted`
+
+type exitError struct {
+	error
+	code int
+}
+
+func (e exitError) Unwrap() error { return e.error }
+
+func withExitCode(code int, err error) error { return exitError{err, code} }
+
+func exitCode(ctx context.Context, err error) int {
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	if coded, ok := errors.AsType[exitError](err); ok {
+		return coded.code
+	}
+	return exitFailure
+}
