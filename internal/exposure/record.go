@@ -1,0 +1,34 @@
+// Package exposure assigns queries to an experiment's arms and logs what each was shown.
+package exposure
+
+import "time"
+
+// Format is the version of Record.
+const Format = 1
+
+// Record is one line of the exposure log. It holds no user's text.
+type Record struct {
+	Format     int       `json:"format"`
+	Time       time.Time `json:"time"`
+	QueryID    string    `json:"queryId"`
+	Collection string    `json:"collection"`
+	Tenant     string    `json:"tenant,omitempty"`
+	Model      string    `json:"model"`
+	// Experiment, Arm, Unit and Shares are set when an experiment chose the model.
+	Experiment string             `json:"experiment,omitempty"`
+	Arm        string             `json:"arm,omitempty"`
+	Unit       string             `json:"unit,omitempty"`
+	Shares     map[string]float64 `json:"shares,omitempty"` // by arm, as configured
+	// Shadow marks a ranking that nobody saw. The one shown has the same QueryID.
+	Shadow       bool     `json:"shadow,omitempty"`
+	Milliseconds float64  `json:"ms"`
+	Results      []Result `json:"results"`
+}
+
+// Result is one object that a query returned. Ranks start at 1.
+type Result struct {
+	ID         string  `json:"id"`
+	Rank       int     `json:"rank"`
+	SearchRank int     `json:"searchRank"`
+	Score      float64 `json:"score"`
+}

@@ -1,0 +1,70 @@
+// Package reranker says what a rerank is: a query, candidates, their scores and their order.
+// It depends on neither Weaviate nor cgo.
+package reranker
+
+import (
+	"context"
+	"errors"
+)
+
+// DefaultModel scores a request that names no model.
+const DefaultModel = "match2"
+
+var (
+	// ErrInvalid marks a request that can never succeed as it stands.
+	ErrInvalid = errors.New("invalid request")
+	// ErrUnknownModel marks a request for a model that the scorer does not have.
+	ErrUnknownModel = errors.New("unknown model")
+)
+
+// Scorer tells how likely each candidate is to be a duplicate of the query.
+// It is safe for concurrent use. Beyond float32 rounding, a score depends only on
+// the model, the query and that one candidate.
+type Scorer interface {
+	Score(ctx context.Context, request Request) (Result, error)
+	// Models returns the names that a request may give, sorted.
+	Models(ctx context.Context) ([]string, error)
+}
+
+// Request is one query with its candidates.
+type Request struct {
+	Model      string // empty means DefaultModel
+	Query      string
+	Candidates []Candidate
+	// Background work runs only while no other request needs the processor.
+	Background bool
+}
+
+// Candidate is an archived question. Without an answer it is scored on the question alone.
+type Candidate struct {
+	Question string `json:"question"`
+	Answer   string `json:"answer"`
+}
+
+// Result holds one score for each candidate, in the candidates' order.
+type Result struct {
+	Scores []Score
+	Stats  Stats
+}
+
+// Score is a candidate's similarity to the query.
+type Score struct {
+	Value      float64 // from 0 to 1
+	AnswerUsed bool
+}
+
+// Stats counts what scoring took. A text is the query, a distinct question or a distinct answer.
+type Stats struct {
+	CachedTexts  int `json:"cached_texts"`
+	EncodedTexts int `json:"encoded_texts"`
+	CutTexts     int `json:"cut_texts"`
+	Tokens       int `json:"tokens"` // that went through the encoder
+}
+
+// Add counts other's work too.
+func (s *Stats) Add(other Stats) {
+	s.CachedTexts += other.CachedTexts
+	s.EncodedTexts += other.EncodedTexts
+	s.CutTexts += other.CutTexts
+	s.Tokens += other.Tokens
+}

@@ -1,0 +1,54 @@
+package schema
+
+import "math"
+
+const experimentForm = `{"name": "...", "arms": [{"name": "...", "model": "...", "weight": 1}, ...]}, ` +
+	`with two or more arms of different names, and weights of 0 or more that are not all 0`
+
+// Experiment splits a collection's queries among models.
+type Experiment struct {
+	Name string `json:"name"`
+	Arms []Arm  `json:"arms"`
+}
+
+// Arm gets a share of the queries in proportion to its weight.
+type Arm struct {
+	Name   string   `json:"name"`
+	Model  string   `json:"model"`
+	Weight *float64 `json:"weight"` // 1 when left out
+}
+
+// Shares returns each arm's part of the queries, in the arms' order. They add up to 1.
+func (e *Experiment) Shares() []float64 {
+	shares, total := make([]float64, len(e.Arms)), e.totalWeight()
+	for i, arm := range e.Arms {
+		shares[i] = arm.weight() / total
+	}
+	return shares
+}
+
+func (a Arm) weight() float64 {
+	if a.Weight == nil {
+		return 1
+	}
+	return *a.Weight
+}
+
+func (e *Experiment) totalWeight() (total float64) {
+	for _, arm := range e.Arms {
+		total += arm.weight()
+	}
+	return total
+}
+
+func (e *Experiment) valid() bool {
+	names := map[string]bool{}
+	for _, arm := range e.Arms {
+		if arm.Name == "" || arm.Model == "" || names[arm.Name] || arm.weight() < 0 {
+			return false
+		}
+		names[arm.Name] = true
+	}
+	total := e.totalWeight()
+	return e.Name != "" && len(e.Arms) >= 2 && total > 0 && !math.IsInf(total, 0)
+}

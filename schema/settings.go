@@ -1,0 +1,172 @@
+// Package schema reads and checks a collection's settings for the reranker-match2 module.
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/weaviate/weaviate/entities/models"
+)
+
+// ModuleName is the module's name in ENABLE_MODULES and in a collection's moduleConfig.
+const ModuleName = "reranker-match2"
+
+const (
+	settingsVersion    = 1
+	defaultAnswerLimit = 3
+	maxAnswerLimit     = 10
+)
+
+// Values of Settings.AnswerChoice.
+const (
+	ChooseFirst   = "first"
+	ChooseHighest = "highest"
+	ChooseBest    = "best"
+)
+
+// Values of Settings.TextFormat.
+const (
+	FormatPlain = "plain"
+	FormatHTML  = "html"
+)
+
+// Settings say where a collection keeps its questions and answers, and how to rerank them.
+type Settings struct {
+	QuestionProperties []string
+	Answer             AnswerPath
+	AnswerChoice       string
+	AnswerOrderBy      string // a number or boolean property of the answers
+	AnswerLimit        int    // how many answers of a question are scored
+	TextFormat         string
+	TopN               int // 0 keeps all
+	MinScore           float64
+	Model              string
+	ShadowModel        string
+	Experiment         *Experiment
+}
+
+// AnswerPath is Property of the objects that Reference links to, or of the question itself
+// when Reference is empty. Both are empty when there are no answers.
+type AnswerPath struct {
+	Reference string
+	Property  string
+}
+
+// Named reports whether the collection has settings for the module, even empty ones.
+func Named(class *models.Class) bool {
+	_, named := moduleConfig(class)[ModuleName]
+	return named
+}
+
+func moduleConfig(class *models.Class) map[string]any {
+	config, _ := class.ModuleConfig.(map[string]any)
+	return config
+}
+
+// setting is one key of the module's configuration.
+type setting struct {
+	target  any
+	allowed string
+	valid   func() bool
+}
+
+// SettingsOf reads a collection's settings, with defaults for those left out.
+// It checks their form; the properties they name are checked by Settings.Check.
+func SettingsOf(class *models.Class) (Settings, error) {
+	s := Settings{AnswerChoice: ChooseFirst, TextFormat: FormatPlain}
+	version, answer := settingsVersion, "none"
+	table := map[string]setting{
+		"version": {&version, fmt.Sprint(settingsVersion), func() bool { return version == settingsVersion }},
+		"questionProperties": {&s.QuestionProperties, `a list of text properties, such as ["title"]`,
+			func() bool { return len(s.QuestionProperties) > 0 && !slices.Contains(s.QuestionProperties, "") }},
+		"answer": {&answer, `"reference.property", a text property of the object, or "none"`,
+			func() bool { return s.Answer.parse(answer) }},
+		"answerChoice":  oneOf(&s.AnswerChoice, ChooseFirst, ChooseHighest, ChooseBest),
+		"answerOrderBy": nameOf(&s.AnswerOrderBy, "a number or boolean property of the answers"),
+		"answerLimit": {&s.AnswerLimit, fmt.Sprintf("a whole number from 1 to %d", maxAnswerLimit),
+			func() bool { return s.AnswerLimit >= 1 && s.AnswerLimit <= maxAnswerLimit }},
+		"textFormat":  oneOf(&s.TextFormat, FormatPlain, FormatHTML),
+		"topN":        {&s.TopN, "a whole number of 1 or more", func() bool { return s.TopN >= 1 }},
+		"minScore":    {&s.MinScore, "a number from 0 to 1", func() bool { return s.MinScore >= 0 && s.MinScore <= 1 }},
+		"model":       nameOf(&s.Model, "a model"),
+		"shadowModel": nameOf(&s.ShadowModel, "a model"),
+		"experiment":  {&s.Experiment, experimentForm, func() bool { return s.Experiment.valid() }},
+	}
+
+	config := moduleConfig(class)[ModuleName]
+	given, isObject := config.(map[string]any)
+	if config != nil && !isObject {
+		return Settings{}, fmt.Errorf("the settings of %s must be a JSON object", ModuleName)
+	}
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		entry, known := table[key]
+		if !known {
+			return Settings{}, fmt.Errorf("unknown setting %q; the settings are %s",
+				key, strings.Join(slices.Sorted(maps.Keys(table)), ", "))
+		}
+		if err := entry.read(key, given[key]); err != nil {
+			return Settings{}, err
+		}
+	}
+	return s, s.settleAnswerChoice()
+}
+
+func (s setting) read(key string, value any) error {
+	if value == nil {
+		return nil
+	}
+	text, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Errorf("setting %q: %w", key, err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(s.target) != nil || !s.valid() {
+		return fmt.Errorf("setting %q is %s; it must be %s", key, text, s.allowed)
+	}
+	return nil
+}
+
+func oneOf(target *string, values ...string) setting {
+	return setting{target, "one of " + strings.Join(values, ", "), func() bool { return slices.Contains(values, *target) }}
+}
+
+func nameOf(target *string, what string) setting {
+	return setting{target, "the name of " + what, func() bool { return *target != "" }}
+}
+
+func (p *AnswerPath) parse(text string) bool {
+	parts := strings.Split(text, ".")
+	switch {
+	case len(parts) > 2 || slices.Contains(parts, ""):
+		return false
+	case len(parts) == 2:
+		*p = AnswerPath{Reference: parts[0], Property: parts[1]}
+	case text != "none":
+		*p = AnswerPath{Property: text}
+	}
+	return true
+}
+
+// settleAnswerChoice refuses settings that would have no effect, and fills in AnswerLimit.
+func (s *Settings) settleAnswerChoice() error {
+	switch {
+	case s.AnswerChoice != ChooseFirst && s.Answer.Reference == "":
+		return fmt.Errorf(`setting "answerChoice" picks among linked answers; %q needs an "answer" of the form "reference.property"`, s.AnswerChoice)
+	case s.AnswerChoice == ChooseHighest && s.AnswerOrderBy == "":
+		return fmt.Errorf(`setting "answerChoice" is %q, which needs "answerOrderBy": a number or boolean property of the answers`, ChooseHighest)
+	case s.AnswerChoice == ChooseFirst && s.AnswerOrderBy != "":
+		return fmt.Errorf(`setting "answerOrderBy" needs an "answerChoice" of %q or %q`, ChooseHighest, ChooseBest)
+	case s.AnswerChoice != ChooseBest && s.AnswerLimit != 0:
+		return fmt.Errorf(`setting "answerLimit" needs an "answerChoice" of %q`, ChooseBest)
+	case s.AnswerChoice != ChooseBest:
+		s.AnswerLimit = 1
+	case s.AnswerLimit == 0:
+		s.AnswerLimit = defaultAnswerLimit
+	}
+	return nil
+}
