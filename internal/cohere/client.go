@@ -1,0 +1,151 @@
+// Package cohere calls a service that speaks Cohere's POST /v2/rerank.
+package cohere
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	attempts       = 4
+	firstPause     = 500 * time.Millisecond
+	longestPause   = time.Minute
+	requestTimeout = 2 * time.Minute
+	maxReplyBytes  = 64 << 20
+)
+
+// Client is one model of one service.
+type Client struct {
+	endpoint   *url.URL
+	model, key string
+	http       *http.Client
+}
+
+// New returns a client. An address without a path gets /v2/rerank. The model and the key may be empty.
+func New(address, model, key string) (*Client, error) {
+	endpoint, err := url.Parse(address)
+	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+		return nil, errors.New("the address must look like https://host or https://host/v2/rerank")
+	}
+	if strings.Trim(endpoint.Path, "/") == "" {
+		endpoint.Path = "/v2/rerank"
+	}
+	return &Client{endpoint, model, key, &http.Client{
+		Timeout: requestTimeout,
+		// The users' texts go to the address that they gave, and no further.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}, nil
+}
+
+// String names the service without any secret that its address holds.
+func (c *Client) String() string {
+	return strings.TrimSpace(c.endpoint.Scheme + "://" + c.endpoint.Host + c.endpoint.Path + " " + c.model)
+}
+
+// Rerank returns a score for each document, in the documents' order. A document is anything that the
+// service takes, usually a string. It waits and tries again while the service says that it is busy.
+func (c *Client) Rerank(ctx context.Context, query string, documents []any) ([]float64, error) {
+	body, err := json.Marshal(struct {
+		Model     string `json:"model,omitempty"`
+		Query     string `json:"query"`
+		Documents []any  `json:"documents"`
+		TopN      int    `json:"top_n"`
+	}{c.model, query, documents, len(documents)})
+	if err != nil {
+		return nil, err
+	}
+	for attempt := 1; ; attempt++ {
+		reply, err := c.post(ctx, body)
+		switch {
+		case err != nil:
+			return nil, err
+		case reply.status == http.StatusOK:
+			return scoresOf(reply.body, len(documents))
+		case attempt == attempts || reply.status != http.StatusTooManyRequests && reply.status < http.StatusBadGateway:
+			return nil, c.refusal(reply)
+		}
+		pause := firstPause << (attempt - 1)
+		if seconds, err := strconv.ParseUint(reply.retryAfter, 10, 16); err == nil {
+			pause = min(time.Duration(seconds)*time.Second, longestPause)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+type reply struct {
+	status     int
+	retryAfter string
+	body       []byte
+}
+
+func (c *Client) post(ctx context.Context, body []byte) (reply, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint.String(), bytes.NewReader(body))
+	if err != nil {
+		return reply{}, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.key)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		// The outer error repeats the whole address.
+		return reply{}, fmt.Errorf("no answer from %s (%w); check the address, and that the service runs",
+			c.endpoint.Host, cmp.Or(errors.Unwrap(err), err))
+	}
+	defer func() { _ = response.Body.Close() }()
+	content, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+	return reply{response.StatusCode, response.Header.Get("Retry-After"), content}, err
+}
+
+func (c *Client) refusal(r reply) error {
+	var problem struct{ Message string }
+	_ = json.Unmarshal(r.body, &problem) // Any other body is shown as it is.
+	message := cmp.Or(problem.Message, strings.TrimSpace(string(r.body)))
+	if c.key != "" {
+		message = strings.ReplaceAll(message, c.key, "[key]")
+	}
+	advice := ""
+	if r.status == http.StatusUnauthorized || r.status == http.StatusForbidden {
+		advice = "; check the key"
+	}
+	return fmt.Errorf("%s answered %d %s: %.200q%s", c.endpoint.Host, r.status, http.StatusText(r.status), message, advice)
+}
+
+// scoresOf refuses a reply that leaves a document out, which would otherwise count as a score of 0.
+func scoresOf(body []byte, documents int) ([]float64, error) {
+	var parsed struct {
+		Results []struct {
+			Index int      `json:"index"`
+			Score *float64 `json:"relevance_score"`
+		} `json:"results"`
+	}
+	if err := json.Unmarshal(body, &parsed); err != nil {
+		return nil, fmt.Errorf("the reply is not that of /v2/rerank (%w); check the address", err)
+	}
+	if len(parsed.Results) != documents {
+		return nil, fmt.Errorf("the reply has %d results for %d documents", len(parsed.Results), documents)
+	}
+	scores, seen := make([]float64, documents), make([]bool, documents)
+	for _, result := range parsed.Results {
+		if result.Index < 0 || result.Index >= documents || seen[result.Index] || result.Score == nil {
+			return nil, fmt.Errorf("the reply's result for index %d is out of range, repeated or has no relevance_score", result.Index)
+		}
+		scores[result.Index], seen[result.Index] = *result.Score, true
+	}
+	return scores, nil
+}
