@@ -1,8 +1,112 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"match2/internal/safetext"
+)
 
 // archiveCommands fill and query collections of questions.
 func archiveCommands() []*cobra.Command {
+	return []*cobra.Command{newImportCommand()}
+}
+
+// choiceFlag is a flag with a few allowed values.
+type choiceFlag struct {
+	value   *string
+	allowed []string
+}
+
+// addChoiceFlag adds a flag that refuses other values, and completes these. *value is its default.
+func addChoiceFlag(command *cobra.Command, value *string, name, usage string, allowed ...string) {
+	command.Flags().Var(choiceFlag{value, allowed}, name, usage)
+	suggestValues(command, name, allowed...)
+}
+
+func suggestValues(command *cobra.Command, flag string, values ...string) {
+	// It fails only for a flag that does not exist.
+	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (c choiceFlag) String() string { return *c.value }
+func (c choiceFlag) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c choiceFlag) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
+	}
+	*c.value = value
 	return nil
+}
+
+// statusLine writes notes and problems to standard error, above a progress bar if that is a terminal.
+type statusLine struct {
+	out      io.Writer
+	bar      *progressbar.ProgressBar
+	problems int
+}
+
+func (s *statusLine) onTerminal() bool {
+	file, ok := s.out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// start shows a new bar, or a spinner if total is -1.
+func (s *statusLine) start(activity string, total int) {
+	s.stop()
+	if s.onTerminal() && total != 0 {
+		s.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(s.out), progressbar.OptionSetDescription(activity),
+			progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true),
+			progressbar.OptionThrottle(100*time.Millisecond))
+	}
+}
+
+// A bar that cannot be drawn is no reason to stop the work, so its errors are dropped.
+func (s *statusLine) advanceTo(done int) {
+	if s.bar != nil {
+		_ = s.bar.Set(done)
+	}
+}
+
+func (s *statusLine) stop() {
+	if s.bar != nil {
+		_ = s.bar.Finish()
+		s.bar = nil
+	}
+}
+
+func (s *statusLine) note(note string) {
+	if s.bar != nil {
+		_ = s.bar.Clear()
+	}
+	fmt.Fprintln(s.out, safetext.Line(note))
+}
+
+func (s *statusLine) problem(err error) {
+	s.problems++
+	s.note("skipped: " + err.Error())
+}
+
+// outcome is nil, or the error of a run that finished but skipped something.
+func (s *statusLine) outcome() error {
+	if s.problems == 0 {
+		return nil
+	}
+	return withExitCode(exitPartial, fmt.Errorf("finished, but skipped %s; see above", countOf(s.problems, "item")))
+}
+
+func countOf(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
 }

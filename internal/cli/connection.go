@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/weaviateclient"
+)
+
+const (
+	urlVariable       = "MATCH2_WEAVIATE_URL"
+	apiKeyVariable    = "MATCH2_WEAVIATE_API_KEY"
+	defaultURL        = "http://127.0.0.1:8080"
+	defaultCollection = "Question"
+)
+
+// connectionFlags are the flags of every command that talks to Weaviate.
+type connectionFlags struct {
+	url, apiKey, collection, tenant string
+}
+
+func (c *connectionFlags) register(command *cobra.Command) {
+	// The variables are not the flags' defaults, which the help would print.
+	flags := command.Flags()
+	flags.StringVar(&c.url, "url", "", "Weaviate's address (default $"+urlVariable+", else "+defaultURL+")")
+	flags.StringVar(&c.apiKey, "api-key", "", "Weaviate API key (default $"+apiKeyVariable+", which other users cannot see)")
+	flags.StringVar(&c.collection, "collection", defaultCollection, "collection of questions")
+	flags.StringVar(&c.tenant, "tenant", "", "tenant, in a multi-tenant collection")
+}
+
+func (c *connectionFlags) client() (*weaviateclient.Client, error) {
+	if _, err := weaviateclient.CollectionName(c.collection); err != nil {
+		return nil, withExitCode(exitUsage, err)
+	}
+	client, err := weaviateclient.New(weaviateclient.Config{
+		URL:    cmp.Or(c.url, os.Getenv(urlVariable), defaultURL),
+		APIKey: cmp.Or(c.apiKey, os.Getenv(apiKeyVariable)),
+		Tenant: c.tenant,
+	})
+	if err != nil {
+		return nil, withExitCode(exitUsage, err)
+	}
+	return client, nil
+}

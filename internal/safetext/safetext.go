@@ -1,0 +1,51 @@
+// Package safetext keeps users' text from acting as commands in terminals and spreadsheets.
+package safetext
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+)
+
+// Line returns text as one line for a terminal, with control characters spelled out.
+func Line(text string) string {
+	return escape(strings.Join(strings.Fields(text), " "), false)
+}
+
+// Cell returns text for a CSV cell that a spreadsheet will not run as a formula.
+func Cell(text string) string {
+	text = Line(text)
+	if strings.IndexAny(text, "=+-@＝＋－＠") == 0 {
+		return "'" + text
+	}
+	return text
+}
+
+// WriteJSON writes value as one line of JSON, escaping also the control characters that JSON allows.
+func WriteJSON(w io.Writer, value any) error {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, escape(line.String(), true))
+	return err
+}
+
+func escape(text string, keepNewlines bool) string {
+	var escaped strings.Builder
+	escaped.Grow(len(text))
+	for _, char := range text {
+		acts := unicode.IsControl(char) || char > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, char)
+		if acts && (char != '\n' || !keepNewlines) {
+			fmt.Fprintf(&escaped, `\u%04x`, char)
+		} else {
+			escaped.WriteRune(char)
+		}
+	}
+	return escaped.String()
+}

@@ -1,0 +1,76 @@
+package table
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// noDelimiter splits nothing, as no line holds it: a one-column file may have bare commas.
+const noDelimiter = '\n'
+
+func readDelimited(text io.Reader, head string, options Options, yield sink) error {
+	delimiter, names, sample := detectDelimiter(head, options)
+	if err := names.accept(options); err != nil {
+		return err
+	}
+	least, most := allowedWidths(names, sample)
+	records := newSplitter(text, delimiter)
+	for next := range records.all {
+		if !names.isData(next) {
+			continue
+		}
+		// Cells that have shifted would be imported as the wrong thing.
+		if width := len(next.cells); next.err == nil && (width < least || width > most) {
+			next.err = fmt.Errorf("it has %d fields where the header has %d; give it every field, "+
+				"and put text that holds %q or a line break in double quotes", width, least, delimiter)
+		}
+		if !yield(names.row(next)) {
+			return nil
+		}
+	}
+	return records.err()
+}
+
+// detectDelimiter returns the delimiter that gives the best header, and the first records it gives.
+func detectDelimiter(head string, options Options) (delimiter byte, best header, sample []record) {
+	candidates := []byte{noDelimiter, ',', '\t', ';', '|'}
+	if options.Delimiter != 0 {
+		candidates = []byte{options.Delimiter}
+	}
+	for i, candidate := range candidates {
+		var records []record
+		for next := range newSplitter(strings.NewReader(head), candidate).all {
+			if !next.blank() {
+				records = append(records, next)
+			}
+			if len(records) == headerSearchRows {
+				break
+			}
+		}
+		if names := findHeader(records, options.Columns); i == 0 || names.beats(best) || names.splits(best) {
+			delimiter, best, sample = candidate, names, records
+		}
+	}
+	return delimiter, best, sample
+}
+
+// splits says that h has found a delimiter in the same header, as in "question;;".
+func (h header) splits(other header) bool {
+	return h.line == other.line && len(other.cells) == 1 && len(h.cells) > 1 && !other.beats(h)
+}
+
+// allowedWidths tolerates a delimiter at the end of the header, or at the end of every row.
+func allowedWidths(names header, sample []record) (least, most int) {
+	least, most = len(names.cells), len(names.cells)
+	for least > 0 && isBlank(names.cells[least-1]) {
+		least--
+	}
+	rows := slices.DeleteFunc(sample, func(r record) bool { return !names.isData(r) || r.err != nil })
+	lacksExtra := func(r record) bool { return len(r.cells) != most+1 || !isBlank(r.cells[most]) }
+	if len(rows) > 1 && !slices.ContainsFunc(rows, lacksExtra) {
+		most++
+	}
+	return least, most
+}

@@ -1,0 +1,197 @@
+package table
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+)
+
+var errStopped = errors.New("the consumer stopped")
+
+// documentObjects streams the rows of a JSON document: a list of objects, an object that wraps such
+// a list, or objects one after another.
+func documentObjects(text io.Reader, firstLine int, columns []Column) iter.Seq2[object, error] {
+	return func(yield func(object, error) bool) {
+		lines := &lineCounter{source: text, line: firstLine}
+		doc := document{json.NewDecoder(lines), lines, columns, yield}
+		err := doc.read()
+		if _, syntax := errors.AsType[*json.SyntaxError](err); syntax || lines.ended && isEOF(err) {
+			err = fmt.Errorf("line %d: the JSON is malformed or cut short from here on (%w); mend it, or export it again",
+				doc.line(), err)
+		}
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(object{}, err)
+		}
+	}
+}
+
+func isEOF(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
+
+type document struct {
+	decoder *json.Decoder
+	lines   *lineCounter
+	columns []Column
+	yield   func(object, error) bool
+}
+
+func (d document) line() int { return d.lines.lineAt(d.decoder.InputOffset()) }
+
+func (d document) read() error {
+	for {
+		if d.peek() == '`' { // The end of a code fence.
+			return nil
+		}
+		token, err := d.decoder.Token()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+		case token == json.Delim('['):
+			err = d.readList(d.emit)
+		case token == json.Delim('{'):
+			err = d.readTopObject()
+		default:
+			err = fmt.Errorf("line %d: expected a JSON list or object", d.line())
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// peek returns the next character that is not space or a colon, if the decoder has read that far.
+func (d document) peek() byte {
+	d.decoder.More()
+	rest := bytes.TrimLeft(d.lines.from(d.decoder.InputOffset()), ": \t\n")
+	for len(rest) == 0 && d.lines.readAhead() {
+		rest = bytes.TrimLeft(d.lines.from(d.decoder.InputOffset()), ": \t\n")
+	}
+	if len(rest) == 0 {
+		return 0
+	}
+	return rest[0]
+}
+
+func (d document) emit(line int, raw []byte) error {
+	if !d.yield(parseObject(line, raw), nil) {
+		return errStopped
+	}
+	return nil
+}
+
+// readList reads from just after "[" to just after "]".
+func (d document) readList(each func(line int, raw []byte) error) error {
+	for d.decoder.More() {
+		var raw json.RawMessage
+		if err := d.decoder.Decode(&raw); err != nil {
+			return err
+		}
+		if err := each(d.line()-bytes.Count(raw, []byte("\n")), raw); err != nil {
+			return err
+		}
+	}
+	_, err := d.decoder.Token()
+	return err
+}
+
+// readTopObject reads an object that is a row itself, unless it turns out to hold a list of rows.
+func (d document) readTopObject() error {
+	line, members, wraps := d.line(), map[string]any{}, false
+	for d.decoder.More() {
+		token, err := d.decoder.Token()
+		if err != nil {
+			return err
+		}
+		key := fmt.Sprint(token)
+		if d.peek() != '[' {
+			var raw json.RawMessage
+			if err := d.decoder.Decode(&raw); err != nil {
+				return err
+			}
+			members[key] = raw
+			continue
+		}
+		items, wereRows, err := d.readMemberList(key)
+		if err != nil {
+			return err
+		}
+		members[key], wraps = items, wraps || wereRows
+	}
+	if _, err := d.decoder.Token(); err != nil || wraps {
+		return err
+	}
+	raw, err := json.Marshal(members)
+	if err != nil {
+		return err
+	}
+	return d.emit(line, raw)
+}
+
+// readMemberList emits a list's items if the first is a row, and otherwise returns them.
+func (d document) readMemberList(key string) (items []json.RawMessage, wereRows bool, err error) {
+	if _, err := d.decoder.Token(); err != nil {
+		return nil, false, err
+	}
+	isColumn := match(d.columns, []string{key}).count() > 0
+	err = d.readList(func(line int, raw []byte) error {
+		if !wereRows && len(items) == 0 && !isColumn {
+			names := slices.Sorted(maps.Keys(parseObject(line, raw).fields))
+			found := match(d.columns, names)
+			wereRows = found.count() > 0 && found.check(d.columns, names) == nil
+		}
+		if wereRows {
+			return d.emit(line, raw)
+		}
+		items = append(items, raw)
+		return nil
+	})
+	return items, wereRows, err
+}
+
+// lineCounter keeps the bytes between the decoder's position and its read-ahead, to give their lines.
+type lineCounter struct {
+	source io.Reader
+	ended  bool
+	err    error
+	window []byte // The text from offset on.
+	offset int64
+	line   int // At offset.
+	unread int // How much of the window's end Read has yet to hand out.
+}
+
+func (l *lineCounter) Read(p []byte) (int, error) {
+	if l.unread == 0 && !l.readAhead() {
+		return 0, l.err
+	}
+	n := copy(p, l.window[len(l.window)-l.unread:])
+	l.unread -= n
+	return n, nil
+}
+
+func (l *lineCounter) readAhead() bool {
+	var chunk [4096]byte
+	for l.err == nil {
+		var n int
+		n, l.err = l.source.Read(chunk[:])
+		l.ended = errors.Is(l.err, io.EOF)
+		if n > 0 {
+			l.window, l.unread = append(l.window, chunk[:n]...), l.unread+n
+			return true
+		}
+	}
+	return false
+}
+
+func (l *lineCounter) from(offset int64) []byte { return l.window[offset-l.offset:] }
+
+// lineAt forgets the text before offset, so offsets must not decrease.
+func (l *lineCounter) lineAt(offset int64) int {
+	l.line += bytes.Count(l.window[:offset-l.offset], []byte("\n"))
+	l.window, l.offset = l.from(offset), offset
+	return l.line
+}

@@ -1,0 +1,100 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// headerSearchRows is how many rows that are not blank may hold the header, under a title or notes.
+const headerSearchRows = 50
+
+// record is a row of a delimited file or a sheet, before its cells have a meaning.
+type record struct {
+	line  int
+	cells []string
+	err   error // Why it has no cells.
+}
+
+func (r record) filled() int {
+	count := 0
+	for _, cell := range r.cells {
+		if !isBlank(cell) {
+			count++
+		}
+	}
+	return count
+}
+
+func (r record) blank() bool { return r.err == nil && r.filled() == 0 }
+
+// header is the record that names the columns.
+type header struct {
+	record
+	layout layout
+}
+
+// findHeader returns the record that names most of the columns; of equals, the first of the fullest.
+func findHeader(records []record, columns []Column) header {
+	best := header{layout: match(columns, nil)}
+	for _, candidate := range records {
+		if next := (header{candidate, match(columns, candidate.cells)}); next.beats(best) {
+			best = next
+		}
+	}
+	return best
+}
+
+func (h header) beats(other header) bool {
+	if h.layout.count() != other.layout.count() {
+		return h.layout.count() > other.layout.count()
+	}
+	if h.layout.count() == 0 && other.filled() > 1 {
+		return false // With no name known, the first row of several cells is the one to show the user.
+	}
+	return h.filled() > other.filled()
+}
+
+// accept checks that the header is complete and unambiguous, and tells the user what it means.
+func (h header) accept(options Options) error {
+	if err := h.layout.check(options.Columns, h.cells); err != nil {
+		return err
+	}
+	for i, position := range h.layout {
+		if position == absent {
+			continue
+		}
+		name := h.cells[position]
+		for other, otherName := range h.cells {
+			exactlyChosen := options.Columns[i].Chosen == name && otherName != name
+			if other != position && nameKey(otherName) == nameKey(name) && !exactlyChosen {
+				return fmt.Errorf("line %d: columns %d and %d are both named %q; rename one",
+					h.line, position+1, other+1, strings.TrimSpace(name))
+			}
+		}
+	}
+	note := h.layout.describe(options.Columns, h.cells)
+	if h.line > 1 {
+		note += fmt.Sprintf("; the header is on line %d", h.line)
+	}
+	options.note(note)
+	return nil
+}
+
+// isData is false for the header, what is above it, and its repeats in files that were joined.
+func (h header) isData(r record) bool {
+	return r.line > h.line && !r.blank() && !slices.Equal(r.cells, h.cells)
+}
+
+func (h header) row(r record) (Row, error) {
+	if r.err != nil {
+		return Row{}, &RowError{r.line, r.err}
+	}
+	values := make([][]string, len(h.layout))
+	for column, position := range h.layout {
+		if position != absent && position < len(r.cells) {
+			values[column] = r.cells[position : position+1]
+		}
+	}
+	return newRow(r.line, values)
+}

@@ -1,0 +1,152 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+func readWorkbook(r io.Reader, options Options, yield sink) error {
+	book, err := excelize.OpenReader(r)
+	if err != nil {
+		return fmt.Errorf("this is not a readable xlsx workbook (%w); save it again as .xlsx", err)
+	}
+	defer func() { _ = book.Close() }() // It only removes temporary files.
+
+	sheet, names, err := chooseSheet(book, options)
+	if err != nil {
+		return err
+	}
+	if book.SheetCount > 1 {
+		options.note(fmt.Sprintf("reading the sheet %q of %s", sheet, quoteAll(book.GetSheetList())))
+	}
+	if err := names.accept(options); err != nil {
+		return err
+	}
+	for next, err := range sheetRecords(book, sheet) {
+		if err != nil {
+			return err
+		}
+		if names.isData(next) && !yield(names.row(next)) {
+			return nil
+		}
+	}
+	return nil
+}
+
+func chooseSheet(book *excelize.File, options Options) (string, header, error) {
+	sheets, err := candidateSheets(book, options.Sheet)
+	if err != nil {
+		return "", header{}, err
+	}
+	var best header
+	var equals []string
+	for _, sheet := range sheets {
+		var records []record
+		for next, err := range sheetRecords(book, sheet) {
+			if err != nil {
+				return "", header{}, err
+			}
+			if records = append(records, next); len(records) == headerSearchRows {
+				break
+			}
+		}
+		switch names := findHeader(records, options.Columns); {
+		case len(records) == 0:
+		case equals == nil || names.layout.count() > best.layout.count():
+			best, equals = names, []string{sheet}
+		case names.layout.count() == best.layout.count():
+			equals = append(equals, sheet)
+		}
+	}
+	if equals == nil {
+		return "", header{}, errEmpty
+	}
+	if len(equals) > 1 && best.layout.check(options.Columns, best.cells) == nil {
+		return "", header{}, fmt.Errorf("the sheets %s all have the columns; choose one with --sheet", quoteAll(equals))
+	}
+	return equals[0], best, nil
+}
+
+func candidateSheets(book *excelize.File, chosen string) ([]string, error) {
+	sheets := book.GetSheetList()
+	if len(sheets) == 0 {
+		return nil, errors.New("this zip file is not an xlsx workbook; unpack it, or save the spreadsheet as .xlsx")
+	}
+	if chosen == "" {
+		return slices.DeleteFunc(sheets, func(sheet string) bool {
+			visible, err := book.GetSheetVisible(sheet)
+			return err == nil && !visible
+		}), nil
+	}
+	for _, sheet := range sheets {
+		if strings.EqualFold(sheet, chosen) {
+			return []string{sheet}, nil
+		}
+	}
+	return nil, fmt.Errorf("--sheet names %q, but the sheets are %s", chosen, quoteAll(sheets))
+}
+
+// sheetRecords yields the rows that are not blank. It reads the sheet twice over, as cellText needs
+// both forms of a cell and a cursor gives only one.
+func sheetRecords(book *excelize.File, sheet string) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		fail := func(err error) { yield(record{}, fmt.Errorf("sheet %q: %w", sheet, err)) }
+		var cursors [2]*excelize.Rows
+		for i := range cursors {
+			cursor, err := book.Rows(sheet)
+			if err != nil {
+				fail(err)
+				return
+			}
+			defer func() { _ = cursor.Close() }()
+			cursors[i] = cursor
+		}
+		for line := 1; cursors[0].Next() && cursors[1].Next(); line++ {
+			stored, storedErr := cursors[0].Columns(excelize.Options{RawCellValue: true})
+			shown, shownErr := cursors[1].Columns()
+			if err := errors.Join(storedErr, shownErr); err != nil {
+				fail(err)
+				return
+			}
+			for i := range min(len(stored), len(shown)) {
+				stored[i] = cellText(stored[i], shown[i])
+			}
+			if next := (record{line: line, cells: stored}); !next.blank() && !yield(next, nil) {
+				return
+			}
+		}
+		if err := cursors[0].Error(); err != nil {
+			fail(err)
+		}
+	}
+}
+
+// cellText is what the cell shows (007, a date), except where that rounds or groups the digits of a
+// whole number (1.23457E+11, 1,500), which would change an id.
+func cellText(stored, shown string) string {
+	if stored == shown {
+		return stored
+	}
+	number, err := strconv.ParseFloat(stored, 64)
+	if err != nil {
+		return stored
+	}
+	digits := stored
+	if !isDigits(digits) {
+		digits = strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	_, err = strconv.ParseFloat(strings.ReplaceAll(strings.TrimSpace(shown), ",", ""), 64)
+	if zeroPadded := strings.TrimLeft(shown, "0") == digits; err == nil && isDigits(digits) && !zeroPadded {
+		return digits
+	}
+	return shown
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

@@ -1,0 +1,93 @@
+// Package textfile reads text as people save it: gzipped or not, in any common encoding, with any
+// line ends.
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/transform"
+)
+
+// HeadSize is how far the readers of this package can Peek.
+const HeadSize = 256 << 10
+
+// Unpack returns the bytes of r, decompressed if they are gzipped.
+func Unpack(r io.Reader) (*bufio.Reader, error) {
+	buffered := bufio.NewReaderSize(r, HeadSize)
+	head, err := Head(buffered)
+	if err != nil {
+		return nil, err
+	}
+	if !bytes.HasPrefix(head, []byte("\x1f\x8b")) {
+		return buffered, nil
+	}
+	unzipped, err := gzip.NewReader(buffered)
+	if err != nil {
+		return nil, damagedGzip(err)
+	}
+	return bufio.NewReaderSize(gzipReader{unzipped}, HeadSize), nil
+}
+
+// Head returns the next HeadSize bytes, or all that are left, without consuming them.
+func Head(r *bufio.Reader) ([]byte, error) {
+	head, err := r.Peek(HeadSize)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return head, err
+}
+
+// Decode returns r as UTF-8 with "\n" line ends and no byte-order mark. A byte-order mark decides
+// the encoding, else the encoding's name does, else the content; onGuess, if not nil, is told when
+// the content was taken for Windows-1252. Stray bytes in UTF-8 pass through, for the caller to
+// report with their line.
+func Decode(r *bufio.Reader, encodingName string, onGuess func(note string)) (*bufio.Reader, error) {
+	decoded, err := toUTF8(r, encodingName, onGuess)
+	if err != nil {
+		return nil, err
+	}
+	return bufio.NewReaderSize(transform.NewReader(decoded, &lineEnds{}), HeadSize), nil
+}
+
+type gzipReader struct{ io.Reader }
+
+func (g gzipReader) Read(p []byte) (int, error) {
+	n, err := g.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = damagedGzip(err)
+	}
+	return n, err
+}
+
+func damagedGzip(err error) error {
+	return fmt.Errorf("the gzip data is damaged or cut short (%w); copy or export the file again", err)
+}
+
+// lineEnds turns "\r\n" and "\r" into "\n".
+type lineEnds struct{ afterReturn bool }
+
+func (l *lineEnds) Reset() { l.afterReturn = false }
+
+func (l *lineEnds) Transform(dst, src []byte, _ bool) (written, read int, err error) {
+	for ; read < len(src); read++ {
+		if written == len(dst) {
+			return written, read, transform.ErrShortDst
+		}
+		char, afterReturn := src[read], l.afterReturn
+		l.afterReturn = char == '\r'
+		if char == '\n' && afterReturn {
+			continue
+		}
+		if char == '\r' {
+			char = '\n'
+		}
+		dst[written] = char
+		written++
+	}
+	return written, read, nil
+}
