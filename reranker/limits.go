@@ -2,11 +2,37 @@ package reranker
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
-// MaxCandidates bounds one request. A question with several answers to score counts once for each.
-const MaxCandidates = 5000
+const (
+	// MaxCandidates bounds one request. A question with several answers to score counts once for each.
+	MaxCandidates = 5000
+	// MaxTextBytes is how much of a text a scorer looks at. A model's own limit in tokens nearly always comes first.
+	MaxTextBytes = 16 << 10
+)
+
+// Clipped returns the request with every text cut to MaxTextBytes, between characters.
+func (r Request) Clipped() Request {
+	r.Query, r.Candidates = clip(r.Query), slices.Clone(r.Candidates)
+	for i, candidate := range r.Candidates {
+		r.Candidates[i] = Candidate{clip(candidate.Question), clip(candidate.Answer)}
+	}
+	return r
+}
+
+func clip(text string) string {
+	if len(text) <= MaxTextBytes {
+		return text
+	}
+	end := MaxTextBytes
+	for end > MaxTextBytes-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
+}
 
 // Validate refuses a request that no scorer can serve, with an error that wraps ErrInvalid.
 func (r Request) Validate() error {

@@ -15,6 +15,8 @@ var (
 	ErrInvalid = errors.New("invalid request")
 	// ErrUnknownModel marks a request for a model that the scorer does not have.
 	ErrUnknownModel = errors.New("unknown model")
+	// ErrBusy marks a request that was refused because too many are waiting.
+	ErrBusy = errors.New("too many requests are waiting to be scored")
 )
 
 // Scorer tells how likely each candidate is to be a duplicate of the query.
@@ -22,8 +24,16 @@ var (
 // the model, the query and that one candidate.
 type Scorer interface {
 	Score(ctx context.Context, request Request) (Result, error)
-	// Models returns the names that a request may give, sorted.
-	Models(ctx context.Context) ([]string, error)
+	// Models returns those that a request may name, sorted by name.
+	Models(ctx context.Context) ([]Model, error)
+}
+
+// Model describes a model. Two with the same ID give the same scores.
+type Model struct {
+	Name      string  `json:"name"`
+	ID        string  `json:"id"`
+	Kind      string  `json:"kind"`
+	Threshold float64 `json:"threshold"` // the score from which a candidate counts as a duplicate
 }
 
 // Request is one query with its candidates.
@@ -59,6 +69,10 @@ type Stats struct {
 	EncodedTexts int `json:"encoded_texts"`
 	CutTexts     int `json:"cut_texts"`
 	Tokens       int `json:"tokens"` // that went through the encoder
+
+	// Both times include the wait for a thread.
+	EncodeSeconds float64 `json:"encode_seconds"`
+	MatchSeconds  float64 `json:"match_seconds"`
 }
 
 // Add counts other's work too.
@@ -67,4 +81,6 @@ func (s *Stats) Add(other Stats) {
 	s.EncodedTexts += other.EncodedTexts
 	s.CutTexts += other.CutTexts
 	s.Tokens += other.Tokens
+	s.EncodeSeconds += other.EncodeSeconds
+	s.MatchSeconds += other.MatchSeconds
 }

@@ -19,6 +19,7 @@ const (
 	settingsVersion    = 1
 	defaultAnswerLimit = 3
 	maxAnswerLimit     = 10
+	maxTimeoutMs       = 3_600_000
 )
 
 // Values of Settings.AnswerChoice.
@@ -34,6 +35,12 @@ const (
 	FormatHTML  = "html"
 )
 
+// Values of Settings.OnFailure.
+const (
+	FailWithError   = "error"
+	KeepSearchOrder = "searchOrder"
+)
+
 // Settings say where a collection keeps its questions and answers, and how to rerank them.
 type Settings struct {
 	QuestionProperties []string
@@ -47,6 +54,8 @@ type Settings struct {
 	Model              string
 	ShadowModel        string
 	Experiment         *Experiment
+	TimeoutMs          int // 0 sets no limit
+	OnFailure          string
 }
 
 // AnswerPath is Property of the objects that Reference links to, or of the question itself
@@ -77,7 +86,7 @@ type setting struct {
 // SettingsOf reads a collection's settings, with defaults for those left out.
 // It checks their form; the properties they name are checked by Settings.Check.
 func SettingsOf(class *models.Class) (Settings, error) {
-	s := Settings{AnswerChoice: ChooseFirst, TextFormat: FormatPlain}
+	s := Settings{AnswerChoice: ChooseFirst, TextFormat: FormatPlain, OnFailure: FailWithError}
 	version, answer := settingsVersion, "none"
 	table := map[string]setting{
 		"version": {&version, fmt.Sprint(settingsVersion), func() bool { return version == settingsVersion }},
@@ -89,9 +98,12 @@ func SettingsOf(class *models.Class) (Settings, error) {
 		"answerOrderBy": nameOf(&s.AnswerOrderBy, "a number or boolean property of the answers"),
 		"answerLimit": {&s.AnswerLimit, fmt.Sprintf("a whole number from 1 to %d", maxAnswerLimit),
 			func() bool { return s.AnswerLimit >= 1 && s.AnswerLimit <= maxAnswerLimit }},
-		"textFormat":  oneOf(&s.TextFormat, FormatPlain, FormatHTML),
-		"topN":        {&s.TopN, "a whole number of 1 or more", func() bool { return s.TopN >= 1 }},
-		"minScore":    {&s.MinScore, "a number from 0 to 1", func() bool { return s.MinScore >= 0 && s.MinScore <= 1 }},
+		"textFormat": oneOf(&s.TextFormat, FormatPlain, FormatHTML),
+		"topN":       {&s.TopN, "a whole number of 1 or more", func() bool { return s.TopN >= 1 }},
+		"minScore":   {&s.MinScore, "a number from 0 to 1", func() bool { return s.MinScore >= 0 && s.MinScore <= 1 }},
+		"timeoutMs": {&s.TimeoutMs, fmt.Sprintf("a whole number from 1 to %d", maxTimeoutMs),
+			func() bool { return s.TimeoutMs >= 1 && s.TimeoutMs <= maxTimeoutMs }},
+		"onFailure":   oneOf(&s.OnFailure, FailWithError, KeepSearchOrder),
 		"model":       nameOf(&s.Model, "a model"),
 		"shadowModel": nameOf(&s.ShadowModel, "a model"),
 		"experiment":  {&s.Experiment, experimentForm, func() bool { return s.Experiment.valid() }},
