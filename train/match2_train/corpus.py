@@ -1,0 +1,102 @@
+"""Reads question sets from a data folder, leaving out whatever the benchmark asks."""
+
+import gzip
+import json
+import random
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    question: str
+    body: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    duplicates: frozenset[str]
+    candidates: tuple[str, ...] = ()  # the set's own judged list, where it has one
+
+
+def read_rows(path: Path) -> list[Row]:
+    if not path.is_file():
+        raise FileNotFoundError(f"{path} is missing; docs/training.md describes the data folder")
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def with_body(row: Row) -> str:
+    return f"{row['question']} {row.get('body') or ''}".strip()
+
+
+class Corpus:
+    """A data folder. No row or query that it returns has the id or the text of a benchmark query."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._benchmark_ids = {(row["set"], row["query"]) for row in read_rows(folder / "shortlists.jsonl.gz")}
+        self._benchmark_texts = {
+            tuple(words(row["question"]))
+            for name in {name for name, _ in self._benchmark_ids}
+            for row in read_rows(folder / name / "queries.jsonl.gz")
+            if (name, row["id"]) in self._benchmark_ids
+        }
+
+    def is_benchmark_text(self, text: str) -> bool:
+        return tuple(words(text)) in self._benchmark_texts
+
+    def archive(self, name: str) -> list[Document]:
+        """Returns the answered questions. SemEval's titles are mere subjects, and its `answer` was picked by label."""
+        semeval = name.startswith("semeval")
+        return [
+            Document(row["id"], with_body(row) if semeval else row["question"], row.get("body") or "", answer)
+            for row in self._rows(name, "archive")
+            if (answer := row.get("answer_blind" if semeval else "answer"))
+        ]
+
+    def queries(self, name: str, splits: set[str] | None = None) -> list[Query]:
+        return [
+            Query(
+                with_body(row) if name.startswith("semeval") else row["question"],
+                frozenset(row["duplicates"]),
+                tuple(row.get("candidates") or ()),
+            )
+            for row in self._rows(name, "queries")
+            if row["duplicates"] and (splits is None or row.get("split") in splits)
+        ]
+
+    def label_free_queries(self, archive: list[Document], rng: random.Random) -> list[Query]:
+        """Lets a question that a body asks in other words stand for a duplicate of its title."""
+        queries = []
+        for document in archive:
+            title = set(words(document.question))
+            asked = [
+                sentence
+                for sentence in re.split(r"(?<=[.?!])\s+|\n", document.body)
+                if sentence.endswith("?")
+                and 5 <= len(own := set(words(sentence))) <= 30
+                and len(own & title) / len(own | title) < 0.6
+                and not self.is_benchmark_text(sentence)
+            ]
+            if asked:
+                queries.append(Query(rng.choice(asked), frozenset([document.id])))
+        return queries
+
+    def _rows(self, name: str, kind: str) -> list[Row]:
+        return [
+            row
+            for row in read_rows(self.folder / name / f"{kind}.jsonl.gz")
+            if (name, row["id"]) not in self._benchmark_ids and not self.is_benchmark_text(row["question"])
+        ]

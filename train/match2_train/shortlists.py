@@ -1,0 +1,63 @@
+"""Builds lists of candidates as a hybrid search would return them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import bm25s
+import torch
+from torch import Tensor
+
+from .corpus import Document, Query, words
+from .encoder import Encoder
+
+ALPHA = 0.75
+FUSION_DEPTH = 100
+HITS = 20
+
+
+class Shortlist(NamedTuple):
+    query: str
+    questions: list[str]
+    answers: list[str]
+    labels: list[bool]
+
+
+def shortlist(query: Query, hits: list[Document]) -> Shortlist:
+    labels = [hit.id in query.duplicates for hit in hits]
+    return Shortlist(query.text, [hit.question for hit in hits], [hit.answer for hit in hits], labels)
+
+
+def relative_scores(scores: Tensor) -> Tensor:
+    """Weaviate's relative score fusion: the best hits scaled to 0..1, the rest 0."""
+    top = scores.topk(min(FUSION_DEPTH, len(scores))).values
+    return ((scores - top[-1]) / (top[0] - top[-1]).clamp(min=1e-9)).clamp(min=0)
+
+
+def hybrid_shortlists(
+    encoder: Encoder, archive: list[Document], queries: list[Query], size: int
+) -> Iterator[Shortlist]:
+    """Yields, for each query with a duplicate among its hits, those duplicates and the best other hits."""
+
+    def embed(texts: list[str]) -> Tensor:
+        return torch.stack([text.pooled for text in encoder.encode(texts, encoder.config.question_tokens)])
+
+    vectors = embed([document.question for document in archive])
+    keywords = bm25s.BM25(k1=1.2, b=0.75)
+    keywords.index([words(document.question) for document in archive], show_progress=False)
+    for start in range(0, len(queries), 500):
+        chunk = queries[start : start + 500]
+        for query, cosines in zip(chunk, embed([query.text for query in chunk]) @ vectors.T, strict=True):
+            bm25 = torch.from_numpy(keywords.get_scores(words(query.text) or [""]))
+            fused = ALPHA * relative_scores(cosines) + (1 - ALPHA) * relative_scores(bm25)
+            hits = [archive[i] for i in fused.topk(min(HITS, len(archive))).indices.tolist()]
+            others = [hit for hit in hits if hit.id not in query.duplicates]
+            if 0 < (found := len(hits) - len(others)) < size:
+                yield shortlist(query, [hit for hit in hits if hit not in others[size - found :]])
+
+
+def judged_shortlists(archive: list[Document], queries: list[Query]) -> Iterator[Shortlist]:
+    """Yields a set's own lists, where every candidate has an answer."""
+    by_id = {document.id: document for document in archive}
+    for query in queries:
+        if all(candidate in by_id for candidate in query.candidates):
+            yield shortlist(query, [by_id[candidate] for candidate in query.candidates])
