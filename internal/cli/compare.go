@@ -1,0 +1,206 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/compare"
+	"match2/internal/labels"
+	"match2/internal/search"
+	"match2/internal/textfile"
+)
+
+type compareFlags struct {
+	connection    connectionFlags
+	reading       labels.Options
+	files         reportFiles
+	arms          []string
+	archive, trec string
+	candidates    int
+	precision     float64
+}
+
+func newCompareCommand() *cobra.Command {
+	var f compareFlags
+	command := &cobra.Command{
+		Use:   "compare SOURCE",
+		Short: "Measure rerankers against each other on your own questions",
+		Long: `Measure rerankers against each other on your own questions.
+
+SOURCE holds the queries and their labels: a Stack Exchange dump, a BEIR folder, or a file
+of CSV, TSV, JSON Lines, JSON or xlsx. Weaviate's hybrid search finds each query's
+candidates, and every arm orders the same ones. A file of pairs, or of queries with a
+column of candidates, needs no Weaviate. Without labels, the report shows the queries on
+which the arms disagree most.
+
+An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the others.
+  match2, cross-encoder     an installed model; answers=none hides the answers from it
+  cross-encoder-question    the cross-encoder on the question alone
+  cosine                    the cosine of the two questions' sentence vectors
+  search                    no rerank
+  ./FOLDER                  a bundle
+  https://HOST              a service that speaks /v2/rerank, and is sent the texts; options:
+                            model=NAME, key=VARIABLE, answers=joined|field|none, scores=probabilities
+
+` + exitCodeHelp,
+		Example: `  match2 compare superuser.com.7z --queries 500 --html report.html
+  match2 compare pairs.csv --arm match2 --arm ours=./bundles/ours
+  match2 compare topics.tsv --qrels qrels.txt --trec runs`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return f.run(command, args[0]) },
+	}
+	f.connection.register(command)
+	f.files.registerHTML(command)
+	f.files.registerJSON(command)
+	flags := command.Flags()
+	flags.StringVar(&f.trec, "trec", "", "write a TREC run file for each arm, and the qrels, into this `FOLDER`")
+	flags.StringArrayVar(&f.arms, "arm", nil, "an `ARM` to compare; repeat it (default match2, both cross-encoders, cosine and search)")
+	flags.IntVar(&f.candidates, "candidates", search.DefaultCandidates, "hits of the hybrid search to rerank")
+	flags.IntVar(&f.reading.MaxQueries, "queries", 0, "use a random sample of this many queries, the same each time (default all)")
+	flags.Float64Var(&f.precision, "precision", 0.9, "precision to find a threshold for, above 0 and up to 1")
+	flags.StringVar(&f.reading.Qrels, "qrels", "", "`FILE` of labels, in TREC's or BEIR's form")
+	flags.StringVar(&f.archive, "archive", "", "`FILE` with the texts of fixed candidates, in any form that import reads")
+	flags.BoolVar(&f.reading.AssumeNoDuplicate, "assume-no-duplicate", false, "take a query without a label for one that has no duplicate")
+	flags.StringVar(&f.reading.IDPrefix, "id-prefix", "", "text put before each id, as it was on import")
+	flags.StringVar(&f.reading.Columns.ID, "id-column", "", "column of the queries' ids")
+	flags.StringVar(&f.reading.Columns.Question, "question-column", "", "column of the queries")
+	flags.StringVar(&f.reading.Columns.Duplicates, "duplicates-column", "", "column of the ids of their duplicates")
+	flags.StringVar(&f.reading.Columns.Candidate, "candidate-column", "", "column of archived questions, in a file of pairs")
+	flags.StringVar(&f.reading.Columns.Label, "label-column", "", "column of labels, in a file of pairs")
+	flags.StringVar(&f.reading.Encoding, "encoding", "", "encoding of the text, such as windows-1251")
+	suggestValues(command, "arm", compare.DefaultArms...)
+	return command
+}
+
+func (f *compareFlags) run(command *cobra.Command, source string) error {
+	specs, err := compare.ParseSpecs(f.arms)
+	if err = cmp.Or(err, f.validate(command)); err != nil {
+		return withExitCode(exitUsage, err)
+	}
+	if err := f.checkOutputs(source); err != nil {
+		return err
+	}
+	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
+	defer status.stop()
+	f.reading.OnNote = status.note
+	experiment := compare.Experiment{Source: sourceTitle(source), Precision: f.precision, OnProgress: status.advanceTo}
+	if experiment.Set, err = labels.Read(ctx, source, f.reading); err != nil {
+		return err
+	}
+	if err := f.findCandidates(ctx, &experiment, status); err != nil {
+		return err
+	}
+	if specs, err = compare.SpecsFor(experiment.Set, specs); err != nil {
+		return withExitCode(exitUsage, err)
+	}
+
+	var engine compare.Engine
+	if slices.ContainsFunc(specs, compare.Spec.NeedsEngine) {
+		opened, err := openEngine(command)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = opened.Close() }()
+		engine = opened
+	}
+	for _, spec := range specs {
+		arm, err := spec.Open(ctx, engine)
+		if err != nil {
+			return err
+		}
+		experiment.Arms = append(experiment.Arms, arm)
+	}
+
+	status.start("Comparing", len(experiment.Set.Queries))
+	report, err := experiment.Run(ctx)
+	status.stop()
+	if err != nil {
+		return err
+	}
+	err = errors.Join(f.files.write(command.OutOrStdout(), status, report, report.WriteHTML), f.writeRuns(report, status))
+	return cmp.Or(err, leftOutError(report.Problems))
+}
+
+func (f *compareFlags) validate(command *cobra.Command) error {
+	if inRange := f.precision > 0 && f.precision <= 1; !inRange {
+		return fmt.Errorf("--precision is %v; give a number above 0 and up to 1, such as 0.9", f.precision)
+	}
+	if command.Flags().Changed("queries") {
+		if err := atLeastOne("--queries", f.reading.MaxQueries); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(atLeastOne("--candidates", f.candidates), textfile.CheckEncoding(f.reading.Encoding))
+}
+
+func (f *compareFlags) checkOutputs(source string) error {
+	inputs := []string{source, f.reading.Qrels, f.archive}
+	if err := f.files.check(inputs...); err != nil || f.trec == "" {
+		return err
+	}
+	if err := os.MkdirAll(f.trec, 0o777); err != nil {
+		return fmt.Errorf("cannot write --trec: %w", err)
+	}
+	return checkReportFile("--trec", filepath.Join(f.trec, compare.QrelsFile), inputs)
+}
+
+// sourceTitle keeps the user's folders out of a page that will be passed around.
+func sourceTitle(source string) string {
+	if absolute, err := filepath.Abs(source); err == nil {
+		source = absolute
+	}
+	return filepath.Base(source)
+}
+
+// findCandidates gives fixed candidates their texts, or else has Weaviate search.
+func (f *compareFlags) findCandidates(ctx context.Context, experiment *compare.Experiment, status *statusLine) error {
+	switch set := &experiment.Set; {
+	case f.archive != "" && (set.Pairs || !set.HasCandidates()):
+		return withExitCode(exitUsage, errors.New(`--archive is for queries with a column "candidates" of ids; `+
+			"to search an archive, import it and leave the flag out"))
+	case f.archive != "":
+		return set.FillCandidates(ctx, f.archive, f.reading)
+	case set.Pairs:
+		return nil
+	case set.HasCandidates():
+		return withExitCode(exitUsage, errors.New("the queries fix their candidates by id; give the file that has their texts with --archive"))
+	}
+	client, err := f.connection.client()
+	if err != nil {
+		return err
+	}
+	searcher, err := search.Open(ctx, client, f.connection.collection)
+	if err != nil {
+		return err
+	}
+	if searcher.KeywordsOnly() {
+		status.note(f.connection.collection + " has no vectorizer, so the arms get the candidates of a keyword search")
+	}
+	collection := compare.Collection{Client: client, Name: f.connection.collection, Searcher: searcher, Candidates: f.candidates}
+	known, err := collection.Known(ctx, experiment.Set.DuplicateIDs())
+	if err != nil {
+		return err
+	}
+	experiment.Search = collection.Search
+	return experiment.Set.KeepKnown(known)
+}
+
+func (f *compareFlags) writeRuns(report *compare.Report, status *statusLine) error {
+	if f.trec == "" {
+		return nil
+	}
+	for name, content := range report.TREC() {
+		if err := replaceReportFile(filepath.Join(f.trec, name), content); err != nil {
+			return err
+		}
+	}
+	status.note("wrote the run files into " + f.trec)
+	return nil
+}

@@ -1,0 +1,8 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+// experimentCommands compare models and explain their scores.
+func experimentCommands() []*cobra.Command {
+	return []*cobra.Command{newCompareCommand(), newExplainCommand()}
+}

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/explain"
+	"match2/internal/search"
+	"match2/reranker"
+)
+
+type explainFlags struct {
+	connection connectionFlags
+	files      reportFiles
+	candidate  reranker.Candidate
+	id, model  string
+}
+
+func newExplainCommand() *cobra.Command {
+	var f explainFlags
+	command := &cobra.Command{
+		Use:   "explain NEW_QUESTION {--question TEXT [--answer TEXT] | --id ID}",
+		Short: "Show why Match² gives a pair of questions its score",
+		Long: `Show why Match² gives a pair of questions its score.
+
+It prints the score with and without the answer, the gate's weight, and the words of the
+answer that each question matches. The page adds heat maps of the two matching patterns
+and of their similarity. Only --id needs Weaviate.
+
+` + exitCodeHelp,
+		Example: `  match2 explain "my script dies when I close the terminal" --id 1 --html why.html
+  match2 explain "job stops at logout" --question "How do I keep a job running?" --answer "Use nohup."`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if strings.TrimSpace(strings.Join(args, "")) == "" {
+				return errors.New("give the new question")
+			}
+			if (strings.TrimSpace(f.candidate.Question) == "") == (f.id == "") {
+				return errors.New("give the archived question, either with --question or with --id")
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(command *cobra.Command, args []string) error { return f.run(command, strings.Join(args, " ")) },
+	}
+	f.connection.register(command)
+	f.files.registerHTML(command)
+	f.files.registerJSON(command)
+	flags := command.Flags()
+	flags.StringVar(&f.candidate.Question, "question", "", "the archived question")
+	flags.StringVar(&f.candidate.Answer, "answer", "", "its answer")
+	flags.StringVar(&f.id, "id", "", "take both from the stored question with this id or UUID")
+	flags.StringVar(&f.model, "model", reranker.DefaultModel, "a Match² model's name, or its bundle's folder, such as ./ours")
+	command.MarkFlagsMutuallyExclusive("id", "answer")
+	return command
+}
+
+func (f *explainFlags) run(command *cobra.Command, query string) error {
+	err := f.files.check()
+	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
+	if err == nil && f.id != "" {
+		f.candidate, err = f.stored(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	engine, err := openEngine(command)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = engine.Close() }()
+	model := f.model
+	if strings.ContainsAny(model, `/\`) {
+		model = "./" + filepath.Base(model) // No installed model has such a name.
+		if err := engine.AddBundle(model, f.model); err != nil {
+			return err
+		}
+	}
+	explanation, err := explain.Of(ctx, engine, model, query, f.candidate)
+	if err != nil {
+		return err
+	}
+	return f.files.write(command.OutOrStdout(), status, explanation, explanation.WriteHTML)
+}
+
+// stored searches for the question's own text, because only a search returns answers.
+func (f *explainFlags) stored(ctx context.Context) (reranker.Candidate, error) {
+	client, err := f.connection.client()
+	if err != nil {
+		return reranker.Candidate{}, err
+	}
+	searcher, err := search.Open(ctx, client, f.connection.collection)
+	if err != nil {
+		return reranker.Candidate{}, err
+	}
+	question, err := searcher.Stored(ctx, f.id)
+	if err != nil {
+		return reranker.Candidate{}, err
+	}
+	hits, err := searcher.Search(ctx, search.Request{Text: question.Text, Candidates: 200})
+	if err != nil {
+		return reranker.Candidate{}, err
+	}
+	for _, hit := range hits {
+		if hit.UUID == question.UUID {
+			return reranker.Candidate{Question: hit.Text, Answer: hit.Answer}, nil
+		}
+	}
+	return reranker.Candidate{}, fmt.Errorf("a search does not find question %s by its own text; give it with --question and --answer", f.id)
+}

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/safetext"
+	"match2/internal/tally"
+)
+
+// reportFiles are the flags that say where a report goes besides the terminal. "-" is standard output.
+type reportFiles struct{ html, json string }
+
+func (r *reportFiles) registerJSON(command *cobra.Command) {
+	command.Flags().StringVar(&r.json, "json", "", "write JSON to this `FILE`, or with - to standard output")
+}
+
+func (r *reportFiles) registerHTML(command *cobra.Command) {
+	command.Flags().StringVar(&r.html, "html", "", "write one self-contained page to this `FILE`")
+}
+
+// check is called before the long work, so that a wrong path costs nothing.
+func (r *reportFiles) check(inputs ...string) error {
+	if r.html != "" && filepath.Clean(r.html) == filepath.Clean(r.json) {
+		return withExitCode(exitUsage, fmt.Errorf("--html and --json are both %s; give each its own file", r.html))
+	}
+	return errors.Join(checkReportFile("--html", r.html, inputs), checkReportFile("--json", r.json, inputs))
+}
+
+func checkReportFile(flag, path string, inputs []string) error {
+	if path == "" || path == "-" {
+		return nil
+	}
+	if existing, err := os.Stat(path); err == nil {
+		if !existing.Mode().IsRegular() {
+			return withExitCode(exitUsage, fmt.Errorf("%s %s is not a file; name one, or - for standard output", flag, path))
+		}
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
+				return withExitCode(exitUsage, fmt.Errorf("%s %s would overwrite the input; name another file", flag, path))
+			}
+		}
+	}
+	if err := checkWritableFolder(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("cannot write %s %s: %w", flag, path, err)
+	}
+	return nil
+}
+
+func checkWritableFolder(folder string) error {
+	probe, err := os.CreateTemp(folder, ".match2-*")
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err // The probe's name would only confuse.
+	}
+	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
+}
+
+type printedReport interface{ WriteText(w io.Writer) error }
+
+// write tries every form, as the work cannot be had again for free. asHTML may be nil without --html.
+func (r *reportFiles) write(stdout io.Writer, status *statusLine, report printedReport, asHTML func(io.Writer) error) (err error) {
+	if r.html != "-" && r.json != "-" {
+		err = report.WriteText(stdout)
+	}
+	form := func(path string, render func(io.Writer) error) error {
+		switch path {
+		case "":
+			return nil
+		case "-":
+			return render(stdout)
+		}
+		var content bytes.Buffer
+		if err := render(&content); err != nil {
+			return err
+		}
+		if err := replaceReportFile(path, content.Bytes()); err != nil {
+			return err
+		}
+		status.note("wrote " + path)
+		return nil
+	}
+	return errors.Join(err, form(r.json, func(w io.Writer) error { return safetext.WriteJSON(w, report) }), form(r.html, asHTML))
+}
+
+// replaceReportFile keeps an earlier report until the new one is whole.
+func replaceReportFile(path string, content []byte) error {
+	partial := path + ".partial"
+	if err := os.WriteFile(partial, content, 0o666); err != nil {
+		_ = os.Remove(partial) // It may not have been created.
+		return err
+	}
+	return os.Rename(partial, path)
+}
+
+func leftOutError(problems tally.Tally) error {
+	if problems.Faults() == 0 {
+		return nil
+	}
+	return withExitCode(exitPartial, fmt.Errorf("finished, but left out %s, which the report names", countOf(problems.Faults(), "item")))
+}

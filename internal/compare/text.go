@@ -1,0 +1,61 @@
+package compare
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"match2/internal/grid"
+	"match2/internal/page"
+	"match2/internal/safetext"
+)
+
+// WriteText prints the report for a terminal. The verdicts come last, where the eye is when it ends.
+func (r *Report) WriteText(w io.Writer) error {
+	text := &strings.Builder{}
+	grid.Paragraph(text, "", r.summary())
+	tables := append([]grid.Table{r.rankingTable()}, r.decisionTables()...)
+	byOverlap, byAnswer := r.breakdownTables()
+	if r.Metric == ndcg { // The page has the rest.
+		byOverlap, byAnswer = byOverlap[:min(len(byOverlap), 1)], byAnswer[:min(len(byAnswer), 1)]
+	}
+	tables = append(append(append(tables, byOverlap...), byAnswer...), r.latencyTable())
+	for _, table := range tables {
+		table.WriteText(text)
+	}
+	r.writeDisagreements(text)
+	r.Problems.WriteText(text)
+	if len(r.Comparisons) > 0 {
+		fmt.Fprintln(text, "\nVerdict")
+		for _, comparison := range r.Comparisons {
+			fmt.Fprintf(text, "  %s\n      %s\n", comparison.Verdict.Sentence(comparison.Arm, comparison.Against), r.evidence(comparison))
+		}
+		grid.Paragraph(text, "  ", r.method())
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func (r *Report) writeDisagreements(w io.Writer) {
+	if r.Metric != "" || len(r.Arms) < 2 {
+		return
+	}
+	if len(r.Disagreements) == 0 {
+		fmt.Fprintln(w, "\nThe arms agree on every query.")
+		return
+	}
+	fmt.Fprintln(w, "\nWhere the arms disagree most, with each one's first choice")
+	width := 0
+	for _, arm := range r.Arms {
+		width = max(width, len(arm.Name))
+	}
+	for _, example := range r.Disagreements {
+		query := example.scored
+		fmt.Fprintf(w, "  %s\n", safetext.Line(query.ID+": "+page.Shorten(query.Text, 80)))
+		for _, arm := range r.Arms {
+			first := query.order(arm.Name)[0]
+			fmt.Fprintf(w, "      %-*s  %6.3f  %s\n", width, arm.Name, query.scores[arm.Name][first],
+				safetext.Line(page.Shorten(query.Candidates[first].Question, 70)))
+		}
+	}
+}

@@ -1,0 +1,121 @@
+// Package explain shows why Match² gave a score, for a terminal and as HTML.
+package explain
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"match2/internal/safetext"
+	"match2/onnx"
+	"match2/reranker"
+)
+
+// Format is the version of Explanation as JSON.
+const Format = 1
+
+// Explanation is one score, with the values that the model computed on the way to it.
+type Explanation struct {
+	Format   int    `json:"format"`
+	Model    string `json:"model"`
+	Query    string `json:"query"`
+	Question string `json:"question"`
+	Answer   string `json:"answer"`
+
+	Score              float64 `json:"score"`
+	ScoreWithoutAnswer float64 `json:"score_without_answer"`
+	Gate               float64 `json:"gate"` // the weight of comparing the questions directly
+
+	// Tokens are WordPiece's: "##" marks the rest of a word.
+	QueryTokens    []string `json:"query_tokens"`
+	QuestionTokens []string `json:"question_tokens"`
+	AnswerTokens   []string `json:"answer_tokens"`
+	// The patterns are nil with no answer.
+	QueryPattern      [][]float32 `json:"query_pattern"`      // query × answer tokens
+	QuestionPattern   [][]float32 `json:"question_pattern"`   // question × answer tokens
+	PatternSimilarity [][]float32 `json:"pattern_similarity"` // query × question tokens
+}
+
+// Engine is the part of onnx.Engine that explains.
+type Engine interface {
+	Explain(ctx context.Context, model, query string, candidate reranker.Candidate) (onnx.Explanation, error)
+}
+
+// Of scores one candidate with a model.
+func Of(ctx context.Context, engine Engine, model, query string, candidate reranker.Candidate) (Explanation, error) {
+	inside, err := engine.Explain(ctx, model, query, candidate)
+	return Explanation{
+		Format: Format, Model: model, Query: query, Question: candidate.Question, Answer: candidate.Answer,
+		Score: inside.Score, ScoreWithoutAnswer: inside.ScoreWithoutAnswer, Gate: inside.Gate,
+		QueryTokens: inside.QueryTokens, QuestionTokens: inside.QuestionTokens, AnswerTokens: inside.AnswerTokens,
+		QueryPattern: inside.QueryPattern, QuestionPattern: inside.QuestionPattern, PatternSimilarity: inside.PatternSimilarity,
+	}, err
+}
+
+// HasPatterns is false if the questions could only be compared directly.
+func (e Explanation) HasPatterns() bool { return len(e.QueryPattern) > 0 && len(e.QuestionPattern) > 0 }
+
+// WriteText prints the scores, and the answer's words that each question matches best.
+func (e Explanation) WriteText(w io.Writer) error {
+	var text strings.Builder
+	line := func(name, format string, args ...any) {
+		fmt.Fprintf(&text, "%-28s %s\n", name, fmt.Sprintf(format, args...))
+	}
+	line("Score", "%.3f", e.Score)
+	if e.HasPatterns() {
+		query, question := e.words(e.QueryPattern), e.words(e.QuestionPattern)
+		both := slices.Clone(query)
+		for i := range both {
+			both[i].match = min(query[i].match, question[i].match)
+		}
+		line("Score without the answer", "%.3f", e.ScoreWithoutAnswer)
+		line("Gate", "%.0f%% on the questions alone, %.0f%% through the answer", 100*e.Gate, 100*(1-e.Gate))
+		text.WriteString("\nThe answer's words that are matched best\n")
+		line("  by the new question", "%s", strongest(query))
+		line("  by the archived question", "%s", strongest(question))
+		line("  by both", "%s", strongest(both))
+	} else {
+		text.WriteString("There is no answer, so only the two questions were compared.\n")
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+// word is a word of the answer, with its best match among a question's tokens.
+type word struct {
+	text  string
+	match float32
+}
+
+func (e Explanation) words(pattern [][]float32) (words []word) {
+	for column, token := range e.AnswerTokens {
+		match := pattern[0][column]
+		for _, row := range pattern {
+			match = max(match, row[column])
+		}
+		if rest, continues := strings.CutPrefix(token, "##"); continues && len(words) > 0 {
+			last := &words[len(words)-1]
+			last.text, last.match = last.text+rest, max(last.match, match)
+		} else {
+			words = append(words, word{token, match})
+		}
+	}
+	return words
+}
+
+func strongest(words []word) string {
+	const most = 6
+	var listed, seen []string
+	for _, word := range slices.SortedStableFunc(slices.Values(words), func(a, b word) int { return cmp.Compare(b.match, a.match) }) {
+		if len(listed) < most && !slices.Contains(seen, word.text) && strings.ContainsFunc(word.text, isWordCharacter) {
+			seen, listed = append(seen, word.text), append(listed, fmt.Sprintf("%s %.2f", word.text, word.match))
+		}
+	}
+	return safetext.Line(strings.Join(listed, ", "))
+}
+
+func isWordCharacter(char rune) bool { return unicode.IsLetter(char) || unicode.IsDigit(char) }

@@ -1,0 +1,133 @@
+package explain
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"match2/internal/page"
+)
+
+// Template defines "explanation", which shows an Explanation's View inside any page.
+//
+//go:embed explanation.html
+var Template string
+
+var ownPage = page.New(template.FuncMap{}, Template, `
+{{define "title"}}Match² explains a score{{end}}
+{{define "body"}}<h1>Why this score?</h1>
+<p class="note">Every value is an output of the graph that scores, in the model {{.Model}}.</p>
+<section>{{template "explanation" .}}</section>{{end}}`)
+
+// WriteHTML writes a page of its own.
+func (e Explanation) WriteHTML(w io.Writer) error { return ownPage.Execute(w, e.View()) }
+
+// View is an Explanation laid out for a page.
+type View struct {
+	Explanation
+	GatePercent int
+	Passages    []Passage
+	Maps        []HeatMap
+}
+
+// Passage is the answer, shaded by how well one question matches each word.
+type Passage struct {
+	Title  string
+	Colour int
+	Words  []ShadedWord
+}
+
+// ShadedWord has a Level from 0 to 100.
+type ShadedWord struct {
+	Text  string
+	Level int
+}
+
+// HeatMap is a matrix in SVG units.
+type HeatMap struct {
+	Title, Note         string
+	Colour              int
+	Scale               Scale
+	Left, Top           int // of the cells
+	Width, Height, Cell int
+	Rows, Columns       []page.Label
+	Shades              []Shade
+}
+
+// Shade is all the cells of about one value. One path for them keeps a page with many maps small.
+type Shade struct {
+	Opacity float64
+	Cells   string
+}
+
+// Scale holds the values that are drawn white, and in full colour.
+type Scale struct{ Low, High float32 }
+
+func scaleOf(matrices ...[][]float32) Scale {
+	values := slices.Concat(slices.Concat(matrices...)...)
+	return Scale{max(slices.Min(values), 0), max(slices.Max(values), 0)}
+}
+
+func (s Scale) level(value float32) float64 {
+	if s.High == s.Low {
+		return 0
+	}
+	return math.Max(0, float64((value-s.Low)/(s.High-s.Low)))
+}
+
+// View lays the explanation out. The two patterns share a scale, so that they can be compared.
+func (e Explanation) View() View {
+	view := View{Explanation: e, GatePercent: int(math.Round(100 * e.Gate))}
+	if !e.HasPatterns() {
+		return view
+	}
+	scale := scaleOf(e.QueryPattern, e.QuestionPattern)
+	for colour, side := range []struct {
+		name    string
+		tokens  []string
+		pattern [][]float32
+	}{{"new question", e.QueryTokens, e.QueryPattern}, {"archived question", e.QuestionTokens, e.QuestionPattern}} {
+		passage := Passage{Title: "What the " + side.name + " matches", Colour: colour}
+		for _, word := range e.words(side.pattern) {
+			level := scale.level(word.match) // Squared below, as every word matches something a little.
+			passage.Words = append(passage.Words, ShadedWord{word.text, int(100 * level * level)})
+		}
+		heat := heatMap(side.pattern, side.tokens, e.AnswerTokens, scale, 13)
+		heat.Title, heat.Colour = "Matching pattern of the "+side.name, colour
+		heat.Note = "Cosine of each of its tokens (rows) with each token of the answer."
+		view.Passages, view.Maps = append(view.Passages, passage), append(view.Maps, heat)
+	}
+	similarity := heatMap(e.PatternSimilarity, e.QueryTokens, e.QuestionTokens, scaleOf(e.PatternSimilarity), 22)
+	similarity.Title, similarity.Colour = "Similarity of the two patterns", 3
+	similarity.Note = "Dark where a token of the new question (rows) and one of the archived question match the same parts of the answer."
+	view.Maps = append(view.Maps, similarity)
+	return view
+}
+
+func heatMap(values [][]float32, rows, columns []string, scale Scale, cell int) HeatMap {
+	const left, shades, longestToken, charWidth = 100, 20, 14, 6
+	heat := HeatMap{Scale: scale, Left: left, Cell: cell}
+	for i, token := range columns {
+		token = page.Shorten(token, longestToken)
+		heat.Top = max(heat.Top, 16+charWidth*len([]rune(token)))
+		heat.Columns = append(heat.Columns, page.Label{Y: float64(cell*i + cell/2), Text: token})
+	}
+	heat.Width, heat.Height = left+cell*len(columns)+2, heat.Top+cell*len(rows)+2
+	var paths [shades + 1]strings.Builder
+	for y, row := range values {
+		heat.Rows = append(heat.Rows, page.Label{Y: float64(cell*y + cell/2), Text: page.Shorten(rows[y], longestToken)})
+		for x, value := range row {
+			fmt.Fprintf(&paths[int(math.Round(shades*scale.level(value)))], "M%d %dh1v1h-1z", x, y)
+		}
+	}
+	for shade := 1; shade <= shades; shade++ {
+		if paths[shade].Len() > 0 {
+			heat.Shades = append(heat.Shades, Shade{float64(shade) / shades, paths[shade].String()})
+		}
+	}
+	return heat
+}

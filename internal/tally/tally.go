@@ -1,0 +1,75 @@
+// Package tally counts and names the input that a report could not use.
+package tally
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"match2/internal/safetext"
+)
+
+const (
+	keptNames  = 1000
+	shownNames = 5
+)
+
+// Kind is one reason to leave input out.
+type Kind struct {
+	Code    string `json:"code"`    // stable, for programs
+	Message string `json:"message"` // what these cases are, and the fix
+	// Expected marks what sound input has too, so it does not change the exit code.
+	Expected bool `json:"expected"`
+}
+
+// Entry holds the cases of one kind.
+type Entry struct {
+	Kind
+	Count int      `json:"count"`
+	Names []string `json:"names"` // of the first 1,000
+}
+
+// Examples lists the first few names on one line.
+func (e Entry) Examples() string {
+	examples := strings.Join(e.Names[:min(len(e.Names), shownNames)], "; ")
+	if e.Count > shownNames {
+		examples += fmt.Sprintf("; and %d more", e.Count-shownNames)
+	}
+	return safetext.Line(examples)
+}
+
+// Tally holds its entries in the order in which their kinds first came up.
+type Tally []Entry
+
+// Add counts one case, named as by fmt.Sprintf.
+func (t *Tally) Add(kind Kind, format string, args ...any) {
+	i := slices.IndexFunc(*t, func(entry Entry) bool { return entry.Kind == kind })
+	if i < 0 {
+		i, *t = len(*t), append(*t, Entry{Kind: kind})
+	}
+	entry := &(*t)[i]
+	if entry.Count++; entry.Count <= keptNames {
+		entry.Names = append(entry.Names, fmt.Sprintf(format, args...))
+	}
+}
+
+// Faults counts the cases that are not expected.
+func (t Tally) Faults() (count int) {
+	for _, entry := range t {
+		if !entry.Expected {
+			count += entry.Count
+		}
+	}
+	return count
+}
+
+// WriteText lists the entries for a terminal. It writes nothing if there are none.
+func (t Tally) WriteText(w io.Writer) {
+	if len(t) > 0 {
+		fmt.Fprintln(w, "\nLeft out")
+	}
+	for _, entry := range t {
+		fmt.Fprintf(w, "  %d × %s\n      %s\n", entry.Count, entry.Message, entry.Examples())
+	}
+}
