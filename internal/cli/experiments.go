@@ -2,7 +2,7 @@ package cli
 
 import "github.com/spf13/cobra"
 
-// experimentCommands compare models and explain their scores.
+// experimentCommands compare models, offline and online, and explain their scores.
 func experimentCommands() []*cobra.Command {
-	return []*cobra.Command{newCompareCommand(), newExplainCommand()}
+	return []*cobra.Command{newCompareCommand(), newExplainCommand(), newReportCommand()}
 }

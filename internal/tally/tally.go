@@ -54,6 +54,23 @@ func (t *Tally) Add(kind Kind, format string, args ...any) {
 	}
 }
 
+// Of returns the cases of a kind, which may be none.
+func (t Tally) Of(kind Kind) Entry {
+	if i := slices.IndexFunc(t, func(entry Entry) bool { return entry.Kind == kind }); i >= 0 {
+		return t[i]
+	}
+	return Entry{Kind: kind}
+}
+
+// Counts returns the number of cases by code.
+func (t Tally) Counts() map[string]int {
+	counts := map[string]int{}
+	for _, entry := range t {
+		counts[entry.Code] += entry.Count
+	}
+	return counts
+}
+
 // Faults counts the cases that are not expected.
 func (t Tally) Faults() (count int) {
 	for _, entry := range t {

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/online"
+	"match2/internal/textfile"
+)
+
+func newReportCommand() *cobra.Command {
+	var options online.Options
+	var files reportFiles
+	command := &cobra.Command{
+		Use:   "report LOG...",
+		Short: "Judge an online experiment from its exposure log and your users' clicks",
+		Long: `Judge an online experiment from its exposure log and your users' clicks.
+
+Each LOG is a file that MATCH2_EXPOSURE_LOG names, gzipped or not; give those of all nodes.
+--outcomes is your own table (CSV, TSV, JSON Lines, JSON or xlsx) with a row for each result
+that a user clicked or accepted as a duplicate: query_id, and result_id, which is the
+object's UUID or its id in the imported archive. Without it, the report has the arms'
+shares, fallbacks, latency and shadow rankings, but no rates.
+
+` + exitCodeHelp,
+		Example: `  match2 report exposure.jsonl --outcomes clicks.csv
+  match2 report node*/exposure.jsonl.gz --outcomes accepted.jsonl --baseline old --json -`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, logs []string) error {
+			if err := textfile.CheckEncoding(options.Encoding); err != nil {
+				return withExitCode(exitUsage, err)
+			}
+			if err := files.check(append([]string{options.Outcomes}, logs...)...); err != nil {
+				return err
+			}
+			status := &statusLine{out: command.ErrOrStderr()}
+			options.OnNote = status.note
+			report, err := online.Join(command.Context(), logs, options)
+			if err != nil {
+				return err
+			}
+			return cmp.Or(files.write(command.OutOrStdout(), status, report, nil), leftOutError(report.Problems))
+		},
+	}
+	files.registerJSON(command)
+	flags := command.Flags()
+	flags.StringVar(&options.Outcomes, "outcomes", "", "`FILE` of clicks or accepted duplicates")
+	flags.StringVar(&options.Baseline, "baseline", "", "arm that the others are compared with (default control, else the first by name)")
+	flags.StringVar(&options.Columns.Query, "query-column", "", "column of the queries' ids")
+	flags.StringVar(&options.Columns.Result, "result-column", "", "column of the results' ids")
+	flags.StringVar(&options.Columns.Outcome, "outcome-column", "", "column that says whether the result was chosen, if not every row was")
+	flags.StringVar(&options.IDPrefix, "id-prefix", "", "text put before each result's id, as it was on import")
+	flags.StringVar(&options.Encoding, "encoding", "", "encoding of the outcomes, such as windows-1251")
+	return command
+}

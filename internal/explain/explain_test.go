@@ -1,0 +1,41 @@
+package explain
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var example = Explanation{
+	Query: "<b>detach</b>", Score: 0.9, ScoreWithoutAnswer: 0.4, Gate: 0.25,
+	QueryTokens: []string{"<"}, QuestionTokens: []string{"keep", "job"}, AnswerTokens: []string{"use", "no", "##hup", "."},
+	QueryPattern:      [][]float32{{0, 0.1, 0.8, 1}},
+	QuestionPattern:   [][]float32{{0.5, -0.2, 0, 0}, {0, 0.3, 0, 0}},
+	PatternSimilarity: [][]float32{{0.2, 0.6}},
+}
+
+func TestTextJoinsSubwordsAndSkipsPunctuation(t *testing.T) {
+	var text strings.Builder
+	require.NoError(t, example.WriteText(&text))
+	assert.Regexp(t, `25% on the questions alone, 75% through the answer`, text.String())
+	assert.Regexp(t, `new question +nohup 0.80, use 0.00\n.*archived question +use 0.50, nohup 0.30\n.*both +nohup 0.30`, text.String())
+}
+
+func TestHeatMapsPlaceEachValue(t *testing.T) {
+	maps := example.View().Maps
+	require.Len(t, maps, 3)
+	assert.Equal(t, maps[0].Scale, maps[1].Scale)
+	assert.Equal(t, []Shade{{0.3, "M1 1h1v1h-1z"}, {0.5, "M0 0h1v1h-1z"}}, maps[1].Shades)
+	assert.Equal(t, []Shade{{1, "M1 0h1v1h-1z"}}, maps[2].Shades)
+}
+
+func TestPageEscapesTextAndNeedsNoAnswer(t *testing.T) {
+	for wanted, explanation := range map[string]Explanation{"Similarity of the two patterns": example, "There is no answer": {Query: example.Query}} {
+		var html strings.Builder
+		require.NoError(t, explanation.WriteHTML(&html))
+		assert.Contains(t, html.String(), wanted)
+		assert.Contains(t, html.String(), "&lt;b&gt;detach")
+	}
+}
