@@ -1,12 +1,11 @@
 package archive
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -29,7 +28,7 @@ func (c Columns) wanted() []table.Column {
 		idColumn: {Chosen: c.ID, Flag: "--id-column", Names: strings.Fields(
 			"id question_id qid source_id post_id ticket_id topic_id thread_id faq_id issue_key uuid id.$oid")},
 		questionColumn: {Chosen: c.Question, Flag: "--question-column", Required: true, Names: strings.Fields(
-			"question question_title title subject question_text summary headline query prompt q text")},
+			"question question_title questions title subject question_text summary headline query prompt q text")},
 		bodyColumn: {Chosen: c.Body, Flag: "--body-column", Names: strings.Fields(
 			"body question_body description details question_text question_content content text message")},
 		answerColumn: {Chosen: c.Answer, Flag: "--answer-column", Names: strings.Fields(
@@ -52,8 +51,12 @@ func (r *reading) table(content io.Reader, path string) error {
 	}
 	options.OnNote = r.note
 
-	cleaner, ids, answered := htmlCleaner{mode: r.options.HTML}, idRegister{}, false
+	cleaner, ids, answered := htmlCleaner{mode: r.options.HTML}, newIDReader(r.note), false
 	for row, err := range cleaner.afterSampling(table.Read(content, options)) {
+		if err == nil && isTotal(row) {
+			r.note(fmt.Sprintf("line %d is a row of totals, not a question", row.Line))
+			continue
+		}
 		var question Question
 		if err == nil {
 			question, err = questionOf(row, &cleaner, ids)
@@ -95,13 +98,13 @@ func (r *reading) countRows(path string, options table.Options) error {
 	return nil
 }
 
-func questionOf(row table.Row, cleaner *htmlCleaner, ids idRegister) (Question, error) {
+func questionOf(row table.Row, cleaner *htmlCleaner, ids *idReader) (Question, error) {
 	question := Question{
-		ID:         tidy(row.Text(idColumn)),
+		ID:         ids.one(row.Text(idColumn)),
 		Title:      cleaner.text(row, questionColumn),
-		Body:       cleaner.text(row, bodyColumn),
-		Answer:     cleaner.text(row, answerColumn),
-		Duplicates: idList(row.List(duplicatesColumn)),
+		Body:       unlessPlaceholder(cleaner.text(row, bodyColumn)),
+		Answer:     unlessPlaceholder(cleaner.text(row, answerColumn)),
+		Duplicates: ids.list(row.List(duplicatesColumn), row.Line),
 	}
 	var err error
 	switch {
@@ -120,47 +123,27 @@ func questionOf(row table.Row, cleaner *htmlCleaner, ids idRegister) (Question, 
 	return question, nil
 }
 
-// idList also splits a cell such as "12; 15" or "['12', '15']".
-func idList(items []string) []string {
-	if len(items) != 1 {
-		return items
-	}
-	var ids []string
-	for id := range strings.FieldsFuncSeq(items[0], func(char rune) bool { return strings.ContainsRune(",;|\n", char) }) {
-		id = strings.TrimFunc(id, func(char rune) bool { return unicode.IsSpace(char) || strings.ContainsRune(`[]"'`, char) })
-		if id != "" {
-			ids = append(ids, id)
+var totalLabel = regexp.MustCompile(`(?i)^(grand |sub-?)?(totals?|sum):?$`)
+
+// isTotal knows the row that a spreadsheet adds under a table: a label, and otherwise no words.
+func isTotal(row table.Row) bool {
+	labelled := false
+	for column := idColumn; column <= answerColumn; column++ {
+		if text := row.Text(column); column <= questionColumn && totalLabel.MatchString(text) {
+			labelled = true
+		} else if strings.ContainsFunc(text, unicode.IsLetter) {
+			return false
 		}
 	}
-	return ids
+	return labelled
 }
 
-// idRegister remembers ids by their digests, so that long ids cost no more memory than short ones.
-type idRegister map[[12]byte]uint32
-
-func digest(text string) [12]byte {
-	sum := sha256.Sum256([]byte(text))
-	return [12]byte(sum[:12])
-}
-
-// claim refuses an id's second use, which would overwrite the first in Weaviate.
-func (ids idRegister) claim(id string, line int) error {
-	key := digest(id)
-	if first, taken := ids[key]; taken {
-		return fmt.Errorf("the id %q was already used on line %d; make the ids unique, or pick another --id-column", id, first)
+// unlessPlaceholder drops what databases and spreadsheets write for "no value". Scored as an answer,
+// it would count against its question.
+func unlessPlaceholder(text string) string {
+	switch text {
+	case "NULL", `\N`, "NaN", "N/A", "#N/A", "#REF!", "#VALUE!":
+		return ""
 	}
-	ids[key] = uint32(line)
-	return nil
-}
-
-// derive makes an id from the text, so that it survives sorting the file or editing the answer.
-// Questions that are word for word the same are numbered: they are duplicates worth finding.
-func (ids idRegister) derive(question Question) string {
-	key := digest(question.Title + "\x00" + question.Body)
-	ids[key]++
-	id := hex.EncodeToString(key[:8])
-	if ids[key] > 1 {
-		id += fmt.Sprintf("-%d", ids[key])
-	}
-	return id
+	return text
 }

@@ -7,7 +7,7 @@ import (
 
 // A banner is known by the words outside its links, so "Possible duplicate keys in a map" is safe.
 var (
-	bannerHeading = regexp.MustCompile(`(?i)^(possible duplicates?( of)?|` +
+	bannerHeading = regexp.MustCompile(`(?i)^((possible|exact) duplicates?( of)?|duplicate of|` +
 		`this (question|post) already has (an answer|answers)( here)?)[ :.,]*$`)
 	bannerDetail = regexp.MustCompile(`(?i)^[ ,.]*(\(?\d+ answers?\)?|closed .{1,30} ago\.?)?$`)
 )

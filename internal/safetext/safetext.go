@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -15,10 +16,19 @@ func Line(text string) string {
 	return escape(strings.Join(strings.Fields(text), " "), false)
 }
 
-// Cell returns text for a CSV cell that a spreadsheet will not run as a formula.
+var (
+	formula = regexp.MustCompile(`^[-=+@＝＋－＠]`)
+	// Such as 007, 1e5, 3/4 and MAR-1, which a spreadsheet would rewrite.
+	numberOrDate = regexp.MustCompile(`(?i)^([-+\d.,/:%$() e]|jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)+$`)
+	safeInteger  = regexp.MustCompile(`^(0|[1-9]\d{0,10})$`)
+)
+
+// Cell returns text for a CSV cell, with an apostrophe in front if a spreadsheet would otherwise run
+// it as a formula, or show it changed.
 func Cell(text string) string {
 	text = Line(text)
-	if strings.IndexAny(text, "=+-@＝＋－＠") == 0 {
+	rewritten := numberOrDate.MatchString(text) && strings.ContainsAny(text, "0123456789") && !safeInteger.MatchString(text)
+	if rewritten || formula.MatchString(text) {
 		return "'" + text
 	}
 	return text

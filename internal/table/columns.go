@@ -46,13 +46,25 @@ func match(columns []Column, header []string) layout {
 			if column.Chosen != "" || found[i] != absent {
 				break
 			}
-			if position := slices.Index(keys, nameKey(name)); !slices.Contains(found, position) {
+			if position := indexOfKey(header, keys, nameKey(name)); !slices.Contains(found, position) {
 				found[i] = position
 			}
 		}
 	}
 	return found
 }
+
+// indexOfKey takes a database's own "_id" only where there is no "id".
+func indexOfKey(header, keys []string, key string) int {
+	for position := range keys {
+		if keys[position] == key && !isInternal(header[position]) {
+			return position
+		}
+	}
+	return slices.Index(keys, key)
+}
+
+func isInternal(name string) bool { return strings.HasPrefix(strings.TrimSpace(name), "_") }
 
 func nameKey(name string) string {
 	key := strings.Map(func(char rune) rune {

@@ -132,25 +132,35 @@ func (d document) readTopObject() error {
 	return d.emit(line, raw)
 }
 
-// readMemberList emits a list's items if the first is a row, and otherwise returns them.
+// detailLists belong to one row, even if their items have a "text" or a "title".
+var detailLists = []string{"attachments", "comments", "links", "related", "replies", "tags"}
+
+// readMemberList emits a list's items if one of the first is a row, and otherwise returns them.
 func (d document) readMemberList(key string) (items []json.RawMessage, wereRows bool, err error) {
 	if _, err := d.decoder.Token(); err != nil {
 		return nil, false, err
 	}
-	isColumn := match(d.columns, []string{key}).count() > 0
+	// "answers" lists a row's values, but "questions" lists the rows.
+	column := slices.Index(match(d.columns, []string{key}), 0)
+	mayBeRows := (column == absent || d.columns[column].Required) && !slices.Contains(detailLists, nameKey(key))
+	var lines []int
 	err = d.readList(func(line int, raw []byte) error {
-		if !wereRows && len(items) == 0 && !isColumn {
-			names := slices.Sorted(maps.Keys(parseObject(line, raw).fields))
-			found := match(d.columns, names)
-			wereRows = found.count() > 0 && found.check(d.columns, names) == nil
+		items, lines = append(items, raw), append(lines, line)
+		wereRows = wereRows || mayBeRows && len(items) <= keySearchRows && d.isRow(raw)
+		for ; wereRows && len(items) > 0; items, lines = items[1:], lines[1:] {
+			if err := d.emit(lines[0], items[0]); err != nil {
+				return err
+			}
 		}
-		if wereRows {
-			return d.emit(line, raw)
-		}
-		items = append(items, raw)
 		return nil
 	})
 	return items, wereRows, err
+}
+
+func (d document) isRow(raw []byte) bool {
+	names := slices.Sorted(maps.Keys(parseObject(0, raw).fields))
+	found := match(d.columns, names)
+	return found.count() > 0 && found.check(d.columns, names) == nil
 }
 
 // lineCounter keeps the bytes between the decoder's position and its read-ahead, to give their lines.

@@ -67,7 +67,8 @@ func (h header) accept(options Options) error {
 		name := h.cells[position]
 		for other, otherName := range h.cells {
 			exactlyChosen := options.Columns[i].Chosen == name && otherName != name
-			if other != position && nameKey(otherName) == nameKey(name) && !exactlyChosen {
+			alike := nameKey(otherName) == nameKey(name) && isInternal(otherName) == isInternal(name)
+			if other != position && alike && !exactlyChosen {
 				return fmt.Errorf("line %d: columns %d and %d are both named %q; rename one",
 					h.line, position+1, other+1, strings.TrimSpace(name))
 			}

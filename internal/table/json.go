@@ -38,13 +38,13 @@ func isDecoration(line string) bool {
 func readJSON(text *bufio.Reader, head string, options Options, yield sink) error {
 	content := skipDecoration(head)
 	if isJSONLines(content) {
-		return readObjects(lineObjects(text), options, yield)
+		return readObjects(lineObjects(strictJSON(text)), options, yield)
 	}
 	above := head[:len(head)-len(content)]
 	if _, err := text.Discard(len(above)); err != nil {
 		return err
 	}
-	return readObjects(documentObjects(text, 1+strings.Count(above, "\n"), options.Columns), options, yield)
+	return readObjects(documentObjects(strictJSON(text), 1+strings.Count(above, "\n"), options.Columns), options, yield)
 }
 
 // isJSONLines tells one object a line, where a bad line costs only itself, from a document.
