@@ -17,7 +17,7 @@ import (
 
 // archiveCommands fill and query collections of questions.
 func archiveCommands() []*cobra.Command {
-	return []*cobra.Command{newImportCommand()}
+	return []*cobra.Command{newImportCommand(), newSearchCommand(), newDedupeCommand()}
 }
 
 // choiceFlag is a flag with a few allowed values.
@@ -48,11 +48,18 @@ func (c choiceFlag) Set(value string) error {
 	return nil
 }
 
+// logProgressEvery is how often a line stands in for the bar, where standard error is not a terminal.
+const logProgressEvery = 30 * time.Second
+
 // statusLine writes notes and problems to standard error, above a progress bar if that is a terminal.
 type statusLine struct {
 	out      io.Writer
 	bar      *progressbar.ProgressBar
 	problems int
+
+	activity string
+	total    int
+	loggedAt time.Time
 }
 
 func (s *statusLine) onTerminal() bool {
@@ -63,6 +70,7 @@ func (s *statusLine) onTerminal() bool {
 // start shows a new bar, or a spinner if total is -1.
 func (s *statusLine) start(activity string, total int) {
 	s.stop()
+	s.activity, s.total, s.loggedAt = activity, total, time.Now()
 	if s.onTerminal() && total != 0 {
 		s.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(s.out), progressbar.OptionSetDescription(activity),
 			progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true),
@@ -72,12 +80,21 @@ func (s *statusLine) start(activity string, total int) {
 
 // A bar that cannot be drawn is no reason to stop the work, so its errors are dropped.
 func (s *statusLine) advanceTo(done int) {
-	if s.bar != nil {
+	switch {
+	case s.bar != nil:
 		_ = s.bar.Set(done)
+	case s.activity == "" || time.Since(s.loggedAt) < logProgressEvery:
+	case s.total > 0:
+		s.loggedAt = time.Now()
+		s.note(fmt.Sprintf("%s: %d of %d", s.activity, done, s.total))
+	default:
+		s.loggedAt = time.Now()
+		s.note(fmt.Sprintf("%s: %d", s.activity, done))
 	}
 }
 
 func (s *statusLine) stop() {
+	s.activity = ""
 	if s.bar != nil {
 		_ = s.bar.Finish()
 		s.bar = nil

@@ -81,10 +81,8 @@ func (f *importFlags) run(command *cobra.Command, source string) error {
 	if err != nil {
 		return err
 	}
-	if status.onTerminal() {
-		status.start("Reading", -1)
-		f.reading.OnTotal = func(total int) { status.start("Importing", total) }
-	}
+	status.start("Reading", -1)
+	f.reading.OnTotal = func(total int) { status.start("Importing", total) }
 	f.storing.Collection, f.storing.OnRefusal, f.storing.OnNote = f.connection.collection, status.problem, status.note
 	f.storing.OnProgress = func(totals importer.Totals) { status.advanceTo(totals.Stored + totals.Refused) }
 	questions := archive.Read(command.Context(), source, command.InOrStdin(), f.reading)

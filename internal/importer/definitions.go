@@ -13,6 +13,8 @@ const (
 	titleProperty   = "title"
 	bodyProperty    = "body"
 	answerReference = "bestAnswer"
+	// duplicatesProperty holds source ids, not references: the questions may be outside the archive.
+	duplicatesProperty = "duplicateOf"
 
 	defaultVectorizer = "text2vec-transformers"
 	noVectorizer      = "none"
@@ -26,12 +28,15 @@ func questionDefinition(name, answers, vectorizer string, multiTenant bool) *mod
 		},
 	}
 	title, body, sourceID := textProperty(titleProperty), textProperty(bodyProperty), textProperty(SourceIDProperty)
-	sourceID.Tokenization = models.PropertyTokenizationField
-	sourceID.IndexSearchable = new(false)
+	duplicates := &models.Property{Name: duplicatesProperty, DataType: []string{"text[]"}}
+	for _, ids := range []*models.Property{sourceID, duplicates} {
+		ids.Tokenization, ids.IndexSearchable = models.PropertyTokenizationField, new(false)
+	}
+	properties := []*models.Property{title, body, sourceID, duplicates}
 	if vectorizer != noVectorizer {
 		// The vector is the title's alone, as a search's is its question's alone.
 		moduleConfig[vectorizer] = map[string]any{"vectorizeClassName": false}
-		for _, property := range []*models.Property{title, body, sourceID} {
+		for _, property := range properties {
 			property.ModuleConfig = map[string]any{
 				vectorizer: map[string]any{"skip": property != title, "vectorizePropertyName": false},
 			}
@@ -42,7 +47,7 @@ func questionDefinition(name, answers, vectorizer string, multiTenant bool) *mod
 		Vectorizer:         vectorizer,
 		ModuleConfig:       moduleConfig,
 		MultiTenancyConfig: &models.MultiTenancyConfig{Enabled: multiTenant},
-		Properties:         []*models.Property{title, body, sourceID, {Name: answerReference, DataType: []string{answers}}},
+		Properties:         append(properties, &models.Property{Name: answerReference, DataType: []string{answers}}),
 	}
 }
 

@@ -178,6 +178,9 @@ func (t *target) answerObject(question archive.Question) *models.Object {
 
 func (t *target) questionObject(question archive.Question) *models.Object {
 	properties := map[string]any{titleProperty: question.Title, bodyProperty: question.Body, SourceIDProperty: question.ID}
+	if t.keepsDuplicates && len(question.Duplicates) > 0 {
+		properties[duplicatesProperty] = question.Duplicates
+	}
 	if question.Answer != "" {
 		beacon := "weaviate://localhost/" + t.answers + "/" + AnswerUUID(question.ID)
 		properties[answerReference] = []map[string]string{{"beacon": beacon}}

@@ -20,6 +20,7 @@ type target struct {
 	options            Options
 	questions, answers string
 	missing            []*models.Class // To be created, in this order.
+	keepsDuplicates    bool
 }
 
 // inspect checks the server and the collections that exist. It changes nothing.
@@ -54,6 +55,7 @@ func inspect(ctx context.Context, client *weaviateclient.Client, options Options
 	if err := t.plan(questions, questionDefinition(t.questions, t.answers, vectorizer, multiTenant)); err != nil {
 		return nil, err
 	}
+	t.keepsDuplicates = questions == nil || weaviateclient.Property(questions, duplicatesProperty) != nil
 	if questions != nil {
 		return t, t.checkSettings(questions)
 	}
@@ -108,6 +110,9 @@ func (t *target) plan(existing, wanted *models.Class) error {
 	}
 	for _, property := range wanted.Properties {
 		actual := weaviateclient.Property(existing, property.Name)
+		if actual == nil && property.Name == duplicatesProperty {
+			continue // Searching does not need it.
+		}
 		if actual == nil || !slices.Contains(actual.DataType, property.DataType[0]) {
 			return fmt.Errorf("the collection %s has no property %s of type %s; add it, or import into a new --collection",
 				existing.Class, property.Name, property.DataType[0])

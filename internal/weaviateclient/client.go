@@ -79,6 +79,20 @@ func (c *Client) Tenant() string { return c.tenant }
 
 // RequireModule lists the server's modules, or returns an error if the named one is not among them.
 func (c *Client) RequireModule(ctx context.Context, name string) ([]string, error) {
+	modules, err := c.modulesWith(ctx, name)
+	return slices.Sorted(maps.Keys(modules)), err
+}
+
+// ModuleInfo decodes what the named module says of itself into info, as JSON.
+func (c *Client) ModuleInfo(ctx context.Context, name string, info any) error {
+	modules, err := c.modulesWith(ctx, name)
+	if err != nil {
+		return err
+	}
+	return recode(modules[name], info)
+}
+
+func (c *Client) modulesWith(ctx context.Context, name string) (map[string]any, error) {
 	meta, err := misc.New(c.connection, nil).MetaGetter().Do(ctx)
 	if statusOf(err) == http.StatusNotFound || err == nil && meta.Version == "" {
 		return nil, fmt.Errorf("%s is not a Weaviate server; check --url", c.url)
@@ -91,7 +105,7 @@ func (c *Client) RequireModule(ctx context.Context, name string) ([]string, erro
 		return nil, fmt.Errorf("the Weaviate at %s lacks the module %s; run the bin/weaviate that `make build` makes, "+
 			"with %[2]s in ENABLE_MODULES", c.url, name)
 	}
-	return slices.Sorted(maps.Keys(modules)), nil
+	return modules, nil
 }
 
 // ErrNoCollection is wrapped by the error for a collection that does not exist.

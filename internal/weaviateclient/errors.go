@@ -2,6 +2,7 @@ package weaviateclient
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 
 	"match2/internal/safetext"
 )
+
+var errInterrupted = fmt.Errorf("interrupted (%w)", context.Canceled)
 
 // cause digs out what the official client wraps without an Unwrap method.
 func cause(err error) error {
@@ -39,6 +42,9 @@ func (c *Client) explain(err error) error {
 		return nil
 	}
 	err = cause(err)
+	if errors.Is(err, context.Canceled) {
+		return errInterrupted
+	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return fmt.Errorf("no answer from Weaviate at %s (%w); start it, or check --url", c.url, failure.Err)
 	}

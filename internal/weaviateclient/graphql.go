@@ -72,7 +72,12 @@ func (c *Client) run(ctx context.Context, source, operation, collection string, 
 		return &QueryError{safetext.Line(response.Errors[0].Message)}
 	}
 	byCollection, _ := response.Data[operation].(map[string]any)
-	encoded, err := json.Marshal(byCollection[collection])
+	return recode(byCollection[collection], result)
+}
+
+// recode gives a type to what the official client decoded without one.
+func recode(value, result any) error {
+	encoded, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/dedupe"
+	"match2/reranker"
+)
+
+type dedupeFlags struct {
+	rankingFlags
+	output, format string
+	parallel       int
+	blockSize      int
+}
+
+func newDedupeCommand() *cobra.Command {
+	var f dedupeFlags
+	command := &cobra.Command{
+		Use:   "dedupe",
+		Short: "List the likely duplicates in a whole collection",
+		Long: `List the likely duplicates in a whole collection.
+
+Each question is searched for among the others. Each pair is written once, with the
+number of its group: the questions that pairs connect. Nothing in Weaviate is changed.
+
+A run that fails or is interrupted writes the pairs found so far. With --output FILE they
+go to FILE.partial, and the same command goes on from there, by reading FILE.progress.
+
+` + exitCodeHelp,
+		Example: `  match2 dedupe --output duplicates.csv
+  match2 dedupe --collection Ticket --min-score 0.8 > duplicates.jsonl`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(command *cobra.Command, _ []string) error { return f.run(command) },
+	}
+	f.register(command, "the model's threshold")
+	command.Flags().StringVarP(&f.output, "output", "o", "", "file to write (default standard output)")
+	command.Flags().IntVar(&f.parallel, "parallel", 2, "searches to run at once")
+	command.Flags().IntVar(&f.blockSize, "block-size", dedupe.DefaultBlockSize,
+		"candidates to score before turning to others; about half of what the server's cache holds")
+	addChoiceFlag(command, &f.format, "format", "format of the pairs (default csv for a .csv file, else jsonl)", "jsonl", "csv")
+	return command
+}
+
+func (f *dedupeFlags) run(command *cobra.Command) error {
+	if err := cmp.Or(atLeastOne("--parallel", f.parallel), atLeastOne("--block-size", f.blockSize), f.checkOutput()); err != nil {
+		return err
+	}
+	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
+	searcher, err := f.open(ctx, status)
+	if err != nil {
+		return err
+	}
+	model, err := searcher.Model(f.model)
+	if err != nil {
+		return err
+	}
+	if !command.Flags().Changed("min-score") {
+		f.minScore = model.Threshold
+	}
+	// The journal is opened before the long work, so that a wrong --output costs nothing.
+	journal, err := f.openJournal(model, status)
+	if err != nil {
+		return err
+	}
+	result, findErr := dedupe.Find(ctx, searcher, dedupe.Options{
+		MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel, BlockSize: f.blockSize,
+		Journal: journal, OnSkip: status.problem, OnStage: status.start, OnProgress: status.advanceTo,
+	})
+	status.stop()
+	err = findErr
+	if findErr == nil || len(result.Pairs) > 0 {
+		err = errors.Join(findErr, f.report(result, findErr == nil, command.OutOrStdout(), status))
+	}
+	if err == nil {
+		return cmp.Or(journal.Remove(), status.outcome())
+	}
+	if kept, closeErr := journal.Close(); kept && closeErr == nil {
+		status.note("the same command will go on from here")
+	}
+	return err
+}
+
+func (f *dedupeFlags) toFile() bool { return f.output != "" && f.output != "-" }
+
+func (f *dedupeFlags) checkOutput() error {
+	switch info, err := os.Stat(f.output); {
+	case !f.toFile():
+	case err == nil && !info.Mode().IsRegular():
+		return withExitCode(exitUsage, fmt.Errorf("--output %s is not a file; name one, or leave the flag out", f.output))
+	case strings.EqualFold(filepath.Ext(f.output), ".xlsx"):
+		return withExitCode(exitUsage, errors.New("--output cannot write xlsx; name a .csv file, which spreadsheets open"))
+	}
+	return nil
+}
+
+// openJournal returns nil for standard output, which has no place for one.
+func (f *dedupeFlags) openJournal(model reranker.Model, status *statusLine) (*dedupe.Journal, error) {
+	if !f.toFile() {
+		return nil, nil
+	}
+	settings := fmt.Sprintf("collection %s, tenant %q, model %s (%s), --candidates %d, --min-score %v",
+		f.connection.collection, f.connection.tenant, model.Name, model.ID, f.candidates, f.minScore)
+	path := f.output + ".progress"
+	journal, err := dedupe.OpenJournal(path, settings)
+	if err != nil {
+		return nil, fmt.Errorf("--output %s: %w", f.output, err)
+	}
+	if !journal.Empty() {
+		status.note("going on from " + path)
+	}
+	return journal, nil
+}
+
+func (f *dedupeFlags) report(result dedupe.Result, complete bool, stdout io.Writer, status *statusLine) error {
+	write := dedupe.WriteJSONLines
+	if f.format == "csv" || f.format == "" && strings.EqualFold(filepath.Ext(f.output), ".csv") {
+		write = dedupe.WriteCSV
+	}
+	var err error
+	destination := "standard output"
+	if f.toFile() {
+		destination, err = savePairs(f.output, complete, func(file io.Writer) error { return write(file, result.Pairs) })
+	} else {
+		err = write(stdout, result.Pairs)
+	}
+	if err == nil {
+		status.note(fmt.Sprintf("went through %d of %s, and wrote %s in %s to %s", result.Searched,
+			countOf(result.Questions, "question"), countOf(len(result.Pairs), "pair"), countOf(result.Groups, "group"), destination))
+	}
+	return err
+}
+
+// savePairs replaces the user's file only with a complete list. It says where the pairs are.
+func savePairs(path string, complete bool, write func(io.Writer) error) (string, error) {
+	file, err := os.Create(path + ".partial")
+	if err != nil {
+		return "", err
+	}
+	if err := errors.Join(write(file), file.Close()); err != nil || !complete {
+		return file.Name(), err
+	}
+	return path, os.Rename(file.Name(), path)
+}

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/safetext"
+	"match2/internal/search"
+)
+
+// rankingFlags are shared by search and dedupe.
+type rankingFlags struct {
+	connection connectionFlags
+	candidates int
+	minScore   float64
+	model      string
+}
+
+func (r *rankingFlags) register(command *cobra.Command, defaultMinScore string) {
+	r.connection.register(command)
+	flags := command.Flags()
+	flags.IntVar(&r.candidates, "candidates", search.DefaultCandidates, "hits of the hybrid search to rerank")
+	flags.Float64Var(&r.minScore, "min-score", 0, "lowest score to report, from 0 to 1 (default "+defaultMinScore+")")
+	flags.StringVar(&r.model, "model", "", "model that reranks (default the collection's)")
+}
+
+func (r *rankingFlags) open(ctx context.Context, status *statusLine) (*search.Searcher, error) {
+	if err := atLeastOne("--candidates", r.candidates); err != nil {
+		return nil, err
+	}
+	if inRange := r.minScore >= 0 && r.minScore <= 1; !inRange {
+		return nil, withExitCode(exitUsage, fmt.Errorf("--min-score is %v; give a number from 0 to 1", r.minScore))
+	}
+	client, err := r.connection.client()
+	if err != nil {
+		return nil, err
+	}
+	searcher, err := search.Open(ctx, client, r.connection.collection)
+	if err == nil && searcher.KeywordsOnly() {
+		status.note(r.connection.collection + " has no vectorizer, so candidates are found by keywords only")
+	}
+	return searcher, err
+}
+
+func atLeastOne(flag string, value int) error {
+	if value < 1 {
+		return withExitCode(exitUsage, fmt.Errorf("%s is %d; give 1 or more", flag, value))
+	}
+	return nil
+}
+
+type searchFlags struct {
+	rankingFlags
+	id               string
+	limit            int
+	noRerank, asJSON bool
+}
+
+func newSearchCommand() *cobra.Command {
+	var f searchFlags
+	command := &cobra.Command{
+		Use:   "search {QUESTION | --id ID}",
+		Short: "Print a question's likely duplicates, with their answers",
+		Long: `Print a question's likely duplicates, with their answers.
+
+A hybrid search finds candidates, and Match² scores each from 0 to 1. The best are
+printed, and those that reach the model's threshold are marked as likely duplicates.
+Finding none is a success.
+
+` + exitCodeHelp,
+		Example: `  match2 search "my script dies when I close the terminal"
+  match2 search --id 197 --min-score 0.5 --json`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if hasText := strings.TrimSpace(strings.Join(args, "")) != ""; hasText == (f.id != "") {
+				return errors.New("give either a question or --id")
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(command *cobra.Command, args []string) error { return f.run(command, strings.Join(args, " ")) },
+	}
+	f.register(command, "0")
+	flags := command.Flags()
+	flags.StringVar(&f.id, "id", "", "search for the stored question with this id or UUID, and leave it out")
+	flags.IntVar(&f.limit, "limit", 5, "most results to print")
+	flags.BoolVar(&f.noRerank, "no-rerank", false, "print the hybrid search's own order and scores")
+	flags.BoolVar(&f.asJSON, "json", false, "print a JSON list, with whole answers")
+	command.MarkFlagsMutuallyExclusive("no-rerank", "model")
+	command.MarkFlagsMutuallyExclusive("no-rerank", "min-score")
+	return command
+}
+
+func (f *searchFlags) run(command *cobra.Command, text string) error {
+	if err := atLeastOne("--limit", f.limit); err != nil {
+		return err
+	}
+	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
+	searcher, err := f.open(ctx, status)
+	if err != nil {
+		return err
+	}
+	request := search.Request{Text: text, Candidates: f.candidates}
+	if !command.Flags().Changed("candidates") {
+		request.Candidates = max(f.candidates, f.limit)
+	}
+	threshold := math.Inf(1)
+	if !f.noRerank {
+		model, err := searcher.Model(f.model)
+		if err != nil {
+			return err
+		}
+		threshold = model.Threshold
+		request.Rerank = &search.Rerank{Model: f.model, TopN: f.limit, MinScore: f.minScore}
+	}
+	if f.id != "" {
+		stored, err := searcher.Stored(ctx, f.id)
+		if err != nil {
+			return err
+		}
+		request.Text, request.Exclude = stored.Text, []string{stored.UUID}
+		status.note("searching for: " + shorten(stored.Text))
+	}
+	hits, err := searcher.Search(ctx, request)
+	if err != nil {
+		return err
+	}
+	hits = hits[:min(len(hits), f.limit)]
+	if f.asJSON {
+		return safetext.WriteJSON(command.OutOrStdout(), hits)
+	}
+	return printHits(command.OutOrStdout(), hits, threshold)
+}
+
+func printHits(out io.Writer, hits []search.Hit, threshold float64) error {
+	var entries []string
+	for _, hit := range hits {
+		verdict := ""
+		if hit.Score >= threshold {
+			verdict = ", likely duplicate"
+		}
+		entries = append(entries, fmt.Sprintf("%.3f  %s  (id %s%s)\n       %s\n",
+			hit.Score, shorten(hit.Text), safetext.Line(hit.ID), verdict, cmp.Or(shorten(hit.Answer), "(no answer)")))
+	}
+	_, err := io.WriteString(out, cmp.Or(strings.Join(entries, "\n"), "No similar question was found.\n"))
+	return err
+}
+
+// shorten makes text one line of a readable length.
+func shorten(text string) string {
+	const most = 300
+	line := []rune(safetext.Line(text))
+	if len(line) > most {
+		return string(line[:most]) + "…"
+	}
+	return string(line)
+}
