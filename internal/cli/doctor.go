@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/doctor"
+	"match2/internal/env"
+	"match2/internal/safetext"
+)
+
+type doctorFlags struct {
+	connection connectionFlags
+	options    doctor.Options
+	nodes      []string
+	asJSON     bool
+}
+
+func newDoctorCommand() *cobra.Command {
+	var f doctorFlags
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Inspect a running cluster, and say what to do",
+		Long: `Inspect a running cluster, change nothing, and say what to do. It checks Weaviate's version, nodes and
+modules, which collections would lose rerank beside a second reranker, which settings fit a collection,
+how many questions have a usable answer, whether combined properties are stale, and whether
+everything that scores has the same bundles. It exits with 1 if a finding is a problem.`,
+		Example: `  match2 doctor --url http://127.0.0.1:8080
+  match2 doctor --collection Question --sample 0 --replica http://127.0.0.1:8090,http://127.0.0.1:8091`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
+	}
+	f.connection.register(command)
+	flags := command.Flags()
+	collection := flags.Lookup("collection")
+	collection.Usage, collection.DefValue = "the one collection to inspect (default: all that seem to hold questions)", ""
+	flags.IntVar(&f.options.Sample, "sample", 1000, "questions to read in each collection; 0 for all")
+	flags.StringSliceVar(&f.options.Replicas, "replica", nil, "`URLs` of match2 serve to compare, asked with $MATCH2_API_KEY (default $MATCH2_URL)")
+	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes to compare")
+	flags.BoolVar(&f.asJSON, "json", false, "print the findings as JSON Lines")
+	return command
+}
+
+func (f *doctorFlags) run(command *cobra.Command) error {
+	options := f.options
+	if options.Sample < 0 {
+		return withExitCode(exitUsage, errors.New("--sample must be 0 or more"))
+	}
+	client, err := f.connection.client()
+	if err != nil {
+		return err
+	}
+	for _, url := range f.nodes {
+		connection := f.connection
+		connection.url = url
+		node, err := connection.client()
+		if err != nil {
+			return fmt.Errorf("--node: %w", err)
+		}
+		options.Nodes = append(options.Nodes, node)
+	}
+	config, err := env.Load()
+	if err != nil {
+		return err
+	}
+	if options.ReplicaKey, options.BuiltOn = config.APIKey, weaviateVersion(); len(options.Replicas) == 0 {
+		options.Replicas = config.URLs
+	}
+	if command.Flags().Changed("collection") {
+		options.Collection = f.connection.collection
+	}
+	findings, err := doctor.Examine(command.Context(), client, options)
+	if err != nil {
+		return err
+	}
+	return f.report(command.OutOrStdout(), findings)
+}
+
+func (f *doctorFlags) report(out io.Writer, findings []doctor.Finding) error {
+	problems := 0
+	for _, finding := range findings {
+		if finding.Level == doctor.Problem {
+			problems++
+		}
+		if f.asJSON {
+			if err := safetext.WriteJSON(out, finding); err != nil {
+				return err
+			}
+			continue
+		}
+		subject := finding.Check
+		if finding.Collection != "" {
+			subject = finding.Collection
+		}
+		fmt.Fprintf(out, "%-8s %s\n", finding.Level, safetext.Line(subject+": "+finding.Text))
+		if finding.Advice != "" {
+			fmt.Fprintf(out, "%-8s -> %s\n", "", safetext.Line(finding.Advice))
+		}
+	}
+	if problems > 0 {
+		return fmt.Errorf("found %s", countOf(problems, "problem"))
+	}
+	return nil
+}
+
+// weaviateVersion returns that in go.mod, which bin/weaviate is built on too.
+func weaviateVersion() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range build.Deps {
+			if module.Path == "github.com/weaviate/weaviate" {
+				return module.Version
+			}
+		}
+	}
+	return "an unknown version"
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/enable"
+	"match2/internal/safetext"
+	"match2/schema"
+)
+
+type enableFlags struct {
+	connection     connectionFlags
+	settings       settingsFlags
+	options        enable.Options
+	undo, linkOnly bool
+}
+
+func newEnableCommand() *cobra.Command {
+	var f enableFlags
+	command := &cobra.Command{
+		Use:   "enable",
+		Short: "Set the module on a filled collection, or undo that",
+		Long: `Make reranker-match2 a collection's reranker, or change its settings. Settings that are not given
+stay as they are. No object is touched, unless --link-from is given: that adds the reference named
+in --answer, and links each question to the answers that link to it. Run it again for new answers.
+
+--undo brings back the reranker that was replaced, with its settings. If there was none it empties
+the module's settings: Weaviate cannot remove a reranker's name, only replace it, as --reranker does.
+References stay. docs/existing-cluster.md has the steps back to stock Weaviate.
+
+` + exitCodeHelp,
+		Example: `  match2 enable --question-property title --answer bestAnswer.body
+  match2 enable --question-property title --answer answers.body --link-from Answer.question --set answerChoice=best
+  match2 enable --collection Article --reranker reranker-transformers
+  match2 enable --undo`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
+	}
+	f.connection.register(command)
+	f.settings.register(command)
+	flags := command.Flags()
+	flags.Lookup("tenant").Usage = "the one tenant that --link-from visits (default: every active one)"
+	flags.StringVar(&f.options.Module, "reranker", schema.ModuleName, "the `module` to name; another's settings are given with --set")
+	flags.StringVar(&f.options.LinkFrom, "link-from", "", "`COLLECTION.REFERENCE` by which answers link to their questions")
+	flags.BoolVar(&f.linkOnly, "link-only", false, "fill the reference and leave the reranker, as for match2 combine on stock Weaviate")
+	flags.BoolVar(&f.undo, "undo", false, "take back what enable did, as far as Weaviate allows")
+	flags.BoolVar(&f.options.DryRun, "dry-run", false, "check and say what would change, and change nothing")
+	for _, name := range []string{"question-property", "answer", "set", "reranker", "link-from", "link-only"} {
+		command.MarkFlagsMutuallyExclusive("undo", name)
+	}
+	return command
+}
+
+func (f *enableFlags) check() error {
+	linking := f.options.LinkFrom != ""
+	switch {
+	case f.options.Module != schema.ModuleName && (linking || f.settings.answer != "" || len(f.settings.questionProperties) > 0):
+		return fmt.Errorf("--question-property, --answer and --link-from are for %s; give another reranker's settings with --set", schema.ModuleName)
+	case f.linkOnly && !linking:
+		return errors.New("--link-only needs --link-from")
+	case f.connection.tenant != "" && !linking:
+		return errors.New("a reranker is set for all of a collection's tenants; --tenant only narrows --link-from")
+	}
+	return nil
+}
+
+func (f *enableFlags) run(command *cobra.Command) error {
+	if err := f.check(); err != nil {
+		return withExitCode(exitUsage, err)
+	}
+	client, err := f.connection.client()
+	if err != nil {
+		return err
+	}
+	options := f.options
+	if options.Settings, err = f.settings.settings(); err != nil {
+		return err
+	}
+	status := &statusLine{out: command.ErrOrStderr()}
+	if options.LinkFrom != "" {
+		status.start("Reading answers", -1)
+	}
+	options.Collection, options.OnSkip, options.OnProgress = f.connection.collection, status.problem, status.advanceTo
+	var result enable.Result
+	switch ctx := command.Context(); {
+	case f.undo:
+		result, err = enable.Undo(ctx, client, options.Collection, options.DryRun)
+	case f.linkOnly:
+		result.Linked, err = enable.Link(ctx, client, options)
+	default:
+		result, err = enable.Enable(ctx, client, options)
+	}
+	status.stop()
+	if options.LinkFrom != "" && (err == nil || result.Linked > 0) {
+		fmt.Fprintf(command.OutOrStdout(), "%s %s from questions to answers.\n",
+			pastOrWould(options.DryRun, "Added", "add"), countOf(result.Linked, "link"))
+	}
+	if err == nil && !f.linkOnly {
+		f.printSwitch(command.OutOrStdout(), result)
+	}
+	return cmp.Or(err, status.outcome())
+}
+
+func (f *enableFlags) printSwitch(out io.Writer, result enable.Result) {
+	describe := func(reranker enable.Reranker) string {
+		var settings strings.Builder
+		_ = safetext.WriteJSON(&settings, reranker.Settings) // They came from JSON.
+		return safetext.Line(reranker.Module) + " " + strings.TrimSpace(settings.String())
+	}
+	fmt.Fprintf(out, "%s the reranker of %s to %s.\n", pastOrWould(f.options.DryRun, "Set", "set"), f.connection.collection, describe(result.Now))
+	if result.Replaced != nil {
+		fmt.Fprintf(out, "It replaces %s.\n", describe(*result.Replaced))
+	}
+	if f.undo && result.Now.Module == schema.ModuleName && len(result.Now.Settings) == 0 {
+		fmt.Fprintln(out, "Weaviate cannot remove the module's name; match2 enable --reranker MODULE replaces it.")
+	}
+}

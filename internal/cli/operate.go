@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/scan"
+)
+
+// operatorCommands bring the module into a cluster that already has data.
+func operatorCommands() []*cobra.Command {
+	return []*cobra.Command{newDoctorCommand(), newEnableCommand(), newCombineCommand()}
+}
+
+// settingsFlags give a collection's settings on the command line.
+type settingsFlags struct {
+	questionProperties []string
+	answer             string
+	others             []string
+}
+
+func (s *settingsFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringSliceVar(&s.questionProperties, "question-property", nil, "text `properties` that hold the question, with commas between")
+	flags.StringVar(&s.answer, "answer", "", "where the answer is: REFERENCE.PROPERTY, a text property of the question, or none")
+	flags.StringArrayVar(&s.others, "set", nil, "another setting as `KEY=VALUE`; the value is JSON or plain text, and null removes it")
+}
+
+func (s *settingsFlags) settings() (scan.Settings, error) {
+	settings := scan.Settings{}
+	for _, pair := range s.others {
+		key, text, found := strings.Cut(pair, "=")
+		if !found || key == "" {
+			return nil, withExitCode(exitUsage, fmt.Errorf("--set is %q; give KEY=VALUE, such as textFormat=html", pair))
+		}
+		var value any
+		if json.Unmarshal([]byte(text), &value) != nil {
+			value = text
+		}
+		settings[key] = value
+	}
+	if len(s.questionProperties) > 0 {
+		settings["questionProperties"] = s.questionProperties
+	}
+	if s.answer != "" {
+		settings["answer"] = s.answer
+	}
+	return settings, nil
+}
+
+// pastOrWould words the outcome of a run, or of a dry run.
+func pastOrWould(dryRun bool, past, verb string) string {
+	if dryRun {
+		return "Would " + verb
+	}
+	return past
+}

@@ -1,0 +1,131 @@
+package enable
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/scan"
+	"match2/internal/weaviateclient"
+)
+
+// linker gives each question a link to every answer that links to it.
+type linker struct {
+	options            Options
+	questions, answers *models.Class
+	forward, backward  string // the question's reference, and the answer's
+	forwardIsNew       bool
+}
+
+func newLinker(questions *models.Class, collections weaviateclient.Collections, settings scan.Settings, options Options) (*linker, error) {
+	collection, backward, _ := strings.Cut(options.LinkFrom, ".")
+	path, _ := settings["answer"].(string)
+	forward, _, isReference := strings.Cut(path, ".")
+	answers, existing := collections[collection], weaviateclient.Property(questions, forward)
+	switch {
+	case answers == nil:
+		return nil, fmt.Errorf("--link-from must be COLLECTION.REFERENCE, such as Answer.question, and there is no collection %q", collection)
+	case !leadsTo(weaviateclient.Property(answers, backward), questions):
+		return nil, fmt.Errorf("%s has no reference %q to %s; check --link-from", collection, backward, questions.Class)
+	case !isReference || !weaviateclient.IsPropertyName(forward):
+		return nil, fmt.Errorf("--link-from fills the reference that --answer names, as in answers.body, but --answer is %q", path)
+	case existing != nil && !leadsTo(existing, answers):
+		return nil, fmt.Errorf("%s.%s is not a reference to %s; name a new one in --answer", questions.Class, forward, collection)
+	case answers.Class == questions.Class && forward == backward:
+		return nil, fmt.Errorf("%s already leads from answers to questions; name a new reference in --answer", forward)
+	case weaviateclient.IsMultiTenant(answers) != weaviateclient.IsMultiTenant(questions):
+		return nil, fmt.Errorf("only one of %s and %s has tenants, and Weaviate cannot link those both ways", questions.Class, collection)
+	}
+	return &linker{options, questions, answers, forward, backward, existing == nil}, nil
+}
+
+func leadsTo(property *models.Property, class *models.Class) bool {
+	return property != nil && slices.Contains(property.DataType, class.Class)
+}
+
+func (l *linker) definition() *models.Property {
+	return &models.Property{Name: l.forward, DataType: []string{l.answers.Class}}
+}
+
+// withReference returns the questions' definition as it will be.
+func (l *linker) withReference() *models.Class {
+	class := *l.questions
+	if l.forwardIsNew {
+		class.Properties = append(slices.Clone(class.Properties), l.definition())
+	}
+	return &class
+}
+
+// fill adds only links that are missing, so it can be run again. It returns their number.
+func (l *linker) fill(ctx context.Context, client *weaviateclient.Client) (linked int, err error) {
+	// A wrong tenant must show before a property is added for good.
+	if _, _, err := client.PerTenant(ctx, l.answers); err != nil {
+		return 0, err
+	}
+	var present []string
+	if !l.forwardIsNew {
+		present = []string{scan.Reference(l.forward, scan.On(l.answers.Class))}
+	} else if !l.options.DryRun {
+		if err := client.AddProperty(ctx, l.questions.Class, l.definition()); err != nil {
+			return 0, err
+		}
+	}
+	_, asleep, err := client.PerTenant(ctx, l.questions)
+	if err != nil {
+		return 0, err
+	}
+	read, field := 0, scan.Reference(l.backward, scan.On(l.questions.Class, present...))
+	err = client.EachTenant(ctx, l.answers, l.options.OnSkip, func(client *weaviateclient.Client) error {
+		if slices.Contains(asleep, client.Tenant()) {
+			l.options.OnSkip(weaviateclient.InactiveError(l.questions, client.Tenant()))
+			return nil
+		}
+		for answers, err := range scan.Pages(ctx, client, l.answers.Class, field) {
+			if err != nil {
+				return err
+			}
+			added, err := l.add(ctx, client, l.missing(answers))
+			if err != nil {
+				return err
+			}
+			linked, read = linked+added, read+len(answers)
+			l.options.OnProgress(read)
+		}
+		return nil
+	})
+	return linked, err
+}
+
+func (l *linker) missing(answers []scan.Object) (links []weaviateclient.Link) {
+	for _, answer := range answers {
+		for _, question := range answer.Linked(l.backward) {
+			link := weaviateclient.Link{
+				FromCollection: l.questions.Class, FromID: question.ID(), Reference: l.forward,
+				ToCollection: l.answers.Class, ToID: answer.ID(),
+			}
+			exists := slices.ContainsFunc(question.Linked(l.forward), func(o scan.Object) bool { return o.ID() == answer.ID() })
+			if !exists && !slices.Contains(links, link) {
+				links = append(links, link)
+			}
+		}
+	}
+	return links
+}
+
+func (l *linker) add(ctx context.Context, client *weaviateclient.Client, links []weaviateclient.Link) (added int, err error) {
+	if l.options.DryRun {
+		return len(links), nil
+	}
+	refusals, err := client.AddLinks(ctx, links)
+	for i, refusal := range refusals {
+		if refusal == nil {
+			added++
+		} else {
+			l.options.OnSkip(client.InTenant(fmt.Errorf("question %s, answer %s: %w", links[i].FromID, links[i].ToID, refusal)))
+		}
+	}
+	return added, err
+}

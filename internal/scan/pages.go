@@ -1,0 +1,67 @@
+// Package scan reads a whole collection through Weaviate's API, and its questions as the module would score them.
+package scan
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"strings"
+
+	"match2/internal/weaviateclient"
+)
+
+const (
+	pageSize = 100
+	idField  = "_additional { id }"
+)
+
+// Object is a GraphQL result. What it lacks reads as empty.
+type Object map[string]any
+
+// ID returns the object's UUID.
+func (o Object) ID() string {
+	additional, _ := o["_additional"].(map[string]any)
+	id, _ := additional["id"].(string)
+	return id
+}
+
+// Linked returns the objects that a selected reference leads to.
+func (o Object) Linked(reference string) (linked []Object) {
+	items, _ := o[reference].([]any)
+	for _, item := range items {
+		// A link into a collection that was not selected arrives without fields.
+		if fields, _ := item.(map[string]any); Object(fields).ID() != "" {
+			linked = append(linked, fields)
+		}
+	}
+	return linked
+}
+
+// On selects the id and some fields of a reference's objects in one collection.
+func On(collection string, fields ...string) string {
+	return fmt.Sprintf("... on %s { %s %s }", collection, idField, strings.Join(fields, " "))
+}
+
+// Reference selects a reference, with what On returns for each collection.
+func Reference(name string, selections ...string) string {
+	return name + " { " + strings.Join(selections, " ") + " }"
+}
+
+// Pages yields a collection's objects in the order of their ids. An error ends the sequence.
+func Pages(ctx context.Context, client *weaviateclient.Client, collection string, fields ...string) iter.Seq2[[]Object, error] {
+	return func(yield func([]Object, error) bool) {
+		query := weaviateclient.Query{Collection: collection, Fields: append([]string{idField}, fields...)}
+		for after := ""; ; {
+			var page []Object
+			query.Arguments = []string{"after: " + weaviateclient.Literal(after), fmt.Sprintf("limit: %d", pageSize)}
+			if err := client.Get(ctx, query, &page); err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(page) == 0 || !yield(page, nil) {
+				return
+			}
+			after = page[len(page)-1].ID()
+		}
+	}
+}
