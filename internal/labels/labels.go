@@ -107,7 +107,7 @@ func Read(ctx context.Context, path string, options Options) (Set, error) {
 	// Dumps and qrels label a small part of their questions as a matter of course.
 	r.leaveOutUnlabelled(isDump(path) || r.options.Qrels != "")
 	if len(r.Queries) == 0 {
-		return Set{}, r.nothingUsable(path)
+		return Set{}, fmt.Errorf("%s holds no query to compare on%s", path, r.reasons())
 	}
 	r.sample()
 	for _, query := range r.Queries {
@@ -147,12 +147,12 @@ func (r *reading) note(note string) {
 	}
 }
 
-func (r *reading) nothingUsable(path string) error {
-	var reasons []string
+// reasons continues an error's message with what was left out.
+func (r *reading) reasons() (text string) {
 	for _, entry := range r.Problems {
-		reasons = append(reasons, fmt.Sprintf("; %d × %s (%s)", entry.Count, entry.Message, entry.Examples()))
+		text += fmt.Sprintf("; %d × %s (%s)", entry.Count, entry.Message, entry.Examples())
 	}
-	return fmt.Errorf("%s holds no query to compare on%s", path, strings.Join(reasons, ""))
+	return text
 }
 
 // query returns the query with that key, adding it if it is new. The pointer holds until the next call.

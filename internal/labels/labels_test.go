@@ -48,6 +48,7 @@ func TestEveryFormGivesTheSameLabels(t *testing.T) {
 		"lists in cells":  {path: file(t, folder, "b", "ID;Question;Duplicate of\r\nq1;Why?;007, b\r\nq2;How, then?;['c']\r\n")},
 		"a row per label": {path: file(t, folder, "c", "qid,query,doc_id,label\nq1,Why?,007,1\nq2,\"How, then?\",c,yes\nq1,Why?,b,1.0\n")},
 		"TREC":            {topics, file(t, folder, "qrels", "q1 0 007 1\nq1  0 b 1\n\nq2\t0\tc\t1\n")},
+		"named qrels":     {topics, file(t, folder, "d", "Judgments\n\nscore;corpus-id;query-id;by\n1;007;q1;2\n1,0;b;q1;2\n1E+00;c;q2;2\n")},
 		"BEIR":            {path: filepath.Join(folder, "beir")},
 	} {
 		set := read(t, source.path, Options{Qrels: source.qrels})
@@ -65,6 +66,11 @@ func TestBadRowsAreCountedAndNamed(t *testing.T) {
 	assert.Equal(t, map[string]int{"repeated_row": 1, "conflicting_label": 1, "bad_row": 2, "unlabelled_query": 1}, set.Problems.Counts())
 	assert.Equal(t, []string{"3"}, set.Problems.Of(unlabelled).Names)
 	assert.Contains(t, gradesOf(read(t, path, Options{AssumeNoDuplicate: true})), "3")
+}
+
+func TestIDsAreReadAsOnImport(t *testing.T) {
+	set := read(t, file(t, t.TempDir(), "q.csv", "id,question,duplicate_of\n1.0,Why?,12.0\n2,How?,NaN\n3,When?,1.10\n"), Options{AssumeNoDuplicate: true})
+	assert.Equal(t, grades{"1": {"12": 1}, "2": {}, "3": {"1.10": 1}}, gradesOf(set))
 }
 
 func TestQrelsNameUnknownQueries(t *testing.T) {

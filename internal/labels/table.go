@@ -11,7 +11,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -110,7 +109,7 @@ func (r *reading) row(row table.Row) error {
 	}
 
 	key, id := "text "+question, r.nextID()
-	if own := text(row, idColumn); own != "" {
+	if own := ParseID(row.Text(idColumn)); own != "" {
 		id = r.options.IDPrefix + own
 		key = id
 	}
@@ -131,8 +130,8 @@ func (r *reading) row(row table.Row) error {
 			query.Candidates = append(query.Candidates, Candidate{ID: id})
 		}
 	}
-	if candidate := text(row, candidateIDColumn); candidate != "" {
-		grade, err := parseGrade(row.Text(labelColumn))
+	if candidate := ParseID(row.Text(candidateIDColumn)); candidate != "" {
+		grade, err := ParseGrade(row.Text(labelColumn))
 		if err == nil {
 			r.label(query, r.options.IDPrefix+candidate, grade, row.Line)
 		}
@@ -159,20 +158,22 @@ func (r *reading) ids(row table.Row, column int) (ids []string) {
 		items = listItem.FindAllString(items[0], -1)
 	}
 	for _, item := range items {
-		ids = append(ids, r.options.IDPrefix+norm.NFC.String(item))
+		if id := ParseID(item); id != "" {
+			ids = append(ids, r.options.IDPrefix+id)
+		}
 	}
 	return ids
 }
 
 // pair joins the rows that have the same new question into one query.
 func (r *reading) pair(row table.Row, question string) error {
-	grade, err := parseGrade(row.Text(labelColumn))
+	grade, err := ParseGrade(row.Text(labelColumn))
 	labelled := row.Text(labelColumn) != ""
 	if labelled && err != nil {
 		return err
 	}
 	r.Pairs = true
-	texts := reranker.Candidate{Question: text(row, candidateColumn), Answer: text(row, answerColumn)}
+	texts := reranker.Candidate{Question: text(row, candidateColumn), Answer: unlessBlank(text(row, answerColumn))}
 	if r.pairIDs[texts] == "" {
 		r.pairIDs[texts] = fmt.Sprintf("candidate-%d", len(r.pairIDs)+1)
 	}
@@ -218,21 +219,4 @@ func (r *reading) settlePairs() {
 		}
 		return len(query.Candidates) == 0
 	})
-}
-
-var wholeNumber = regexp.MustCompile(`^([-+]?\d{1,3})([.,]0{1,2})?$`)
-
-func parseGrade(label string) (int, error) {
-	switch strings.ToLower(label) {
-	case "true", "yes", "y", "duplicate":
-		return 1, nil
-	case "false", "no", "n", "not duplicate", "not_duplicate":
-		return 0, nil
-	}
-	number := wholeNumber.FindStringSubmatch(label)
-	if number == nil {
-		return 0, fmt.Errorf("the label is %.40q; write 1, true or yes for a duplicate, and 0, false or no for any other", label)
-	}
-	grade, err := strconv.Atoi(number[1])
-	return max(grade, 0), err
 }

@@ -210,7 +210,7 @@ func TestMarkedRows(t *testing.T) {
 	report, err := f.try(t, "Query ID;Object ID;Clicked\n", Options{IDPrefix: "site:"})
 	require.NoError(t, err)
 	assert.Equal(t, 1.0/3, report.Groups[0].Arms[0].Rates[mrr].Value)
-	assert.Contains(t, report.Problems.Of(badOutcome).Examples(), `line 5: the outcome is "perhaps"`)
+	assert.Contains(t, report.Problems.Of(badOutcome).Examples(), `line 5: the label is "perhaps"`)
 }
 
 func TestFilesThatCannotJoinAreRefused(t *testing.T) {

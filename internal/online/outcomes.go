@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/uuid"
-	"golang.org/x/text/unicode/norm"
 
 	"match2/internal/importer"
+	"match2/internal/labels"
 	"match2/internal/table"
 	"match2/internal/tally"
 )
@@ -92,11 +91,11 @@ func (j *joining) readOutcomes(ctx context.Context) error {
 }
 
 func (j *joining) addOutcome(row table.Row, marked bool) error {
-	if chosen, err := isChosen(row.Text(outcomeColumn)); marked && !chosen {
+	if grade, err := labels.ParseGrade(cmp.Or(row.Text(outcomeColumn), "no")); marked && grade == 0 {
 		return err
 	}
 	query := queryKey(row.Text(queryColumn))
-	switch noResult := slices.Contains([]string{"", "NULL", `\N`}, row.Text(resultColumn)); {
+	switch noResult := labels.ParseID(row.Text(resultColumn)) == ""; {
 	case query == "" || noResult && marked:
 		return errors.New("it needs both a query's id and a result's id")
 	case noResult:
@@ -105,7 +104,7 @@ func (j *joining) addOutcome(row table.Row, marked bool) error {
 	}
 	for _, result := range row.List(resultColumn) {
 		// An archive's own ids may be UUIDs too, so either reading may be the right one.
-		uuids := []string{importer.QuestionUUID(j.options.IDPrefix + norm.NFC.String(result))}
+		uuids := []string{importer.QuestionUUID(j.options.IDPrefix + labels.ParseID(result))}
 		if parsed, err := uuid.Parse(result); err == nil {
 			uuids = append(uuids, parsed.String())
 		}
@@ -124,22 +123,7 @@ func queryKey(id string) string {
 	if parsed, err := uuid.Parse(id); err == nil {
 		return parsed.String()
 	}
-	return norm.NFC.String(id)
-}
-
-var wholeCount = regexp.MustCompile(`^(\d+)([.,]0{1,2})?$`)
-
-func isChosen(mark string) (bool, error) {
-	switch strings.ToLower(mark) {
-	case "true", "t", "yes", "y", "x", "click", "clicked", "accepted", "duplicate":
-		return true, nil
-	case "", "false", "f", "no", "n", "rejected":
-		return false, nil
-	}
-	if count := wholeCount.FindStringSubmatch(mark); count != nil {
-		return strings.Trim(count[1], "0") != "", nil
-	}
-	return false, fmt.Errorf("the outcome is %.40q; write 1, true or yes for a chosen result, and 0, false or no for any other", mark)
+	return labels.ParseID(id)
 }
 
 // countUnjoined fails if nothing joins: a report of zeros would pass for a result.

@@ -1,0 +1,44 @@
+package labels
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// blanks are what databases and spreadsheets write for "no value".
+var blanks = []string{"NULL", `\N`, "NaN", "N/A", "#N/A", "#REF!", "#VALUE!"}
+
+func unlessBlank(cell string) string {
+	if slices.Contains(blanks, cell) {
+		return ""
+	}
+	return cell
+}
+
+var floatID = regexp.MustCompile(`^(0|[1-9]\d*)\.0$`)
+
+// ParseID reads an id as an import does: 007 stays so, but pandas' 12.0 is 12. It is empty if there is none.
+func ParseID(cell string) string {
+	return floatID.ReplaceAllString(norm.NFC.String(unlessBlank(cell)), "$1")
+}
+
+// ParseGrade reads a label: 0 for no, and 1 or a higher whole number for yes.
+func ParseGrade(cell string) (int, error) {
+	switch strings.ToLower(cell) {
+	case "true", "t", "yes", "y", "x", "duplicate", "click", "clicked", "accepted":
+		return 1, nil
+	case "false", "f", "no", "n", "not duplicate", "not_duplicate", "rejected":
+		return 0, nil
+	}
+	number, err := strconv.ParseFloat(strings.Replace(norm.NFKC.String(cell), ",", ".", 1), 64)
+	if isGrade := err == nil && number == math.Trunc(number) && math.Abs(number) < 1000; !isGrade {
+		return 0, fmt.Errorf("the label is %.40q; write 1, true or yes, or else 0, false or no", cell)
+	}
+	return max(int(number), 0), nil
+}
