@@ -1,0 +1,112 @@
+package experiments
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/integration/rig"
+	"match2/internal/compare"
+	"match2/internal/explain"
+	"match2/internal/importer"
+	"match2/internal/search"
+	"match2/internal/stats"
+	"match2/internal/testenv"
+)
+
+func TestCompareADumpThroughWeaviate(t *testing.T) {
+	url, dump, out := rig.SharedNode(t).Address, testenv.Path(t, "internal/demo/sample"), t.TempDir()
+	rig.Match2(t, "import", dump, "--url", url).OK(t)
+	text := rig.Match2(t, "compare", dump, "--url", url, "--queries", "3", "--candidates", "4",
+		"--html", filepath.Join(out, "r.html"), "--json", filepath.Join(out, "r.json"), "--trec", filepath.Join(out, "runs")).OK(t).Stdout
+
+	report := rig.Decode[compare.Report](t, read(t, filepath.Join(out, "r.json")))
+	assert.Equal(t, []int{3, 12}, []int{report.Counts.Queries, report.Counts.Pairs})
+	assert.Positive(t, report.Counts.DuplicatesFound)
+	assert.Positive(t, report.Arms[0].Latency["cached"].Calls)
+	assert.Positive(t, report.Arms[0].Latency["uncached"].Calls)
+	assert.Contains(t, text, "match2 against cross-encoder: too few queries to tell")
+	assert.Contains(t, read(t, filepath.Join(out, "r.html")), "too few queries to tell")
+	for _, arm := range compare.DefaultArms {
+		assert.Equal(t, 12, strings.Count(read(t, filepath.Join(out, "runs", arm+".run")), " Q0 "), arm)
+	}
+
+	query := report.Queries[0]
+	assert.NotContains(t, query.Candidates, query.ID)
+	for _, model := range []string{"match2", "cross-encoder"} {
+		served := map[string]float64{}
+		hits := rig.Match2(t, "search", "--id", query.ID, "--url", url, "--candidates", "4", "--model", model, "--json").OK(t).Stdout
+		for _, hit := range rig.Decode[[]search.Hit](t, hits) {
+			served[hit.ID] = hit.Score
+		}
+		for i, id := range query.Candidates {
+			require.Contains(t, served, id)
+			assert.InDelta(t, served[id], query.Scores[model][i], 1e-4, "%s scores offline as it does in Weaviate", model)
+		}
+	}
+
+	explained := rig.Match2(t, "explain", query.Text, "--id", query.Candidates[0], "--url", url, "--json", "-").OK(t).Stdout
+	assert.InDelta(t, query.Scores["match2"][0], rig.Decode[explain.Explanation](t, explained).Score, 1e-4)
+}
+
+func TestCompareNamesWhatItLeftOut(t *testing.T) {
+	node := rig.SharedNode(t)
+	importSmallArchive(t, node, "Faulty")
+	refusing := httptest.NewServer(http.NotFoundHandler())
+	defer refusing.Close()
+	queries := write(t, "queries.csv", fmt.Sprintf("id,question,duplicates\n"+
+		"a,\"my \"\"script\"\" } dies at logout\",nohup\nb,no space left,%s\nb,no space left,%[1]s\nc,end a process,deleted\nd,no label,\n",
+		importer.QuestionUUID("disk")))
+	args := []string{"compare", queries, "--url", node.Address, "--collection", "Faulty", "--arm", "cosine", "--arm", "down=" + refusing.URL, "--json", "-"}
+
+	outcome := rig.Match2(t, args...)
+	require.Equal(t, 3, outcome.Code, outcome.Stderr)
+	report := rig.Decode[compare.Report](t, outcome.Stdout)
+	assert.Equal(t, map[string]int{"repeated_row": 1, "unlabelled_query": 1, "unknown_duplicate": 1, "no_known_duplicate": 1, "failed_arm": 1},
+		report.Problems.Counts())
+	require.Len(t, report.Arms, 1)
+	assert.Equal(t, 1.0, report.Arms[0].Ranking["mrr"].Value, "one duplicate is named by its id, and one by its UUID")
+
+	outcome = rig.Match2(t, append(args, "--id-prefix", "other:")...)
+	assert.Equal(t, 1, outcome.Code)
+	assert.Contains(t, outcome.Stderr, "the archive has none of the 3 labelled duplicates")
+}
+
+func TestOneModelByNameFolderAndServiceTies(t *testing.T) {
+	queries := write(t, "queries.csv", "question,duplicates,candidates\nmy script dies at logout,nohup,kill|nohup|disk\nno space left,disk,disk|kill\n")
+	outcome := rig.Match2(t, "compare", queries, "--archive", write(t, "archive.csv", smallArchive), "--json", "-",
+		"--arm", "match2", "--arm", "folder="+testenv.Path(t, "models/match2"),
+		"--arm", "service="+rig.SharedService(t).URL()+",model=match2,answers=field").OK(t)
+	report := rig.Decode[compare.Report](t, outcome.Stdout)
+	require.Len(t, report.Comparisons, 2)
+	for _, comparison := range report.Comparisons {
+		assert.InDeltaSlice(t, report.Queries[0].Scores["match2"], report.Queries[0].Scores[comparison.Against], 1e-4)
+		assert.Equal(t, stats.Difference{P: 1}, comparison.Differences[report.Metric])
+	}
+}
+
+func TestMistakesAreRefusedBeforeTheWork(t *testing.T) {
+	const content = "question,archived_question,label\nWhy?,How come?,1\n"
+	pairs := write(t, "pairs.csv", content)
+	for wanted, args := range map[string][]string{
+		"would overwrite the input":    {"compare", pairs, "--json", pairs},
+		"cannot write --html":          {"compare", pairs, "--html", filepath.Join(t.TempDir(), "missing", "r.html")},
+		"--precision is 90":            {"compare", pairs, "--precision", "90"},
+		`unknown model "mach2"`:        {"compare", pairs, "--arm", "mach2"},
+		"their texts with --archive":   {"compare", write(t, "q.csv", "question,candidates\nWhy?,1|2\n")},
+		"with --question or with --id": {"explain", "Why?"},
+		"has no matching patterns":     {"explain", "Why?", "--question", "How come?", "--model", "cross-encoder"},
+		"the log holds no query":       {"report", pairs},
+	} {
+		outcome := rig.Match2(t, args...)
+		assert.NotZero(t, outcome.Code, wanted)
+		assert.Contains(t, outcome.Stderr, wanted)
+	}
+	assert.Equal(t, content, read(t, pairs))
+}
