@@ -12,7 +12,10 @@ import (
 var (
 	// pandas writes 12 as 12.0 in any column that has a gap.
 	wholeWithPoint = regexp.MustCompile(`^(0|[1-9]\d*)\.0$`)
-	grouped        = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+$`)
+	// Exports write ="007" to keep a spreadsheet from making it 7.
+	textFormula   = regexp.MustCompile(`^="([^"]*)"$`)
+	grouped       = regexp.MustCompile(`^[1-9]\d{0,2}([,\pZ]\d{3})+$`)
+	spacedNumbers = regexp.MustCompile(`^[\d\pZ]+$`)
 )
 
 // idReader reads a table's ids, and keeps them unique.
@@ -27,7 +30,7 @@ func newIDReader(note func(string)) *idReader {
 }
 
 func (ids *idReader) one(text string) string {
-	id := tidy(text)
+	id := textFormula.ReplaceAllString(tidy(text), "$1")
 	if !wholeWithPoint.MatchString(id) {
 		return id
 	}
@@ -47,7 +50,10 @@ func (ids *idReader) list(items []string, line int) []string {
 			ids.note(fmt.Sprintf("line %d: reading the duplicates %q as several ids; if that is one number, "+
 				"save the column without thousands separators", line, items[0]))
 		}
-		items = strings.FieldsFunc(items[0], func(char rune) bool { return strings.ContainsRune(",;|\n", char) })
+		spaced := spacedNumbers.MatchString(items[0])
+		items = strings.FieldsFunc(items[0], func(char rune) bool {
+			return strings.ContainsRune(",;|\n", char) || spaced && unicode.IsSpace(char)
+		})
 	}
 	var list []string
 	for _, id := range items {

@@ -33,7 +33,7 @@ func (c Columns) wanted() []table.Column {
 			"body question_body description details question_text question_content content text message")},
 		answerColumn: {Chosen: c.Answer, Flag: "--answer-column", Names: strings.Fields(
 			"answer best_answer accepted_answer answer_body answer_text best_answer.body accepted_answer.body " +
-				"accepted_answer.text solution response reply resolution answers answers.body answers.text a")},
+				"accepted_answer.text solution response reply resolution answers answers.body answers.text answer_1 a")},
 		duplicatesColumn: {Chosen: c.Duplicates, Flag: "--duplicates-column", Names: strings.Fields(
 			"duplicates duplicate_of duplicate_ids duplicate_id")},
 	}
@@ -102,7 +102,7 @@ func questionOf(row table.Row, cleaner *htmlCleaner, ids *idReader) (Question, e
 	question := Question{
 		ID:         ids.one(row.Text(idColumn)),
 		Title:      cleaner.text(row, questionColumn),
-		Body:       unlessPlaceholder(cleaner.text(row, bodyColumn)),
+		Body:       unlessPlaceholder(withoutBanner(cleaner.text(row, bodyColumn))),
 		Answer:     unlessPlaceholder(cleaner.text(row, answerColumn)),
 		Duplicates: ids.list(row.List(duplicatesColumn), row.Line),
 	}
@@ -122,6 +122,13 @@ func questionOf(row table.Row, cleaner *htmlCleaner, ids *idReader) (Question, e
 	}
 	return question, nil
 }
+
+var plainBanner = regexp.MustCompile(
+	`(?i)^[>*\s]*(possible duplicates?|this question already has (an answer|answers) here)\**:[>*\s]*[^\n]+\n\s*`)
+
+// withoutBanner drops a banner that another tool has already turned into text: its heading, and the
+// title after it.
+func withoutBanner(body string) string { return body[len(plainBanner.FindString(body)):] }
 
 var totalLabel = regexp.MustCompile(`(?i)^(grand |sub-?)?(totals?|sum):?$`)
 

@@ -14,6 +14,8 @@ func TestUsualColumnNames(t *testing.T) {
 		"Ticket ID;Subject;Description;Best answer;Duplicate of\n007;Cafe\u0301?;a\u00a0b;So.\x00;1, 2\n",
 		"id,title,text,answer,duplicates\n007,Café?,a b,So.,\"['1', '2']\"\n",
 		"ID,Questions,Details,Answers,Duplicate IDs\n007,Café?,a b,So.,1.0|2.0\nTotal,1,,,\n",
+		"id,question,body,answer,duplicates\n007,Café?,a b,So.,1 2\n",
+		"id,question,body,answer 1,duplicates\n=\"007\",Café?,\"> **Possible Duplicate:**\n> Old title\n\na b\",So.,1;2\n",
 		`{"_id":"007","title":"Café?","body":"a b","answers":[{"body":"So."},{"body":"No."}],"duplicates":[1,2]}`,
 	} {
 		questions, bad := readText(t, text, Options{})

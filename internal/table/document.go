@@ -101,28 +101,9 @@ func (d document) readList(each func(line int, raw []byte) error) error {
 
 // readTopObject reads an object that is a row itself, unless it turns out to hold a list of rows.
 func (d document) readTopObject() error {
-	line, members, wraps := d.line(), map[string]any{}, false
-	for d.decoder.More() {
-		token, err := d.decoder.Token()
-		if err != nil {
-			return err
-		}
-		key := fmt.Sprint(token)
-		if d.peek() != '[' {
-			var raw json.RawMessage
-			if err := d.decoder.Decode(&raw); err != nil {
-				return err
-			}
-			members[key] = raw
-			continue
-		}
-		items, wereRows, err := d.readMemberList(key)
-		if err != nil {
-			return err
-		}
-		members[key], wraps = items, wraps || wereRows
-	}
-	if _, err := d.decoder.Token(); err != nil || wraps {
+	line := d.line()
+	members, wraps, err := d.readMembers(0)
+	if err != nil || wraps {
 		return err
 	}
 	raw, err := json.Marshal(members)
@@ -130,6 +111,41 @@ func (d document) readTopObject() error {
 		return err
 	}
 	return d.emit(line, raw)
+}
+
+// envelopes are the objects in which APIs put their list, as in {"data": {"items": [...]}}.
+var envelopes = []string{"data", "payload", "response", "result", "results", "topiclist"}
+
+const maxEnvelopes = 3
+
+// readMembers reads from just after "{" to just after "}", and emits the rows that it finds wrapped.
+func (d document) readMembers(depth int) (members map[string]any, wraps bool, err error) {
+	members = map[string]any{}
+	for d.decoder.More() {
+		token, err := d.decoder.Token()
+		if err != nil {
+			return nil, false, err
+		}
+		key, wereRows := fmt.Sprint(token), false
+		switch next := d.peek(); {
+		case next == '[':
+			members[key], wereRows, err = d.readMemberList(key)
+		case next == '{' && depth < maxEnvelopes && slices.Contains(envelopes, nameKey(key)):
+			if _, err = d.decoder.Token(); err == nil {
+				members[key], wereRows, err = d.readMembers(depth + 1)
+			}
+		default:
+			var raw json.RawMessage
+			err = d.decoder.Decode(&raw)
+			members[key] = raw
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		wraps = wraps || wereRows
+	}
+	_, err = d.decoder.Token()
+	return members, wraps, err
 }
 
 // detailLists belong to one row, even if their items have a "text" or a "title".

@@ -82,9 +82,15 @@ func (h header) accept(options Options) error {
 	return nil
 }
 
+// isRule knows the dashes under a header, as Markdown and database shells print them.
+func (r record) isRule() bool {
+	joined := strings.Join(r.cells, "")
+	return strings.Contains(joined, "---") && strings.Trim(joined, "-:+ ") == ""
+}
+
 // isData is false for the header, what is above it, and its repeats in files that were joined.
 func (h header) isData(r record) bool {
-	return r.line > h.line && !r.blank() && !slices.Equal(r.cells, h.cells)
+	return r.line > h.line && !r.blank() && !r.isRule() && !slices.Equal(r.cells, h.cells)
 }
 
 func (h header) row(r record) (Row, error) {

@@ -70,6 +70,9 @@ func TestOrdinaryFiles(t *testing.T) {
 		"trailing commas":     {"[\n{\"title\": \"a,]\",\n},\n]", []string{"", "a,]", ""}},
 		"list named question": {`{"question": [{"title": "Why?"}]}`, []string{"", "Why?", ""}},
 		"row with comments":   {`{"comments": [{"title": "Thanks"}], "title": "Why?"}`, []string{"", "Why?", ""}},
+		"Markdown":            {"| id | question |\n|---:|:---|\n| 1 | Why? |\n", []string{"1", "Why?", ""}},
+		"two envelopes":       {`{"data": {"page": {"n": 1}, "result": {"items": [{"title": "Why?"}]}}, "ok": true}`, []string{"", "Why?", ""}},
+		"data of one row":     {`{"data": {"n": [1]}, "title": "Why?"}`, []string{"", "Why?", ""}},
 		"fence and a comment": {"```json\n// note\n[{\"title\": \"Why?\"}]\n```\n", []string{"", "Why?", ""}},
 	} {
 		got := readText(c.file)
