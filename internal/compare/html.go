@@ -2,7 +2,6 @@ package compare
 
 import (
 	_ "embed"
-	"fmt"
 	"html/template"
 	"io"
 	"slices"
@@ -111,12 +110,12 @@ func (r *Report) list(query scoredQuery, arm string) listView {
 	if r.Metric == ndcg {
 		list.Figure = "nDCG@10 " + grid.Points(ndcgOf(query.ranking(arm)))
 	} else if decisions := r.Arms[r.index(arm)].AtBestF1; decisions != nil {
-		list.Figure = "accepts from about " + thresholdText(decisions.Threshold)
+		list.Figure = "accepts from about " + grid.Score(decisions.Threshold)
 	}
 	for i, position := range query.order(arm) {
 		duplicate := query.grade(position) > 0
 		if i < shownCandidates || duplicate && !duplicateShown {
-			score := fmt.Sprintf("%.3f", query.scores[arm][position])
+			score := grid.Score(query.scores[arm][position])
 			list.Items = append(list.Items, itemView{i + 1, query.Candidates[position].Question, score, duplicate})
 			duplicateShown = duplicateShown || duplicate
 		}

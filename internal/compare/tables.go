@@ -2,7 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
@@ -97,7 +96,7 @@ func (r *Report) decisionTables() []grid.Table {
 		Note: "Only arms whose scores are probabilities. For ECE (expected calibration error) and Brier, lower is better."}
 	tuned := grid.Table{Title: "Duplicate or not, at the threshold with the best F1", Head: head, Note: heldOut}
 	precise := grid.Table{Title: fmt.Sprintf("The threshold for %.4g%% precision", 100*r.WantedPrecision), Head: head,
-		Note: "Held out likewise, so the precision may fall short. A pair without a label counts as no duplicate, so it is a floor. "}
+		Note: "Held out likewise, so the precision may fall short; none means that no threshold reaches it. A pair without a label counts as no duplicate. "}
 	if r.Counts.WithDuplicate == r.Counts.Queries {
 		precise.Note += "Every query here has a duplicate: on new questions, most of which have none, precision will be lower."
 	} else {
@@ -112,7 +111,7 @@ func (r *Report) decisionTables() []grid.Table {
 			precise.Add(arm.Name, arm.AtPrecision.cells()...)
 		}
 	}
-	return []grid.Table{own, tuned, precise}
+	return []grid.Table{own.WithoutEmptyColumns(), tuned.WithoutEmptyColumns(), precise.WithoutEmptyColumns()}
 }
 
 func (d *Decisions) cells() []string {
@@ -123,16 +122,7 @@ func (d *Decisions) cells() []string {
 	if d.Accepted > 0 {
 		precision = grid.Points(d.Precision)
 	}
-	return []string{thresholdText(d.Threshold), grid.Points(d.Accuracy), precision, grid.Points(d.Recall), grid.Points(d.F1), optional(d.FalseAlarms)}
-}
-
-// thresholdText keeps three digits of the distance from 0 or from 1, where a sigmoid's scores crowd.
-func thresholdText(threshold float64) string {
-	digits := 3
-	if distance := min(threshold, 1-threshold); distance > 0 {
-		digits = min(2-int(math.Floor(math.Log10(distance))), 9)
-	}
-	return strconv.FormatFloat(threshold, 'f', digits, 64)
+	return []string{grid.Score(d.Threshold), grid.Points(d.Accuracy), precision, grid.Points(d.Recall), grid.Points(d.F1), optional(d.FalseAlarms)}
 }
 
 func optional(share *float64) string {
@@ -145,7 +135,7 @@ func optional(share *float64) string {
 // groupTables returns the deciding figure first.
 func (r *Report) groupTables(by string, groups []Group) (tables []grid.Table) {
 	add := func(title, unit string, count func(Group) int, figure func(GroupFigures) *float64) {
-		table, counts := grid.Table{Title: title + " by " + by, Head: []string{"arm"}}, []string{}
+		table, counts := grid.Table{Title: title + ", by " + by, Head: []string{"arm"}}, []string{}
 		for _, group := range groups {
 			table.Head, counts = append(table.Head, group.Name), append(counts, strconv.Itoa(count(group)))
 		}
@@ -170,7 +160,7 @@ func (r *Report) groupTables(by string, groups []Group) (tables []grid.Table) {
 }
 
 func (r *Report) breakdownTables() (byOverlap, byAnswer []grid.Table) {
-	return r.groupTables("word overlap (Jaccard)", r.ByOverlap), r.groupTables("the archived answer", r.ByAnswer)
+	return r.groupTables("word overlap (Jaccard)", r.ByOverlap), r.groupTables("archived answer", r.ByAnswer)
 }
 
 func (r *Report) latencyTable() grid.Table {

@@ -4,6 +4,9 @@ package grid
 import (
 	"fmt"
 	"io"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -26,6 +29,20 @@ type Table struct {
 // Add appends a row.
 func (t *Table) Add(name string, cells ...string) {
 	t.Rows = append(t.Rows, append([]string{name}, cells...))
+}
+
+// WithoutEmptyColumns drops the columns in which no row has a figure.
+func (t Table) WithoutEmptyColumns() Table {
+	kept := Table{Title: t.Title, Note: t.Note, Rows: make([][]string, len(t.Rows))}
+	for column, name := range t.Head {
+		if slices.ContainsFunc(t.Rows, func(row []string) bool { return row[column] != None }) {
+			kept.Head = append(kept.Head, name)
+			for i, row := range t.Rows {
+				kept.Rows[i] = append(kept.Rows[i], row[column])
+			}
+		}
+	}
+	return kept
 }
 
 // WriteText writes nothing for a table without rows.
@@ -67,6 +84,15 @@ func Paragraph(w io.Writer, indent, text string) {
 
 // Points is a share, times 100.
 func Points(share float64) string { return fmt.Sprintf("%.1f", 100*share) }
+
+// Score keeps three digits of the distance from 0 or from 1, where a sigmoid's scores crowd.
+func Score(score float64) string {
+	digits := 3
+	if distance := min(score, 1-score); distance > 0 && distance < 0.01 {
+		digits = min(2-int(math.Floor(math.Log10(distance))), 9)
+	}
+	return strconv.FormatFloat(score, 'f', digits, 64)
+}
 
 // Interval is an estimate in points.
 func Interval(e stats.Estimate) string {
