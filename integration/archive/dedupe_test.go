@@ -1,0 +1,141 @@
+package archive_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/integration/rig"
+	"match2/internal/testenv"
+)
+
+type pair struct {
+	Group       int
+	Score       float64
+	ID          string
+	DuplicateID string `json:"duplicate_id"`
+}
+
+func (p pair) unordered() [2]string {
+	return [2]string{min(p.ID, p.DuplicateID), max(p.ID, p.DuplicateID)}
+}
+
+func scoresOf(t *testing.T, written string) map[[2]string]float64 {
+	t.Helper()
+	scores := map[[2]string]float64{}
+	for _, found := range jsonLines[pair](t, written) {
+		require.NotEqual(t, found.ID, found.DuplicateID)
+		require.NotContains(t, scores, found.unordered())
+		scores[found.unordered()] = found.Score
+	}
+	return scores
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(content)
+}
+
+func TestDedupeFindsTheSamplesClosedQuestions(t *testing.T) {
+	c := sample(t)
+	outcome := c.run(t, "dedupe", "--candidates", "10").OK(t)
+	assert.Contains(t, outcome.Stderr, "went through 123 of 123 questions")
+	groupOf := map[string]int{}
+	for _, found := range jsonLines[pair](t, outcome.Stdout) {
+		for _, id := range found.unordered() {
+			require.Contains(t, []int{0, found.Group}, groupOf[id], "a question is in one group")
+			groupOf[id] = found.Group
+		}
+	}
+	scores, links := scoresOf(t, outcome.Stdout), 0
+	for _, question := range stored(t, c.node.Client, "Question") {
+		if originals, closed := question["duplicateOf"].([]any); closed {
+			if _, found := scores[pair{ID: question["sourceId"].(string), DuplicateID: originals[0].(string)}.unordered()]; found {
+				links++
+			}
+		}
+	}
+	t.Logf("%d pairs, among them %d of the 24 links", len(scores), links)
+	assert.GreaterOrEqual(t, links, 8)
+	assert.Less(t, len(scores), sampleQuestions, "most candidates are no duplicates")
+}
+
+// interruptedAt runs match2 through a proxy, which interrupts it at its nth rerank, or never if n is 0.
+func interruptedAt(t *testing.T, c collection, n int32, args ...string) (outcome rig.Outcome, reranks int32) {
+	t.Helper()
+	address, err := url.Parse(c.node.URL())
+	require.NoError(t, err)
+	var seen atomic.Int32
+	var process atomic.Pointer[os.Process]
+	forward := httputil.NewSingleHostReverseProxy(address)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if bytes.Contains(body, []byte("rerank(")) && seen.Add(1) == n {
+			assert.NoError(t, process.Load().Signal(os.Interrupt))
+			<-r.Context().Done()
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		forward.ServeHTTP(w, r)
+	}))
+	defer proxy.Close()
+
+	var stderr strings.Builder
+	command := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary), append(c.args("dedupe", args...), "--url", proxy.URL)...)
+	command.Stderr = &stderr
+	require.NoError(t, command.Start())
+	process.Store(command.Process)
+	_ = command.Wait() // The exit code tells.
+	return rig.Outcome{Stderr: stderr.String(), Code: command.ProcessState.ExitCode()}, seen.Load()
+}
+
+func TestAnInterruptedDedupeGoesOn(t *testing.T) {
+	c := sample(t).with("--candidates", "3", "--min-score", "0", "--parallel", "1")
+	inBlocks := c.run(t, "dedupe", "--block-size", "20").OK(t).Stdout
+
+	output := file(t, "pairs.jsonl", "an earlier list")
+	first, _ := interruptedAt(t, c, 51, "--output", output)
+	requireFailure(t, first, 130, "the same command will go on from here")
+	assert.Contains(t, first.Stderr, "went through 50 of 123 questions")
+	assert.Equal(t, "an earlier list\n", read(t, output))
+	assert.NotEmpty(t, scoresOf(t, read(t, output+".partial")))
+	requireFailure(t, c.run(t, "dedupe", "--output", output, "--candidates", "4"), 1, "other settings")
+
+	second, reranks := interruptedAt(t, c, 0, "--output", output)
+	second.OK(t)
+	assert.EqualValues(t, sampleQuestions-50, reranks)
+	assert.InDeltaMapValues(t, scoresOf(t, inBlocks), scoresOf(t, read(t, output)), 1e-4)
+	left, err := filepath.Glob(output + "*")
+	require.NoError(t, err)
+	assert.Equal(t, []string{output}, left)
+}
+
+func TestDedupeScoresAsSearchDoesAndWritesCellsAsText(t *testing.T) {
+	c := newCollection(t, "Sheet")
+	c.run(t, "import", file(t, "a.tsv", "id\tquestion\tanswer", "007\t=SUM(A1) gives 0\tIt is text.", "1e5\t@sum gives zero\t")).OK(t)
+	output := filepath.Join(t.TempDir(), "pairs.CSV")
+	c.run(t, "dedupe", "--min-score", "0", "--output", output).OK(t)
+	rows, err := csv.NewReader(strings.NewReader(read(t, output))).ReadAll()
+	require.NoError(t, err)
+	require.Len(t, rows, 2)
+	assert.ElementsMatch(t, []string{"'007", "'=SUM(A1) gives 0", "'1e5", "'@sum gives zero"}, rows[1][2:])
+	better := max(c.search(t, "--id", "007")[0].Score, c.search(t, "--id", "1e5")[0].Score)
+	assert.InDelta(t, better, rig.Decode[float64](t, rows[1][1]), 1e-4)
+
+	requireFailure(t, c.run(t, "dedupe", "--output", filepath.Join(t.TempDir(), "absent", "pairs.csv")), 1, "--output")
+}

@@ -1,0 +1,85 @@
+//go:build linux
+
+package archive_test
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"html"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"match2/integration/rig"
+	"match2/internal/testenv"
+)
+
+// BenchmarkDump reads generated dumps with match2 import --dry-run, and reports that process's CPU
+// time and peak memory.
+func BenchmarkDump(b *testing.B) {
+	for _, posts := range []int{100_000, 300_000, 1_000_000} {
+		b.Run(fmt.Sprint(posts), func(b *testing.B) {
+			folder, questions := b.TempDir(), posts*2/5
+			size := writeDump(b, folder, questions, posts)
+			for b.Loop() {
+				var records lineCounter
+				command := exec.CommandContext(b.Context(), testenv.Built(b, rig.Match2Binary), "import", folder, "--dry-run")
+				command.Stdout, command.Stderr = &records, os.Stderr
+				require.NoError(b, command.Run())
+				require.EqualValues(b, questions, records)
+
+				ended := command.ProcessState
+				peakMB := float64(ended.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+				require.Less(b, peakMB, 500.0)
+				b.ReportMetric(peakMB, "peak-MB")
+				b.ReportMetric(float64((ended.UserTime()+ended.SystemTime()).Microseconds())/float64(posts), "cpu-µs/post")
+				b.ReportMetric(float64(size)/1e6, "dump-MB")
+			}
+		})
+	}
+}
+
+type lineCounter int
+
+func (c *lineCounter) Write(text []byte) (int, error) {
+	*c += lineCounter(bytes.Count(text, []byte("\n")))
+	return len(text), nil
+}
+
+// writeDump puts all answers after all questions, which is the hardest order for a reader that streams.
+func writeDump(b *testing.B, folder string, questions, posts int) (size int64) {
+	b.Helper()
+	body := html.EscapeString(strings.Repeat("<p>When I start the job with <code>run --all</code>, it stops &amp; says nothing. "+
+		"I have read the manual twice.</p>", 3) + "<pre><code>if a &lt; b:\n    stop()</code></pre>")
+	size = writeRows(b, filepath.Join(folder, "Posts.xml"), "posts", posts, func(id int) string {
+		if id <= questions {
+			return fmt.Sprintf(`PostTypeId="1" AcceptedAnswerId="%d" Title="Why does job %d stop?" Body="%s"`, questions+id, id, body)
+		}
+		return fmt.Sprintf(`PostTypeId="2" ParentId="%d" Score="%d" Body="%s"`, (id-1)%questions+1, id%7, body)
+	})
+	return size + writeRows(b, filepath.Join(folder, "PostLinks.xml"), "postlinks", questions/20, func(id int) string {
+		return fmt.Sprintf(`PostId="%d" RelatedPostId="%d" LinkTypeId="3"`, id*20, id)
+	})
+}
+
+func writeRows(b *testing.B, path, root string, rows int, attributes func(id int) string) (size int64) {
+	b.Helper()
+	file, err := os.Create(path)
+	require.NoError(b, err)
+	defer file.Close()
+	out := bufio.NewWriter(file)
+	fmt.Fprintf(out, "<%s>\n", root)
+	for id := 1; id <= rows; id++ {
+		written, _ := fmt.Fprintf(out, "  <row Id=\"%d\" CreationDate=\"2020-01-02T03:04:05.678\" %s />\n", id, attributes(id))
+		size += int64(written)
+	}
+	fmt.Fprintf(out, "</%s>\n", root)
+	require.NoError(b, out.Flush())
+	return size
+}

@@ -1,0 +1,99 @@
+package archive_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/integration/rig"
+)
+
+func TestSearchPrintsTheDuplicateWithItsAnswer(t *testing.T) {
+	c := sample(t)
+	const query = "How can I keep a job running after I log out?"
+	for _, model := range []string{"cross-encoder", "match2"} {
+		t.Run(model, func(t *testing.T) {
+			hits := c.search(t, query, "--model", model, "--candidates", "15")
+			require.Len(t, hits, 5)
+			assert.True(t, slices.IsSortedFunc(hits, func(a, b hit) int { return cmp.Compare(b.Score, a.Score) }))
+			assert.Equal(t, "1", hits[0].ID)
+			assert.Equal(t, model, hits[0].Model)
+			assert.Contains(t, hits[0].Answer, "nohup ./script.sh &")
+
+			printed := c.run(t, "search", query, "--model", model, "--candidates", "15", "--limit", "1").OK(t).Stdout
+			assert.Regexp(t, `^[01]\.\d{3}  How do I keep a job running after logout\?  \(id 1, likely duplicate\)\n +Start it with nohup.*\n$`, printed)
+		})
+	}
+	assert.Equal(t, "No similar question was found.\n", c.run(t, "search", "banana bread", "--min-score", "1").OK(t).Stdout)
+	assert.Equal(t, "[]\n", c.run(t, "search", "banana bread", "--min-score", "1", "--json").OK(t).Stdout)
+}
+
+func TestSearchByIDLeavesThatQuestionOut(t *testing.T) {
+	c := sample(t)
+	byText := c.search(t, "How do I keep a job running after logout?", "--candidates", "11", "--limit", "11", "--no-rerank")
+	require.Equal(t, "1", byText[0].ID)
+	assert.Empty(t, byText[0].Model)
+	for _, args := range [][]string{{"--id", "1"}, {"--id", byText[0].UUID}, {"--id", "1", "--no-rerank"}} {
+		ids := idsOf(c.search(t, append(args, "--candidates", "10", "--limit", "10")...))
+		assert.Len(t, ids, 10, args)
+		assert.NotContains(t, ids, "1", args)
+		assert.Subset(t, idsOf(byText), ids[:3], args)
+	}
+}
+
+func TestSearchFailuresNameTheirCause(t *testing.T) {
+	c := sample(t)
+	requireFailure(t, c.run(t, "search", "--id", "99999"), 1, `no question in Question has the id "99999"`)
+	requireFailure(t, c.run(t, "search", "job", "--model", "absent"), 1, "its models are cross-encoder, ")
+	requireFailure(t, c.run(t, "dedupe", "--model", "absent"), 1, "its models are cross-encoder, ")
+	requireFailure(t, c.run(t, "search", "job", "--id", "1"), 2, "either a question or --id")
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	c := newCollection(t, "Odd")
+	const id, text = `the "a" \ $b`, "Why \"}) { x } \\u12 $q \x1b[2J\n\t日本語 😀?"
+	record, err := json.Marshal(rig.JSON{"id": id, "question": text, "answer": text})
+	require.NoError(t, err)
+	c.run(t, "import", file(t, "a.jsonl", string(record), `{"id": "the", "question": "Why not?"}`)).OK(t)
+
+	hits := c.search(t, "--id", "the")
+	require.Len(t, hits, 1)
+	assert.Equal(t, []string{id, text, text}, []string{hits[0].ID, hits[0].Question, hits[0].Answer})
+	assert.Equal(t, []string{"the"}, idsOf(c.search(t, "--id", id)))
+	printed := c.run(t, "search", text).OK(t).Stdout
+	assert.Contains(t, printed, `\u001b[2J`)
+	assert.NotContains(t, printed, "\x1b")
+}
+
+func TestACollectionThatWasNotImported(t *testing.T) {
+	c := newCollection(t, "Own")
+	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
+		"class": "Own",
+		"vectorConfig": rig.JSON{"meaning": rig.JSON{
+			"vectorIndexType": "flat", "vectorizer": rig.JSON{"text2vec-transformers": rig.JSON{"properties": []string{"subject"}}},
+		}},
+		"moduleConfig": rig.JSON{"reranker-match2": rig.JSON{
+			"questionProperties": []string{"subject"}, "answer": "reply", "textFormat": "html", "topN": 1, "minScore": 1,
+		}},
+		"properties": []rig.JSON{rig.Property("subject", "text"), rig.Property("reply", "text")},
+	})
+	c.node.Put(t, "Own", "", map[string]rig.JSON{
+		"car":   {"subject": "My <b>car</b> will not start", "reply": "<p>Charge the battery.</p>"},
+		"auto":  {"subject": "Automobile engine is dead"},
+		"blank": {"reply": "To nothing."},
+	})
+	hits := c.search(t, "--id", strings.ToUpper(rig.ID("auto")))
+	car := slices.IndexFunc(hits, func(found hit) bool { return found.ID == rig.ID("car") })
+	require.NotEqual(t, -1, car, "found by meaning, whatever the collection's minScore")
+	assert.Equal(t, []string{"My car will not start", "Charge the battery."}, []string{hits[car].Question, hits[car].Answer})
+
+	outcome := c.run(t, "dedupe", "--min-score", "0")
+	requireFailure(t, outcome, 3, rig.ID("blank")+`": it has no text`)
+	assert.Contains(t, outcome.Stdout, rig.ID("car"))
+}
