@@ -1,0 +1,89 @@
+# Replicas of match2 serve. They hold no state: a StatefulSet only gives each a name for MATCH2_URL,
+# so that Weaviate can spread the load itself and retry on another.
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: match2
+spec:
+  replicas: 2
+  serviceName: match2-replicas
+  podManagementPolicy: Parallel
+  selector:
+    matchLabels: {app.kubernetes.io/name: match2}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: match2}
+    spec:
+      automountServiceAccountToken: false
+      # Else the services below would add variables that start with MATCH2_.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        runAsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: match2}
+      containers:
+        - name: match2
+          image: match2:local
+          args: [serve, --no-fetch, --listen, "0.0.0.0:8090"]
+          ports:
+            - {name: http, containerPort: 8090}
+          env:
+            - {name: DISABLE_TELEMETRY, value: "true"}
+            - {name: MATCH2_THREADS, value: "2"}
+            - {name: MATCH2_CACHE_SIZE, value: 1GiB}
+            - name: MATCH2_API_KEY
+              valueFrom:
+                secretKeyRef: {name: match2, key: MATCH2_API_KEY}
+          resources:
+            requests: {cpu: "2", memory: 2Gi}
+            limits: {memory: 3Gi}
+          startupProbe:
+            httpGet: {path: /.well-known/ready, port: http}
+            periodSeconds: 2
+            failureThreshold: 60
+          readinessProbe:
+            httpGet: {path: /.well-known/ready, port: http}
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet: {path: /.well-known/live, port: http}
+            timeoutSeconds: 5
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: match2-replicas
+spec:
+  clusterIP: None
+  selector: {app.kubernetes.io/name: match2}
+  ports:
+    - {name: http, port: 8090, targetPort: http}
+---
+# One address for all replicas, for stock Weaviate.
+apiVersion: v1
+kind: Service
+metadata:
+  name: match2
+spec:
+  selector: {app.kubernetes.io/name: match2}
+  ports:
+    - {name: http, port: 8090, targetPort: http}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: match2
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: match2}
