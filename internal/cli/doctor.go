@@ -41,6 +41,7 @@ everything that scores has the same bundles. It exits with 1 if a finding is a p
 	flags.IntVar(&f.options.Sample, "sample", 1000, "questions to read in each collection; 0 for all")
 	flags.StringSliceVar(&f.options.Replicas, "replica", nil, "`URLs` of match2 serve to compare, asked with $MATCH2_API_KEY (default $MATCH2_URL)")
 	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes to compare")
+	flags.BoolVar(&f.options.Leaving, "leaving", false, "check instead whether stock Weaviate may be started on this cluster's data")
 	flags.BoolVar(&f.asJSON, "json", false, "print the findings as JSON Lines")
 	return command
 }

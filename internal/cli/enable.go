@@ -32,7 +32,7 @@ in --answer, and links each question to the answers that link to it. Run it agai
 
 --undo brings back the reranker that was replaced, with its settings. If there was none it empties
 the module's settings: Weaviate cannot remove a reranker's name, only replace it, as --reranker does.
-References stay. docs/existing-cluster.md has the steps back to stock Weaviate.
+References stay. Before going back to stock Weaviate, run match2 doctor --leaving.
 
 ` + exitCodeHelp,
 		Example: `  match2 enable --question-property title --answer bestAnswer.body

@@ -66,6 +66,10 @@ func Fill(ctx context.Context, client *weaviateclient.Client, options Options) (
 	if read := layout.Settings(); slices.Contains(read.QuestionProperties, r.Property) || settings["answer"] == r.Property {
 		return Totals{}, fmt.Errorf("%s cannot be made from itself; name the original properties", r.Property)
 	}
+	tenants, err := layout.Tenants(ctx, client)
+	if err != nil {
+		return Totals{}, err
+	}
 	// A property that this run adds is not selected: it has no values, and other nodes may not know it yet.
 	var stored []string
 	if weaviateclient.Property(r.class, r.Property) != nil {
@@ -76,7 +80,7 @@ func Fill(ctx context.Context, client *weaviateclient.Client, options Options) (
 			return Totals{}, err
 		}
 	}
-	err = client.EachTenant(ctx, r.class, r.OnSkip, func(client *weaviateclient.Client) error {
+	err = tenants.Each(r.OnSkip, func(client *weaviateclient.Client) error {
 		for questions, err := range layout.Questions(ctx, client, stored...) {
 			if err != nil {
 				return err
@@ -106,7 +110,11 @@ func Clear(ctx context.Context, client *weaviateclient.Client, options Options) 
 	if names := Properties(r.class); !slices.Contains(names, r.Property) {
 		return Totals{}, fmt.Errorf("%s has no combined property %s to clear; it has [%s]", r.class.Class, r.Property, strings.Join(names, ", "))
 	}
-	err = client.EachTenant(ctx, r.class, r.OnSkip, func(client *weaviateclient.Client) error {
+	tenants, err := client.Tenants(ctx, r.class)
+	if err != nil {
+		return Totals{}, err
+	}
+	err = tenants.Each(r.OnSkip, func(client *weaviateclient.Client) error {
 		for objects, err := range scan.Pages(ctx, client, r.class.Class, r.Property) {
 			if err != nil {
 				return err
@@ -143,12 +151,6 @@ func newRun(ctx context.Context, client *weaviateclient.Client, options Options)
 	class, err := client.Collection(ctx, options.Collection)
 	if err != nil {
 		return nil, err
-	}
-	// A wrong tenant must show before a property is added for good.
-	if client.Tenant() != "" {
-		if _, _, err := client.PerTenant(ctx, class); err != nil {
-			return nil, err
-		}
 	}
 	return &run{Options: options, class: class, writer: newWriter(class, options.Property)}, checkName(class, options.Property)
 }

@@ -2,6 +2,7 @@ package combine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -50,7 +51,13 @@ func (w *writer) write(ctx context.Context, client *weaviateclient.Client, id st
 	if sending {
 		sent = w.computedVectors(before)
 	}
-	if err := merge(sent, value); err != nil {
+	err = merge(sent, value)
+	if !sending && errors.Is(err, weaviateclient.ErrRefused) {
+		// Perhaps this server computes vectors on every write, and its vectorizer failed.
+		sending = true
+		err = merge(w.computedVectors(before), value)
+	}
+	if err != nil {
 		return err
 	}
 	after, err := client.Object(ctx, w.class.Class, id)

@@ -85,16 +85,17 @@ func (e *examination) checkUnnamedRerankers() {
 			unnamed = append(unnamed, class.Class)
 		}
 	}
-	const fix = "for each that is reranked, run match2 enable --collection NAME --reranker "
+	const fix = "for each that is reranked, run match2 enable --collection NAME "
 	switch enabled := e.server.Rerankers(); {
 	case len(unnamed) == 0 || len(enabled) == 0:
 	case len(enabled) > 1:
 		e.add(Note, "rerankers", "", fmt.Sprintf("with %d rerankers enabled, these name none and so have no rerank: %s", len(enabled), listOf(unnamed)),
-			fix+"MODULE")
+			fix+"--reranker MODULE")
 	case e.hasModule():
-		e.add(Note, "rerankers", "", "these name no reranker, and would lose rerank if a second were enabled: "+listOf(unnamed), fix+enabled[0])
+		e.add(Note, "rerankers", "", "these name no reranker, and would lose rerank if a second were enabled: "+listOf(unnamed),
+			fix+"--question-property PROPERTY --answer ANSWER")
 	default:
 		e.add(Warning, "rerankers", "", fmt.Sprintf("these name no reranker, and would lose rerank if %s were enabled beside %s: %s",
-			schema.ModuleName, enabled[0], listOf(unnamed)), "first, "+fix+enabled[0])
+			schema.ModuleName, enabled[0], listOf(unnamed)), "first, "+fix+"--reranker "+enabled[0])
 	}
 }

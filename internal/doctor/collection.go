@@ -18,24 +18,17 @@ func (e *examination) checkCollection(ctx context.Context, class *models.Class) 
 	settings, combined := scan.SettingsIn(class, schema.ModuleName), combine.Properties(class)
 	configured := len(settings) > 0 && e.hasModule()
 	e.checkNames(class)
-	var candidates []candidate
-	if !configured && len(combined) == 0 {
+	switch {
+	case configured:
+		e.checkSettings(ctx, class, settings)
+	case len(combined) == 0:
 		// Most of a cluster's collections hold no questions, and are passed over unless asked for.
-		if candidates = e.candidatesFor(class); len(candidates) == 0 && e.Collection == "" {
-			return
+		if candidates := e.candidatesFor(class); len(candidates) > 0 || e.Collection != "" {
+			e.suggest(ctx, class, candidates)
 		}
 	}
-	tenants, ok := e.tenantsOf(ctx, class)
-	switch {
-	case !ok:
-		return
-	case configured:
-		e.checkSettings(ctx, class, tenants, settings)
-	case len(combined) == 0:
-		e.suggest(ctx, class, tenants, candidates)
-	}
 	for _, property := range combined {
-		e.checkCombined(ctx, class, tenants, property, !configured)
+		e.checkCombined(ctx, class, property, !configured)
 	}
 }
 
@@ -56,7 +49,7 @@ func (e *examination) checkNames(class *models.Class) {
 		fmt.Sprintf("under bin/weaviate, replace the name: match2 enable --collection %s --reranker MODULE", class.Class))
 }
 
-func (e *examination) checkSettings(ctx context.Context, class *models.Class, tenants tenants, settings scan.Settings) {
+func (e *examination) checkSettings(ctx context.Context, class *models.Class, settings scan.Settings) {
 	layout, err := settings.Layout(class, e.collections.Lookup)
 	if err == nil {
 		err = layout.CheckModels(e.server)
@@ -66,12 +59,12 @@ func (e *examination) checkSettings(ctx context.Context, class *models.Class, te
 		return
 	}
 	e.add(OK, "settings", class.Class, "the settings of "+schema.ModuleName+" fit the collection", "")
-	if counts, ok := e.sample(ctx, class, tenants, layout, ""); ok {
+	if counts, ok := e.sample(ctx, class, layout, ""); ok {
 		e.reportAnswers(class, layout, counts, "enable")
 	}
 }
 
-func (e *examination) checkCombined(ctx context.Context, class *models.Class, tenants tenants, property string, withAnswers bool) {
+func (e *examination) checkCombined(ctx context.Context, class *models.Class, property string, withAnswers bool) {
 	refresh := "match2 combine --collection " + class.Class
 	if property != combine.DefaultProperty {
 		refresh += " --property " + property
@@ -85,7 +78,7 @@ func (e *examination) checkCombined(ctx context.Context, class *models.Class, te
 		e.add(Problem, "combined", class.Class, fmt.Sprintf("%s cannot be refreshed: %v", property, err), refresh+" with corrected flags")
 		return
 	}
-	counts, ok := e.sample(ctx, class, tenants, layout, property)
+	counts, ok := e.sample(ctx, class, layout, property)
 	switch {
 	case !ok:
 		return

@@ -37,6 +37,7 @@ type Finding struct {
 type Options struct {
 	Collection string // empty for all
 	Sample     int    // questions to read in each collection; 0 for all
+	Leaving    bool   // check only the way back to stock Weaviate
 	BuiltOn    string // the version of Weaviate that bin/weaviate is made from, such as v1.39.0
 
 	// Replicas are match2 serve's addresses, and Nodes further members of the cluster.
@@ -70,6 +71,10 @@ func Examine(ctx context.Context, client *weaviateclient.Client, options Options
 		}
 		chosen = []*models.Class{class}
 	}
+	if options.Leaving {
+		e.checkLeaving(ctx, chosen)
+		return e.findings, ctx.Err()
+	}
 	e.checkVersion()
 	e.checkNodes(ctx)
 	e.checkModules()
@@ -89,8 +94,11 @@ func (e *examination) all() (classes []*models.Class) {
 	return classes
 }
 
+// add leaves out a finding that several checks come upon.
 func (e *examination) add(level Level, check, collection, text, advice string) {
-	e.findings = append(e.findings, Finding{level, check, collection, text, advice})
+	if finding := (Finding{level, check, collection, text, advice}); !slices.Contains(e.findings, finding) {
+		e.findings = append(e.findings, finding)
+	}
 }
 
 // listOf joins names, up to a number that can be read.

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -19,23 +20,17 @@ const leastPerTenant = 10
 
 var closingTag = regexp.MustCompile(`</(p|div|pre|code|li|a)>`)
 
-// tenants are the clients to read a collection with.
-type tenants []*weaviateclient.Client
-
-func (e *examination) tenantsOf(ctx context.Context, class *models.Class) (tenants, bool) {
+// tenantsOf returns the clients to read a collection with, and names the tenants that are left out.
+func (e *examination) tenantsOf(ctx context.Context, class *models.Class, layout scan.Layout) ([]*weaviateclient.Client, error) {
 	client := e.client
 	if e.Collection == "" && !weaviateclient.IsMultiTenant(class) {
 		client = client.AsTenant("")
 	}
-	active, inactive, err := client.PerTenant(ctx, class)
-	if err != nil {
-		e.add(Warning, "read", class.Class, "not inspected: "+err.Error(), "")
-		return nil, false
+	tenants, err := layout.Tenants(ctx, client)
+	if len(tenants.Inactive) > 0 {
+		e.add(Note, "tenants", class.Class, "not active, and so not read: "+listOf(slices.Sorted(maps.Keys(tenants.Inactive))), "")
 	}
-	if len(inactive) > 0 {
-		e.add(Note, "tenants", class.Class, "not active, and so not read: "+listOf(inactive), "")
-	}
-	return active, true
+	return tenants.Active, err
 }
 
 type counts struct {
@@ -72,7 +67,12 @@ func (c *counts) add(question scan.Question, combined string) {
 }
 
 // sample reads each tenant's first questions by id, which for random or hashed ids is a fair draw.
-func (e *examination) sample(ctx context.Context, class *models.Class, tenants tenants, layout scan.Layout, combined string) (c counts, ok bool) {
+func (e *examination) sample(ctx context.Context, class *models.Class, layout scan.Layout, combined string) (c counts, ok bool) {
+	tenants, err := e.tenantsOf(ctx, class, layout)
+	if err != nil {
+		e.add(Warning, "read", class.Class, "not inspected: "+err.Error(), "")
+		return c, false
+	}
 	total, each := math.MaxInt, math.MaxInt
 	if e.Sample > 0 {
 		total, each = e.Sample, max(leastPerTenant, e.Sample/max(1, len(tenants)))

@@ -91,7 +91,7 @@ func preferred(names, words []string) string {
 }
 
 // suggest tries each candidate on a sample, and names the one that gives most questions an answer.
-func (e *examination) suggest(ctx context.Context, class *models.Class, tenants tenants, candidates []candidate) {
+func (e *examination) suggest(ctx context.Context, class *models.Class, candidates []candidate) {
 	question := preferred(slices.DeleteFunc(textsOf(class), answerWord.MatchString), questionNames)
 	if question == "" {
 		e.add(Note, "suggestion", class.Class, "has no text property that could be a question", "")
@@ -108,7 +108,11 @@ func (e *examination) suggest(ctx context.Context, class *models.Class, tenants 
 		if err != nil {
 			continue
 		}
-		if counts, ok := e.sample(ctx, class, tenants, layout, ""); ok && (best.answer == "" || counts.answered > most.answered) {
+		counts, ok := e.sample(ctx, class, layout, "")
+		if !ok {
+			return
+		}
+		if best.answer == "" || counts.answered > most.answered {
 			best, most = c, counts
 		}
 	}

@@ -55,8 +55,9 @@ func Enable(ctx context.Context, client *weaviateclient.Client, options Options)
 		}
 	}
 	for _, module := range server.RerankersOf(class) {
-		if module != options.Module {
-			result.Replaced = &Reranker{module, scan.SettingsIn(class, module).With(nil)}
+		// What an undo has left of reranker-match2 is not worth bringing back.
+		if settings := scan.SettingsIn(class, module).With(nil); module != options.Module && (module != schema.ModuleName || len(settings) > 0) {
+			result.Replaced = &Reranker{module, settings}
 		}
 	}
 	if options.DryRun {

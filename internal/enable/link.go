@@ -61,28 +61,20 @@ func (l *linker) withReference() *models.Class {
 
 // fill adds only links that are missing, so it can be run again. It returns their number.
 func (l *linker) fill(ctx context.Context, client *weaviateclient.Client) (linked int, err error) {
-	// A wrong tenant must show before a property is added for good.
-	if _, _, err := client.PerTenant(ctx, l.answers); err != nil {
+	tenants, err := client.Tenants(ctx, l.answers, l.questions)
+	if err != nil {
 		return 0, err
 	}
 	var present []string
 	if !l.forwardIsNew {
-		present = []string{scan.Reference(l.forward, scan.On(l.answers.Class))}
+		present = []string{scan.Reference(l.forward, l.answers.Class)}
 	} else if !l.options.DryRun {
 		if err := client.AddProperty(ctx, l.questions.Class, l.definition()); err != nil {
 			return 0, err
 		}
 	}
-	_, asleep, err := client.PerTenant(ctx, l.questions)
-	if err != nil {
-		return 0, err
-	}
-	read, field := 0, scan.Reference(l.backward, scan.On(l.questions.Class, present...))
-	err = client.EachTenant(ctx, l.answers, l.options.OnSkip, func(client *weaviateclient.Client) error {
-		if slices.Contains(asleep, client.Tenant()) {
-			l.options.OnSkip(weaviateclient.InactiveError(l.questions, client.Tenant()))
-			return nil
-		}
+	read, field := 0, scan.Reference(l.backward, l.questions.Class, present...)
+	err = tenants.Each(l.options.OnSkip, func(client *weaviateclient.Client) error {
 		for answers, err := range scan.Pages(ctx, client, l.answers.Class, field) {
 			if err != nil {
 				return err

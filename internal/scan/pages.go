@@ -29,7 +29,7 @@ func (o Object) ID() string {
 func (o Object) Linked(reference string) (linked []Object) {
 	items, _ := o[reference].([]any)
 	for _, item := range items {
-		// A link into a collection that was not selected arrives without fields.
+		// A link into nothing, or into a collection that was not selected, arrives without fields.
 		if fields, _ := item.(map[string]any); Object(fields).ID() != "" {
 			linked = append(linked, fields)
 		}
@@ -37,14 +37,9 @@ func (o Object) Linked(reference string) (linked []Object) {
 	return linked
 }
 
-// On selects the id and some fields of a reference's objects in one collection.
-func On(collection string, fields ...string) string {
-	return fmt.Sprintf("... on %s { %s %s }", collection, idField, strings.Join(fields, " "))
-}
-
-// Reference selects a reference, with what On returns for each collection.
-func Reference(name string, selections ...string) string {
-	return name + " { " + strings.Join(selections, " ") + " }"
+// Reference selects the id and some fields of the objects that a reference has in one collection.
+func Reference(name, collection string, fields ...string) string {
+	return fmt.Sprintf("%s { ... on %s { %s %s } }", name, collection, idField, strings.Join(fields, " "))
 }
 
 // Pages yields a collection's objects in the order of their ids. An error ends the sequence.

@@ -2,10 +2,8 @@ package scan
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/weaviate/weaviate/entities/models"
 
@@ -20,63 +18,52 @@ type Question struct {
 	Document reranker.Document
 }
 
+// Tenants returns those whose questions and answers can both be read.
+func (l Layout) Tenants(ctx context.Context, client *weaviateclient.Client) (weaviateclient.Tenants, error) {
+	return client.Tenants(ctx, l.class, l.answers...)
+}
+
 // Questions yields the collection's questions page by page, with the extra properties too. An error ends the sequence.
 func (l Layout) Questions(ctx context.Context, client *weaviateclient.Client, extra ...string) iter.Seq2[[]Question, error] {
-	fields := slices.Concat(l.settings.QuestionProperties, []string{l.answerField()}, extra)
+	fields := slices.Concat(l.settings.QuestionProperties, extra)
+	switch path := l.settings.Answer; {
+	case path.Reference == "":
+		fields = append(fields, path.Property)
+	case !l.needsBeacons():
+		fields = append(fields, Reference(path.Reference, l.answers[0].Class, l.answerFields(l.answers[0])...))
+	}
 	return func(yield func([]Question, error) bool) {
 		for page, err := range Pages(ctx, client, l.class.Class, fields...) {
-			questions := make([]Question, len(page))
-			for i := 0; err == nil && i < len(page); i++ {
-				questions[i], err = l.question(ctx, client, page[i])
+			if err == nil && l.needsBeacons() {
+				err = l.followBeacons(ctx, client, page)
 			}
-			if !yield(questions, err) || err != nil {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			questions := make([]Question, len(page))
+			for i, object := range page {
+				questions[i] = l.question(object)
+			}
+			if !yield(questions, nil) {
 				return
 			}
 		}
 	}
 }
 
-func (l Layout) answerField() string {
-	path := l.settings.Answer
-	if path.Reference == "" {
-		return path.Property
+func (l Layout) answerFields(class *models.Class) []string {
+	if weaviateclient.Property(class, l.settings.AnswerOrderBy) == nil {
+		return []string{l.settings.Answer.Property}
 	}
-	var selections []string
-	for _, class := range l.answers {
-		fields := []string{path.Property}
-		if weaviateclient.Property(class, l.settings.AnswerOrderBy) != nil {
-			fields = append(fields, l.settings.AnswerOrderBy)
-		}
-		selections = append(selections, On(class.Class, fields...))
-	}
-	return Reference(path.Reference, selections...)
+	return []string{l.settings.Answer.Property, l.settings.AnswerOrderBy}
 }
 
-func (l Layout) question(ctx context.Context, client *weaviateclient.Client, object Object) (Question, error) {
+func (l Layout) question(object Object) Question {
 	var linked []document.Object
 	for _, answer := range object.Linked(l.settings.Answer.Reference) {
 		linked = append(linked, document.Object{ID: answer.ID(), Properties: answer})
 	}
-	// GraphQL groups a reference's objects by collection. Only the stored beacons have the order that the module sees.
-	if len(l.answers) > 1 && len(linked) > 1 {
-		stored, err := client.Object(ctx, l.class.Class, object.ID())
-		if err != nil && !errors.Is(err, weaviateclient.ErrNotFound) {
-			return Question{}, err
-		}
-		order := linkedIDs(stored, l.settings.Answer.Reference)
-		slices.SortStableFunc(linked, func(a, b document.Object) int { return slices.Index(order, a.ID) - slices.Index(order, b.ID) })
-	}
 	built, _ := document.Build(l.settings, document.Object{ID: object.ID(), Properties: object}, linked)
-	return Question{object, built}, nil
-}
-
-func linkedIDs(stored *models.Object, reference string) (ids []string) {
-	properties, _ := stored.Properties.(map[string]any)
-	links, _ := properties[reference].([]any)
-	for _, link := range links {
-		fields, _ := link.(map[string]any)
-		beacon, _ := fields["beacon"].(string)
-		ids = append(ids, strings.ToLower(beacon[strings.LastIndex(beacon, "/")+1:]))
-	}
-	return ids
+	return Question{object, built}
 }

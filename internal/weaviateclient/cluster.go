@@ -52,6 +52,13 @@ func (c *Client) Nodes(ctx context.Context) ([]*models.NodeStatus, error) {
 	return reply.Nodes, err
 }
 
+// Statistics returns each node's state in Raft.
+func (c *Client) Statistics(ctx context.Context) ([]*models.Statistics, error) {
+	var reply models.ClusterStatisticsResponse
+	err := c.rest(ctx, http.MethodGet, "/cluster/statistics", nil, &reply)
+	return reply.Statistics, err
+}
+
 // Collections are definitions by name.
 type Collections map[string]*models.Class
 
