@@ -3,7 +3,9 @@ package archive_test
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -11,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -51,28 +54,37 @@ func read(t *testing.T, path string) string {
 	return string(content)
 }
 
-func TestDedupeFindsTheSamplesClosedQuestions(t *testing.T) {
+func TestDedupeScoresTheSamplesLinksAboveOtherPairs(t *testing.T) {
 	c := sample(t)
-	outcome := c.run(t, "dedupe", "--candidates", "10").OK(t)
+	outcome := c.run(t, "dedupe", "--candidates", "10", "--min-score", "0").OK(t)
 	assert.Contains(t, outcome.Stderr, "went through 123 of 123 questions")
-	groupOf := map[string]int{}
-	for _, found := range jsonLines[pair](t, outcome.Stdout) {
-		for _, id := range found.unordered() {
-			require.Contains(t, []int{0, found.Group}, groupOf[id], "a question is in one group")
-			groupOf[id] = found.Group
-		}
-	}
-	scores, links := scoresOf(t, outcome.Stdout), 0
+	others := scoresOf(t, outcome.Stdout)
+	var links []float64
 	for _, question := range stored(t, c.node.Client, "Question") {
 		if originals, closed := question["duplicateOf"].([]any); closed {
-			if _, found := scores[pair{ID: question["sourceId"].(string), DuplicateID: originals[0].(string)}.unordered()]; found {
-				links++
-			}
+			link := pair{ID: fmt.Sprint(question["sourceId"]), DuplicateID: fmt.Sprint(originals[0])}.unordered()
+			links = append(links, others[link]) // 0 if the search missed it.
+			delete(others, link)
 		}
 	}
-	t.Logf("%d pairs, among them %d of the 24 links", len(scores), links)
-	assert.GreaterOrEqual(t, links, 8)
-	assert.Less(t, len(scores), sampleQuestions, "most candidates are no duplicates")
+	slices.Sort(links)
+	rest := slices.Sorted(maps.Values(others))
+	t.Logf("the links score %.2f", links)
+	assert.Greater(t, links[len(links)/2], rest[len(rest)*9/10], "the median link beats nine in ten other pairs")
+}
+
+func TestDedupeGroupsWhatReachesTheThreshold(t *testing.T) {
+	c := newCollection(t, "Grouped")
+	c.run(t, "import", file(t, "a.csv", "id,question",
+		"a1,How do I reset my password?", "a2,How can I reset my password?", "a3,How to reset my password",
+		"b1,Why is the sky blue?", "b2,Why is the sky blue?", "c1,Which flour is best for bread?")).OK(t)
+	groups := map[int][]string{}
+	for _, found := range jsonLines[pair](t, c.run(t, "dedupe").OK(t).Stdout) {
+		members := append(groups[found.Group], found.ID, found.DuplicateID)
+		slices.Sort(members)
+		groups[found.Group] = slices.Compact(members)
+	}
+	assert.ElementsMatch(t, [][]string{{"a1", "a2", "a3"}, {"b1", "b2"}}, slices.Collect(maps.Values(groups)))
 }
 
 // interruptedAt runs match2 through a proxy, which interrupts it at its nth rerank, or never if n is 0.
