@@ -10,6 +10,18 @@ import (
 // Hugging Face classifies characters by Unicode 8. To it, any that came later is part of a word.
 var classified = rangetable.Assigned("8.0.0")
 
+// recategorized holds the category in Unicode 8 of the characters that have since moved to another.
+var recategorized = map[rune]*unicode.RangeTable{
+	0x166D: unicode.P, 0x111C9: unicode.P, 0x1734: unicode.Mn, 0x1885: unicode.Lo, 0x1886: unicode.Lo, 0xA9BD: unicode.Mc,
+}
+
+func wasIn(category *unicode.RangeTable, r rune) bool {
+	if old, moved := recategorized[r]; moved {
+		return old == category
+	}
+	return unicode.Is(category, r) && unicode.Is(classified, r)
+}
+
 var chinese = &unicode.RangeTable{
 	R16: []unicode.Range16{{Lo: 0x3400, Hi: 0x4DBF, Stride: 1}, {Lo: 0x4E00, Hi: 0x9FFF, Stride: 1}, {Lo: 0xF900, Hi: 0xFAFF, Stride: 1}},
 	R32: []unicode.Range32{
@@ -29,9 +41,7 @@ func isPunctuation(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsPunct(r) || unicode.IsSymbol(r)
 	}
-	return unicode.IsPunct(r) && unicode.Is(classified, r)
+	return wasIn(unicode.P, r)
 }
 
-func isAccent(r rune) bool {
-	return unicode.Is(unicode.Mn, r) && unicode.Is(classified, r)
-}
+func isAccent(r rune) bool { return wasIn(unicode.Mn, r) }

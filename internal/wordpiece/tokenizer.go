@@ -117,9 +117,6 @@ func (t *Tokenizer) appendWord(ids []int64, word string) []int64 {
 	return ids
 }
 
-// Unknown returns the id of [UNK].
-func (t *Tokenizer) Unknown() int64 { return t.unknown }
-
 // Tokens returns the subwords that ids stand for.
 func (t *Tokenizer) Tokens(ids []int64) []string {
 	tokens := make([]string, len(ids))
