@@ -90,7 +90,9 @@ class BertGraph:
 
     def _embeddings(self) -> str:
         ids, types, mask = INPUTS
-        self._lengths = self.op("Cast", self.op("ReduceSum", mask, self.constant([1]), keepdims=0), to=TensorProto.INT32)
+        self._lengths = self.op(
+            "Cast", self.op("ReduceSum", mask, self.constant([1]), keepdims=0), to=TensorProto.INT32
+        )
         words = self.op("Gather", self._weight("embeddings.word_embeddings.weight"), ids)
         segments = self.op("Gather", self._weight("embeddings.token_type_embeddings.weight"), types)
         table = self._weight("embeddings.position_embeddings.weight")

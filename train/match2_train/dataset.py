@@ -32,6 +32,7 @@ class Dataset:
     development: dict[str, list[Shortlist]]
     questions: dict[str, Encoded]  # queries too
     answers: dict[str, Encoded]
+    folder: Path  # where this and what is trained from it are kept
 
 
 def remembered(path: Path, compute: Callable[[], T]) -> T:
@@ -99,8 +100,10 @@ def prepare(corpus: Corpus, encoder: Encoder, work: Path) -> Dataset:
     questions = {text for row in lists for text in (row.query, *row.questions)}
     answers = {text for row in lists for text in row.answers}
     return Dataset(
-        training,
+        # A question that stands in both forum sets leaves a list short.
+        {name: [row for row in rows if len(row.labels) == LIST_SIZE] for name, rows in training.items()},
         development,
         encode("questions", questions, config.question_tokens),
         encode("answers", answers, config.answer_tokens),
+        work,
     )

@@ -6,7 +6,7 @@ from typing import Any
 import onnx
 import torch
 from onnx import TensorProto
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from .bert_graph import IR_VERSION, OPSET, BertGraph
@@ -90,7 +90,7 @@ def match_graph(model: Match2, config: Config, hidden: int) -> onnx.ModelProto:
     return graph
 
 
-def export_split(folder: Path, encoder: Encoder, model: Match2, training: dict[str, Any]) -> None:
+def export_split(folder: Path, encoder: Encoder, model: Match2, threshold: float, training: dict[str, Any]) -> None:
     config, hidden = encoder.config, encoder.bert.config.hidden_size
     graphs = {
         "encoder.onnx": encoder_graph(encoder.pretrained, config, encoder.project),
@@ -99,13 +99,13 @@ def export_split(folder: Path, encoder: Encoder, model: Match2, training: dict[s
     settings = {
         "kind": "split",
         "description": f"Split Match2 on {encoder.pretrained.repository}",
-        "threshold": 0.5,
+        "threshold": threshold,
         "tokens": {"question": config.question_tokens, "answer": config.answer_tokens, "embedding": EMBEDDING_TOKENS},
         "features": features(config, hidden),
         "training": training,
     }
     write_bundle(folder, encoder.pretrained, graphs, settings)
-    save_file(model.state_dict() | {"bases": encoder.project.bases.contiguous()}, folder / CHECKPOINT)
+    (folder / CHECKPOINT).write_bytes(save(model.state_dict() | {"bases": encoder.project.bases.contiguous()}))
 
 
 def load_split(folder: Path, pretrained: Pretrained, config: Config) -> tuple[Encoder, Match2]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
 from tokenizers import Tokenizer
 
 WEIGHTS_FILE = "model.safetensors"
@@ -14,8 +15,16 @@ class Pretrained:
     repository: str
     revision: str
 
+    @staticmethod
+    def pinned(repository: str, revision: str) -> "Pretrained":
+        """Resolves a branch or tag. The hub's cache names each snapshot's folder after its commit."""
+        return Pretrained(repository, Pretrained(repository, revision).file("config.json").parent.name)
+
     def file(self, name: str) -> Path:
-        return Path(hf_hub_download(self.repository, name, revision=self.revision))
+        try:
+            return Path(hf_hub_download(self.repository, name, revision=self.revision))
+        except (EntryNotFoundError, HfHubHTTPError) as error:
+            raise OSError(f"cannot get {name} of {self.repository} at {self.revision} from the hub: {error}") from error
 
     def tokenizer(self) -> Tokenizer:
         """Returns the tokenizer without the padding and truncation that its file may turn on."""

@@ -1,0 +1,65 @@
+"""What Hugging Face and PyTorch compute, for the Go tests to compare with: JSON in, JSON out.
+
+python -m match2_train.reference tokens REPOSITORY REVISION    a list of texts gives each one's ids
+python -m match2_train.reference scores BUNDLE...              requests give each bundle's scores
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from .hub import Pretrained
+
+Request = dict[str, Any]  # {"query": text, "candidates": [{"question": text, "answer": text}]}
+
+
+def token_ids(pretrained: Pretrained, texts: list[str]) -> list[list[int]]:
+    return [encoding.ids for encoding in pretrained.tokenizer().encode_batch_fast(texts, add_special_tokens=False)]
+
+
+def split_scores(folder: Path, pretrained: Pretrained, requests: list[Request]) -> list[list[float]]:
+    # Imported here, because loading PyTorch takes far longer than tokenizing.
+    from .encoder import collate
+    from .export_split import load_split
+    from .model import Config
+
+    config = Config()
+    encoder, model = load_split(folder, pretrained, config)
+
+    def score(query: str, question: str, answer: str) -> float:
+        texts = (query, config.question_tokens), (question, config.question_tokens), (answer, config.answer_tokens)
+        return float(model(*(collate(encoder.encode([text], limit)) for text, limit in texts)).logit.detach().sigmoid())
+
+    return [[score(request["query"], **candidate) for candidate in request["candidates"]] for request in requests]
+
+
+def cross_encoder_scores(pretrained: Pretrained, tokens: int, requests: list[Request]) -> list[list[float]]:
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    model = AutoModelForSequenceClassification.from_pretrained(pretrained.repository, revision=pretrained.revision)
+    tokenizer = AutoTokenizer.from_pretrained(pretrained.repository, revision=pretrained.revision)
+
+    def score(query: str, question: str, answer: str) -> float:
+        pair = tokenizer(query, f"{question} {answer}", truncation=True, max_length=tokens, return_tensors="pt")
+        logits = model(**pair).logits[0].detach()
+        return float(logits.sigmoid() if len(logits) == 1 else logits.softmax(0)[1])
+
+    return [[score(request["query"], **candidate) for candidate in request["candidates"]] for request in requests]
+
+
+def scores(folder: Path, requests: list[Request]) -> list[list[float]]:
+    manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+    pretrained = Pretrained(manifest["pretrained"]["repository"], manifest["pretrained"]["revision"])
+    if manifest["kind"] == "split":
+        return split_scores(folder, pretrained, requests)
+    return cross_encoder_scores(pretrained, manifest["tokens"]["pair"], requests)
+
+
+if __name__ == "__main__":
+    what, *names = sys.argv[1:]
+    given = json.load(sys.stdin.buffer)
+    if what == "tokens":
+        print(json.dumps(token_ids(Pretrained(*names), given)))
+    else:
+        print(json.dumps([scores(Path(name), given) for name in names]))

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional as F
+
+from match2_train.encoder import Encoded, collate, without_tokens
+from match2_train.model import Config, Match2, compare_patterns
+
+
+@pytest.fixture
+def model():
+    torch.manual_seed(0)
+    return Match2(Config(token_width=8)).eval().requires_grad_(False)
+
+
+def text(tokens):
+    vectors, pooled = F.normalize(torch.randn(tokens, 2, 8), dim=-1), F.normalize(torch.randn(12), dim=0)
+    return Encoded(vectors, torch.rand(tokens) + 1, pooled)
+
+
+def test_pattern_similarities_equal_their_definitions():
+    rng = np.random.default_rng(0)
+    pu, pa = rng.uniform(-1, 1, (3, 7)), rng.uniform(-1, 1, (4, 7))
+    padded = (F.pad(torch.tensor(pattern)[None], (0, 5)) for pattern in (pu, pa))
+    cos, centred, dot, *_ = (channel[0].numpy() for channel in compare_patterns(*padded, torch.tensor(7)))
+    np.testing.assert_allclose(dot, pu @ pa.T / 7)
+    lengths = np.outer(np.linalg.norm(pu, axis=1), np.linalg.norm(pa, axis=1))
+    np.testing.assert_allclose(cos, pu @ pa.T / lengths, atol=1e-3)
+    np.testing.assert_allclose(centred, np.corrcoef(pu, pa)[:3, 3:], atol=1e-3)
+
+
+def test_a_score_does_not_depend_on_padding_or_the_batch(model):
+    rows = [(text(m), text(n), text(w)) for m, n, w in [(1, 9, 1), (7, 1, 30), (4, 5, 6)]]
+    together = model(*(collate(column) for column in zip(*rows, strict=True))).logit
+    alone = torch.cat([model(*(collate([part]) for part in row)).logit for row in rows])
+    torch.testing.assert_close(together, alone)
+
+
+def test_without_an_answer_only_the_questions_count(model):
+    answer = text(6)
+    match = model(collate([text(4)]), collate([text(5)] * 2), collate([answer, without_tokens(answer)]))
+    assert match.gate[0] < 1 == match.gate[1]
+    torch.testing.assert_close(match.logit_without_answer, match.logit[1].expand(2))
+    assert match.logit[0] != match.logit[1]

@@ -1,0 +1,95 @@
+"""Runs the whole of training, briefly, on a small model-written data folder."""
+
+import gzip
+import json
+from functools import partial
+from itertools import product
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from match2_train import cli, dataset, default_model
+from match2_train.corpus import Corpus
+from match2_train.fit import Recipe
+from match2_train.hub import CROSS_ENCODER
+from match2_train.reference import scores
+
+TOPICS = list(product(["install", "remove", "update", "restart"], ["printer", "router", "browser", "camera", "server"]))
+BENCHMARK_QUERY = "How do I install the printer?"
+
+
+def write(path, rows):
+    path.parent.mkdir(exist_ok=True)
+    with gzip.open(path, "wt") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+
+
+@pytest.fixture
+def data(tmp_path):
+    for name in ("stackexchange-sites", "stackexchange-top", "vira", "jhu-covid", "semeval2016"):
+        archive, queries = [], []
+        for i, (verb, thing) in enumerate(TOPICS):
+            answer = f"Open the settings of the {thing} and choose {verb}."
+            body = f"I am stuck. Which steps would {verb} an old {thing} safely?"
+            row = {"id": f"{name}{i}", "question": f"How do I {verb} the {thing}?", "body": body}
+            archive.append(row | {"answer": answer, "answer_blind": answer})
+            labels = {"duplicates": [row["id"]], "candidates": [row["id"], f"{name}1"]}
+            queries.append({"id": f"q{i}", "question": f"{verb} {thing}", "split": ["train", "dev"][i % 2], **labels})
+        queries.append({"id": "asked", "question": BENCHMARK_QUERY.upper(), "duplicates": ["x"], "split": "train"})
+        write(tmp_path / name / "archive.jsonl.gz", archive)
+        write(tmp_path / name / "queries.jsonl.gz", queries)
+    write(tmp_path / "shortlists.jsonl.gz", [{"set": "vira", "query": "asked"}])
+    return tmp_path
+
+
+def test_nothing_that_the_benchmark_asks_is_read(data):
+    corpus = Corpus(data)
+    for name in ("vira", "stackexchange-top"):
+        texts = [row.question for row in corpus.archive(name)] + [query.text for query in corpus.queries(name)]
+        assert len(texts) == 2 * len(TOPICS) - 1
+        assert BENCHMARK_QUERY.lower() not in map(str.lower, texts)
+
+
+def test_training_gives_a_bundle_and_resumes(data, tmp_path, monkeypatch):
+    monkeypatch.setattr(dataset, "LABEL_FREE_LISTS", 20)
+    monkeypatch.setattr(default_model, "Recipe", partial(Recipe, steps=60))
+    out = tmp_path / "bundle"
+    command = ["default", str(data), "--out", str(out), "--work", str(tmp_path / "work"), "--seeds", "1"]
+    cli.main(command)
+
+    candidates = [{"question": f"How do I update the {thing}?", "answer": ""} for thing in ("router", "camera")]
+    [[duplicate, other]] = scores(out, [{"query": "update router", "candidates": candidates}])
+    assert duplicate > other
+    graph = onnxruntime.InferenceSession(out / "match.onnx")
+    inputs = {
+        i.name: np.ones([n if isinstance(n, int) else 2 for n in i.shape], np.float32) for i in graph.get_inputs()
+    }
+    assert np.isfinite(graph.run(["logit"], inputs)[0]).all()
+    assert str(data.parent).encode() not in (out / "match.onnx").read_bytes()
+
+    trained = []
+    monkeypatch.setattr(default_model, "fit", None)
+    monkeypatch.setattr(default_model, "export_split", lambda *arguments: trained.append(arguments[-1]))
+    cli.main(command)
+    assert trained == [json.loads((out / "manifest.json").read_text())["training"]]
+
+
+def test_the_committed_cross_encoder_is_what_the_command_exports(tmp_path, request):
+    cli.main(["cross-encoder", CROSS_ENCODER.repository, "--revision", CROSS_ENCODER.revision, "--out", str(tmp_path)])
+    committed = request.config.rootpath.parent / "models" / "cross-encoder"
+    assert (tmp_path / "manifest.json").read_text() == (committed / "manifest.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (["default", "nowhere"], "shortlists.jsonl.gz is missing"),
+        (["cross-encoder", "sentence-transformers/all-MiniLM-L6-v2"], "has no float32 tensor classifier.weight"),
+        (["cross-encoder", CROSS_ENCODER.repository, "--tokens", "9000"], "must be from 8 to 512"),
+    ],
+)
+def test_bad_input_is_named_and_writes_nothing(command, message, tmp_path):
+    with pytest.raises(SystemExit, match=message):
+        cli.main([*command, "--out", str(tmp_path / "bundle")])
+    assert not (tmp_path / "bundle").exists()
