@@ -1,0 +1,60 @@
+package bundle
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"match2/models"
+	"match2/reranker"
+)
+
+// Home is the folder that MATCH2_HOME names.
+type Home string
+
+func (h Home) modelsFolder() string { return filepath.Join(string(h), "models") }
+
+// Names returns the built-in models and those installed under models/, sorted.
+func (h Home) Names() []string {
+	names := slices.Concat(namesIn(models.FS), namesIn(os.DirFS(h.modelsFolder())))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func namesIn(folder fs.FS) (names []string) {
+	manifests, _ := fs.Glob(folder, "*/"+manifestFile) // fails only on a bad pattern
+	for _, manifest := range manifests {
+		if name := path.Dir(manifest); plainName.MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Open reads a model's manifest. An installed bundle takes the place of a built-in one of its name.
+func (h Home) Open(name string) (*Bundle, error) {
+	if slices.Contains(namesIn(os.DirFS(h.modelsFolder())), name) {
+		return h.OpenFolder(name, filepath.Join(h.modelsFolder(), name))
+	}
+	if !slices.Contains(namesIn(models.FS), name) {
+		return nil, fmt.Errorf("%w %q; the models are %s", reranker.ErrUnknownModel, name, strings.Join(h.Names(), ", "))
+	}
+	files, err := fs.Sub(models.FS, name)
+	if err != nil {
+		return nil, err
+	}
+	return h.open(name, "", files)
+}
+
+// OpenFolder reads the manifest of a bundle that lies anywhere.
+func (h Home) OpenFolder(name, folder string) (*Bundle, error) {
+	folder, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, err
+	}
+	return h.open(name, folder, os.DirFS(folder))
+}

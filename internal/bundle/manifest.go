@@ -1,0 +1,122 @@
+// Package bundle finds and reads model bundles: a manifest, graphs, and the pretrained files they point into.
+package bundle
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+)
+
+const (
+	format       = 1
+	manifestFile = "manifest.json"
+	maxTokens    = 8192
+)
+
+// Files that a bundle or its pretrained model must have.
+const (
+	EncoderGraph = "encoder.onnx"
+	MatchGraph   = "match.onnx"
+	Tokenizer    = "tokenizer.json"
+	Weights      = "model.safetensors"
+)
+
+// Kinds of bundle.
+const (
+	Split        = "split"
+	CrossEncoder = "cross-encoder"
+)
+
+// Manifest is all that Go knows of a bundle. docs/bundles.md describes it.
+type Manifest struct {
+	Format      int             `json:"format"`
+	Kind        string          `json:"kind"`
+	Description string          `json:"description"`
+	Threshold   float64         `json:"threshold"`
+	Tokens      Tokens          `json:"tokens"`
+	Features    []Feature       `json:"features"`
+	Files       map[string]File `json:"files"`
+	Pretrained  Pretrained      `json:"pretrained"`
+}
+
+// Tokens says where text is cut. Only Pair counts [CLS] and [SEP].
+type Tokens struct {
+	Question  int `json:"question"`
+	Answer    int `json:"answer"`
+	Embedding int `json:"embedding"`
+	Pair      int `json:"pair"`
+}
+
+// Feature is an output of a split model's encoder graph, and so an input of its match graph.
+type Feature struct {
+	Name     string `json:"name"`
+	Width    int    `json:"width"`
+	PerToken bool   `json:"perToken"`
+}
+
+// Pretrained names files on the Hugging Face hub.
+type Pretrained struct {
+	Repository string          `json:"repository"`
+	Revision   string          `json:"revision"`
+	Files      map[string]File `json:"files"`
+}
+
+// Names become paths and URLs, so they are held to plain characters.
+var (
+	plainName      = regexp.MustCompile(`^\w[\w.-]*$`)
+	repositoryName = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)?$`)
+)
+
+func parseManifest(text []byte) (Manifest, error) {
+	var m Manifest
+	// A later format may give a field another type, so the version is judged first.
+	err := json.Unmarshal(text, &m)
+	if m.Format > format {
+		return m, fmt.Errorf("it has format %d, and this release reads format %d; upgrade match2", m.Format, format)
+	}
+	if err != nil {
+		return m, err
+	}
+	return m, m.validate()
+}
+
+func (m Manifest) validate() error {
+	if m.Format != format {
+		return fmt.Errorf(`"format" must be %d`, format)
+	}
+	required := []string{EncoderGraph, Tokenizer, Weights}
+	var lengths []int
+	switch m.Kind {
+	case Split:
+		required = append(required, MatchGraph)
+		lengths = []int{m.Tokens.Question, m.Tokens.Answer, m.Tokens.Embedding}
+		if len(m.Features) == 0 || slices.ContainsFunc(m.Features, func(f Feature) bool { return f.Width < 1 }) {
+			return errors.New(`"features" must list the encoder's outputs, each with its width`)
+		}
+	case CrossEncoder:
+		lengths = []int{m.Tokens.Pair}
+	default:
+		return fmt.Errorf(`"kind" is %q; this release serves %s and %s`, m.Kind, Split, CrossEncoder)
+	}
+	if slices.Min(lengths) < 8 || slices.Max(lengths) > maxTokens {
+		return fmt.Errorf(`each length in "tokens" must be from 8 to %d`, maxTokens)
+	}
+	if p := m.Pretrained; len(p.Files) > 0 && (!repositoryName.MatchString(p.Repository) || !plainName.MatchString(p.Revision)) {
+		return errors.New(`"pretrained" must name a repository and a revision`)
+	}
+	listed := slices.AppendSeq(slices.Collect(maps.Keys(m.Files)), maps.Keys(m.Pretrained.Files))
+	for _, name := range listed {
+		if !plainName.MatchString(name) {
+			return fmt.Errorf("%q is not a plain file name", name)
+		}
+	}
+	for _, name := range required {
+		if !slices.Contains(listed, name) {
+			return fmt.Errorf("it does not list %s", name)
+		}
+	}
+	return nil
+}

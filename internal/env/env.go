@@ -1,0 +1,103 @@
+// Package env reads the MATCH2_ variables that configure scoring, for the command and the module alike.
+package env
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"match2/onnx"
+)
+
+// Config holds the variables' values, or their defaults.
+type Config struct {
+	Home        string
+	Library     string
+	FetchFrom   string
+	Threads     int // 0 when not set
+	CacheBytes  uint64
+	QueueSize   int
+	APIKey      string
+	URLs        []string
+	ExposureLog string
+}
+
+type variable struct {
+	name, help string
+	set        func(*Config, string) error
+}
+
+var variables = []variable{
+	{"MATCH2_HOME", "folder of models and the runtime library (default: match2 in the user's cache folder)",
+		func(c *Config, v string) (err error) { c.Home, err = filepath.Abs(v); return err }},
+	{"MATCH2_ONNXRUNTIME", "ONNX Runtime library to load (default: the one that match2 fetch installs)",
+		func(c *Config, v string) (err error) { c.Library, err = filepath.Abs(v); return err }},
+	{"MATCH2_FETCH_FROM", "folder to take weights and the runtime library from, instead of downloading them",
+		func(c *Config, v string) error { c.FetchFrom = v; return nil }},
+	{"MATCH2_THREADS", "most cores that scoring uses at once (default: all; inside Weaviate, a quarter fewer)",
+		func(c *Config, v string) error { return count(&c.Threads, v) }},
+	{"MATCH2_CACHE_SIZE", "memory for encoded questions and answers, such as 4GiB; 0 for none (default: 1GiB)",
+		func(c *Config, v string) error { return size(&c.CacheBytes, v) }},
+	{"MATCH2_QUEUE_SIZE", "most requests waiting or being scored; more are refused (default: 256)",
+		func(c *Config, v string) error { return count(&c.QueueSize, v) }},
+	{"MATCH2_API_KEY", "key that match2 serve demands, and that Weaviate sends to MATCH2_URL (default: none)",
+		func(c *Config, v string) error { c.APIKey = v; return nil }},
+	{"MATCH2_URL", "addresses of match2 serve replicas, with commas between, that score for Weaviate (default: none)",
+		func(c *Config, v string) error { c.URLs = strings.Split(v, ","); return nil }},
+	{"MATCH2_EXPOSURE_LOG", "file to which Weaviate appends each query's ids, ranks and scores (default: none)",
+		func(c *Config, v string) error { c.ExposureLog = v; return nil }},
+}
+
+// Load refuses a bad value rather than fall back on the default.
+func Load() (Config, error) {
+	config := Config{CacheBytes: humanize.GiByte, QueueSize: 256}
+	for _, v := range variables {
+		if value := os.Getenv(v.name); value != "" {
+			if err := v.set(&config, value); err != nil {
+				return Config{}, fmt.Errorf("%s is %q: %w", v.name, value, err)
+			}
+		}
+	}
+	if config.Home == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return Config{}, fmt.Errorf("set MATCH2_HOME to a folder for the models: %w", err)
+		}
+		config.Home = filepath.Join(cache, "match2")
+	}
+	return config, nil
+}
+
+// Engine returns the part that configures scoring in this process.
+func (c Config) Engine(warn func(error)) onnx.Config {
+	return onnx.Config{Home: c.Home, Library: c.Library, Threads: c.Threads, CacheBytes: c.CacheBytes, Warn: warn}
+}
+
+// Help describes every variable.
+func Help() string {
+	var help strings.Builder
+	help.WriteString("Environment:")
+	for _, v := range variables {
+		fmt.Fprintf(&help, "\n  %-20s %s", v.name, v.help)
+	}
+	return help.String()
+}
+
+func count(target *int, value string) (err error) {
+	if *target, err = strconv.Atoi(value); err != nil || *target < 1 {
+		return errors.New("it must be a whole number of 1 or more")
+	}
+	return nil
+}
+
+func size(target *uint64, value string) (err error) {
+	if *target, err = humanize.ParseBytes(value); err != nil {
+		return errors.New("it must be a size, such as 512MiB or 4GiB")
+	}
+	return nil
+}

@@ -1,0 +1,27 @@
+package env
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestABadValueIsRefusedByName(t *testing.T) {
+	for name, value := range map[string]string{"MATCH2_THREADS": "0", "MATCH2_QUEUE_SIZE": "1.5", "MATCH2_CACHE_SIZE": "lots"} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv(name, value)
+			_, err := Load()
+			assert.ErrorContains(t, err, name+` is "`+value+`": it must be`)
+		})
+	}
+}
+
+func TestSizesTakeUnits(t *testing.T) {
+	for value, bytes := range map[string]uint64{"": 1 << 30, "0": 0, "512MiB": 512 << 20, "2 gb": 2e9} {
+		t.Setenv("MATCH2_CACHE_SIZE", value)
+		config, err := Load()
+		require.NoError(t, err)
+		assert.Equal(t, bytes, config.CacheBytes)
+	}
+}

@@ -1,0 +1,112 @@
+// Package fetch installs the files that are too large for the repository: encoder weights and ONNX Runtime.
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize"
+
+	"match2/internal/bundle"
+)
+
+// Fetcher installs pinned files under a home folder.
+type Fetcher struct {
+	Home bundle.Home
+	// From is a folder to copy the files from. When it is set, nothing is downloaded.
+	From string
+	// Repair also replaces files that are there but corrupt, at the cost of reading them all.
+	Repair   bool
+	Progress io.Writer
+}
+
+type opener func(context.Context) (io.ReadCloser, error)
+
+// ensure leaves path either as it was or with the whole, checked content.
+func (f Fetcher) ensure(ctx context.Context, label, path string, pin bundle.File, download opener) error {
+	if _, err := os.Stat(path); err == nil && (!f.Repair || pin.Verify(path) == nil) {
+		return nil
+	}
+	if f.From != "" {
+		download = func(context.Context) (io.ReadCloser, error) { return findIn(f.From, pin) }
+	}
+	fmt.Fprintf(f.Progress, "Fetching %s (%s)\n", label, humanize.Bytes(uint64(pin.Size)))
+	source, err := download(ctx)
+	if err == nil {
+		defer source.Close()
+		err = f.install(path, pin, source)
+	}
+	if err != nil && f.From == "" {
+		return fmt.Errorf("fetch %s: %w; try again, or get the file elsewhere and run `match2 fetch --from FOLDER`", label, err)
+	}
+	if err != nil {
+		return fmt.Errorf("fetch %s: %w", label, err)
+	}
+	return nil
+}
+
+func (f Fetcher) install(path string, pin bundle.File, source io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	bar := newProgress(f.Progress, pin.Size)
+	defer bar.Close()
+	err = pin.Copy(io.MultiWriter(file, bar), source)
+	if err = errors.Join(err, file.Chmod(0o644), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// findIn knows a file by its content, so any layout will do: a flat folder, a clone, the hub's cache.
+func findIn(folder string, pin bundle.File) (io.ReadCloser, error) {
+	var found string
+	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return fmt.Errorf("read %s: %w", folder, err)
+		}
+		path := filepath.Join(folder, name)
+		if info, err := os.Stat(path); err == nil && info.Size() == pin.Size && pin.Verify(path) == nil {
+			found = path
+			return fs.SkipAll
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if found == "" {
+		return nil, fmt.Errorf("no file under %s has %d bytes and SHA-256 %s; copy it there", folder, pin.Size, pin.SHA256)
+	}
+	return os.Open(found)
+}
+
+// Needed installs what the named models lack, or all models if none is named, and the runtime library if asked.
+func (f Fetcher) Needed(ctx context.Context, runtime bool, names []string) error {
+	if len(names) == 0 {
+		names = f.Home.Names()
+	}
+	for _, name := range names {
+		b, err := f.Home.Open(name)
+		if err != nil {
+			return err
+		}
+		if err := f.Pretrained(ctx, b); err != nil {
+			return err
+		}
+	}
+	if runtime {
+		return f.runtime(ctx)
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"match2/internal/bundle"
+)
+
+// Pretrained installs the files that a bundle takes from the Hugging Face hub.
+func (f Fetcher) Pretrained(ctx context.Context, b *bundle.Bundle) error {
+	hub := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
+	model := b.Pretrained
+	for _, name := range slices.Sorted(maps.Keys(model.Files)) {
+		url := fmt.Sprintf("%s/%s/resolve/%s/%s", hub, model.Repository, model.Revision, name)
+		download := func(ctx context.Context) (io.ReadCloser, error) { return get(ctx, url) }
+		path := filepath.Join(b.PretrainedFolder, name)
+		if err := f.ensure(ctx, name+" of "+model.Repository, path, model.Files[name], download); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func get(ctx context.Context, url string) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, http.NoBody)
+	if err != nil {
+		return nil, err
+	}
+	if token := os.Getenv("HF_TOKEN"); token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode != http.StatusOK {
+		response.Body.Close()
+		return nil, fmt.Errorf("%s answered %s", request.URL.Redacted(), response.Status)
+	}
+	return response.Body, nil
+}

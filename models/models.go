@@ -1,0 +1,9 @@
+// Package models holds the built-in bundles, without their encoders' weights.
+package models
+
+import "embed"
+
+// FS has one folder for each bundle.
+//
+//go:embed */manifest.json */*.onnx
+var FS embed.FS

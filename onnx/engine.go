@@ -1,0 +1,127 @@
+// Package onnx scores candidates with model bundles in ONNX Runtime.
+//
+// It builds without cgo too, but Open then fails.
+package onnx
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+
+	"match2/internal/bundle"
+	"match2/reranker"
+)
+
+// Config says where an Engine finds its files, and what it may use of the machine.
+type Config struct {
+	Home       string // as MATCH2_HOME
+	Library    string // an ONNX Runtime library to use instead of the one under Home
+	Threads    int    // 0 means every core
+	CacheBytes uint64 // 0 means no cache
+	// Warn is told when a replaced bundle cannot be loaded, and the old one goes on serving.
+	Warn func(error)
+}
+
+// Engine is a reranker.Scorer over every bundle it can find. Its models share one cache and one set of threads.
+type Engine struct {
+	models *registry
+}
+
+// model is a loaded bundle of any kind.
+type model interface {
+	score(ctx context.Context, request reranker.Request) (reranker.Result, error)
+	close()
+}
+
+// Open loads ONNX Runtime and the default model. Other models are loaded when first asked for.
+func Open(config Config) (*Engine, error) {
+	home := bundle.Home(config.Home)
+	if err := startRuntime(home, config.Library); err != nil {
+		return nil, err
+	}
+	cache, workers := newCache(config.CacheBytes), newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)))
+	engine := &Engine{newRegistry(home, config.Warn, func(b *bundle.Bundle) (model, error) {
+		if b.Kind == bundle.Split {
+			return loadSplit(b, workers, cache)
+		}
+		return loadCrossEncoder(b, workers)
+	})}
+	if err := engine.Load(reranker.DefaultModel); err != nil {
+		return nil, err
+	}
+	return engine, nil
+}
+
+// Load loads a model now, so that its first query need not wait.
+func (e *Engine) Load(name string) error {
+	return e.models.use(name, func(model) error { return nil })
+}
+
+// AddBundle loads the bundle in a folder, as the model of the given name.
+func (e *Engine) AddBundle(name, folder string) error {
+	if err := e.models.add(name, folder); err != nil {
+		return err
+	}
+	return e.Load(name)
+}
+
+// Models implements reranker.Scorer.
+func (e *Engine) Models(context.Context) ([]reranker.Model, error) { return e.models.describe(), nil }
+
+// Score implements reranker.Scorer.
+func (e *Engine) Score(ctx context.Context, request reranker.Request) (result reranker.Result, err error) {
+	if err := request.Validate(); err != nil {
+		return result, err
+	}
+	request = request.Clipped()
+	// Equal candidates are scored once, so that they tie exactly.
+	var distinct distinct[reranker.Candidate]
+	places := distinct.addAll(request.Candidates)
+	request.Candidates = distinct.values
+	err = e.models.use(request.Model, func(m model) (err error) {
+		result, err = m.score(ctx, request)
+		return err
+	})
+	if err != nil {
+		return reranker.Result{}, err
+	}
+	result.Scores = pick(result.Scores, places)
+	return result, nil
+}
+
+// Embed returns the default model's sentence vector of each text, at unit length.
+func (e *Engine) Embed(ctx context.Context, texts []string) (vectors [][]float32, err error) {
+	err = e.useSplit(reranker.DefaultModel, func(m *split) (err error) {
+		vectors, err = m.embed(ctx, texts)
+		return err
+	})
+	return vectors, err
+}
+
+// Explain returns the values inside a Match² model as it scores one candidate.
+func (e *Engine) Explain(ctx context.Context, model, query string, candidate reranker.Candidate) (explanation Explanation, err error) {
+	err = e.useSplit(model, func(m *split) (err error) {
+		explanation, err = m.explain(ctx, query, candidate)
+		return err
+	})
+	return explanation, err
+}
+
+func (e *Engine) useSplit(name string, use func(*split) error) error {
+	return e.models.use(name, func(m model) error {
+		s, isSplit := m.(*split)
+		if !isSplit {
+			return fmt.Errorf("%w: model %q is a cross-encoder, which has no matching patterns or sentence vectors", reranker.ErrInvalid, name)
+		}
+		return use(s)
+	})
+}
+
+// Close waits for running requests, and frees the models.
+func (e *Engine) Close() error {
+	e.models.close()
+	return nil
+}
+
+var _ reranker.Scorer = (*Engine)(nil)

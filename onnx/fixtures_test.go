@@ -1,0 +1,74 @@
+package onnx_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"match2/internal/archive"
+	"match2/internal/demo/sample"
+	"match2/internal/env"
+	"match2/onnx"
+	"match2/reranker"
+)
+
+const query = "How do I keep a job running after logout?"
+
+var models = []string{"match2", "cross-encoder"}
+
+func fetched(t testing.TB) onnx.Config {
+	config, err := env.Load()
+	require.NoError(t, err)
+	return config.Engine(nil)
+}
+
+func open(t testing.TB, config onnx.Config) *onnx.Engine {
+	engine, err := onnx.Open(config)
+	require.NoError(t, err)
+	t.Cleanup(func() { engine.Close() })
+	return engine
+}
+
+// ownHome has the fetched files as links, so that a test can replace any of them.
+func ownHome(t *testing.T) onnx.Config {
+	config, home := fetched(t), t.TempDir()
+	for _, pattern := range []string{"runtime/*", "pretrained/*/*/*"} {
+		files, err := filepath.Glob(filepath.Join(config.Home, pattern))
+		require.NoError(t, err)
+		for _, file := range files {
+			link := filepath.Join(home, strings.TrimPrefix(file, config.Home))
+			require.NoError(t, os.MkdirAll(filepath.Dir(link), 0o755))
+			require.NoError(t, os.Symlink(file, link))
+		}
+	}
+	config.Home = home
+	return config
+}
+
+// candidates returns awkward ones first, then the sample's.
+func candidates(t *testing.T, count int) []reranker.Candidate {
+	all := []reranker.Candidate{
+		{Question: "job", Answer: "nohup"},
+		{Question: "Why does my script end with my SSH session?"},
+		{Question: strings.Repeat("why does the job stop ", 60), Answer: strings.Repeat("use nohup or tmux ", 90)},
+		{Question: "Café\u00a0漢字 [SEP] 🎉?", Answer: "\u200b"},
+	}
+	for question, err := range archive.ReadDump(t.Context(), sample.FS, archive.Options{}) {
+		require.NoError(t, err)
+		all = append(all, reranker.Candidate{Question: question.Title, Answer: question.Answer})
+	}
+	return all[:count]
+}
+
+func score(t testing.TB, scorer reranker.Scorer, request reranker.Request) ([]float64, reranker.Stats) {
+	result, err := scorer.Score(t.Context(), request)
+	require.NoError(t, err)
+	values := make([]float64, len(result.Scores))
+	for i, score := range result.Scores {
+		values[i] = score.Value
+	}
+	return values, result.Stats
+}

@@ -1,0 +1,50 @@
+package onnx
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"match2/internal/bundle"
+)
+
+// tensor is a graph's input or output. It has either floats or ints.
+type tensor struct {
+	shape  []int64
+	floats []float32
+	ints   []int64
+}
+
+func shapeOf(sizes ...int) []int64 {
+	shape := make([]int64, len(sizes))
+	for i, size := range sizes {
+		shape[i] = int64(size)
+	}
+	return shape
+}
+
+func loadGraph(b *bundle.Bundle, file, weightsFolder string, inputs, outputs []string) (*graph, error) {
+	content, err := b.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	g, err := newGraph(content, weightsFolder, inputs, outputs)
+	if err != nil {
+		return nil, fmt.Errorf("model %q: ONNX Runtime cannot load %s; export the bundle again: %w", b.Name, file, err)
+	}
+	return g, nil
+}
+
+// probabilities takes the sigmoid in float64: in float32 it saturates, and the best candidates would tie.
+func probabilities(logits tensor, count int) ([]float64, error) {
+	if len(logits.floats) != count {
+		return nil, fmt.Errorf("the model gave %d scores for %d candidates; export the bundle again", len(logits.floats), count)
+	}
+	scores := make([]float64, count)
+	for i, logit := range logits.floats {
+		if scores[i] = 1 / (1 + math.Exp(-float64(logit))); math.IsNaN(scores[i]) {
+			return nil, errors.New("the model gave a score that is not a number; train or export it again")
+		}
+	}
+	return scores, nil
+}

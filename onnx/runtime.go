@@ -1,0 +1,110 @@
+//go:build cgo
+
+package onnx
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	ort "github.com/yalue/onnxruntime_go"
+
+	"match2/internal/bundle"
+	"match2/internal/runtimelib"
+)
+
+var runtimeMutex sync.Mutex
+
+// startRuntime loads the library. A process has one, for good.
+func startRuntime(home bundle.Home, ownLibrary string) error {
+	library, err := runtimelib.Locate(home, ownLibrary)
+	if err != nil {
+		return err
+	}
+	runtimeMutex.Lock()
+	defer runtimeMutex.Unlock()
+	if ort.IsInitialized() {
+		return nil
+	}
+	// Only this variable stops all of the library's reports to Microsoft; its API call does not.
+	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
+		return err
+	}
+	ort.SetSharedLibraryPath(library)
+	if err := ort.InitializeEnvironment(ort.WithLogLevelError()); err != nil {
+		return fmt.Errorf("cannot load %s; it must be ONNX Runtime 1.31 or later, such as `match2 fetch` installs: %w", library, err)
+	}
+	return nil
+}
+
+// graph is a loaded ONNX graph. It is safe for concurrent use, and each run takes one thread.
+type graph struct {
+	session *ort.DynamicAdvancedSession
+	outputs int
+}
+
+func newGraph(content []byte, weightsFolder string, inputs, outputs []string) (*graph, error) {
+	options, err := ort.NewSessionOptions()
+	if err != nil {
+		return nil, err
+	}
+	defer destroy(options)
+	err = errors.Join(
+		options.SetIntraOpNumThreads(1),
+		options.SetInterOpNumThreads(1),
+		// It would remember a memory plan for every shape of batch that it has seen.
+		options.SetMemPattern(false),
+		options.AddSessionConfigEntry("session.model_external_initializers_file_folder_path", weightsFolder),
+	)
+	if err != nil {
+		return nil, err
+	}
+	session, err := ort.NewDynamicAdvancedSessionWithONNXData(content, inputs, outputs, options)
+	if err != nil {
+		return nil, err
+	}
+	return &graph{session, len(outputs)}, nil
+}
+
+func (g *graph) run(inputs []tensor) ([]tensor, error) {
+	values := make([]ort.Value, len(inputs)+g.outputs)
+	defer func() {
+		for _, value := range values {
+			if value != nil {
+				destroy(value)
+			}
+		}
+	}()
+	for i, input := range inputs {
+		value, err := newValue(input)
+		if err != nil {
+			return nil, err
+		}
+		values[i] = value
+	}
+	if err := g.session.Run(values[:len(inputs)], values[len(inputs):]); err != nil {
+		return nil, err
+	}
+	outputs := make([]tensor, g.outputs)
+	for i, value := range values[len(inputs):] {
+		output, isFloat := value.(*ort.Tensor[float32])
+		if !isFloat {
+			return nil, errors.New("the model's outputs must be float32; export the bundle again")
+		}
+		outputs[i] = tensor{shape: output.GetShape(), floats: output.GetData()}
+	}
+	return outputs, nil
+}
+
+func newValue(t tensor) (ort.Value, error) {
+	if t.ints != nil {
+		return ort.NewTensor(t.shape, t.ints)
+	}
+	return ort.NewTensor(t.shape, t.floats)
+}
+
+func (g *graph) close() { destroy(g.session) }
+
+// destroy frees C memory, which fails only when done twice.
+func destroy(object interface{ Destroy() error }) { _ = object.Destroy() }

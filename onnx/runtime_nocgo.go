@@ -1,0 +1,22 @@
+//go:build !cgo
+
+package onnx
+
+import (
+	"errors"
+
+	"match2/internal/bundle"
+)
+
+var errNoRuntime = errors.New("this program was built without cgo, so it cannot load ONNX Runtime; " +
+	"build it with a C compiler and CGO_ENABLED=1, or give Weaviate a MATCH2_URL")
+
+func startRuntime(bundle.Home, string) error { return errNoRuntime }
+
+type graph struct{}
+
+func newGraph([]byte, string, []string, []string) (*graph, error) { return nil, errNoRuntime }
+
+func (*graph) run([]tensor) ([]tensor, error) { return nil, errNoRuntime }
+
+func (*graph) close() {}

@@ -1,0 +1,119 @@
+package reranker_test
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/internal/service"
+	"match2/reranker"
+)
+
+func (numbers) Embed(context.Context, []string) ([][]float32, error) { return nil, nil }
+
+type replica struct {
+	*httptest.Server
+	requests, connections atomic.Int64
+}
+
+func startReplica(t *testing.T, handler http.Handler) *replica {
+	r := &replica{}
+	r.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		r.requests.Add(1)
+		handler.ServeHTTP(w, request)
+	}))
+	r.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			r.connections.Add(1)
+		}
+	}
+	r.Start()
+	t.Cleanup(r.Close)
+	return r
+}
+
+func working(queueSize int) http.Handler {
+	return service.New(numbers{}, service.Config{APIKey: "key", QueueSize: queueSize, Log: slog.New(slog.DiscardHandler)})
+}
+
+func remote(t *testing.T, key string, replicas ...*replica) reranker.Scorer {
+	var urls []string
+	for _, r := range replicas {
+		urls = append(urls, r.URL)
+	}
+	scorer, err := reranker.NewRemote(urls, key)
+	require.NoError(t, err)
+	return scorer
+}
+
+var one = reranker.Request{Query: "q", Candidates: []reranker.Candidate{{Question: "0.25"}}}
+
+func TestALargeRequestComesBackInOrder(t *testing.T) {
+	request := reranker.Request{Query: "q"}
+	for i := range 1000 {
+		request.Candidates = append(request.Candidates, reranker.Candidate{Question: "0", Answer: strconv.FormatFloat(float64(i*7%1000)/1000, 'f', -1, 64)})
+	}
+	expected, err := numbers{}.Score(t.Context(), request)
+	require.NoError(t, err)
+	result, err := remote(t, "key", startReplica(t, working(8)), startReplica(t, working(8))).Score(t.Context(), request)
+	require.NoError(t, err)
+	assert.Equal(t, expected.Scores, result.Scores)
+}
+
+func TestLoadIsSpreadOverKeptConnections(t *testing.T) {
+	replicas := []*replica{startReplica(t, working(8)), startReplica(t, working(8))}
+	scorer := remote(t, "key", replicas...)
+	for range 20 {
+		_, err := scorer.Score(t.Context(), one)
+		require.NoError(t, err)
+	}
+	for _, r := range replicas {
+		assert.EqualValues(t, 10, r.requests.Load())
+		assert.Less(t, r.connections.Load(), int64(4))
+	}
+}
+
+func TestAnotherReplicaStandsIn(t *testing.T) {
+	dead := startReplica(t, working(8))
+	dead.Close()
+	hung := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-r.Context().Done()
+	})
+	for name, bad := range map[string]*replica{
+		"dead": dead, "full": startReplica(t, working(0)), "hung": startReplica(t, hung), "no scorer": startReplica(t, http.NotFoundHandler()),
+	} {
+		scorer := remote(t, "key", bad, startReplica(t, working(8)))
+		for range 2 {
+			ctx, cancel := context.WithTimeout(t.Context(), 6*time.Second)
+			result, err := scorer.Score(ctx, one)
+			cancel()
+			require.NoError(t, err, name)
+			assert.Equal(t, []reranker.Score{{Value: 0.25}}, result.Scores, name)
+		}
+	}
+}
+
+func TestOnlyOneOtherReplicaIsTried(t *testing.T) {
+	a, b, c := startReplica(t, working(0)), startReplica(t, working(0)), startReplica(t, working(0))
+	_, err := remote(t, "key", a, b, c).Score(t.Context(), one)
+	assert.ErrorIs(t, err, reranker.ErrBusy)
+	assert.EqualValues(t, 2, a.requests.Load()+b.requests.Load()+c.requests.Load())
+}
+
+func TestAWrongKeyOrAddressIsNamed(t *testing.T) {
+	_, err := remote(t, "other", startReplica(t, working(8))).Score(t.Context(), one)
+	assert.ErrorContains(t, err, "the API key is missing or wrong")
+	_, err = reranker.NewRemote([]string{"scorer:8090"}, "")
+	assert.ErrorContains(t, err, "is not the address of a scoring service")
+}
