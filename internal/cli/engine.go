@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/bundle"
+	"match2/internal/env"
+	"match2/internal/fetch"
+	"match2/onnx"
+)
+
+// openEngine opens the local models, after fetching whatever they still lack.
+func openEngine(command *cobra.Command) (*onnx.Engine, error) {
+	config, err := env.Load()
+	if err != nil {
+		return nil, err
+	}
+	if err := fetchMissing(command, config); err != nil {
+		return nil, err
+	}
+	return loadEngine(command, config)
+}
+
+func fetchMissing(command *cobra.Command, config env.Config) error {
+	fetcher := fetch.Fetcher{Home: bundle.Home(config.Home), From: config.FetchFrom, Progress: command.ErrOrStderr()}
+	return fetcher.Needed(command.Context(), config.Library == "", nil)
+}
+
+func loadEngine(command *cobra.Command, config env.Config) (*onnx.Engine, error) {
+	return onnx.Open(config.Engine(func(err error) { fmt.Fprintf(command.ErrOrStderr(), "match2: %v\n", err) }))
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/bundle"
+	"match2/internal/env"
+	"match2/internal/fetch"
+)
+
+func newFetchCommand() *cobra.Command {
+	var from string
+	command := &cobra.Command{
+		Use:   "fetch [MODEL...]",
+		Short: "Download the encoders' weights and ONNX Runtime",
+		Long: `Download the encoders' weights from the Hugging Face hub, and ONNX Runtime with pip, into MATCH2_HOME.
+Without names it fetches for every model. Each file is checked against its pinned checksum,
+and a corrupt one is replaced. HF_ENDPOINT and HF_TOKEN name another hub and its key.
+
+` + env.Help(),
+		Example: `  match2 fetch
+  match2 fetch match2 --from /media/models    # on a machine without a network`,
+		RunE: func(command *cobra.Command, names []string) error {
+			config, err := env.Load()
+			if err != nil {
+				return err
+			}
+			fetcher := fetch.Fetcher{
+				Home: bundle.Home(config.Home), From: cmp.Or(from, config.FetchFrom), Repair: true, Progress: command.ErrOrStderr(),
+			}
+			if err := fetcher.Needed(command.Context(), config.Library == "", names); err != nil {
+				return err
+			}
+			fmt.Fprintf(command.ErrOrStderr(), "Models are ready in %s\n", config.Home)
+			return nil
+		},
+	}
+	command.Flags().StringVar(&from, "from", "", "copy the files from anywhere under this `folder` instead of downloading them")
+	return command
+}

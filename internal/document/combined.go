@@ -1,0 +1,42 @@
+package document
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"match2/reranker"
+)
+
+const combinedFormat = 1
+
+// combined is a question with its answers as one string, for rerankers that send nothing else.
+type combined struct {
+	Format   int      `json:"match2"`
+	Question *string  `json:"question"`
+	Answers  []string `json:"answers"`
+}
+
+// Combine returns the string that Split turns back into the document.
+func Combine(document reranker.Document) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	answers := append([]string{}, document.Answers...)
+	_ = encoder.Encode(combined{combinedFormat, &document.Question, answers}) // strings always encode
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// Split reads the combined form. Any other text is a question without an answer.
+func Split(text string) (reranker.Document, error) {
+	var c combined
+	isCombined := strings.HasPrefix(text, "{") && json.Unmarshal([]byte(text), &c) == nil && c.Format > 0 && c.Question != nil
+	switch {
+	case !isCombined:
+		return reranker.Document{Question: text}, nil
+	case c.Format > combinedFormat:
+		return reranker.Document{}, fmt.Errorf("the combined text has format %d, and this release reads format %d; upgrade match2",
+			c.Format, combinedFormat)
+	}
+	return reranker.Document{Question: *c.Question, Answers: c.Answers}, nil
+}

@@ -1,0 +1,100 @@
+// Package document turns Weaviate's objects into the texts that are scored, as a collection's settings say.
+package document
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+
+	"match2/internal/htmltext"
+	"match2/reranker"
+	"match2/schema"
+)
+
+// Object is a stored question or answer.
+type Object struct {
+	ID         string
+	Properties map[string]any
+}
+
+// Question joins an object's question properties.
+func Question(settings schema.Settings, question Object) string {
+	return textOf(settings, question, settings.QuestionProperties...)
+}
+
+// Build returns what is scored for a question, and the id of the object that each answer came from.
+// linked holds the objects that the question's reference leads to, in the reference's order.
+func Build(settings schema.Settings, question Object, linked []Object) (document reranker.Document, answerIDs []string) {
+	document.Question = Question(settings, question)
+	switch {
+	case settings.Answer.Property == "":
+		return document, nil
+	case settings.Answer.Reference == "":
+		linked = []Object{question}
+	case settings.AnswerOrderBy != "":
+		linked = slices.SortedStableFunc(slices.Values(linked), func(a, b Object) int {
+			return cmp.Compare(rankOf(b.Properties[settings.AnswerOrderBy]), rankOf(a.Properties[settings.AnswerOrderBy]))
+		})
+	}
+	for _, object := range linked {
+		if len(answerIDs) == settings.AnswerLimit {
+			break
+		}
+		if text := textOf(settings, object, settings.Answer.Property); text != "" && !slices.Contains(answerIDs, object.ID) {
+			document.Answers, answerIDs = append(document.Answers, text), append(answerIDs, object.ID)
+		}
+	}
+	return document, answerIDs
+}
+
+func textOf(settings schema.Settings, object Object, properties ...string) string {
+	var parts []string
+	for _, name := range properties {
+		for _, part := range stringsOf(object.Properties[name]) {
+			if settings.TextFormat == schema.FormatHTML {
+				part = htmltext.ToText(part)
+			}
+			if part = strings.TrimSpace(part); part != "" {
+				parts = append(parts, part)
+			}
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+// stringsOf takes a text or text[] value in each form that Weaviate gives it. Null has no strings.
+func stringsOf(value any) (texts []string) {
+	switch value := value.(type) {
+	case string:
+		return []string{value}
+	case []string:
+		return value
+	case []any:
+		for _, item := range value {
+			texts = append(texts, stringsOf(item)...)
+		}
+	}
+	return texts
+}
+
+// rankOf puts true above false, and null below everything.
+func rankOf(value any) float64 {
+	switch value := value.(type) {
+	case float64:
+		return value
+	case int64:
+		return float64(value)
+	case json.Number:
+		if number, err := value.Float64(); err == nil {
+			return number
+		}
+	case bool:
+		if value {
+			return 1
+		}
+		return 0
+	}
+	return math.Inf(-1)
+}
