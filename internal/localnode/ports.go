@@ -1,0 +1,46 @@
+package localnode
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"sync"
+)
+
+// Ports are drawn below the kernel's ephemeral range, where no outgoing connection can take one meanwhile.
+const firstPort, portCount = 20000, 12000
+
+var handedOut sync.Map
+
+// FreePorts fills each target that is 0 with a loopback port that nothing listens on, and checks the others.
+func FreePorts(targets ...*int) error {
+	for _, target := range targets {
+		if *target != 0 {
+			if err := probe(*target); err != nil {
+				return fmt.Errorf("cannot use port %d: %w; stop what listens there, or choose another", *target, err)
+			}
+			continue
+		}
+		for tries := 0; *target == 0; tries++ {
+			if tries == portCount {
+				return errors.New("found no free port on 127.0.0.1")
+			}
+			port := firstPort + rand.IntN(portCount)
+			if _, taken := handedOut.LoadOrStore(port, true); !taken && probe(port) == nil {
+				*target = port
+			}
+		}
+	}
+	return nil
+}
+
+func probe(port int) error {
+	listener, err := net.Listen("tcp", loopback(port))
+	if err != nil {
+		return err
+	}
+	return listener.Close()
+}
+
+func loopback(port int) string { return fmt.Sprintf("127.0.0.1:%d", port) }

@@ -1,0 +1,32 @@
+package localnode
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+)
+
+// Service is one match2 serve. Fill in the exported fields, then call Start.
+type Service struct {
+	Binary string
+	Folder string // for its log
+	Env    []string
+	Port   int // 0 takes a free one
+
+	*Process
+}
+
+// Start returns once the service is ready. A stopped service can be started again.
+func (s *Service) Start(ctx context.Context) (err error) {
+	if err := FreePorts(&s.Port); err != nil {
+		return err
+	}
+	args := []string{"serve", "--no-fetch", "--listen", loopback(s.Port)}
+	if s.Process, err = launch(s.Binary, args, s.Env, filepath.Join(s.Folder, fmt.Sprintf("serve-%d.log", s.Port))); err != nil {
+		return err
+	}
+	return s.await(ctx, s.URL()+"/.well-known/ready")
+}
+
+// URL returns the service's address.
+func (s *Service) URL() string { return "http://" + loopback(s.Port) }

@@ -1,0 +1,113 @@
+package module
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weaviate/weaviate/entities/models"
+	"github.com/weaviate/weaviate/entities/multi"
+	"github.com/weaviate/weaviate/entities/schema/crossref"
+	"github.com/weaviate/weaviate/entities/search"
+
+	"match2/internal/document"
+	"match2/reranker"
+)
+
+// documents returns what is scored for each hit, and the ids of its answers.
+func (m *module) documents(ctx context.Context, p *plan, hits []search.Result) ([]reranker.Document, [][]string, error) {
+	links, err := m.links(ctx, p, hits)
+	if err != nil {
+		return nil, nil, err
+	}
+	answers, err := m.read(ctx, p, p.answerClasses, slices.Concat(links...))
+	if err != nil {
+		return nil, nil, fmt.Errorf("could not read the answers: %w", err)
+	}
+	documents, answerIDs := make([]reranker.Document, len(hits)), make([][]string, len(hits))
+	for i, hit := range hits {
+		var linked []document.Object
+		for _, link := range links[i] {
+			if answer, exists := answers[link]; exists {
+				linked = append(linked, answer)
+			}
+		}
+		documents[i], answerIDs[i] = document.Build(p.settings, objectOf(hit), linked)
+	}
+	return documents, answerIDs, nil
+}
+
+// links returns the objects that each hit's reference points to.
+func (m *module) links(ctx context.Context, p *plan, hits []search.Result) ([][]multi.Identifier, error) {
+	reference := p.settings.Answer.Reference
+	links := make([][]multi.Identifier, len(hits))
+	if reference == "" {
+		return links, nil
+	}
+	// A reference that the query selected has lost its beacons, and holds only the collections it asked for.
+	var resolved []multi.Identifier
+	for _, hit := range hits {
+		if _, isResolved := objectOf(hit).Properties[reference].([]any); isResolved {
+			resolved = append(resolved, p.identify(string(hit.ID)))
+		}
+	}
+	stored, err := m.read(ctx, p, []*models.Class{p.class}, resolved)
+	if err != nil {
+		return nil, fmt.Errorf("could not read the links to the answers: %w", err)
+	}
+	for i, hit := range hits {
+		question, reread := stored[p.identify(string(hit.ID))]
+		if !reread {
+			question = objectOf(hit)
+		}
+		beacons, _ := question.Properties[reference].(models.MultipleRef)
+		links[i] = p.targets(beacons)
+	}
+	return links, nil
+}
+
+// targets leads only into the collections that the caller was authorized for. A broken beacon leads nowhere.
+func (p *plan) targets(beacons models.MultipleRef) (targets []multi.Identifier) {
+	for _, written := range beacons {
+		beacon, err := crossref.ParseSingleRef(written)
+		if err != nil {
+			continue
+		}
+		id, err := canonicalID(string(beacon.TargetID))
+		for _, class := range p.answerClasses {
+			if err == nil && mayPointInto(beacon, class) {
+				targets = append(targets, multi.Identifier{ClassName: class.Class, ID: string(id)})
+			}
+		}
+	}
+	return targets
+}
+
+// mayPointInto allows for beacons of the old form, which name no collection, and for namespaces, which they omit.
+func mayPointInto(beacon *crossref.Ref, class *models.Class) bool {
+	return beacon.Class == "" || beacon.Class == class.Class || strings.HasSuffix(class.Class, ":"+beacon.Class)
+}
+
+func (m *module) questionOfNearObject(ctx context.Context, p *plan) (string, error) {
+	id := p.identify(string(p.nearObject))
+	stored, err := m.read(ctx, p, []*models.Class{p.class}, []multi.Identifier{id})
+	if err != nil {
+		return "", fmt.Errorf("could not read nearObject's question: %w", err)
+	}
+	question := document.Question(p.settings, stored[id])
+	if question == "" {
+		return "", fmt.Errorf(`%w: %s has no question in %s; give rerank a "query"`,
+			reranker.ErrInvalid, p.nearObject, strings.Join(p.settings.QuestionProperties, ", "))
+	}
+	return question, nil
+}
+
+func (p *plan) identify(id string) multi.Identifier {
+	return multi.Identifier{ClassName: p.class.Class, ID: id}
+}
+
+func objectOf(result search.Result) document.Object {
+	properties, _ := result.Schema.(map[string]any)
+	return document.Object{ID: string(result.ID), Properties: properties}
+}

@@ -1,0 +1,100 @@
+package module
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/go-openapi/strfmt"
+	"github.com/google/uuid"
+	"github.com/tailor-platform/graphql/language/ast"
+	"github.com/weaviate/weaviate/entities/models"
+	"github.com/weaviate/weaviate/usecases/modulecomponents/additional/rank"
+)
+
+const maxExcluded = 1000
+
+// arguments are those of rerank. Nil means not given. gRPC carries only Query and Property.
+type arguments struct {
+	Query    *string
+	Property string
+	Model    string
+	TopN     *int
+	MinScore *float64
+	Exclude  []strfmt.UUID
+}
+
+// graphQLArguments are kept as written until the request's variables are at hand.
+type graphQLArguments []*ast.Argument
+
+func extractArguments(written []*ast.Argument, _ *models.Class) any { return graphQLArguments(written) }
+
+func argumentsOfGRPC(params *rank.Params) arguments {
+	return arguments{Query: params.Query, Property: params.GetProperty()}
+}
+
+func (written graphQLArguments) resolve(variables map[string]any) (arguments, error) {
+	values := map[string]any{}
+	for _, argument := range written {
+		values[argument.Name.Value] = valueOf(argument.Value, variables)
+	}
+	// GraphQL takes a single value for a list of one.
+	if id, single := values["exclude"].(string); single {
+		values["exclude"] = []string{id}
+	}
+	var args arguments
+	text, err := json.Marshal(values)
+	if err == nil {
+		err = json.Unmarshal(text, &args)
+	}
+	if err != nil {
+		return args, fmt.Errorf("cannot read the arguments: %w", err)
+	}
+	return args, args.settle()
+}
+
+func valueOf(value ast.Value, variables map[string]any) any {
+	switch value := value.(type) {
+	case *ast.Variable:
+		return variables[value.Name.Value]
+	case *ast.IntValue:
+		return json.Number(value.Value)
+	case *ast.FloatValue:
+		return json.Number(value.Value)
+	case *ast.ListValue:
+		items := make([]any, len(value.Values))
+		for i, item := range value.Values {
+			items[i] = valueOf(item, variables)
+		}
+		return items
+	default:
+		return value.GetValue()
+	}
+}
+
+// settle checks the ranges, and spells ids as Weaviate stores them.
+func (a *arguments) settle() error {
+	switch {
+	case a.TopN != nil && *a.TopN < 1:
+		return fmt.Errorf(`argument "topN" is %d; it must be 1 or more`, *a.TopN)
+	case a.MinScore != nil && (*a.MinScore < 0 || *a.MinScore > 1):
+		return fmt.Errorf(`argument "minScore" is %v; it must be from 0 to 1`, *a.MinScore)
+	case len(a.Exclude) > maxExcluded:
+		return fmt.Errorf(`argument "exclude" has %d ids; it may have up to %d`, len(a.Exclude), maxExcluded)
+	}
+	for i, written := range a.Exclude {
+		id, err := canonicalID(string(written))
+		if err != nil {
+			return fmt.Errorf(`argument "exclude": %w`, err)
+		}
+		a.Exclude[i] = id
+	}
+	return nil
+}
+
+func canonicalID(written string) (strfmt.UUID, error) {
+	id, err := uuid.Parse(written)
+	if err != nil {
+		return "", fmt.Errorf("%q is not an object's id, which is a UUID", written)
+	}
+	return strfmt.UUID(id.String()), nil
+}

@@ -1,0 +1,77 @@
+package module
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tailor-platform/graphql"
+	"github.com/tailor-platform/graphql/language/ast"
+	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/module/hook"
+)
+
+var argumentTypes = graphql.FieldConfigArgument{
+	"query":    {Type: graphql.String, Description: "The new question. Defaults to the search's own text, or to nearObject's question"},
+	"property": {Type: graphql.String, Description: "The property that holds the archived question. Defaults to the collection's questionProperties"},
+	"model":    {Type: graphql.String, Description: "The model that scores, in place of the collection's model or experiment"},
+	"topN":     {Type: graphql.Int, Description: "Return only this many of the reranked results"},
+	"minScore": {Type: graphql.Float, Description: "Drop results that score less than this, from 0 to 1"},
+	"exclude":  {Type: graphql.NewList(graphql.String), Description: "Ids of objects to leave out of the search"},
+}
+
+// verdict is the rerank field of one result. Empty fields are null.
+type verdict struct {
+	Score      float64 `json:"score"`
+	AnswerUsed bool    `json:"answerUsed"`
+	AnswerID   *string `json:"answerId"`
+	Model      *string `json:"model"`
+	Arm        *string `json:"arm"`
+	QueryID    string  `json:"queryId"`
+
+	arguments graphQLArguments
+}
+
+func rerankField(className string) *graphql.Field {
+	return &graphql.Field{
+		Args: argumentTypes,
+		Type: graphql.NewList(graphql.NewObject(graphql.ObjectConfig{
+			Name: className + "AdditionalReranker",
+			Fields: graphql.Fields{
+				"score":      {Type: graphql.Float, Description: "Similarity to the query, from 0 to 1; -1 when the search's own order was kept"},
+				"answerUsed": {Type: graphql.Boolean, Description: "Whether an answer took part in the score"},
+				"answerId":   {Type: graphql.String, Description: "Id of the object that holds that answer"},
+				"model":      {Type: graphql.String, Description: "The model that scored"},
+				"arm":        {Type: graphql.String, Description: "The experiment's arm that the query fell into"},
+				"queryId":    {Type: graphql.String, Description: "This query's id in the exposure log"},
+			},
+		})),
+		Resolve: resolveRerank,
+	}
+}
+
+// resolveRerank refuses an alias with other arguments. Weaviate runs only the last, and would show its scores under both.
+func resolveRerank(p graphql.ResolveParams) (any, error) {
+	var found any
+	switch source := p.Source.(type) {
+	case map[string]any:
+		found = source[hook.Field]
+	case models.AdditionalProperties:
+		found = source[hook.Field]
+	}
+	verdicts, scored := found.([]verdict)
+	if !scored {
+		return nil, errors.New("rerank works only on the objects that a Get query finds, not on those they link to")
+	}
+	if !slices.ContainsFunc(p.Info.FieldASTs, func(field *ast.Field) bool { return slices.Equal(field.Arguments, verdicts[0].arguments) }) {
+		return nil, errors.New("a search can be reranked only once; to compare, send a search for each rerank")
+	}
+	return verdicts, nil
+}
+
+func orNull(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}

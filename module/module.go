@@ -1,0 +1,103 @@
+// Package module is reranker-match2, the Weaviate module: arguments in, answers read, scores out.
+package module
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/sirupsen/logrus"
+	"github.com/weaviate/weaviate/entities/modulecapabilities"
+	"github.com/weaviate/weaviate/entities/moduletools"
+
+	"match2/internal/exposure"
+	"match2/internal/scoring"
+	"match2/internal/version"
+	"match2/module/hook"
+	"match2/reranker"
+)
+
+// Config is what the module runs on.
+type Config struct {
+	Scorer      reranker.Scorer // closed with the module, if it is an io.Closer
+	QueueSize   int
+	ExposureLog string // a file, or empty for none
+}
+
+type module struct {
+	host      func() hook.Host
+	configure func(logrus.FieldLogger) (Config, error)
+
+	log       logrus.FieldLogger
+	scorer    reranker.Scorer
+	closer    io.Closer
+	queue     *scoring.Queue
+	metrics   metrics
+	shadows   *shadows
+	exposures *exposure.Log
+}
+
+// New returns the module. configure is called once, when Weaviate starts it.
+func New(host func() hook.Host, configure func(logrus.FieldLogger) (Config, error)) hook.Module {
+	return &module{host: host, configure: configure}
+}
+
+func (m *module) Name() string { return hook.Name }
+
+func (m *module) Type() modulecapabilities.ModuleType { return modulecapabilities.Text2TextReranker }
+
+func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) error {
+	m.log = params.GetLogger().WithField("module", hook.Name)
+	config, err := m.configure(m.log)
+	if err != nil {
+		return err
+	}
+	if config.ExposureLog != "" {
+		if m.exposures, err = exposure.OpenLog(config.ExposureLog); err != nil {
+			return fmt.Errorf("MATCH2_EXPOSURE_LOG must name a file that can be written: %w", err)
+		}
+	}
+	registerer := params.GetMetricsRegisterer()
+	m.closer, _ = config.Scorer.(io.Closer)
+	m.scorer = scoring.Measured(config.Scorer, registerer)
+	m.queue = scoring.NewQueue(config.QueueSize, registerer)
+	m.metrics = newMetrics(registerer)
+	m.shadows = newShadows()
+	return nil
+}
+
+func (m *module) Close() error {
+	if m.shadows != nil {
+		m.shadows.stop()
+	}
+	if m.closer != nil {
+		return m.closer.Close()
+	}
+	return nil
+}
+
+// MetaInfo never fails: clients call /v1/meta to connect, and must not need the scorer for that.
+func (m *module) MetaInfo() (map[string]any, error) {
+	meta := map[string]any{"name": "Match2", "version": version.Release}
+	if models, err := m.models(context.Background()); err != nil {
+		meta["error"] = err.Error()
+	} else {
+		meta["models"] = models
+	}
+	return meta, nil
+}
+
+func (m *module) AdditionalProperties() map[string]modulecapabilities.AdditionalProperty {
+	return map[string]modulecapabilities.AdditionalProperty{hook.Field: {
+		GraphQLNames:           []string{hook.Field},
+		GraphQLFieldFunction:   rerankField,
+		GraphQLExtractFunction: extractArguments,
+		SearchFunctions:        modulecapabilities.AdditionalSearch{ExploreGet: m.rerank, ExploreList: m.rerank},
+	}}
+}
+
+var (
+	_ modulecapabilities.ModuleWithClose      = (*module)(nil)
+	_ modulecapabilities.MetaProvider         = (*module)(nil)
+	_ modulecapabilities.AdditionalProperties = (*module)(nil)
+)

@@ -1,0 +1,155 @@
+package module
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-openapi/strfmt"
+	"github.com/weaviate/weaviate/entities/dto"
+	"github.com/weaviate/weaviate/entities/models"
+	"github.com/weaviate/weaviate/usecases/auth/authorization"
+	"github.com/weaviate/weaviate/usecases/modulecomponents/additional/rank"
+
+	"match2/module/hook"
+	"match2/reranker"
+	"match2/schema"
+)
+
+// plan is all that reranking needs to know of a query. It is made before the search, and travels with it.
+type plan struct {
+	class    *models.Class
+	tenant   string
+	settings schema.Settings // with the query's arguments in place of those they override
+	// answerClasses are the linked collections that hold answers. The caller may read them all.
+	answerClasses []*models.Class
+
+	query      string
+	nearObject strfmt.UUID // whose question is the query, when no text was given
+	exclude    []strfmt.UUID
+	// maxDistance is the search's own bound, which Weaviate applies only after reranking.
+	maxDistance float32
+
+	// addedProperties were selected for scoring alone.
+	addedProperties []string
+
+	isGraphQL bool
+	written   graphQLArguments
+}
+
+func (*plan) Match2Plan() {}
+
+// PrepareQuery checks a rerank and the caller's right to its answers, and has the search fetch what scoring needs.
+func (m *module) PrepareQuery(ctx context.Context, principal *models.Principal, params *dto.GetParams) error {
+	given, reranked := params.AdditionalProperties.ModuleParams[hook.Field]
+	if !reranked {
+		return nil
+	}
+	class := m.host().Schema.ReadOnlyClass(params.ClassName)
+	if class == nil || !m.serves(class) {
+		return nil
+	}
+	p := &plan{class: class, tenant: params.Tenant}
+	if err := m.prepare(ctx, principal, p, given, params); err != nil {
+		return fmt.Errorf("%s: %w", hook.Name, err)
+	}
+	params.AdditionalProperties.ModuleParams = maps.Clone(params.AdditionalProperties.ModuleParams)
+	params.AdditionalProperties.ModuleParams[hook.Field] = p
+	return nil
+}
+
+func (m *module) prepare(ctx context.Context, principal *models.Principal, p *plan, given any, params *dto.GetParams) error {
+	args, err := p.readArguments(ctx, given)
+	if err != nil {
+		return err
+	}
+	if p.settings, err = schema.SettingsOf(p.class); err != nil {
+		return err
+	}
+	if err := p.override(args); err != nil {
+		return err
+	}
+	if p.answerClasses, err = p.settings.Check(p.class, m.host().Schema.ReadOnlyClass); err != nil {
+		return err
+	}
+	// Reading through the database checks no permission, and a score tells what an answer holds.
+	for _, class := range p.answerClasses {
+		resources := authorization.ShardsData(class.Class, p.tenantIn(class))
+		if err := m.host().Authorizer.Authorize(ctx, principal, authorization.READ, resources...); err != nil {
+			return fmt.Errorf("reranking reads the answers in %s: %w", class.Class, err)
+		}
+	}
+	if err := p.chooseQuery(args, params); err != nil {
+		return err
+	}
+	p.adjustSearch(params)
+	return nil
+}
+
+func (p *plan) readArguments(ctx context.Context, given any) (arguments, error) {
+	switch given := given.(type) {
+	case graphQLArguments:
+		p.isGraphQL, p.written = true, given
+		return given.resolve(hook.Variables(ctx))
+	case *rank.Params:
+		return argumentsOfGRPC(given), nil
+	default:
+		return arguments{}, errors.New("the collection names a second reranker; update its moduleConfig to name one")
+	}
+}
+
+func (p *plan) override(args arguments) error {
+	s := &p.settings
+	if args.Property != "" && !slices.Contains(s.QuestionProperties, args.Property) {
+		if err := schema.CheckText(p.class, args.Property); err != nil {
+			return fmt.Errorf(`argument "property": %w`, err)
+		}
+		s.QuestionProperties = []string{args.Property}
+	}
+	if len(s.QuestionProperties) == 0 {
+		return fmt.Errorf(`nothing says where %s keeps its questions; give rerank a "property", or set "questionProperties"`, p.class.Class)
+	}
+	if args.Model != "" {
+		s.Model, s.Experiment = args.Model, nil
+	}
+	if args.TopN != nil {
+		s.TopN = *args.TopN
+	}
+	if args.MinScore != nil {
+		s.MinScore = *args.MinScore
+	}
+	p.exclude = args.Exclude
+	return nil
+}
+
+func (p *plan) chooseQuery(args arguments, params *dto.GetParams) error {
+	own, err := nearObjectIn(p.class, params.NearObject)
+	if err != nil {
+		return err
+	}
+	if own != "" {
+		p.exclude = append(p.exclude, own)
+	}
+	switch {
+	case args.Query != nil:
+		p.query = *args.Query
+	case own != "":
+		p.nearObject = own
+		return nil
+	default:
+		if p.query = textOfSearch(params); p.query == "" {
+			return errors.New(`the query is empty, and this search has no text to take it from; give rerank a "query"`)
+		}
+	}
+	return reranker.Request{Query: p.query}.Validate()
+}
+
+// tenantIn returns the tenant to read a collection as. Tenants' questions may link to answers that all share.
+func (p *plan) tenantIn(class *models.Class) string {
+	if class.MultiTenancyConfig != nil && class.MultiTenancyConfig.Enabled {
+		return p.tenant
+	}
+	return ""
+}

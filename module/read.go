@@ -1,0 +1,65 @@
+package module
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-openapi/strfmt"
+	"github.com/weaviate/weaviate/entities/additional"
+	enterrors "github.com/weaviate/weaviate/entities/errors"
+	"github.com/weaviate/weaviate/entities/models"
+	"github.com/weaviate/weaviate/entities/multi"
+	"github.com/weaviate/weaviate/entities/search"
+
+	"match2/internal/document"
+)
+
+const singleReadsAtOnce = 8
+
+// read fetches objects in one batch for each collection. Those that do not exist are left out.
+func (m *module) read(ctx context.Context, p *plan, classes []*models.Class, ids []multi.Identifier) (map[multi.Identifier]document.Object, error) {
+	objects := map[multi.Identifier]document.Object{}
+	for _, class := range classes {
+		batch := slices.DeleteFunc(slices.Clone(ids), func(id multi.Identifier) bool { return id.ClassName != class.Class })
+		if len(batch) == 0 {
+			continue
+		}
+		results, err := m.readBatch(ctx, batch, p.tenantIn(class))
+		if err != nil {
+			return nil, err
+		}
+		for i, result := range results {
+			if result.ID != "" {
+				objects[batch[i]] = objectOf(result)
+			}
+		}
+	}
+	return objects, nil
+}
+
+// readBatch falls back on single reads. A batch asks one replica of each remote shard, picked at random,
+// and fails if that one is down; a single read goes on to the next.
+func (m *module) readBatch(ctx context.Context, batch []multi.Identifier, tenant string) ([]search.Result, error) {
+	objects := m.host().Objects
+	results, err := objects.MultiGet(ctx, batch, additional.Properties{}, tenant)
+	if err == nil || ctx.Err() != nil {
+		return results, err
+	}
+	results = make([]search.Result, len(batch))
+	group, ctx := enterrors.NewErrorGroupWithContextWrapper(m.log, ctx)
+	group.SetLimit(singleReadsAtOnce)
+	for i, id := range batch {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			anyReplica := &additional.ReplicationProperties{ConsistencyLevel: "ONE"}
+			result, err := objects.Object(ctx, id.ClassName, strfmt.UUID(id.ID), nil, additional.Properties{}, anyReplica, tenant)
+			if result != nil {
+				results[i] = *result
+			}
+			return err
+		})
+	}
+	return results, group.Wait()
+}

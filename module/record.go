@@ -1,0 +1,85 @@
+package module
+
+import (
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"match2/internal/exposure"
+	"match2/internal/scoring"
+	"match2/reranker"
+)
+
+// How a query ended.
+const (
+	outcomeScored        = "scored"
+	outcomeFallback      = "fallback"
+	outcomeFailed        = "failed"
+	outcomeShadow        = "shadow"
+	outcomeShadowDropped = "shadow_dropped"
+	outcomeShadowFailed  = "shadow_failed"
+)
+
+type metrics struct {
+	queries         *prometheus.CounterVec
+	seconds, scores *prometheus.HistogramVec
+	readSeconds     prometheus.Histogram
+	unlogged        prometheus.Counter
+}
+
+func newMetrics(registerer prometheus.Registerer) metrics {
+	factory := promauto.With(registerer)
+	labels := []string{"collection", "experiment", "arm", "model", "outcome"}
+	return metrics{
+		queries: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "match2_queries_total", Help: "Reranked queries, by how they ended.",
+		}, labels),
+		seconds: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "match2_query_seconds", Help: "Time to read the answers and score.", Buckets: scoring.SecondsBuckets,
+		}, labels),
+		scores: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "match2_best_score", Help: "Score of each query's first result.", Buckets: prometheus.LinearBuckets(0.125, 0.125, 7),
+		}, labels),
+		readSeconds: factory.NewHistogram(prometheus.HistogramOpts{
+			Name: "match2_read_answers_seconds", Help: "Time to read a query's answers.", Buckets: scoring.SecondsBuckets,
+		}),
+		unlogged: factory.NewCounter(prometheus.CounterOpts{
+			Name: "match2_exposure_errors_total", Help: "Queries that could not be written to the exposure log.",
+		}),
+	}
+}
+
+func (m *module) count(r *run, outcome string) (labels []string) {
+	model := r.model
+	if outcome == outcomeFailed || outcome == outcomeFallback {
+		model = "" // no model vouched for the name, so it may be any text of the caller's
+	}
+	labels = []string{r.class.Class, r.experiment, r.arm, model, outcome}
+	m.metrics.queries.WithLabelValues(labels...).Inc()
+	return labels
+}
+
+// record counts a ranking, and logs it. A log that cannot be written fails no query.
+func (m *module) record(r *run, ranked []reranker.Ranked, outcome string) {
+	labels, took := m.count(r, outcome), time.Since(r.started)
+	m.metrics.seconds.WithLabelValues(labels...).Observe(took.Seconds())
+	if len(ranked) > 0 && outcome != outcomeFallback {
+		m.metrics.scores.WithLabelValues(labels...).Observe(ranked[0].Score)
+	}
+	if m.exposures == nil {
+		return
+	}
+	record := exposure.Record{
+		Time: r.started.UTC(), QueryID: r.queryID, Collection: r.class.Class, Tenant: r.tenant, Model: r.model,
+		Experiment: r.experiment, Arm: r.arm, Unit: r.unit, Shares: r.shares, Shadow: outcome == outcomeShadow,
+		Milliseconds: float64(took.Microseconds()) / 1000, Results: make([]exposure.Result, len(ranked)),
+	}
+	for i, place := range ranked {
+		record.Results[i] = exposure.Result{ID: r.hitIDs[place.Index], Rank: i + 1, SearchRank: place.Index + 1, Score: place.Score}
+	}
+	if err := m.exposures.Write(record); err != nil {
+		m.metrics.unlogged.Inc()
+		m.log.WithField("action", "rerank").WithError(err).Error("a query is missing from the exposure log")
+	}
+}

@@ -1,0 +1,47 @@
+// Package register links reranker-match2 into Weaviate, with the scorer that the MATCH2_ variables ask for.
+// The Weaviate build imports it for that effect.
+package register
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/sirupsen/logrus"
+
+	"match2/internal/env"
+	"match2/module"
+	"match2/module/hook"
+	"match2/onnx"
+	"match2/reranker"
+)
+
+func init() {
+	hook.Provide(func(host func() hook.Host) hook.Module { return module.New(host, configure) })
+}
+
+func configure(log logrus.FieldLogger) (module.Config, error) {
+	config, err := env.Load()
+	if err != nil {
+		return module.Config{}, err
+	}
+	scorer, err := newScorer(config, log)
+	return module.Config{Scorer: scorer, QueueSize: config.QueueSize, ExposureLog: config.ExposureLog}, err
+}
+
+func newScorer(config env.Config, log logrus.FieldLogger) (reranker.Scorer, error) {
+	if len(config.URLs) > 0 {
+		log.WithField("action", "startup").WithField("replicas", len(config.URLs)).Info("scoring at MATCH2_URL")
+		scorer, err := reranker.NewRemote(config.URLs, config.APIKey)
+		if err != nil {
+			return nil, fmt.Errorf("MATCH2_URL: %w", err)
+		}
+		return scorer, nil
+	}
+	if config.Threads == 0 {
+		// The database keeps a quarter of the cores, and at least one, for its own work.
+		cores := runtime.GOMAXPROCS(0)
+		config.Threads = max(1, cores-max(1, cores/4))
+	}
+	log.WithField("action", "startup").WithField("threads", config.Threads).Info("scoring in this process")
+	return onnx.Open(config.Engine(func(err error) { log.WithField("action", "reload_model").Warn(err) }))
+}

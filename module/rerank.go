@@ -1,0 +1,152 @@
+package module
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/weaviate/weaviate/entities/models"
+	"github.com/weaviate/weaviate/entities/moduletools"
+	"github.com/weaviate/weaviate/entities/search"
+	rankmodels "github.com/weaviate/weaviate/usecases/modulecomponents/additional/models"
+
+	"match2/module/hook"
+	"match2/reranker"
+	"match2/schema"
+)
+
+// fallbackScore marks results that kept the search's order. No model gives it.
+const fallbackScore = -1
+
+// run is one rerank of one list of hits.
+type run struct {
+	*plan
+	assignment
+	started time.Time
+	hits    []search.Result
+	hitIDs  []string
+
+	text      string
+	documents []reranker.Document
+	answerIDs [][]string
+}
+
+func (m *module) rerank(ctx context.Context, hits []search.Result, params any, _ *int, _ map[string]any, _ moduletools.ClassConfig) ([]search.Result, error) {
+	p, prepared := params.(*plan)
+	if !prepared {
+		return nil, fmt.Errorf("%s needs the Weaviate that `make build` builds, and a Get query", hook.Name)
+	}
+	r := &run{plan: p, started: time.Now(), text: p.query}
+	for _, hit := range hits {
+		if !slices.Contains(p.exclude, hit.ID) && hit.Dist <= p.maxDistance {
+			r.hits, r.hitIDs = append(r.hits, hit), append(r.hitIDs, string(hit.ID))
+		}
+	}
+	if len(r.hits) == 0 {
+		return []search.Result{}, nil
+	}
+
+	ranked, err := m.rank(ctx, r)
+	switch {
+	case err == nil:
+		m.record(r, ranked, outcomeScored)
+		m.shadow(r)
+	case p.settings.OnFailure == schema.KeepSearchOrder && ctx.Err() == nil && !isCallersFault(err):
+		m.log.WithField("action", "rerank").WithError(err).Warn("keeping the search's order")
+		ranked = r.searchOrder()
+		m.record(r, ranked, outcomeFallback)
+	default:
+		m.count(r, outcomeFailed)
+		return nil, fmt.Errorf("%s: %w", hook.Name, err)
+	}
+	return r.results(ranked), nil
+}
+
+func isCallersFault(err error) bool {
+	return errors.Is(err, reranker.ErrInvalid) || errors.Is(err, reranker.ErrUnknownModel)
+}
+
+func (m *module) rank(ctx context.Context, r *run) (ranked []reranker.Ranked, err error) {
+	if r.settings.TimeoutMs > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(r.settings.TimeoutMs)*time.Millisecond)
+		defer cancel()
+	}
+	if r.nearObject != "" {
+		r.text, err = m.questionOfNearObject(ctx, r.plan)
+	}
+	r.assignment = assign(ctx, r.settings, r.text)
+	if err == nil {
+		ranked, err = m.score(ctx, r)
+	}
+	if err != nil && r.settings.TimeoutMs > 0 && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = fmt.Errorf(`scoring did not end in time (the collection's "timeoutMs" is %d): %w`, r.settings.TimeoutMs, err)
+	}
+	return ranked, err
+}
+
+func (m *module) score(ctx context.Context, r *run) ([]reranker.Ranked, error) {
+	leave, err := m.queue.Enter()
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	if r.documents, r.answerIDs, err = m.documents(ctx, r.plan, r.hits); err != nil {
+		return nil, err
+	}
+	m.metrics.readSeconds.Observe(time.Since(r.started).Seconds())
+	ranking, err := reranker.Rank(ctx, m.scorer, r.rankQuery(), r.documents)
+	return ranking.Results, err
+}
+
+func (r *run) rankQuery() reranker.Query {
+	return reranker.Query{Model: r.model, Text: r.text, TopN: r.settings.TopN, MinScore: r.settings.MinScore}
+}
+
+func (r *run) searchOrder() []reranker.Ranked {
+	count := len(r.hits)
+	if r.settings.TopN > 0 {
+		count = min(count, r.settings.TopN)
+	}
+	ranked := make([]reranker.Ranked, count)
+	for i := range ranked {
+		ranked[i] = reranker.Ranked{Index: i, Score: fallbackScore, Answer: reranker.NoAnswer}
+	}
+	return ranked
+}
+
+func (r *run) results(ranked []reranker.Ranked) []search.Result {
+	results := make([]search.Result, len(ranked))
+	for i, place := range ranked {
+		hit := r.hits[place.Index]
+		// A copy, because the groups that one object heads share its map.
+		hit.AdditionalProperties = maps.Clone(hit.AdditionalProperties)
+		if hit.AdditionalProperties == nil {
+			hit.AdditionalProperties = models.AdditionalProperties{}
+		}
+		hit.AdditionalProperties[hook.Field] = r.verdictOn(place)
+		// Or generate would send them to its provider, though the query never selected them.
+		for _, name := range r.addedProperties {
+			delete(objectOf(hit).Properties, name)
+		}
+		results[i] = hit
+	}
+	return results
+}
+
+func (r *run) verdictOn(place reranker.Ranked) any {
+	if !r.isGraphQL {
+		return []*rankmodels.RankResult{{Score: &place.Score}} // gRPC takes this type and no other
+	}
+	v := verdict{Score: place.Score, Arm: orNull(r.arm), QueryID: r.queryID, arguments: r.written}
+	if place.Score != fallbackScore {
+		v.Model = &r.model
+	}
+	if place.Answer != reranker.NoAnswer {
+		v.AnswerUsed, v.AnswerID = true, &r.answerIDs[place.Index][place.Answer]
+	}
+	return []verdict{v}
+}

@@ -1,0 +1,134 @@
+package module
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/go-openapi/strfmt"
+	"github.com/weaviate/weaviate/entities/dto"
+	"github.com/weaviate/weaviate/entities/filters"
+	"github.com/weaviate/weaviate/entities/models"
+	"github.com/weaviate/weaviate/entities/modulecapabilities"
+	weaviateschema "github.com/weaviate/weaviate/entities/schema"
+	"github.com/weaviate/weaviate/entities/schema/crossref"
+	"github.com/weaviate/weaviate/entities/search"
+	"github.com/weaviate/weaviate/entities/searchparams"
+	"github.com/weaviate/weaviate/usecases/modulecomponents/arguments/nearText"
+)
+
+// distanceSlack is the rounding that Weaviate forgives when it applies a distance.
+const distanceSlack = 1e-6
+
+// textOfSearch returns what the search looks for, if that is text.
+func textOfSearch(params *dto.GetParams) string {
+	hybrid := params.HybridSearch
+	switch {
+	case params.KeywordRanking != nil:
+		return params.KeywordRanking.Query
+	case hybrid != nil && hybrid.Query == "" && hybrid.NearTextParams != nil:
+		return strings.Join(hybrid.NearTextParams.Values, " ")
+	case hybrid != nil:
+		return hybrid.Query
+	}
+	if near, isText := params.ModuleParams["nearText"].(*nearText.NearTextParams); isText {
+		return strings.Join(near.Values, " ")
+	}
+	return ""
+}
+
+// nearObjectIn returns the id that a nearObject search starts from, unless it lies in another collection.
+func nearObjectIn(class *models.Class, near *searchparams.NearObject) (strfmt.UUID, error) {
+	if near == nil {
+		return "", nil
+	}
+	written := near.ID
+	if written == "" {
+		beacon, err := crossref.Parse(near.Beacon)
+		if err != nil {
+			return "", fmt.Errorf("nearObject needs an id or a beacon: %w", err)
+		}
+		if !mayPointInto(beacon, class) {
+			return "", nil
+		}
+		written = string(beacon.TargetID)
+	}
+	id, err := canonicalID(written)
+	if err != nil {
+		return "", fmt.Errorf("nearObject: %w", err)
+	}
+	return id, nil
+}
+
+func (p *plan) adjustSearch(params *dto.GetParams) {
+	p.selectProperties(params)
+	p.maxDistance = maxDistance(params)
+	// A cursor takes no filter. There the excluded objects are dropped from the hits.
+	if len(p.exclude) > 0 && params.Cursor == nil {
+		params.Filters = without(params.Filters, p.class.Class, p.exclude)
+	}
+}
+
+// selectProperties adds what scoring reads, because Weaviate loads only selected properties.
+func (p *plan) selectProperties(params *dto.GetParams) {
+	answer := p.settings.Answer
+	needed := slices.Clone(p.settings.QuestionProperties)
+	if answer.Reference != "" {
+		needed = append(needed, answer.Reference)
+	} else if answer.Property != "" {
+		needed = append(needed, answer.Property)
+	}
+	params.AdditionalProperties.NoProps = false
+	params.Properties = slices.Clone(params.Properties)
+	for _, name := range needed {
+		if !slices.ContainsFunc(params.Properties, func(selected search.SelectProperty) bool { return selected.Name == name }) {
+			params.Properties = append(params.Properties, search.SelectProperty{Name: name, IsPrimitive: name != answer.Reference})
+			// Groups are made, and their hits copied, from the same properties after reranking.
+			if params.GroupBy == nil {
+				p.addedProperties = append(p.addedProperties, name)
+			}
+		}
+	}
+}
+
+// without leaves objects out of the search itself, so that they take no place under limit and do not skew autocut.
+func without(filter *filters.LocalFilter, className string, ids []strfmt.UUID) *filters.LocalFilter {
+	values := make([]string, len(ids))
+	for i, id := range ids {
+		values[i] = string(id)
+	}
+	clause := filters.Clause{
+		Operator: filters.ContainsNone,
+		On:       &filters.Path{Class: weaviateschema.ClassName(className), Property: filters.InternalPropID},
+		Value:    &filters.Value{Value: values, Type: weaviateschema.DataTypeText},
+	}
+	if filter != nil && filter.Root != nil {
+		clause = filters.Clause{Operator: filters.OperatorAnd, Operands: []filters.Clause{*filter.Root, clause}}
+	}
+	return &filters.LocalFilter{Root: &clause}
+}
+
+func maxDistance(params *dto.GetParams) float32 {
+	bound := func(certainty, distance float64, withDistance bool) float32 {
+		switch {
+		case certainty != 0:
+			return float32(2*(1-certainty)) + distanceSlack
+		case withDistance:
+			return float32(distance) + distanceSlack
+		}
+		return math.MaxFloat32
+	}
+	if near := params.NearVector; near != nil {
+		return bound(near.Certainty, near.Distance, near.WithDistance)
+	}
+	if near := params.NearObject; near != nil {
+		return bound(near.Certainty, near.Distance, near.WithDistance)
+	}
+	for _, param := range params.ModuleParams {
+		if near, isNear := param.(modulecapabilities.NearParam); isNear {
+			return bound(near.GetCertainty(), near.GetDistance(), near.SimilarityMetricProvided())
+		}
+	}
+	return math.MaxFloat32
+}
