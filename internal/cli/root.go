@@ -7,6 +7,8 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"match2/internal/version"
 )
 
 // Run executes one command line and returns its exit code.
@@ -47,9 +49,13 @@ func newRootCommand() *cobra.Command {
 		Use:           "match2",
 		Short:         "Find duplicate questions in Weaviate, with their answers as a bridge",
 		Long:          "Find duplicate questions in Weaviate, with their answers as a bridge.\n\n" + exitCodeHelp,
+		Version:       version.Release,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(newDemoCommand(), newServeCommand(), newFetchCommand())
 	root.AddCommand(archiveCommands()...)
+	root.AddCommand(experimentCommands()...)
+	root.AddCommand(operatorCommands()...)
 	return root
 }

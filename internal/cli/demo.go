@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/demo"
+	"match2/internal/env"
+)
+
+type demoFlags struct {
+	demo.Config
+	report string
+	keep   bool
+}
+
+func newDemoCommand() *cobra.Command {
+	var flags demoFlags
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Show searches before and after reranking, in a Weaviate of its own",
+		Long: `Start Weaviate on loopback, import an archive, print a few searches before and after reranking,
+compare the models, and stop. Missing weights are fetched first. The server's data is then deleted.`,
+		Example: `  match2 demo
+  match2 demo --data ai.stackexchange.com --keep --port 8080`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return runDemo(command, flags) },
+	}
+	command.Flags().StringVar(&flags.Data, "data", "", "`folder` of a Stack Exchange dump (default: a model-written sample)")
+	command.Flags().StringVar(&flags.report, "report", "match2-report.html", "`file` for the comparison of the models; empty for none")
+	command.Flags().StringVar(&flags.Weaviate, "weaviate", "", "the Weaviate `program` to run (default: weaviate, beside match2)")
+	command.Flags().IntVar(&flags.Port, "port", 0, "Weaviate's HTTP port (default: a free one)")
+	command.Flags().BoolVar(&flags.keep, "keep", false, "leave Weaviate up until Ctrl-C")
+	return command
+}
+
+func runDemo(command *cobra.Command, flags demoFlags) error {
+	config, err := env.Load()
+	if err != nil {
+		return err
+	}
+	if err := fetchMissing(command, config); err != nil {
+		return err
+	}
+	if flags.Match2, err = os.Executable(); err != nil {
+		return err
+	}
+	flags.Weaviate = cmp.Or(flags.Weaviate, filepath.Join(filepath.Dir(flags.Match2), "weaviate"))
+	flags.Out = command.OutOrStdout()
+	flags.Match2Command = func(ctx context.Context, args ...string) error {
+		// Skipped rows were reported, and are no reason to end the demo.
+		if code := Run(ctx, args, command.InOrStdin(), flags.Out, command.ErrOrStderr()); code != exitOK && code != exitPartial {
+			return fmt.Errorf("the demo stopped, as match2 %s failed", args[0])
+		}
+		return nil
+	}
+	ctx := command.Context()
+	running, err := demo.Start(ctx, flags.Config)
+	if err != nil {
+		return err
+	}
+	defer running.Stop()
+	if err = running.ShowSearches(ctx); err == nil && flags.report != "" {
+		err = running.Report(ctx, flags.report)
+	}
+	if err == nil && flags.keep {
+		err = running.Wait(ctx)
+	}
+	return err
+}

@@ -1,0 +1,113 @@
+// Package demo starts a local Weaviate with the module, fills it, and shows searches before and after reranking.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"match2/internal/demo/sample"
+	"match2/internal/localnode"
+)
+
+// Config says what to run. Only Data and Port may be left empty.
+type Config struct {
+	Match2, Weaviate string // the two programs
+	Data             string // a Stack Exchange dump; the sample if empty
+	Port             int
+	Out              io.Writer
+	// Match2Command runs a match2 command line, so that the demo does just what a user would.
+	Match2Command func(ctx context.Context, args ...string) error
+}
+
+// Demo is a running, filled Weaviate.
+type Demo struct {
+	Config
+	folder   string
+	examples []example
+	service  localnode.Service
+	node     localnode.Weaviate
+}
+
+// Start returns once the archive is imported. After an error nothing is left running.
+func Start(ctx context.Context, config Config) (*Demo, error) {
+	folder, err := os.MkdirTemp("", "match2-demo-")
+	if err != nil {
+		return nil, err
+	}
+	d := &Demo{Config: config, folder: folder}
+	if err := d.start(ctx); err != nil {
+		d.Stop()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *Demo) start(ctx context.Context) (err error) {
+	if d.Data == "" {
+		fmt.Fprintln(d.Out, "Using the model-written sample archive.")
+		d.Data = filepath.Join(d.folder, "sample")
+		if err := os.CopyFS(d.Data, sample.FS); err != nil {
+			return err
+		}
+	}
+	// A wrong folder or port is refused before anything starts.
+	if d.examples, err = chooseExamples(ctx, d.Data); err != nil {
+		return err
+	}
+	d.node = localnode.Weaviate{Binary: d.Weaviate, Folder: d.folder, Ports: localnode.Ports{HTTP: d.Port}}
+	if err := d.node.Reserve(); err != nil {
+		return err
+	}
+	d.service = localnode.Service{Binary: d.Match2, Folder: d.folder}
+	if err := d.service.Start(ctx); err != nil {
+		return err
+	}
+	fmt.Fprintf(d.Out, "Starting Weaviate at %s\n", d.URL())
+	d.node.Env = []string{"ENABLE_MODULES=reranker-match2,text2vec-transformers", "TRANSFORMERS_INFERENCE_API=" + d.service.URL()}
+	if err := d.node.Start(ctx); err != nil {
+		return err
+	}
+	return d.Match2Command(ctx, "import", "--url", d.URL(), "--", d.Data)
+}
+
+// URL returns Weaviate's address.
+func (d *Demo) URL() string { return d.node.URL() }
+
+// Report compares the models on the archive's duplicate links, and writes the page to file.
+func (d *Demo) Report(ctx context.Context, file string) error {
+	if len(d.examples[0].duplicates) == 0 {
+		fmt.Fprintln(d.Out, "\nThe archive has no duplicate links, so the models are not compared.")
+		return nil
+	}
+	fmt.Fprintln(d.Out, "\nComparing the models on the archive's duplicate links.")
+	return d.Match2Command(ctx, "compare", "--url", d.URL(), "--html", file, "--queries", "25", "--", d.Data)
+}
+
+// Wait tells how to reach the server, and returns when ctx ends or a server does.
+func (d *Demo) Wait(ctx context.Context) error {
+	fmt.Fprintf(d.Out, "\nWeaviate stays up at %s (gRPC %s) until you press Ctrl-C, which discards its data. Try:\n"+
+		"  %s search --url %[1]s \"your question\"\n", d.URL(), d.node.GRPCAddress(), d.Match2)
+	select {
+	case <-ctx.Done():
+	case <-d.node.Ended():
+	case <-d.service.Ended():
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return errors.New("a server of the demo has ended")
+}
+
+// Stop ends both servers and deletes their data, which is why they need no time to save it.
+func (d *Demo) Stop() {
+	for _, process := range []*localnode.Process{d.node.Process, d.service.Process} {
+		if process != nil {
+			process.Kill()
+		}
+	}
+	os.RemoveAll(d.folder)
+}
