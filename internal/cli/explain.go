@@ -33,7 +33,7 @@ answer that each question matches. The page adds heat maps of the two matching p
 and of their similarity. Only --id needs Weaviate.
 
 ` + exitCodeHelp,
-		Example: `  match2 explain "my script dies when I close the terminal" --id 1 --html why.html
+		Example: `  match2 explain "Domain still shows the old site after moving to a new host" --id 148 --html why.html
   match2 explain "job stops at logout" --question "How do I keep a job running?" --answer "Use nohup."`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if strings.TrimSpace(strings.Join(args, "")) == "" {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"match2/internal/grid"
 	"match2/internal/safetext"
 	"match2/onnx"
 	"match2/reranker"
@@ -65,14 +66,14 @@ func (e Explanation) WriteText(w io.Writer) error {
 	line := func(name, format string, args ...any) {
 		fmt.Fprintf(&text, "%-28s %s\n", name, fmt.Sprintf(format, args...))
 	}
-	line("Score", "%.3f", e.Score)
+	line("Score", "%s", grid.Score(e.Score))
 	if e.HasPatterns() {
 		query, question := e.words(e.QueryPattern), e.words(e.QuestionPattern)
 		both := slices.Clone(query)
 		for i := range both {
 			both[i].match = min(query[i].match, question[i].match)
 		}
-		line("Score without the answer", "%.3f", e.ScoreWithoutAnswer)
+		line("Score without the answer", "%s", grid.Score(e.ScoreWithoutAnswer))
 		line("Gate", "%.0f%% on the questions alone, %.0f%% through the answer", 100*e.Gate, 100*(1-e.Gate))
 		text.WriteString("\nThe answer's words that are matched best\n")
 		line("  by the new question", "%s", strongest(query))

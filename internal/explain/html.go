@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"match2/internal/grid"
 	"match2/internal/page"
 )
 
@@ -29,6 +30,8 @@ func (e Explanation) WriteHTML(w io.Writer) error { return ownPage.Execute(w, e.
 // View is an Explanation laid out for a page.
 type View struct {
 	Explanation
+	ScoreText, ScoreWithoutAnswerText string
+
 	GatePercent int
 	Passages    []Passage
 	Maps        []HeatMap
@@ -82,6 +85,7 @@ func (s Scale) level(value float32) float64 {
 // View lays the explanation out. The two patterns share a scale, so that they can be compared.
 func (e Explanation) View() View {
 	view := View{Explanation: e, GatePercent: int(math.Round(100 * e.Gate))}
+	view.ScoreText, view.ScoreWithoutAnswerText = grid.Score(e.Score), grid.Score(e.ScoreWithoutAnswer)
 	if !e.HasPatterns() {
 		return view
 	}
