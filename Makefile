@@ -36,7 +36,7 @@ demo: fetch bin/weaviate
 
 test: fetch bin/weaviate .build/weaviate-stock $(VENV) $(GOTESTSUM)
 	$(GO_TEST) $$(go list ./... | grep -v /integration/cluster)
-	cd train && ../.venv/bin/pytest -q -rs
+	cd train && OMP_NUM_THREADS=1 ../.venv/bin/pytest -q -rs
 
 test-cluster: fetch bin/weaviate bin/weaviate-remote $(GOTESTSUM)
 	$(GO_TEST) ./integration/cluster

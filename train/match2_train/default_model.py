@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from .calibrate import calibrate
 from .corpus import Corpus
 from .dataset import Dataset, prepare, remembered
 from .encoder import Encoder
@@ -15,7 +16,6 @@ from .export_split import export_split
 from .fit import Recipe, evaluate, fit
 from .hub import SENTENCE_ENCODER
 from .model import Config, Match2
-from .threshold import best_threshold
 
 log = logging.getLogger(__name__)
 
@@ -34,10 +34,9 @@ def train_default(data_folder: Path, out: Path, work: Path, seeds: int) -> None:
     best = max(runs, key=lambda run: mean(with_answers for with_answers, _ in run["development"].values()))
     model = Match2(config)
     model.load_state_dict(best.pop("state"))
+    threshold = calibrate(model.eval(), data)
     lists = {name: len(rows) for name, rows in data.training.items()}
-    export_split(
-        out, encoder, model.eval(), best_threshold(model, data), {"lists": lists, "recipe": asdict(recipe), **best}
-    )
+    export_split(out, encoder, model, threshold, {"lists": lists, "recipe": asdict(recipe), **best})
 
 
 def train_seed(data: Dataset, config: Config, recipe: Recipe, seed: int) -> dict[str, Any]:

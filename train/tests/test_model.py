@@ -3,6 +3,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
+from match2_train.calibrate import best_threshold, platt_scaling
 from match2_train.encoder import Encoded, collate, without_tokens
 from match2_train.model import Config, Match2, compare_patterns
 
@@ -42,3 +43,14 @@ def test_without_an_answer_only_the_questions_count(model):
     assert match.gate[0] < 1 == match.gate[1]
     torch.testing.assert_close(match.logit_without_answer, match.logit[1].expand(2))
     assert match.logit[0] != match.logit[1]
+
+
+def test_calibration_recovers_the_true_odds():
+    torch.manual_seed(0)
+    logits = 4 * torch.randn(50_000)
+    labels = torch.bernoulli((0.5 * logits - 1).sigmoid())
+    assert platt_scaling([(logits, labels)]) == pytest.approx((0.5, -1), abs=0.05)
+
+
+def test_the_threshold_separates_what_can_be_separated():
+    assert 0.2 < best_threshold([(torch.tensor([0.1, 0.2, 0.3, 0.9]), torch.tensor([0, 0, 1, 1]))]) <= 0.3
