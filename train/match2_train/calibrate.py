@@ -19,7 +19,7 @@ def calibrate(model: Match2, data: Dataset) -> float:
     sets = []
     with torch.no_grad():
         for rows in data.development.values():
-            logits = torch.cat([score(model, data, [row], lambda answer: answer).logit for row in rows])
+            logits = torch.cat([score(model, data, [row]).logit for row in rows])
             sets.append((logits, torch.tensor([label for row in rows for label in row.labels]).float()))
     slope, shift = platt_scaling(sets)
     log.info("calibration: %.2f × logit + %.2f", slope, shift)

@@ -77,6 +77,23 @@ class Corpus:
             if row["duplicates"] and (splits is None or row.get("split") in splits)
         ]
 
+    def physics(self) -> tuple[list[Document], list[Query]]:
+        """Returns titles without answers: every duplicate, and a sample of the rest that is quick to encode."""
+        name = "stackexchange-physics-titles"
+        queries, asked = self.queries(name), {row["id"] for row in self._rows(name, "queries") if row["duplicates"]}
+        wanted = {duplicate for query in queries for duplicate in query.duplicates}
+        rows = [row for row in self._rows(name, "archive") if row["id"] not in asked]
+        kept = [row for i, row in enumerate(rows) if row["id"] in wanted or i % 8 == 0]
+        return [Document(row["id"], row["question"], "", "") for row in kept], queries
+
+    def pairs(self) -> tuple[list[Document], list[Query]]:
+        """Returns titles without answers: those closed as duplicates are the queries, all others the archive."""
+        rows = self._rows("stackexchange-pairs", "pairs")
+        rows = [row for row in rows if not self.is_benchmark_text(row["archived_question"])]
+        queries = [Query(row["question"], frozenset([row["archived_question"]])) for row in rows if row["label"]]
+        titles = {row[key] for row in rows for key in ("question", "archived_question")}
+        return [Document(title, title, "", "") for title in sorted(titles - {q.text for q in queries})], queries
+
     def label_free_queries(self, archive: list[Document], rng: random.Random) -> list[Query]:
         """Lets a question that a body asks in other words stand for a duplicate of its title."""
         queries = []
@@ -98,5 +115,5 @@ class Corpus:
         return [
             row
             for row in read_rows(self.folder / name / f"{kind}.jsonl.gz")
-            if (name, row["id"]) not in self._benchmark_ids and not self.is_benchmark_text(row["question"])
+            if (name, row.get("id")) not in self._benchmark_ids and not self.is_benchmark_text(row["question"])
         ]

@@ -2,24 +2,19 @@
 
 import hashlib
 import logging
-import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar, cast
 
 import torch
 
-from .corpus import Corpus, Query
+from .corpus import Corpus
 from .encoder import Encoded, Encoder
-from .shortlists import HITS, Shortlist, hybrid_shortlists, judged_shortlists
+from .lists import build_lists
+from .shortlists import Shortlist
 
-LIST_SIZE = 8
-VIRA_LISTS = 2400
-LABEL_FREE_LISTS = 4000
-DEVELOPMENT_LISTS = 400
 TEXTS_PER_FILE = 2000
 
 T = TypeVar("T")
@@ -35,6 +30,12 @@ class Dataset:
     folder: Path  # where this and what is trained from it are kept
 
 
+def fingerprint(settings: object, *sources: str) -> str:
+    """Names a result after the settings and the files of this package that it comes from."""
+    code = [Path(__file__).with_name(source).read_bytes() for source in sources]
+    return hashlib.sha256(repr((settings, code)).encode()).hexdigest()[:12]
+
+
 def remembered(path: Path, compute: Callable[[], T]) -> T:
     """Computes a value unless an earlier run left it at `path`, so an interrupted run resumes."""
     if not path.exists():
@@ -46,39 +47,12 @@ def remembered(path: Path, compute: Callable[[], T]) -> T:
         return cast(T, torch.load(path))
 
 
-def build_lists(corpus: Corpus, encoder: Encoder) -> tuple[dict[str, list[Shortlist]], dict[str, list[Shortlist]]]:
-    rng = random.Random(0)
-
-    def shuffled(queries: list[Query]) -> list[Query]:
-        return rng.sample(queries, len(queries))
-
-    def labelled(name: str, splits: set[str] | None, size: int, count: int) -> list[Shortlist]:
-        queries = shuffled(corpus.queries(name, splits))
-        return list(islice(hybrid_shortlists(encoder, corpus.archive(name), queries, size), count))
-
-    forums = corpus.archive("stackexchange-sites") + corpus.archive("stackexchange-top")
-    stream = hybrid_shortlists(encoder, forums, shuffled(corpus.label_free_queries(forums, rng)), LIST_SIZE)
-    training = {
-        "label-free": list(islice(stream, LABEL_FREE_LISTS)),
-        "vira": labelled("vira", {"train"}, LIST_SIZE, VIRA_LISTS),
-    }
-    semeval = judged_shortlists(corpus.archive("semeval2016"), corpus.queries("semeval2016", {"train", "dev"}))
-    development = {
-        "label-free": list(islice(stream, DEVELOPMENT_LISTS)),
-        "vira": labelled("vira", {"dev"}, HITS, DEVELOPMENT_LISTS),
-        "jhu-covid": labelled("jhu-covid", None, HITS, DEVELOPMENT_LISTS),
-        "semeval2016": list(semeval),
-    }
-    return training, development
-
-
 def prepare(corpus: Corpus, encoder: Encoder, work: Path) -> Dataset:
     """Also fits the encoder's projection. Only what was computed from the same files and settings is reused."""
     config = encoder.config
     files = [(path.parent.name, path.name, path.stat().st_size) for path in sorted(corpus.folder.rglob("*.jsonl.gz"))]
     recipe = config.layers, config.token_width, config.question_tokens, config.answer_tokens, files
-    counts = LIST_SIZE, VIRA_LISTS, LABEL_FREE_LISTS, DEVELOPMENT_LISTS
-    work /= hashlib.sha256(repr((recipe, counts)).encode()).hexdigest()[:12]
+    work /= fingerprint(recipe, "corpus.py", "shortlists.py", "lists.py")
 
     training, development = remembered(work / "lists.pt", lambda: build_lists(corpus, encoder))
 
@@ -100,8 +74,7 @@ def prepare(corpus: Corpus, encoder: Encoder, work: Path) -> Dataset:
     questions = {text for row in lists for text in (row.query, *row.questions)}
     answers = {text for row in lists for text in row.answers}
     return Dataset(
-        # A question that stands in both forum sets leaves a list short.
-        {name: [row for row in rows if len(row.labels) == LIST_SIZE] for name, rows in training.items()},
+        training,
         development,
         encode("questions", questions, config.question_tokens),
         encode("answers", answers, config.answer_tokens),

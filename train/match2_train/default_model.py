@@ -1,6 +1,5 @@
 """Trains the default model with several seeds, and exports the one that is best on development lists."""
 
-import hashlib
 import logging
 from dataclasses import asdict
 from functools import partial
@@ -10,7 +9,7 @@ from typing import Any
 
 from .calibrate import calibrate
 from .corpus import Corpus
-from .dataset import Dataset, prepare, remembered
+from .dataset import Dataset, fingerprint, prepare, remembered
 from .encoder import Encoder
 from .export_split import export_split
 from .fit import Recipe, evaluate, fit
@@ -24,11 +23,9 @@ def train_default(data_folder: Path, out: Path, work: Path, seeds: int) -> None:
     corpus, config, recipe = Corpus(data_folder), Config(), Recipe()
     encoder = Encoder(SENTENCE_ENCODER, config)
     data = prepare(corpus, encoder, work)
-    # A finished seed is reused only by the same code.
-    code = hashlib.sha256(b"".join(Path(__file__).with_name(name).read_bytes() for name in ("model.py", "fit.py")))
     runs = []
     for seed in range(seeds):
-        path = data.folder / f"seed-{seed}-{code.hexdigest()[:12]}.pt"
+        path = data.folder / f"seed-{seed}-{fingerprint(recipe, 'model.py', 'fit.py')}.pt"
         runs.append(run := remembered(path, partial(train_seed, data, config, recipe, seed)))
         log.info("seed %d: development nDCG@10 with and without answers: %s", seed, run["development"])
     best = max(runs, key=lambda run: mean(with_answers for with_answers, _ in run["development"].values()))

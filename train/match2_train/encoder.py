@@ -63,11 +63,6 @@ class Encoder:
                 yield indices, [states[layer] for layer in self.config.layers], mask
 
 
-def without_tokens(text: Encoded) -> Encoded:
-    """Returns what a missing answer looks like."""
-    return Encoded(text.vectors[:0], text.norms[:0], torch.zeros_like(text.pooled))
-
-
 def collate(texts: Sequence[Encoded]) -> Text:
     longest = max(1, *(len(text.norms) for text in texts))
     layers, width = texts[0].vectors.shape[1:]

@@ -12,28 +12,25 @@ from torch.nn import functional as F
 from tqdm import trange
 
 from .dataset import Dataset
-from .encoder import collate, without_tokens
+from .encoder import collate
 from .model import Config, Match, Match2
 from .shortlists import Shortlist
 
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 800
-    lists_per_set: int = 6
+    steps: int = 1600
+    lists_per_set: int = 4
     learning_rate: float = 3e-3
-    answers_dropped: float = 0.15
-    answers_swapped: float = 0.15
+    answers_swapped: float = 0.1
 
 
-def score(model: Match2, data: Dataset, lists: list[Shortlist], choose: Callable[[str], str | None]) -> Match:
-    """Scores every candidate with the answer, or none, that `choose` gives for its own."""
-    missing = without_tokens(next(iter(data.answers.values())))
-    answers = [choose(answer) for row in lists for answer in row.answers]
+def score(model: Match2, data: Dataset, lists: list[Shortlist], choose: Callable[[str], str] = str) -> Match:
+    """Scores every candidate with the answer that `choose` gives for its own."""
     match: Match = model(
         collate([data.questions[row.query] for row in lists for _ in row.labels]),
         collate([data.questions[question] for row in lists for question in row.questions]),
-        collate([missing if answer is None else data.answers[answer] for answer in answers]),
+        collate([data.answers[choose(answer)] for row in lists for answer in row.answers]),
     )
     return match
 
@@ -52,12 +49,9 @@ def fit(data: Dataset, config: Config, recipe: Recipe, seed: int) -> Match2:
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, recipe.learning_rate, total_steps=recipe.steps)
     pool = sorted({answer for rows in data.training.values() for row in rows for answer in row.answers})
 
-    def disturb(answer: str) -> str | None:
-        """Teaches the gate to fall back on the questions when an answer is missing or beside the point."""
-        draw = rng.random()
-        if draw < recipe.answers_dropped:
-            return None
-        return rng.choice(pool) if draw < recipe.answers_dropped + recipe.answers_swapped else answer
+    def disturb(answer: str) -> str:
+        """Teaches the gate to fall back on the questions when an answer is beside the point."""
+        return rng.choice(pool) if answer and rng.random() < recipe.answers_swapped else answer
 
     for _ in trange(recipe.steps, desc=f"seed {seed}", disable=None, leave=False):
         lists = [row for rows in data.training.values() for row in rng.sample(rows, recipe.lists_per_set)]
@@ -86,7 +80,7 @@ def evaluate(model: Match2, data: Dataset) -> dict[str, tuple[float, float]]:
     """Returns each development set's nDCG@10, with answers and without."""
     figures = {}
     for name, rows in data.development.items():
-        matches = ((score(model, data, [row], lambda answer: answer), row.labels) for row in rows)
+        matches = ((score(model, data, [row]), row.labels) for row in rows)
         pairs = [(ndcg10(m.logit, labels), ndcg10(m.logit_without_answer, labels)) for m, labels in matches]
         figures[name] = mean(pair[0] for pair in pairs), mean(pair[1] for pair in pairs)
     return figures

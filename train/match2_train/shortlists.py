@@ -12,7 +12,6 @@ from .encoder import Encoder
 
 ALPHA = 0.75
 FUSION_DEPTH = 100
-HITS = 20
 
 
 class Shortlist(NamedTuple):
@@ -20,6 +19,9 @@ class Shortlist(NamedTuple):
     questions: list[str]
     answers: list[str]
     labels: list[bool]
+
+    def first(self, size: int) -> "Shortlist":
+        return Shortlist(self.query, self.questions[:size], self.answers[:size], self.labels[:size])
 
 
 def shortlist(query: Query, hits: list[Document]) -> Shortlist:
@@ -36,7 +38,10 @@ def relative_scores(scores: Tensor) -> Tensor:
 def hybrid_shortlists(
     encoder: Encoder, archive: list[Document], queries: list[Query], size: int
 ) -> Iterator[Shortlist]:
-    """Yields, for each query with a duplicate among its hits, those duplicates and the best other hits."""
+    """Yields the first hits of each query that has a duplicate among them.
+
+    A duplicate that the search missed is not added: the model would learn that the least similar hit is the one.
+    """
 
     def embed(texts: list[str]) -> Tensor:
         return torch.stack([text.pooled for text in encoder.encode(texts, encoder.config.question_tokens)])
@@ -49,10 +54,9 @@ def hybrid_shortlists(
         for query, cosines in zip(chunk, embed([query.text for query in chunk]) @ vectors.T, strict=True):
             bm25 = torch.from_numpy(keywords.get_scores(words(query.text) or [""]))
             fused = ALPHA * relative_scores(cosines) + (1 - ALPHA) * relative_scores(bm25)
-            hits = [archive[i] for i in fused.topk(min(HITS, len(archive))).indices.tolist()]
-            others = [hit for hit in hits if hit.id not in query.duplicates]
-            if 0 < (found := len(hits) - len(others)) < size:
-                yield shortlist(query, [hit for hit in hits if hit not in others[size - found :]])
+            hits = shortlist(query, [archive[i] for i in fused.topk(min(size, len(archive))).indices.tolist()])
+            if any(hits.labels):
+                yield hits
 
 
 def judged_shortlists(archive: list[Document], queries: list[Query]) -> Iterator[Shortlist]:

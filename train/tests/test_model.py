@@ -4,7 +4,7 @@ import torch
 from torch.nn import functional as F
 
 from match2_train.calibrate import best_threshold, platt_scaling
-from match2_train.encoder import Encoded, collate, without_tokens
+from match2_train.encoder import Encoded, collate
 from match2_train.model import Config, Match2, compare_patterns
 
 
@@ -39,7 +39,9 @@ def test_a_score_does_not_depend_on_padding_or_the_batch(model):
 
 def test_without_an_answer_only_the_questions_count(model):
     answer = text(6)
-    match = model(collate([text(4)]), collate([text(5)] * 2), collate([answer, without_tokens(answer)]))
+    match = model(
+        collate([text(4)]), collate([text(5)] * 2), collate([answer, text(0)._replace(pooled=torch.zeros(12))])
+    )
     assert match.gate[0] < 1 == match.gate[1]
     torch.testing.assert_close(match.logit_without_answer, match.logit[1].expand(2))
     assert match.logit[0] != match.logit[1]

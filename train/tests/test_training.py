@@ -9,7 +9,7 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from match2_train import cli, dataset, default_model
+from match2_train import cli, default_model, lists
 from match2_train.corpus import Corpus
 from match2_train.fit import Recipe
 from match2_train.hub import CROSS_ENCODER
@@ -27,7 +27,8 @@ def write(path, rows):
 
 @pytest.fixture
 def data(tmp_path):
-    for name in ("stackexchange-sites", "stackexchange-top", "vira", "jhu-covid", "semeval2016"):
+    forums = [f"stackexchange-{name}" for name in ("sites", "top", "physics-titles")]
+    for name in (*forums, "vira", "jhu-covid", "semeval2016"):
         archive, queries = [], []
         for i, (verb, thing) in enumerate(TOPICS):
             answer = f"Open the settings of the {thing} and choose {verb}."
@@ -39,6 +40,11 @@ def data(tmp_path):
         queries.append({"id": "asked", "question": BENCHMARK_QUERY.upper(), "duplicates": ["x"], "split": "train"})
         write(tmp_path / name / "archive.jsonl.gz", archive)
         write(tmp_path / name / "queries.jsonl.gz", queries)
+    pairs = [
+        {"question": f"{verb} my {thing}", "archived_question": f"How do I {verb} the {thing}?", "label": 1}
+        for verb, thing in TOPICS
+    ]
+    write(tmp_path / "stackexchange-pairs" / "pairs.jsonl.gz", pairs)
     write(tmp_path / "shortlists.jsonl.gz", [{"set": "vira", "query": "asked"}])
     return tmp_path
 
@@ -49,10 +55,13 @@ def test_nothing_that_the_benchmark_asks_is_read(data):
         texts = [row.question for row in corpus.archive(name)] + [query.text for query in corpus.queries(name)]
         assert len(texts) == 2 * len(TOPICS) - 1
         assert BENCHMARK_QUERY.lower() not in map(str.lower, texts)
+    for archive, queries in (corpus.physics(), corpus.pairs()):
+        assert len(queries) >= len(TOPICS) - 1
+        assert BENCHMARK_QUERY not in [row.question for row in archive]
 
 
 def test_training_gives_a_bundle_and_resumes(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(dataset, "LABEL_FREE_LISTS", 20)
+    monkeypatch.setattr(lists, "LABEL_FREE_LISTS", 20)
     monkeypatch.setattr(default_model, "Recipe", partial(Recipe, steps=60))
     out = tmp_path / "bundle"
     command = ["default", str(data), "--out", str(out), "--work", str(tmp_path / "work"), "--seeds", "1"]

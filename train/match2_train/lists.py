@@ -1,0 +1,59 @@
+"""Chooses the lists that train the default model, and those by which it is chosen and calibrated."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from .corpus import Corpus, Query
+from .encoder import Encoder
+from .shortlists import Shortlist, hybrid_shortlists, judged_shortlists
+
+TRAINING_HITS = 8
+DEVELOPMENT_HITS = 20
+LABEL_FREE_LISTS = 3500
+VIRA_LISTS = 2100
+DEVELOPMENT_LISTS = 400
+LISTS_PER_DUPLICATE = 6
+
+Lists = dict[str, list[Shortlist]]
+
+
+def spread(lists: Iterator[Shortlist]) -> Iterator[Shortlist]:
+    """Keeps a few much-asked questions from deciding a small FAQ's figure."""
+    seen: Counter[str] = Counter()
+    for row in lists:
+        seen[duplicate := row.questions[row.labels.index(True)]] += 1
+        if seen[duplicate] <= LISTS_PER_DUPLICATE:
+            yield row
+
+
+def build_lists(corpus: Corpus, encoder: Encoder) -> tuple[Lists, Lists]:
+    rng = random.Random(0)
+
+    def shuffled(queries: list[Query]) -> list[Query]:
+        return rng.sample(queries, len(queries))
+
+    def labelled(name: str, splits: set[str] | None, size: int) -> Iterator[Shortlist]:
+        return hybrid_shortlists(encoder, corpus.archive(name), shuffled(corpus.queries(name, splits)), size)
+
+    forums = corpus.archive("stackexchange-sites") + corpus.archive("stackexchange-top")
+    label_free = hybrid_shortlists(encoder, forums, shuffled(corpus.label_free_queries(forums, rng)), TRAINING_HITS)
+    physics = list(hybrid_shortlists(encoder, *corpus.physics(), DEVELOPMENT_HITS))
+    pairs = list(hybrid_shortlists(encoder, *corpus.pairs(), DEVELOPMENT_HITS))
+    closed = [row.first(TRAINING_HITS) for row in physics[1::2] + pairs[1::3] + pairs[2::3]]
+    training = {
+        "label-free": list(islice(label_free, LABEL_FREE_LISTS)),
+        "vira": list(islice(labelled("vira", {"train"}, TRAINING_HITS), VIRA_LISTS)),
+        "closed-as-duplicate": [row for row in closed if any(row.labels)],
+    }
+    semeval = judged_shortlists(corpus.archive("semeval2016"), corpus.queries("semeval2016", {"train", "dev"}))
+    development = {
+        "label-free": list(islice(label_free, DEVELOPMENT_LISTS)),
+        "vira": list(islice(spread(labelled("vira", {"dev"}, DEVELOPMENT_HITS)), DEVELOPMENT_LISTS)),
+        "jhu-covid": list(islice(spread(labelled("jhu-covid", None, DEVELOPMENT_HITS)), DEVELOPMENT_LISTS)),
+        "semeval2016": list(semeval),
+        "physics": physics[::2],
+        "pairs": pairs[::3],
+    }
+    return training, development
