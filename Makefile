@@ -9,7 +9,7 @@ VENV := .venv/.installed
 # gotestsum lists what was skipped. -count=1 because Go's cache cannot see the programs that tests run.
 GO_TEST := $(GOTESTSUM) --format-hide-empty-pkg -- -race -count=1 -timeout 40m
 
-.PHONY: build demo fetch test test-cluster lint bench soak trainer train clean FORCE
+.PHONY: build demo fetch fetch-cuda test test-cluster lint bench soak trainer train clean FORCE
 
 build: bin/match2 bin/weaviate
 
@@ -29,6 +29,9 @@ bin/weaviate-remote: FORCE
 
 fetch: bin/match2
 	bin/match2 fetch
+
+fetch-cuda: bin/match2
+	bin/match2 fetch --cuda
 
 # DATA=folder takes a Stack Exchange dump, KEEP=1 leaves Weaviate up, and PORT chooses its port.
 demo: fetch bin/weaviate

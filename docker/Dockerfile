@@ -1,5 +1,6 @@
 # Three images, chosen with --target: match2, weaviate and weaviate-remote. Build from the repository's root:
 #   docker build -f docker/Dockerfile --target match2 -t match2 .
+# For NVIDIA GPUs, add: --build-arg FETCH_TARGET=fetch-cuda --build-arg BASE_IMAGE=nvidia/cuda:13.0.0-cudnn-runtime-ubuntu24.04
 
 ARG BUILD_IMAGE=golang:1.26-bookworm
 # Any image with apt, libstdc++ and a glibc at least as new as BUILD_IMAGE's.
@@ -14,8 +15,9 @@ RUN go mod download
 COPY . .
 
 FROM source AS build-match2
+ARG FETCH_TARGET=fetch
 ENV MATCH2_HOME=/opt/match2
-RUN --mount=type=cache,target=/root/.cache/go-build make bin/match2 fetch
+RUN --mount=type=cache,target=/root/.cache/go-build make bin/match2 ${FETCH_TARGET}
 # The image may run as any user.
 RUN chmod -R a+rX /opt/match2
 

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,7 +98,7 @@ func TestVariablesExist(t *testing.T) {
 		switch {
 		case strings.HasPrefix(name, "MATCH2_"):
 			require.Contains(t, env.Help(), " "+name+" ")
-		case strings.HasSuffix(name, "_IMAGE"):
+		case strings.HasSuffix(name, "_IMAGE") || name == "FETCH_TARGET":
 			require.Contains(t, read(t, "Dockerfile"), "ARG "+name+"=")
 		case strings.HasPrefix(name, "ORT_"):
 			require.Contains(t, read(t, "../Makefile"), "export "+name+" ")
@@ -126,7 +127,7 @@ func TestFlagsExist(t *testing.T) {
 }
 
 func TestTargetsExist(t *testing.T) {
-	for _, targets := range append(named(t, `(?m)^RUN .* make (.+)$`), named(t, `COPY --from=\S+ /src/(\S+)`)...) {
+	for _, targets := range slices.Concat(named(t, `(?m)^RUN .* make ([^$\n]+)`), named(t, `FETCH_TARGET[=:] ?(\S+)`), named(t, `COPY --from=\S+ /src/(\S+)`)) {
 		for target := range strings.FieldsSeq(targets) {
 			require.Contains(t, read(t, "../Makefile"), "\n"+target+":")
 		}

@@ -19,8 +19,8 @@ type crossEncoder struct {
 	workers *workers
 }
 
-func loadCrossEncoder(b *bundle.Bundle, workers *workers) (model, error) {
-	encoder, err := loadEncoder(b, []string{"logit"})
+func loadCrossEncoder(b *bundle.Bundle, on device, workers *workers) (model, error) {
+	encoder, err := loadEncoder(b, on, []string{"logit"})
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (m *crossEncoder) score(ctx context.Context, request reranker.Request) (rer
 		result.Stats.EncodedTexts++
 		result.Stats.Tokens += len(pair.IDs)
 	}
-	batches, started := batchesOf(pairs), time.Now()
+	batches, started := m.batchesOf(pairs), time.Now()
 	err := m.workers.each(ctx, len(batches), request.Background, func(i int) error {
 		outputs, err := m.encode(pick(pairs, batches[i]))
 		if err != nil {

@@ -10,18 +10,16 @@ import (
 	"match2/reranker"
 )
 
-// batchTokens is enough for efficient matrix products, and little enough that other requests soon get a turn.
-const batchTokens = 512
-
 var errNoTokens = fmt.Errorf("%w: the query is empty but for invisible characters; give the text of the new question", reranker.ErrInvalid)
 
 // encoder is a bundle's BERT graph with its tokenizer.
 type encoder struct {
 	*graph
 	tokenizer *wordpiece.Tokenizer
+	device    device
 }
 
-func loadEncoder(b *bundle.Bundle, outputs []string) (encoder, error) {
+func loadEncoder(b *bundle.Bundle, on device, outputs []string) (encoder, error) {
 	weightsFolder, err := b.WeightsFolder()
 	if err != nil {
 		return encoder{}, err
@@ -34,8 +32,20 @@ func loadEncoder(b *bundle.Bundle, outputs []string) (encoder, error) {
 	if err != nil {
 		return encoder{}, fmt.Errorf("model %q: %w", b.Name, err)
 	}
-	g, err := loadGraph(b, bundle.EncoderGraph, weightsFolder, []string{"input_ids", "token_type_ids", "attention_mask"}, outputs)
-	return encoder{g, tokenizer}, err
+	if on.cuda {
+		defer holdSignalHandlers()()
+	}
+	g, err := loadGraph(b, bundle.EncoderGraph, weightsFolder, on, []string{"input_ids", "token_type_ids", "attention_mask"}, outputs)
+	if err != nil {
+		return encoder{}, err
+	}
+	e := encoder{g, tokenizer, on}
+	// A GPU loads its kernels on first use, and only then shows whether it works.
+	if _, err := e.encode([]wordpiece.Sequence{tokenizer.Single(nil)}); err != nil {
+		e.close()
+		return encoder{}, fmt.Errorf("model %q does not run on %s: %w", b.Name, on, err)
+	}
+	return e, nil
 }
 
 // encode runs one batch, whose first sequence is its longest.
@@ -55,12 +65,12 @@ func (e encoder) encode(sequences []wordpiece.Sequence) ([]tensor, error) {
 }
 
 // batchesOf groups the indices of sequences of like length, longest first, so that little goes on padding.
-func batchesOf(sequences []wordpiece.Sequence) (batches [][]int) {
+func (e encoder) batchesOf(sequences []wordpiece.Sequence) (batches [][]int) {
 	length := func(i int) int { return len(sequences[i].IDs) }
 	order := longestFirst(len(sequences), length)
 	for len(order) > 0 {
 		longest, rows := length(order[0]), 1
-		for rows < len(order) && rows*longest < batchTokens && 4*length(order[rows]) >= 3*longest {
+		for rows < len(order) && rows*longest < e.device.batchTokens() && 4*length(order[rows]) >= 3*longest {
 			rows++
 		}
 		batches, order = append(batches, order[:rows]), order[rows:]

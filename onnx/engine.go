@@ -17,6 +17,7 @@ import (
 type Config struct {
 	Home       string // as MATCH2_HOME
 	Library    string // an ONNX Runtime library to use instead of the one under Home
+	Device     string // as MATCH2_DEVICE; empty means auto
 	Threads    int    // 0 means every core
 	CacheBytes uint64 // 0 means no cache
 	// Warn is told when a replaced bundle cannot be loaded, and the old one goes on serving.
@@ -26,6 +27,7 @@ type Config struct {
 // Engine is a reranker.Scorer over every bundle it can find. Its models share one cache and one set of threads.
 type Engine struct {
 	models *registry
+	device string
 }
 
 // model is a loaded bundle of any kind.
@@ -36,22 +38,41 @@ type model interface {
 
 // Open loads ONNX Runtime and the default model. Other models are loaded when first asked for.
 func Open(config Config) (*Engine, error) {
+	wanted, auto, err := parseDevice(config.Device)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := open(config, wanted)
+	if err == nil || !auto {
+		return engine, err
+	}
+	reason := err
+	if engine, err = open(config, device{}); err == nil {
+		engine.device += fmt.Sprintf(", because CUDA cannot be used: %v", reason)
+	}
+	return engine, err
+}
+
+func open(config Config, on device) (*Engine, error) {
 	home := bundle.Home(config.Home)
-	if err := startRuntime(home, config.Library); err != nil {
+	if err := startRuntime(home, config.Library, on.cuda); err != nil {
 		return nil, err
 	}
 	cache, workers := newCache(config.CacheBytes), newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)))
-	engine := &Engine{newRegistry(home, config.Warn, func(b *bundle.Bundle) (model, error) {
+	engine := &Engine{device: on.String(), models: newRegistry(home, config.Warn, func(b *bundle.Bundle) (model, error) {
 		if b.Kind == bundle.Split {
-			return loadSplit(b, workers, cache)
+			return loadSplit(b, on, workers, cache)
 		}
-		return loadCrossEncoder(b, workers)
+		return loadCrossEncoder(b, on, workers)
 	})}
 	if err := engine.Load(reranker.DefaultModel); err != nil {
 		return nil, err
 	}
 	return engine, nil
 }
+
+// Device says, for a log, where the encoders run and why.
+func (e *Engine) Device() string { return e.device }
 
 // Load loads a model now, so that its first query need not wait.
 func (e *Engine) Load(name string) error {

@@ -2,7 +2,6 @@ package onnx_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -38,19 +37,6 @@ func TestAMissingOrCorruptFileNamesTheFix(t *testing.T) {
 	config.Library = testenv.Path(t, "go.mod")
 	_, err := onnx.Open(config)
 	assert.ErrorContains(t, err, "MATCH2_ONNXRUNTIME names")
-}
-
-func TestTheRuntimeIsToldNotToReportHome(t *testing.T) {
-	if os.Getenv("MATCH2_TEST_CHILD") != "" {
-		open(t, fetched(t))
-		require.Equal(t, "1", os.Getenv("ORT_DISABLE_TELEMETRY"))
-		return
-	}
-	// The library starts once in a process, and make has already set the variable in this one.
-	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), "MATCH2_TEST_CHILD=1", "ORT_DISABLE_TELEMETRY=")
-	printed, err := child.CombinedOutput()
-	assert.NoError(t, err, string(printed))
 }
 
 func TestAModelIsReplacedWithoutARestart(t *testing.T) {

@@ -22,6 +22,7 @@ var models = []string{"match2", "cross-encoder"}
 func fetched(t testing.TB) onnx.Config {
 	config, err := env.Load()
 	require.NoError(t, err)
+	config.Device = "cpu"
 	return config.Engine(nil)
 }
 

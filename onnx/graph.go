@@ -23,12 +23,15 @@ func shapeOf(sizes ...int) []int64 {
 	return shape
 }
 
-func loadGraph(b *bundle.Bundle, file, weightsFolder string, inputs, outputs []string) (*graph, error) {
+func loadGraph(b *bundle.Bundle, file, weightsFolder string, on device, inputs, outputs []string) (*graph, error) {
 	content, err := b.Read(file)
 	if err != nil {
 		return nil, err
 	}
-	g, err := newGraph(content, weightsFolder, inputs, outputs)
+	g, err := newGraph(content, weightsFolder, on, inputs, outputs)
+	if err != nil && on.cuda {
+		return nil, fmt.Errorf("%s takes an NVIDIA GPU, its driver, CUDA 13 and the runtime of `match2 fetch --cuda`: %w", on, err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("model %q: ONNX Runtime cannot load %s; export the bundle again: %w", b.Name, file, err)
 	}

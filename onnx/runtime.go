@@ -17,8 +17,8 @@ import (
 var runtimeMutex sync.Mutex
 
 // startRuntime loads the library. A process has one, for good.
-func startRuntime(home bundle.Home, ownLibrary string) error {
-	library, err := runtimelib.Locate(home, ownLibrary)
+func startRuntime(home bundle.Home, ownLibrary string, cuda bool) error {
+	library, err := runtimelib.Locate(home, ownLibrary, cuda)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ type graph struct {
 	outputs int
 }
 
-func newGraph(content []byte, weightsFolder string, inputs, outputs []string) (*graph, error) {
+func newGraph(content []byte, weightsFolder string, on device, inputs, outputs []string) (*graph, error) {
 	options, err := ort.NewSessionOptions()
 	if err != nil {
 		return nil, err
@@ -57,6 +57,9 @@ func newGraph(content []byte, weightsFolder string, inputs, outputs []string) (*
 		options.SetMemPattern(false),
 		options.AddSessionConfigEntry("session.model_external_initializers_file_folder_path", weightsFolder),
 	)
+	if err == nil && on.cuda {
+		err = addCUDA(options, on.index)
+	}
 	if err != nil {
 		return nil, err
 	}

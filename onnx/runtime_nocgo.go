@@ -11,11 +11,13 @@ import (
 var errNoRuntime = errors.New("this program was built without cgo, so it cannot load ONNX Runtime; " +
 	"build it with a C compiler and CGO_ENABLED=1, or give Weaviate a MATCH2_URL")
 
-func startRuntime(bundle.Home, string) error { return errNoRuntime }
+func startRuntime(bundle.Home, string, bool) error { return errNoRuntime }
+
+func holdSignalHandlers() (restore func()) { return func() {} }
 
 type graph struct{}
 
-func newGraph([]byte, string, []string, []string) (*graph, error) { return nil, errNoRuntime }
+func newGraph([]byte, string, device, []string, []string) (*graph, error) { return nil, errNoRuntime }
 
 func (*graph) run([]tensor) ([]tensor, error) { return nil, errNoRuntime }
 

@@ -40,7 +40,7 @@ type split struct {
 	cache   *cache
 }
 
-func loadSplit(b *bundle.Bundle, workers *workers, cache *cache) (model, error) {
+func loadSplit(b *bundle.Bundle, on device, workers *workers, cache *cache) (model, error) {
 	var features, inputs []string
 	for _, feature := range b.Features {
 		features = append(features, feature.Name)
@@ -51,11 +51,12 @@ func loadSplit(b *bundle.Bundle, workers *workers, cache *cache) (model, error) 
 		}
 		inputs = append(inputs, role+"mask")
 	}
-	encoder, err := loadEncoder(b, features)
+	encoder, err := loadEncoder(b, on, features)
 	if err != nil {
 		return nil, err
 	}
-	match, err := loadGraph(b, bundle.MatchGraph, b.PretrainedFolder, inputs, matchOutputs)
+	// The match graph is small, and its inputs lie in the cache, in main memory.
+	match, err := loadGraph(b, bundle.MatchGraph, b.PretrainedFolder, device{}, inputs, matchOutputs)
 	if err != nil {
 		encoder.close()
 		return nil, err

@@ -75,7 +75,7 @@ func (j *job) encode(ctx context.Context, texts []text, cache *cache) ([]*encodi
 			j.stats.CutTexts++
 		}
 	}
-	batches := batchesOf(sequences)
+	batches := j.encoder.batchesOf(sequences)
 	return encodings, j.workers.each(ctx, len(batches), j.background, func(i int) error {
 		batch := pick(sequences, batches[i])
 		outputs, err := j.encoder.encode(batch)

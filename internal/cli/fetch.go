@@ -13,6 +13,7 @@ import (
 
 func newFetchCommand() *cobra.Command {
 	var from string
+	var cuda bool
 	command := &cobra.Command{
 		Use:   "fetch [MODEL...]",
 		Short: "Download the encoders' weights and ONNX Runtime",
@@ -34,10 +35,16 @@ and a corrupt one is replaced. HF_ENDPOINT and HF_TOKEN name another hub and its
 			if err := fetcher.Needed(command.Context(), config.Library == "", names); err != nil {
 				return err
 			}
+			if cuda {
+				if err := fetcher.Runtime(command.Context(), true); err != nil {
+					return err
+				}
+			}
 			fmt.Fprintf(command.ErrOrStderr(), "Models are ready in %s\n", config.Home)
 			return nil
 		},
 	}
 	command.Flags().StringVar(&from, "from", "", "copy the files from anywhere under this `folder` instead of downloading them")
+	command.Flags().BoolVar(&cuda, "cuda", false, "also fetch ONNX Runtime for NVIDIA GPUs (320 MB; needs CUDA 13 to run)")
 	return command
 }

@@ -70,7 +70,7 @@ func serve(command *cobra.Command, flags serveFlags) error {
 	if address, isTCP := listener.Addr().(*net.TCPAddr); isTCP && !address.IP.IsLoopback() && config.APIKey == "" {
 		log.Warn("anyone who can reach this address may use the service; set MATCH2_API_KEY")
 	}
-	log.Info("serving", "url", url)
+	log.Info("serving", "url", url, "device", engine.Device())
 	handler := service.New(engine, service.Config{APIKey: config.APIKey, QueueSize: config.QueueSize, Log: log})
 	return service.Serve(command.Context(), listener, handler)
 }

@@ -19,6 +19,7 @@ type Config struct {
 	Home        string
 	Library     string
 	FetchFrom   string
+	Device      string
 	Threads     int // 0 when not set
 	CacheBytes  uint64
 	QueueSize   int
@@ -39,6 +40,8 @@ var variables = []variable{
 		func(c *Config, v string) (err error) { c.Library, err = filepath.Abs(v); return err }},
 	{"MATCH2_FETCH_FROM", "folder to take weights and the runtime library from, instead of downloading them",
 		func(c *Config, v string) error { c.FetchFrom = v; return nil }},
+	{"MATCH2_DEVICE", "where the encoders run: auto, cpu, cuda or cuda:N (default: auto, which is cuda where that works)",
+		func(c *Config, v string) error { c.Device = v; return nil }},
 	{"MATCH2_THREADS", "most cores that scoring uses at once (default: all; inside Weaviate, a quarter fewer)",
 		func(c *Config, v string) error { return count(&c.Threads, v) }},
 	{"MATCH2_CACHE_SIZE", "memory for encoded questions and answers, such as 4GiB; 0 for none (default: 1GiB)",
@@ -75,7 +78,7 @@ func Load() (Config, error) {
 
 // Engine returns the part that configures scoring in this process.
 func (c Config) Engine(warn func(error)) onnx.Config {
-	return onnx.Config{Home: c.Home, Library: c.Library, Threads: c.Threads, CacheBytes: c.CacheBytes, Warn: warn}
+	return onnx.Config{Home: c.Home, Library: c.Library, Device: c.Device, Threads: c.Threads, CacheBytes: c.CacheBytes, Warn: warn}
 }
 
 // Help describes every variable.

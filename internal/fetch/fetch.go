@@ -106,7 +106,7 @@ func (f Fetcher) Needed(ctx context.Context, runtime bool, names []string) error
 		}
 	}
 	if runtime {
-		return f.runtime(ctx)
+		return f.Runtime(ctx, false)
 	}
 	return nil
 }

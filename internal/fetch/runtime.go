@@ -8,33 +8,53 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"match2/internal/runtimelib"
 )
 
-// runtime installs the ONNX Runtime library out of Microsoft's wheel.
-func (f Fetcher) runtime(ctx context.Context) error {
-	build, err := runtimelib.ForThisPlatform()
+// Runtime installs the ONNX Runtime library out of Microsoft's wheel.
+func (f Fetcher) Runtime(ctx context.Context, cuda bool) error {
+	build, err := runtimelib.ForThisPlatform(cuda)
 	if err != nil {
 		return err
 	}
-	download := func(ctx context.Context) (io.ReadCloser, error) { return fromWheel(ctx, build) }
-	return f.ensure(ctx, build.Name, build.Path(f.Home), build.File, download)
+	var folder string
+	var wheel *zip.ReadCloser
+	defer func() {
+		if wheel != nil {
+			wheel.Close()
+		}
+		os.RemoveAll(folder)
+	}()
+	for _, name := range slices.Sorted(maps.Keys(build.Files)) {
+		download := func(ctx context.Context) (_ io.ReadCloser, err error) {
+			if wheel == nil {
+				if folder, err = os.MkdirTemp("", "match2-wheel-"); err != nil {
+					return nil, err
+				}
+				if wheel, err = downloadWheel(ctx, build, folder); err != nil {
+					return nil, err
+				}
+			}
+			return wheel.Open("onnxruntime/capi/" + name)
+		}
+		if err := f.ensure(ctx, name, build.Path(f.Home, name), build.Files[name], download); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// fromWheel leaves the download to pip, which knows the user's index, proxy and certificates.
-func fromWheel(ctx context.Context, build runtimelib.Build) (io.ReadCloser, error) {
-	folder, err := os.MkdirTemp("", "match2-wheel-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(folder)
-	// The Python version only picks the wheel that the checksum was taken from.
+// downloadWheel leaves the download to pip, which knows the user's index, proxy and certificates.
+func downloadWheel(ctx context.Context, build runtimelib.Build, folder string) (*zip.ReadCloser, error) {
+	// The Python version only picks the wheel that the checksums were taken from.
 	pip := exec.CommandContext(ctx, "python3", "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:",
-		"--python-version=3.12", "--platform="+build.Platform, "--dest="+folder, "onnxruntime=="+runtimelib.Version)
+		"--python-version=3.12", "--platform="+build.Platform, "--dest="+folder, build.Package+"=="+runtimelib.Version)
 	if output, err := pip.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("it takes python3 with pip, and `python3 -m pip download` failed: %w: %s", err, bytes.TrimSpace(output))
 	}
@@ -42,11 +62,5 @@ func fromWheel(ctx context.Context, build runtimelib.Build) (io.ReadCloser, erro
 	if len(wheels) != 1 {
 		return nil, errors.New("pip left no wheel")
 	}
-	wheel, err := zip.OpenReader(filepath.Join(folder, wheels[0]))
-	if err != nil {
-		return nil, err
-	}
-	defer wheel.Close()
-	library, err := fs.ReadFile(wheel, "onnxruntime/capi/"+build.Name)
-	return io.NopCloser(bytes.NewReader(library)), err
+	return zip.OpenReader(filepath.Join(folder, wheels[0]))
 }

@@ -29,7 +29,7 @@ type Process struct {
 // passedOn are the only variables that a child inherits, so that none meant for another Weaviate reaches it.
 var passedOn = []string{
 	"PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME", "LD_LIBRARY_PATH",
-	"MATCH2_HOME", "MATCH2_ONNXRUNTIME", "MATCH2_THREADS", "MATCH2_CACHE_SIZE",
+	"MATCH2_HOME", "MATCH2_ONNXRUNTIME", "MATCH2_DEVICE", "MATCH2_THREADS", "MATCH2_CACHE_SIZE",
 }
 
 func launch(binary string, args, env []string, logFile string) (*Process, error) {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"match2/internal/bundle"
 )
@@ -16,25 +18,41 @@ import (
 // Version is the release of ONNX Runtime that match2 fetch installs.
 const Version = "1.32.0"
 
-// Build is the library inside Microsoft's wheel for one platform.
+const linuxLibrary = "libonnxruntime.so." + Version
+
+// Build is what Match² takes from one of Microsoft's wheels.
 type Build struct {
+	Package  string
 	Platform string // the wheel's tag
-	Name     string
-	bundle.File
+	Files    map[string]bundle.File
+
+	library, folder, fetchCommand string
+}
+
+func cpuBuild(platform, library string, pin bundle.File) Build {
+	return Build{"onnxruntime", platform, map[string]bundle.File{library: pin}, library, "runtime", "match2 fetch"}
 }
 
 var builds = map[string]Build{
-	"linux/amd64": {"manylinux_2_28_x86_64", "libonnxruntime.so." + Version,
-		bundle.File{SHA256: "6c1585d1bbf45b0712ea4a21b705c5fcb4ba04ff2e30f1fbf81a49faf658638f", Size: 34824680}},
-	"linux/arm64": {"manylinux_2_28_aarch64", "libonnxruntime.so." + Version,
-		bundle.File{SHA256: "49852228a93995158b2a813d4df487d47a1b76b0eaa894507ef49e91b6d7954a", Size: 27165936}},
-	"darwin/arm64": {"macosx_14_0_arm64", "libonnxruntime." + Version + ".dylib",
-		bundle.File{SHA256: "fa585fabbea65b823b9a8f7e27d46aee3989d1be7e36b528203d3a1fd613aae7", Size: 35272344}},
+	"linux/amd64": cpuBuild("manylinux_2_28_x86_64", linuxLibrary,
+		bundle.File{SHA256: "6c1585d1bbf45b0712ea4a21b705c5fcb4ba04ff2e30f1fbf81a49faf658638f", Size: 34824680}),
+	"linux/arm64": cpuBuild("manylinux_2_28_aarch64", linuxLibrary,
+		bundle.File{SHA256: "49852228a93995158b2a813d4df487d47a1b76b0eaa894507ef49e91b6d7954a", Size: 27165936}),
+	"darwin/arm64": cpuBuild("macosx_14_0_arm64", "libonnxruntime."+Version+".dylib",
+		bundle.File{SHA256: "fa585fabbea65b823b9a8f7e27d46aee3989d1be7e36b528203d3a1fd613aae7", Size: 35272344}),
+	"linux/amd64 with CUDA": {"onnxruntime-gpu", "manylinux_2_28_x86_64", map[string]bundle.File{
+		linuxLibrary:                         {SHA256: "61fa9201253ff6365ffc7a32e3f2a7ff1b26eefa39c57f0896b39c41b87f9b10", Size: 34849256},
+		"libonnxruntime_providers_cuda.so":   {SHA256: "153af023ac7d5d8213a315fbdb0b14f9c3ef56f121b5890387bfad8bbbea9644", Size: 281659872},
+		"libonnxruntime_providers_shared.so": {SHA256: "8ef51f6bf2c621fc129f625b22241fa6f9a5870bc08eaf2fdd279169ec40d09a", Size: 14632},
+	}, linuxLibrary, "runtime-cuda", "match2 fetch --cuda"},
 }
 
-// ForThisPlatform returns the build that this program can load.
-func ForThisPlatform() (Build, error) {
+// ForThisPlatform returns the build that this program can load. The one for CUDA runs on the CPU too.
+func ForThisPlatform(cuda bool) (Build, error) {
 	platform := runtime.GOOS + "/" + runtime.GOARCH
+	if cuda {
+		platform += " with CUDA"
+	}
 	build, known := builds[platform]
 	if !known {
 		return Build{}, fmt.Errorf("there is no ONNX Runtime build for %s; set MATCH2_ONNXRUNTIME to a library of your own", platform)
@@ -42,30 +60,34 @@ func ForThisPlatform() (Build, error) {
 	return build, nil
 }
 
-// Path is where the build is kept.
-func (b Build) Path(home bundle.Home) string { return filepath.Join(string(home), "runtime", b.Name) }
+// Path is where one of the build's files is kept.
+func (b Build) Path(home bundle.Home, name string) string {
+	return filepath.Join(string(home), b.folder, name)
+}
 
 // Locate returns the library to load: the user's own if one is named, else the fetched one.
-// It checks the file first, because loading a truncated library kills the process.
-func Locate(home bundle.Home, own string) (string, error) {
+// It checks the files first, because loading a truncated library kills the process.
+func Locate(home bundle.Home, own string, cuda bool) (string, error) {
 	if own != "" {
 		if err := checkWhole(own); err != nil {
 			return "", fmt.Errorf("MATCH2_ONNXRUNTIME names %s: %w; correct it, or unset it and run `match2 fetch`", own, err)
 		}
 		return own, nil
 	}
-	build, err := ForThisPlatform()
+	build, err := ForThisPlatform(cuda)
 	if err != nil {
 		return "", err
 	}
-	path := build.Path(home)
-	if err = build.Verify(path); errors.Is(err, fs.ErrNotExist) {
-		err = errors.New("missing")
+	for _, name := range slices.Sorted(maps.Keys(build.Files)) {
+		path := build.Path(home, name)
+		if err = build.Files[name].Verify(path); errors.Is(err, fs.ErrNotExist) {
+			err = errors.New("missing")
+		}
+		if err != nil {
+			return "", fmt.Errorf("the ONNX Runtime library %s is %w; run `%s` with the same MATCH2_HOME", path, err, build.fetchCommand)
+		}
 	}
-	if err != nil {
-		return "", fmt.Errorf("the ONNX Runtime library %s is %w; run `match2 fetch` with the same MATCH2_HOME", path, err)
-	}
-	return path, nil
+	return build.Path(home, build.library), nil
 }
 
 func checkWhole(path string) error {

@@ -42,6 +42,10 @@ func newScorer(config env.Config, log logrus.FieldLogger) (reranker.Scorer, erro
 		cores := runtime.GOMAXPROCS(0)
 		config.Threads = max(1, cores-max(1, cores/4))
 	}
-	log.WithField("action", "startup").WithField("threads", config.Threads).Info("scoring in this process")
-	return onnx.Open(config.Engine(func(err error) { log.WithField("action", "reload_model").Warn(err) }))
+	engine, err := onnx.Open(config.Engine(func(err error) { log.WithField("action", "reload_model").Warn(err) }))
+	if err != nil {
+		return nil, err
+	}
+	log.WithFields(logrus.Fields{"action": "startup", "threads": config.Threads, "device": engine.Device()}).Info("scoring in this process")
+	return engine, nil
 }

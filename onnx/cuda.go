@@ -1,0 +1,46 @@
+//go:build cgo
+
+package onnx
+
+// #include <signal.h>
+import "C"
+
+import (
+	"strconv"
+
+	ort "github.com/yalue/onnxruntime_go"
+)
+
+const gpuBytesPerGraph = 2 << 30
+
+func addCUDA(options *ort.SessionOptions, index int) error {
+	cuda, err := ort.NewCUDAProviderOptions()
+	if err != nil {
+		return err
+	}
+	defer destroy(cuda)
+	err = cuda.Update(map[string]string{
+		"device_id":     strconv.Itoa(index),
+		"gpu_mem_limit": strconv.FormatInt(gpuBytesPerGraph, 10),
+		"use_tf32":      "0", // it rounds products to 10 bits, and scores would differ from the CPU's
+	})
+	if err != nil {
+		return err
+	}
+	return options.AppendExecutionProviderCUDA(cuda)
+}
+
+// holdSignalHandlers lets the caller put Go's handlers back. Starting CUDA can replace them, and SIGTERM would then not drain.
+func holdSignalHandlers() (restore func()) {
+	held := map[C.int]*C.struct_sigaction{}
+	for signal := C.int(1); signal < 32; signal++ {
+		if action := new(C.struct_sigaction); C.sigaction(signal, nil, action) == 0 {
+			held[signal] = action
+		}
+	}
+	return func() {
+		for signal, action := range held {
+			C.sigaction(signal, action, nil) // fails only for SIGKILL and SIGSTOP, which nothing can change
+		}
+	}
+}

@@ -1,0 +1,44 @@
+package onnx
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// device is where a graph runs. The zero value is the CPU.
+type device struct {
+	cuda  bool
+	index int
+}
+
+// parseDevice returns the device to try, and whether the CPU may stand in for it.
+func parseDevice(name string) (d device, auto bool, err error) {
+	switch name {
+	case "cpu":
+		return device{}, false, nil
+	case "", "auto", "cuda":
+		return device{cuda: true}, name != "cuda", nil
+	}
+	number, isCUDA := strings.CutPrefix(name, "cuda:")
+	index, err := strconv.ParseUint(number, 10, 16)
+	if !isCUDA || err != nil {
+		return device{}, false, fmt.Errorf("MATCH2_DEVICE is %q: it must be auto, cpu, cuda or cuda:N", name)
+	}
+	return device{true, int(index)}, false, nil
+}
+
+func (d device) String() string {
+	if d.cuda {
+		return fmt.Sprint("cuda:", d.index)
+	}
+	return "cpu"
+}
+
+// batchTokens is enough for efficient matrix products, and little enough that other requests soon get a turn.
+func (d device) batchTokens() int {
+	if d.cuda {
+		return 8192
+	}
+	return 512
+}
