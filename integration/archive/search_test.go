@@ -97,3 +97,37 @@ func TestACollectionThatWasNotImported(t *testing.T) {
 	requireFailure(t, outcome, 3, rig.ID("blank")+`": it has no text`)
 	assert.Contains(t, outcome.Stdout, rig.ID("car"))
 }
+
+func TestTenantsThatShareTheirAnswers(t *testing.T) {
+	c := newCollection(t, "Sharing").with("--tenant", "north")
+	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
+		"class": "Shared", "vectorizer": "none", "properties": []rig.JSON{rig.Property("body", "text"), rig.Property("votes", "int")},
+	})
+	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
+		"class": "Sharing", "vectorizer": "none", "multiTenancyConfig": rig.JSON{"enabled": true},
+		"moduleConfig": rig.JSON{"reranker-match2": rig.JSON{
+			"questionProperties": []string{"title"}, "answer": "answers.body", "answerChoice": "highest", "answerOrderBy": "votes",
+		}},
+		"properties": []rig.JSON{rig.Property("title", "text"), rig.Property("answers", "Shared")},
+	})
+	c.node.Do(t, http.MethodPost, "/v1/schema/Sharing/tenants", []rig.JSON{{"name": "north"}})
+	c.node.Put(t, "Shared", "", map[string]rig.JSON{
+		"gone": {"body": "Deleted."}, "first": {"body": "Ask us.", "votes": 1}, "best": {"body": "In Settings.", "votes": 9},
+	})
+	c.node.Put(t, "Sharing", "north", map[string]rig.JSON{
+		"reset":  {"title": "Reset a password", "answers": rig.Links("Shared", "gone", "first", "best")},
+		"forgot": {"title": "Forgotten password"},
+	})
+	c.node.Do(t, http.MethodDelete, "/v1/objects/Shared/"+rig.ID("gone"), nil)
+
+	answers := func(args ...string) map[string]string {
+		byQuestion := map[string]string{}
+		for _, found := range c.search(t, args...) {
+			byQuestion[found.Question] = found.Answer
+		}
+		return byQuestion
+	}
+	assert.Equal(t, map[string]string{"Reset a password": "In Settings.", "Forgotten password": ""}, answers("password"))
+	assert.Equal(t, map[string]string{"Reset a password": "Ask us.", "Forgotten password": ""}, answers("password", "--no-rerank"))
+	assert.Len(t, jsonLines[pair](t, c.run(t, "dedupe", "--min-score", "0").OK(t).Stdout), 1)
+}

@@ -41,6 +41,14 @@ func (o object) additional() object {
 	return additional
 }
 
+// scored is the rerank's result, else the search's.
+func (o object) scored() object {
+	if results := o.additional().list("rerank"); len(results) > 0 {
+		return results[0]
+	}
+	return o.additional()
+}
+
 func (o object) list(key string) []object {
 	var objects []object
 	items, _ := o[key].([]any)
@@ -87,10 +95,7 @@ func (s *Searcher) question(found object) Question {
 
 func (s *Searcher) hit(found object, reranked bool) (Hit, error) {
 	hit := Hit{Question: s.question(found)}
-	scored := found.additional()
-	if results := scored.list("rerank"); reranked && len(results) > 0 {
-		scored = results[0]
-	}
+	scored := found.scored()
 	var err error
 	// The score is a number from the rerank, but a string from the search.
 	if hit.Score, err = strconv.ParseFloat(fmt.Sprint(scored["score"]), 64); err != nil {

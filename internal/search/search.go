@@ -75,9 +75,17 @@ func (s *Searcher) Search(ctx context.Context, request Request) ([]Hit, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(request.Exclude, hit.UUID) {
-			hits = append(hits, hit)
+		if slices.Contains(request.Exclude, hit.UUID) {
+			continue
 		}
+		if !request.SkipAnswers && s.sharesAnswers() {
+			answer, err := s.sharedAnswer(ctx, hit.UUID, found.scored().text("answerId"))
+			if err != nil {
+				return nil, fmt.Errorf("reading the answer of %s: %w", hit.ID, err)
+			}
+			hit.Answer = s.plain(answer)
+		}
+		hits = append(hits, hit)
 	}
 	return hits, nil
 }
@@ -92,7 +100,7 @@ func (s *Searcher) query(request Request) weaviateclient.Query {
 	}
 
 	fields := s.questionFields()
-	if !request.SkipAnswers {
+	if !request.SkipAnswers && !s.sharesAnswers() {
 		fields = append(fields, s.answerFields()...)
 	}
 	score := "score"

@@ -1,0 +1,67 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/weaviate/weaviate/entities/models"
+	"github.com/weaviate/weaviate/entities/schema/crossref"
+
+	"match2/internal/weaviateclient"
+)
+
+// sharesAnswers says that a tenant's questions link to a collection without tenants. GraphQL fails on such a link.
+func (s *Searcher) sharesAnswers() bool {
+	return s.client.Tenant() != "" &&
+		slices.ContainsFunc(s.answerCollections, func(class *models.Class) bool { return !weaviateclient.IsMultiTenant(class) })
+}
+
+// sharedAnswer reads the answer that the rerank used, else the first that the question's beacons lead to.
+func (s *Searcher) sharedAnswer(ctx context.Context, questionID, usedID string) (string, error) {
+	if usedID != "" {
+		return s.readAnswer(ctx, "", usedID)
+	}
+	question, err := propertiesOf(ctx, s.client, s.collection, questionID)
+	if err != nil {
+		return "", err
+	}
+	for _, link := range question.list(s.settings.Answer.Reference) {
+		beacon, err := crossref.Parse(link.text("beacon"))
+		if err != nil {
+			return "", err
+		}
+		if text, err := s.readAnswer(ctx, beacon.Class, string(beacon.TargetID)); text != "" || err != nil {
+			return text, err
+		}
+	}
+	return "", nil
+}
+
+// readAnswer looks in every collection of answers if none is named.
+func (s *Searcher) readAnswer(ctx context.Context, collection, id string) (string, error) {
+	for _, class := range s.answerCollections {
+		if collection != "" && collection != class.Class {
+			continue
+		}
+		client := s.client
+		if !weaviateclient.IsMultiTenant(class) {
+			client = client.AsTenant("")
+		}
+		answer, err := propertiesOf(ctx, client, class.Class, id)
+		if text := answer.text(s.settings.Answer.Property); text != "" || err != nil {
+			return text, err
+		}
+	}
+	return "", nil
+}
+
+// propertiesOf reads a deleted object as empty.
+func propertiesOf(ctx context.Context, client *weaviateclient.Client, collection, id string) (object, error) {
+	stored, err := client.Object(ctx, collection, id)
+	if err != nil && !errors.Is(err, weaviateclient.ErrNotFound) {
+		return nil, err
+	}
+	properties, _ := stored.Properties.(map[string]any)
+	return properties, nil
+}
