@@ -56,13 +56,12 @@ func (r *reading) hasQuery(key string) bool {
 // dropLinksOutOfDump comes before the sampling, which would otherwise spend its places on them.
 func (r *reading) dropLinksOutOfDump() {
 	for i, query := range r.Queries {
-		duplicates := query.Duplicates()
-		for _, id := range duplicates {
+		for _, id := range query.Duplicates() {
 			if !r.hasQuery(id) {
 				r.Problems.Add(deadLink, "%s of query %s", id, query.ID)
 				delete(query.Grades, id)
+				r.Queries[i].lostALabel = true
 			}
 		}
-		r.Queries[i].lostItsLabels = len(duplicates) > 0 && len(query.Grades) == 0
 	}
 }

@@ -27,7 +27,7 @@ type Query struct {
 	// Candidates are fixed by the file, or nil if a search must find them. Only pairs come with texts.
 	Candidates []Candidate
 
-	lostItsLabels bool // so it cannot pass for a query without a duplicate
+	lostALabel bool // so it cannot pass for a query without a duplicate
 }
 
 // Candidate is an archived question with its id.
@@ -178,8 +178,11 @@ func (r *reading) label(query *Query, id string, grade, line int) {
 }
 
 func (r *reading) leaveOutUnlabelled(expected bool) {
-	r.Queries = slices.DeleteFunc(r.Queries, func(query Query) bool { return query.lostItsLabels })
-	if !r.Labelled || r.options.AssumeNoDuplicate {
+	if !r.Labelled {
+		return
+	}
+	r.Queries = slices.DeleteFunc(r.Queries, func(query Query) bool { return query.lostALabel && len(query.Duplicates()) == 0 })
+	if r.options.AssumeNoDuplicate {
 		return
 	}
 	kind := unlabelled

@@ -155,3 +155,15 @@ func TestPublicSets(t *testing.T) {
 	assert.Len(t, read(t, testenv.Data(t, "oval-vaccine-faq/queries.jsonl.gz"), Options{AssumeNoDuplicate: true}).Queries, 177)
 	assert.True(t, read(t, testenv.Data(t, "curai-mqp/pairs.jsonl.gz"), Options{}).Pairs)
 }
+
+func TestAnUnreadableLabelDoesNotPassForNoDuplicate(t *testing.T) {
+	folder := t.TempDir()
+	for path, qrels := range map[string]string{
+		file(t, folder, "rows", "qid,query,doc_id,label\nq1,Why?,a,maybe\nq1,Why?,b,0\nq2,How?,a,maybe\nq2,How?,b,1\n"): "",
+		file(t, folder, "topics", "q1\tWhy?\nq2\tHow?\n"):                                                               file(t, folder, "qrels", "q1 0 a maybe\nq2 0 a maybe\nq2 0 b 1\n"),
+	} {
+		set := read(t, path, Options{Qrels: qrels, AssumeNoDuplicate: true})
+		assert.Equal(t, grades{"q2": {"b": 1}}, gradesOf(set), path)
+		assert.Equal(t, map[string]int{"bad_row": 2}, set.Problems.Counts(), path)
+	}
+}

@@ -79,6 +79,9 @@ func (r *reading) judgment(path string, line int, query, document, label string)
 		r.Problems.Add(badRow, "%s: line %d: it must hold a query's id, a document's id and a grade", path, line)
 	case err != nil:
 		r.Problems.Add(badRow, "%s: line %d: %v", path, line, err)
+		if known {
+			r.Queries[position].lostALabel = true
+		}
 	case !known:
 		r.Problems.Add(unknownID, "line %d: %s", line, query)
 	default:

@@ -134,6 +134,8 @@ func (r *reading) row(row table.Row) error {
 		grade, err := ParseGrade(row.Text(labelColumn))
 		if err == nil {
 			r.label(query, r.options.IDPrefix+candidate, grade, row.Line)
+		} else {
+			query.lostALabel = true
 		}
 		return err
 	}
