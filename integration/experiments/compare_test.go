@@ -2,8 +2,10 @@ package experiments
 
 import (
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,7 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
+	"match2/internal/bundle"
 	"match2/internal/compare"
+	"match2/internal/env"
 	"match2/internal/explain"
 	"match2/internal/importer"
 	"match2/internal/search"
@@ -88,6 +92,47 @@ func TestOneModelByNameFolderAndServiceTies(t *testing.T) {
 	for _, comparison := range report.Comparisons {
 		assert.InDeltaSlice(t, report.Queries[0].Scores["match2"], report.Queries[0].Scores[comparison.Against], 1e-4)
 		assert.Equal(t, stats.Difference{P: 1}, comparison.Differences[report.Metric])
+	}
+}
+
+// The folder is what match2-train leaves: its weights are named, but nothing has fetched them.
+func TestAFolderBringsItsWeightsAndItsThreshold(t *testing.T) {
+	config, err := env.Load()
+	require.NoError(t, err)
+	home, folder := t.TempDir(), t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(home, "pretrained"), 0o700))
+	fetched, err := fs.Glob(os.DirFS(config.Home), "pretrained/*")
+	require.NoError(t, err)
+	for _, name := range append(fetched, "runtime") {
+		require.NoError(t, os.Symlink(filepath.Join(config.Home, name), filepath.Join(home, name)))
+	}
+	require.NoError(t, os.CopyFS(folder, os.DirFS(testenv.Path(t, "models/cross-encoder"))))
+	manifest := strings.NewReplacer(`"repository": "cross-encoder/`, `"repository": "ours/`, `"threshold": 0.5`, `"threshold": 0.7`).
+		Replace(read(t, filepath.Join(folder, "manifest.json")))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "manifest.json"), []byte(manifest), 0o600))
+	t.Setenv("MATCH2_HOME", home)
+	t.Setenv("MATCH2_FETCH_FROM", config.Home)
+
+	pairs := write(t, "pairs.csv", "question,archived_question,label\nWhy?,How come?,1\n")
+	outcome := rig.Match2(t, "compare", pairs, "--arm", "match2", "--arm", "ours="+folder, "--json", "-").OK(t)
+	assert.Contains(t, outcome.Stderr, "Fetching model.safetensors of ours/")
+	arms := rig.Decode[compare.Report](t, outcome.Stdout).Arms
+	shipped := rig.Decode[bundle.Manifest](t, read(t, testenv.Path(t, "models/match2/manifest.json"))).Threshold
+	assert.Equal(t, []float64{shipped, 0.7}, []float64{arms[0].AtThreshold.Threshold, arms[1].AtThreshold.Threshold})
+
+	explained := rig.Match2(t, "explain", "Why?", "--question", "How come?", "--json", "-").OK(t).Stdout
+	assert.InDelta(t, shipped, rig.Decode[explain.Explanation](t, explained).Threshold, 0)
+}
+
+func TestExplainFindsAQuestionThatNoSearchWould(t *testing.T) {
+	url, archive := rig.SharedNode(t).Address, "id,question,answer\n"
+	for i := range 260 {
+		archive += fmt.Sprintf("q%d,Help,%d\n", i, i)
+	}
+	rig.Match2(t, "import", write(t, "archive.csv", archive), "--url", url, "--collection", "Alike").OK(t)
+	for _, answer := range []string{"0", "130", "259"} {
+		explained := rig.Match2(t, "explain", "Help me", "--id", "q"+answer, "--url", url, "--collection", "Alike", "--json", "-").OK(t).Stdout
+		assert.Equal(t, answer, rig.Decode[explain.Explanation](t, explained).Answer)
 	}
 }
 

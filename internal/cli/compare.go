@@ -111,6 +111,11 @@ func (f *compareFlags) run(command *cobra.Command, source string) error {
 		engine = opened
 	}
 	for _, spec := range specs {
+		if spec.IsFolder() {
+			if err := fetchForFolder(command, spec.Source); err != nil {
+				return fmt.Errorf("arm %s: %w", spec.Name, err)
+			}
+		}
 		arm, err := spec.Open(ctx, engine)
 		if err != nil {
 			return err

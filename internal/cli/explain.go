@@ -33,7 +33,7 @@ answer that each question matches. The page adds heat maps of the two matching p
 and of their similarity. Only --id needs Weaviate.
 
 ` + exitCodeHelp,
-		Example: `  match2 explain "Domain still shows the old site after moving to a new host" --id 148 --html why.html
+		Example: `  match2 explain "Shell says command not found for a program I just installed" --id 32 --html why.html
   match2 explain "job stops at logout" --question "How do I keep a job running?" --answer "Use nohup."`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if strings.TrimSpace(strings.Join(args, "")) == "" {
@@ -76,6 +76,9 @@ func (f *explainFlags) run(command *cobra.Command, query string) error {
 	model := f.model
 	if strings.ContainsAny(model, `/\`) {
 		model = "./" + filepath.Base(model) // No installed model has such a name.
+		if err := fetchForFolder(command, f.model); err != nil {
+			return err
+		}
 		if err := engine.AddBundle(model, f.model); err != nil {
 			return err
 		}
@@ -87,7 +90,7 @@ func (f *explainFlags) run(command *cobra.Command, query string) error {
 	return f.files.write(command.OutOrStdout(), status, explanation, explanation.WriteHTML)
 }
 
-// stored searches for the question's own text, because only a search returns answers.
+// stored ends in a search for that one question, because only a search returns answers.
 func (f *explainFlags) stored(ctx context.Context) (reranker.Candidate, error) {
 	client, err := f.connection.client()
 	if err != nil {
@@ -101,14 +104,12 @@ func (f *explainFlags) stored(ctx context.Context) (reranker.Candidate, error) {
 	if err != nil {
 		return reranker.Candidate{}, err
 	}
-	hits, err := searcher.Search(ctx, search.Request{Text: question.Text, Candidates: 200})
+	hits, err := searcher.Search(ctx, search.Request{Text: question.Text, Among: []string{question.UUID}})
 	if err != nil {
 		return reranker.Candidate{}, err
 	}
-	for _, hit := range hits {
-		if hit.UUID == question.UUID {
-			return reranker.Candidate{Question: hit.Text, Answer: hit.Answer}, nil
-		}
+	if len(hits) == 0 {
+		return reranker.Candidate{}, fmt.Errorf("question %s has just been deleted", f.id)
 	}
-	return reranker.Candidate{}, fmt.Errorf("a search does not find question %s by its own text; give it with --question and --answer", f.id)
+	return reranker.Candidate{Question: hits[0].Text, Answer: hits[0].Answer}, nil
 }

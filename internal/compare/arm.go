@@ -29,7 +29,6 @@ type Arm struct {
 
 // Engine is the part of onnx.Engine that local arms use.
 type Engine interface {
-	reranker.Scorer
 	explain.Engine
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 	AddBundle(name, folder string) error
@@ -59,7 +58,7 @@ func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
 	switch {
 	case name == CrossEncoderQuestion:
 		name, s.answers = crossEncoder, answersNone
-	case s.isFolder():
+	case s.IsFolder():
 		name = "./" + s.Name // No installed model has such a name.
 		if err := engine.AddBundle(name, s.Source); err != nil {
 			return Arm{}, err

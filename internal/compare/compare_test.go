@@ -103,15 +103,41 @@ func TestMetricsEqualPytrecEval(t *testing.T) {
 }
 
 func TestIdenticalArmsAreNeverCalledDifferent(t *testing.T) {
-	for seed, queries := range []int{1, 2, 3, 6, 30, 130} {
+	for seed, queries := range []int{1, 2, 3, 6, 30, 150} {
 		report, _ := compared(t, randomSet(uint64(seed), queries), skilled("a", 0.2), skilled("b", 0.2))
 		comparison := report.Comparisons[0]
-		assert.Equal(t, map[bool]stats.Verdict{true: stats.Same, false: stats.TooFew}[report.Counts.WithDuplicate >= 100], comparison.Verdict)
+		assert.Equal(t, map[bool]stats.Verdict{true: stats.Same, false: stats.TooFew}[queries > 100], comparison.Verdict)
 		for metric, difference := range comparison.Differences {
 			assert.Equal(t, stats.Difference{P: 1}, difference, metric)
 		}
 		assert.Empty(t, append(report.Wins, report.Losses...))
 	}
+}
+
+func TestArmsThatCouldNotDifferAreNotCalledTheSame(t *testing.T) {
+	for name, test := range map[string]struct {
+		pairs  bool
+		grades map[string]int
+	}{
+		"the search finds no duplicate": {false, map[string]int{"missed": 1}},
+		"one candidate":                 {false, map[string]int{"d 0": 1}},
+		"only duplicate pairs":          {true, map[string]int{"d 0": 1}},
+		"only other pairs":              {true, map[string]int{"d 0": 0}},
+	} {
+		set := randomSet(8, 120)
+		set.Pairs = test.pairs
+		for i, query := range set.Queries {
+			set.Queries[i].Candidates, set.Queries[i].Grades = query.Candidates[:1], test.grades
+		}
+		report, _ := compared(t, set, skilled("good", 0.6), skilled("blind", 0))
+		assert.Equal(t, stats.TooFew, report.Comparisons[0].Verdict, name)
+	}
+}
+
+func TestTheSearchShowsNoScores(t *testing.T) {
+	report, _ := compared(t, randomSet(2, 10), skilled("good", 0.6), Arm{Name: Search})
+	assert.NotEmpty(t, report.list(report.Wins[0].scored, "good").Items[0].Score)
+	assert.Empty(t, report.list(report.Wins[0].scored, Search).Items[0].Score)
 }
 
 func TestVerdictNeedsEnoughQueries(t *testing.T) {

@@ -115,7 +115,7 @@ func (r *Report) list(query scoredQuery, arm string) listView {
 	for i, position := range query.order(arm) {
 		duplicate := query.grade(position) > 0
 		if i < shownCandidates || duplicate && !duplicateShown {
-			score := grid.Score(query.scores[arm][position])
+			score := r.scoreText(query, arm, position)
 			list.Items = append(list.Items, itemView{i + 1, query.Candidates[position].Question, score, duplicate})
 			duplicateShown = duplicateShown || duplicate
 		}

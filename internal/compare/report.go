@@ -61,9 +61,10 @@ type ArmReport struct {
 	Calibration *metrics.Calibration      `json:"calibration,omitempty"`
 	Latency     map[string]stats.Latency  `json:"latency"`
 
-	samples map[string]stats.Sample // by metric
-	pairs   [][]metrics.Pair        // by query; nil if the arm has no scores of its own
-	heldOut []float64               // each query's threshold for the best F1, chosen without it
+	onlyOrders bool                    // It is the search, which has no scores of its own.
+	samples    map[string]stats.Sample // by metric
+	pairs      [][]metrics.Pair        // by query; nil if the arm has no scores of its own
+	heldOut    []float64               // each query's threshold for the best F1, chosen without it
 }
 
 // QueryReport holds a query's candidates in the order they came in, with each arm's scores.
@@ -98,6 +99,7 @@ func (r *run) report(ctx context.Context) *Report {
 
 	for _, arm := range r.arms {
 		result := ArmReport{Name: arm.Name, Description: arm.Description, Latency: arm.latency(), samples: map[string]stats.Sample{}}
+		result.onlyOrders = arm.Score == nil
 		if report.Metric == ndcg {
 			result.measureRanking(r.queries)
 		}

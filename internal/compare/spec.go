@@ -141,7 +141,9 @@ func (s Spec) defaultName() string {
 }
 
 func (s Spec) isService() bool { return strings.Contains(s.Source, "://") }
-func (s Spec) isFolder() bool  { return !s.isService() && strings.ContainsAny(s.Source, `/\`) }
+
+// IsFolder reports whether the source is a bundle's folder.
+func (s Spec) IsFolder() bool { return !s.isService() && strings.ContainsAny(s.Source, `/\`) }
 
 // NeedsEngine reports whether the arm runs a local model.
 func (s Spec) NeedsEngine() bool { return s.Source != Search && !s.isService() }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"match2/internal/grid"
+	"match2/internal/metrics"
 	"match2/internal/stats"
 )
 
@@ -24,7 +25,7 @@ func (r *Report) summary() string {
 	if r.Metric == "" {
 		return summary + " There are no labels, so no arm can be called better."
 	}
-	return summary + fmt.Sprintf(" Queries with a duplicate: %d. Duplicates among the candidates: %d of %d.",
+	return summary + fmt.Sprintf(" Queries with a duplicate: %d. Duplicates among the candidates: %d of %d. Metrics are times 100.",
 		c.WithDuplicate, c.DuplicatesFound, c.Duplicates)
 }
 
@@ -34,11 +35,19 @@ func (r *Report) evidence(c Comparison) string {
 }
 
 func (r *Report) method() string {
-	method := "Figures are times 100, with 95% bootstrap intervals. p is from the paired randomization test"
+	method := "Intervals are 95% bootstrap intervals over queries. p is from the paired randomization test"
 	if len(r.Comparisons) > 1 {
 		method += fmt.Sprintf(", with Holm's correction for %d comparisons; the intervals are not corrected", len(r.Comparisons))
 	}
 	return method + "."
+}
+
+// scoreText is empty for the order of the search, whose scores only count down.
+func (r *Report) scoreText(query scoredQuery, arm string, position int) string {
+	if r.Arms[r.index(arm)].onlyOrders {
+		return ""
+	}
+	return grid.Score(query.scores[arm][position])
 }
 
 func (r *Report) rankingTable() grid.Table {
@@ -90,13 +99,14 @@ func (r *Report) differenceTable() grid.Table {
 }
 
 func (r *Report) decisionTables() []grid.Table {
-	head := []string{"arm", "threshold", "accuracy", "precision", "recall", "F1", "false alarms"}
+	head := []string{"arm", "threshold", "accepted", "accuracy", "precision", "recall", "F1", "false alarms"}
 	const heldOut = "Each query is judged at a threshold chosen without it (5 folds); the one shown was chosen on all."
-	own := grid.Table{Title: "Duplicate or not, at a fixed threshold", Head: append(slices.Clone(head), "ECE", "Brier"),
+	own := grid.Table{Title: "Duplicate or not, at each arm's own threshold", Head: append(slices.Clone(head), "ECE", "Brier"),
 		Note: "Only arms whose scores are probabilities. For ECE (expected calibration error) and Brier, lower is better."}
 	tuned := grid.Table{Title: "Duplicate or not, at the threshold with the best F1", Head: head, Note: heldOut}
 	precise := grid.Table{Title: fmt.Sprintf("The threshold for %.4g%% precision", 100*r.WantedPrecision), Head: head,
-		Note: "Held out likewise, so the precision may fall short; none means that no threshold reaches it. A pair without a label counts as no duplicate. "}
+		Note: fmt.Sprintf("Held out likewise, so the precision may fall short; none means that no threshold reaches it with %d or more pairs. "+
+			"A pair without a label counts as no duplicate. ", metrics.MinAccepted)}
 	if r.Counts.WithDuplicate == r.Counts.Queries {
 		precise.Note += "Every query here has a duplicate: on new questions, most of which have none, precision will be lower."
 	} else {
@@ -116,13 +126,16 @@ func (r *Report) decisionTables() []grid.Table {
 
 func (d *Decisions) cells() []string {
 	if d == nil {
-		return append([]string{"none"}, slices.Repeat([]string{grid.None}, 5)...)
+		return append([]string{"none"}, slices.Repeat([]string{grid.None}, 6)...)
 	}
 	precision := grid.None
 	if d.Accepted > 0 {
 		precision = grid.Points(d.Precision)
 	}
-	return []string{grid.Score(d.Threshold), grid.Points(d.Accuracy), precision, grid.Points(d.Recall), grid.Points(d.F1), optional(d.FalseAlarms)}
+	return []string{
+		grid.Score(d.Threshold), strconv.Itoa(d.Accepted),
+		grid.Points(d.Accuracy), precision, grid.Points(d.Recall), grid.Points(d.F1), optional(d.FalseAlarms),
+	}
 }
 
 func optional(share *float64) string {

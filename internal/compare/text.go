@@ -54,7 +54,7 @@ func (r *Report) writeDisagreements(w io.Writer) {
 		fmt.Fprintf(w, "  %s\n", safetext.Line(query.ID+": "+page.Shorten(query.Text, 80)))
 		for _, arm := range r.Arms {
 			first := query.order(arm.Name)[0]
-			fmt.Fprintf(w, "      %-*s  %9s  %s\n", width, arm.Name, grid.Score(query.scores[arm.Name][first]),
+			fmt.Fprintf(w, "      %-*s  %9s  %s\n", width, arm.Name, r.scoreText(query, arm.Name, first),
 				safetext.Line(page.Shorten(query.Candidates[first].Question, 70)))
 		}
 	}

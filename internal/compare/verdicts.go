@@ -1,6 +1,10 @@
 package compare
 
-import "match2/internal/stats"
+import (
+	"slices"
+
+	"match2/internal/stats"
+)
 
 // margin is the widest difference that still counts as about the same: two points.
 const margin = 0.02
@@ -51,11 +55,34 @@ func (r *Report) compareArms() {
 		}
 		r.Comparisons, ps = append(r.Comparisons, comparison), append(ps, comparison.Differences[r.Metric].P)
 	}
+	telling := r.tellingQueries()
 	for i, p := range stats.Holm(ps) {
 		comparison := &r.Comparisons[i]
 		comparison.CorrectedP = p
-		comparison.Verdict = stats.Judge(comparison.Differences[r.Metric].Estimate, p, len(first.samples[r.Metric]), margin)
+		comparison.Verdict = stats.Judge(comparison.Differences[r.Metric].Estimate, p, telling, margin)
 	}
+}
+
+// tellingQueries counts the queries that could show a difference. Any two arms tie where the search
+// found no duplicate, and on pairs that all have one label; that does not make them the same.
+func (r *Report) tellingQueries() int {
+	var withDuplicate, withOther, withOrder int
+	for _, query := range r.scored {
+		grades := make([]int, len(query.Candidates))
+		for position := range grades {
+			grades[position] = query.grade(position)
+		}
+		if len(grades) > 0 {
+			lowest, highest := slices.Min(grades), slices.Max(grades)
+			withDuplicate += min(highest, 1)
+			withOther += 1 - min(lowest, 1)
+			withOrder += min(highest-lowest, 1)
+		}
+	}
+	if r.Metric == ndcg {
+		return withOrder
+	}
+	return min(withDuplicate, withOther)
 }
 
 // lead is how far one arm is ahead of another on a query: in nDCG@10, or in the share of right decisions.

@@ -29,7 +29,8 @@ type Explanation struct {
 
 	Score              float64 `json:"score"`
 	ScoreWithoutAnswer float64 `json:"score_without_answer"`
-	Gate               float64 `json:"gate"` // the weight of comparing the questions directly
+	Threshold          float64 `json:"threshold"` // the model's, from which a score means a duplicate
+	Gate               float64 `json:"gate"`      // the weight of comparing the questions directly
 
 	// Tokens are WordPiece's: "##" marks the rest of a word.
 	QueryTokens    []string `json:"query_tokens"`
@@ -43,15 +44,26 @@ type Explanation struct {
 
 // Engine is the part of onnx.Engine that explains.
 type Engine interface {
+	reranker.Scorer
 	Explain(ctx context.Context, model, query string, candidate reranker.Candidate) (onnx.Explanation, error)
 }
 
 // Of scores one candidate with a model.
 func Of(ctx context.Context, engine Engine, model, query string, candidate reranker.Candidate) (Explanation, error) {
 	inside, err := engine.Explain(ctx, model, query, candidate)
+	if err != nil {
+		return Explanation{}, err
+	}
+	models, err := engine.Models(ctx)
+	threshold := 0.0
+	for _, described := range models {
+		if described.Name == cmp.Or(model, reranker.DefaultModel) {
+			threshold = described.Threshold
+		}
+	}
 	return Explanation{
 		Format: Format, Model: model, Query: query, Question: candidate.Question, Answer: candidate.Answer,
-		Score: inside.Score, ScoreWithoutAnswer: inside.ScoreWithoutAnswer, Gate: inside.Gate,
+		Score: inside.Score, ScoreWithoutAnswer: inside.ScoreWithoutAnswer, Threshold: threshold, Gate: inside.Gate,
 		QueryTokens: inside.QueryTokens, QuestionTokens: inside.QuestionTokens, AnswerTokens: inside.AnswerTokens,
 		QueryPattern: inside.QueryPattern, QuestionPattern: inside.QuestionPattern, PatternSimilarity: inside.PatternSimilarity,
 	}, err
@@ -60,13 +72,22 @@ func Of(ctx context.Context, engine Engine, model, query string, candidate reran
 // HasPatterns is false if the questions could only be compared directly.
 func (e Explanation) HasPatterns() bool { return len(e.QueryPattern) > 0 && len(e.QuestionPattern) > 0 }
 
+// Decision sets the score against the threshold, without which 0.4 would read as a no.
+func (e Explanation) Decision() string {
+	side := "below"
+	if e.Score >= e.Threshold {
+		side = "reaches"
+	}
+	return fmt.Sprintf("%s the threshold for a duplicate, %g", side, e.Threshold)
+}
+
 // WriteText prints the scores, and the answer's words that each question matches best.
 func (e Explanation) WriteText(w io.Writer) error {
 	var text strings.Builder
 	line := func(name, format string, args ...any) {
 		fmt.Fprintf(&text, "%-28s %s\n", name, fmt.Sprintf(format, args...))
 	}
-	line("Score", "%s", grid.Score(e.Score))
+	line("Score", "%s (%s)", grid.Score(e.Score), e.Decision())
 	if e.HasPatterns() {
 		query, question := e.words(e.QueryPattern), e.words(e.QuestionPattern)
 		both := slices.Clone(query)

@@ -9,7 +9,7 @@ import (
 )
 
 var example = Explanation{
-	Query: "<b>detach</b>", Score: 0.9, ScoreWithoutAnswer: 0.4, Gate: 0.25,
+	Query: "<b>detach</b>", Score: 0.9, ScoreWithoutAnswer: 0.4, Threshold: 0.3, Gate: 0.25,
 	QueryTokens: []string{"<"}, QuestionTokens: []string{"keep", "job"}, AnswerTokens: []string{"use", "no", "##hup", "."},
 	QueryPattern:      [][]float32{{0, 0.1, 0.8, 1}},
 	QuestionPattern:   [][]float32{{0.5, -0.2, 0, 0}, {0, 0.3, 0, 0}},
@@ -21,6 +21,17 @@ func TestTextJoinsSubwordsAndSkipsPunctuation(t *testing.T) {
 	require.NoError(t, example.WriteText(&text))
 	assert.Regexp(t, `25% on the questions alone, 75% through the answer`, text.String())
 	assert.Regexp(t, `new question +nohup 0.80, use 0.00\n.*archived question +use 0.50, nohup 0.30\n.*both +nohup 0.30`, text.String())
+}
+
+func TestAScoreIsSetAgainstTheThreshold(t *testing.T) {
+	for score, wanted := range map[float64]string{0.3: "reaches the threshold for a duplicate, 0.3", 0.29: "below the threshold"} {
+		explanation := Explanation{Score: score, Threshold: 0.3}
+		var text, html strings.Builder
+		require.NoError(t, explanation.WriteText(&text))
+		require.NoError(t, explanation.WriteHTML(&html))
+		assert.Contains(t, text.String(), wanted)
+		assert.Contains(t, html.String(), wanted)
+	}
 }
 
 func TestHeatMapsPlaceEachValue(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// minAccepted keeps one or two lucky pairs from passing for a precise threshold.
-const minAccepted = 5
+// MinAccepted keeps one or two lucky pairs from passing for a precise threshold.
+const MinAccepted = 5
 
 // Pair is a query and a candidate, as scored and as labelled.
 type Pair struct {
@@ -97,7 +97,7 @@ func BestF1Threshold(pairs []Pair) (threshold float64, found bool) {
 func PrecisionThreshold(pairs []Pair, wanted float64) (threshold float64, found bool) {
 	most := 0
 	for score, decisions := range Sweep(pairs) {
-		if decisions.Accepted() >= minAccepted && decisions.Precision() >= wanted && decisions.TruePositives > most {
+		if decisions.Accepted() >= MinAccepted && decisions.Precision() >= wanted && decisions.TruePositives > most {
 			threshold, most = score, decisions.TruePositives
 		}
 	}
