@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weaviate/weaviate/entities/additional"
 	"github.com/weaviate/weaviate/entities/models"
 	"github.com/weaviate/weaviate/entities/multi"
 	"github.com/weaviate/weaviate/entities/schema/crossref"
@@ -15,9 +16,9 @@ import (
 	"match2/reranker"
 )
 
-// documents returns what is scored for each hit, and the ids of its answers.
-func (m *module) documents(ctx context.Context, p *plan, hits []search.Result) ([]reranker.Document, [][]string, error) {
-	links, err := m.links(ctx, p, hits)
+// documents returns what is scored for each question, and the ids of its answers.
+func (m *module) documents(ctx context.Context, p *plan, questions []document.Object) ([]reranker.Document, [][]string, error) {
+	links, err := m.links(ctx, p, questions)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -25,41 +26,40 @@ func (m *module) documents(ctx context.Context, p *plan, hits []search.Result) (
 	if err != nil {
 		return nil, nil, fmt.Errorf("could not read the answers: %w", err)
 	}
-	documents, answerIDs := make([]reranker.Document, len(hits)), make([][]string, len(hits))
-	for i, hit := range hits {
+	documents, answerIDs := make([]reranker.Document, len(questions)), make([][]string, len(questions))
+	for i, question := range questions {
 		var linked []document.Object
 		for _, link := range links[i] {
 			if answer, exists := answers[link]; exists {
 				linked = append(linked, answer)
 			}
 		}
-		documents[i], answerIDs[i] = document.Build(p.settings, objectOf(hit), linked)
+		documents[i], answerIDs[i] = document.Build(p.settings, question, linked)
 	}
 	return documents, answerIDs, nil
 }
 
-// links returns the objects that each hit's reference points to.
-func (m *module) links(ctx context.Context, p *plan, hits []search.Result) ([][]multi.Identifier, error) {
+// links returns the objects that each question's reference points to.
+func (m *module) links(ctx context.Context, p *plan, questions []document.Object) ([][]multi.Identifier, error) {
 	reference := p.settings.Answer.Reference
-	links := make([][]multi.Identifier, len(hits))
+	links := make([][]multi.Identifier, len(questions))
 	if reference == "" {
 		return links, nil
 	}
 	// A reference that the query selected has lost its beacons, and holds only the collections it asked for.
 	var resolved []multi.Identifier
-	for _, hit := range hits {
-		if _, isResolved := objectOf(hit).Properties[reference].([]any); isResolved {
-			resolved = append(resolved, p.identify(string(hit.ID)))
+	for _, question := range questions {
+		if _, isResolved := question.Properties[reference].([]any); isResolved {
+			resolved = append(resolved, p.identify(question.ID))
 		}
 	}
 	stored, err := m.read(ctx, p, []*models.Class{p.class}, resolved)
 	if err != nil {
 		return nil, fmt.Errorf("could not read the links to the answers: %w", err)
 	}
-	for i, hit := range hits {
-		question, reread := stored[p.identify(string(hit.ID))]
-		if !reread {
-			question = objectOf(hit)
+	for i, question := range questions {
+		if reread, found := stored[p.identify(question.ID)]; found {
+			question = reread
 		}
 		beacons, _ := question.Properties[reference].(models.MultipleRef)
 		links[i] = p.targets(beacons)
@@ -85,8 +85,10 @@ func (p *plan) targets(beacons models.MultipleRef) (targets []multi.Identifier) 
 }
 
 // mayPointInto allows for beacons of the old form, which name no collection, and for namespaces, which they omit.
+// Weaviate stores a beacon as it was written, and ignores the case of its collection.
 func mayPointInto(beacon *crossref.Ref, class *models.Class) bool {
-	return beacon.Class == "" || beacon.Class == class.Class || strings.HasSuffix(class.Class, ":"+beacon.Class)
+	_, unqualified, _ := strings.Cut(class.Class, ":")
+	return beacon.Class == "" || strings.EqualFold(beacon.Class, class.Class) || strings.EqualFold(beacon.Class, unqualified)
 }
 
 func (m *module) questionOfNearObject(ctx context.Context, p *plan) (string, error) {
@@ -105,6 +107,17 @@ func (m *module) questionOfNearObject(ctx context.Context, p *plan) (string, err
 
 func (p *plan) identify(id string) multi.Identifier {
 	return multi.Identifier{ClassName: p.class.Class, ID: id}
+}
+
+// questionOf returns the object that a hit is scored by, which for a group is its first.
+// The hit itself may be another member: Weaviate merges the shards' groups under any one of their heads.
+func questionOf(hit search.Result) document.Object {
+	if group, grouped := hit.AdditionalProperties["group"].(*additional.Group); grouped && len(group.Hits) > 0 {
+		if first, known := group.Hits[0]["_additional"].(*additional.GroupHitAdditional); known {
+			return document.Object{ID: string(first.ID), Properties: group.Hits[0]}
+		}
+	}
+	return objectOf(hit)
 }
 
 func objectOf(result search.Result) document.Object {

@@ -3,6 +3,8 @@ package module
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
+	"slices"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/google/uuid"
@@ -32,11 +34,20 @@ func argumentsOfGRPC(params *rank.Params) arguments {
 	return arguments{Query: params.Query, Property: params.GetProperty()}
 }
 
-func (written graphQLArguments) resolve(variables map[string]any) (arguments, error) {
+func (written graphQLArguments) values(variables map[string]any) map[string]any {
 	values := map[string]any{}
 	for _, argument := range written {
 		values[argument.Name.Value] = valueOf(argument.Value, variables)
 	}
+	return values
+}
+
+func (written graphQLArguments) same(other graphQLArguments, variables map[string]any) bool {
+	return slices.Equal(written, other) || reflect.DeepEqual(written.values(variables), other.values(variables))
+}
+
+func (written graphQLArguments) resolve(variables map[string]any) (arguments, error) {
+	values := written.values(variables)
 	// GraphQL takes a single value for a list of one.
 	if id, single := values["exclude"].(string); single {
 		values["exclude"] = []string{id}

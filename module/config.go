@@ -45,17 +45,19 @@ func (m *module) checkCollection(ctx context.Context, class *models.Class) error
 	if _, err := settings.Check(class, m.host().Schema.ReadOnlyClass); err != nil && !errors.Is(err, schema.ErrNotYet) {
 		return err
 	}
-	return m.checkModels(ctx, settings)
+	return m.checkModels(ctx, class.Class, settings)
 }
 
-func (m *module) checkModels(ctx context.Context, settings schema.Settings) error {
-	named := map[string]string{settings.Model: "model", settings.ShadowModel: "shadowModel"}
-	if settings.Experiment != nil {
-		for _, arm := range settings.Experiment.Arms {
-			named[arm.Model] = "experiment"
+// checkModels passes over those that the collection names already, so that it can be updated while the scorer is down.
+func (m *module) checkModels(ctx context.Context, className string, settings schema.Settings) error {
+	named := modelsNamed(settings)
+	if stored := m.host().Schema.ReadOnlyClass(className); stored != nil {
+		before, _ := schema.SettingsOf(stored) // settings that cannot be read name no model
+		for name := range modelsNamed(before) {
+			delete(named, name)
 		}
 	}
-	if delete(named, ""); len(named) == 0 {
+	if len(named) == 0 {
 		return nil
 	}
 	known, err := m.models(ctx)
@@ -72,6 +74,18 @@ func (m *module) checkModels(ctx context.Context, settings schema.Settings) erro
 		}
 	}
 	return nil
+}
+
+// modelsNamed returns, for each model, a setting that names it.
+func modelsNamed(settings schema.Settings) map[string]string {
+	named := map[string]string{settings.Model: "model", settings.ShadowModel: "shadowModel"}
+	if settings.Experiment != nil {
+		for _, arm := range settings.Experiment.Arms {
+			named[arm.Model] = "experiment"
+		}
+	}
+	delete(named, "")
+	return named
 }
 
 func (m *module) models(ctx context.Context) ([]reranker.Model, error) {

@@ -1,11 +1,7 @@
 package module
 
 import (
-	"errors"
-	"slices"
-
 	"github.com/tailor-platform/graphql"
-	"github.com/tailor-platform/graphql/language/ast"
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/module/hook"
@@ -61,12 +57,17 @@ func resolveRerank(p graphql.ResolveParams) (any, error) {
 	}
 	verdicts, scored := found.([]verdict)
 	if !scored {
-		return nil, errors.New("rerank works only on the objects that a Get query finds, not on those they link to")
+		return nil, fieldError(p, "Weaviate did not run rerank; write it directly in the _additional of what Get finds, not in a fragment or under a reference")
 	}
-	if !slices.ContainsFunc(p.Info.FieldASTs, func(field *ast.Field) bool { return slices.Equal(field.Arguments, verdicts[0].arguments) }) {
-		return nil, errors.New("a search can be reranked only once; to compare, send a search for each rerank")
+	if !verdicts[0].arguments.same(p.Info.FieldASTs[0].Arguments, p.Info.VariableValues) {
+		return nil, fieldError(p, "a search can be reranked only once; to compare, send a search for each rerank")
 	}
 	return verdicts, nil
+}
+
+// fieldError has no path. Weaviate cannot encode one that holds a list index, and would send a dump of its result instead.
+func fieldError(p graphql.ResolveParams, message string) error {
+	return graphql.NewLocatedError(hook.Name+": "+message, graphql.FieldASTsToNodeASTs(p.Info.FieldASTs))
 }
 
 func orNull(text string) *string {

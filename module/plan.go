@@ -61,6 +61,9 @@ func (m *module) PrepareQuery(ctx context.Context, principal *models.Principal, 
 }
 
 func (m *module) prepare(ctx context.Context, principal *models.Principal, p *plan, given any, params *dto.GetParams) error {
+	if params.Group != nil && params.Group.Strategy == "merge" {
+		return errors.New("group's type merge blends several questions into one, which cannot be scored; use closest, or groupBy")
+	}
 	args, err := p.readArguments(ctx, given)
 	if err != nil {
 		return err

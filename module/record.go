@@ -76,7 +76,7 @@ func (m *module) record(r *run, ranked []reranker.Ranked, outcome string) {
 		Milliseconds: float64(took.Microseconds()) / 1000, Results: make([]exposure.Result, len(ranked)),
 	}
 	for i, place := range ranked {
-		record.Results[i] = exposure.Result{ID: r.hitIDs[place.Index], Rank: i + 1, SearchRank: place.Index + 1, Score: place.Score}
+		record.Results[i] = exposure.Result{ID: r.questions[place.Index].ID, Rank: i + 1, SearchRank: place.Index + 1, Score: place.Score}
 	}
 	if err := m.exposures.Write(record); err != nil {
 		m.metrics.unlogged.Inc()

@@ -13,6 +13,7 @@ import (
 	"github.com/weaviate/weaviate/entities/search"
 	rankmodels "github.com/weaviate/weaviate/usecases/modulecomponents/additional/models"
 
+	"match2/internal/document"
 	"match2/module/hook"
 	"match2/reranker"
 	"match2/schema"
@@ -25,9 +26,9 @@ const fallbackScore = -1
 type run struct {
 	*plan
 	assignment
-	started time.Time
-	hits    []search.Result
-	hitIDs  []string
+	started   time.Time
+	hits      []search.Result
+	questions []document.Object // what each hit is scored by
 
 	text      string
 	documents []reranker.Document
@@ -42,7 +43,7 @@ func (m *module) rerank(ctx context.Context, hits []search.Result, params any, _
 	r := &run{plan: p, started: time.Now(), text: p.query}
 	for _, hit := range hits {
 		if !slices.Contains(p.exclude, hit.ID) && hit.Dist <= p.maxDistance {
-			r.hits, r.hitIDs = append(r.hits, hit), append(r.hitIDs, string(hit.ID))
+			r.hits, r.questions = append(r.hits, hit), append(r.questions, questionOf(hit))
 		}
 	}
 	if len(r.hits) == 0 {
@@ -62,7 +63,21 @@ func (m *module) rerank(ctx context.Context, hits []search.Result, params any, _
 		m.count(r, outcomeFailed)
 		return nil, fmt.Errorf("%s: %w", hook.Name, err)
 	}
-	return r.results(ranked), nil
+	results := r.results(ranked)
+	moveProfile(hits[0], results)
+	return results, nil
+}
+
+// moveProfile keeps a query's profile on its first result, which is where Weaviate puts it and looks for it.
+func moveProfile(firstHit search.Result, results []search.Result) {
+	for _, key := range []string{"queryProfile", "queryProfileRaw"} {
+		if profile, profiled := firstHit.AdditionalProperties[key]; profiled && len(results) > 0 {
+			for _, result := range results {
+				delete(result.AdditionalProperties, key)
+			}
+			results[0].AdditionalProperties[key] = profile
+		}
+	}
 }
 
 func isCallersFault(err error) bool {
@@ -94,7 +109,7 @@ func (m *module) score(ctx context.Context, r *run) ([]reranker.Ranked, error) {
 		return nil, err
 	}
 	defer leave()
-	if r.documents, r.answerIDs, err = m.documents(ctx, r.plan, r.hits); err != nil {
+	if r.documents, r.answerIDs, err = m.documents(ctx, r.plan, r.questions); err != nil {
 		return nil, err
 	}
 	m.metrics.readSeconds.Observe(time.Since(r.started).Seconds())

@@ -43,7 +43,7 @@ func (m *module) shadow(shown *run) {
 		return
 	}
 	r := *shown
-	r.model, r.hits = r.settings.ShadowModel, nil // Weaviate goes on changing the hits
+	r.model, r.hits = r.settings.ShadowModel, nil // Weaviate goes on changing the hits, and the questions' properties
 	select {
 	case m.shadows.waiting <- func(ctx context.Context) { m.rankInShadow(ctx, &r) }:
 	default:

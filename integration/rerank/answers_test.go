@@ -73,6 +73,13 @@ func TestSelectingTheAnswerChangesNoScore(t *testing.T) {
 	assert.Contains(t, string(hits[0].Raw), `"votes"`)
 }
 
+func TestABeaconMayNameItsCollectionInAnyCase(t *testing.T) {
+	a := filledArchive(t, nil)
+	lowered := strings.ToLower(a.answers[:1]) + a.answers[1:]
+	a.Put(t, a.questions, "", map[string]JSON{"kill": {"title": entries["kill"].title, "bestAnswer": rig.Links(lowered, "kill-answer")}})
+	assertScored(t, a.rerank(hybrid, ""), "match2", query, allBut()...)
+}
+
 func TestLongAndEmptyTextsAreScored(t *testing.T) {
 	a := newArchive(t, rig.SharedNode(t).Client, nil, withoutVectors)
 	long := strings.Repeat("use nohup ", 100)

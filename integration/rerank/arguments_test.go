@@ -2,6 +2,7 @@ package rerank_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -66,6 +67,26 @@ func TestTheModelIsChosenPerCollectionOrPerQuery(t *testing.T) {
 	assert.Equal(t, "match2", hits[0].Model)
 }
 
+func TestAliasesAndFragments(t *testing.T) {
+	a := filledArchive(t, nil)
+	same := a.Get(t, a.selecting(hybrid, "_additional { id rerank(topN: 6) { score } again: rerank(topN: 6) { model } }"))
+	assertScored(t, same, "match2", query, allBut()...)
+
+	for text, message := range map[string]string{
+		a.selecting(hybrid, `_additional { a: rerank(query: "one") { score } b: rerank(query: "two") { score } }`):           "can be reranked only once",
+		a.selecting(hybrid, "_additional { id ...F }") + " fragment F on " + a.questions + "Additional { rerank { score } }": "not in a fragment",
+	} {
+		_, err := a.TryGet(t, text, nil)
+		require.ErrorContains(t, err, message)
+		assert.Regexp(t, "^"+module, err.Error(), "a GraphQL error, not a dump of the result")
+	}
+
+	a.Do(t, http.MethodPost, "/v1/aliases", JSON{"alias": "Current", "class": a.questions})
+	a.questions = "Current"
+	assertScored(t, a.rerank(hybrid, ""), "match2", query, allBut()...)
+	assertScored(t, a.Search(t, a.grpcHybrid()), "match2", query, allBut()...)
+}
+
 func TestBadArgumentsAreRefusedByName(t *testing.T) {
 	a := filledArchive(t, nil)
 	for arguments, message := range map[string]string{
@@ -88,8 +109,7 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 	_, err := a.TrySearch(t, request)
 	assert.ErrorContains(t, err, "titel")
 
-	_, err = a.TryGet(t, a.selecting(hybrid, `_additional { a: rerank(query: "one") { score } b: rerank(query: "two") { score } }`), nil)
-	assert.ErrorContains(t, err, "can be reranked only once")
+	assert.ErrorContains(t, a.refusal(hybrid+", group: {type: merge, force: 0.5}", ""), "use closest, or groupBy")
 
 	assertScored(t, a.rerank(hybrid, ""), "match2", query, allBut()...)
 }

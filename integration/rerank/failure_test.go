@@ -31,6 +31,11 @@ func TestWhenTheScorerIsLateOrDown(t *testing.T) {
 		}
 	}
 
+	named := newArchive(t, node.Client, JSON{"model": "cross-encoder"}, func(questions, answers JSON) {
+		questions["class"], answers["class"] = "NamesAModel", "Unused"
+	})
+	named.questions = "NamesAModel"
+
 	require.NoError(t, syscall.Kill(scorer.PID(), syscall.SIGSTOP))
 	a.configure(JSON{"timeoutMs": 200})
 	assert.ErrorContains(t, a.refusal(hybrid, ""), `did not end in time (the collection's "timeoutMs" is 200)`)
@@ -43,6 +48,11 @@ func TestWhenTheScorerIsLateOrDown(t *testing.T) {
 	assert.ErrorContains(t, a.refusal(hybrid, `query: ""`), "the query is empty", "a caller's mistake is never hidden")
 	assert.EqualValues(t, 4, rig.Metric(t, node.MetricsURL(), "match2_queries_total", `outcome="fallback"`))
 	assert.Contains(t, a.Do(t, http.MethodGet, "/v1/meta", nil), "connection refused")
+
+	// The fallback can be turned on during the outage. Only a model that is newly named needs the scorer.
+	named.configure(JSON{"model": "cross-encoder", "onFailure": "searchOrder"})
+	_, reply := named.Configure(t, named.questions, module, withDefaults(JSON{"model": "other"}))
+	assert.Contains(t, reply, "cannot check the models")
 
 	require.NoError(t, scorer.Start(t.Context()))
 	assertScored(t, a.rerank(hybrid, "minScore: 0, topN: 10"), "match2", query, allBut()...)

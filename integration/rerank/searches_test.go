@@ -174,6 +174,30 @@ func TestGroupsAreOrderedByTheirFirstHit(t *testing.T) {
 	}
 }
 
+func TestAGroupFromSeveralShardsIsScoredByItsFirstHit(t *testing.T) {
+	a := filledArchive(t, nil, func(questions, _ JSON) { questions["shardingConfig"] = JSON{"desiredCount": 6} })
+	// Each question comes first once, so some group's first hit is not that of the shard that answers first.
+	for name, e := range entries {
+		search := fmt.Sprintf(`nearText: {concepts: [%q]}, groupBy: {path: ["topic"], groups: 3, objectsPerGroup: 3}`, e.title)
+		for _, selected := range []string{"", fmt.Sprintf("bestAnswer { ... on %s { votes } }", a.answers)} {
+			heads := a.Get(t, a.selecting(search, "_additional { rerank { score answerId } group { hits { "+selected+" _additional { id } } } }"))
+			own := slices.IndexFunc(heads, func(head rig.Hit) bool { return strings.Contains(string(head.Raw), rig.ID(name)) })
+			require.NotEqual(t, -1, own, name)
+			assert.Equal(t, rig.ID(name+"-answer"), heads[own].AnswerID, name)
+			assert.InDelta(t, scoreOf(t, "match2", e.title, e.title, e.answer), heads[own].Score, tolerance, name)
+		}
+	}
+}
+
+func TestTheQueryProfileSurvivesReranking(t *testing.T) {
+	a := filledArchive(t, JSON{"topN": 1})
+	request := a.grpcHybrid()
+	request.Metadata = &pb.MetadataRequest{Uuid: true, QueryProfile: true}
+	reply, err := a.SearchReply(t, request)
+	require.NoError(t, err)
+	assert.NotEmpty(t, reply.GetQueryProfile().GetShards())
+}
+
 func TestThePythonClientGetsScoresWithNoQuery(t *testing.T) {
 	a, ports := filledArchive(t, nil), rig.SharedNode(t).Ports
 	printed := rig.Run(t, exec.Command(testenv.Built(t, ".venv/bin/python"), "testdata/client.py",
