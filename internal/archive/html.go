@@ -4,6 +4,7 @@ import (
 	"html"
 	"iter"
 	"regexp"
+	"strings"
 
 	"match2/internal/htmltext"
 	"match2/internal/table"
@@ -24,6 +25,7 @@ const htmlSampleRows = 200
 
 var (
 	paragraphs = regexp.MustCompile(`(?is)^(<blockquote>\s*)?<p[ >].*</[a-z0-9]+>$`)
+	codeFence  = regexp.MustCompile("(?m)^ {0,3}```")
 	entity     = regexp.MustCompile(`&([a-zA-Z]+|#[0-9]+|#[xX][0-9a-fA-F]+);`)
 )
 
@@ -84,12 +86,19 @@ func (c *htmlCleaner) text(row table.Row, column int) string {
 	inHTMLColumn := c.marked[column] > 0 && 2*c.marked[column] >= c.texts[column]
 	switch marked := htmltext.HasMarkup(text); {
 	case c.mode == HTMLNever:
-	case c.mode == HTMLAlways, marked && (inHTMLColumn || paragraphs.MatchString(text)):
+	case c.mode == HTMLAlways, marked && (inHTMLColumn && !hasMarkdownCode(text) || paragraphs.MatchString(text)):
 		text = htmltext.ToText(text)
 	case marked:
 		c.keptMarkup++
-	case inHTMLColumn:
+	case inHTMLColumn && !hasMarkdownCode(text):
 		text = entity.ReplaceAllStringFunc(text, html.UnescapeString)
+	case entity.MatchString(text) && html.UnescapeString(text) != text:
+		c.keptMarkup++
 	}
 	return tidy(text)
+}
+
+// hasMarkdownCode knows a text whose code would lose its lines and tags if it were read as HTML.
+func hasMarkdownCode(text string) bool {
+	return strings.Contains(text, "```") && !strings.Contains(text, "<pre") && codeFence.MatchString(text)
 }

@@ -13,16 +13,18 @@ var (
 	// pandas writes 12 as 12.0 in any column that has a gap.
 	wholeWithPoint = regexp.MustCompile(`^(0|[1-9]\d*)\.0$`)
 	// Exports write ="007" to keep a spreadsheet from making it 7.
-	textFormula   = regexp.MustCompile(`^="([^"]*)"$`)
-	grouped       = regexp.MustCompile(`^[1-9]\d{0,2}([,\pZ]\d{3})+$`)
+	textFormula = regexp.MustCompile(`^="([^"]*)"$`)
+	grouped     = regexp.MustCompile(`^[1-9]\d{0,2}([,\pZ]\d{3})+$`)
+	// Excel saves a number of twelve digits or more to CSV as it shows it.
+	rounded       = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
 	spacedNumbers = regexp.MustCompile(`^[\d\pZ]+$`)
 )
 
 // idReader reads a table's ids, and keeps them unique.
 type idReader struct {
-	seen                    map[[12]byte]uint32 // By digest, so that long ids cost no more memory than short ones.
-	note                    func(string)
-	notedPoint, notedCommas bool
+	seen                                  map[[12]byte]uint32 // By digest, so that long ids cost no more memory than short ones.
+	note                                  func(string)
+	notedPoint, notedCommas, notedRounded bool
 }
 
 func newIDReader(note func(string)) *idReader {
@@ -31,6 +33,10 @@ func newIDReader(note func(string)) *idReader {
 
 func (ids *idReader) one(text string) string {
 	id := textFormula.ReplaceAllString(tidy(text), "$1")
+	if !ids.notedRounded && rounded.MatchString(id) {
+		ids.notedRounded = true
+		ids.note(fmt.Sprintf("a spreadsheet seems to have rounded ids such as %s; import the original export, or an xlsx file", id))
+	}
 	if !wholeWithPoint.MatchString(id) {
 		return id
 	}

@@ -26,14 +26,20 @@ const (
 func (c Columns) wanted() []table.Column {
 	return []table.Column{
 		idColumn: {Chosen: c.ID, Flag: "--id-column", Names: strings.Fields(
-			"id question_id qid source_id post_id ticket_id topic_id thread_id faq_id issue_key uuid id.$oid")},
+			"id question_id qid source_id post_id ticket_id topic_id thread_id faq_id issue_key uuid id.$oid " +
+				"ticket_number case_number case_id question_number number")},
 		questionColumn: {Chosen: c.Question, Flag: "--question-column", Required: true, Names: strings.Fields(
-			"question question_title questions title subject question_text summary headline query prompt q text")},
+			"question question_title questions title subject question_text summary headline query prompt q " +
+				"ticket_subject ticket_title case_subject case_title topic_title short_description fields.summary text")},
 		bodyColumn: {Chosen: c.Body, Flag: "--body-column", Names: strings.Fields(
-			"body question_body description details question_text question_content content text message")},
+			"body question_body description details question_text question_content content text message " +
+				"ticket_description fields.description")},
 		answerColumn: {Chosen: c.Answer, Flag: "--answer-column", Names: strings.Fields(
 			"answer best_answer accepted_answer answer_body answer_text best_answer.body accepted_answer.body " +
-				"accepted_answer.text solution response reply resolution answers answers.body answers.text answer_1 a")},
+				"accepted_answer.text solution response reply resolution answers answers.body answers.text answer_1 a " +
+				"close_notes resolution_notes"),
+			// Jira's is a status, such as "Done" or "Duplicate".
+			NotBeside: map[string][]string{"resolution": {"issue_key", "issue_type"}}},
 		duplicatesColumn: {Chosen: c.Duplicates, Flag: "--duplicates-column", Names: strings.Fields(
 			"duplicates duplicate_of duplicate_ids duplicate_id")},
 	}
@@ -70,8 +76,8 @@ func (r *reading) table(content io.Reader, path string) error {
 		}
 	}
 	if cleaner.keptMarkup > 0 {
-		r.note(fmt.Sprintf("texts kept with their HTML tags, as most of their column is plain text: %d; "+
-			"--html always removes the tags", cleaner.keptMarkup))
+		r.note(fmt.Sprintf("texts kept with their HTML tags or entities, as they seem to be plain text or Markdown: %d; "+
+			"--html always converts them", cleaner.keptMarkup))
 	}
 	if r.count > 0 && !answered {
 		r.note("no question has an answer; if the file has answers, name their column with --answer-column")
@@ -100,7 +106,7 @@ func (r *reading) countRows(path string, options table.Options) error {
 
 func questionOf(row table.Row, cleaner *htmlCleaner, ids *idReader) (Question, error) {
 	question := Question{
-		ID:         ids.one(row.Text(idColumn)),
+		ID:         ids.one(unlessPlaceholder(row.Text(idColumn))),
 		Title:      cleaner.text(row, questionColumn),
 		Body:       unlessPlaceholder(withoutBanner(cleaner.text(row, bodyColumn))),
 		Answer:     unlessPlaceholder(cleaner.text(row, answerColumn)),

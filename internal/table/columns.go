@@ -14,6 +14,8 @@ type Column struct {
 	// Names it may have in a file, best first. Case, spaces and punctuation do not count, and a
 	// nested JSON key is named by its path, such as "answer.body". The first names it in messages.
 	Names []string
+	// NotBeside gives, for some of Names, the other names beside which it means something else.
+	NotBeside map[string][]string
 	// Chosen is the user's own name for it, if any. It replaces Names, and must be found.
 	Chosen string
 	// Flag is the flag that sets Chosen, such as "--answer-column", for messages.
@@ -46,6 +48,9 @@ func match(columns []Column, header []string) layout {
 			if column.Chosen != "" || found[i] != absent {
 				break
 			}
+			if slices.ContainsFunc(column.NotBeside[name], func(other string) bool { return slices.Contains(keys, nameKey(other)) }) {
+				continue
+			}
 			if position := indexOfKey(header, keys, nameKey(name)); !slices.Contains(found, position) {
 				found[i] = position
 			}
@@ -73,8 +78,11 @@ func nameKey(name string) string {
 		}
 		return -1
 	}, norm.NFC.String(name))
-	if key == "" {
-		return strings.TrimSpace(name) // Such as "#".
+	switch name = strings.TrimSpace(name); {
+	case key == "":
+		return name // Such as "#".
+	case strings.HasSuffix(name, "#"):
+		return key + "number" // "Question #" is not the question.
 	}
 	return key
 }
@@ -91,13 +99,18 @@ func (l layout) count() int {
 
 // check returns an error if a column is missing that must be there.
 func (l layout) check(columns []Column, header []string) error {
+	return l.checkWith(columns, header, "put a header above the rows that names it %q")
+}
+
+// checkWith takes the format's own way to give a column its usual name.
+func (l layout) checkWith(columns []Column, header []string, advice string) error {
 	for i, column := range columns {
 		switch {
 		case l[i] != absent:
 		case column.Chosen != "":
 			return fmt.Errorf("%s names %q, but the columns are %s", column.Flag, column.Chosen, quoteAll(header))
 		case column.Required:
-			fix := fmt.Sprintf("put a header above the rows that names it %q", column.Names[0])
+			fix := fmt.Sprintf(advice, column.Names[0])
 			if column.Flag != "" {
 				fix = "name it with " + column.Flag + ", or " + fix
 			}

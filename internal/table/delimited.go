@@ -21,10 +21,13 @@ func readDelimited(text io.Reader, head string, options Options, yield sink) err
 		if !names.isData(next) {
 			continue
 		}
+		if err := names.checkNotMoved(next); err != nil {
+			return err
+		}
 		// Cells that have shifted would be imported as the wrong thing.
 		if width := len(next.cells); next.err == nil && (width < least || width > most) {
-			next.err = fmt.Errorf("it has %d fields where the header has %d; give it every field, "+
-				"and put text that holds %q or a line break in double quotes", width, least, delimiter)
+			next.err = fmt.Errorf("the header has %d fields, but this row %d; give it every field, "+
+				"and put text that holds %q or a line break in double quotes", least, width, delimiter)
 		}
 		if !yield(names.row(next)) {
 			return nil

@@ -110,7 +110,30 @@ func (d document) readTopObject() error {
 	if err != nil {
 		return err
 	}
+	// A last object that is no row is a wrapper: the user must be shown its items' keys, to choose from.
+	if items := longestList(members); len(items) > 0 && !d.isRow(raw) && d.peek() == 0 {
+		for _, item := range items {
+			if err := d.emit(line, item); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	return d.emit(line, raw)
+}
+
+// longestList returns the longest list of objects among what readMembers kept.
+func longestList(members map[string]any) (longest []json.RawMessage) {
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		items, _ := members[key].([]json.RawMessage)
+		if envelope, ok := members[key].(map[string]any); ok {
+			items = longestList(envelope)
+		}
+		if len(items) > len(longest) && items[0][0] == '{' && !slices.Contains(detailLists, nameKey(key)) {
+			longest = items
+		}
+	}
+	return longest
 }
 
 // envelopes are the objects in which APIs put their list, as in {"data": {"items": [...]}}.

@@ -90,7 +90,31 @@ func (r record) isRule() bool {
 
 // isData is false for the header, what is above it, and its repeats in files that were joined.
 func (h header) isData(r record) bool {
-	return r.line > h.line && !r.blank() && !r.isRule() && !slices.Equal(r.cells, h.cells)
+	return r.line > h.line && !r.blank() && !r.isRule() && !slices.EqualFunc(r.cells, h.cells, sameName)
+}
+
+func sameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
+
+// checkNotMoved refuses a second header that has the columns elsewhere, as the rows below would be misread.
+func (h header) checkNotMoved(r record) error {
+	if h.layout.count() < 2 { // One name could be a value.
+		return nil
+	}
+	moved := false
+	for _, position := range h.layout {
+		if position == absent {
+			continue
+		}
+		found := slices.IndexFunc(r.cells, func(cell string) bool { return sameName(cell, h.cells[position]) })
+		if found == absent {
+			return nil
+		}
+		moved = moved || found != position
+	}
+	if moved {
+		return fmt.Errorf("line %d is a second header, with the columns in other places; give each table a file of its own", r.line)
+	}
+	return nil
 }
 
 func (h header) row(r record) (Row, error) {

@@ -30,7 +30,8 @@ func readObjects(objects iter.Seq2[object, error], options Options, yield sink) 
 		return errors.New((&RowError{sample[0].line, sample[0].err}).Error())
 	}
 	keys.layout = match(options.Columns, keys.names)
-	if missing := keys.layout.check(options.Columns, keys.names); missing != nil {
+	if missing := keys.layout.checkWith(options.Columns, keys.names,
+		`write an object for each row, with the key %q (in pandas, orient="records")`); missing != nil {
 		return missing
 	}
 	options.note(keys.layout.describe(options.Columns, keys.names))

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -104,12 +105,17 @@ func read(r io.Reader, options Options, yield sink) error {
 	switch content := skipDecoration(string(head)); {
 	case strings.TrimSpace(string(head)) == "":
 		return errEmpty
+	case webPage.MatchString(content):
+		return errors.New("this is a web page, whatever its name; open it in a spreadsheet, and save it as .xlsx or CSV")
 	case looksLikeJSON(content):
 		return readJSON(text, string(head), options, yield)
 	default:
 		return readDelimited(text, string(head), options, yield)
 	}
 }
+
+// webPage knows what many help desks export as "Excel".
+var webPage = regexp.MustCompile(`(?i)^<(!doctype html|html|head|table)[\s>]`)
 
 func refuseBinary(head []byte) error {
 	for magic, advice := range map[string]string{

@@ -59,6 +59,8 @@ func TestOrdinaryFiles(t *testing.T) {
 		"bracketed title":     {"[Export]\nid,question\n1,Why?\n", []string{"1", "Why?", ""}},
 		"commented header":    {"# id,question\n1,Why?\n", []string{"1", "Why?", ""}},
 		"joined files":        {"\ufeffid,question\n\ufeffid,question\n1,Why?\n", []string{"1", "Why?", ""}},
+		"joined, other case":  {"id,question\nID, Question\n1,Why?\n", []string{"1", "Why?", ""}},
+		"numbered questions":  {"Question #,Title\n1,Why?\n", []string{"", "Why?", ""}},
 		"numbers":             {`{"id": 12345678901234567890123, "question": 1e5, "answer": true}`, []string{"12345678901234567890123", "1e5", "true"}},
 		"nested":              {`{"title": "Why?", "answer": {"body": "So.", "score": 3}}`, []string{"", "Why?", "So."}},
 		"list of answers":     {`{"answer": [{"body": "First"}, {"body": "Second"}], "title": "Why?"}`, []string{"", "Why?", "First"}},
@@ -102,15 +104,20 @@ func TestABadRowCostsOnlyItself(t *testing.T) {
 
 func TestRefusalsNameTheCause(t *testing.T) {
 	for file, message := range map[string]string{
-		" \n":                            "the file is empty",
-		"Report\nid;frage\n1;Wie?\n":     `no question column among ["id", "frage"]; name it with --question-column`,
-		`{"frage": "Wie?"}`:              `no question column among ["frage"]`,
-		"question,Question\na,b\n":       "columns 1 and 2 are both named",
-		"[\n{\"title\": \"A\"},\n{\"ti":  "the JSON is malformed or cut short",
-		"[\n{\"title\": \"A\"}":          "the JSON is malformed or cut short",
-		`["a", "b"]`:                     "not a JSON object",
-		"\xd0\xcf\x11\xe0\xa1\xb1":       "save it as .xlsx",
-		"PK\x03\x04 and then nothing...": "not a readable xlsx workbook",
+		" \n":                           "the file is empty",
+		"Report\nid;frage\n1;Wie?\n":    `no question column among ["id", "frage"]; name it with --question-column`,
+		`{"frage": "Wie?"}`:             `no question column among ["frage"]`,
+		"question,Question\na,b\n":      "columns 1 and 2 are both named",
+		"[\n{\"title\": \"A\"},\n{\"ti": "the JSON is malformed or cut short",
+		"[\n{\"title\": \"A\"}":         "the JSON is malformed or cut short",
+		`{"data": {"tickets": [{"frage": "Wie?"}]}, "n": 1}`: `no question column among ["frage"]`,
+		`{"title": {"0": "A", "1": "B"}}`:                    `orient="records"`,
+		"title,answer\na,b\nanswer,title\nb,a\n":             "line 3 is a second header",
+		"<html>\n<table><tr><td>title":                       "this is a web page",
+		"PK\x03\x04 of tickets.csv":                          "unpack it",
+		`["a", "b"]`:                                         "not a JSON object",
+		"\xd0\xcf\x11\xe0\xa1\xb1":                           "save it as .xlsx",
+		"PK\x03\x04 and then nothing...":                     "not a readable xlsx workbook",
 	} {
 		assert.ErrorContains(t, readText(file).err, message)
 	}
@@ -124,6 +131,14 @@ func TestChosenColumns(t *testing.T) {
 
 	got = readAll(strings.NewReader("title,answer\nWhy?,So.\n"), Options{Columns: columns})
 	assert.EqualError(t, got.err, `--answer-column names "Question", but the columns are ["title", "answer"]`)
+}
+
+func TestTheKeyThatARefusalShowsCanBeChosen(t *testing.T) {
+	const file = `{"tickets": [{"frage": "Wie?"}, {"frage": "Wo?"}], "count": 2}`
+	assert.ErrorContains(t, readText(file).err, `among ["frage"]`)
+	columns := testColumns()
+	columns[1].Chosen = "frage"
+	assert.Equal(t, [][]string{{"", "Wie?", ""}, {"", "Wo?", ""}}, readAll(strings.NewReader(file), Options{Columns: columns}).rows)
 }
 
 func TestAKeyMayFirstAppearLate(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 func readWorkbook(r io.Reader, options Options, yield sink) error {
 	book, err := excelize.OpenReader(r)
 	if err != nil {
-		return fmt.Errorf("this is not a readable xlsx workbook (%w); save it again as .xlsx", err)
+		return fmt.Errorf("this is not a readable xlsx workbook (%w); unpack it if it is a zip file, or save it again as .xlsx", err)
 	}
 	defer func() { _ = book.Close() }() // It only removes temporary files.
 
@@ -33,7 +33,13 @@ func readWorkbook(r io.Reader, options Options, yield sink) error {
 		if err != nil {
 			return err
 		}
-		if names.isData(next) && !yield(names.row(next)) {
+		if !names.isData(next) {
+			continue
+		}
+		if err := names.checkNotMoved(next); err != nil {
+			return err
+		}
+		if !yield(names.row(next)) {
 			return nil
 		}
 	}
