@@ -54,23 +54,46 @@ func read(t *testing.T, path string) string {
 	return string(content)
 }
 
+// sampleLinks returns the pairs that the sample marks as duplicates.
+func sampleLinks(t *testing.T, c collection) (links [][2]string) {
+	t.Helper()
+	for _, question := range stored(t, c.node.Client, "Question") {
+		if originals, closed := question["duplicateOf"].([]any); closed {
+			links = append(links, pair{ID: fmt.Sprint(question["sourceId"]), DuplicateID: fmt.Sprint(originals[0])}.unordered())
+		}
+	}
+	return links
+}
+
 func TestDedupeScoresTheSamplesLinksAboveOtherPairs(t *testing.T) {
 	c := sample(t)
 	outcome := c.run(t, "dedupe", "--candidates", "10", "--min-score", "0").OK(t)
 	assert.Contains(t, outcome.Stderr, "went through 123 of 123 questions")
 	others := scoresOf(t, outcome.Stdout)
 	var links []float64
-	for _, question := range stored(t, c.node.Client, "Question") {
-		if originals, closed := question["duplicateOf"].([]any); closed {
-			link := pair{ID: fmt.Sprint(question["sourceId"]), DuplicateID: fmt.Sprint(originals[0])}.unordered()
-			links = append(links, others[link]) // 0 if the search missed it.
-			delete(others, link)
-		}
+	for _, link := range sampleLinks(t, c) {
+		links = append(links, others[link]) // 0 if the search missed it.
+		delete(others, link)
 	}
 	slices.Sort(links)
 	rest := slices.Sorted(maps.Values(others))
 	t.Logf("the links score %.2f", links)
 	assert.Greater(t, links[len(links)/2], rest[len(rest)*9/10], "the median link beats nine in ten other pairs")
+}
+
+// docs/search.md gives these counts. The bounds leave room for a score that rounds across the threshold.
+func TestDedupesRecallAtTheDefaultThreshold(t *testing.T) {
+	c := sample(t)
+	pairs, links := scoresOf(t, c.run(t, "dedupe").OK(t).Stdout), sampleLinks(t, c)
+	found := 0
+	for _, link := range links {
+		if _, written := pairs[link]; written {
+			found++
+		}
+	}
+	t.Logf("%d pairs hold %d of the %d links", len(pairs), found, len(links))
+	assert.GreaterOrEqual(t, found, 5)
+	assert.LessOrEqual(t, len(pairs)-found, 22, "pairs that are no links")
 }
 
 func TestDedupeGroupsWhatReachesTheThreshold(t *testing.T) {
@@ -80,7 +103,7 @@ func TestDedupeGroupsWhatReachesTheThreshold(t *testing.T) {
 		"b1,Why is the sky blue?", "b2,Why is the sky blue?", "c1,Which flour is best for bread?")).OK(t)
 	groups := map[int][]string{}
 	for _, found := range jsonLines[pair](t, c.run(t, "dedupe").OK(t).Stdout) {
-		members := append(groups[found.Group], found.ID, found.DuplicateID)
+		members := append([]string{found.ID, found.DuplicateID}, groups[found.Group]...)
 		slices.Sort(members)
 		groups[found.Group] = slices.Compact(members)
 	}

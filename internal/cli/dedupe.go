@@ -37,7 +37,7 @@ go to FILE.partial, and the same command goes on from there, by reading FILE.pro
 
 ` + exitCodeHelp,
 		Example: `  match2 dedupe --output duplicates.csv
-  match2 dedupe --collection Ticket --min-score 0.8 > duplicates.jsonl`,
+  match2 dedupe --collection Ticket --min-score 0.2 > duplicates.jsonl`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(command *cobra.Command, _ []string) error { return f.run(command) },

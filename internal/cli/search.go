@@ -76,7 +76,7 @@ Finding none is a success.
 
 ` + exitCodeHelp,
 		Example: `  match2 search "my script dies when I close the terminal"
-  match2 search --id 197 --min-score 0.5 --json`,
+  match2 search --id 197 --limit 3 --json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if hasText := strings.TrimSpace(strings.Join(args, "")) != ""; hasText == (f.id != "") {
 				return errors.New("give either a question or --id")
