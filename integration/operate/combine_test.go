@@ -132,6 +132,7 @@ func TestCombineGoesOnAfterAFault(t *testing.T) {
 		})
 	}
 	var writes atomic.Int32
+	writes.Store(-1) // The first only checks the key's rights.
 	broken := refusing(func(r *http.Request) bool { return strings.Contains(r.URL.Path, rig.ID("7")) || writes.Add(1) > 40 }).
 		match2(t, "combine", a.name, textFlags...)
 	requireFailure(t, broken, 1, "store is read-only (running it again")

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
+	"match2/internal/doctor"
 )
 
 const module = "reranker-match2"
@@ -80,6 +81,36 @@ func TestEnableLinksQuestionsToTheirAnswers(t *testing.T) {
 	require.Len(t, bolt.value(t, "commit", "replies"), 1)
 }
 
+func TestLinkingLeavesTheOperatorsOwnReferenceAlone(t *testing.T) {
+	a := newArchive(t, ours(t), "Curated", nil).fill(t, nil)
+	a.linkBack(t, map[string]string{"reboot": "nohup"})
+	a.run(t, "enable", textFlags...).OK(t)
+	objects := a.objects(t)
+	requireFailure(t, a.run(t, "enable", "--link-from", "CuratedAnswer.question"), 1, "Curated.bestAnswer was not made by")
+	require.Equal(t, objects, a.objects(t))
+
+	a.run(t, "enable", "--link-from", "CuratedAnswer.question", "--link-existing").OK(t)
+	require.Len(t, a.value(t, "nohup", "bestAnswer"), 2)
+}
+
+func TestEnableBesideARerankerThatIsOff(t *testing.T) {
+	a := newArchive(t, ours(t), "Off", rig.JSON{"moduleConfig": rig.JSON{"reranker-cohere": rig.JSON{"model": "old"}}}).fill(t, nil)
+	a.run(t, "enable", textFlags...).OK(t)
+	a.doctor(t, a.name).has(t, doctor.Warning, "rerankers", "also names reranker-cohere")
+	a.run(t, "enable", "--undo").OK(t)
+	require.Equal(t, rig.JSON{"model": "old"}, a.moduleConfig(t)["reranker-cohere"])
+}
+
+func TestEnableWaitsUntilEveryNodeRunsOneBuild(t *testing.T) {
+	a := newArchive(t, ours(t), "Rolling", nil)
+	definition := a.definition(t)
+	mixed := a.answering(t, "/v1/nodes", http.StatusOK, `{"nodes": [
+		{"name": "n1", "version": "1.39.0", "gitHash": "unknown"}, {"name": "down"}, {"name": "n3", "version": "1.39.0", "gitHash": "5f2c1ab"}]}`)
+	requireFailure(t, mixed.match2(t, "enable", a.name, textFlags...), 1, "n1 and n3 run different builds")
+	mixed.doctor(t, a.name).has(t, doctor.Warning, "nodes", "n1 and n3 run different builds")
+	require.Equal(t, definition, a.definition(t))
+}
+
 func TestUndoBringsBackAnotherRerankersSettings(t *testing.T) {
 	settings := rig.JSON{"reranker-cohere": rig.JSON{"baseURL": rig.SharedService(t).URL(), "model": "cross-encoder"}}
 	a := newArchive(t, stock(t), "Swapped", rig.JSON{"moduleConfig": settings, "description": "Ours\nalone"})
@@ -114,6 +145,7 @@ func TestEnableRefusesMistakesBeforeChangingAnything(t *testing.T) {
 	requireFailure(t, a.run(t, "enable", "--answer", "replies.body", "--question-property", "title"), 1, "Refused.replies does not exist")
 	requireFailure(t, a.run(t, "enable", "--reranker", "reranker-typo"), 1, "add it to ENABLE_MODULES")
 	requireFailure(t, a.run(t, "enable", "--link-only"), 2, "needs --link-from")
+	requireFailure(t, a.run(t, "enable", "--link-existing"), 2, "needs --link-from")
 	requireFailure(t, a.run(t, "enable", "--tenant", "acme"), 2, "all of a collection's tenants")
 	require.Equal(t, definition, a.definition(t))
 }

@@ -49,6 +49,7 @@ References stay. Before going back to stock Weaviate, run match2 doctor --leavin
 	flags.StringVar(&f.options.Module, "reranker", schema.ModuleName, "the `module` to name; another's settings are given with --set")
 	flags.StringVar(&f.options.LinkFrom, "link-from", "", "`COLLECTION.REFERENCE` by which answers link to their questions")
 	flags.BoolVar(&f.linkOnly, "link-only", false, "fill the reference and leave the reranker, as for match2 combine on stock Weaviate")
+	flags.BoolVar(&f.options.LinkExisting, "link-existing", false, "let --link-from add to a reference that it did not create; this cannot be undone")
 	flags.BoolVar(&f.undo, "undo", false, "take back what enable did, as far as Weaviate allows")
 	flags.BoolVar(&f.options.DryRun, "dry-run", false, "check and say what would change, and change nothing")
 	for _, name := range []string{"question-property", "answer", "set", "reranker", "link-from", "link-only"} {
@@ -64,6 +65,8 @@ func (f *enableFlags) check() error {
 		return fmt.Errorf("--question-property, --answer and --link-from are for %s; give another reranker's settings with --set", schema.ModuleName)
 	case f.linkOnly && !linking:
 		return errors.New("--link-only needs --link-from")
+	case f.options.LinkExisting && !linking:
+		return errors.New("--link-existing needs --link-from")
 	case f.connection.tenant != "" && !linking:
 		return errors.New("a reranker is set for all of a collection's tenants; --tenant only narrows --link-from")
 	}

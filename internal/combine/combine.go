@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -75,13 +76,19 @@ func Fill(ctx context.Context, client *weaviateclient.Client, options Options) (
 	if weaviateclient.Property(r.class, r.Property) != nil {
 		stored = []string{r.Property}
 	}
+	pages := func(client *weaviateclient.Client) iter.Seq2[[]scan.Question, error] {
+		return layout.Questions(ctx, client, stored...)
+	}
 	if !r.DryRun {
+		if err := scan.Rehearse(ctx, tenants, r.class, pages); err != nil {
+			return Totals{}, err
+		}
 		if err := define(ctx, client, r.class, r.Property, settings); err != nil {
 			return Totals{}, err
 		}
 	}
 	err = tenants.Each(r.OnSkip, func(client *weaviateclient.Client) error {
-		for questions, err := range layout.Questions(ctx, client, stored...) {
+		for questions, err := range pages(client) {
 			if err != nil {
 				return err
 			}
@@ -110,7 +117,7 @@ func Clear(ctx context.Context, client *weaviateclient.Client, options Options) 
 	if names := Properties(r.class); !slices.Contains(names, r.Property) {
 		return Totals{}, fmt.Errorf("%s has no combined property %s to clear; it has [%s]", r.class.Class, r.Property, strings.Join(names, ", "))
 	}
-	tenants, err := client.Tenants(ctx, r.class)
+	tenants, err := scan.Tenants(ctx, client, r.class)
 	if err != nil {
 		return Totals{}, err
 	}
@@ -149,6 +156,9 @@ type change struct {
 
 func newRun(ctx context.Context, client *weaviateclient.Client, options Options) (*run, error) {
 	class, err := client.Collection(ctx, options.Collection)
+	if err == nil {
+		err = scan.CheckSeesAll(ctx, client)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -46,8 +46,11 @@ func (e *examination) checkNodes(ctx context.Context) {
 			odd = append(odd, node.Name+" runs "+node.Version)
 		}
 	}
+	if err := scan.CheckOneBuild(nodes); err != nil {
+		odd = append(odd, err.Error())
+	}
 	if len(odd) > 0 {
-		e.add(Warning, "nodes", "", listOf(odd), "have every node healthy and on "+e.server.Version+" before you change a collection")
+		e.add(Warning, "nodes", "", listOf(odd), "have every node healthy and on one build of "+e.server.Version+" before you change a collection")
 		return
 	}
 	e.add(OK, "nodes", "", fmt.Sprintf("%d of %[1]d healthy, on one version", len(nodes)), "")

@@ -3,6 +3,9 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/weaviate/weaviate/entities/models"
 
@@ -17,7 +20,6 @@ const fewAnswers = 0.5
 func (e *examination) checkCollection(ctx context.Context, class *models.Class) {
 	settings, combined := scan.SettingsIn(class, schema.ModuleName), combine.Properties(class)
 	configured := len(settings) > 0 && e.hasModule()
-	e.checkNames(class)
 	switch {
 	case configured:
 		e.checkSettings(ctx, class, settings)
@@ -37,9 +39,27 @@ func (e *examination) checkNames(class *models.Class) {
 		e.add(Problem, "rerankers", class.Class, "names "+listOf(named)+", and which of them answers is left to chance",
 			fmt.Sprintf("match2 enable --collection %s --reranker MODULE", class.Class))
 	}
-	if !schema.Named(class) || e.hasModule() {
-		return
+	switch {
+	case !schema.Named(class):
+	case e.hasModule():
+		e.checkDormant(class)
+	default:
+		e.reportLeftover(class)
 	}
+}
+
+// checkDormant finds what enable could not replace: Weaviate takes only enabled modules for rerankers.
+func (e *examination) checkDormant(class *models.Class) {
+	config, _ := class.ModuleConfig.(map[string]any)
+	for _, module := range slices.Sorted(maps.Keys(config)) {
+		if strings.HasPrefix(module, "reranker-") && !slices.Contains(e.server.Rerankers(), module) {
+			e.add(Warning, "rerankers", class.Class, "also names "+module+", which is not enabled; once it is, chance decides which of the two answers",
+				"when you enable it, run match2 enable --collection "+class.Class)
+		}
+	}
+}
+
+func (e *examination) reportLeftover(class *models.Class) {
 	text := "names " + schema.ModuleName + ", which is not enabled"
 	if len(class.VectorConfig) == 0 {
 		e.add(Note, "leftover", class.Class, text+"; that does no harm", "")

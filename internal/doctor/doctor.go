@@ -10,6 +10,7 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
+	"match2/internal/scan"
 	"match2/internal/weaviateclient"
 )
 
@@ -71,7 +72,11 @@ func Examine(ctx context.Context, client *weaviateclient.Client, options Options
 		}
 		chosen = []*models.Class{class}
 	}
+	hidden := scan.CheckSeesAll(ctx, client)
 	if options.Leaving {
+		if hidden != nil && options.Collection == "" {
+			e.add(Problem, "read", "", "some collections may be hidden: "+hidden.Error(), "")
+		}
 		e.checkLeaving(ctx, chosen)
 		return e.findings, ctx.Err()
 	}
@@ -80,8 +85,14 @@ func Examine(ctx context.Context, client *weaviateclient.Client, options Options
 	e.checkModules()
 	e.checkUnnamedRerankers()
 	e.checkReplicas(ctx)
+	if hidden != nil {
+		e.add(Warning, "read", "", "some collections may be hidden, and no settings or texts were inspected: "+hidden.Error(), "")
+	}
 	for _, class := range chosen {
-		e.checkCollection(ctx, class)
+		e.checkNames(class)
+		if hidden == nil {
+			e.checkCollection(ctx, class)
+		}
 	}
 	return e.findings, ctx.Err()
 }

@@ -4,6 +4,7 @@ package enable
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,10 +24,11 @@ type Reranker struct {
 
 // Options say what to enable.
 type Options struct {
-	Collection string
-	Reranker          // its settings go over those that the collection has for it
-	LinkFrom   string // "Collection.reference" by which answers link to questions, or empty
-	DryRun     bool
+	Collection   string
+	Reranker            // its settings go over those that the collection has for it
+	LinkFrom     string // "Collection.reference" by which answers link to questions, or empty
+	LinkExisting bool   // allows links to be added to a reference that is the operator's own
+	DryRun       bool
 
 	OnSkip     func(error)
 	OnProgress func(answersRead int)
@@ -80,12 +82,18 @@ func prepare(ctx context.Context, client *weaviateclient.Client, server weaviate
 	}
 	var links *linker
 	if options.LinkFrom != "" {
+		if err := scan.CheckSeesAll(ctx, client); err != nil {
+			return 0, err
+		}
 		if links, err = newLinker(class, collections, settings, options); err != nil {
 			return 0, err
 		}
 		class = links.withReference()
 	}
 	layout, err := settings.Layout(class, collections.Lookup)
+	if errors.Is(err, schema.ErrNotYet) && scan.CheckSeesAll(ctx, client) != nil {
+		err = fmt.Errorf("%w; if it exists, give this key read_collections on it", err)
+	}
 	if err == nil {
 		err = layout.CheckModels(server)
 	}
@@ -136,6 +144,10 @@ func inspect(ctx context.Context, client *weaviateclient.Client, collection stri
 	server, err := client.Server(ctx)
 	if err != nil {
 		return server, nil, err
+	}
+	nodes, _ := client.Nodes(ctx) // The key need not have read_nodes.
+	if err := scan.CheckOneBuild(nodes); err != nil {
+		return server, nil, fmt.Errorf("%w, and might store different settings; finish replacing them first", err)
 	}
 	class, err := client.Collection(ctx, collection)
 	return server, class, err

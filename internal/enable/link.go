@@ -3,6 +3,7 @@ package enable
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 	"match2/internal/scan"
 	"match2/internal/weaviateclient"
 )
+
+// descriptionPrefix marks a reference as ours to fill. The links' source follows it.
+const descriptionPrefix = "Filled by match2 enable --link-from "
 
 // linker gives each question a link to every answer that links to it.
 type linker struct {
@@ -38,6 +42,10 @@ func newLinker(questions *models.Class, collections weaviateclient.Collections, 
 		return nil, fmt.Errorf("%s already leads from answers to questions; name a new reference in --answer", forward)
 	case weaviateclient.IsMultiTenant(answers) != weaviateclient.IsMultiTenant(questions):
 		return nil, fmt.Errorf("only one of %s and %s has tenants, and Weaviate cannot link those both ways", questions.Class, collection)
+	case existing != nil && existing.Description != descriptionPrefix+options.LinkFrom && !options.LinkExisting:
+		// It may hold a choice, such as the accepted answer, which added links would bury for good.
+		return nil, fmt.Errorf("%s.%s was not made by --link-from %s, and is left as it is; name a new reference in --answer, "+
+			"or give --link-existing to add every answer to this one", questions.Class, forward, options.LinkFrom)
 	}
 	return &linker{options, questions, answers, forward, backward, existing == nil}, nil
 }
@@ -47,7 +55,7 @@ func leadsTo(property *models.Property, class *models.Class) bool {
 }
 
 func (l *linker) definition() *models.Property {
-	return &models.Property{Name: l.forward, DataType: []string{l.answers.Class}}
+	return &models.Property{Name: l.forward, Description: descriptionPrefix + l.options.LinkFrom, DataType: []string{l.answers.Class}}
 }
 
 // withReference returns the questions' definition as it will be.
@@ -61,21 +69,28 @@ func (l *linker) withReference() *models.Class {
 
 // fill adds only links that are missing, so it can be run again. It returns their number.
 func (l *linker) fill(ctx context.Context, client *weaviateclient.Client) (linked int, err error) {
-	tenants, err := client.Tenants(ctx, l.answers, l.questions)
+	tenants, err := scan.Tenants(ctx, client, l.answers, l.questions)
 	if err != nil {
 		return 0, err
 	}
 	var present []string
 	if !l.forwardIsNew {
 		present = []string{scan.Reference(l.forward, l.answers.Class)}
-	} else if !l.options.DryRun {
+	}
+	pages := func(client *weaviateclient.Client) iter.Seq2[[]scan.Object, error] {
+		return scan.Pages(ctx, client, l.answers.Class, scan.Reference(l.backward, l.questions.Class, present...))
+	}
+	if l.forwardIsNew && !l.options.DryRun {
+		if err := scan.Rehearse(ctx, tenants, l.questions, pages); err != nil {
+			return 0, err
+		}
 		if err := client.AddProperty(ctx, l.questions.Class, l.definition()); err != nil {
 			return 0, err
 		}
 	}
-	read, field := 0, scan.Reference(l.backward, l.questions.Class, present...)
+	read := 0
 	err = tenants.Each(l.options.OnSkip, func(client *weaviateclient.Client) error {
-		for answers, err := range scan.Pages(ctx, client, l.answers.Class, field) {
+		for answers, err := range pages(client) {
 			if err != nil {
 				return err
 			}

@@ -20,7 +20,7 @@ type Question struct {
 
 // Tenants returns those whose questions and answers can both be read.
 func (l Layout) Tenants(ctx context.Context, client *weaviateclient.Client) (weaviateclient.Tenants, error) {
-	return client.Tenants(ctx, l.class, l.answers...)
+	return Tenants(ctx, client, l.class, l.answers...)
 }
 
 // Questions yields the collection's questions page by page, with the extra properties too. An error ends the sequence.

@@ -1,0 +1,97 @@
+package operate_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"match2/integration/rig"
+	"match2/internal/doctor"
+)
+
+// withRights returns the archive as a new user reaches it. A right is "ACTION COLLECTION TENANT", where * may be left off.
+func (a archive) withRights(t *testing.T, rights ...string) archive {
+	t.Helper()
+	var permissions []rig.JSON
+	for _, right := range rights {
+		words := strings.Fields(right + " * *")
+		_, kind, _ := strings.Cut(words[0], "_")
+		permission := rig.JSON{"action": words[0]}
+		if kind != "cluster" {
+			permission[kind] = rig.JSON{"collection": words[1], "tenant": words[2]}
+		}
+		permissions = append(permissions, permission)
+	}
+	user := "u" + rig.ID(t.Name() + fmt.Sprint(rights))[:8]
+	created := rig.Decode[struct{ APIKey string }](t, a.Do(t, http.MethodPost, "/v1/users/db/"+user, rig.JSON{}))
+	a.Do(t, http.MethodPost, "/v1/authz/roles", rig.JSON{"name": user, "permissions": permissions})
+	a.Do(t, http.MethodPost, "/v1/authz/users/"+user+"/assign", rig.JSON{"roles": []string{user}, "userType": "db"})
+	a.cluster = cluster{a.As(created.APIKey), created.APIKey}
+	return a
+}
+
+func TestKeysWithTooFewRights(t *testing.T) {
+	node := rig.StartNode(t, rig.WeaviateBinary, slices.Concat(keyed, []string{
+		"ENABLE_MODULES=" + module, "MATCH2_URL=" + rig.SharedService(t).URL(),
+		"AUTHORIZATION_RBAC_ENABLED=true", "AUTHORIZATION_RBAC_ROOT_USERS=operator", "AUTHENTICATION_DB_USERS_ENABLED=true",
+	})...)
+	a := newArchive(t, cluster{node.As(apiKey), apiKey}, "Guarded", nil, "acme", "bolt")
+	acme, bolt := a.in("acme").fill(t, nil), a.in("bolt").fill(t, nil)
+	acme.linkBack(t, map[string]string{"tmux": "open"})
+	linking := []string{"--question-property", "title", "--answer", "replies.body", "--link-from", "GuardedAnswer.question"}
+	// These are the rights that docs/existing-cluster.md lists.
+	enough := []string{"read_collections", "read_tenants", "read_data", "update_collections Guarded", "update_data Guarded"}
+	instead := func(action string, rights ...string) []string {
+		return append(slices.DeleteFunc(slices.Clone(enough), func(right string) bool { return strings.HasPrefix(right, action) }), rights...)
+	}
+
+	definition, objects := a.definition(t), acme.objects(t)
+	for name, short := range map[string]struct {
+		rights []string
+		cause  string
+	}{
+		"answers unseen":         {instead("read_collections", "read_collections Guarded"), "read_collections"},
+		"tenants unseen":         {instead("read_tenants"), "read_tenants"},
+		"answers' tenant unseen": {instead("read_tenants", "read_tenants Guarded"), "read_tenants"},
+		"answers unread":         {instead("read_data", "read_data Guarded"), "read_data"},
+		"one tenant":             {instead("read_", "read_collections", "read_tenants * acme", "read_data * acme"), "--tenant"},
+		"no writes":              {instead("update_data"), "update_data"},
+		"no updates":             {instead("update_collections"), "update_collections"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			user := a.withRights(t, short.rights...)
+			requireFailure(t, user.run(t, "combine", textFlags...), 1, short.cause)
+			requireFailure(t, user.run(t, "enable", linking...), 1, short.cause)
+			require.Equal(t, definition, a.definition(t), "Weaviate could never remove a property again")
+			require.Equal(t, objects, acme.objects(t))
+		})
+	}
+
+	t.Run("enough", func(t *testing.T) {
+		user := a.withRights(t, enough...)
+		user.run(t, "combine", textFlags...).OK(t)
+		require.Contains(t, user.run(t, "enable", linking...).OK(t).Stdout, "Added 1 link ")
+		a.withRights(t, "read_collections Guarded*", "update_collections Guarded").run(t, "enable", textFlags...).OK(t)
+		reader := a.withRights(t, "read_collections", "read_tenants", "read_data")
+		reader.run(t, "combine", "--dry-run").OK(t)
+		reader.doctor(t, "").has(t, doctor.OK, "combined", "up to date in 10 of 10")
+	})
+	t.Run("clear", func(t *testing.T) {
+		requireFailure(t, a.withRights(t, instead("read_tenants")...).run(t, "combine", "--clear"), 1, "read_tenants")
+		own := a.withRights(t, "read_collections", "read_tenants * acme", "read_data * acme", "update_data Guarded acme")
+		requireFailure(t, own.run(t, "combine", "--clear"), 1, "--tenant")
+		own.run(t, "combine", "--clear", "--tenant", "acme").OK(t)
+		require.NotNil(t, bolt.value(t, "nohup", combined))
+	})
+	t.Run("doctor", func(t *testing.T) {
+		a.withRights(t, instead("read_tenants")...).doctor(t, "").has(t, doctor.Warning, "read", "read_tenants")
+		found := a.withRights(t, "read_collections Guarded").doctor(t, "")
+		found.has(t, doctor.Warning, "read", "read_collections")
+		require.NotContains(t, fmt.Sprint(found), doctor.Problem, "the settings are sound")
+		a.withRights(t, "read_cluster").doctor(t, "", "--leaving").has(t, doctor.Problem, "read", "read_collections")
+	})
+}
