@@ -41,10 +41,11 @@ func newPool(urls []string, apiKey string) (*pool, error) {
 		Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: time.Minute,
 	}
 	p := &pool{client: &http.Client{Transport: transport}, apiKey: apiKey}
-	for _, address := range urls {
+	for i, address := range urls {
 		parsed, err := url.Parse(strings.TrimSpace(address))
 		if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-			return nil, fmt.Errorf("%q is not the address of a scoring service, such as http://127.0.0.1:8090", address)
+			// The value is left out: it may hold a password.
+			return nil, fmt.Errorf("entry %d is not the address of a scoring service, such as http://127.0.0.1:8090", i+1)
 		}
 		p.replicas = append(p.replicas, &replica{url: parsed})
 	}

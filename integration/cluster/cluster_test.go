@@ -35,7 +35,7 @@ func startCluster(t *testing.T, binaries []string, env [][]string) []*rig.Node {
 	members, folder := make([]*localnode.Weaviate, len(binaries)), t.TempDir()
 	var voters []string
 	for i, binary := range binaries {
-		member := &localnode.Weaviate{Binary: testenv.Built(t, binary), Folder: folder, Name: fmt.Sprint("node", i+1)}
+		member := &localnode.Weaviate{Binary: testenv.Built(t, binary), Folder: folder, Env: env[i], Name: fmt.Sprint("node", i+1)}
 		// Nodes on one host expect each other's RPC port next to the Raft port.
 		for ports := &member.Ports; ports.Raft == 0 || member.Reserve() != nil; ports.RaftRPC = ports.Raft + 1 {
 			*ports = localnode.Ports{}
@@ -46,7 +46,7 @@ func startCluster(t *testing.T, binaries []string, env [][]string) []*rig.Node {
 	var starting errgroup.Group
 	nodes := make([]*rig.Node, len(members))
 	for i, member := range members {
-		member.Env = append(env[i], "CLUSTER_IN_LOCALHOST=true", "RAFT_TIMEOUTS_MULTIPLIER=3",
+		member.Env = append(member.Env, "CLUSTER_IN_LOCALHOST=true", "RAFT_TIMEOUTS_MULTIPLIER=3",
 			"RAFT_JOIN="+strings.Join(voters, ","), fmt.Sprint("RAFT_BOOTSTRAP_EXPECT=", len(members)))
 		if i > 0 {
 			member.Env = append(member.Env, fmt.Sprint("CLUSTER_JOIN=127.0.0.1:", members[0].Ports.Gossip))

@@ -97,7 +97,7 @@ func (d *Demo) Wait(ctx context.Context) error {
 	case <-d.service.Ended():
 	}
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // Ctrl-C is the way to end it, and reaches the servers too
 	}
 	return errors.New("a server of the demo has ended")
 }

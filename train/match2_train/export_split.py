@@ -84,8 +84,9 @@ def match_graph(model: Match2, config: Config, hidden: int) -> onnx.ModelProto:
     graph: onnx.ModelProto = program.model_proto
     graph.ir_version = IR_VERSION
     # The exporter's notes hold stack traces, with the paths of the machine that ran it.
-    parts = graph.graph
-    for part in (graph, parts, *parts.node, *parts.input, *parts.output, *parts.value_info, *parts.initializer):
+    inner = graph.graph
+    parts: list[Any] = [graph, inner, *inner.node, *inner.input, *inner.output, *inner.value_info, *inner.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
     return graph
 
