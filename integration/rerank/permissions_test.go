@@ -36,9 +36,6 @@ func TestACallerMustBeAllowedToReadTheAnswers(t *testing.T) {
 		return reply
 	}
 
-	// Weaviate itself opens the batch route only to callers who may read everything.
-	assert.Contains(t, batch(a), `"answerUsed":true`)
-
 	a.Client = node.As("both-key")
 	assertScored(t, a.rerank(hybrid, ""), "match2", query, allBut()...)
 	assertScored(t, a.Search(t, a.grpcHybrid()), "match2", query, allBut()...)

@@ -204,3 +204,9 @@ func TestThePythonClientGetsScoresWithNoQuery(t *testing.T) {
 		strconv.Itoa(ports.HTTP), strconv.Itoa(ports.GRPC), a.questions, query)).OK(t)
 	assertScored(t, rig.Decode[rig.Hits](t, strings.TrimSpace(printed.Stdout)), "match2", query, allBut()...)
 }
+
+func TestTheBatchRoute(t *testing.T) {
+	a := filledArchive(t, nil)
+	reply := a.Do(t, http.MethodPost, "/v1/graphql/batch", []JSON{{"query": a.graphQL(hybrid, "")}})
+	assert.Equal(t, len(entries), strings.Count(reply, `"answerUsed":true`))
+}
