@@ -53,7 +53,7 @@ lint: $(GOLANGCI_LINT) $(VENV)
 bench: fetch
 	go test -run '^$$' -bench Speed -benchtime 1x -v ./onnx
 
-soak: fetch bin/weaviate
+soak: fetch
 	go test -run '^$$' -bench Soak -benchtime 1x -timeout 30m -v ./integration/cluster
 
 trainer: $(VENV)

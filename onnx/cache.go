@@ -44,6 +44,15 @@ func (c *cache) get(key cacheKey) (*encoding, bool) {
 	return c.entries.GetIfPresent(key)
 }
 
+// has does not count as a use of the entry.
+func (c *cache) has(key cacheKey) bool {
+	if c == nil {
+		return false
+	}
+	_, found := c.entries.GetEntryQuietly(key)
+	return found
+}
+
 func (c *cache) put(key cacheKey, e *encoding) {
 	if c != nil {
 		c.entries.Set(key, e)

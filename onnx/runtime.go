@@ -49,6 +49,7 @@ func newGraph(content []byte, weightsFolder string, on device, inputs, outputs [
 	if err != nil {
 		return nil, err
 	}
+	defer returnFreedMemory()
 	defer destroy(options)
 	err = errors.Join(
 		options.SetIntraOpNumThreads(1),
@@ -107,7 +108,10 @@ func newValue(t tensor) (ort.Value, error) {
 	return ort.NewTensor(t.shape, t.floats)
 }
 
-func (g *graph) close() { destroy(g.session) }
+func (g *graph) close() {
+	destroy(g.session)
+	returnFreedMemory()
+}
 
 // destroy frees C memory, which fails only when done twice.
 func destroy(object interface{ Destroy() error }) { _ = object.Destroy() }

@@ -12,7 +12,9 @@ import (
 
 const (
 	// windowSize bounds the encodings that one request holds at a time.
-	windowSize = 256
+	windowSize = 64
+	// fewMisses is how many answers a window may encode without waiting for a turn.
+	fewMisses = 4
 	// matchRows keeps a batch of the match graph within a core's own cache.
 	matchRows = 9
 )
@@ -77,11 +79,7 @@ func (m *split) score(ctx context.Context, request reranker.Request) (reranker.R
 	}
 	var scores []reranker.Score
 	for window := range slices.Chunk(request.Candidates, windowSize) {
-		questions, answers, err := job.encodeCandidates(ctx, window)
-		if err != nil {
-			return reranker.Result{}, err
-		}
-		matched, err := job.matchAll(ctx, query, questions, answers)
+		matched, err := job.scoreWindow(ctx, query, window)
 		if err != nil {
 			return reranker.Result{}, err
 		}
@@ -95,6 +93,31 @@ type job struct {
 	*split
 	background bool
 	stats      reranker.Stats
+}
+
+func (j *job) scoreWindow(ctx context.Context, query *encoding, window []reranker.Candidate) ([]reranker.Score, error) {
+	// Background work could hold a turn for ever, and a few misses are not worth the wait.
+	if !j.background && j.misses(window) > fewMisses {
+		if err := j.workers.turns.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		defer j.workers.turns.Release(1)
+	}
+	questions, answers, err := j.encodeCandidates(ctx, window)
+	if err != nil {
+		return nil, err
+	}
+	return j.matchAll(ctx, query, questions, answers)
+}
+
+// misses counts the answers that are not cached. They are nearly all of a candidate's size.
+func (j *job) misses(window []reranker.Candidate) (count int) {
+	for _, candidate := range window {
+		if candidate.Answer != "" && !j.cache.has(keyOf(j.bundle.ID, text{candidate.Answer, j.bundle.Tokens.Answer})) {
+			count++
+		}
+	}
+	return count
 }
 
 func addTimeSince(seconds *float64, start time.Time) { *seconds += time.Since(start).Seconds() }

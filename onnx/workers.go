@@ -16,10 +16,12 @@ const idlePoll = 2 * time.Millisecond
 type workers struct {
 	threads int
 	slots   *semaphore.Weighted
+	// turns bounds the requests that hold many new encodings, which the cache may not have room for.
+	turns *semaphore.Weighted
 }
 
 func newWorkers(threads int) *workers {
-	return &workers{threads, semaphore.NewWeighted(int64(threads))}
+	return &workers{threads, semaphore.NewWeighted(int64(threads)), semaphore.NewWeighted(int64(threads) + 1)}
 }
 
 // each calls run for 0 to count-1, and starts no more calls after an error or a cancellation.

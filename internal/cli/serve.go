@@ -15,7 +15,7 @@ import (
 	"match2/internal/service"
 )
 
-const heapBesideCache = 160 << 20
+const heapBesideCache = 64 << 20
 
 type serveFlags struct {
 	listen, certificate, key string
