@@ -14,13 +14,11 @@ import (
 	rankmodels "github.com/weaviate/weaviate/usecases/modulecomponents/additional/models"
 
 	"match2/internal/document"
+	"match2/internal/exposure"
 	"match2/module/hook"
 	"match2/reranker"
 	"match2/schema"
 )
-
-// fallbackScore marks results that kept the search's order. No model gives it.
-const fallbackScore = -1
 
 // run is one rerank of one list of hits.
 type run struct {
@@ -128,7 +126,7 @@ func (r *run) searchOrder() []reranker.Ranked {
 	}
 	ranked := make([]reranker.Ranked, count)
 	for i := range ranked {
-		ranked[i] = reranker.Ranked{Index: i, Score: fallbackScore, Answer: reranker.NoAnswer}
+		ranked[i] = reranker.Ranked{Index: i, Score: exposure.FallbackScore, Answer: reranker.NoAnswer}
 	}
 	return ranked
 }
@@ -157,7 +155,7 @@ func (r *run) verdictOn(place reranker.Ranked) any {
 		return []*rankmodels.RankResult{{Score: &place.Score}} // gRPC takes this type and no other
 	}
 	v := verdict{Score: place.Score, Arm: orNull(r.arm), QueryID: r.queryID, arguments: r.written}
-	if place.Score != fallbackScore {
+	if place.Score != exposure.FallbackScore {
 		v.Model = &r.model
 	}
 	if place.Answer != reranker.NoAnswer {

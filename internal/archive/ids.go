@@ -64,7 +64,7 @@ func (ids *idReader) list(items []string, line int) []string {
 	var list []string
 	for _, id := range items {
 		id = strings.TrimFunc(id, func(char rune) bool { return unicode.IsSpace(char) || strings.ContainsRune(`[]"'`, char) })
-		if unlessPlaceholder(id) != "" {
+		if UnlessPlaceholder(id) != "" {
 			list = append(list, ids.one(id))
 		}
 	}

@@ -106,10 +106,10 @@ func (r *reading) countRows(path string, options table.Options) error {
 
 func questionOf(row table.Row, cleaner *htmlCleaner, ids *idReader) (Question, error) {
 	question := Question{
-		ID:         ids.one(unlessPlaceholder(row.Text(idColumn))),
+		ID:         ids.one(UnlessPlaceholder(row.Text(idColumn))),
 		Title:      cleaner.text(row, questionColumn),
-		Body:       unlessPlaceholder(withoutBanner(cleaner.text(row, bodyColumn))),
-		Answer:     unlessPlaceholder(cleaner.text(row, answerColumn)),
+		Body:       UnlessPlaceholder(withoutBanner(cleaner.text(row, bodyColumn))),
+		Answer:     UnlessPlaceholder(cleaner.text(row, answerColumn)),
 		Duplicates: ids.list(row.List(duplicatesColumn), row.Line),
 	}
 	var err error
@@ -151,9 +151,9 @@ func isTotal(row table.Row) bool {
 	return labelled
 }
 
-// unlessPlaceholder drops what databases and spreadsheets write for "no value". Scored as an answer,
+// UnlessPlaceholder drops what databases and spreadsheets write for "no value". Scored as an answer,
 // it would count against its question.
-func unlessPlaceholder(text string) string {
+func UnlessPlaceholder(text string) string {
 	switch text {
 	case "NULL", `\N`, "NaN", "N/A", "#N/A", "#REF!", "#VALUE!":
 		return ""

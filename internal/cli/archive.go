@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"match2/internal/grid"
 	"match2/internal/safetext"
 )
 
@@ -121,9 +122,4 @@ func (s *statusLine) outcome() error {
 	return withExitCode(exitPartial, fmt.Errorf("finished, but skipped %s; see above", countOf(s.problems, "item")))
 }
 
-func countOf(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}
+func countOf(count int, noun string) string { return grid.Count(count, noun, noun+"s") }

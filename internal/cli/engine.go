@@ -23,9 +23,12 @@ func openEngine(command *cobra.Command) (*onnx.Engine, error) {
 	return loadEngine(command, config)
 }
 
+func newFetcher(command *cobra.Command, config env.Config) fetch.Fetcher {
+	return fetch.Fetcher{Home: bundle.Home(config.Home), From: config.FetchFrom, Progress: command.ErrOrStderr()}
+}
+
 func fetchMissing(command *cobra.Command, config env.Config) error {
-	fetcher := fetch.Fetcher{Home: bundle.Home(config.Home), From: config.FetchFrom, Progress: command.ErrOrStderr()}
-	return fetcher.Needed(command.Context(), config.Library == "", nil)
+	return newFetcher(command, config).Needed(command.Context(), config.Library == "", nil)
 }
 
 func loadEngine(command *cobra.Command, config env.Config) (*onnx.Engine, error) {

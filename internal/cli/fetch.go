@@ -6,9 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/bundle"
 	"match2/internal/env"
-	"match2/internal/fetch"
 )
 
 func newFetchCommand() *cobra.Command {
@@ -29,9 +27,8 @@ and a corrupt one is replaced. HF_ENDPOINT and HF_TOKEN name another hub and its
 			if err != nil {
 				return err
 			}
-			fetcher := fetch.Fetcher{
-				Home: bundle.Home(config.Home), From: cmp.Or(from, config.FetchFrom), Repair: true, Progress: command.ErrOrStderr(),
-			}
+			fetcher := newFetcher(command, config)
+			fetcher.From, fetcher.Repair = cmp.Or(from, fetcher.From), true
 			if err := fetcher.Needed(command.Context(), config.Library == "", names); err != nil {
 				return err
 			}

@@ -6,6 +6,9 @@ import "time"
 // Format is the version of Record.
 const Format = 1
 
+// FallbackScore marks results that kept the search's order. No model gives it.
+const FallbackScore = -1
+
 // Record is one line of the exposure log. It holds no user's text.
 type Record struct {
 	Format     int       `json:"format"`

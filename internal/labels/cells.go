@@ -4,28 +4,19 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"match2/internal/archive"
 )
-
-// blanks are what databases and spreadsheets write for "no value".
-var blanks = []string{"NULL", `\N`, "NaN", "N/A", "#N/A", "#REF!", "#VALUE!"}
-
-func unlessBlank(cell string) string {
-	if slices.Contains(blanks, cell) {
-		return ""
-	}
-	return cell
-}
 
 var floatID = regexp.MustCompile(`^(0|[1-9]\d*)\.0$`)
 
 // ParseID reads an id as an import does: 007 stays so, but pandas' 12.0 is 12. It is empty if there is none.
 func ParseID(cell string) string {
-	return floatID.ReplaceAllString(norm.NFC.String(unlessBlank(cell)), "$1")
+	return floatID.ReplaceAllString(norm.NFC.String(archive.UnlessPlaceholder(cell)), "$1")
 }
 
 // ParseGrade reads a label: 0 for no, and 1 or a higher whole number for yes.

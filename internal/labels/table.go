@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"match2/internal/archive"
 	"match2/internal/table"
 	"match2/internal/textfile"
 	"match2/reranker"
@@ -175,7 +176,7 @@ func (r *reading) pair(row table.Row, question string) error {
 		return err
 	}
 	r.Pairs = true
-	texts := reranker.Candidate{Question: text(row, candidateColumn), Answer: unlessBlank(text(row, answerColumn))}
+	texts := reranker.Candidate{Question: text(row, candidateColumn), Answer: archive.UnlessPlaceholder(text(row, answerColumn))}
 	if r.pairIDs[texts] == "" {
 		r.pairIDs[texts] = fmt.Sprintf("candidate-%d", len(r.pairIDs)+1)
 	}

@@ -17,11 +17,8 @@ import (
 	"match2/internal/textfile"
 )
 
-const (
-	fallbackScore = -1
-	// comparedResults is how deep a shadow's ranking is compared with the one shown.
-	comparedResults = 5
-)
+// comparedResults is how deep a shadow's ranking is compared with the one shown.
+const comparedResults = 5
 
 var (
 	badRecord      = tally.Kind{Code: "bad_record", Message: "a line of the log that could not be read"}
@@ -131,7 +128,7 @@ func (j *joining) rankingOf(record exposure.Record, chosen []*outcome) *ranking 
 		if i < comparedResults {
 			r.top = append(r.top, maphash.String(j.seed, result.ID))
 		}
-		r.fallback = r.fallback || result.Score == fallbackScore
+		r.fallback = r.fallback || result.Score == exposure.FallbackScore
 		for _, o := range chosen {
 			if slices.Contains(o.uuids, result.ID) {
 				o.shown = o.shown || !record.Shadow

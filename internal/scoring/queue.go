@@ -23,7 +23,7 @@ func NewQueue(size int, registerer prometheus.Registerer) *Queue {
 		Name: "match2_queue_refused_total", Help: "Requests refused because the queue was full.",
 	})}
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "match2_queue_length", Help: "Requests waiting or being scored."},
-		func() float64 { return float64(q.Length()) })
+		func() float64 { return float64(len(q.places)) })
 	return q
 }
 
@@ -37,6 +37,3 @@ func (q *Queue) Enter() (leave func(), err error) {
 		return nil, fmt.Errorf("%w (%d, as MATCH2_QUEUE_SIZE allows); try again shortly", reranker.ErrBusy, cap(q.places))
 	}
 }
-
-// Length returns the number of places taken.
-func (q *Queue) Length() int { return len(q.places) }

@@ -61,10 +61,10 @@ func readJSON(w http.ResponseWriter, r *http.Request, target any) error {
 		}
 		return invalid("%q cannot be a JSON %s", wrongType.Field, wrongType.Value)
 	}
-	if err != nil && !errors.Is(err, reranker.ErrInvalid) {
+	if err != nil {
 		return invalid("the body is not readable JSON: %w", err)
 	}
-	return err
+	return nil
 }
 
 func invalid(format string, values ...any) error {
