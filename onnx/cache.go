@@ -9,7 +9,7 @@ import (
 )
 
 // entryOverhead covers the key, slice headers and the cache's own bookkeeping.
-const entryOverhead = 320
+const entryOverhead = 200
 
 // cacheKey is made of the model and the content alone. An edited text is a new key, so nothing is ever stale.
 type cacheKey [sha256.Size]byte
@@ -24,36 +24,27 @@ func keyOf(model [sha256.Size]byte, t text) (key cacheKey) {
 
 // cache holds encoded texts up to a number of bytes. A nil cache holds nothing.
 type cache struct {
-	entries *otter.Cache[cacheKey, *encoding]
+	entries *otter.Cache[cacheKey, encoding]
 }
 
 func newCache(bytes uint64) *cache {
 	if bytes == 0 {
 		return nil
 	}
-	return &cache{otter.Must(&otter.Options[cacheKey, *encoding]{
+	return &cache{otter.Must(&otter.Options[cacheKey, encoding]{
 		MaximumWeight: bytes,
-		Weigher:       func(_ cacheKey, e *encoding) uint32 { return uint32(e.bytes() + entryOverhead) },
+		Weigher:       func(_ cacheKey, e encoding) uint32 { return uint32(cap(e) + entryOverhead) },
 	})}
 }
 
-func (c *cache) get(key cacheKey) (*encoding, bool) {
+func (c *cache) get(key cacheKey) (encoding, bool) {
 	if c == nil {
 		return nil, false
 	}
 	return c.entries.GetIfPresent(key)
 }
 
-// has does not count as a use of the entry.
-func (c *cache) has(key cacheKey) bool {
-	if c == nil {
-		return false
-	}
-	_, found := c.entries.GetEntryQuietly(key)
-	return found
-}
-
-func (c *cache) put(key cacheKey, e *encoding) {
+func (c *cache) put(key cacheKey, e encoding) {
 	if c != nil {
 		c.entries.Set(key, e)
 	}

@@ -20,7 +20,7 @@ type crossEncoder struct {
 }
 
 func loadCrossEncoder(b *bundle.Bundle, on device, workers *workers) (model, error) {
-	encoder, err := loadEncoder(b, on, []string{"logit"})
+	encoder, err := loadEncoder(b, bundle.EncoderGraph, on, []string{"logit"})
 	if err != nil {
 		return nil, err
 	}

@@ -11,18 +11,17 @@ import (
 	ort "github.com/yalue/onnxruntime_go"
 )
 
-const gpuBytesPerGraph = 2 << 30
-
-func addCUDA(options *ort.SessionOptions, index int) error {
+func addCUDA(options *ort.SessionOptions, on device) error {
 	cuda, err := ort.NewCUDAProviderOptions()
 	if err != nil {
 		return err
 	}
 	defer destroy(cuda)
 	err = cuda.Update(map[string]string{
-		"device_id":     strconv.Itoa(index),
-		"gpu_mem_limit": strconv.FormatInt(gpuBytesPerGraph, 10),
-		"use_tf32":      "0", // it rounds products to 10 bits, and scores would differ from the CPU's
+		"device_id":             strconv.Itoa(on.index),
+		"gpu_mem_limit":         strconv.FormatUint(on.memory, 10),
+		"arena_extend_strategy": "kSameAsRequested", // doubling would reach the limit with half of it unused
+		"use_tf32":              "0",                // it rounds products to 10 bits, and float32 would not be float32
 	})
 	if err != nil {
 		return err

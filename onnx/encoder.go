@@ -17,9 +17,12 @@ type encoder struct {
 	*graph
 	tokenizer *wordpiece.Tokenizer
 	device    device
+	// alone is set for int8, whose scales come from the whole input: a text in a batch would depend on the others.
+	alone bool
+	onGPU chan struct{}
 }
 
-func loadEncoder(b *bundle.Bundle, on device, outputs []string) (encoder, error) {
+func loadEncoder(b *bundle.Bundle, file string, on device, outputs []string) (encoder, error) {
 	weightsFolder, err := b.WeightsFolder()
 	if err != nil {
 		return encoder{}, err
@@ -35,17 +38,33 @@ func loadEncoder(b *bundle.Bundle, on device, outputs []string) (encoder, error)
 	if on.cuda {
 		defer holdSignalHandlers()()
 	}
-	g, err := loadGraph(b, bundle.EncoderGraph, weightsFolder, on, []string{"input_ids", "token_type_ids", "attention_mask"}, outputs)
+	g, err := loadGraph(b, b.GraphFile(file), weightsFolder, on, []string{"input_ids", "token_type_ids", "attention_mask"}, outputs)
 	if err != nil {
 		return encoder{}, err
 	}
-	e := encoder{g, tokenizer, on}
-	// A GPU loads its kernels on first use, and only then shows whether it works.
-	if _, err := e.encode([]wordpiece.Sequence{tokenizer.Single(nil)}); err != nil {
+	e := encoder{g, tokenizer, on, b.Precision == bundle.Int8, make(chan struct{}, gpuRuns)}
+	if err := e.warmUp(max(b.Tokens.Answer, b.Tokens.Question, b.Tokens.Pair-2)); err != nil {
 		e.close()
 		return encoder{}, fmt.Errorf("model %q does not run on %s: %w", b.Name, on, err)
 	}
 	return e, nil
+}
+
+// warmUp makes a GPU load its kernels and take a full batch's memory, which shows whether it works.
+func (e encoder) warmUp(tokens int) error {
+	batch := []wordpiece.Sequence{e.tokenizer.Single(nil)}
+	if e.device.cuda {
+		batch = slices.Repeat([]wordpiece.Sequence{e.tokenizer.Single(make([]int64, tokens))}, 1+e.device.batchTokens()/tokens)
+	}
+	_, err := e.encode(batch)
+	return err
+}
+
+func (e encoder) orNoWords(content string) string {
+	if _, hasTokens := e.tokenizer.Encode(content, 0); !hasTokens {
+		return noWords
+	}
+	return content
 }
 
 // encode runs one batch, whose first sequence is its longest.
@@ -61,6 +80,10 @@ func (e encoder) encode(sequences []wordpiece.Sequence) ([]tensor, error) {
 			}
 		}
 	}
+	if e.device.cuda {
+		e.onGPU <- struct{}{}
+		defer func() { <-e.onGPU }()
+	}
 	return e.run([]tensor{{shape: shape, ints: ids}, {shape: shape, ints: types}, {shape: shape, ints: mask}})
 }
 
@@ -70,7 +93,7 @@ func (e encoder) batchesOf(sequences []wordpiece.Sequence) (batches [][]int) {
 	order := longestFirst(len(sequences), length)
 	for len(order) > 0 {
 		longest, rows := length(order[0]), 1
-		for rows < len(order) && rows*longest < e.device.batchTokens() && 4*length(order[rows]) >= 3*longest {
+		for !e.alone && rows < len(order) && rows*longest < e.device.batchTokens() && 4*length(order[rows]) >= 3*longest {
 			rows++
 		}
 		batches, order = append(batches, order[:rows]), order[rows:]

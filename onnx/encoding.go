@@ -1,8 +1,8 @@
 package onnx
 
 import (
+	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"match2/internal/bundle"
 )
@@ -13,77 +13,84 @@ type text struct {
 	limit   int
 }
 
-// encoding is what a split model keeps of a text. It never changes once made.
-type encoding struct {
-	tokens   int // without [CLS] and [SEP]
-	cut      bool
-	features [][]float32 // in the manifest's order; nil when there are no tokens
+// encoding is what a model keeps of a text: a header, then its values. It never changes once made.
+// A split model's values are its features, in the manifest's order; a text without tokens has none.
+type encoding []byte
+
+const headerBytes = 4 // 16 bits of tokens, then 16 of whether the text was cut
+
+func newEncoding(tokens int, cut bool, valueBytes int) encoding {
+	e := make(encoding, headerBytes, headerBytes+valueBytes)
+	binary.LittleEndian.PutUint16(e, uint16(tokens))
+	if cut {
+		e[2] = 1
+	}
+	return e
 }
 
-func (e *encoding) bytes() (total int) {
-	for _, values := range e.features {
-		total += 4 * cap(values)
+// tokens leaves out [CLS] and [SEP].
+func (e encoding) tokens() int    { return int(binary.LittleEndian.Uint16(e)) }
+func (e encoding) cut() bool      { return e[2] != 0 }
+func (e encoding) values() []byte { return e[headerBytes:] }
+
+func (e encoding) feature(features []bundle.Feature, i int) []byte {
+	if e.tokens() == 0 {
+		return nil
+	}
+	return e.values()[featureBytes(features[:i], e.tokens()):][:features[i].Bytes(e.tokens())]
+}
+
+func featureBytes(features []bundle.Feature, tokens int) (total int) {
+	for _, feature := range features {
+		total += feature.Bytes(tokens)
 	}
 	return total
 }
 
-// fill copies a text's features out of its row of the encoder's outputs, so that it does not pin the batch.
-func (e *encoding) fill(features []bundle.Feature, outputs []tensor, row, rows, length int) error {
-	e.features = make([][]float32, len(features))
+// appendRow copies a text's features out of its row of the encoder's outputs, which are padded to length tokens.
+func (e encoding) appendRow(features []bundle.Feature, outputs []tensor, row, rows, length int) (encoding, error) {
 	for i, feature := range features {
-		stride, start, size := feature.Width, 0, feature.Width
+		values, stride := outputs[i].bytes(), feature.Bytes(length)
+		if len(values) != rows*stride {
+			return nil, fmt.Errorf("the encoder's output %s does not have the manifest's width and type; export the bundle again", feature.Name)
+		}
+		values = values[row*stride:]
 		if feature.PerToken {
-			stride, start, size = length*feature.Width, feature.Width, e.tokens*feature.Width
+			values = values[feature.Bytes(1):] // [CLS]
 		}
-		if len(outputs[i].floats) != rows*stride {
-			return fmt.Errorf("the encoder's output %s does not have the manifest's width; export the bundle again", feature.Name)
-		}
-		e.features[i] = slices.Clone(outputs[i].floats[row*stride+start:][:size])
+		e = append(e, values[:feature.Bytes(e.tokens())]...)
 	}
-	return nil
+	return e, nil
 }
 
 // gather pads encodings with zeros into the match graph's inputs for one role: each feature, then the mask.
-func gather(features []bundle.Feature, encodings []*encoding, memory *scratch) []tensor {
+func gather(features []bundle.Feature, encodings []encoding, memory *scratch) []tensor {
 	rows, length := len(encodings), 1
 	for _, e := range encodings {
-		length = max(length, e.tokens)
+		length = max(length, e.tokens())
 	}
-	tensors := make([]tensor, 0, len(features)+1)
+	tensors := make([]tensor, len(features), len(features)+1)
 	for i, feature := range features {
-		shape, stride := shapeOf(rows, feature.Width), feature.Width
-		if feature.PerToken {
-			shape, stride = shapeOf(rows, length, feature.Width), length*feature.Width
-		}
+		stride := feature.Bytes(length)
 		values := memory.take(rows * stride)
 		for row, e := range encodings {
 			target := values[row*stride:][:stride]
-			if e.tokens > 0 {
-				target = target[copy(target, e.features[i]):]
-			}
-			clear(target)
+			clear(target[copy(target, e.feature(features, i)):])
 		}
-		tensors = append(tensors, tensor{shape: shape, floats: values})
+		if tensors[i].shape = shapeOf(rows, feature.Width); feature.PerToken {
+			tensors[i].shape = shapeOf(rows, length, feature.Width)
+		}
+		if feature.Type == bundle.Int8 {
+			tensors[i].smalls = viewAs[int8](values)
+		} else {
+			tensors[i].floats = viewAs[float32](values)
+		}
 	}
 	mask := make([]float32, rows*length)
 	for row, e := range encodings {
-		for token := range e.tokens {
+		for token := range e.tokens() {
 			mask[row*length+token] = 1
 		}
 	}
 	return append(tensors, tensor{shape: shapeOf(rows, length), floats: mask})
-}
-
-// scratch hands out memory that is not zeroed, and is reused from one batch to the next.
-type scratch struct {
-	values []float32
-	used   int
-}
-
-func (s *scratch) take(size int) []float32 {
-	if s.used+size > len(s.values) {
-		s.values = make([]float32, 2*(s.used+size))
-	}
-	s.used += size
-	return s.values[s.used-size : s.used]
 }

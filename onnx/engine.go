@@ -18,6 +18,8 @@ type Config struct {
 	Home       string // as MATCH2_HOME
 	Library    string // an ONNX Runtime library to use instead of the one under Home
 	Device     string // as MATCH2_DEVICE; empty means auto
+	Precision  string // as MATCH2_PRECISION; empty means auto
+	GPUBytes   uint64 // the most GPU memory for each encoder; 0 means 2 GiB
 	Threads    int    // 0 means every core
 	CacheBytes uint64 // 0 means no cache
 	// Warn is told when a replaced bundle cannot be loaded, and the old one goes on serving.
@@ -54,12 +56,17 @@ func Open(config Config) (*Engine, error) {
 }
 
 func open(config Config, on device) (*Engine, error) {
+	precision, err := on.precision(config.Precision)
+	if err != nil {
+		return nil, err
+	}
+	on.memory = cmp.Or(config.GPUBytes, defaultGPUBytes)
 	home := bundle.Home(config.Home)
 	if err := startRuntime(home, config.Library, on.cuda); err != nil {
 		return nil, err
 	}
 	cache, workers := newCache(config.CacheBytes), newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)))
-	engine := &Engine{device: on.String(), models: newRegistry(home, config.Warn, func(b *bundle.Bundle) (model, error) {
+	engine := &Engine{device: on.String(), models: newRegistry(home, precision, config.Warn, func(b *bundle.Bundle) (model, error) {
 		if b.Kind == bundle.Split {
 			return loadSplit(b, on, workers, cache)
 		}

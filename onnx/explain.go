@@ -33,14 +33,12 @@ func (m *split) explain(ctx context.Context, query string, candidate reranker.Ca
 	if err != nil {
 		return Explanation{}, err
 	}
-	questions, answers, err := job.encodeCandidates(ctx, []reranker.Candidate{candidate})
-	if err != nil {
-		return Explanation{}, err
-	}
 	var outputs []tensor
-	err = m.workers.each(ctx, 1, false, func(int) (err error) {
-		outputs, err = m.matchBatch(encodedQuery, questions, answers)
-		return err
+	err = job.withCandidates(ctx, []reranker.Candidate{candidate}, func(questions, answers []encoding) error {
+		return m.workers.each(ctx, 1, false, func(int) (err error) {
+			outputs, err = m.matchBatch(m.inspect, encodedQuery, questions, answers)
+			return err
+		})
 	})
 	if err != nil {
 		return Explanation{}, err
@@ -52,7 +50,7 @@ func (m *split) explain(ctx context.Context, query string, candidate reranker.Ca
 	}
 	e := Explanation{
 		QueryTokens:        m.tokens(query, m.bundle.Tokens.Question),
-		QuestionTokens:     m.tokens(m.orNoWords(candidate.Question), m.bundle.Tokens.Question),
+		QuestionTokens:     m.tokens(m.encoder.orNoWords(candidate.Question), m.bundle.Tokens.Question),
 		AnswerTokens:       m.tokens(candidate.Answer, m.bundle.Tokens.Answer),
 		Gate:               float64(outputs[outGate].floats[0]),
 		Score:              with[0],

@@ -8,21 +8,6 @@ import (
 	"match2/internal/bundle"
 )
 
-// tensor is a graph's input or output. It has either floats or ints.
-type tensor struct {
-	shape  []int64
-	floats []float32
-	ints   []int64
-}
-
-func shapeOf(sizes ...int) []int64 {
-	shape := make([]int64, len(sizes))
-	for i, size := range sizes {
-		shape[i] = int64(size)
-	}
-	return shape
-}
-
 func loadGraph(b *bundle.Bundle, file, weightsFolder string, on device, inputs, outputs []string) (*graph, error) {
 	content, err := b.Read(file)
 	if err != nil {

@@ -23,9 +23,10 @@ var errClosed = errors.New("the scorer is shutting down")
 
 // registry loads models on first use, and again when their manifests change.
 type registry struct {
-	home bundle.Home
-	load func(*bundle.Bundle) (model, error)
-	warn func(error)
+	home      bundle.Home
+	precision string
+	load      func(*bundle.Bundle) (model, error)
+	warn      func(error)
 
 	mutex   sync.Mutex
 	entries map[string]*entry
@@ -48,11 +49,11 @@ type loaded struct {
 	users  sync.WaitGroup
 }
 
-func newRegistry(home bundle.Home, warn func(error), load func(*bundle.Bundle) (model, error)) *registry {
+func newRegistry(home bundle.Home, precision string, warn func(error), load func(*bundle.Bundle) (model, error)) *registry {
 	if warn == nil {
 		warn = func(error) {}
 	}
-	return &registry{home: home, load: load, warn: warn, entries: map[string]*entry{}}
+	return &registry{home: home, precision: precision, load: load, warn: warn, entries: map[string]*entry{}}
 }
 
 func (r *registry) names() []string {
@@ -90,7 +91,7 @@ func (r *registry) bundleOf(name string) (*bundle.Bundle, error) {
 	unused := e.current == nil
 	e.mutex.Unlock()
 	if unused {
-		return e.open()
+		return r.open(e)
 	}
 	m, err := r.acquire(e)
 	if err != nil {
@@ -98,6 +99,14 @@ func (r *registry) bundleOf(name string) (*bundle.Bundle, error) {
 	}
 	defer m.users.Done()
 	return m.bundle, nil
+}
+
+func (r *registry) open(e *entry) (*bundle.Bundle, error) {
+	b, err := e.open()
+	if err != nil {
+		return nil, err
+	}
+	return b.In(r.precision), nil
 }
 
 func (r *registry) add(name, folder string) error {
@@ -162,7 +171,7 @@ func (r *registry) acquire(e *entry) (*loaded, error) {
 }
 
 func (r *registry) refresh(e *entry) error {
-	b, err := e.open()
+	b, err := r.open(e)
 	if err != nil || e.current != nil && e.current.bundle.ID == b.ID {
 		return err
 	}

@@ -59,7 +59,10 @@ func newGraph(content []byte, weightsFolder string, on device, inputs, outputs [
 		options.AddSessionConfigEntry("session.model_external_initializers_file_folder_path", weightsFolder),
 	)
 	if err == nil && on.cuda {
-		err = addCUDA(options, on.index)
+		err = addCUDA(options, on)
+	}
+	if err == nil && on.profile != "" {
+		err = options.EnableProfiling(on.profile)
 	}
 	if err != nil {
 		return nil, err
@@ -92,20 +95,27 @@ func (g *graph) run(inputs []tensor) ([]tensor, error) {
 	}
 	outputs := make([]tensor, g.outputs)
 	for i, value := range values[len(inputs):] {
-		output, isFloat := value.(*ort.Tensor[float32])
-		if !isFloat {
-			return nil, errors.New("the model's outputs must be float32; export the bundle again")
+		switch output := value.(type) {
+		case *ort.Tensor[float32]:
+			outputs[i] = tensor{shape: output.GetShape(), floats: output.GetData()}
+		case *ort.Tensor[int8]:
+			outputs[i] = tensor{shape: output.GetShape(), smalls: output.GetData()}
+		default:
+			return nil, errors.New("the model's outputs must be float32 or int8; export the bundle again")
 		}
-		outputs[i] = tensor{shape: output.GetShape(), floats: output.GetData()}
 	}
 	return outputs, nil
 }
 
 func newValue(t tensor) (ort.Value, error) {
-	if t.ints != nil {
+	switch {
+	case t.ints != nil:
 		return ort.NewTensor(t.shape, t.ints)
+	case t.smalls != nil:
+		return ort.NewTensor(t.shape, t.smalls)
+	default:
+		return ort.NewTensor(t.shape, t.floats)
 	}
-	return ort.NewTensor(t.shape, t.floats)
 }
 
 func (g *graph) close() {

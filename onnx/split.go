@@ -13,8 +13,6 @@ import (
 const (
 	// windowSize bounds the encodings that one request holds at a time.
 	windowSize = 64
-	// fewMisses is how many answers a window may encode without waiting for a turn.
-	fewMisses = 4
 	// matchRows keeps a batch of the match graph within a core's own cache.
 	matchRows = 9
 )
@@ -37,38 +35,53 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 type split struct {
 	bundle  *bundle.Bundle
 	encoder encoder
-	match   *graph
-	workers *workers
-	cache   *cache
+	// match gives the logit alone. inspect is the same graph with all its outputs.
+	match, inspect *graph
+	workers        *workers
+	cache          *cache
+	encodingNow    claims
+
+	exactMutex sync.Mutex
+	exact      encoder // for sentence vectors, loaded on first use
+}
+
+func featureNames(b *bundle.Bundle) (names []string) {
+	for _, feature := range b.Features {
+		names = append(names, feature.Name)
+	}
+	return names
 }
 
 func loadSplit(b *bundle.Bundle, on device, workers *workers, cache *cache) (model, error) {
-	var features, inputs []string
-	for _, feature := range b.Features {
-		features = append(features, feature.Name)
-	}
+	var inputs []string
 	for _, role := range []string{"query_", "question_", "answer_"} {
-		for _, feature := range features {
-			inputs = append(inputs, role+feature)
+		for _, name := range append(featureNames(b), "mask") {
+			inputs = append(inputs, role+name)
 		}
-		inputs = append(inputs, role+"mask")
 	}
-	encoder, err := loadEncoder(b, on, features)
-	if err != nil {
-		return nil, err
-	}
+	m := &split{bundle: b, workers: workers, cache: cache, encodingNow: newClaims()}
+	var err error
+	m.encoder, err = loadEncoder(b, bundle.EncoderGraph, on, featureNames(b))
 	// The match graph is small, and its inputs lie in the cache, in main memory.
-	match, err := loadGraph(b, bundle.MatchGraph, b.PretrainedFolder, device{}, inputs, matchOutputs)
+	if err == nil {
+		m.match, err = loadGraph(b, bundle.MatchGraph, b.PretrainedFolder, device{}, inputs, matchOutputs[:outLogit+1])
+	}
+	if err == nil {
+		m.inspect, err = loadGraph(b, bundle.MatchGraph, b.PretrainedFolder, device{}, inputs, matchOutputs)
+	}
 	if err != nil {
-		encoder.close()
+		m.close()
 		return nil, err
 	}
-	return &split{b, encoder, match, workers, cache}, nil
+	return m, nil
 }
 
 func (m *split) close() {
-	m.encoder.close()
-	m.match.close()
+	for _, g := range []*graph{m.encoder.graph, m.exact.graph, m.match, m.inspect} {
+		if g != nil {
+			g.close()
+		}
+	}
 }
 
 func (m *split) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
@@ -79,11 +92,14 @@ func (m *split) score(ctx context.Context, request reranker.Request) (reranker.R
 	}
 	var scores []reranker.Score
 	for window := range slices.Chunk(request.Candidates, windowSize) {
-		matched, err := job.scoreWindow(ctx, query, window)
+		err := job.withCandidates(ctx, window, func(questions, answers []encoding) error {
+			matched, err := job.matchAll(ctx, query, questions, answers)
+			scores = append(scores, matched...)
+			return err
+		})
 		if err != nil {
 			return reranker.Result{}, err
 		}
-		scores = append(scores, matched...)
 	}
 	return reranker.Result{Scores: scores, Stats: job.stats}, nil
 }
@@ -95,43 +111,18 @@ type job struct {
 	stats      reranker.Stats
 }
 
-func (j *job) scoreWindow(ctx context.Context, query *encoding, window []reranker.Candidate) ([]reranker.Score, error) {
-	// Background work could hold a turn for ever, and a few misses are not worth the wait.
-	if !j.background && j.misses(window) > fewMisses {
-		if err := j.workers.turns.Acquire(ctx, 1); err != nil {
-			return nil, err
-		}
-		defer j.workers.turns.Release(1)
-	}
-	questions, answers, err := j.encodeCandidates(ctx, window)
-	if err != nil {
-		return nil, err
-	}
-	return j.matchAll(ctx, query, questions, answers)
-}
-
-// misses counts the answers that are not cached. They are nearly all of a candidate's size.
-func (j *job) misses(window []reranker.Candidate) (count int) {
-	for _, candidate := range window {
-		if candidate.Answer != "" && !j.cache.has(keyOf(j.bundle.ID, text{candidate.Answer, j.bundle.Tokens.Answer})) {
-			count++
-		}
-	}
-	return count
-}
-
 func addTimeSince(seconds *float64, start time.Time) { *seconds += time.Since(start).Seconds() }
 
-func (j *job) matchAll(ctx context.Context, query *encoding, questions, answers []*encoding) ([]reranker.Score, error) {
+func (j *job) matchAll(ctx context.Context, query encoding, questions, answers []encoding) ([]reranker.Score, error) {
 	defer addTimeSince(&j.stats.MatchSeconds, time.Now())
 	scores := make([]reranker.Score, len(questions))
 	for i, answer := range answers {
-		scores[i].AnswerUsed = answer.tokens > 0
+		scores[i].AnswerUsed = answer.tokens() > 0
 	}
-	order := longestFirst(len(questions), func(i int) int { return questions[i].tokens })
+	order := longestFirst(len(questions), func(i int) int { return questions[i].tokens() })
 	batches := slices.Collect(slices.Chunk(order, matchRows))
 	return scores, j.workers.each(ctx, len(batches), j.background, func(i int) error {
-		outputs, err := j.matchBatch(query, pick(questions, batches[i]), pick(answers, batches[i]))
+		outputs, err := j.matchBatch(j.match, query, pick(questions, batches[i]), pick(answers, batches[i]))
 		if err != nil {
 			return err
 		}
@@ -139,13 +130,13 @@ func (j *job) matchAll(ctx context.Context, query *encoding, questions, answers 
 	})
 }
 
-func (m *split) matchBatch(query *encoding, questions, answers []*encoding) ([]tensor, error) {
+func (m *split) matchBatch(g *graph, query encoding, questions, answers []encoding) ([]tensor, error) {
 	memory, _ := scratches.Get().(*scratch)
 	defer scratches.Put(memory)
 	memory.used = 0
 	var inputs []tensor
-	for _, role := range [][]*encoding{{query}, questions, answers} {
+	for _, role := range [][]encoding{{query}, questions, answers} {
 		inputs = append(inputs, gather(m.bundle.Features, role, memory)...)
 	}
-	return m.match.run(inputs)
+	return g.run(inputs)
 }

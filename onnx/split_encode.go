@@ -2,114 +2,139 @@ package onnx
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"time"
 
-	"match2/internal/bundle"
 	"match2/internal/wordpiece"
 	"match2/reranker"
 )
 
 const (
 	// noWords stands in for a text that must have a token and has none.
-	noWords       = "[UNK]"
-	pooledFeature = "pooled"
+	noWords = "[UNK]"
+	// fewMisses is how many texts a window may encode without waiting for a turn.
+	fewMisses = 8
 )
+
+// miss is a text that the cache lacks.
+type miss struct {
+	key      cacheKey
+	sequence wordpiece.Sequence
+	cut      bool
+	result   *encoding
+}
 
 // encodeQuery keeps the query out of the cache and of the candidates' batches,
 // so that it is the same to the last bit whatever else is cached.
-func (j *job) encodeQuery(ctx context.Context, query string) (*encoding, error) {
-	encodings, err := j.encode(ctx, []text{{query, j.bundle.Tokens.Question}}, nil)
-	if err != nil {
-		return nil, err
-	}
-	if encodings[0].tokens == 0 {
+func (j *job) encodeQuery(ctx context.Context, query string) (encoding, error) {
+	encodings, misses := j.lookUp([]text{{query, j.bundle.Tokens.Question}}, nil)
+	if len(misses) == 0 {
 		return nil, errNoTokens
 	}
-	return encodings[0], nil
+	err := j.encode(ctx, j.encoder, misses, nil)
+	return encodings[0], err
 }
 
-func (j *job) encodeCandidates(ctx context.Context, candidates []reranker.Candidate) (questions, answers []*encoding, err error) {
+// withCandidates passes on the encodings of a window of candidates, which use must not keep.
+func (j *job) withCandidates(ctx context.Context, window []reranker.Candidate, use func(questions, answers []encoding) error) error {
 	var texts distinct[text]
-	questionPlaces, answerPlaces := make([]int, len(candidates)), make([]int, len(candidates))
-	for i, candidate := range candidates {
-		questionPlaces[i] = texts.add(text{j.orNoWords(candidate.Question), j.bundle.Tokens.Question})
+	questionPlaces, answerPlaces := make([]int, len(window)), make([]int, len(window))
+	for i, candidate := range window {
+		questionPlaces[i] = texts.add(text{j.encoder.orNoWords(candidate.Question), j.bundle.Tokens.Question})
 		answerPlaces[i] = texts.add(text{candidate.Answer, j.bundle.Tokens.Answer})
 	}
-	encodings, err := j.encode(ctx, texts.values, j.cache)
-	if err != nil {
-		return nil, nil, err
+	encodings, misses := j.lookUp(texts.values, j.cache)
+	// Background work could hold a turn for ever, and a few misses are not worth the wait.
+	if !j.background && len(misses) > fewMisses {
+		if err := j.workers.turns.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer j.workers.turns.Release(1)
 	}
-	return pick(encodings, questionPlaces), pick(encodings, answerPlaces), nil
+	if err := j.encode(ctx, j.encoder, misses, j.cache); err != nil {
+		return err
+	}
+	return use(pick(encodings, questionPlaces), pick(encodings, answerPlaces))
 }
 
-func (m *split) orNoWords(content string) string {
-	if _, hasTokens := m.encoder.tokenizer.Encode(content, 0); !hasTokens {
-		return noWords
-	}
-	return content
-}
-
-// encode caches each batch as it ends, so a cancelled request still leaves its work for the next.
-func (j *job) encode(ctx context.Context, texts []text, cache *cache) ([]*encoding, error) {
+// lookUp returns the encodings that take no encoder. The others are nil until their misses are encoded.
+func (j *job) lookUp(texts []text, cache *cache) (encodings []encoding, misses []miss) {
 	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
-	encodings := make([]*encoding, len(texts))
-	var missing []*encoding
-	var keys []cacheKey
-	var sequences []wordpiece.Sequence
+	encodings = make([]encoding, len(texts))
 	for i, t := range texts {
 		key := keyOf(j.bundle.ID, t)
-		e, cached := cache.get(key)
+		var cached, cut bool
+		if t.content != "" {
+			encodings[i], cached = cache.get(key)
+		}
 		if cached {
 			j.stats.CachedTexts++
+			cut = encodings[i].cut()
+		} else if ids, isCut := j.encoder.tokenizer.Encode(t.content, t.limit); len(ids) == 0 {
+			encodings[i] = newEncoding(0, false, 0)
 		} else {
-			ids, cut := j.encoder.tokenizer.Encode(t.content, t.limit)
-			if e = (&encoding{tokens: len(ids), cut: cut}); e.tokens > 0 {
-				missing, keys, sequences = append(missing, e), append(keys, key), append(sequences, j.encoder.tokenizer.Single(ids))
-				j.stats.EncodedTexts++
-				j.stats.Tokens += e.tokens + 2
-			}
+			cut = isCut
+			misses = append(misses, miss{key, j.encoder.tokenizer.Single(ids), cut, &encodings[i]})
 		}
-		if encodings[i] = e; e.cut {
+		if cut {
 			j.stats.CutTexts++
 		}
 	}
-	batches := j.encoder.batchesOf(sequences)
-	return encodings, j.workers.each(ctx, len(batches), j.background, func(i int) error {
-		batch := pick(sequences, batches[i])
-		outputs, err := j.encoder.encode(batch)
-		if err != nil {
-			return err
-		}
-		for row, place := range batches[i] {
-			if err := missing[place].fill(j.bundle.Features, outputs, row, len(batch), len(batch[0].IDs)); err != nil {
-				return err
-			}
-			cache.put(keys[place], missing[place])
-		}
-		return nil
-	})
+	return encodings, misses
 }
 
-func (m *split) embed(ctx context.Context, contents []string) ([][]float32, error) {
-	pooled := slices.IndexFunc(m.bundle.Features, func(f bundle.Feature) bool { return f.Name == pooledFeature })
-	if pooled < 0 {
-		return nil, fmt.Errorf("model %q gives no sentence vectors: it has no feature %q", m.bundle.Name, pooledFeature)
+// encode caches each batch as it ends, so a cancelled request still leaves its work for the next.
+func (j *job) encode(ctx context.Context, with encoder, misses []miss, cache *cache) error {
+	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
+	batches := with.batchesOf(sequencesOf(misses))
+	stats := make([]reranker.Stats, len(batches))
+	err := j.workers.each(ctx, len(batches), j.background, func(i int) error {
+		batch := pick(misses, batches[i])
+		if cache != nil {
+			defer j.encodingNow.claim(batch)()
+		}
+		return j.encodeBatch(with, batch, cache, &stats[i])
+	})
+	for _, part := range stats {
+		j.stats.Add(part)
 	}
-	var vectors [][]float32
-	for window := range slices.Chunk(contents, windowSize) {
-		texts := make([]text, len(window))
-		for i, content := range window {
-			texts[i] = text{m.orNoWords(content), m.bundle.Tokens.Embedding}
-		}
-		encodings, err := (&job{split: m}).encode(ctx, texts, nil)
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range encodings {
-			vectors = append(vectors, e.features[pooled])
+	return err
+}
+
+// encodeBatch looks in the cache again: another request may have missed the same texts.
+func (m *split) encodeBatch(with encoder, batch []miss, cache *cache, stats *reranker.Stats) error {
+	var left []miss
+	for _, missed := range batch {
+		var cached bool
+		if *missed.result, cached = cache.get(missed.key); cached {
+			stats.CachedTexts++
+		} else {
+			left = append(left, missed)
 		}
 	}
-	return vectors, nil
+	if len(left) == 0 {
+		return nil
+	}
+	outputs, err := with.encode(sequencesOf(left))
+	if err != nil {
+		return err
+	}
+	for row, missed := range left {
+		tokens := len(missed.sequence.IDs) - 2
+		e := newEncoding(tokens, missed.cut, featureBytes(m.bundle.Features, tokens))
+		if *missed.result, err = e.appendRow(m.bundle.Features, outputs, row, len(left), len(left[0].sequence.IDs)); err != nil {
+			return err
+		}
+		cache.put(missed.key, *missed.result)
+		stats.EncodedTexts++
+		stats.Tokens += tokens + 2
+	}
+	return nil
+}
+
+func sequencesOf(misses []miss) []wordpiece.Sequence {
+	sequences := make([]wordpiece.Sequence, len(misses))
+	for i, missed := range misses {
+		sequences[i] = missed.sequence
+	}
+	return sequences
 }

@@ -16,13 +16,16 @@ import (
 type Bundle struct {
 	Manifest
 	Name string
-	// ID changes with the manifest, and so with every file that it pins.
+	// Precision is the one that it is served in.
+	Precision string
+	// ID changes with the precision and the manifest, and so with every file that it pins.
 	ID [sha256.Size]byte
 	// PretrainedFolder is where the files from the hub belong.
 	PretrainedFolder string
 
-	files  fs.FS
-	folder string // empty for a built-in bundle
+	manifestID [sha256.Size]byte
+	files      fs.FS
+	folder     string // empty for a built-in bundle
 }
 
 func (h Home) open(name, folder string, files fs.FS) (*Bundle, error) {
@@ -35,14 +38,15 @@ func (h Home) open(name, folder string, files fs.FS) (*Bundle, error) {
 		return nil, fmt.Errorf("model %q: cannot use %s: %w", name, filepath.Join(folder, manifestFile), err)
 	}
 	repository := strings.ReplaceAll(manifest.Pretrained.Repository, "/", "--")
-	return &Bundle{
+	b := &Bundle{
 		Manifest:         manifest,
 		Name:             name,
-		ID:               sha256.Sum256(text),
+		manifestID:       sha256.Sum256(text),
 		PretrainedFolder: filepath.Join(string(h), "pretrained", repository, manifest.Pretrained.Revision),
 		files:            files,
 		folder:           folder,
-	}, nil
+	}
+	return b.In(""), nil
 }
 
 // Read returns a file of the bundle or of its pretrained model, checked against the manifest.

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	format       = 1
+	format       = 2
 	manifestFile = "manifest.json"
 	maxTokens    = 8192
 )
@@ -35,6 +35,7 @@ type Manifest struct {
 	Format      int             `json:"format"`
 	Kind        string          `json:"kind"`
 	Description string          `json:"description"`
+	Precision   string          `json:"precision"` // on the CPU, unless another is asked for
 	Threshold   float64         `json:"threshold"`
 	Tokens      Tokens          `json:"tokens"`
 	Features    []Feature       `json:"features"`
@@ -55,6 +56,19 @@ type Feature struct {
 	Name     string `json:"name"`
 	Width    int    `json:"width"`
 	PerToken bool   `json:"perToken"`
+	Type     string `json:"type"` // Int8, or empty for float32
+}
+
+// Bytes returns the feature's size for a text.
+func (f Feature) Bytes(tokens int) int {
+	size := f.Width
+	if f.PerToken {
+		size *= tokens
+	}
+	if f.Type != Int8 {
+		size *= 4
+	}
+	return size
 }
 
 // Pretrained names files on the Hugging Face hub.
@@ -75,7 +89,7 @@ func parseManifest(text []byte) (Manifest, error) {
 	// A later format may give a field another type, so the version is judged first.
 	err := json.Unmarshal(text, &m)
 	if m.Format > format {
-		return m, fmt.Errorf("it has format %d, and this release reads format %d; upgrade match2", m.Format, format)
+		return m, fmt.Errorf("it has format %d, and this release reads up to format %d; upgrade match2", m.Format, format)
 	}
 	if err != nil {
 		return m, err
@@ -84,8 +98,11 @@ func parseManifest(text []byte) (Manifest, error) {
 }
 
 func (m Manifest) validate() error {
-	if m.Format != format {
-		return fmt.Errorf(`"format" must be %d`, format)
+	if m.Format < 1 {
+		return fmt.Errorf(`"format" must be from 1 to %d`, format)
+	}
+	if !slices.Contains([]string{"", Float32, Int8}, m.Precision) {
+		return fmt.Errorf(`"precision" is %q; it must be %s or %s`, m.Precision, Float32, Int8)
 	}
 	required := []string{EncoderGraph, Tokenizer, Weights}
 	var lengths []int
@@ -93,8 +110,8 @@ func (m Manifest) validate() error {
 	case Split:
 		required = append(required, MatchGraph)
 		lengths = []int{m.Tokens.Question, m.Tokens.Answer, m.Tokens.Embedding}
-		if len(m.Features) == 0 || slices.ContainsFunc(m.Features, func(f Feature) bool { return f.Width < 1 }) {
-			return errors.New(`"features" must list the encoder's outputs, each with its width`)
+		if len(m.Features) == 0 || slices.ContainsFunc(m.Features, func(f Feature) bool { return f.Width < 1 || f.Type != "" && f.Type != Int8 }) {
+			return errors.New(`"features" must list the encoder's outputs, each with its width, and no type but int8`)
 		}
 	case CrossEncoder:
 		lengths = []int{m.Tokens.Pair}

@@ -15,9 +15,9 @@ func TestAWrongManifestNamesItsFault(t *testing.T) {
 	good, err := fs.ReadFile(models.FS, "match2/"+manifestFile)
 	require.NoError(t, err)
 	for _, c := range [][3]string{
-		{`"format": 1`, `"format": 2, "threshold": {}`, "upgrade match2"},
-		{`"format": 1,`, "", `"format" must be 1`},
-		{`"split"`, `"joint"`, `"kind" is "joint"`},
+		{`"format": `, `"threshold": {}, "format": 9`, "upgrade match2"},
+		{`"format"`, `"other"`, `"format" must be from 1 to 2`},
+		{`"split"`, `"other"`, `"kind" is "other"`},
 		{`"question": 64`, `"question": 0`, `each length in "tokens"`},
 		{`"match.onnx"`, `"other.onnx"`, "does not list match.onnx"},
 		{`"match.onnx"`, `"../match.onnx"`, "not a plain file name"},

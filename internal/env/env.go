@@ -20,6 +20,8 @@ type Config struct {
 	Library     string
 	FetchFrom   string
 	Device      string
+	Precision   string
+	GPUBytes    uint64
 	Threads     int // 0 when not set
 	CacheBytes  uint64
 	QueueSize   int
@@ -42,6 +44,10 @@ var variables = []variable{
 		func(c *Config, v string) error { c.FetchFrom = v; return nil }},
 	{"MATCH2_DEVICE", "where the encoders run: auto, cpu, cuda or cuda:N (default: auto, which is cuda where that works)",
 		func(c *Config, v string) error { c.Device = v; return nil }},
+	{"MATCH2_PRECISION", "arithmetic of the encoders: auto, int8, fp16 or fp32 (default: auto, which is fp16 on CUDA, else each model's own)",
+		func(c *Config, v string) error { c.Precision = v; return nil }},
+	{"MATCH2_GPU_MEMORY", "most GPU memory for each loaded encoder (default: 2GiB)",
+		func(c *Config, v string) error { return size(&c.GPUBytes, v) }},
 	{"MATCH2_THREADS", "most cores that scoring uses at once (default: all; inside Weaviate, a quarter fewer)",
 		func(c *Config, v string) error { return count(&c.Threads, v) }},
 	{"MATCH2_CACHE_SIZE", "memory for encoded questions and answers, such as 4GiB; 0 for none (default: 1GiB)",
@@ -78,7 +84,10 @@ func Load() (Config, error) {
 
 // Engine returns the part that configures scoring in this process.
 func (c Config) Engine(warn func(error)) onnx.Config {
-	return onnx.Config{Home: c.Home, Library: c.Library, Device: c.Device, Threads: c.Threads, CacheBytes: c.CacheBytes, Warn: warn}
+	return onnx.Config{
+		Home: c.Home, Library: c.Library, Device: c.Device, Precision: c.Precision, GPUBytes: c.GPUBytes,
+		Threads: c.Threads, CacheBytes: c.CacheBytes, Warn: warn,
+	}
 }
 
 // Help describes every variable.

@@ -1,0 +1,36 @@
+package bundle
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"strings"
+)
+
+// Precisions in which an encoder can run.
+const (
+	Float32 = "fp32"
+	Float16 = "fp16"
+	Int8    = "int8"
+)
+
+// In returns the bundle as it is served in a precision, or in its own if that is empty.
+// A bundle that has no graphs for it stays in float32.
+func (b *Bundle) In(precision string) *Bundle {
+	served := *b
+	served.Precision, served.ID = cmp.Or(precision, b.Manifest.Precision, Float32), b.manifestID
+	if _, has := b.Files[served.GraphFile(EncoderGraph)]; !has {
+		served.Precision = Float32
+	}
+	if served.Precision != Float32 {
+		served.ID = sha256.Sum256(append(served.ID[:], served.Precision...))
+	}
+	return &served
+}
+
+// GraphFile names the file of a BERT graph, such as encoder.onnx, in the bundle's precision.
+func (b *Bundle) GraphFile(name string) string {
+	if b.Precision == Float32 {
+		return name
+	}
+	return strings.TrimSuffix(name, ".onnx") + "." + b.Precision + ".onnx"
+}
