@@ -32,12 +32,6 @@ type Engine struct {
 	device string
 }
 
-// model is a loaded bundle of any kind.
-type model interface {
-	score(ctx context.Context, request reranker.Request) (reranker.Result, error)
-	close()
-}
-
 // Open loads ONNX Runtime and the default model. Other models are loaded when first asked for.
 func Open(config Config) (*Engine, error) {
 	wanted, auto, err := parseDevice(config.Device)
@@ -67,10 +61,7 @@ func open(config Config, on device) (*Engine, error) {
 	}
 	cache, workers := newCache(config.CacheBytes), newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)))
 	engine := &Engine{device: on.String(), models: newRegistry(home, precision, config.Warn, func(b *bundle.Bundle) (model, error) {
-		if b.Kind == bundle.Split {
-			return loadSplit(b, on, workers, cache)
-		}
-		return loadCrossEncoder(b, on, workers)
+		return load(b, on, workers, cache)
 	})}
 	if err := engine.Load(reranker.DefaultModel); err != nil {
 		return nil, err
@@ -140,7 +131,7 @@ func (e *Engine) useSplit(name string, use func(*split) error) error {
 	return e.models.use(name, func(m model) error {
 		s, isSplit := m.(*split)
 		if !isSplit {
-			return fmt.Errorf("%w: model %q is a cross-encoder, which has no matching patterns or sentence vectors", reranker.ErrInvalid, name)
+			return fmt.Errorf("%w: model %q has no matching patterns or sentence vectors to show; only a split model does", reranker.ErrInvalid, name)
 		}
 		return use(s)
 	})

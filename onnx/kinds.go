@@ -1,0 +1,21 @@
+package onnx
+
+import (
+	"context"
+
+	"match2/internal/bundle"
+	"match2/reranker"
+)
+
+// model is a loaded bundle of any kind.
+type model interface {
+	score(ctx context.Context, request reranker.Request) (reranker.Result, error)
+	close()
+}
+
+func load(b *bundle.Bundle, on device, workers *workers, cache *cache) (model, error) {
+	if b.Kind == bundle.Split {
+		return loadSplit(b, on, workers, cache)
+	}
+	return loadCrossEncoder(b, on, workers)
+}
