@@ -23,6 +23,7 @@ type arguments struct {
 	TopN     *int
 	MinScore *float64
 	Exclude  []strfmt.UUID
+	Warm     bool
 }
 
 // graphQLArguments are kept as written until the request's variables are at hand.

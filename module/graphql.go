@@ -14,6 +14,7 @@ var argumentTypes = graphql.FieldConfigArgument{
 	"topN":     {Type: graphql.Int, Description: "Return only this many of the reranked results"},
 	"minScore": {Type: graphql.Float, Description: "Drop results that score less than this, from 0 to 1"},
 	"exclude":  {Type: graphql.NewList(graphql.String), Description: "Ids of objects to leave out of the search"},
+	"warm":     {Type: graphql.Boolean, Description: "Score nothing, but encode the results ahead of queries, as match2 warm does"},
 }
 
 // verdict is the rerank field of one result. Empty fields are null.
@@ -24,6 +25,7 @@ type verdict struct {
 	Model      *string `json:"model"`
 	Arm        *string `json:"arm"`
 	QueryID    string  `json:"queryId"`
+	Warmed     *string `json:"warmed"`
 
 	arguments graphQLArguments
 }
@@ -40,6 +42,7 @@ func rerankField(className string) *graphql.Field {
 				"model":      {Type: graphql.String, Description: "The model that scored"},
 				"arm":        {Type: graphql.String, Description: "The experiment's arm that the query fell into"},
 				"queryId":    {Type: graphql.String, Description: "This query's id in the exposure log"},
+				"warmed":     {Type: graphql.String, Description: "With warm: what each scorer did, as JSON for match2 warm"},
 			},
 		})),
 		Resolve: resolveRerank,

@@ -29,7 +29,9 @@ type module struct {
 	configure func(logrus.FieldLogger) (Config, error)
 
 	log       logrus.FieldLogger
+	node      string
 	scorer    reranker.Scorer
+	warmer    reranker.Warmer
 	closer    io.Closer
 	queue     *scoring.Queue
 	metrics   metrics
@@ -58,6 +60,8 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 		}
 	}
 	registerer := params.GetMetricsRegisterer()
+	m.node = params.GetConfig().Cluster.Hostname
+	m.warmer, _ = config.Scorer.(reranker.Warmer)
 	m.closer, _ = config.Scorer.(io.Closer)
 	m.scorer = scoring.Measured(config.Scorer, registerer)
 	m.queue = scoring.NewQueue(config.QueueSize, registerer)

@@ -35,6 +35,7 @@ type plan struct {
 	// addedProperties were selected for scoring alone.
 	addedProperties []string
 
+	warmOnly  bool
 	isGraphQL bool
 	written   graphQLArguments
 }
@@ -123,7 +124,9 @@ func (p *plan) override(args arguments) error {
 	if args.MinScore != nil {
 		s.MinScore = *args.MinScore
 	}
-	p.exclude = args.Exclude
+	if p.exclude, p.warmOnly = args.Exclude, args.Warm; args.Warm && args.Model != "" {
+		s.ShadowModel = ""
+	}
 	return nil
 }
 
@@ -136,6 +139,8 @@ func (p *plan) chooseQuery(args arguments, params *dto.GetParams) error {
 		p.exclude = append(p.exclude, own)
 	}
 	switch {
+	case p.warmOnly:
+		return nil
 	case args.Query != nil:
 		p.query = *args.Query
 	case own != "":

@@ -31,6 +31,7 @@ type run struct {
 	text      string
 	documents []reranker.Document
 	answerIDs [][]string
+	warmed    string // the report of a run that only warms
 }
 
 func (m *module) rerank(ctx context.Context, hits []search.Result, params any, _ *int, _ map[string]any, _ moduletools.ClassConfig) ([]search.Result, error) {
@@ -46,6 +47,9 @@ func (m *module) rerank(ctx context.Context, hits []search.Result, params any, _
 	}
 	if len(r.hits) == 0 {
 		return []search.Result{}, nil
+	}
+	if p.warmOnly {
+		return m.warm(ctx, r)
 	}
 
 	ranked, err := m.rank(ctx, r)
@@ -154,7 +158,7 @@ func (r *run) verdictOn(place reranker.Ranked) any {
 	if !r.isGraphQL {
 		return []*rankmodels.RankResult{{Score: &place.Score}} // gRPC takes this type and no other
 	}
-	v := verdict{Score: place.Score, Arm: orNull(r.arm), QueryID: r.queryID, arguments: r.written}
+	v := verdict{Score: place.Score, Arm: orNull(r.arm), QueryID: r.queryID, Warmed: orNull(r.warmed), arguments: r.written}
 	if place.Score != exposure.FallbackScore {
 		v.Model = &r.model
 	}

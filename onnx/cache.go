@@ -4,12 +4,21 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"io"
+	"sync/atomic"
 
 	"github.com/maypok86/otter/v2"
+
+	"match2/internal/store"
+	"match2/internal/version"
 )
 
-// entryOverhead covers the key, slice headers and the cache's own bookkeeping.
-const entryOverhead = 200
+const (
+	// entryOverhead covers the key, slice headers and the cache's own bookkeeping.
+	entryOverhead = 240
+	// encodingVersion empties the stores when it changes. Raise its number whenever the same bundle and text
+	// would give other bytes: a new layout, or a change to the tokenizer.
+	encodingVersion = version.Release + "/1"
+)
 
 // cacheKey is made of the model and the content alone. An edited text is a new key, so nothing is ever stale.
 type cacheKey [sha256.Size]byte
@@ -22,30 +31,108 @@ func keyOf(model [sha256.Size]byte, t text) (key cacheKey) {
 	return key
 }
 
-// cache holds encoded texts up to a number of bytes. A nil cache holds nothing.
+// cache holds encoded texts in memory, on disk behind that, or both. A nil cache holds nothing.
 type cache struct {
-	entries *otter.Cache[cacheKey, encoding]
+	memory      *otter.Cache[cacheKey, *held]
+	memoryBytes uint64
+	disk        *store.Store
+	// These count what was got or put, and so give an encoding's mean size.
+	texts, bytes atomic.Uint64
+}
+
+// held is an encoding in memory. Its uses there must reach the store, or the hottest would be evicted from it.
+type held struct {
+	encoding
+	storedIn atomic.Uint64 // the store's epoch
 }
 
 func newCache(bytes uint64) *cache {
 	if bytes == 0 {
 		return nil
 	}
-	return &cache{otter.Must(&otter.Options[cacheKey, encoding]{
+	return &cache{memoryBytes: bytes, memory: otter.Must(&otter.Options[cacheKey, *held]{
 		MaximumWeight: bytes,
-		Weigher:       func(_ cacheKey, e encoding) uint32 { return uint32(cap(e) + entryOverhead) },
+		Weigher:       func(_ cacheKey, h *held) uint32 { return uint32(cap(h.encoding) + entryOverhead) },
 	})}
+}
+
+// backedBy opens the store, if there is to be one. It comes before the cache's first use.
+func (c *cache) backedBy(config StoreConfig) *cache {
+	if config.Bytes == 0 {
+		return c
+	}
+	if c == nil {
+		c = new(cache)
+	}
+	config.Version = encodingVersion + config.Version
+	c.disk = store.Open(config)
+	return c
 }
 
 func (c *cache) get(key cacheKey) (encoding, bool) {
 	if c == nil {
 		return nil, false
 	}
-	return c.entries.GetIfPresent(key)
+	e, found := c.fromMemory(key)
+	if !found && c.disk != nil {
+		epoch := c.disk.Epoch()
+		if e, found = c.disk.Get(store.Key(key)); found {
+			c.hold(key, e, epoch)
+		}
+	}
+	if found {
+		c.count(e)
+	}
+	return e, found
+}
+
+func (c *cache) fromMemory(key cacheKey) (encoding, bool) {
+	if c.memory == nil {
+		return nil, false
+	}
+	h, found := c.memory.GetIfPresent(key)
+	if !found {
+		return nil, false
+	}
+	if c.disk != nil {
+		if epoch := c.disk.Epoch(); h.storedIn.Load() != epoch && c.disk.Keep(store.Key(key), h.encoding) {
+			h.storedIn.Store(epoch)
+		}
+	}
+	return h.encoding, true
 }
 
 func (c *cache) put(key cacheKey, e encoding) {
-	if c != nil {
-		c.entries.Set(key, e)
+	if c == nil {
+		return
+	}
+	var epoch uint64
+	if c.disk != nil {
+		if epoch = c.disk.Epoch(); !c.disk.Put(store.Key(key), e) {
+			epoch = 0 // Its next use offers it again.
+		}
+	}
+	c.hold(key, e, epoch)
+	c.count(e)
+}
+
+func (c *cache) hold(key cacheKey, e encoding, epoch uint64) {
+	if c.memory != nil {
+		h := &held{encoding: e}
+		h.storedIn.Store(epoch)
+		c.memory.Set(key, h)
+	}
+}
+
+func (c *cache) count(e encoding) {
+	c.texts.Add(1)
+	c.bytes.Add(uint64(len(e)))
+}
+
+func (c *cache) hasStore() bool { return c != nil && c.disk != nil }
+
+func (c *cache) close() {
+	if c.hasStore() {
+		c.disk.Close()
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"runtime"
 
 	"match2/internal/bundle"
+	"match2/internal/store"
 	"match2/reranker"
 )
 
@@ -21,15 +22,21 @@ type Config struct {
 	Precision  string // as MATCH2_PRECISION; empty means auto
 	GPUBytes   uint64 // the most GPU memory for each encoder; 0 means 2 GiB
 	Threads    int    // 0 means every core
-	CacheBytes uint64 // 0 means no cache
+	CacheBytes uint64 // of memory; 0 means no cache there
+	Store      StoreConfig
 	// Warn is told when a replaced bundle cannot be loaded, and the old one goes on serving.
 	Warn func(error)
 }
 
+// StoreConfig puts a store on disk behind the cache. Its zero value means none.
+type StoreConfig = store.Config
+
 // Engine is a reranker.Scorer over every bundle it can find. Its models share one cache and one set of threads.
 type Engine struct {
-	models *registry
-	device string
+	models  *registry
+	cache   *cache
+	threads int
+	device  string
 }
 
 // Open loads ONNX Runtime and the default model. Other models are loaded when first asked for.
@@ -59,11 +66,11 @@ func open(config Config, on device) (*Engine, error) {
 	if err := startRuntime(home, config.Library, on.cuda); err != nil {
 		return nil, err
 	}
-	cache, workers := newCache(config.CacheBytes), newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)))
-	engine := &Engine{device: on.String(), models: newRegistry(home, precision, config.Warn, func(b *bundle.Bundle) (model, error) {
-		return load(b, on, workers, cache)
-	})}
+	cache, workers := newCache(config.CacheBytes).backedBy(config.Store), newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)))
+	models := newRegistry(home, precision, config.Warn, func(b *bundle.Bundle) (model, error) { return load(b, on, workers, cache) })
+	engine := &Engine{models: models, cache: cache, threads: workers.threads, device: on.String()}
 	if err := engine.Load(reranker.DefaultModel); err != nil {
+		cache.close()
 		return nil, err
 	}
 	return engine, nil
@@ -71,6 +78,14 @@ func open(config Config, on device) (*Engine, error) {
 
 // Device says, for a log, where the encoders run and why.
 func (e *Engine) Device() string { return e.device }
+
+// StoreStats describes the store. Without one they are zero.
+func (e *Engine) StoreStats() store.Stats {
+	if !e.cache.hasStore() {
+		return store.Stats{}
+	}
+	return e.cache.disk.Stats()
+}
 
 // Load loads a model now, so that its first query need not wait.
 func (e *Engine) Load(name string) error {
@@ -137,9 +152,10 @@ func (e *Engine) useSplit(name string, use func(*split) error) error {
 	})
 }
 
-// Close waits for running requests, and frees the models.
+// Close waits for running requests, frees the models, and writes what is queued for the store.
 func (e *Engine) Close() error {
 	e.models.close()
+	e.cache.close()
 	return nil
 }
 

@@ -41,12 +41,7 @@ type Ranking struct {
 
 // Rank scores the documents and orders them.
 func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document) (Ranking, error) {
-	request := Request{Model: query.Model, Query: query.Text, Background: query.Background}
-	for _, document := range documents {
-		for _, answer := range document.answersToScore() {
-			request.Candidates = append(request.Candidates, Candidate{document.Question, answer})
-		}
-	}
+	request := Request{Model: query.Model, Query: query.Text, Candidates: CandidatesOf(documents), Background: query.Background}
 	if err := request.Validate(); err != nil {
 		return Ranking{}, err
 	}
@@ -76,6 +71,16 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 		ranking.Results = ranking.Results[:query.TopN]
 	}
 	return ranking, nil
+}
+
+// CandidatesOf returns what Rank scores for the documents.
+func CandidatesOf(documents []Document) (candidates []Candidate) {
+	for _, document := range documents {
+		for _, answer := range document.answersToScore() {
+			candidates = append(candidates, Candidate{document.Question, answer})
+		}
+	}
+	return candidates
 }
 
 func (d Document) answersToScore() []string {

@@ -4,6 +4,7 @@ package rig
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 
@@ -41,6 +42,10 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(shared.folder)
+	// For servers that a test starts by itself.
+	if err := os.Setenv("MATCH2_STORE", filepath.Join(shared.folder, "store")); err != nil {
+		panic(err)
+	}
 	m.Run()
 	if shared.node != nil {
 		shared.node.Kill()

@@ -32,5 +32,9 @@ func fetchMissing(command *cobra.Command, config env.Config) error {
 }
 
 func loadEngine(command *cobra.Command, config env.Config) (*onnx.Engine, error) {
-	return onnx.Open(config.Engine(func(err error) { fmt.Fprintf(command.ErrOrStderr(), "match2: %v\n", err) }))
+	return onnx.Open(engineConfig(command, config))
+}
+
+func engineConfig(command *cobra.Command, config env.Config) onnx.Config {
+	return config.Engine(func(err error) { fmt.Fprintf(command.ErrOrStderr(), "match2: %v\n", err) })
 }

@@ -12,7 +12,7 @@ import (
 
 // operatorCommands bring the module into a cluster that already has data.
 func operatorCommands() []*cobra.Command {
-	return []*cobra.Command{newDoctorCommand(), newEnableCommand(), newCombineCommand()}
+	return []*cobra.Command{newDoctorCommand(), newEnableCommand(), newCombineCommand(), newWarmCommand()}
 }
 
 // settingsFlags give a collection's settings on the command line.

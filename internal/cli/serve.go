@@ -13,9 +13,11 @@ import (
 
 	"match2/internal/env"
 	"match2/internal/service"
+	"match2/internal/store"
+	"match2/onnx"
 )
 
-const heapBesideCache = 64 << 20
+const heapBesideCache = 64<<20 + store.QueueBytes
 
 type serveFlags struct {
 	listen, certificate, key string
@@ -58,7 +60,9 @@ func serve(command *cobra.Command, flags serveFlags) error {
 	}
 	limitHeap(config.CacheBytes)
 	log := slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
-	engine, err := loadEngine(command, config)
+	settings := engineConfig(command, config)
+	settings.Store = config.StoreOf(flags.storeName(), func(err error) { log.Warn(err.Error()) })
+	engine, err := onnx.Open(settings)
 	if err != nil {
 		return err
 	}
@@ -70,9 +74,16 @@ func serve(command *cobra.Command, flags serveFlags) error {
 	if address, isTCP := listener.Addr().(*net.TCPAddr); isTCP && !address.IP.IsLoopback() && config.APIKey == "" {
 		log.Warn("anyone who can reach this address may use the service; set MATCH2_API_KEY")
 	}
-	log.Info("serving", "url", url, "device", engine.Device())
+	log.Info("serving", "url", url, "device", engine.Device(), "store", engine.StoreStats().Folder)
 	handler := service.New(engine, service.Config{APIKey: config.APIKey, QueueSize: config.QueueSize, Log: log})
 	return service.Serve(command.Context(), listener, handler)
+}
+
+// storeName goes by the port, which tells a machine's services apart and stays the same over a restart.
+func (f serveFlags) storeName() string {
+	_, port, _ := net.SplitHostPort(f.listen) // A bad address is refused when it is opened.
+	number, _ := net.LookupPort("tcp", port)
+	return fmt.Sprint("serve-", number)
 }
 
 // limitHeap keeps Go's collector from letting garbage grow as large as the cache before it runs.

@@ -2,17 +2,22 @@
 package env
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"match2/internal/store"
 	"match2/onnx"
 )
+
+const day = 24 * time.Hour
 
 // Config holds the variables' values, or their defaults.
 type Config struct {
@@ -28,6 +33,7 @@ type Config struct {
 	APIKey      string
 	URLs        []string
 	ExposureLog string
+	Store       onnx.StoreConfig // Its Folder holds the stores of all processes; see StoreOf.
 }
 
 type variable struct {
@@ -52,6 +58,18 @@ var variables = []variable{
 		func(c *Config, v string) error { return count(&c.Threads, v) }},
 	{"MATCH2_CACHE_SIZE", "memory for encoded questions and answers, such as 4GiB; 0 for none (default: 1GiB)",
 		func(c *Config, v string) error { return size(&c.CacheBytes, v) }},
+	{"MATCH2_STORE", "folder in which each Weaviate and match2 serve keeps encoded texts on disk (default: store in MATCH2_HOME)",
+		func(c *Config, v string) (err error) { c.Store.Folder, err = filepath.Abs(v); return err }},
+	{"MATCH2_STORE_SIZE", "most disk space for one process's store, such as 50GiB; 0 for none (default: 10GiB)",
+		func(c *Config, v string) error { return storeSize(&c.Store.Bytes, v) }},
+	{"MATCH2_STORE_DAYS", "most days that a text stays in the store after its last use; 0 for no limit (default: 30)",
+		func(c *Config, v string) error {
+			days, err := between(0, 36500, v)
+			c.Store.Expiry = time.Duration(days) * day
+			return err
+		}},
+	{"MATCH2_STORE_DISK_PERCENT", "how full the store may make its disk, 1 to 100 (default: 85, as Weaviate turns read-only at 90)",
+		func(c *Config, v string) (err error) { c.Store.DiskPercent, err = between(1, 100, v); return err }},
 	{"MATCH2_QUEUE_SIZE", "most requests waiting or being scored; more are refused (default: 256)",
 		func(c *Config, v string) error { return count(&c.QueueSize, v) }},
 	{"MATCH2_API_KEY", "key that match2 serve demands, and that Weaviate sends to MATCH2_URL (default: none)",
@@ -65,6 +83,7 @@ var variables = []variable{
 // Load refuses a bad value rather than fall back on the default.
 func Load() (Config, error) {
 	config := Config{CacheBytes: humanize.GiByte, QueueSize: 256}
+	config.Store = onnx.StoreConfig{Bytes: 10 * humanize.GiByte, Expiry: 30 * day, DiskPercent: 85}
 	for _, v := range variables {
 		if value := os.Getenv(v.name); value != "" {
 			if err := v.set(&config, value); err != nil {
@@ -79,10 +98,11 @@ func Load() (Config, error) {
 		}
 		config.Home = filepath.Join(cache, "match2")
 	}
+	config.Store.Folder = cmp.Or(config.Store.Folder, filepath.Join(config.Home, "store"))
 	return config, nil
 }
 
-// Engine returns the part that configures scoring in this process.
+// Engine returns the part that configures scoring in this process. It has no store: only a server adds one.
 func (c Config) Engine(warn func(error)) onnx.Config {
 	return onnx.Config{
 		Home: c.Home, Library: c.Library, Device: c.Device, Precision: c.Precision, GPUBytes: c.GPUBytes,
@@ -90,12 +110,19 @@ func (c Config) Engine(warn func(error)) onnx.Config {
 	}
 }
 
+// StoreOf returns the store of the server that has this name at every start.
+func (c Config) StoreOf(name string, warn func(error)) onnx.StoreConfig {
+	own := c.Store
+	own.Folder, own.Warn = filepath.Join(own.Folder, name), warn
+	return own
+}
+
 // Help describes every variable.
 func Help() string {
 	var help strings.Builder
 	help.WriteString("Environment:")
 	for _, v := range variables {
-		fmt.Fprintf(&help, "\n  %-20s %s", v.name, v.help)
+		fmt.Fprintf(&help, "\n  %-25s %s", v.name, v.help)
 	}
 	return help.String()
 }
@@ -103,6 +130,21 @@ func Help() string {
 func count(target *int, value string) (err error) {
 	if *target, err = strconv.Atoi(value); err != nil || *target < 1 {
 		return errors.New("it must be a whole number of 1 or more")
+	}
+	return nil
+}
+
+func between(least, most int, value string) (int, error) {
+	number, err := strconv.Atoi(value)
+	if err != nil || number < least || number > most {
+		return 0, fmt.Errorf("it must be a whole number from %d to %d", least, most)
+	}
+	return number, nil
+}
+
+func storeSize(target *uint64, value string) error {
+	if size(target, value) != nil || *target > 0 && *target < store.MinBytes {
+		return errors.New("it must be 0, or a size of 1MiB or more, such as 50GiB")
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -30,6 +31,7 @@ type Process struct {
 var passedOn = []string{
 	"PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME", "LD_LIBRARY_PATH",
 	"MATCH2_HOME", "MATCH2_ONNXRUNTIME", "MATCH2_DEVICE", "MATCH2_THREADS", "MATCH2_CACHE_SIZE",
+	"MATCH2_PRECISION", "MATCH2_GPU_MEMORY", "MATCH2_STORE_SIZE",
 }
 
 func launch(binary string, args, env []string, logFile string) (*Process, error) {
@@ -43,7 +45,9 @@ func launch(binary string, args, env []string, logFile string) (*Process, error)
 		return !slices.Contains(passedOn, name)
 	})
 	command := exec.Command(binary, args...)
-	command.Env = slices.Concat(inherited, env, []string{"DISABLE_TELEMETRY=true", "ORT_DISABLE_TELEMETRY=1"})
+	// The store lies beside the log, so that it starts empty and is deleted with it.
+	ownStore := []string{"MATCH2_STORE=" + filepath.Join(filepath.Dir(logFile), "store"), "MATCH2_STORE_DISK_PERCENT=100"}
+	command.Env = slices.Concat(inherited, ownStore, env, []string{"DISABLE_TELEMETRY=true", "ORT_DISABLE_TELEMETRY=1"})
 	command.Stdout, command.Stderr, command.SysProcAttr = log, log, diesWithParent()
 	if err := command.Start(); err != nil {
 		return nil, fmt.Errorf("%w; run `make build`", err)

@@ -9,7 +9,7 @@ import (
 // Service is one match2 serve. Fill in the exported fields, then call Start.
 type Service struct {
 	Binary string
-	Folder string // for its log
+	Folder string // for its log and its store
 	Env    []string
 	Port   int // 0 takes a free one
 

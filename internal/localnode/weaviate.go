@@ -11,7 +11,7 @@ import (
 // Weaviate is one node. Fill in the exported fields, then call Start. Ports left at 0 take free ones.
 type Weaviate struct {
 	Binary string
-	Folder string   // for its data and its log
+	Folder string   // for its data, its log and its store
 	Name   string   // node1 if empty
 	Env    []string // overrides the settings of a single local node
 	Ports  Ports

@@ -18,9 +18,10 @@ import (
 	"match2/reranker"
 )
 
-// Engine scores candidates and embeds texts.
+// Engine scores candidates and embeds texts. Its Warm gives one report.
 type Engine interface {
 	reranker.Scorer
+	reranker.Warmer
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 }
 
@@ -51,6 +52,7 @@ func New(engine Engine, config Config) http.Handler {
 		"POST /v2/rerank": endpoint(s, s.cohereRerank),
 		"POST /rerank":    endpoint(s, s.transformersRerank),
 		"POST /vectors":   endpoint(s, s.vectors),
+		"POST /warm":      endpoint(s, s.warm),
 		"GET /meta":       http.HandlerFunc(s.meta),
 		"GET /metrics":    promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
 	} {

@@ -3,7 +3,11 @@
 package register
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 
 	"github.com/sirupsen/logrus"
@@ -42,10 +46,21 @@ func newScorer(config env.Config, log logrus.FieldLogger) (reranker.Scorer, erro
 		cores := runtime.GOMAXPROCS(0)
 		config.Threads = max(1, cores-max(1, cores/4))
 	}
-	engine, err := onnx.Open(config.Engine(func(err error) { log.WithField("action", "reload_model").Warn(err) }))
+	settings := config.Engine(func(err error) { log.WithField("action", "reload_model").Warn(err) })
+	settings.Store = config.StoreOf(storeName(), func(err error) { log.WithField("action", "store").Warn(err) })
+	engine, err := onnx.Open(settings)
 	if err != nil {
 		return nil, err
 	}
-	log.WithFields(logrus.Fields{"action": "startup", "threads": config.Threads, "device": engine.Device()}).Info("scoring in this process")
+	log.WithFields(logrus.Fields{
+		"action": "startup", "threads": config.Threads, "device": engine.Device(), "store": engine.StoreStats().Folder,
+	}).Info("scoring in this process")
 	return engine, nil
+}
+
+// storeName comes from what tells a machine's nodes apart, and stays the same over a restart.
+func storeName() string {
+	data, _ := filepath.Abs(cmp.Or(os.Getenv("PERSISTENCE_DATA_PATH"), "data")) // Without it, nodes still get a store each.
+	hash := sha256.Sum256([]byte(os.Getenv("CLUSTER_HOSTNAME") + " " + data))
+	return fmt.Sprintf("weaviate-%x", hash[:4])
 }

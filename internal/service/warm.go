@@ -1,0 +1,19 @@
+package service
+
+import (
+	"context"
+
+	"match2/reranker"
+)
+
+// warm answers match2 warm, or a Weaviate that passes it on.
+func (s *service) warm(ctx context.Context, request reranker.WarmRequest) (any, error) {
+	if len(request.Models) == 0 {
+		request.Models = []string{reranker.DefaultModel}
+	}
+	reports, err := s.engine.Warm(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return reports[0], nil
+}
