@@ -1,0 +1,101 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/pprof"
+
+	"match2/internal/bundle"
+	"match2/internal/env"
+	"match2/onnx"
+	"match2/reranker"
+)
+
+// serveRounds is a worker's side, for the contenders that run in our engine.
+func serveRounds(ctx context.Context, input io.Reader, output io.Writer) error {
+	messages, replies := json.NewDecoder(input), json.NewEncoder(output)
+	var s setup
+	if err := messages.Decode(&s); err != nil {
+		return err
+	}
+	config, err := env.Load()
+	if err != nil {
+		return err
+	}
+	warn := func(err error) { fmt.Fprintln(os.Stderr, "bench:", err) }
+	settings := config.Engine(warn)
+	settings.Store = config.StoreOf(workerCommand, warn)
+	engine, err := onnx.Open(settings)
+	if err != nil {
+		return err
+	}
+	defer engine.Close()
+	runsOn, err := describeEngine(config, engine.Device(), s.Model)
+	if err == nil {
+		err = replies.Encode(greeting{runsOn})
+	}
+	if err != nil {
+		return err
+	}
+	score := func(ctx context.Context, request reranker.Request) (reranker.Stats, error) {
+		result, err := engine.Score(ctx, request)
+		return result.Stats, err
+	}
+	defer pprof.StopCPUProfile()
+	for {
+		var r round
+		if err := messages.Decode(&r); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if s.Profile != "" && !r.WarmUp {
+			if err := startProfile(s.Profile); err != nil {
+				return err
+			}
+			s.Profile = ""
+		}
+		reads := engine.StoreStats().Read
+		o, err := drive(ctx, r, s.requests(s.Model, r.Size), score)
+		if err == nil {
+			o.DiskReads = int(engine.StoreStats().Read - reads)
+			err = replies.Encode(o)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// describeEngine gives the device and the precision that a model is really served in.
+func describeEngine(config env.Config, device, model string) (string, error) {
+	b, err := bundle.Home(config.Home).Open(model)
+	if err != nil {
+		return "", err
+	}
+	precision := config.Precision
+	if precision == "auto" {
+		precision = ""
+	}
+	if precision == "" && deviceName(device) != cpu {
+		precision = bundle.Float16
+	}
+	return device + ", " + b.In(precision).Precision, nil
+}
+
+// startProfile leaves its file open until the worker ends.
+func startProfile(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return pprof.StartCPUProfile(file)
+}
