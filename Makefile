@@ -9,35 +9,55 @@ VENV := .venv/.installed
 # gotestsum lists what was skipped. -count=1 because Go's cache cannot see the programs that tests run.
 GO_TEST := $(GOTESTSUM) --format-hide-empty-pkg -- -race -count=1 -timeout 40m
 
-.PHONY: build demo fetch fetch-cuda test test-cluster lint bench soak trainer train clean FORCE
+PREFIX ?= $(HOME)/.local
+DIST ?= dist
+DIST_TOOL = go run ./cmd/dist -o "$(DIST)" -prefix "$(PREFIX)" -destdir "$(DESTDIR)"
+
+.PHONY: build demo fetch fetch-cuda dist install uninstall test test-cluster lint bench soak trainer train joint clean FORCE
+.PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install
+# The checks must end before a build starts. Go uses every core by itself.
+.NOTPARALLEL:
 
 build: bin/match2 bin/weaviate
 
-bin/match2: FORCE
+# CGO_ENABLED=0 asks for programs that do not score, and need no compiler.
+CHECK_TOOLS := $(if $(filter 0,$(CGO_ENABLED)),check-go,check-cgo)
+
+bin/match2: FORCE | $(CHECK_TOOLS)
 	go build -ldflags=-w -o $@ ./cmd/match2
 
-bin/weaviate: FORCE
+bin/weaviate: FORCE | $(CHECK_TOOLS)
+	@scripts/require.sh modules github.com/weaviate/weaviate/cmd/weaviate-server
 	@test -e $@ || echo "Building Weaviate; the first time takes about ten minutes on two cores."
 	go run ./cmd/build-weaviate -o $@
 
 # Without cgo: scores only through MATCH2_URL.
-bin/weaviate-remote: FORCE
+bin/weaviate-remote: FORCE | check-go
 	CGO_ENABLED=0 go run ./cmd/build-weaviate -work .build/weaviate-remote -o $@
 
-.build/weaviate-stock: FORCE
+.build/weaviate-stock: FORCE | check-go
 	go build -ldflags=-w -o $@ github.com/weaviate/weaviate/cmd/weaviate-server
 
-fetch: bin/match2
+fetch: check-fetch bin/match2
 	bin/match2 fetch
 
-fetch-cuda: bin/match2
+fetch-cuda: check-fetch bin/match2
 	bin/match2 fetch --cuda
 
 # DATA=folder takes a Stack Exchange dump, KEEP=1 leaves Weaviate up, and PORT chooses its port.
-demo: fetch bin/weaviate
+demo: check-demo fetch bin/weaviate
 	bin/match2 demo --report .build/demo-report.html $(if $(DATA),--data "$(DATA)") $(if $(filter-out 0,$(KEEP)),--keep) $(if $(PORT),--port "$(PORT)")
 
-test: fetch bin/weaviate .build/weaviate-stock $(VENV) $(GOTESTSUM)
+dist: check-dist build
+	$(DIST_TOOL) archive
+
+install: check-install build
+	$(DIST_TOOL) install
+
+uninstall: check-go
+	$(DIST_TOOL) uninstall
+
+test: check-python fetch bin/weaviate .build/weaviate-stock $(VENV) $(GOTESTSUM)
 	$(GO_TEST) $$(go list ./... | grep -v /integration/cluster)
 	cd train && OMP_NUM_THREADS=1 ../.venv/bin/pytest -q -rs
 
@@ -50,8 +70,9 @@ lint: $(GOLANGCI_LINT) $(VENV)
 	.venv/bin/ruff format --check
 	cd train && ../.venv/bin/mypy
 
-bench: fetch
-	go test -run '^$$' -bench Speed -benchtime 1x -v ./onnx
+# ARGS are the benchmark's own flags.
+bench: check-python fetch bin/weaviate $(VENV)
+	go run ./cmd/bench $(ARGS)
 
 soak: fetch
 	go test -run '^$$' -bench Soak -benchtime 1x -timeout 30m -v ./integration/cluster
@@ -62,19 +83,47 @@ train: $(VENV)
 	@test -n "$(DATA)" || { echo "Name the question sets: make train DATA=folder (see docs/training.md)" >&2; exit 2; }
 	.venv/bin/match2-train default "$(DATA)" --out models/match2
 
-$(VENV): train/pyproject.toml train/constraints.txt
+joint: $(VENV) bin/match2
+	@test -n "$(DATA)" || { echo "Name the question sets: make joint DATA=folder (see docs/joint.md)" >&2; exit 2; }
+	.venv/bin/match2-train joint "$(DATA)" $(ARGS)
+	bin/match2 fetch match2-joint
+
+$(VENV): train/pyproject.toml train/constraints.txt | check-python
 	python3 -m venv .venv
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
 	.venv/bin/uv pip install --quiet --python .venv --constraints train/constraints.txt --editable 'train[dev]'
 	touch $@
 
-$(GOLANGCI_LINT):
+$(GOLANGCI_LINT): | check-go
 	GOBIN="$(CURDIR)/.build" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst .build/golangci-lint-,,$@)
 	mv .build/golangci-lint $@
 
-$(GOTESTSUM):
+$(GOTESTSUM): | check-go
 	GOBIN="$(CURDIR)/.build" go install gotest.tools/gotestsum@$(subst .build/gotestsum-,,$@)
 	mv .build/gotestsum $@
 
+check-go:
+	@scripts/require.sh go
+	@scripts/require.sh modules ./cmd/match2
+
+check-cgo: check-go
+	@scripts/require.sh cgo
+
+check-python:
+	@test -e $(VENV) || scripts/require.sh python
+
+check-fetch: $(CHECK_TOOLS)
+	@go run ./cmd/preflight
+
+check-demo: check-cgo
+	@test -z "$(DATA)" || test -e "$(DATA)" || { echo "match2: there is no $(DATA); set DATA to a Stack Exchange dump" >&2; exit 1; }
+	$(if $(PORT),@go run ./cmd/preflight -port "$(PORT)")
+
+check-dist: check-cgo
+	@$(DIST_TOOL) -check archive
+
+check-install: check-cgo
+	@$(DIST_TOOL) -check install
+
 clean:
-	rm -rf bin .build .venv
+	rm -rf bin dist .build .venv

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"match2/internal/demo"
 	"match2/internal/env"
+	"match2/internal/program"
 )
 
 type demoFlags struct {
@@ -44,13 +44,16 @@ func runDemo(command *cobra.Command, flags demoFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := fetchMissing(command, config); err != nil {
-		return err
-	}
-	if flags.Match2, err = os.Executable(); err != nil {
+	if flags.Match2, err = program.Path(); err != nil {
 		return err
 	}
 	flags.Weaviate = cmp.Or(flags.Weaviate, filepath.Join(filepath.Dir(flags.Match2), "weaviate"))
+	if err := flags.Check(); err != nil {
+		return err
+	}
+	if err := fetchMissing(command, config); err != nil {
+		return err
+	}
 	flags.Out = command.OutOrStdout()
 	flags.Match2Command = func(ctx context.Context, args ...string) error {
 		// Skipped rows were reported, and are no reason to end the demo.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"match2/internal/demo/sample"
@@ -21,6 +22,19 @@ type Config struct {
 	Out              io.Writer
 	// Match2Command runs a match2 command line, so that the demo does just what a user would.
 	Match2Command func(ctx context.Context, args ...string) error
+}
+
+// Check refuses what would stop the demo, so that nothing is downloaded in vain.
+func (c Config) Check() error {
+	if _, err := exec.LookPath(c.Weaviate); err != nil {
+		return fmt.Errorf("%w; keep weaviate beside match2, name it with --weaviate, or in a checkout run `make build`", err)
+	}
+	if c.Data != "" {
+		if _, err := os.Stat(c.Data); err != nil {
+			return fmt.Errorf("%w; name a Stack Exchange dump with --data, or leave it out for the sample", err)
+		}
+	}
+	return localnode.FreePorts(&c.Port)
 }
 
 // Demo is a running, filled Weaviate.

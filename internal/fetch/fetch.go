@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/dustin/go-humanize"
 
@@ -24,6 +24,10 @@ type Fetcher struct {
 	Repair   bool
 	Progress io.Writer
 }
+
+const byHand = "get the file elsewhere and name its folder with `match2 fetch --from FOLDER` or MATCH2_FETCH_FROM"
+
+var errCannotWrite = errors.New("cannot write")
 
 type opener func(context.Context) (io.ReadCloser, error)
 
@@ -41,58 +45,45 @@ func (f Fetcher) ensure(ctx context.Context, label, path string, pin bundle.File
 		defer source.Close()
 		err = f.install(path, pin, source)
 	}
-	if err != nil && f.From == "" {
-		return fmt.Errorf("fetch %s: %w; try again, or get the file elsewhere and run `match2 fetch --from FOLDER`", label, err)
-	}
-	if err != nil {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, errCannotWrite):
+		return fmt.Errorf("fetch %s: %w; set MATCH2_HOME to a folder that you may write to, with room", label, err)
+	case f.From == "":
+		return fmt.Errorf("fetch %s: %w; try again, or %s", label, err, byHand)
+	default:
 		return fmt.Errorf("fetch %s: %w", label, err)
 	}
-	return nil
 }
 
 func (f Fetcher) install(path string, pin bundle.File, source io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
+		return fmt.Errorf("%w: %w", errCannotWrite, err)
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
 	if err != nil {
-		return err
+		return fmt.Errorf("%w: %w", errCannotWrite, err)
 	}
 	defer os.Remove(file.Name())
 	bar := newProgress(f.Progress, pin.Size)
 	defer bar.Close()
 	err = pin.Copy(io.MultiWriter(file, bar), source)
-	if err = errors.Join(err, file.Chmod(0o644), file.Sync(), file.Close()); err != nil {
+	if err = errors.Join(err, file.Chmod(0o644), file.Sync(), file.Close()); errors.Is(err, syscall.ENOSPC) {
+		return fmt.Errorf("%w: %w", errCannotWrite, err)
+	} else if err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), path)
 }
 
-// findIn knows a file by its content, so any layout will do: a flat folder, a clone, the hub's cache.
-func findIn(folder string, pin bundle.File) (io.ReadCloser, error) {
-	var found string
-	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil {
-			return fmt.Errorf("read %s: %w", folder, err)
-		}
-		path := filepath.Join(folder, name)
-		if info, err := os.Stat(path); err == nil && info.Size() == pin.Size && pin.Verify(path) == nil {
-			found = path
-			return fs.SkipAll
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	if found == "" {
-		return nil, fmt.Errorf("no file under %s has %d bytes and SHA-256 %s; copy it there", folder, pin.Size, pin.SHA256)
-	}
-	return os.Open(found)
-}
-
 // Needed installs what the named models lack, or all models if none is named, and the runtime library if asked.
 func (f Fetcher) Needed(ctx context.Context, runtime bool, names []string) error {
+	if runtime {
+		if err := f.CheckRuntime(ctx); err != nil {
+			return err
+		}
+	}
 	if len(names) == 0 {
 		names = f.Home.Names()
 	}

@@ -1,66 +1,84 @@
 package fetch
 
 import (
-	"archive/zip"
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 
 	"match2/internal/runtimelib"
 )
 
-// Runtime installs the ONNX Runtime library out of Microsoft's wheel.
+// CheckRuntime tells at once, without a download, whether the platform or the lack of pip would stop Runtime.
+func (f Fetcher) CheckRuntime(ctx context.Context) error {
+	build, err := runtimelib.ForThisPlatform(false)
+	if err != nil {
+		return err
+	}
+	if f.From != "" || f.holds(build) {
+		return nil
+	}
+	if _, found := build.Shipped(); found {
+		return nil
+	}
+	if err := checkPip(ctx); err != nil {
+		return fmt.Errorf("%w, or %s", err, byHand)
+	}
+	return nil
+}
+
+func (f Fetcher) holds(build runtimelib.Build) bool {
+	for name := range build.Files {
+		if _, err := os.Stat(build.Path(f.Home, name)); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// Runtime installs the ONNX Runtime library out of Microsoft's wheel, unless it was shipped with the program.
 func (f Fetcher) Runtime(ctx context.Context, cuda bool) error {
 	build, err := runtimelib.ForThisPlatform(cuda)
 	if err != nil {
 		return err
 	}
-	var folder string
-	var wheel *zip.ReadCloser
-	defer func() {
-		if wheel != nil {
-			wheel.Close()
-		}
-		os.RemoveAll(folder)
-	}()
+	if _, found := build.Shipped(); found {
+		return nil
+	}
+	source := &wheel{build: build}
+	defer source.discard()
 	for _, name := range slices.Sorted(maps.Keys(build.Files)) {
-		download := func(ctx context.Context) (_ io.ReadCloser, err error) {
-			if wheel == nil {
-				if folder, err = os.MkdirTemp("", "match2-wheel-"); err != nil {
-					return nil, err
-				}
-				if wheel, err = downloadWheel(ctx, build, folder); err != nil {
-					return nil, err
-				}
-			}
-			return wheel.Open("onnxruntime/capi/" + name)
-		}
-		if err := f.ensure(ctx, name, build.Path(f.Home, name), build.Files[name], download); err != nil {
+		if err := f.ensure(ctx, name, build.Path(f.Home, name), build.Files[name], source.opener("onnxruntime/capi/"+name)); err != nil {
 			return err
 		}
+	}
+	if !cuda && (source.files != nil || f.From != "") {
+		// Keeping them now lets make dist work without a network. Nothing else needs them.
+		f.Progress = io.Discard
+		_ = f.notices(ctx, source)
 	}
 	return nil
 }
 
-// downloadWheel leaves the download to pip, which knows the user's index, proxy and certificates.
-func downloadWheel(ctx context.Context, build runtimelib.Build, folder string) (*zip.ReadCloser, error) {
-	// The Python version only picks the wheel that the checksums were taken from.
-	pip := exec.CommandContext(ctx, "python3", "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:",
-		"--python-version=3.12", "--platform="+build.Platform, "--dest="+folder, build.Package+"=="+runtimelib.Version)
-	if output, err := pip.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("it takes python3 with pip, and `python3 -m pip download` failed: %w: %s", err, bytes.TrimSpace(output))
+// RuntimeNotices installs the library's licence and third-party notices.
+func (f Fetcher) RuntimeNotices(ctx context.Context) error {
+	build, err := runtimelib.ForThisPlatform(false)
+	if err != nil {
+		return err
 	}
-	wheels, _ := fs.Glob(os.DirFS(folder), "*.whl") // fails only on a bad pattern
-	if len(wheels) != 1 {
-		return nil, errors.New("pip left no wheel")
+	source := &wheel{build: build}
+	defer source.discard()
+	return f.notices(ctx, source)
+}
+
+func (f Fetcher) notices(ctx context.Context, source *wheel) error {
+	for _, name := range slices.Sorted(maps.Keys(runtimelib.Notices)) {
+		path := runtimelib.NoticePath(f.Home, name)
+		if err := f.ensure(ctx, name+" of ONNX Runtime's wheel", path, runtimelib.Notices[name], source.opener("onnxruntime/"+name)); err != nil {
+			return err
+		}
 	}
-	return zip.OpenReader(filepath.Join(folder, wheels[0]))
+	return nil
 }

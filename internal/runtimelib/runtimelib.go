@@ -11,14 +11,27 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"match2/internal/bundle"
+	"match2/internal/program"
 )
 
 // Version is the release of ONNX Runtime that match2 fetch installs.
 const Version = "1.32.0"
 
 const linuxLibrary = "libonnxruntime.so." + Version
+
+// Notices must go with any copy of the library. They are the same in the wheels of all platforms.
+var Notices = map[string]bundle.File{
+	"LICENSE":               {SHA256: "2f07c72751aed99790b8a4869cf2311df85a860b22ded05fa22803587a48922c", Size: 1073},
+	"ThirdPartyNotices.txt": {SHA256: "d8696258afcf9df7827a5e01d6b6d55ee9b461b4e82020f5f48242deb9cc2270", Size: 334795},
+}
+
+// NoticePath is where one of the Notices is kept.
+func NoticePath(home bundle.Home, name string) string {
+	return filepath.Join(string(home), "runtime-notices", name)
+}
 
 // Build is what Match² takes from one of Microsoft's wheels.
 type Build struct {
@@ -49,13 +62,17 @@ var builds = map[string]Build{
 
 // ForThisPlatform returns the build that this program can load. The one for CUDA runs on the CPU too.
 func ForThisPlatform(cuda bool) (Build, error) {
-	platform := runtime.GOOS + "/" + runtime.GOARCH
+	return forPlatform(runtime.GOOS+"/"+runtime.GOARCH, cuda)
+}
+
+func forPlatform(platform string, cuda bool) (Build, error) {
 	if cuda {
 		platform += " with CUDA"
 	}
 	build, known := builds[platform]
 	if !known {
-		return Build{}, fmt.Errorf("there is no ONNX Runtime build for %s; set MATCH2_ONNXRUNTIME to a library of your own", platform)
+		return Build{}, fmt.Errorf("there is no ONNX Runtime build for %s, only for %s; set MATCH2_ONNXRUNTIME to a library of your own",
+			platform, strings.Join(slices.Sorted(maps.Keys(builds)), ", "))
 	}
 	return build, nil
 }
@@ -65,7 +82,14 @@ func (b Build) Path(home bundle.Home, name string) string {
 	return filepath.Join(string(home), b.folder, name)
 }
 
-// Locate returns the library to load: the user's own if one is named, else the fetched one.
+// Shipped returns the library that make dist and make install put beside the programs, if it is there and whole.
+func (b Build) Shipped() (path string, found bool) {
+	path, err := program.Beside(b.library)
+	// The CUDA build's library has the same name, but another checksum.
+	return path, err == nil && b.Files[b.library].Verify(path) == nil
+}
+
+// Locate returns the library to load: the user's own if one is named, else the shipped one, else the fetched one.
 // It checks the files first, because loading a truncated library kills the process.
 func Locate(home bundle.Home, own string, cuda bool) (string, error) {
 	if own != "" {
@@ -77,6 +101,9 @@ func Locate(home bundle.Home, own string, cuda bool) (string, error) {
 	build, err := ForThisPlatform(cuda)
 	if err != nil {
 		return "", err
+	}
+	if path, found := build.Shipped(); found {
+		return path, nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(build.Files)) {
 		path := build.Path(home, name)

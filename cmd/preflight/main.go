@@ -1,0 +1,34 @@
+// Command preflight refuses what would stop match2 fetch or the demo. make runs it before the builds, which take minutes.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+
+	"match2/internal/bundle"
+	"match2/internal/env"
+	"match2/internal/fetch"
+	"match2/internal/localnode"
+)
+
+func main() {
+	port := flag.Int("port", 0, "a port that must be free")
+	flag.Parse()
+	if err := check(*port); err != nil {
+		fmt.Fprintln(os.Stderr, "match2:", err)
+		os.Exit(1)
+	}
+}
+
+func check(port int) error {
+	config, err := env.Load()
+	if err == nil && port != 0 {
+		err = localnode.FreePorts(&port)
+	}
+	if err != nil || config.Library != "" {
+		return err
+	}
+	return fetch.Fetcher{Home: bundle.Home(config.Home), From: config.FetchFrom}.CheckRuntime(context.Background())
+}

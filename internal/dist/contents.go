@@ -1,0 +1,76 @@
+// Package dist gathers the built programs, the runtime library and their licences into one folder that runs
+// from anywhere, and packs or installs it. It runs in the repository's root.
+package dist
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"match2/internal/bundle"
+	"match2/internal/runtimelib"
+)
+
+const noticesPage = "THIRD_PARTY_NOTICES.md"
+
+var programs = []string{"match2", "weaviate"}
+
+// Contents maps each path in the folder to the file that it is copied from.
+type Contents map[string]string
+
+// gather lists the programs in bin, their licences and the manual, with the runtime's files added.
+func gather(ctx context.Context, runtime Contents) (Contents, error) {
+	contents := Contents{"LICENSE": "LICENSE", noticesPage: noticesPage, "README.md": "README.md"}
+	maps.Copy(contents, runtime)
+	for _, name := range programs {
+		contents[name] = filepath.Join("bin", name)
+		if err := contents.addLicences(ctx, contents[name]); err != nil {
+			return nil, err
+		}
+	}
+	err := fs.WalkDir(os.DirFS("."), "docs", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			contents[path] = path
+		}
+		return err
+	})
+	return contents, err
+}
+
+// runtimeIn lists the library that was fetched into home, and those of its notices that were.
+func runtimeIn(home bundle.Home) (Contents, error) {
+	library, err := runtimelib.Locate(home, "", false)
+	if err != nil {
+		return nil, err
+	}
+	contents := Contents{filepath.Base(library): library}
+	for name, pin := range runtimelib.Notices {
+		if path := runtimelib.NoticePath(home, name); pin.Verify(path) == nil {
+			contents["licenses/onnxruntime@"+runtimelib.Version+"/"+name] = path
+		}
+	}
+	return contents, nil
+}
+
+// modeOf does not follow the source, as the module cache is read-only and a checkout may be private.
+func modeOf(name string) fs.FileMode {
+	if slices.Contains(programs, name) {
+		return 0o755
+	}
+	return 0o644
+}
+
+func copyFrom(ctx context.Context, out io.Writer, source string) error {
+	file, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(out, file)
+	return errors.Join(err, ctx.Err())
+}

@@ -1,0 +1,34 @@
+package runtimelib
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/internal/bundle"
+	"match2/internal/program"
+)
+
+func TestAnUnsupportedPlatformNamesTheOthersAndTheFix(t *testing.T) {
+	_, err := forPlatform("darwin/amd64", false)
+	require.ErrorContains(t, err, "for darwin/amd64, only for darwin/arm64, linux/amd64")
+	require.ErrorContains(t, err, "set MATCH2_ONNXRUNTIME")
+	_, err = forPlatform("linux/arm64", true)
+	assert.ErrorContains(t, err, "for linux/arm64 with CUDA")
+}
+
+func TestADamagedShippedLibraryIsPassedOver(t *testing.T) {
+	build := cpuBuild("", "library", bundle.File{SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte("whole"))), Size: 5})
+	path, err := program.Beside("library")
+	require.NoError(t, err)
+	t.Cleanup(func() { os.Remove(path) })
+	for _, content := range []string{"whole", "WHOLE", "wh"} {
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+		_, found := build.Shipped()
+		assert.Equal(t, content == "whole", found, content)
+	}
+}
