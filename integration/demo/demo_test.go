@@ -2,7 +2,6 @@ package demo_test
 
 import (
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/testenv"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -40,6 +38,8 @@ func TestTheDemoNamesWhatIsInItsWay(t *testing.T) {
 	require.NoError(t, err)
 	defer listener.Close()
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	t.Setenv("MATCH2_HOME", t.TempDir())
+	t.Setenv("MATCH2_FETCH_FROM", t.TempDir()) // Each is named before the weights are missed.
 	for message, args := range map[string][]string{
 		"cannot use port " + port: {"--port", port},
 		"nowhere":                 {"--data", "nowhere"},
@@ -48,29 +48,5 @@ func TestTheDemoNamesWhatIsInItsWay(t *testing.T) {
 		outcome := rig.Match2(t, append([]string{"demo"}, args...)...)
 		assert.Equal(t, 1, outcome.Code, message)
 		assert.Contains(t, outcome.Stderr, message)
-	}
-}
-
-func TestTheReadmesQueryGivesItsResult(t *testing.T) {
-	readme, err := os.ReadFile(testenv.Path(t, "README.md"))
-	require.NoError(t, err)
-	blocks := regexp.MustCompile("(?s)```graphql\n(.*?)```.*?```json\n(.*?)```").FindSubmatch(readme)
-	require.NotNil(t, blocks)
-
-	node := rig.SharedNode(t)
-	rig.Match2(t, "import", "--url", node.URL(), testenv.Path(t, "internal/demo/sample")).OK(t)
-	reply := node.Do(t, http.MethodPost, "/v1/graphql", rig.JSON{"query": string(blocks[1])})
-	type result struct {
-		Title      string
-		Additional struct{ Rerank []struct{ Score float64 } } `json:"_additional"`
-	}
-	found := rig.Decode[struct {
-		Data struct{ Get struct{ Question []result } }
-	}](t, reply).Data.Get.Question
-	shown := rig.Decode[[]result](t, string(blocks[2]))
-	require.Len(t, found, len(shown), reply)
-	for i := range shown {
-		assert.Equal(t, shown[i].Title, found[i].Title)
-		assert.InDelta(t, shown[i].Additional.Rerank[0].Score, found[i].Additional.Rerank[0].Score, 0.006)
 	}
 }

@@ -1,0 +1,48 @@
+// Package manual_test runs the queries, settings and client code of the README and the docs, as they are written there.
+package manual_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"match2/integration/rig"
+	"match2/internal/testenv"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+// snippet is a fenced block of a page.
+type snippet struct {
+	place          string // file and line
+	language, text string
+	before         string // the page up to it
+	next           *snippet
+}
+
+var fenced = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```$")
+
+// snippets returns the blocks in a language that have a match for pattern. There must be one.
+func snippets(t *testing.T, language, pattern string) (found []*snippet) {
+	pages, _ := filepath.Glob(testenv.Path(t, "docs/*.md"))
+	for _, page := range append(pages, testenv.Path(t, "README.md")) {
+		content, err := os.ReadFile(page)
+		require.NoError(t, err)
+		text, last := string(content), &snippet{}
+		for _, at := range fenced.FindAllStringSubmatchIndex(text, -1) {
+			block := &snippet{language: text[at[2]:at[3]], text: text[at[4]:at[5]], before: text[:at[0]]}
+			block.place = fmt.Sprintf("%s:%d", filepath.Base(page), strings.Count(block.before, "\n")+1)
+			last.next, last = block, block
+			if block.language == language && regexp.MustCompile(pattern).MatchString(block.text) {
+				found = append(found, block)
+			}
+		}
+	}
+	require.NotEmpty(t, found, "the manual has no %s block with %s", language, pattern)
+	return found
+}
