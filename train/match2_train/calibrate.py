@@ -1,26 +1,23 @@
 """Makes a score mean roughly a probability, and chooses the score from which a candidate counts as a duplicate."""
 
 import logging
+from collections.abc import Iterable
 from statistics import mean
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .dataset import Dataset
-from .fit import score
+from .evaluate import score
+from .examples import Examples
 from .model import Match2
 
 log = logging.getLogger(__name__)
 
 
-def calibrate(model: Match2, data: Dataset) -> float:
+def calibrate(model: Match2, development: Iterable[Examples]) -> float:
     """Rescales the model's output on the development sets, which changes no ranking, and returns its threshold."""
-    sets = []
-    with torch.no_grad():
-        for rows in data.development.values():
-            logits = torch.cat([score(model, data, [row]).logit for row in rows])
-            sets.append((logits, torch.tensor([label for row in rows for label in row.labels]).float()))
+    sets = [(score(model, examples).logit, examples.labels) for examples in development]
     slope, shift = platt_scaling(sets)
     log.info("calibration: %.2f × logit + %.2f", slope, shift)
     last = model.mlp[-1]

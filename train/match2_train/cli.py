@@ -4,15 +4,35 @@ import argparse
 import logging
 from pathlib import Path
 
-from .default_model import train_default
 from .export_cross_encoder import PAIR_TOKENS, export_cross_encoder
 from .hub import Pretrained
+from .joint.commands import add_commands
+from .weights import Weights
 
 
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError("it must be a whole number of 1 or more")
     return int(text)
+
+
+def run_default(args: argparse.Namespace) -> None:
+    # PyTorch takes seconds to load, which --help and a mistyped flag should not wait for.
+    from .default_model import train_default
+    from .model import Shape
+
+    seeds = range(args.seed, args.seed + args.seeds)
+    train_default(args.data, args.out, args.work, seeds, Shape(patterns=not args.without_patterns))
+
+
+def run_archive(args: argparse.Namespace) -> None:
+    from .own.train import train_own
+
+    print(train_own(args.file, args.default, args.encoder, args.out, args.work, args.seed))
+
+
+def run_cross_encoder(args: argparse.Namespace) -> None:
+    export_cross_encoder(Weights(Pretrained.pinned(args.repository, args.revision)), args.out, args.tokens)
 
 
 def parser() -> argparse.ArgumentParser:
@@ -28,7 +48,18 @@ def parser() -> argparse.ArgumentParser:
     default.add_argument(
         "--seeds", type=positive, default=3, help="models to train; the best on development lists is kept"
     )
-    default.set_defaults(run=lambda args: train_default(args.data, args.out, args.work, args.seeds))
+    default.add_argument("--seed", type=int, default=0, help="the first of them")
+    default.add_argument("--without-patterns", action="store_true", help="leave out the pattern similarity tensor")
+    default.set_defaults(run=run_default)
+
+    own = commands.add_parser("archive", help="train on your own archive; `match2 train` runs this for you")
+    own.add_argument("file", type=Path, help="JSON Lines, as `match2 import --dry-run` prints them")
+    own.add_argument("--default", type=Path, required=True, help="the default model's bundle, to start from and beat")
+    own.add_argument("--out", type=Path, required=True, help="the bundle's folder")
+    own.add_argument("--work", type=Path, required=True, help="where a run keeps what it resumes from")
+    own.add_argument("--encoder", help="a BERT on the Hugging Face hub, as NAME or NAME@REVISION")
+    own.add_argument("--seed", type=int, default=0)
+    own.set_defaults(run=run_archive)
 
     cross = commands.add_parser("cross-encoder", help="turn a BERT cross-encoder from the hub into a bundle")
     cross.add_argument("repository", help="such as cross-encoder/ms-marco-MiniLM-L6-v2")
@@ -37,19 +68,21 @@ def parser() -> argparse.ArgumentParser:
     cross.add_argument(
         "--tokens", type=positive, default=PAIR_TOKENS, help="where query and candidate together are cut"
     )
-    cross.set_defaults(
-        run=lambda args: export_cross_encoder(Pretrained.pinned(args.repository, args.revision), args.out, args.tokens)
-    )
+    cross.set_defaults(run=run_cross_encoder)
+
+    add_commands(commands)
     return root
 
 
 def main(arguments: list[str] | None = None) -> None:
     args = parser().parse_args(arguments)
     log = logging.getLogger(__package__)
-    log.addHandler(logging.StreamHandler())
+    log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)
     try:
         args.run(args)
     except (OSError, ValueError) as error:
         raise SystemExit(f"match2-train: {error}") from error
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
     log.info("wrote %s", args.out)

@@ -24,6 +24,7 @@ class Query:
     text: str
     duplicates: frozenset[str]
     candidates: tuple[str, ...] = ()  # the set's own judged list, where it has one
+    own_id: str | None = None  # of the query itself, where it is archived too
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -39,6 +40,23 @@ def words(text: str) -> list[str]:
 
 def with_body(row: Row) -> str:
     return f"{row['question']} {row.get('body') or ''}".strip()
+
+
+def label_free_queries(archive: list[Document], rng: random.Random) -> list[Query]:
+    """Lets a question that a body asks in other words stand for a duplicate of its title."""
+    queries = []
+    for document in archive:
+        title = set(words(document.question))
+        asked = [
+            sentence
+            for sentence in re.split(r"(?<=[.?!])\s+|\n", document.body)
+            if sentence.endswith("?")
+            and 5 <= len(own := set(words(sentence))) <= 30
+            and len(own & title) / len(own | title) < 0.6
+        ]
+        if asked:
+            queries.append(Query(rng.choice(asked), frozenset([document.id])))
+    return queries
 
 
 class Corpus:
@@ -94,22 +112,14 @@ class Corpus:
         titles = {row[key] for row in rows for key in ("question", "archived_question")}
         return [Document(title, title, "", "") for title in sorted(titles - {q.text for q in queries})], queries
 
-    def label_free_queries(self, archive: list[Document], rng: random.Random) -> list[Query]:
-        """Lets a question that a body asks in other words stand for a duplicate of its title."""
-        queries = []
-        for document in archive:
-            title = set(words(document.question))
-            asked = [
-                sentence
-                for sentence in re.split(r"(?<=[.?!])\s+|\n", document.body)
-                if sentence.endswith("?")
-                and 5 <= len(own := set(words(sentence))) <= 30
-                and len(own & title) / len(own | title) < 0.6
-                and not self.is_benchmark_text(sentence)
-            ]
-            if asked:
-                queries.append(Query(rng.choice(asked), frozenset([document.id])))
-        return queries
+    def yahoo(self) -> tuple[list[Document], list[Query]]:
+        """Returns titles without answers, and queries whose every candidate was judged."""
+        archive = [Document(row["id"], row["question"], "", "") for row in self._rows("yahoo", "archive")]
+        return archive, [
+            Query(row["question"], frozenset(found), tuple(sorted(found + row["non_duplicates"])))
+            for row in self._rows("yahoo", "queries")
+            if (found := row["duplicates"])
+        ]
 
     def _rows(self, name: str, kind: str) -> list[Row]:
         return [

@@ -2,41 +2,50 @@
 
 import logging
 from dataclasses import asdict
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
+import torch
+
 from .calibrate import calibrate
 from .corpus import Corpus
-from .dataset import Dataset, fingerprint, prepare, remembered
-from .encoder import Encoder
+from .dataset import default_lists, default_texts
+from .evaluate import figures, score
+from .examples import Examples, encode_lists
 from .export_split import export_split
-from .fit import Recipe, evaluate, fit
-from .hub import SENTENCE_ENCODER
-from .model import Config, Match2
+from .fit import Recipe, TrainingSet, fit
+from .model import Match2, Shape
+from .resume import fingerprint, remembered
 
+SOURCES = ("evidence.py", "examples.py", "model.py", "fit.py")
 log = logging.getLogger(__name__)
 
 
-def train_default(data_folder: Path, out: Path, work: Path, seeds: int) -> None:
-    corpus, config, recipe = Corpus(data_folder), Config(), Recipe()
-    encoder = Encoder(SENTENCE_ENCODER, config)
-    data = prepare(corpus, encoder, work)
-    runs = []
-    for seed in range(seeds):
-        path = data.folder / f"seed-{seed}-{fingerprint(recipe, 'model.py', 'fit.py')}.pt"
-        runs.append(run := remembered(path, partial(train_seed, data, config, recipe, seed)))
+def train_default(data_folder: Path, out: Path, work: Path, seeds: range, shape: Shape) -> None:
+    training, development_lists = default_lists(data_folder, work)
+    texts, recipe = default_texts(Corpus(data_folder), work), Recipe()
+    encode_lists(texts, training, development_lists)
+    development = {name: Examples(texts, rows) for name, rows in development_lists.items() if rows}
+    training_set, hidden = cache(lambda: TrainingSet(texts, training)), texts.encoder.hidden
+
+    def train(seed: int) -> dict[str, Any]:
+        torch.manual_seed(seed)
+        model = fit(Match2(shape, hidden), training_set(), recipe)
+        measured = {
+            name: [round(mean(figures(logits, examples)), 1) for logits in score(model, examples)[:2]]
+            for name, examples in development.items()
+        }
+        return {"state": model.state_dict(), "seed": seed, "development": measured}
+
+    runs, name = [], fingerprint((shape, recipe, training, development_lists), *SOURCES)
+    for seed in seeds:
+        runs.append(run := remembered(texts.folder / f"seed-{seed}-{name}.pt", partial(train, seed)))
         log.info("seed %d: development nDCG@10 with and without answers: %s", seed, run["development"])
     best = max(runs, key=lambda run: mean(with_answers for with_answers, _ in run["development"].values()))
-    model = Match2(config)
+    model = Match2(shape, hidden).eval()
     model.load_state_dict(best.pop("state"))
-    threshold = calibrate(model.eval(), data)
-    lists = {name: len(rows) for name, rows in data.training.items()}
-    export_split(out, encoder, model, threshold, {"lists": lists, "recipe": asdict(recipe), **best})
-
-
-def train_seed(data: Dataset, config: Config, recipe: Recipe, seed: int) -> dict[str, Any]:
-    model = fit(data, config, recipe, seed)
-    figures = {name: [round(figure, 1) for figure in pair] for name, pair in evaluate(model, data).items()}
-    return {"state": model.state_dict(), "seed": seed, "development": figures}
+    threshold = calibrate(model, development.values())
+    lists = {name: len(rows) for name, rows in training.items()}
+    export_split(out, texts.encoder, model, threshold, {"lists": lists, "recipe": asdict(recipe), **best})

@@ -1,35 +1,39 @@
 """Exports a BERT cross-encoder from the hub as a bundle."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from .bert_graph import BertGraph, UnsupportedModelError
+from .bert_graph import BertGraph, Output
 from .bundle import write_bundle
-from .hub import Pretrained
+from .precisions import bert_graphs
+from .weights import UnsupportedModelError, Weights
 
 PAIR_TOKENS = 160
 SHORTEST_PAIR = 8
 
 
-def export_cross_encoder(pretrained: Pretrained, folder: Path, pair_tokens: int = PAIR_TOKENS) -> None:
-    bert = BertGraph(pretrained)
-    labels, longest = len(bert.config.get("id2label", range(2))), bert.config["max_position_embeddings"]
+def export_cross_encoder(weights: Weights, folder: Path, pair_tokens: int = PAIR_TOKENS, **settings: Any) -> None:
+    """`settings` are added to the manifest, or replace what it would say."""
+    name, config = weights.pretrained.repository, weights.config
+    labels, longest = len(config.get("id2label", range(2))), config["max_position_embeddings"]
     if labels > 2:
-        raise UnsupportedModelError(
-            f"{bert.name} tells {labels} classes apart; a reranker has one score, or two classes"
-        )
+        raise UnsupportedModelError(f"{name} tells {labels} classes apart; a reranker has one score, or two classes")
     if not SHORTEST_PAIR <= pair_tokens <= longest:
-        raise ValueError(f"--tokens is {pair_tokens}; for {bert.name} it must be from {SHORTEST_PAIR} to {longest}")
-    first = bert.op("Gather", bert.states[-1], bert.constant(0), axis=1)
-    logits = bert.linear(bert.op("Tanh", bert.linear(first, "pooler.dense")), "classifier")
-    # With two classes, the softmax of the second is the sigmoid of their difference.
-    weights = np.array([1] if labels == 1 else [-1, 1], np.float32)
-    graph = bert.finish({"logit": (bert.op("MatMul", logits, bert.constant(weights)), ["batch"])})
-    settings = {
+        raise ValueError(f"--tokens is {pair_tokens}; for {name} it must be from {SHORTEST_PAIR} to {longest}")
+
+    def head(bert: BertGraph) -> dict[str, Output]:
+        first = bert.op("Gather", bert.states[-1], bert.constant(0), axis=1)
+        logits = bert.linear(bert.op("Tanh", bert.linear(first, "pooler.dense")), "classifier")
+        # With two classes, the softmax of the second is the sigmoid of their difference.
+        signs = np.array([1] if labels == 1 else [-1, 1], np.float32)
+        return {"logit": Output(bert.op("MatMul", logits, bert.constant(signs)), ["batch"])}
+
+    defaults = {
         "kind": "cross-encoder",
-        "description": f"{pretrained.repository} over the question and its answer",
+        "description": f"{name} over the question and its answer",
         "threshold": 0.5,
         "tokens": {"pair": pair_tokens},
     }
-    write_bundle(folder, pretrained, {"encoder.onnx": graph}, settings)
+    write_bundle(folder, weights, bert_graphs("encoder", weights, head), defaults | settings)

@@ -1,52 +1,45 @@
 """Exports split Match² as a bundle: one graph encodes a text, the other matches encoded texts."""
 
+import json
+import logging
+import warnings
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import onnx
 import torch
-from onnx import TensorProto
+from safetensors import safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from .bert_graph import IR_VERSION, OPSET, BertGraph
+from .bert_graph import IR_VERSION, OPSET
 from .bundle import write_bundle
-from .encoder import Encoder
+from .encoder import Config, Encoder
+from .evidence import Text, gather_evidence
 from .hub import Pretrained
-from .model import Config, Match, Match2, Project, Text
+from .model import Match, Match2, Shape
+from .precisions import bert_graphs
 
 ROLES = ("query", "question", "answer")
+OUTPUTS = [*Match._fields, "query_pattern", "question_pattern", "pattern_similarity"]
 EMBEDDING_TOKENS = 254  # with [CLS] and [SEP], the length the sentence encoder was published for
 CHECKPOINT = "trained.safetensors"
 
 
-def features(config: Config, hidden: int) -> list[dict[str, Any]]:
-    """What the encoder graph gives for a text, in the order of Project's results."""
-    layers = [{"name": f"layer{layer}", "width": config.token_width, "perToken": True} for layer in config.layers]
-    return [*layers, {"name": "norm", "width": 1, "perToken": True}, {"name": "pooled", "width": hidden}]
-
-
-def encoder_graph(pretrained: Pretrained, config: Config, project: Project) -> onnx.ModelProto:
-    """BERT followed by Project.forward."""
-    bert = BertGraph(pretrained)
-    states = [bert.states[layer] for layer in config.layers]
-    vectors = [
-        bert.op("LpNormalization", bert.op("MatMul", state, bert.constant(basis.numpy())), axis=-1)
-        for state, basis in zip(states, project.bases, strict=True)
+def features(encoder: Encoder) -> list[dict[str, Any]]:
+    """What the encoder graph gives for a text."""
+    lower, upper = encoder.config.widths
+    return [
+        {"name": "lower", "width": lower, "perToken": True, "type": "int8"},
+        {"name": "upper", "width": upper, "perToken": True, "type": "int8"},
+        {"name": "norms", "width": 1, "perToken": True},
+        {"name": "ids", "width": 1, "perToken": True},
+        {"name": "pooled", "width": encoder.hidden},
     ]
-    norms = bert.op("ReduceL2", states[-1], bert.constant([2]))
-    mask = bert.op("Unsqueeze", bert.op("Cast", "attention_mask", to=TensorProto.FLOAT), bert.constant([1]))
-    total = bert.op("Squeeze", bert.op("MatMul", mask, states[-1]), bert.constant([1]))
-    values = [*vectors, norms, bert.op("LpNormalization", total, axis=-1)]
-    return bert.finish(
-        {
-            feature["name"]: (value, ["batch", *(["tokens"] if feature.get("perToken") else []), feature["width"]])
-            for feature, value in zip(features(config, project.bases.shape[1]), values, strict=True)
-        }
-    )
 
 
-class FlatInputs(nn.Module):
+class WholeModel(nn.Module):
     """Match2 over the plain tensors of a graph: for each role its features, then its mask."""
 
     def __init__(self, model: Match2) -> None:
@@ -54,32 +47,34 @@ class FlatInputs(nn.Module):
         self.model = model
 
     def forward(self, tensors: list[Tensor]) -> tuple[Tensor, ...]:
-        size = len(tensors) // len(ROLES)
-        groups = (tensors[start : start + size] for start in range(0, len(tensors), size))
-        texts = [Text(tuple(vectors), norms[..., 0], pooled, mask) for *vectors, norms, pooled, mask in groups]
-        return tuple(self.model(*texts))
+        size = len(Text._fields)
+        evidence, patterns = gather_evidence(*(Text(*tensors[i : i + size]) for i in range(0, len(tensors), size)))
+        return *self.model(evidence), *patterns
 
 
-def match_graph(model: Match2, config: Config, hidden: int) -> onnx.ModelProto:
+def match_graph(model: Match2, encoder: Encoder) -> onnx.ModelProto:
     names, examples, shapes = [], [], []
     for i, role in enumerate(ROLES):
         rows, tokens = (1 if role == "query" else 3), 5 + 2 * i
         batch = {} if role == "query" else {0: torch.export.Dim.DYNAMIC}
-        for feature in [*features(config, hidden), {"name": "mask", "perToken": True}]:
+        for feature in [*features(encoder), {"name": "mask", "perToken": True}]:
             per_token = feature.get("perToken", False)
             shape = [rows, *([tokens] if per_token else []), *([feature["width"]] if "width" in feature else [])]
             names.append(f"{role}_{feature['name']}")
-            examples.append(torch.rand(shape))
+            examples.append(torch.ones(shape, dtype=getattr(torch, feature.get("type", "float32"))))
             shapes.append(batch | ({1: torch.export.Dim.DYNAMIC} if per_token else {}))
-    program = torch.onnx.export(
-        FlatInputs(model).eval(),
-        (examples,),
-        input_names=names,
-        output_names=list(Match._fields),
-        dynamic_shapes=(shapes,),
-        opset_version=OPSET,
-        verbose=False,
-    )
+    # The exporter warns of its own insides, and of packages that it could do without.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            WholeModel(model).eval(),
+            (examples,),
+            input_names=names,
+            output_names=OUTPUTS,
+            dynamic_shapes=(shapes,),
+            opset_version=OPSET,
+            verbose=False,
+        )
     assert program is not None
     graph: onnx.ModelProto = program.model_proto
     graph.ir_version = IR_VERSION
@@ -92,27 +87,35 @@ def match_graph(model: Match2, config: Config, hidden: int) -> onnx.ModelProto:
 
 
 def export_split(folder: Path, encoder: Encoder, model: Match2, threshold: float, training: dict[str, Any]) -> None:
-    config, hidden = encoder.config, encoder.bert.config.hidden_size
-    graphs = {
-        "encoder.onnx": encoder_graph(encoder.pretrained, config, encoder.project),
-        "match.onnx": match_graph(model, config, hidden),
-    }
+    config, longest = encoder.config, encoder.weights.config["max_position_embeddings"] - 2
+    graphs = bert_graphs("encoder", encoder.weights, encoder.head) | {"match.onnx": match_graph(model, encoder)}
+    limits = {"question": config.question_tokens, "answer": config.answer_tokens}
     settings = {
         "kind": "split",
         "description": f"Split Match2 on {encoder.pretrained.repository}",
         "threshold": threshold,
-        "tokens": {"question": config.question_tokens, "answer": config.answer_tokens, "embedding": EMBEDDING_TOKENS},
-        "features": features(config, hidden),
+        "precision": "int8",
+        "tokens": limits | {"embedding": min(EMBEDDING_TOKENS, longest)},
+        "features": features(encoder),
         "training": training,
     }
-    write_bundle(folder, encoder.pretrained, graphs, settings)
-    (folder / CHECKPOINT).write_bytes(save(model.state_dict() | {"bases": encoder.project.bases.contiguous()}))
+    tensors = model.state_dict() | {f"bases.{i}": basis.half() for i, basis in enumerate(encoder.bases)}
+    folder.mkdir(parents=True, exist_ok=True)
+    described = json.dumps({"config": asdict(config), "shape": asdict(model.shape)})
+    (folder / CHECKPOINT).write_bytes(save(tensors, {"settings": described}))
+    write_bundle(folder, encoder.weights, graphs, settings)
 
 
-def load_split(folder: Path, pretrained: Pretrained, config: Config) -> tuple[Encoder, Match2]:
+def load_split(folder: Path) -> tuple[Encoder, Match2]:
     """Returns the PyTorch model that a bundle was exported from."""
-    state = load_file(folder / CHECKPOINT)
-    encoder, model = Encoder(pretrained, config), Match2(config)
-    encoder.project.bases = state.pop("bases")
+    pretrained = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))["pretrained"]
+    with safe_open(folder / CHECKPOINT, "pt") as file:
+        settings = json.loads((file.metadata() or {}).get("settings", "{}"))
+    if not settings:
+        raise ValueError(f"{folder} is a bundle of format 1, which can be served but not trained further")
+    config: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in settings["config"].items()}
+    encoder = Encoder(Pretrained(pretrained["repository"], pretrained["revision"]), Config(**config))
+    state, model = load_file(folder / CHECKPOINT), Match2(Shape(**settings["shape"]), encoder.hidden)
+    encoder.bases = [state.pop(f"bases.{i}").float() for i in range(len(encoder.config.layers))]
     model.load_state_dict(state)
     return encoder, model.eval()

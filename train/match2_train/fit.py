@@ -1,38 +1,42 @@
-"""The training loop, and the measure by which a model is chosen."""
+"""The training loop."""
 
-import math
 import random
-from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import mean
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 from tqdm import trange
 
-from .dataset import Dataset
-from .encoder import collate
-from .model import Config, Match, Match2
-from .shortlists import Shortlist
+from .encodings import Texts
+from .examples import Examples, with_swapped_answers
+from .model import Match2
+from .shortlists import Lists
 
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 1600
+    steps: int = 2400
     lists_per_set: int = 4
-    learning_rate: float = 3e-3
-    answers_swapped: float = 0.1
+    learning_rate: float = 4e-3
+    adapter_learning_rate: float = 1e-3
+    answers_swapped: float = 0.15
 
 
-def score(model: Match2, data: Dataset, lists: list[Shortlist], choose: Callable[[str], str] = str) -> Match:
-    """Scores every candidate with the answer that `choose` gives for its own."""
-    match: Match = model(
-        collate([data.questions[row.query] for row in lists for _ in row.labels]),
-        collate([data.questions[question] for row in lists for question in row.questions]),
-        collate([data.answers[choose(answer)] for row in lists for answer in row.answers]),
-    )
-    return match
+class TrainingSet:
+    """Lists of one size. Each pair is there twice: with its own answer, and with one that is beside the point."""
+
+    def __init__(self, texts: Texts, lists: Lists) -> None:
+        own = [row for rows in lists.values() for row in rows]
+        swapped = [row for rows in lists.values() for row in with_swapped_answers(rows, random.Random(0))]
+        self.examples = Examples(texts, own + swapped)
+        self._sets = torch.arange(len(self.examples.labels) // 2).view(len(own), -1).split([*map(len, lists.values())])
+
+    def draw(self, recipe: Recipe) -> Tensor:
+        """Returns (lists, candidates) pairs, as many lists from each set."""
+        pairs = torch.cat([rows[torch.randint(len(rows), (recipe.lists_per_set,))] for rows in self._sets if len(rows)])
+        # Swapped answers teach the gate to fall back on the questions.
+        return pairs + (torch.rand(pairs.shape) < recipe.answers_swapped) * (len(self.examples.labels) // 2)
 
 
 def loss(logits: Tensor, labels: Tensor) -> Tensor:
@@ -41,22 +45,17 @@ def loss(logits: Tensor, labels: Tensor) -> Tensor:
     return listwise + 0.5 * F.binary_cross_entropy_with_logits(logits, labels)
 
 
-def fit(data: Dataset, config: Config, recipe: Recipe, seed: int) -> Match2:
-    rng = random.Random(seed)
-    torch.manual_seed(seed)
-    model = Match2(config).train()
-    optimizer = torch.optim.AdamW(model.parameters(), recipe.learning_rate)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, recipe.learning_rate, total_steps=recipe.steps)
-    pool = sorted({answer for rows in data.training.values() for row in rows for answer in row.answers})
-
-    def disturb(answer: str) -> str:
-        """Teaches the gate to fall back on the questions when an answer is beside the point."""
-        return rng.choice(pool) if answer and rng.random() < recipe.answers_swapped else answer
-
-    for _ in trange(recipe.steps, desc=f"seed {seed}", disable=None, leave=False):
-        lists = [row for rows in data.training.values() for row in rng.sample(rows, recipe.lists_per_set)]
-        labels = torch.tensor([row.labels for row in lists], dtype=torch.float32)
-        match = score(model, data, lists, disturb)
+def fit(model: Match2, data: TrainingSet, recipe: Recipe) -> Match2:
+    """Draws from PyTorch's global generator, which the caller seeds."""
+    adapter = list(model.adapter.parameters())
+    others = [parameter for name, parameter in model.named_parameters() if not name.startswith("adapter.")]
+    optimizer = torch.optim.AdamW([{"params": others}, {"params": adapter}], fused=True)
+    rates = [recipe.learning_rate, recipe.adapter_learning_rate]
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rates, total_steps=recipe.steps)
+    model.train()
+    for _ in trange(recipe.steps, desc="training", disable=None, leave=False):
+        pairs = data.draw(recipe)
+        match, labels = model(data.examples.take(pairs.flatten())), data.examples.labels[pairs]
         # The second term keeps the question-only score sound, and on the same scale.
         total = loss(match.logit.view_as(labels), labels)
         total = total + 0.25 * loss(match.logit_without_answer.view_as(labels), labels)
@@ -65,22 +64,3 @@ def fit(data: Dataset, config: Config, recipe: Recipe, seed: int) -> Match2:
         optimizer.step()
         schedule.step()
     return model.eval()
-
-
-def ndcg10(logits: Tensor, labels: list[bool]) -> float:
-    def gain(ranked: list[bool]) -> float:
-        return sum(label / math.log2(i + 2) for i, label in enumerate(ranked[:10]))
-
-    order = logits.argsort(descending=True, stable=True).tolist()
-    return 100 * gain([labels[i] for i in order]) / gain(sorted(labels, reverse=True))
-
-
-@torch.no_grad()
-def evaluate(model: Match2, data: Dataset) -> dict[str, tuple[float, float]]:
-    """Returns each development set's nDCG@10, with answers and without."""
-    figures = {}
-    for name, rows in data.development.items():
-        matches = ((score(model, data, [row]), row.labels) for row in rows)
-        pairs = [(ndcg10(m.logit, labels), ndcg10(m.logit_without_answer, labels)) for m, labels in matches]
-        figures[name] = mean(pair[0] for pair in pairs), mean(pair[1] for pair in pairs)
-    return figures

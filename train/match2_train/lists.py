@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from .corpus import Corpus, Query
-from .encoder import Encoder
-from .shortlists import Shortlist, hybrid_shortlists, judged_shortlists
+from .corpus import Corpus, Query, label_free_queries
+from .encodings import Encodings
+from .shortlists import Lists, Shortlist, hybrid_shortlists, judged_shortlists
 
 TRAINING_HITS = 8
 DEVELOPMENT_HITS = 20
@@ -15,8 +15,6 @@ LABEL_FREE_LISTS = 3500
 VIRA_LISTS = 2100
 DEVELOPMENT_LISTS = 400
 LISTS_PER_DUPLICATE = 6
-
-Lists = dict[str, list[Shortlist]]
 
 
 def spread(lists: Iterator[Shortlist]) -> Iterator[Shortlist]:
@@ -28,19 +26,20 @@ def spread(lists: Iterator[Shortlist]) -> Iterator[Shortlist]:
             yield row
 
 
-def build_lists(corpus: Corpus, encoder: Encoder) -> tuple[Lists, Lists]:
+def build_lists(corpus: Corpus, questions: Encodings) -> tuple[Lists, Lists]:
     rng = random.Random(0)
 
     def shuffled(queries: list[Query]) -> list[Query]:
         return rng.sample(queries, len(queries))
 
     def labelled(name: str, splits: set[str] | None, size: int) -> Iterator[Shortlist]:
-        return hybrid_shortlists(encoder, corpus.archive(name), shuffled(corpus.queries(name, splits)), size)
+        return hybrid_shortlists(questions, corpus.archive(name), shuffled(corpus.queries(name, splits)), size)
 
     forums = corpus.archive("stackexchange-sites") + corpus.archive("stackexchange-top")
-    label_free = hybrid_shortlists(encoder, forums, shuffled(corpus.label_free_queries(forums, rng)), TRAINING_HITS)
-    physics = list(hybrid_shortlists(encoder, *corpus.physics(), DEVELOPMENT_HITS))
-    pairs = list(hybrid_shortlists(encoder, *corpus.pairs(), DEVELOPMENT_HITS))
+    reworded = [query for query in label_free_queries(forums, rng) if not corpus.is_benchmark_text(query.text)]
+    label_free = hybrid_shortlists(questions, forums, shuffled(reworded), TRAINING_HITS)
+    physics = list(hybrid_shortlists(questions, *corpus.physics(), DEVELOPMENT_HITS))
+    pairs = list(hybrid_shortlists(questions, *corpus.pairs(), DEVELOPMENT_HITS))
     closed = [row.first(TRAINING_HITS) for row in physics[1::2] + pairs[1::3] + pairs[2::3]]
     training = {
         "label-free": list(islice(label_free, LABEL_FREE_LISTS)),
@@ -53,6 +52,7 @@ def build_lists(corpus: Corpus, encoder: Encoder) -> tuple[Lists, Lists]:
         "vira": list(islice(spread(labelled("vira", {"dev"}, DEVELOPMENT_HITS)), DEVELOPMENT_LISTS)),
         "jhu-covid": list(islice(spread(labelled("jhu-covid", None, DEVELOPMENT_HITS)), DEVELOPMENT_LISTS)),
         "semeval2016": list(semeval),
+        "yahoo": list(islice(judged_shortlists(*corpus.yahoo()), DEVELOPMENT_LISTS)),
         "physics": physics[::2],
         "pairs": pairs[::3],
     }

@@ -18,18 +18,19 @@ def token_ids(pretrained: Pretrained, texts: list[str]) -> list[list[int]]:
     return [encoding.ids for encoding in pretrained.tokenizer().encode_batch_fast(texts, add_special_tokens=False)]
 
 
-def split_scores(folder: Path, pretrained: Pretrained, requests: list[Request]) -> list[list[float]]:
+def split_scores(folder: Path, requests: list[Request]) -> list[list[float]]:
     # Imported here, because loading PyTorch takes far longer than tokenizing.
-    from .encoder import collate
+    from .evidence import gather_evidence
+    from .examples import collate
     from .export_split import load_split
-    from .model import Config
 
-    config = Config()
-    encoder, model = load_split(folder, pretrained, config)
+    encoder, model = load_split(folder)
+    config = encoder.config
 
     def score(query: str, question: str, answer: str) -> float:
         texts = (query, config.question_tokens), (question, config.question_tokens), (answer, config.answer_tokens)
-        return float(model(*(collate(encoder.encode([text], limit)) for text, limit in texts)).logit.detach().sigmoid())
+        evidence, _ = gather_evidence(*(collate(encoder.encode_exactly([text], limit)) for text, limit in texts))
+        return float(model(evidence).logit.detach().sigmoid())
 
     return [[score(request["query"], **candidate) for candidate in request["candidates"]] for request in requests]
 
@@ -52,7 +53,7 @@ def scores(folder: Path, requests: list[Request]) -> list[list[float]]:
     manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
     pretrained = Pretrained(manifest["pretrained"]["repository"], manifest["pretrained"]["revision"])
     if manifest["kind"] == "split":
-        return split_scores(folder, pretrained, requests)
+        return split_scores(folder, requests)
     return cross_encoder_scores(pretrained, manifest["tokens"]["pair"], requests)
 
 

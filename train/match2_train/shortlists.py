@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from .corpus import Document, Query, words
-from .encoder import Encoder
+from .encodings import Encodings
 
 ALPHA = 0.75
 FUSION_DEPTH = 100
@@ -24,6 +24,9 @@ class Shortlist(NamedTuple):
         return Shortlist(self.query, self.questions[:size], self.answers[:size], self.labels[:size])
 
 
+Lists = dict[str, list[Shortlist]]  # by the name of their source
+
+
 def shortlist(query: Query, hits: list[Document]) -> Shortlist:
     labels = [hit.id in query.duplicates for hit in hits]
     return Shortlist(query.text, [hit.question for hit in hits], [hit.answer for hit in hits], labels)
@@ -36,25 +39,22 @@ def relative_scores(scores: Tensor) -> Tensor:
 
 
 def hybrid_shortlists(
-    encoder: Encoder, archive: list[Document], queries: list[Query], size: int
+    questions: Encodings, archive: list[Document], queries: list[Query], size: int
 ) -> Iterator[Shortlist]:
     """Yields the first hits of each query that has a duplicate among them.
 
     A duplicate that the search missed is not added: the model would learn that the least similar hit is the one.
     """
-
-    def embed(texts: list[str]) -> Tensor:
-        return torch.stack([text.pooled for text in encoder.encode(texts, encoder.config.question_tokens)])
-
-    vectors = embed([document.question for document in archive])
+    vectors = questions.pooled([document.question for document in archive])
     keywords = bm25s.BM25(k1=1.2, b=0.75)
     keywords.index([words(document.question) for document in archive], show_progress=False)
     for start in range(0, len(queries), 500):
         chunk = queries[start : start + 500]
-        for query, cosines in zip(chunk, embed([query.text for query in chunk]) @ vectors.T, strict=True):
+        for query, cosines in zip(chunk, questions.pooled([query.text for query in chunk]) @ vectors.T, strict=True):
             bm25 = torch.from_numpy(keywords.get_scores(words(query.text) or [""]))
             fused = ALPHA * relative_scores(cosines) + (1 - ALPHA) * relative_scores(bm25)
-            hits = shortlist(query, [archive[i] for i in fused.topk(min(size, len(archive))).indices.tolist()])
+            found = (archive[i] for i in fused.topk(min(size + 1, len(archive))).indices.tolist())
+            hits = shortlist(query, [hit for hit in found if hit.id != query.own_id][:size])
             if any(hits.labels):
                 yield hits
 

@@ -4,47 +4,72 @@ import torch
 from torch.nn import functional as F
 
 from match2_train.calibrate import best_threshold, platt_scaling
-from match2_train.encoder import Encoded, collate
-from match2_train.model import Config, Match2, compare_patterns
+from match2_train.encoder import UNIT, Encoded
+from match2_train.evidence import PATTERN_COLUMNS, gather_evidence, pattern_similarity
+from match2_train.examples import collate
+from match2_train.model import Match2, Shape
+
+HIDDEN = 12
+
+
+def text(tokens):
+    lower, upper = ((UNIT * F.normalize(torch.randn(tokens, 8), dim=-1)).round().to(torch.int8) for _ in range(2))
+    pooled = F.normalize(torch.randn(HIDDEN), dim=0) * (tokens > 0)
+    parts = lower, upper, torch.rand(tokens, 1) + 1, torch.randint(1000, (tokens, 1)).float(), pooled
+    return Encoded(*(part.numpy() for part in parts))
+
+
+def evidence(rows):
+    return gather_evidence(*(collate(column) for column in zip(*rows, strict=True)))[0]
+
+
+def standardized(shape):
+    torch.manual_seed(0)
+    model = Match2(shape, HIDDEN).requires_grad_(False)
+    model(evidence([(text(5), text(6), text(20)) for _ in range(8)]))
+    return model.eval()
 
 
 @pytest.fixture
 def model():
-    torch.manual_seed(0)
-    return Match2(Config(token_width=8)).eval().requires_grad_(False)
+    return standardized(Shape())
 
 
-def text(tokens):
-    vectors, pooled = F.normalize(torch.randn(tokens, 2, 8), dim=-1), F.normalize(torch.randn(12), dim=0)
-    return Encoded(vectors, torch.rand(tokens) + 1, pooled)
-
-
-def test_pattern_similarities_equal_their_definitions():
+def test_pattern_similarity_is_the_correlation_whatever_the_padding():
     rng = np.random.default_rng(0)
     pu, pa = rng.uniform(-1, 1, (3, 7)), rng.uniform(-1, 1, (4, 7))
     padded = (F.pad(torch.tensor(pattern)[None], (0, 5)) for pattern in (pu, pa))
-    cos, centred, dot, *_ = (channel[0].numpy() for channel in compare_patterns(*padded, torch.tensor(7)))
-    np.testing.assert_allclose(dot, pu @ pa.T / 7)
-    lengths = np.outer(np.linalg.norm(pu, axis=1), np.linalg.norm(pa, axis=1))
-    np.testing.assert_allclose(cos, pu @ pa.T / lengths, atol=1e-3)
-    np.testing.assert_allclose(centred, np.corrcoef(pu, pa)[:3, 3:], atol=1e-3)
+    np.testing.assert_allclose(pattern_similarity(*padded, torch.tensor(7))[0], np.corrcoef(pu, pa)[:3, 3:], atol=1e-3)
 
 
 def test_a_score_does_not_depend_on_padding_or_the_batch(model):
-    rows = [(text(m), text(n), text(w)) for m, n, w in [(1, 9, 1), (7, 1, 30), (4, 5, 6)]]
-    together = model(*(collate(column) for column in zip(*rows, strict=True))).logit
-    alone = torch.cat([model(*(collate([part]) for part in row)).logit for row in rows])
-    torch.testing.assert_close(together, alone)
+    rows = [(text(m), text(n), text(w)) for m, n, w in [(1, 9, 1), (7, 1, 30), (4, 5, 6), (3, 3, 0)]]
+    together = model(evidence(rows)).logit
+    assert len(together.unique()) == len(rows)
+    torch.testing.assert_close(together, torch.cat([model(evidence([row])).logit for row in rows]))
 
 
 def test_without_an_answer_only_the_questions_count(model):
-    answer = text(6)
-    match = model(
-        collate([text(4)]), collate([text(5)] * 2), collate([answer, text(0)._replace(pooled=torch.zeros(12))])
-    )
+    query, question = text(4), text(5)
+    match = model(evidence([(query, question, text(6)), (query, question, text(0))]))
     assert match.gate[0] < 1 == match.gate[1]
     torch.testing.assert_close(match.logit_without_answer, match.logit[1].expand(2))
     assert match.logit[0] != match.logit[1]
+
+
+@pytest.mark.parametrize("patterns", [True, False])
+def test_only_the_ablation_ignores_the_pattern_tensor(patterns):
+    model, given = standardized(Shape(patterns=patterns)), evidence([(text(4), text(5), text(9))])
+    before = model(given).logit
+    given.query.bridge[..., PATTERN_COLUMNS] += 1
+    assert (model(given).logit != before) == patterns
+
+
+def test_a_new_adapter_changes_no_score(model):
+    adapted = Match2(Shape(adapter_rank=4), HIDDEN).eval()
+    adapted.load_state_dict(model.state_dict(), strict=False)
+    given = evidence([(text(4), text(5), text(9)), (text(4), text(5), text(0))])
+    torch.testing.assert_close(adapted(given).logit, model(given).logit)
 
 
 def test_calibration_recovers_the_true_odds():

@@ -1,0 +1,1 @@
+"""Trains split Match² on a user's own archive."""

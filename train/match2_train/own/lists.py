@@ -1,0 +1,49 @@
+"""Mines each part's lists: a query's hard negatives are the other hits of a hybrid search."""
+
+import random
+from itertools import islice
+from typing import NamedTuple
+
+from ..corpus import Document
+from ..encodings import Encodings
+from ..lists import DEVELOPMENT_HITS, TRAINING_HITS
+from ..shortlists import Lists, hybrid_shortlists
+from .archive import LABELLED, Part, Split
+
+TRAINING_LISTS = 6000  # of each kind, as are the next two
+DEVELOPMENT_LISTS = 600
+HELD_BACK_LISTS = 1000
+ENOUGH_LABELLED = 30  # lists, to judge by labels alone
+
+
+class OwnLists(NamedTuple):
+    training: Lists
+    development: Lists
+    held_back: Lists
+
+
+def mine(split: Split, questions: Encodings, rng: random.Random) -> OwnLists:
+    def search(part: Part, archive: list[Document], hits: int, most: int) -> Lists:
+        found = {
+            kind: list(islice(hybrid_shortlists(questions, archive, rng.sample(asked, len(asked)), hits), most))
+            for kind, asked in part.queries.items()
+            if asked
+        }
+        if not any(found.values()):
+            raise ValueError(
+                f"too few examples: a search does not find the duplicates of enough queries among its first {hits} "
+                "hits; check that the labels name the right questions"
+            )
+        return {kind: rows for kind, rows in found.items() if rows}
+
+    def judging(lists: Lists) -> Lists:
+        return {LABELLED: lists[LABELLED]} if len(lists.get(LABELLED, ())) >= ENOUGH_LABELLED else lists
+
+    everything = split.training.documents + split.development.documents + split.held_back.documents
+    questions.add(document.question for document in everything)
+    # Training never sees the other parts' questions, even as negatives. They are searched as a user's would be.
+    return OwnLists(
+        search(split.training, split.training.documents, TRAINING_HITS, TRAINING_LISTS),
+        judging(search(split.development, everything, DEVELOPMENT_HITS, DEVELOPMENT_LISTS)),
+        judging(search(split.held_back, everything, DEVELOPMENT_HITS, HELD_BACK_LISTS)),
+    )

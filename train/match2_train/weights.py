@@ -1,0 +1,53 @@
+"""Says where each tensor of a BERT lies in a safetensors file, so that a graph can point at it."""
+
+import json
+import struct
+from pathlib import Path
+from typing import Any
+
+from onnx import TensorProto
+
+from .hub import WEIGHTS_FILE, Pretrained
+
+REQUIRED_SETTINGS = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
+
+
+class UnsupportedModelError(ValueError):
+    pass
+
+
+def bert_config(pretrained: Pretrained) -> dict[str, Any]:
+    """Returns the model's configuration, if it is one that bundles can hold. It downloads no weights."""
+    config: dict[str, Any] = json.loads(pretrained.file("config.json").read_text(encoding="utf-8"))
+    for setting, value in REQUIRED_SETTINGS.items():
+        if (found := config.get(setting, value)) != value:
+            raise UnsupportedModelError(f"{pretrained.repository} has {setting} {found!r}; only {value!r} is supported")
+    return config
+
+
+class Weights:
+    """The hub's own file, or a fine-tuned `file` of the same architecture whose names start with `prefix`."""
+
+    def __init__(self, pretrained: Pretrained, file: Path | None = None, prefix: str = "") -> None:
+        self.pretrained, self.config, self.prefix = pretrained, bert_config(pretrained), prefix
+        self.fine_tuned = file is not None
+        self.file = file or pretrained.file(WEIGHTS_FILE)
+        with self.file.open("rb") as content:
+            (header_size,) = struct.unpack("<Q", content.read(8))
+            self._entries = json.loads(content.read(header_size))
+        self._data_start = 8 + header_size
+
+    def pointer(self, name: str) -> TensorProto:
+        older = name.replace("LayerNorm.weight", "LayerNorm.gamma").replace("LayerNorm.bias", "LayerNorm.beta")
+        spellings = (f"{self.prefix}{start}{end}" for start in ("", "bert.") for end in (name, older))
+        entry = next((self._entries[key] for key in spellings if key in self._entries), None)
+        if entry is None or entry["dtype"] != "F32":
+            raise UnsupportedModelError(
+                f"{self.pretrained.repository} has no float32 tensor {name} in its {WEIGHTS_FILE}"
+            )
+        start, end = entry["data_offsets"]
+        tensor = TensorProto(name=name, data_type=TensorProto.FLOAT, dims=entry["shape"])
+        tensor.data_location = TensorProto.EXTERNAL
+        for key, value in {"location": WEIGHTS_FILE, "offset": self._data_start + start, "length": end - start}.items():
+            tensor.external_data.add(key=key, value=str(value))
+        return tensor

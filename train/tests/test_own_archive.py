@@ -1,0 +1,93 @@
+"""Training on one's own archive, up to the long work. integration/train runs all of it."""
+
+import json
+import random
+
+import pytest
+
+from match2_train import cli
+from match2_train.own.archive import LABEL_FREE, LABELLED, split_archive
+from match2_train.own.verdict import Verdict, interval
+
+
+def chains(count, length=3):
+    """Each question is labelled a duplicate of the one before it, so only following labels finds the cluster."""
+    return [
+        {"id": f"{i}-{j}", "question": f"topic {i} wording {j}", "duplicates": [f"{i}-{j - 1}"] * (j > 0)}
+        for i in range(count)
+        for j in range(length)
+    ]
+
+
+def parts(split):
+    return split.training, split.development, split.held_back
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_cluster_is_in_two_parts(seed):
+    rows = [*chains(40), {"id": "twin", "question": "Topic 7, wording 0?"}]
+    rows.append({"id": "0-0", "question": "asked about nine", "duplicates": ["9-2", "gone"], "query": True})
+    split = split_archive(rows, random.Random(seed))
+    assert split.unknown_duplicates == 1
+    assert sum(len(part.documents) for part in parts(split)) == 121
+    for part in parts(split):
+        ids = {document.id for document in part.documents}
+        topics = {name.split("-")[0] for name in ids - {"twin"}}
+        assert len(ids - {"twin"}) == 3 * len(topics) > 0
+        assert ("twin" in ids) == ("7" in topics)
+        assert any(query.text == "asked about nine" for query in part.queries[LABELLED]) == ("9" in topics)
+        assert all(query.duplicates <= ids for query in part.queries[LABELLED])
+
+
+def test_the_seed_decides_the_split():
+    first, again, other = (split_archive(chains(40), random.Random(seed)) for seed in (0, 0, 1))
+    assert first == again != other
+
+
+def test_bodies_stand_in_for_labels():
+    body = "It broke. Is there any way to mend device number {} at home?"
+    rows = [{"id": str(i), "question": f"Repairing model {i}", "body": body.format(i)} for i in range(60)]
+    for part in parts(split_archive(rows, random.Random(0))):
+        assert len(part.queries[LABEL_FREE]) == len(part.documents) > 0 == len(part.queries[LABELLED])
+
+
+@pytest.mark.parametrize(
+    ("gains", "words"),
+    [([1, 2] * 10, "is better"), ([-9, 10] * 10, "no better"), ([-1, -2] * 10, "worse"), ([5] * 9, "so few")],
+)
+def test_the_verdict_follows_the_interval(gains, words):
+    assert words in Verdict({}, {}, sum(gains) / len(gains), interval(gains, range(len(gains)))).conclusion()
+
+
+def test_many_queries_about_one_thing_count_as_one():
+    gains, clusters = [10] * 100 + [-1] * 11, [0] * 100 + list(range(1, 12))
+    assert interval(gains, clusters)[0] < 0 < interval(gains, range(len(gains)))[0]
+
+
+def refusal(rows, tmp_path, request, *flags):
+    file, default = tmp_path / "archive.jsonl", request.config.rootpath.parent / "models" / "match2"
+    file.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    with pytest.raises(SystemExit) as stop:
+        cli.main(["archive", str(file), f"--default={default}", f"--work={tmp_path}/w", f"--out={tmp_path}/o", *flags])
+    assert not (tmp_path / "w").exists()
+    assert not (tmp_path / "o").exists()
+    return str(stop.value)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([], "too few examples"),
+        (chains(10), "too few examples: of 30 questions, 20 have a labelled duplicate"),
+        (chains(100, length=1), "too few examples: of 100 questions, 0 have"),
+        (chains(1, length=100), "one class only"),
+        ([*chains(40), {"id": 5, "question": "?"}], "line 121"),
+    ],
+)
+def test_a_poor_archive_is_refused_before_the_long_work(rows, message, tmp_path, request):
+    assert message in refusal(rows, tmp_path, request)
+
+
+def test_an_unsupported_encoder_is_refused_before_the_long_work(tmp_path, request):
+    message = refusal(chains(40), tmp_path, request, "--encoder=sentence-transformers/all-mpnet-base-v2")
+    assert "has model_type 'mpnet'; only 'bert' is supported" in message
