@@ -5,5 +5,5 @@ import "embed"
 
 // FS has one folder for each bundle.
 //
-//go:embed */manifest.json */*.onnx
+//go:embed */manifest.json */*.onnx */trained.safetensors
 var FS embed.FS

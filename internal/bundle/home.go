@@ -18,6 +18,14 @@ type Home string
 
 func (h Home) modelsFolder() string { return filepath.Join(string(h), "models") }
 
+// FolderFor returns where a model of that name is installed.
+func (h Home) FolderFor(name string) (string, error) {
+	if !plainName.MatchString(name) {
+		return "", fmt.Errorf("%q cannot name a model; use letters, digits, dots, hyphens and underscores", name)
+	}
+	return filepath.Join(h.modelsFolder(), name), nil
+}
+
 // Names returns the built-in models and those installed under models/, sorted.
 func (h Home) Names() []string {
 	names := slices.Concat(namesIn(models.FS), namesIn(os.DirFS(h.modelsFolder())))

@@ -6,15 +6,17 @@ import (
 	"match2/schema"
 )
 
-// SourceIDProperty holds a question's id in its archive.
-const SourceIDProperty = "sourceId"
+// Properties of an imported question.
+const (
+	SourceIDProperty = "sourceId" // its id in its archive
+	BodyProperty     = "body"
+	// DuplicatesProperty holds source ids, not references: the questions may be outside the archive.
+	DuplicatesProperty = "duplicateOf"
+)
 
 const (
 	titleProperty   = "title"
-	bodyProperty    = "body"
 	answerReference = "bestAnswer"
-	// duplicatesProperty holds source ids, not references: the questions may be outside the archive.
-	duplicatesProperty = "duplicateOf"
 
 	defaultVectorizer = "text2vec-transformers"
 	noVectorizer      = "none"
@@ -24,11 +26,11 @@ func questionDefinition(name, answers, vectorizer string, multiTenant bool) *mod
 	moduleConfig := map[string]any{
 		schema.ModuleName: map[string]any{
 			"questionProperties": []any{titleProperty},
-			"answer":             answerReference + "." + bodyProperty,
+			"answer":             answerReference + "." + BodyProperty,
 		},
 	}
-	title, body, sourceID := textProperty(titleProperty), textProperty(bodyProperty), textProperty(SourceIDProperty)
-	duplicates := &models.Property{Name: duplicatesProperty, DataType: []string{"text[]"}}
+	title, body, sourceID := textProperty(titleProperty), textProperty(BodyProperty), textProperty(SourceIDProperty)
+	duplicates := &models.Property{Name: DuplicatesProperty, DataType: []string{"text[]"}}
 	for _, ids := range []*models.Property{sourceID, duplicates} {
 		ids.Tokenization, ids.IndexSearchable = models.PropertyTokenizationField, new(false)
 	}
@@ -56,7 +58,7 @@ func answerDefinition(name string, multiTenant bool) *models.Class {
 		Class:              name,
 		Vectorizer:         noVectorizer,
 		MultiTenancyConfig: &models.MultiTenancyConfig{Enabled: multiTenant},
-		Properties:         []*models.Property{textProperty(bodyProperty)},
+		Properties:         []*models.Property{textProperty(BodyProperty)},
 	}
 }
 

@@ -172,14 +172,14 @@ func (t *target) answerObject(question archive.Question) *models.Object {
 	return &models.Object{
 		Class:      t.answers,
 		ID:         strfmt.UUID(AnswerUUID(question.ID)),
-		Properties: map[string]any{bodyProperty: question.Answer},
+		Properties: map[string]any{BodyProperty: question.Answer},
 	}
 }
 
 func (t *target) questionObject(question archive.Question) *models.Object {
-	properties := map[string]any{titleProperty: question.Title, bodyProperty: question.Body, SourceIDProperty: question.ID}
+	properties := map[string]any{titleProperty: question.Title, BodyProperty: question.Body, SourceIDProperty: question.ID}
 	if t.keepsDuplicates && len(question.Duplicates) > 0 {
-		properties[duplicatesProperty] = question.Duplicates
+		properties[DuplicatesProperty] = question.Duplicates
 	}
 	if question.Answer != "" {
 		beacon := "weaviate://localhost/" + t.answers + "/" + AnswerUUID(question.ID)

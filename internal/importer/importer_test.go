@@ -46,7 +46,7 @@ func TestNewCollectionsSatisfyTheModuleAndLeakNoLabels(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []*models.Class{answers}, linked)
 
-	duplicates := weaviateclient.Property(questions, duplicatesProperty)
+	duplicates := weaviateclient.Property(questions, DuplicatesProperty)
 	assert.False(t, *duplicates.IndexSearchable)
 	assert.Equal(t, map[string]any{defaultVectorizer: map[string]any{"skip": true, "vectorizePropertyName": false}}, duplicates.ModuleConfig)
 }

@@ -55,7 +55,7 @@ func inspect(ctx context.Context, client *weaviateclient.Client, options Options
 	if err := t.plan(questions, questionDefinition(t.questions, t.answers, vectorizer, multiTenant)); err != nil {
 		return nil, err
 	}
-	t.keepsDuplicates = questions == nil || weaviateclient.Property(questions, duplicatesProperty) != nil
+	t.keepsDuplicates = questions == nil || weaviateclient.Property(questions, DuplicatesProperty) != nil
 	if questions != nil {
 		return t, t.checkSettings(questions)
 	}
@@ -110,7 +110,7 @@ func (t *target) plan(existing, wanted *models.Class) error {
 	}
 	for _, property := range wanted.Properties {
 		actual := weaviateclient.Property(existing, property.Name)
-		if actual == nil && property.Name == duplicatesProperty {
+		if actual == nil && property.Name == DuplicatesProperty {
 			continue // Searching does not need it.
 		}
 		if actual == nil || !slices.Contains(actual.DataType, property.DataType[0]) {
@@ -130,9 +130,9 @@ func (t *target) checkSettings(questions *models.Class) error {
 	if err != nil {
 		return err
 	}
-	if settings.Answer != (schema.AnswerPath{Reference: answerReference, Property: bodyProperty}) {
+	if settings.Answer != (schema.AnswerPath{Reference: answerReference, Property: BodyProperty}) {
 		t.options.note("%s will not use the imported answers until its %s setting \"answer\" is \"%s.%s\"",
-			questions.Class, schema.ModuleName, answerReference, bodyProperty)
+			questions.Class, schema.ModuleName, answerReference, BodyProperty)
 	}
 	return nil
 }

@@ -1,0 +1,102 @@
+// Package train_test runs match2 train with the real trainer, and serves what it makes.
+package train_test
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"match2/integration/rig"
+	"match2/internal/testenv"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+// helpDesk writes a model-written archive whose askers call each thing by a nickname that no encoder knows.
+func helpDesk(t *testing.T, actions ...string) string {
+	t.Helper()
+	rows := "id,question,answer,duplicates\n"
+	for _, names := range [][2]string{
+		{"printer", "walrus"}, {"router", "tulip"}, {"laptop", "canoe"}, {"badge", "pepper"}, {"monitor", "falcon"}, {"phone", "marble"},
+	} {
+		for _, action := range actions {
+			rows += fmt.Sprintf("%[1]s-%[2]s,How do I %[1]s the %[2]s?,Ask the front desk to %[1]s the %[2]s.,\n", action, names[0])
+			rows += fmt.Sprintf("%[1]s-%[3]s,Need to %[1]s my %[3]s,,%[1]s-%[2]s\n", action, names[0], names[1])
+		}
+	}
+	path := filepath.Join(t.TempDir(), "desk.csv")
+	require.NoError(t, os.WriteFile(path, []byte(rows), 0o600))
+	return path
+}
+
+var actions = strings.Fields("clean return order lock rename move share insure label charge test recycle borrow weigh paint hide ship sell find reset")
+
+// ownHome keeps trained models out of the user's MATCH2_HOME, and shares its downloads.
+func ownHome(t *testing.T) {
+	t.Helper()
+	t.Setenv("OMP_NUM_THREADS", "1")
+	t.Setenv("MATCH2_HOME", rig.EmptyHome(t))
+}
+
+func interruptedAt(t *testing.T, line string, args ...string) {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary), args...)
+	stderr, err := command.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, command.Start())
+	var said string
+	for lines := bufio.NewScanner(stderr); lines.Scan(); said += lines.Text() + "\n" {
+		if strings.Contains(lines.Text(), line) {
+			require.NoError(t, command.Process.Signal(os.Interrupt))
+		}
+	}
+	require.Error(t, command.Wait(), said)
+	require.Contains(t, said, "the same command goes on from here")
+}
+
+func TestAnArchiveTeachesItsOwnWords(t *testing.T) {
+	ownHome(t)
+	file, node := helpDesk(t, actions...), rig.StartNode(t, rig.WeaviateBinary, rig.Modules(t)...)
+	fromFile := rig.Match2(t, "train", file, "--name", "desk").OK(t)
+	require.Contains(t, fromFile.Stdout, "It is better than the default")
+
+	rig.Match2(t, "import", file, "--url", node.URL()).OK(t)
+	rig.Match2(t, "enable", "--url", node.URL(), "--set", "model=desk").OK(t)
+	hits := rig.Decode[[]struct{ ID, Model string }](t, rig.Match2(t, "search", "--url", node.URL(), "--json", "Want to clean a tulip").OK(t).Stdout)
+	require.Equal(t, "desk", hits[0].Model)
+	require.ElementsMatch(t, []string{"clean-tulip", "clean-router"}, []string{hits[0].ID, hits[1].ID})
+
+	live := []string{"train", "--url", node.URL(), "--name", "live"}
+	interruptedAt(t, "Recipe 1 of", live...)
+	models := filepath.Join(os.Getenv("MATCH2_HOME"), "models")
+	require.NoDirExists(t, filepath.Join(models, "live"))
+	require.Contains(t, rig.Match2(t, live...).OK(t).Stderr, "resuming with recipe-1")
+	manifest := func(name string) string {
+		content, err := os.ReadFile(filepath.Join(models, name, "manifest.json"))
+		require.NoError(t, err)
+		return string(content)
+	}
+	require.Equal(t, manifest("desk"), manifest("live"), "a seed gives one model, from a file or a collection, resumed or not")
+}
+
+func TestBadInputInstallsNothing(t *testing.T) {
+	ownHome(t)
+	file := helpDesk(t, actions[:2]...)
+	for cause, args := range map[string][]string{
+		"too few examples: of 24 questions, 12 have a labelled duplicate": {file},
+		"cannot name a model":          {file, "--name", "../up"},
+		"cannot find nowhere":          {file, "--trainer", "nowhere"},
+		"--collection has no use here": {file, "--collection", "Ticket"},
+	} {
+		outcome := rig.Match2(t, append([]string{"train"}, args...)...)
+		require.NotZero(t, outcome.Code)
+		require.Contains(t, outcome.Stderr, cause)
+	}
+	require.NoDirExists(t, filepath.Join(os.Getenv("MATCH2_HOME"), "models", "own"))
+}

@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/archive"
+	"match2/internal/bundle"
+	"match2/internal/env"
+	"match2/internal/labels"
+	"match2/internal/training"
+)
+
+type trainFlags struct {
+	connection    connectionFlags
+	settings      settingsFlags
+	reading       readingFlags
+	collection    training.Collection
+	trainer       training.Trainer
+	name, out     string
+	labels, qrels string
+}
+
+func newTrainCommand() *cobra.Command {
+	var f trainFlags
+	command := &cobra.Command{
+		Use:   "train [SOURCE]",
+		Short: "Train a model on your own archive",
+		Long: `Train a model on your own archive, and compare it with the default on held-back questions.
+
+SOURCE is whatever import takes. Without it, the live collection is read. The model learns from
+known duplicates, and from questions that a body asks in other words than its title. It is
+installed under MATCH2_HOME, where running programs find it. An interrupted run resumes.
+This needs the Python trainer, match2-train.
+
+` + exitCodeHelp,
+		Example: `  match2 train superuser.com.7z --name superuser
+  match2 train faq.csv --labels asked.csv --name faq
+  match2 train --collection Ticket --duplicates-property mergedInto --name tickets`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: f.run,
+	}
+	f.connection.register(command)
+	f.settings.register(command)
+	f.reading.register(command)
+	flags := command.Flags()
+	flags.StringVar(&f.name, "name", "own", "the model's name")
+	flags.StringVar(&f.out, "out", "", "write the bundle to this `FOLDER` instead of installing it")
+	flags.StringVar(&f.labels, "labels", "", "`FILE` of further queries with their duplicates, in any form that compare takes")
+	flags.StringVar(&f.qrels, "qrels", "", "`FILE` with the labels of those queries, in TREC's or BEIR's form")
+	flags.StringVar(&f.trainer.Encoder, "encoder", "", "a BERT sentence encoder on the Hugging Face hub (default the default model's)")
+	flags.IntVar(&f.trainer.Seed, "seed", 0, "decides the split and the order of training")
+	flags.StringVar(&f.trainer.Program, "trainer", "", "path of match2-train (default the one on PATH, else the checkout's)")
+	flags.StringVar(&f.collection.ID, "id-property", "", "property with the ids that duplicates name (default sourceId, else the UUID)")
+	flags.StringVar(&f.collection.Body, "body-property", "", "property with the questions' details (default body)")
+	flags.StringVar(&f.collection.Duplicates, "duplicates-property", "", "property with the ids of known duplicates (default duplicateOf)")
+	return command
+}
+
+func (f *trainFlags) run(command *cobra.Command, args []string) error {
+	config, err := env.Load()
+	if err != nil {
+		return err
+	}
+	folder, err := bundle.Home(config.Home).FolderFor(f.name)
+	if err = cmp.Or(err, f.checkSource(command, args)); err != nil {
+		return withExitCode(exitUsage, err)
+	}
+	if err := f.trainer.Find(); err != nil {
+		return err
+	}
+	status := &statusLine{out: command.ErrOrStderr()}
+	defer status.stop()
+	work, out := training.Work(filepath.Join(config.Home, "training", f.name)), cmp.Or(f.out, folder)
+	if err := f.prepare(command, args, work, status); err != nil {
+		return err
+	}
+	if err := f.trainer.Run(command.Context(), work, out, command.OutOrStdout(), command.ErrOrStderr()); err != nil {
+		return err
+	}
+	if err := cmp.Or(fetchForFolder(command, out), os.RemoveAll(string(work))); err != nil {
+		return err
+	}
+	if f.out == "" {
+		fmt.Fprintf(command.OutOrStdout(), "Installed as the model %q. To rerank with it: match2 enable --set model=%[1]s\n", f.name)
+	}
+	return status.outcome()
+}
+
+// checkSource refuses flags that would otherwise be ignored.
+func (f *trainFlags) checkSource(command *cobra.Command, args []string) error {
+	if f.qrels != "" && f.labels == "" {
+		return errors.New("--qrels needs the queries' texts too; give them with --labels")
+	}
+	unused, reason := []string{"id-column", "question-column", "body-column", "answer-column", "duplicates-column", "delimiter", "sheet", "html"}, "no SOURCE was given"
+	if len(args) > 0 {
+		unused, reason = []string{"url", "collection", "tenant", "question-property", "answer", "set", "id-property", "body-property", "duplicates-property"}, "a SOURCE was given, so no collection is read"
+	}
+	for _, name := range unused {
+		if command.Flags().Changed(name) {
+			return fmt.Errorf("--%s has no use here: %s", name, reason)
+		}
+	}
+	return nil
+}
+
+func (f *trainFlags) prepare(command *cobra.Command, args []string, work training.Work, status *statusLine) error {
+	reading, err := f.reading.options(status)
+	if err != nil {
+		return err
+	}
+	var labelled labels.Set
+	if f.labels != "" {
+		options := labels.Options{Qrels: f.qrels, IDPrefix: reading.IDPrefix, Encoding: reading.Encoding, OnNote: status.note}
+		if labelled, err = labels.Read(command.Context(), f.labels, options); err != nil {
+			return err
+		}
+		if !labelled.Labelled {
+			return fmt.Errorf("%s has queries but no labels; it needs a column of duplicates, or --qrels", f.labels)
+		}
+		for _, entry := range labelled.Problems {
+			if !entry.Expected {
+				status.problem(fmt.Errorf("%s: %d × %s (%s)", f.labels, entry.Count, entry.Message, entry.Examples()))
+			}
+		}
+	}
+	questions, err := f.questions(command, args, reading)
+	if err != nil {
+		return err
+	}
+	status.start("Reading", -1)
+	defer status.stop()
+	return work.Prepare(questions, labelled.Queries)
+}
+
+func (f *trainFlags) questions(command *cobra.Command, args []string, reading archive.Options) (iter.Seq2[archive.Question, error], error) {
+	if len(args) > 0 {
+		return archive.Read(command.Context(), args[0], command.InOrStdin(), reading), nil
+	}
+	client, err := f.connection.client()
+	if err != nil {
+		return nil, err
+	}
+	f.collection.Name = f.connection.collection
+	if f.collection.Settings, err = f.settings.settings(); err != nil {
+		return nil, err
+	}
+	return f.collection.Questions(command.Context(), client)
+}

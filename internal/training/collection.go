@@ -1,0 +1,104 @@
+package training
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/archive"
+	"match2/internal/document"
+	"match2/internal/importer"
+	"match2/internal/scan"
+	"match2/internal/weaviateclient"
+	"match2/schema"
+)
+
+// Collection is a live one. Properties that are not named are those that match2 import makes, where it has them.
+type Collection struct {
+	Name                 string
+	Settings             scan.Settings // laid over the collection's own
+	ID, Body, Duplicates string
+}
+
+// Questions yields each stored question with the answer that a rerank would use first. An error ends the sequence.
+func (c Collection) Questions(ctx context.Context, client *weaviateclient.Client) (iter.Seq2[archive.Question, error], error) {
+	class, err := client.Collection(ctx, c.Name)
+	if err != nil {
+		return nil, err
+	}
+	settings := scan.SettingsIn(class, schema.ModuleName).With(c.Settings)
+	if err := cmp.Or(client.CheckTenancy(class), settings.Complete(class)); err != nil {
+		return nil, err
+	}
+	collections, err := client.Collections(ctx)
+	if err != nil {
+		return nil, err
+	}
+	layout, err := settings.Layout(class, collections.Lookup)
+	if err != nil {
+		return nil, err
+	}
+	extra, err := c.resolveProperties(class)
+	if err != nil {
+		return nil, err
+	}
+	return func(yield func(archive.Question, error) bool) {
+		for page, err := range layout.Questions(ctx, client, extra...) {
+			if err != nil {
+				yield(archive.Question{}, err)
+				return
+			}
+			for _, stored := range page {
+				if question := c.question(layout.Settings(), stored); question.Title != "" && !yield(question, nil) {
+					return
+				}
+			}
+		}
+	}, nil
+}
+
+func (c *Collection) resolveProperties(class *models.Class) (found []string, err error) {
+	for imported, name := range map[string]*string{
+		importer.SourceIDProperty: &c.ID, importer.BodyProperty: &c.Body, importer.DuplicatesProperty: &c.Duplicates,
+	} {
+		switch property := weaviateclient.Property(class, cmp.Or(*name, imported)); {
+		case property != nil && !weaviateclient.IsReference(property) && len(property.NestedProperties) == 0:
+			*name, found = property.Name, append(found, property.Name)
+		case *name != "":
+			return nil, fmt.Errorf("%s has no property %q of text, numbers or UUIDs", class.Class, *name)
+		}
+	}
+	return found, nil
+}
+
+func (c Collection) question(settings schema.Settings, stored scan.Question) archive.Question {
+	settings.QuestionProperties = []string{c.Body}
+	question := archive.Question{
+		ID:         cmp.Or(append(idsOf(stored.Object[c.ID]), stored.ID())...),
+		Title:      stored.Document.Question,
+		Body:       document.Question(settings, document.Object{Properties: stored.Object}),
+		Duplicates: idsOf(stored.Object[c.Duplicates]),
+	}
+	if answers := stored.Document.Answers; len(answers) > 0 {
+		question.Answer = answers[0]
+	}
+	return question
+}
+
+func idsOf(value any) (ids []string) {
+	switch value := value.(type) {
+	case nil:
+	case []any:
+		for _, item := range value {
+			ids = append(ids, idsOf(item)...)
+		}
+	case float64:
+		ids = []string{fmt.Sprintf("%.0f", value)}
+	default:
+		ids = []string{fmt.Sprint(value)}
+	}
+	return ids
+}

@@ -1,0 +1,62 @@
+package training
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"time"
+)
+
+const trainerName = "match2-train"
+
+// Trainer is the Python program, with its settings.
+type Trainer struct {
+	Program string // empty to look for it
+	Encoder string // empty for the default model's
+	Seed    int
+}
+
+// Find looks for the program on PATH, then in the .venv of the checkout that this one was built in.
+func (t *Trainer) Find() error {
+	places := []string{t.Program}
+	if t.Program == "" {
+		places = []string{trainerName}
+		if own, err := os.Executable(); err == nil {
+			places = append(places, filepath.Join(filepath.Dir(own), "..", ".venv", "bin", trainerName))
+		}
+	}
+	for _, place := range places {
+		if found, err := exec.LookPath(place); err == nil {
+			t.Program = found
+			return nil
+		}
+	}
+	return fmt.Errorf("cannot find %s; install the trainer with `make trainer` or `pip install ./train` in a checkout, "+
+		"or give its path with --trainer", places[0])
+}
+
+// Run trains on what the work folder holds, and writes the bundle to out.
+func (t Trainer) Run(ctx context.Context, work Work, out string, stdout, stderr io.Writer) error {
+	args := []string{
+		"archive", "--default=" + work.defaultBundle(), "--work=" + string(work), "--out=" + out, "--seed=" + strconv.Itoa(t.Seed),
+	}
+	if t.Encoder != "" {
+		args = append(args, "--encoder="+t.Encoder)
+	}
+	trainer := exec.CommandContext(ctx, t.Program, append(args, "--", work.archiveFile())...)
+	trainer.Stdout, trainer.Stderr = stdout, stderr
+	trainer.Cancel, trainer.WaitDelay = func() error { return trainer.Process.Signal(os.Interrupt) }, 10*time.Second
+	err := trainer.Run()
+	if ctx.Err() != nil {
+		return errors.New("interrupted; the same command goes on from here")
+	}
+	if err != nil {
+		return fmt.Errorf("the trainer stopped (%w); no model was installed", err)
+	}
+	return nil
+}
