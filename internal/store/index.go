@@ -43,14 +43,15 @@ type index struct {
 
 	mutex    sync.Mutex
 	snapshot *bbolt.Bucket
-	touched  int // bytes that may have been mapped in
+	// touched counts the bytes that may have been mapped in.
+	touched, maxResident int
 
 	sweptBelow, sweepingBelow int64
 	sweepFrom                 []byte
 }
 
 func openIndex(f *folder, maxBytes, growBy int64) (*index, error) {
-	x := &index{maxBytes: int(min(maxBytes, maxIndexBytes))}
+	x := &index{maxBytes: int(min(maxBytes, maxIndexBytes)), maxResident: maxResidentBytes}
 	var err error
 	if x.file, err = f.open(indexName, os.O_CREATE); err != nil {
 		return nil, err
@@ -65,10 +66,11 @@ func openIndex(f *folder, maxBytes, growBy int64) (*index, error) {
 			InitialMmapSize: x.maxBytes, MaxSize: x.maxBytes,
 			FreelistType: bbolt.FreelistMapType, NoStatistics: true, Timeout: time.Millisecond,
 		})
-		if err == nil {
-			x.db.AllocSize = int(growBy)
+		if err != nil {
+			return err
 		}
-		return err
+		x.db.AllocSize = int(growBy)
+		return x.db.View(x.verify)
 	})
 	if err == nil {
 		err = x.update(func(*bbolt.Bucket) error { return nil })
@@ -126,10 +128,10 @@ func placeOf(value []byte) (place, bool) {
 
 // touch keeps resident memory level however large the index is. The caller holds the mutex.
 func (x *index) touch(lookups int) {
-	if x.touched += lookups * faultBytes; x.touched < maxResidentBytes {
+	if x.touched += lookups * faultBytes; x.touched < x.maxResident {
 		return
 	}
-	if x.touched = 0; x.snapshot.Tx().Size() > maxResidentBytes {
+	if x.touched = 0; x.snapshot.Tx().Size() > int64(x.maxResident) {
 		dropPages(x.db.Info().Data, x.maxBytes)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -98,7 +99,8 @@ func (r record) read(key Key) ([]byte, error) {
 	if length < 0 || length > QueueBytes {
 		return nil, fmt.Errorf("its length is %w", errDamaged)
 	}
-	content := make([]byte, r.bytes)
+	// Its capacity is then what the allocator really took, for a caller who counts memory.
+	content := slices.Grow([]byte(nil), int(r.bytes))[:r.bytes]
 	if _, err := r.file.ReadAt(content, r.position-r.start); errors.Is(err, os.ErrClosed) {
 		return nil, err // just evicted
 	} else if err != nil {
@@ -108,5 +110,5 @@ func (r record) read(key Key) ([]byte, error) {
 	if Key(summed[length:]) != key || binary.LittleEndian.Uint32(content[len(summed):]) != crc32.Checksum(summed, castagnoli) {
 		return nil, fmt.Errorf("its checksum shows that it is %w", errDamaged)
 	}
-	return content[:length:length], nil
+	return content[:length], nil
 }

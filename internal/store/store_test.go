@@ -252,6 +252,7 @@ func TestDamageCostsOnlyValues(t *testing.T) {
 		for _, pattern := range []string{"index.*", "0*"} {
 			for _, running := range []bool{true, false} {
 				t.Run(fmt.Sprintf("%s %s, running %t", pattern, name, running), func(t *testing.T) {
+					t.Parallel()
 					f := start(t, Config{Bytes: 256 << 20})
 					f.fill(0, 150)
 					if !running {

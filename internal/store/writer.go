@@ -58,12 +58,12 @@ func (w *writer) writeQueued() (ok bool) {
 			count, err = w.writeSome(entries)
 			entries = entries[count:]
 		}
-		w.failed.Add(uint64(len(entries)))
+		if err != nil {
+			w.failed.Add(uint64(len(entries)))
+			w.newEpoch() // Those who hold the lost values offer them again.
+			w.warnOfWrite(err)
+		}
 	})
-	if err != nil {
-		w.newEpoch() // Those who hold the lost values offer them again.
-		w.warnOfWrite(err)
-	}
 	return err == nil
 }
 

@@ -1,0 +1,142 @@
+//go:build amd64 || arm64
+
+package store
+
+import (
+	"encoding/binary"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	titleBytes, answerBytes = 4_500, 25_000
+	listLength              = 50
+	// Lists that are read from the kernel's cache, and from the disk.
+	warmLists, coldLists = 2000, 200
+)
+
+var questions = flag.Int("questions", 23_000, "questions in BenchmarkStore's smaller store; the larger has ten times as many")
+
+// BenchmarkStore reads lists of random candidates from a store and from one ten times as large, with no cache in front.
+func BenchmarkStore(b *testing.B) {
+	small, large := measureStore(b, *questions), measureStore(b, 10**questions)
+	fmt.Printf("| Questions | %d | %d |\n|---|---|---|\n", *questions, 10**questions)
+	for i, row := range small {
+		fmt.Printf("| %s | %.1f | %.1f |\n", row.name, row.value, large[i].value)
+	}
+	b.ReportMetric(0, "ns/op")
+}
+
+type figure struct {
+	name  string
+	value float64
+}
+
+func measureStore(b *testing.B, count int) []figure {
+	config := generateStore(b, count)
+	defer os.RemoveAll(config.Folder)
+	debug.FreeOSMemory()
+	started := time.Now()
+	s := Open(config)
+	defer s.Close()
+	opening := millisecondsSince(started)
+
+	var warm, cold []float64
+	var resident, anonymous float64
+	for range warmLists {
+		warm = append(warm, readList(b, s, count))
+		resident, anonymous = max(resident, megabytes(b, "VmRSS")), max(anonymous, megabytes(b, "RssAnon"))
+	}
+	for range coldLists {
+		dropSegments(b, config.Folder)
+		cold = append(cold, readList(b, s, count))
+	}
+	slices.Sort(warm)
+	slices.Sort(cold)
+	return []figure{
+		{"50 candidates from the kernel's cache, p50, ms", warm[warmLists/2]}, {"The same, p99, ms", warm[warmLists*99/100]},
+		{"50 candidates from the disk, p50, ms", cold[coldLists/2]}, {"The same, p99, ms", cold[coldLists*99/100]},
+		{"Opening, ms", opening},
+		{"Most resident memory, MB", resident}, {"The same without mapped files, MB", anonymous},
+		{"On disk for each question, KB", float64(bytesOnDisk(config.Folder)) / 1e3 / float64(count)},
+	}
+}
+
+func generateStore(b *testing.B, count int) Config {
+	folder, needed := b.TempDir(), int64(count)*(titleBytes+answerBytes)
+	handle, err := os.Open(folder)
+	require.NoError(b, err)
+	defer handle.Close()
+	if _, free, _ := diskSpace(handle); free < 2*needed {
+		b.Skipf("needs %d MB free in TMPDIR", 2*needed/1e6)
+	}
+	config := Config{Folder: folder, Bytes: uint64(needed * 3 / 2), Expiry: 30 * day, Warn: func(err error) { b.Error(err) }}
+	s, noise := Open(config), rand.NewChaCha8([32]byte{})
+	defer s.Close()
+	for i := range 2 * count {
+		value := make([]byte, []int{titleBytes, answerBytes}[i%2])
+		_, _ = noise.Read(value)
+		binary.LittleEndian.PutUint64(value, uint64(i))
+		for !s.Put(keyOf(i), value) {
+			require.NoError(b, s.Flush(b.Context()))
+		}
+	}
+	require.NoError(b, s.Flush(b.Context()))
+	for _, segment := range s.disk.Load().list() {
+		require.NoError(b, segment.file.Sync()) // or the kernel would write while reads are timed
+	}
+	return config
+}
+
+// readList returns the milliseconds that the titles and answers of some random questions took.
+func readList(b *testing.B, s *Store, count int) float64 {
+	var numbers []int
+	var keys []Key
+	for range listLength {
+		title := 2 * rand.IntN(count)
+		numbers, keys = append(numbers, title, title+1), append(keys, keyOf(title), keyOf(title+1))
+	}
+	started := time.Now()
+	for i, key := range keys {
+		if value, found := s.Get(key); !found || binary.LittleEndian.Uint64(value) != uint64(numbers[i]) {
+			b.Fatalf("value %d is missing or wrong", numbers[i])
+		}
+	}
+	return millisecondsSince(started)
+}
+
+// dropSegments takes the values out of the kernel's cache, as if the store were far larger than memory.
+func dropSegments(b *testing.B, folder string) {
+	const dontNeed = 4
+	names, _ := filepath.Glob(filepath.Join(folder, "0*"))
+	for _, name := range names {
+		file, err := os.Open(name)
+		require.NoError(b, err)
+		_, _, errno := syscall.Syscall6(syscall.SYS_FADVISE64, file.Fd(), 0, 0, dontNeed, 0, 0)
+		require.Zero(b, errno)
+		file.Close()
+	}
+}
+
+func millisecondsSince(start time.Time) float64 { return time.Since(start).Seconds() * 1000 }
+
+func megabytes(b *testing.B, field string) float64 {
+	status, err := os.ReadFile("/proc/self/status")
+	require.NoError(b, err)
+	_, rest, _ := strings.Cut(string(status), field+":")
+	var kibibytes float64
+	_, err = fmt.Sscan(rest, &kibibytes)
+	require.NoError(b, err)
+	return kibibytes * 1024 / 1e6
+}
