@@ -53,7 +53,7 @@ var variables = []variable{
 	{"MATCH2_PRECISION", "arithmetic of the encoders: auto, int8, fp16 or fp32 (default: auto, which is fp16 on CUDA, else each model's own)",
 		func(c *Config, v string) error { c.Precision = v; return nil }},
 	{"MATCH2_GPU_MEMORY", "most GPU memory for each loaded encoder (default: 2GiB)",
-		func(c *Config, v string) error { return size(&c.GPUBytes, v) }},
+		func(c *Config, v string) error { return gpuSize(&c.GPUBytes, v) }},
 	{"MATCH2_THREADS", "most cores that scoring uses at once (default: all; inside Weaviate, a quarter fewer)",
 		func(c *Config, v string) error { return count(&c.Threads, v) }},
 	{"MATCH2_CACHE_SIZE", "memory for encoded questions and answers, such as 4GiB; 0 for none (default: 1GiB)",
@@ -145,6 +145,13 @@ func between(least, most int, value string) (int, error) {
 func storeSize(target *uint64, value string) error {
 	if size(target, value) != nil || *target > 0 && *target < store.MinBytes {
 		return errors.New("it must be 0, or a size of 1MiB or more, such as 50GiB")
+	}
+	return nil
+}
+
+func gpuSize(target *uint64, value string) error {
+	if size(target, value) != nil || *target < humanize.MiByte {
+		return errors.New("it must be a size of 1MiB or more, such as 4GiB")
 	}
 	return nil
 }
