@@ -31,7 +31,7 @@ FROM ${BASE_IMAGE} AS base
 # curl runs the health checks.
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl && rm -rf /var/lib/apt/lists/* \
     && useradd --no-log-init --uid 10001 --user-group --create-home match2 \
-    && install -d -o match2 -g match2 /var/lib/weaviate
+    && install -d -o match2 -g match2 /var/lib/weaviate /var/lib/match2
 ENV DISABLE_TELEMETRY=true ORT_DISABLE_TELEMETRY=1 MATCH2_HOME=/opt/match2
 USER 10001:10001
 
@@ -49,12 +49,16 @@ FROM weaviate-base AS weaviate-remote
 COPY --from=build-weaviate-remote /src/bin/weaviate-remote /bin/weaviate
 
 FROM weaviate-base AS weaviate
+# On the data's volume, under a name that no collection can have.
+ENV MATCH2_STORE=/var/lib/weaviate/match2.store
 COPY --from=build-match2 /opt/match2 /opt/match2
 COPY --from=build-weaviate /src/bin/weaviate /bin/weaviate
 
 FROM base AS match2
 COPY --from=build-match2 /opt/match2 /opt/match2
 COPY --from=build-match2 /src/bin/match2 /bin/match2
+ENV MATCH2_STORE=/var/lib/match2
+VOLUME /var/lib/match2
 EXPOSE 8090
 HEALTHCHECK --interval=10s --start-period=1m CMD ["curl", "-fsS", "http://127.0.0.1:8090/.well-known/ready"]
 ENTRYPOINT ["/bin/match2"]

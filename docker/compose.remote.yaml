@@ -18,10 +18,16 @@ services:
     build: {context: .., dockerfile: docker/Dockerfile, target: match2}
     ports:
       - 127.0.0.1:8090:8090
+    volumes:
+      - scorer-1-store:/var/lib/match2
   # It runs the image that scorer-1 builds.
   scorer-2:
     extends: {file: services.yaml, service: scorer}
     ports:
       - 127.0.0.1:8091:8090
+    volumes:
+      - scorer-2-store:/var/lib/match2
 volumes:
   weaviate-data:
+  scorer-1-store:
+  scorer-2-store:

@@ -21,5 +21,8 @@ services:
     build: {context: .., dockerfile: docker/Dockerfile, target: match2}
     ports:
       - 127.0.0.1:8090:8090
+    volumes:
+      - scorer-store:/var/lib/match2
 volumes:
   weaviate-data:
+  scorer-store:

@@ -137,6 +137,28 @@ func TestTargetsExist(t *testing.T) {
 	}
 }
 
+func TestEveryScorerKeepsItsStoreOnAVolume(t *testing.T) {
+	const folder = "/var/lib/match2"
+	require.Equal(t, []string{"/var/lib/weaviate/match2.store", folder}, named(t, `ENV MATCH2_STORE=(\S+)`))
+	require.Contains(t, read(t, "kubernetes/scorer.yaml"), "mountPath: "+folder+"}")
+	for _, name := range []string{"compose.remote.yaml", "compose.stock.yaml"} {
+		var compose struct {
+			Services map[string]struct {
+				Extends struct{ Service string }
+				Volumes []string
+			}
+			Volumes map[string]any
+		}
+		require.NoError(t, yaml.Unmarshal([]byte(read(t, name)), &compose))
+		for service, definition := range compose.Services {
+			if definition.Extends.Service == "scorer" {
+				require.Equal(t, []string{service + "-store:" + folder}, definition.Volumes)
+				require.Contains(t, compose.Volumes, service+"-store")
+			}
+		}
+	}
+}
+
 func TestVersionsFollowGoMod(t *testing.T) {
 	for _, version := range named(t, `semitechnologies/weaviate:(\S+)`) {
 		require.Equal(t, weaviateModule(t, "Version"), "v"+version)

@@ -1,4 +1,4 @@
-# Replicas of match2 serve. They hold no state: a StatefulSet only gives each a name for MATCH2_URL,
+# Replicas of match2 serve. A StatefulSet gives each a volume for its store, and a name for MATCH2_URL,
 # so that Weaviate can spread the load itself and retry on another.
 apiVersion: apps/v1
 kind: StatefulSet
@@ -21,6 +21,8 @@ spec:
         runAsNonRoot: true
         runAsUser: 10001
         runAsGroup: 10001
+        fsGroup: 10001
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       topologySpreadConstraints:
         - maxSkew: 1
@@ -38,9 +40,12 @@ spec:
             - {name: DISABLE_TELEMETRY, value: "true"}
             - {name: MATCH2_THREADS, value: "2"}
             - {name: MATCH2_CACHE_SIZE, value: 1GiB}
+            - {name: MATCH2_STORE_SIZE, value: 10GiB}
             - name: MATCH2_API_KEY
               valueFrom:
                 secretKeyRef: {name: match2, key: MATCH2_API_KEY}
+          volumeMounts:
+            - {name: store, mountPath: /var/lib/match2}
           resources:
             requests: {cpu: "2", memory: 2Gi}
             limits: {memory: 3Gi}
@@ -58,6 +63,16 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
+  # The store holds in effect your texts, and a replica that is gone expires nothing.
+  persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete, whenScaled: Delete}
+  volumeClaimTemplates:
+    - metadata:
+        name: store
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          # The store leaves 15% of its disk free.
+          requests: {storage: 13Gi}
 ---
 apiVersion: v1
 kind: Service
