@@ -1,0 +1,28 @@
+package reranker_test
+
+import (
+	"context"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/reranker"
+)
+
+func (numbers) Warm(_ context.Context, request reranker.WarmRequest) ([]reranker.Warmth, error) {
+	return []reranker.Warmth{{Texts: len(request.Candidates), Room: 7, OnDisk: true}}, nil
+}
+
+func TestWarmingReachesEveryReplicaWhateverTheOthersDo(t *testing.T) {
+	good, full, other := startReplica(t, working(8)), startReplica(t, working(0)), startReplica(t, http.NotFoundHandler())
+	warmer, _ := remote(t, "key", good, full, other).(reranker.Warmer)
+	reports, err := warmer.Warm(t.Context(), reranker.WarmRequest{Candidates: make([]reranker.Candidate, 600)})
+	require.NoError(t, err)
+	assert.Equal(t, []reranker.Warmth{
+		{Replica: good.URL, Texts: 600, Room: 7, OnDisk: true},
+		{Replica: full.URL, Unfinished: true},
+		{Replica: other.URL, Error: "scoring service " + other.URL + ": it answered 404 Not Found"},
+	}, reports)
+}
