@@ -13,12 +13,36 @@ var (
 	// pandas writes 12 as 12.0 in any column that has a gap.
 	wholeWithPoint = regexp.MustCompile(`^(0|[1-9]\d*)\.0$`)
 	// Exports write ="007" to keep a spreadsheet from making it 7.
-	textFormula = regexp.MustCompile(`^="([^"]*)"$`)
+	textFormula = regexp.MustCompile(`(^|[\s,;|])="([^"]*)"`)
 	grouped     = regexp.MustCompile(`^[1-9]\d{0,2}([,\pZ]\d{3})+$`)
 	// Excel saves a number of twelve digits or more to CSV as it shows it.
 	rounded       = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
 	spacedNumbers = regexp.MustCompile(`^[\d\pZ]+$`)
 )
+
+// ParseID reads one id: 007 stays so, ="007" becomes it, and pandas' 12.0 is 12.
+func ParseID(cell string) string {
+	return wholeWithPoint.ReplaceAllString(withoutFormulas(tidy(cell)), "$1")
+}
+
+// SplitIDs takes a JSON list's items, or one cell such as "12; 15" or "['12', '15']". Each result still needs ParseID.
+func SplitIDs(items []string) (ids []string) {
+	if len(items) == 1 {
+		spaced := spacedNumbers.MatchString(items[0])
+		items = strings.FieldsFunc(withoutFormulas(items[0]), func(char rune) bool {
+			return strings.ContainsRune(",;|\n", char) || spaced && unicode.IsSpace(char)
+		})
+	}
+	for _, id := range items {
+		id = strings.TrimFunc(withoutFormulas(id), func(char rune) bool { return unicode.IsSpace(char) || strings.ContainsRune(`[]"'`, char) })
+		if UnlessPlaceholder(id) != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func withoutFormulas(cell string) string { return textFormula.ReplaceAllString(cell, "$1$2") }
 
 // idReader reads a table's ids, and keeps them unique.
 type idReader struct {
@@ -32,41 +56,26 @@ func newIDReader(note func(string)) *idReader {
 }
 
 func (ids *idReader) one(text string) string {
-	id := textFormula.ReplaceAllString(tidy(text), "$1")
+	written, id := withoutFormulas(tidy(text)), ParseID(text)
 	if !ids.notedRounded && rounded.MatchString(id) {
 		ids.notedRounded = true
 		ids.note(fmt.Sprintf("a spreadsheet seems to have rounded ids such as %s; import the original export, or an xlsx file", id))
 	}
-	if !wholeWithPoint.MatchString(id) {
-		return id
-	}
-	whole := strings.TrimSuffix(id, ".0")
-	if !ids.notedPoint {
+	if !ids.notedPoint && id != written {
 		ids.notedPoint = true
-		ids.note(fmt.Sprintf("reading ids such as %s as %s", id, whole))
+		ids.note(fmt.Sprintf("reading ids such as %s as %s", written, id))
 	}
-	return whole
+	return id
 }
 
-// list also splits a cell such as "12; 15" or "['12', '15']".
-func (ids *idReader) list(items []string, line int) []string {
-	if len(items) == 1 {
-		if grouped.MatchString(items[0]) && !ids.notedCommas {
-			ids.notedCommas = true
-			ids.note(fmt.Sprintf("line %d: reading the duplicates %q as several ids; if that is one number, "+
-				"save the column without thousands separators", line, items[0]))
-		}
-		spaced := spacedNumbers.MatchString(items[0])
-		items = strings.FieldsFunc(items[0], func(char rune) bool {
-			return strings.ContainsRune(",;|\n", char) || spaced && unicode.IsSpace(char)
-		})
+func (ids *idReader) list(items []string, line int) (list []string) {
+	if len(items) == 1 && grouped.MatchString(items[0]) && !ids.notedCommas {
+		ids.notedCommas = true
+		ids.note(fmt.Sprintf("line %d: reading the duplicates %q as several ids; if that is one number, "+
+			"save the column without thousands separators", line, items[0]))
 	}
-	var list []string
-	for _, id := range items {
-		id = strings.TrimFunc(id, func(char rune) bool { return unicode.IsSpace(char) || strings.ContainsRune(`[]"'`, char) })
-		if UnlessPlaceholder(id) != "" {
-			list = append(list, ids.one(id))
-		}
+	for _, id := range SplitIDs(items) {
+		list = append(list, ids.one(id))
 	}
 	return list
 }

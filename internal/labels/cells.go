@@ -3,7 +3,6 @@ package labels
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -12,12 +11,8 @@ import (
 	"match2/internal/archive"
 )
 
-var floatID = regexp.MustCompile(`^(0|[1-9]\d*)\.0$`)
-
-// ParseID reads an id as an import does: 007 stays so, but pandas' 12.0 is 12. It is empty if there is none.
-func ParseID(cell string) string {
-	return floatID.ReplaceAllString(norm.NFC.String(archive.UnlessPlaceholder(cell)), "$1")
-}
+// ParseID reads an id as an import does. It is empty if there is none.
+func ParseID(cell string) string { return archive.ParseID(archive.UnlessPlaceholder(cell)) }
 
 // ParseGrade reads a label: 0 for no, and 1 or a higher whole number for yes.
 func ParseGrade(cell string) (int, error) {

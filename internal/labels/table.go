@@ -152,18 +152,9 @@ func (q Query) hasCandidate(id string) bool {
 	return slices.ContainsFunc(q.Candidates, func(candidate Candidate) bool { return candidate.ID == id })
 }
 
-var listItem = regexp.MustCompile(`[^,;|\n\[\]"'\s]([^,;|\n\[\]"']*[^,;|\n\[\]"'\s])?`)
-
-// ids reads a JSON list, or a cell such as "12; 15" or "['12', '15']".
 func (r *reading) ids(row table.Row, column int) (ids []string) {
-	items := row.List(column)
-	if len(items) == 1 {
-		items = listItem.FindAllString(items[0], -1)
-	}
-	for _, item := range items {
-		if id := ParseID(item); id != "" {
-			ids = append(ids, r.options.IDPrefix+id)
-		}
+	for _, item := range archive.SplitIDs(row.List(column)) {
+		ids = append(ids, r.options.IDPrefix+archive.ParseID(item))
 	}
 	return ids
 }
