@@ -188,12 +188,11 @@ func (f *compareFlags) findCandidates(ctx context.Context, experiment *compare.E
 	if searcher.KeywordsOnly() {
 		status.note(f.connection.collection + " has no vectorizer, so the arms get the candidates of a keyword search")
 	}
-	collection := compare.Collection{Client: client, Name: f.connection.collection, Searcher: searcher, Candidates: f.candidates}
-	known, err := collection.Known(ctx, experiment.Set.DuplicateIDs())
+	known, err := searcher.Known(ctx, experiment.Set.DuplicateIDs())
 	if err != nil {
 		return err
 	}
-	experiment.Search = collection.Search
+	experiment.Search = compare.Collection{Searcher: searcher, Candidates: f.candidates}.Search
 	return experiment.Set.KeepKnown(known)
 }
 

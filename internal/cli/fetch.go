@@ -46,3 +46,17 @@ An installed match2 has ONNX Runtime beside it, and needs pip only for --cuda.
 	command.Flags().BoolVar(&cuda, "cuda", false, "also fetch ONNX Runtime for NVIDIA GPUs (320 MB; needs CUDA 13 to run)")
 	return command
 }
+
+// fetchForFolder gets the weights of a bundle that is not installed, and so is unknown to match2 fetch.
+func fetchForFolder(command *cobra.Command, folder string) error {
+	config, err := env.Load()
+	if err != nil {
+		return err
+	}
+	fetcher := newFetcher(command, config)
+	opened, err := fetcher.Home.OpenFolder(folder, folder)
+	if err != nil {
+		return err
+	}
+	return fetcher.Pretrained(command.Context(), opened)
+}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,47 +13,6 @@ import (
 	"match2/internal/safetext"
 	"match2/internal/search"
 )
-
-// rankingFlags are shared by search and dedupe.
-type rankingFlags struct {
-	connection connectionFlags
-	candidates int
-	minScore   float64
-	model      string
-}
-
-func (r *rankingFlags) register(command *cobra.Command, defaultMinScore string) {
-	r.connection.register(command)
-	flags := command.Flags()
-	flags.IntVar(&r.candidates, "candidates", search.DefaultCandidates, "hits of the hybrid search to rerank")
-	flags.Float64Var(&r.minScore, "min-score", 0, "lowest score to report, from 0 to 1 (default "+defaultMinScore+")")
-	flags.StringVar(&r.model, "model", "", "model that reranks (default the collection's)")
-}
-
-func (r *rankingFlags) open(ctx context.Context, status *statusLine) (*search.Searcher, error) {
-	if err := atLeastOne("--candidates", r.candidates); err != nil {
-		return nil, err
-	}
-	if inRange := r.minScore >= 0 && r.minScore <= 1; !inRange {
-		return nil, withExitCode(exitUsage, fmt.Errorf("--min-score is %v; give a number from 0 to 1", r.minScore))
-	}
-	client, err := r.connection.client()
-	if err != nil {
-		return nil, err
-	}
-	searcher, err := search.Open(ctx, client, r.connection.collection)
-	if err == nil && searcher.KeywordsOnly() {
-		status.note(r.connection.collection + " has no vectorizer, so candidates are found by keywords only")
-	}
-	return searcher, err
-}
-
-func atLeastOne(flag string, value int) error {
-	if value < 1 {
-		return withExitCode(exitUsage, fmt.Errorf("%s is %d; give 1 or more", flag, value))
-	}
-	return nil
-}
 
 type searchFlags struct {
 	rankingFlags
@@ -153,11 +111,4 @@ func printHits(out io.Writer, hits []search.Hit, threshold float64) error {
 }
 
 // shorten makes text one line of a readable length.
-func shorten(text string) string {
-	const most = 300
-	line := []rune(safetext.Line(text))
-	if len(line) > most {
-		return string(line[:most]) + "…"
-	}
-	return string(line)
-}
+func shorten(text string) string { return safetext.Shorten(safetext.Line(text), 300) }

@@ -261,3 +261,15 @@ func TestArmsThatShareACacheAreTimedWithAndWithoutIt(t *testing.T) {
 	assert.Equal(t, 6, report.Arms[0].Latency[cached].Calls)
 	assert.Equal(t, extraUncachedCalls(6), report.Arms[1].Latency[uncached].Calls, "a had encoded all of b's candidates")
 }
+
+func TestAnArmThatCachesOnlyAPartIsNotCalledTwiceForEveryQuery(t *testing.T) {
+	const queries = 30
+	calls := 0
+	score := func(_ context.Context, _ string, candidates []reranker.Candidate) (reranker.Result, error) {
+		calls++
+		stats := reranker.Stats{EncodedTexts: 2 * len(candidates), CachedTexts: len(candidates)}
+		return reranker.Result{Scores: make([]reranker.Score, len(candidates)), Stats: stats}, nil
+	}
+	compared(t, randomSet(7, queries), Arm{Name: "joint", Score: score})
+	assert.Equal(t, 1+queries+1+extraUncachedCalls(queries), calls)
+}

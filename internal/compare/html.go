@@ -10,6 +10,7 @@ import (
 	"match2/internal/grid"
 	"match2/internal/metrics"
 	"match2/internal/page"
+	"match2/internal/safetext"
 )
 
 //go:embed report.html
@@ -46,7 +47,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	return page.New(template.FuncMap{
 		"isArm":   func(name string) bool { return r.index(name) >= 0 },
 		"colour":  func(name string) int { return page.Colour(r.index(name)) },
-		"shorten": func(text string) string { return page.Shorten(text, 240) },
+		"shorten": func(text string) string { return safetext.Shorten(text, 240) },
 	}, explain.Template, reportTemplate).Execute(w, view)
 }
 

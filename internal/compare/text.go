@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"match2/internal/grid"
-	"match2/internal/page"
 	"match2/internal/safetext"
 )
 
@@ -51,11 +50,11 @@ func (r *Report) writeDisagreements(w io.Writer) {
 	}
 	for _, example := range r.Disagreements {
 		query := example.scored
-		fmt.Fprintf(w, "  %s\n", safetext.Line(query.ID+": "+page.Shorten(query.Text, 80)))
+		fmt.Fprintf(w, "  %s\n", safetext.Line(query.ID+": "+safetext.Shorten(query.Text, 80)))
 		for _, arm := range r.Arms {
 			first := query.order(arm.Name)[0]
 			fmt.Fprintf(w, "      %-*s  %9s  %s\n", width, arm.Name, r.scoreText(query, arm.Name, first),
-				safetext.Line(page.Shorten(query.Candidates[first].Question, 70)))
+				safetext.Line(safetext.Shorten(query.Candidates[first].Question, 70)))
 		}
 	}
 }

@@ -28,7 +28,7 @@ type timedArm struct {
 	times       map[string][]float64
 	extraCalls  int  // that may still be made with unseen texts
 	paddings    *int // used so far by any arm, as arms may share a cache
-	hasNoCache  bool
+	neverCached bool // a cross-encoder, or a joint model, which reads each answer again with the query
 	failures    []failure
 	failedInRow int
 }
@@ -58,9 +58,9 @@ func (a *timedArm) score(ctx context.Context, query string, candidates []reranke
 		*a.paddings++
 		_, _, _ = a.call(ctx, query, unseen(candidates, *a.paddings))
 	}
-	if state != served && state != cached && !a.hasNoCache {
-		_, again, _ := a.call(ctx, query, candidates)
-		a.hasNoCache = again == uncached
+	if state != served && state != cached && !a.neverCached {
+		_, again, err := a.call(ctx, query, candidates)
+		a.neverCached = err == nil && again != cached
 	}
 	return a.checked(result, len(candidates))
 }

@@ -11,6 +11,7 @@ import (
 
 	"match2/internal/grid"
 	"match2/internal/page"
+	"match2/internal/safetext"
 )
 
 // Template defines "explanation", which shows an Explanation's View inside any page.
@@ -116,14 +117,14 @@ func heatMap(values [][]float32, rows, columns []string, scale Scale, cell int) 
 	const left, shades, longestToken, charWidth = 100, 20, 14, 6
 	heat := HeatMap{Scale: scale, Left: left, Cell: cell}
 	for i, token := range columns {
-		token = page.Shorten(token, longestToken)
+		token = safetext.Shorten(token, longestToken)
 		heat.Top = max(heat.Top, 16+charWidth*len([]rune(token)))
 		heat.Columns = append(heat.Columns, page.Label{Y: float64(cell*i + cell/2), Text: token})
 	}
 	heat.Width, heat.Height = left+cell*len(columns)+2, heat.Top+cell*len(rows)+2
 	var paths [shades + 1]strings.Builder
 	for y, row := range values {
-		heat.Rows = append(heat.Rows, page.Label{Y: float64(cell*y + cell/2), Text: page.Shorten(rows[y], longestToken)})
+		heat.Rows = append(heat.Rows, page.Label{Y: float64(cell*y + cell/2), Text: safetext.Shorten(rows[y], longestToken)})
 		for x, value := range row {
 			fmt.Fprintf(&paths[int(math.Round(shades*scale.level(value)))], "M%d %dh1v1h-1z", x, y)
 		}

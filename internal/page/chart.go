@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"match2/internal/safetext"
 )
 
 const (
@@ -104,20 +106,12 @@ func Intervals(title, xLabel string, rows []Interval) Chart {
 	}
 	for i, row := range rows {
 		y := float64(rowHeight*i + 20)
-		chart.Labels = append(chart.Labels, Label{left - 10, y + 4, "end", Shorten(row.Name, longestName)})
+		chart.Labels = append(chart.Labels, Label{left - 10, y + 4, "end", safetext.Shorten(row.Name, longestName)})
 		chart.Marks = append(chart.Marks, Mark{
 			row.Name, Colour(row.Index), path(Point{x(row.Low), y}, Point{x(row.High), y}), []Point{{x(row.Value), y}},
 		})
 	}
 	return chart
-}
-
-// Shorten cuts a text to at most that many characters, and marks the cut.
-func Shorten(text string, most int) string {
-	if chars := []rune(text); len(chars) > most {
-		return string(chars[:most-1]) + "…"
-	}
-	return text
 }
 
 // tickStep is the round step that cuts a span into at most six parts.

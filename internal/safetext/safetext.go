@@ -16,6 +16,14 @@ func Line(text string) string {
 	return escape(strings.Join(strings.Fields(text), " "), false)
 }
 
+// Shorten cuts a text to at most that many characters, and marks the cut.
+func Shorten(text string, most int) string {
+	if chars := []rune(text); len(chars) > most {
+		return string(chars[:most-1]) + "…"
+	}
+	return text
+}
+
 var (
 	formula = regexp.MustCompile(`^[-=+@＝＋－＠]`)
 	// Such as 007, 1e5, 3/4 and MAR-1, which a spreadsheet would rewrite.

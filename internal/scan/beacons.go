@@ -10,6 +10,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 	"github.com/weaviate/weaviate/entities/schema/crossref"
 
+	"match2/internal/document"
 	"match2/internal/weaviateclient"
 )
 
@@ -51,8 +52,7 @@ func (l Layout) targetsOf(stored *models.Object) (targets []target) {
 		written, _ := fields["beacon"].(string)
 		beacon, err := crossref.Parse(written)
 		for _, class := range l.answers {
-			// Beacons of the old form name no collection.
-			if err == nil && (beacon.Class == "" || beacon.Class == class.Class) {
+			if err == nil && document.MayPointInto(beacon, class) {
 				targets = append(targets, target{class.Class, strings.ToLower(string(beacon.TargetID))})
 			}
 		}
@@ -74,8 +74,8 @@ func (l Layout) readAnswers(ctx context.Context, client *weaviateclient.Client, 
 			reader = client.AsTenant("")
 		}
 		for batch := range slices.Chunk(ids, pageSize) {
-			filter := fmt.Sprintf(`where: {path: ["id"], operator: ContainsAny, valueText: %s}, limit: %d`, weaviateclient.Literal(batch), pageSize)
-			query := weaviateclient.Query{Collection: class.Class, Arguments: []string{filter}, Fields: append(l.answerFields(class), idField)}
+			arguments := []string{weaviateclient.Where("id", "ContainsAny", batch), fmt.Sprintf("limit: %d", pageSize)}
+			query := weaviateclient.Query{Collection: class.Class, Arguments: arguments, Fields: append(l.answerFields(class), idField)}
 			var found []Object
 			if err := reader.Get(ctx, query, &found); err != nil {
 				return nil, err

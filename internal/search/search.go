@@ -96,7 +96,7 @@ func (s *Searcher) GraphQL(request Request) string { return s.client.GraphQL(s.q
 func (s *Searcher) query(request Request) weaviateclient.Query {
 	selection, limit := s.firstStage(request.Text), cmp.Or(request.Candidates, DefaultCandidates)+len(request.Exclude)
 	if len(request.Among) > 0 {
-		selection, limit = where("id", "ContainsAny", request.Among), len(request.Among)
+		selection, limit = weaviateclient.Where("id", "ContainsAny", request.Among), len(request.Among)
 	}
 
 	fields := s.questionFields()

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/models"
 	"github.com/weaviate/weaviate/entities/schema/crossref"
 
+	"match2/internal/document"
 	"match2/internal/weaviateclient"
 )
 
@@ -20,7 +22,7 @@ func (s *Searcher) sharesAnswers() bool {
 // sharedAnswer reads the answer that the rerank used, else the first that the question's beacons lead to.
 func (s *Searcher) sharedAnswer(ctx context.Context, questionID, usedID string) (string, error) {
 	if usedID != "" {
-		return s.readAnswer(ctx, "", usedID)
+		return s.readAnswer(ctx, &crossref.Ref{TargetID: strfmt.UUID(usedID)})
 	}
 	question, err := propertiesOf(ctx, s.client, s.collection, questionID)
 	if err != nil {
@@ -29,9 +31,9 @@ func (s *Searcher) sharedAnswer(ctx context.Context, questionID, usedID string) 
 	for _, link := range question.list(s.settings.Answer.Reference) {
 		beacon, err := crossref.Parse(link.text("beacon"))
 		if err != nil {
-			return "", err
+			continue // A broken beacon leads nowhere, as in the module.
 		}
-		if text, err := s.readAnswer(ctx, beacon.Class, string(beacon.TargetID)); text != "" || err != nil {
+		if text, err := s.readAnswer(ctx, beacon); text != "" || err != nil {
 			return text, err
 		}
 	}
@@ -39,16 +41,16 @@ func (s *Searcher) sharedAnswer(ctx context.Context, questionID, usedID string) 
 }
 
 // readAnswer looks in every collection of answers if none is named.
-func (s *Searcher) readAnswer(ctx context.Context, collection, id string) (string, error) {
+func (s *Searcher) readAnswer(ctx context.Context, beacon *crossref.Ref) (string, error) {
 	for _, class := range s.answerCollections {
-		if collection != "" && collection != class.Class {
+		if !document.MayPointInto(beacon, class) {
 			continue
 		}
 		client := s.client
 		if !weaviateclient.IsMultiTenant(class) {
 			client = client.AsTenant("")
 		}
-		answer, err := propertiesOf(ctx, client, class.Class, id)
+		answer, err := propertiesOf(ctx, client, class.Class, string(beacon.TargetID))
 		if text := answer.text(s.settings.Answer.Property); text != "" || err != nil {
 			return text, err
 		}

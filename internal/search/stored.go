@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/google/uuid"
 
 	"match2/internal/importer"
+	"match2/internal/scan"
 	"match2/internal/weaviateclient"
 )
 
@@ -16,7 +18,7 @@ const pageSize = 100
 // Stored returns the question with this id in its archive, else with this UUID.
 func (s *Searcher) Stored(ctx context.Context, id string) (Question, error) {
 	if s.hasSourceID {
-		questions, err := s.page(ctx, where(importer.SourceIDProperty, "Equal", id))
+		questions, err := s.page(ctx, weaviateclient.Where(importer.SourceIDProperty, "Equal", id))
 		if err != nil {
 			return Question{}, err
 		}
@@ -27,7 +29,7 @@ func (s *Searcher) Stored(ctx context.Context, id string) (Question, error) {
 		}
 	}
 	if parsed, err := uuid.Parse(id); err == nil {
-		questions, err := s.page(ctx, where("id", "Equal", parsed.String()))
+		questions, err := s.page(ctx, weaviateclient.Where("id", "Equal", parsed.String()))
 		if err != nil {
 			return Question{}, err
 		}
@@ -38,30 +40,47 @@ func (s *Searcher) Stored(ctx context.Context, id string) (Question, error) {
 	return Question{}, fmt.Errorf("no question in %s has the id %q; give its id in the imported archive, or its UUID", s.collection, id)
 }
 
-func where[T string | []string](property, operator string, value T) string {
-	return fmt.Sprintf(`where: {path: %s, operator: %s, valueText: %s}`,
-		weaviateclient.Literal([]string{property}), operator, weaviateclient.Literal(value))
+// Known tells which of the ids name a stored question, by its id in its archive or by its UUID.
+func (s *Searcher) Known(ctx context.Context, ids []string) (map[string]bool, error) {
+	known := map[string]bool{}
+	uuids := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		parsed, err := uuid.Parse(id)
+		return err != nil || parsed.String() != id
+	})
+	err := s.lookUp(ctx, "id", "_additional { id }", uuids, known)
+	if err == nil && s.hasSourceID {
+		err = s.lookUp(ctx, importer.SourceIDProperty, importer.SourceIDProperty, ids, known)
+	}
+	return known, err
 }
 
-// Count returns the number of stored questions.
-func (s *Searcher) Count(ctx context.Context) (int, error) { return s.client.Count(ctx, s.collection) }
+func (s *Searcher) lookUp(ctx context.Context, path, field string, ids []string, known map[string]bool) error {
+	for some := range slices.Chunk(ids, pageSize) {
+		// A property that is tokenized by word matches more ids than were asked for.
+		arguments := []string{weaviateclient.Where(path, "ContainsAny", some), "limit: 5000"}
+		var objects []object
+		if err := s.client.Get(ctx, weaviateclient.Query{Collection: s.collection, Arguments: arguments, Fields: []string{field}}, &objects); err != nil {
+			return fmt.Errorf("looking up the ids: %w", err)
+		}
+		for _, found := range objects {
+			known[s.question(found).ID] = true
+		}
+	}
+	return nil
+}
 
 // All yields every stored question, by UUID. An error ends the sequence.
 func (s *Searcher) All(ctx context.Context) iter.Seq2[Question, error] {
 	return func(yield func(Question, error) bool) {
-		for after := ""; ; {
-			questions, err := s.page(ctx, "after: "+weaviateclient.Literal(after))
+		for page, err := range scan.Pages(ctx, s.client, s.collection, s.questionFields()...) {
 			if err != nil {
 				yield(Question{}, err)
-			}
-			if len(questions) == 0 {
 				return
 			}
-			for _, question := range questions {
-				if !yield(question, nil) {
+			for _, found := range page {
+				if !yield(s.question(object(found)), nil) {
 					return
 				}
-				after = question.UUID
 			}
 		}
 	}

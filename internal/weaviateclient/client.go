@@ -5,6 +5,7 @@ package weaviateclient
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -18,7 +19,6 @@ import (
 
 	"github.com/weaviate/weaviate-go-client/v5/weaviate/batch"
 	"github.com/weaviate/weaviate-go-client/v5/weaviate/connection"
-	"github.com/weaviate/weaviate-go-client/v5/weaviate/misc"
 	weaviateschema "github.com/weaviate/weaviate-go-client/v5/weaviate/schema"
 	"github.com/weaviate/weaviate/entities/models"
 )
@@ -89,23 +89,19 @@ func (c *Client) ModuleInfo(ctx context.Context, name string, info any) error {
 	if err != nil {
 		return err
 	}
-	return recode(modules[name], info)
+	return json.Unmarshal(modules[name], info)
 }
 
-func (c *Client) modulesWith(ctx context.Context, name string) (map[string]any, error) {
-	meta, err := misc.New(c.connection, nil).MetaGetter().Do(ctx)
-	if statusOf(err) == http.StatusNotFound || err == nil && meta.Version == "" {
-		return nil, fmt.Errorf("%s is not a Weaviate server; check --url", c.url)
-	}
+func (c *Client) modulesWith(ctx context.Context, name string) (map[string]json.RawMessage, error) {
+	server, err := c.Server(ctx)
 	if err != nil {
-		return nil, c.explain(err)
+		return nil, err
 	}
-	modules, _ := meta.Modules.(map[string]any)
-	if _, enabled := modules[name]; !enabled {
+	if _, enabled := server.Modules[name]; !enabled {
 		return nil, fmt.Errorf("the Weaviate at %s lacks the module %s; run the bin/weaviate that `make build` makes, "+
 			"with %[2]s in ENABLE_MODULES", c.url, name)
 	}
-	return modules, nil
+	return server.Modules, nil
 }
 
 // ErrNoCollection is wrapped by the error for a collection that does not exist.

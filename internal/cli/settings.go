@@ -10,11 +10,6 @@ import (
 	"match2/internal/scan"
 )
 
-// operatorCommands bring the module into a cluster that already has data.
-func operatorCommands() []*cobra.Command {
-	return []*cobra.Command{newDoctorCommand(), newEnableCommand(), newCombineCommand(), newWarmCommand()}
-}
-
 // settingsFlags give a collection's settings on the command line.
 type settingsFlags struct {
 	questionProperties []string
@@ -49,12 +44,4 @@ func (s *settingsFlags) settings() (scan.Settings, error) {
 		settings["answer"] = s.answer
 	}
 	return settings, nil
-}
-
-// pastOrWould words the outcome of a run, or of a dry run.
-func pastOrWould(dryRun bool, past, verb string) string {
-	if dryRun {
-		return "Would " + verb
-	}
-	return past
 }

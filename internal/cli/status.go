@@ -4,50 +4,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"match2/internal/grid"
 	"match2/internal/safetext"
 )
-
-// archiveCommands fill and query collections of questions.
-func archiveCommands() []*cobra.Command {
-	return []*cobra.Command{newImportCommand(), newSearchCommand(), newDedupeCommand()}
-}
-
-// choiceFlag is a flag with a few allowed values.
-type choiceFlag struct {
-	value   *string
-	allowed []string
-}
-
-// addChoiceFlag adds a flag that refuses other values, and completes these. *value is its default.
-func addChoiceFlag(command *cobra.Command, value *string, name, usage string, allowed ...string) {
-	command.Flags().Var(choiceFlag{value, allowed}, name, usage)
-	suggestValues(command, name, allowed...)
-}
-
-func suggestValues(command *cobra.Command, flag string, values ...string) {
-	// It fails only for a flag that does not exist.
-	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
-}
-
-func (c choiceFlag) String() string { return *c.value }
-func (c choiceFlag) Type() string   { return strings.Join(c.allowed, "|") }
-
-func (c choiceFlag) Set(value string) error {
-	if !slices.Contains(c.allowed, value) {
-		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
-	}
-	*c.value = value
-	return nil
-}
 
 // logProgressEvery is how often a line stands in for the bar, where standard error is not a terminal.
 const logProgressEvery = 30 * time.Second
@@ -123,3 +87,11 @@ func (s *statusLine) outcome() error {
 }
 
 func countOf(count int, noun string) string { return grid.Count(count, noun, noun+"s") }
+
+// pastOrWould words the outcome of a run, or of a dry run.
+func pastOrWould(dryRun bool, past, verb string) string {
+	if dryRun {
+		return "Would " + verb
+	}
+	return past
+}
