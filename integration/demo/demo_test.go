@@ -42,6 +42,7 @@ func TestTheDemoNamesWhatIsInItsWay(t *testing.T) {
 	t.Setenv("MATCH2_FETCH_FROM", t.TempDir()) // Each is named before the weights are missed.
 	for message, args := range map[string][]string{
 		"cannot use port " + port: {"--port", port},
+		"another file with --rep": {"--report", "absent/report.html"},
 		"nowhere":                 {"--data", "nowhere"},
 		"run `make build`":        {"--weaviate", filepath.Join(t.TempDir(), "weaviate")},
 	} {

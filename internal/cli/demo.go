@@ -51,6 +51,9 @@ func runDemo(command *cobra.Command, flags demoFlags) error {
 	if err := flags.Check(); err != nil {
 		return err
 	}
+	if err := checkReportFile("--report", flags.report, nil); err != nil {
+		return fmt.Errorf("%w; name another file with --report, or none with --report=", err)
+	}
 	if err := fetchMissing(command, config); err != nil {
 		return err
 	}

@@ -62,7 +62,26 @@ var builds = map[string]Build{
 
 // ForThisPlatform returns the build that this program can load. The one for CUDA runs on the CPU too.
 func ForThisPlatform(cuda bool) (Build, error) {
-	return forPlatform(runtime.GOOS+"/"+runtime.GOARCH, cuda)
+	platform := runtime.GOOS + "/" + runtime.GOARCH
+	if path, err := program.Path(); err == nil && linksMusl(path) {
+		platform += " with musl"
+	}
+	return forPlatform(platform, cuda)
+}
+
+// linksMusl knows a program that was built on Alpine, which cannot load Microsoft's libraries for glibc.
+func linksMusl(path string) bool {
+	file, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	section := file.Section(".interp")
+	if section == nil {
+		return false
+	}
+	loader, _ := section.Data()
+	return strings.Contains(string(loader), "ld-musl")
 }
 
 func forPlatform(platform string, cuda bool) (Build, error) {

@@ -4,6 +4,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,5 +34,18 @@ func TestADamagedShippedLibraryIsPassedOver(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 		_, found := build.Shipped()
 		assert.Equal(t, content == "whole", found, content)
+	}
+}
+
+func TestAProgramForMuslIsKnownByItsLoader(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("musl is Linux's")
+	}
+	for loader, expected := range map[string]bool{"/lib/ld-musl-x86_64.so.1": true, "/lib64/ld-linux-x86-64.so.2": false} {
+		path := filepath.Join(t.TempDir(), "program")
+		compiler := exec.CommandContext(t.Context(), "cc", "-x", "c", "-", "-o", path, "-Wl,--dynamic-linker="+loader)
+		compiler.Stdin = strings.NewReader("int main(void) { return 0; }")
+		require.NoError(t, compiler.Run())
+		assert.Equal(t, expected, linksMusl(path), loader)
 	}
 }
