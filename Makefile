@@ -89,9 +89,7 @@ joint: $(VENV) bin/match2
 	bin/match2 fetch match2-joint
 
 $(VENV): train/pyproject.toml train/constraints.txt | check-python
-	python3 -m venv .venv
-	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
-	.venv/bin/uv pip install --quiet --python .venv --constraints train/constraints.txt --editable 'train[dev]'
+	scripts/install-trainer.sh $(UV_VERSION)
 	touch $@
 
 $(GOLANGCI_LINT): | check-go
