@@ -14,8 +14,12 @@ type model interface {
 }
 
 func load(b *bundle.Bundle, on device, workers *workers, cache *cache) (model, error) {
-	if b.Kind == bundle.Split {
+	switch b.Kind {
+	case bundle.Split:
 		return loadSplit(b, on, workers, cache)
+	case bundle.Joint:
+		return loadJoint(b, on, workers, cache)
+	default:
+		return loadCrossEncoder(b, on, workers)
 	}
-	return loadCrossEncoder(b, on, workers)
 }

@@ -20,6 +20,7 @@ const (
 const (
 	EncoderGraph = "encoder.onnx"
 	MatchGraph   = "match.onnx"
+	BridgeGraph  = "bridge.onnx"
 	Tokenizer    = "tokenizer.json"
 	Weights      = "model.safetensors"
 )
@@ -27,6 +28,7 @@ const (
 // Kinds of bundle.
 const (
 	Split        = "split"
+	Joint        = "joint"
 	CrossEncoder = "cross-encoder"
 )
 
@@ -39,6 +41,7 @@ type Manifest struct {
 	Threshold   float64         `json:"threshold"`
 	Tokens      Tokens          `json:"tokens"`
 	Features    []Feature       `json:"features"`
+	Joint       Passes          `json:"joint"`
 	Files       map[string]File `json:"files"`
 	Pretrained  Pretrained      `json:"pretrained"`
 }
@@ -49,6 +52,28 @@ type Tokens struct {
 	Answer    int `json:"answer"`
 	Embedding int `json:"embedding"`
 	Pair      int `json:"pair"`
+}
+
+// Passes says what a joint model's two BERTs do. One that the model lacks is empty.
+type Passes struct {
+	Pair   string `json:"pair"`   // what the first reads beside the query
+	Bridge string `json:"bridge"` // what the second gives of a question beside the answer
+}
+
+// The values of Passes.
+const (
+	PairQuestion     = "question"
+	PairConcatenated = "concatenated" // the question, then its answer
+	BridgePatterns   = "patterns"     // of the query and of the archived question
+	BridgePooled     = "pooled"       // of the query alone
+)
+
+// BridgeFile names the second BERT's graph, which is the encoder where there is no first.
+func (p Passes) BridgeFile() string {
+	if p.Pair == "" {
+		return EncoderGraph
+	}
+	return BridgeGraph
 }
 
 // Feature is an output of a split model's encoder graph, and so an input of its match graph.
@@ -113,10 +138,19 @@ func (m Manifest) validate() error {
 		if len(m.Features) == 0 || slices.ContainsFunc(m.Features, func(f Feature) bool { return f.Width < 1 || f.Type != "" && f.Type != Int8 }) {
 			return errors.New(`"features" must list the encoder's outputs, each with its width, and no type but int8`)
 		}
+	case Joint:
+		lengths = []int{m.Tokens.Question, m.Tokens.Answer}
+		if m.Joint == (Passes{}) || !slices.Contains([]string{"", PairQuestion, PairConcatenated}, m.Joint.Pair) ||
+			!slices.Contains([]string{"", BridgePatterns, BridgePooled}, m.Joint.Bridge) {
+			return fmt.Errorf(`"joint" must have a "pair" (%s or %s), a "bridge" (%s or %s), or both`, PairQuestion, PairConcatenated, BridgePatterns, BridgePooled)
+		}
+		if m.Joint.Bridge != "" {
+			required = append(required, m.Joint.BridgeFile(), MatchGraph)
+		}
 	case CrossEncoder:
 		lengths = []int{m.Tokens.Pair}
 	default:
-		return fmt.Errorf(`"kind" is %q; this release serves %s and %s`, m.Kind, Split, CrossEncoder)
+		return fmt.Errorf(`"kind" is %q; this release serves %s, %s and %s`, m.Kind, Split, Joint, CrossEncoder)
 	}
 	if slices.Min(lengths) < 8 || slices.Max(lengths) > maxTokens {
 		return fmt.Errorf(`each length in "tokens" must be from 8 to %d`, maxTokens)

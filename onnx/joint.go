@@ -1,0 +1,190 @@
+package onnx
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"match2/internal/bundle"
+	"match2/internal/wordpiece"
+	"match2/reranker"
+)
+
+// joint is Match² as published, or one of the paper's variants. One BERT reads the two questions together, and
+// another reads each question with the answer. Only the archived question's pattern is the same for every query.
+type joint struct {
+	bundle       *bundle.Bundle
+	pair, bridge encoder // a variant may lack either
+	match        *graph  // nil without a bridge
+	words        encoder // whichever is there, for its tokenizer
+	workers      *workers
+	cache        *cache
+}
+
+func loadJoint(b *bundle.Bundle, on device, workers *workers, cache *cache) (model, error) {
+	m := &joint{bundle: b, workers: workers, cache: cache}
+	if err := m.loadGraphs(on); err != nil {
+		m.close()
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *joint) loadGraphs(on device) (err error) {
+	b, passes := m.bundle, m.bundle.Joint
+	var inputs []string
+	if passes.Pair != "" {
+		if m.pair, err = loadEncoder(b, bundle.EncoderGraph, on, []string{"logit", "pooled"}); err != nil {
+			return err
+		}
+		m.words, inputs = m.pair, []string{"pair"}
+	}
+	switch passes.Bridge {
+	case bundle.BridgePatterns:
+		inputs = append(inputs, "query_pattern", "question_pattern")
+	case bundle.BridgePooled:
+		inputs = append(inputs, "query_answer")
+	default:
+		return nil
+	}
+	if m.bridge, err = loadEncoder(b, passes.BridgeFile(), on, []string{passes.Bridge}); err != nil {
+		return err
+	}
+	m.words = m.bridge
+	weightsFolder, err := b.WeightsFolder()
+	if err != nil {
+		return err
+	}
+	m.match, err = loadGraph(b, bundle.MatchGraph, weightsFolder, device{}, inputs, []string{"logit"})
+	return err
+}
+
+func (m *joint) close() {
+	for _, g := range []*graph{m.pair.graph, m.bridge.graph, m.match} {
+		if g != nil {
+			g.close()
+		}
+	}
+}
+
+// jointJob is one request's work on a joint model.
+type jointJob struct {
+	*joint
+	query      []int64
+	background bool
+	stats      reranker.Stats
+}
+
+// jointCandidate is a candidate on its way through the passes.
+type jointCandidate struct {
+	question, answer []int64
+	inputs           []tensor // of the match graph, to which each pass appends
+	score            *reranker.Score
+}
+
+func (m *joint) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
+	j := &jointJob{joint: m, background: request.Background}
+	if j.query = j.tokenize(request.Query, m.bundle.Tokens.Question); len(j.query) == 0 {
+		return reranker.Result{}, errNoTokens
+	}
+	scores := make([]reranker.Score, len(request.Candidates))
+	for start := 0; start < len(scores); start += windowSize {
+		window := make([]*jointCandidate, min(windowSize, len(scores)-start))
+		for i := range window {
+			window[i] = j.candidate(request.Candidates[start+i], &scores[start+i])
+		}
+		if err := j.scoreWindow(ctx, window); err != nil {
+			return reranker.Result{}, err
+		}
+	}
+	return reranker.Result{Scores: scores, Stats: j.stats}, nil
+}
+
+// warm caches the candidates' patterns. A variant without patterns keeps nothing.
+func (m *joint) warm(ctx context.Context, candidates []reranker.Candidate) (reranker.Stats, error) {
+	if m.bundle.Joint.Bridge != bundle.BridgePatterns {
+		return reranker.Stats{}, nil
+	}
+	j := &jointJob{joint: m, background: true}
+	all := make([]*jointCandidate, len(candidates))
+	for i, given := range candidates {
+		all[i] = j.candidate(given, new(reranker.Score))
+	}
+	err := j.archivedPatterns(ctx, withAnswers(all))
+	return j.stats, err
+}
+
+func withAnswers(candidates []*jointCandidate) []*jointCandidate {
+	return slices.DeleteFunc(candidates, func(c *jointCandidate) bool { return len(c.answer) == 0 })
+}
+
+func (j *jointJob) tokenize(content string, limit int) []int64 {
+	ids, cut := j.words.tokenizer.Encode(content, limit)
+	if cut {
+		j.stats.CutTexts++
+	}
+	return ids
+}
+
+// candidate cuts each text on its own, so that both questions meet the same answer tokens.
+func (j *jointJob) candidate(given reranker.Candidate, score *reranker.Score) *jointCandidate {
+	limits, passes, question := j.bundle.Tokens, j.bundle.Joint, j.words.orNoWords(given.Question)
+	c := &jointCandidate{question: j.tokenize(question, limits.Question), score: score}
+	if passes.Bridge != "" || passes.Pair == bundle.PairConcatenated {
+		c.answer = j.tokenize(given.Answer, limits.Answer)
+	}
+	if score.AnswerUsed = len(c.answer) > 0; !score.AnswerUsed && passes.Pair == "" {
+		// Match²_A has nothing else to go on.
+		c.answer, _ = j.words.tokenizer.Encode(question, limits.Answer)
+	}
+	return c
+}
+
+func (j *jointJob) scoreWindow(ctx context.Context, window []*jointCandidate) error {
+	// Patterns are large, so few requests hold a window of them at once. Background work could hold a turn for ever.
+	if j.match != nil && !j.background && len(window) > fewMisses {
+		if err := j.workers.turns.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer j.workers.turns.Release(1)
+	}
+	if j.pair.graph != nil {
+		if err := j.readPairs(ctx, window); err != nil {
+			return err
+		}
+	}
+	if j.match == nil {
+		return nil
+	}
+	answered := withAnswers(window)
+	if err := j.readQueryWithAnswers(ctx, answered); err != nil {
+		return err
+	}
+	if j.bundle.Joint.Bridge == bundle.BridgePatterns {
+		if err := j.archivedPatterns(ctx, answered); err != nil {
+			return err
+		}
+	}
+	defer addTimeSince(&j.stats.MatchSeconds, time.Now())
+	return j.workers.each(ctx, len(answered), j.background, func(i int) error {
+		outputs, err := j.match.run(answered[i].inputs)
+		if err != nil {
+			return err
+		}
+		return answered[i].setScore(outputs[0])
+	})
+}
+
+func (c *jointCandidate) setScore(logit tensor) error {
+	values, err := probabilities(logit, 1)
+	if err == nil {
+		c.score.Value = values[0]
+	}
+	return err
+}
+
+// frame joins two texts that are already cut.
+func (j *jointJob) frame(first, second []int64) wordpiece.Sequence {
+	sequence, _ := j.words.tokenizer.Pair(first, second, len(first)+len(second)+3)
+	return sequence
+}
