@@ -76,19 +76,12 @@ func (p *plan) targets(beacons models.MultipleRef) (targets []multi.Identifier) 
 		}
 		id, err := canonicalID(string(beacon.TargetID))
 		for _, class := range p.answerClasses {
-			if err == nil && mayPointInto(beacon, class) {
+			if err == nil && document.MayPointInto(beacon, class) {
 				targets = append(targets, multi.Identifier{ClassName: class.Class, ID: string(id)})
 			}
 		}
 	}
 	return targets
-}
-
-// mayPointInto allows for beacons of the old form, which name no collection, and for namespaces, which they omit.
-// Weaviate stores a beacon as it was written, and ignores the case of its collection.
-func mayPointInto(beacon *crossref.Ref, class *models.Class) bool {
-	_, unqualified, _ := strings.Cut(class.Class, ":")
-	return beacon.Class == "" || strings.EqualFold(beacon.Class, class.Class) || strings.EqualFold(beacon.Class, unqualified)
 }
 
 func (m *module) questionOfNearObject(ctx context.Context, p *plan) (string, error) {

@@ -24,6 +24,9 @@ type Config struct {
 	ExposureLog string // a file, or empty for none
 }
 
+// loader is a scorer in this process.
+type loader interface{ Load(model string) error }
+
 type module struct {
 	host      func() hook.Host
 	configure func(logrus.FieldLogger) (Config, error)
@@ -32,6 +35,7 @@ type module struct {
 	node      string
 	scorer    reranker.Scorer
 	warmer    reranker.Warmer
+	local     loader
 	closer    io.Closer
 	queue     *scoring.Queue
 	metrics   metrics
@@ -62,6 +66,7 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 	registerer := params.GetMetricsRegisterer()
 	m.node = params.GetConfig().Cluster.Hostname
 	m.warmer, _ = config.Scorer.(reranker.Warmer)
+	m.local, _ = config.Scorer.(loader)
 	m.closer, _ = config.Scorer.(io.Closer)
 	m.scorer = scoring.Measured(config.Scorer, registerer)
 	m.queue = scoring.NewQueue(config.QueueSize, registerer)

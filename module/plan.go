@@ -88,7 +88,23 @@ func (m *module) prepare(ctx context.Context, principal *models.Principal, p *pl
 	if err := p.chooseQuery(args, params); err != nil {
 		return err
 	}
+	if err := m.checkModelArgument(args.Model); err != nil {
+		return err
+	}
 	p.adjustSearch(params)
+	return nil
+}
+
+// checkModelArgument refuses an unknown model before the search, as Weaviate does not call rerank without hits.
+// Replicas are not asked: that would take a round trip, and one may have a model that another lacks.
+func (m *module) checkModelArgument(name string) error {
+	if name == "" || m.local == nil {
+		return nil
+	}
+	// Any other failure is left to scoring, and so to onFailure.
+	if err := m.local.Load(name); errors.Is(err, reranker.ErrUnknownModel) {
+		return err
+	}
 	return nil
 }
 

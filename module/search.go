@@ -16,6 +16,8 @@ import (
 	"github.com/weaviate/weaviate/entities/search"
 	"github.com/weaviate/weaviate/entities/searchparams"
 	"github.com/weaviate/weaviate/usecases/modulecomponents/arguments/nearText"
+
+	"match2/internal/document"
 )
 
 // distanceSlack is the rounding that Weaviate forgives when it applies a distance.
@@ -49,7 +51,7 @@ func nearObjectIn(class *models.Class, near *searchparams.NearObject) (strfmt.UU
 		if err != nil {
 			return "", fmt.Errorf("nearObject needs an id or a beacon: %w", err)
 		}
-		if !mayPointInto(beacon, class) {
+		if !document.MayPointInto(beacon, class) {
 			return "", nil
 		}
 		written = string(beacon.TargetID)

@@ -81,6 +81,9 @@ func TestAliasesAndFragments(t *testing.T) {
 		assert.Regexp(t, "^"+module, err.Error(), "a GraphQL error, not a dump of the result")
 	}
 
+	hidden := a.Get(t, a.selecting(hybrid, "_additional { id rerank(topN: 2) @include(if: false) { score } }"))
+	assert.Equal(t, same[:2].IDs(), hidden.IDs(), "a directive hides only the field")
+
 	a.Do(t, http.MethodPost, "/v1/aliases", JSON{"alias": "Current", "class": a.questions})
 	a.questions = "Current"
 	assertScored(t, a.rerank(hybrid, ""), "match2", query, allBut()...)
@@ -102,6 +105,7 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 	} {
 		assert.ErrorContains(t, a.refusal(hybrid, arguments), message, arguments)
 	}
+	assert.ErrorContains(t, a.refusal(`bm25: {query: "zzz"}`, `model: "gpt"`), `unknown model "gpt"`, "even without hits")
 	assert.ErrorContains(t, a.refusal("limit: 3", ""), `give rerank a "query"`)
 
 	request := a.grpcHybrid()
