@@ -3,6 +3,7 @@ package onnx
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"match2/internal/bundle"
 )
@@ -20,7 +21,8 @@ type encoding []byte
 const headerBytes = 4 // 16 bits of tokens, then 16 of whether the text was cut
 
 func newEncoding(tokens int, cut bool, valueBytes int) encoding {
-	e := make(encoding, headerBytes, headerBytes+valueBytes)
+	// Unlike make, Grow leaves the allocator's rounding in the capacity, by which the cache weighs it.
+	e := slices.Grow(encoding(nil), headerBytes+valueBytes)[:headerBytes]
 	binary.LittleEndian.PutUint16(e, uint16(tokens))
 	if cut {
 		e[2] = 1

@@ -35,7 +35,7 @@ type StoreConfig = store.Config
 type Engine struct {
 	models  *registry
 	cache   *cache
-	threads int
+	workers *workers
 	device  string
 }
 
@@ -68,7 +68,7 @@ func open(config Config, on device) (*Engine, error) {
 	}
 	cache, workers := newCache(config.CacheBytes).backedBy(config.Store), newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)))
 	models := newRegistry(home, precision, config.Warn, func(b *bundle.Bundle) (model, error) { return load(b, on, workers, cache) })
-	engine := &Engine{models: models, cache: cache, threads: workers.threads, device: on.String()}
+	engine := &Engine{models: models, cache: cache, workers: workers, device: on.String()}
 	if err := engine.Load(reranker.DefaultModel); err != nil {
 		cache.close()
 		return nil, err

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// warmQuery is scored against the candidates, so that every kind of model looks up just what it does for a query.
+	// warmQuery lets candidates be checked as a query's are.
 	warmQuery = "a"
 	// warmBatch candidates are written before a thread takes more, so that a slow disk loses none.
 	warmBatch = 16
@@ -24,9 +24,16 @@ var (
 	errNotStored = errors.New("the store cannot be written; this scorer's log says why")
 )
 
+// keeper is a model that keeps something of a candidate from one query to the next.
+type keeper interface {
+	// warm caches what a query would, in the background.
+	warm(ctx context.Context, candidates []reranker.Candidate) (reranker.Stats, error)
+}
+
 // Warm implements reranker.Warmer.
 func (e *Engine) Warm(ctx context.Context, request reranker.WarmRequest) ([]reranker.Warmth, error) {
-	if err := (reranker.Request{Query: warmQuery, Candidates: request.Candidates}).Validate(); err != nil {
+	scored := reranker.Request{Query: warmQuery, Candidates: request.Candidates}
+	if err := scored.Validate(); err != nil {
 		return nil, err
 	}
 	models, err := e.thatCache(request.Models)
@@ -39,7 +46,7 @@ func (e *Engine) Warm(ctx context.Context, request reranker.WarmRequest) ([]rera
 	before, texts, bytes := e.StoreStats(), e.cache.texts.Load(), e.cache.bytes.Load()
 	limited, cancel := context.WithTimeout(ctx, reranker.WarmFor)
 	defer cancel()
-	warmth, err := e.encodeAhead(limited, models, request.Candidates)
+	warmth, err := e.encodeAhead(limited, models, scored.Clipped().Candidates)
 	after := e.StoreStats()
 	switch {
 	case err != nil && (ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded)):
@@ -73,28 +80,44 @@ func (e *Engine) thatCache(names []string) (models []string, err error) {
 func (e *Engine) encodeAhead(ctx context.Context, models []string, candidates []reranker.Candidate) (warmth reranker.Warmth, err error) {
 	var mutex sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(max(1, e.threads-1)) // A query that arrives finds a thread free.
-	for _, model := range models {
+	group.SetLimit(max(1, e.workers.threads-1)) // A query that arrives finds a thread free.
+	for _, name := range models {
 		for batch := range slices.Chunk(candidates, warmBatch) {
 			group.Go(func() error {
-				result, err := e.Score(ctx, reranker.Request{Model: model, Query: warmQuery, Candidates: batch, Background: true})
-				if err != nil {
+				stats, err := e.keep(ctx, name, batch)
+				mutex.Lock()
+				warmth.Texts += stats.CachedTexts + stats.EncodedTexts
+				warmth.Encoded += stats.EncodedTexts
+				mutex.Unlock()
+				if err != nil || !e.cache.hasStore() {
 					return err
 				}
-				encoded := max(0, result.Stats.EncodedTexts-1) // One is the query.
-				mutex.Lock()
-				warmth.Texts += result.Stats.CachedTexts + encoded
-				warmth.Encoded += encoded
-				mutex.Unlock()
-				if e.cache.hasStore() {
-					return e.cache.disk.Flush(ctx)
-				}
-				return nil
+				return e.cache.disk.Flush(ctx)
 			})
 		}
 	}
 	err = group.Wait()
 	return warmth, err
+}
+
+func (e *Engine) keep(ctx context.Context, name string, candidates []reranker.Candidate) (stats reranker.Stats, err error) {
+	// Even reading what is already stored waits until queries leave a thread free.
+	if err := e.workers.each(ctx, 1, true, func(int) error { return nil }); err != nil {
+		return stats, err
+	}
+	err = e.models.use(name, func(m model) (err error) {
+		if k, keeps := m.(keeper); keeps {
+			stats, err = k.warm(ctx, candidates)
+		}
+		return err
+	})
+	return stats, err
+}
+
+func (m *split) warm(ctx context.Context, candidates []reranker.Candidate) (reranker.Stats, error) {
+	j := &job{split: m, background: true}
+	err := j.withCandidates(ctx, candidates, func(_, _ []encoding) error { return nil })
+	return j.stats, err
 }
 
 var _ reranker.Warmer = (*Engine)(nil)

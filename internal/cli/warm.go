@@ -84,7 +84,7 @@ func (f *warmFlags) run(command *cobra.Command) error {
 		fmt.Fprintf(out, "%s: %s; encoded %d of %s, which take about %s.\n",
 			safetext.Line(s.Name), countOf(s.Questions, "question"), s.Encoded, countOf(s.Texts, "text"), humanize.IBytes(s.Bytes))
 		if s.Questions > 0 && s.Texts == 0 {
-			fmt.Fprintln(out, "  Its models keep nothing: a cross-encoder reads each text together with the query.")
+			fmt.Fprintln(out, "  Its models keep nothing: they read each text together with the query.")
 		}
 	}
 	switch {
