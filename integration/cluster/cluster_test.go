@@ -111,6 +111,7 @@ func TestThreeNodesGiveOneNodesScoresThroughFaults(t *testing.T) {
 			}
 		}
 	}
+	assertWarmingReachesEveryScorer(t, nodes, scorers)
 	agree(nodes)
 	for _, scorer := range scorers {
 		assert.Positive(t, rig.Metric(t, scorer.URL()+"/metrics", "match2_candidates_total"))
@@ -121,6 +122,19 @@ func TestThreeNodesGiveOneNodesScoresThroughFaults(t *testing.T) {
 	agree(nodes)
 	nodes[2].Kill()
 	agree(nodes[:2])
+}
+
+// assertWarmingReachesEveryScorer takes nodes of which the first scores in process, and the others at the services.
+func assertWarmingReachesEveryScorer(t *testing.T, nodes []*rig.Node, services []*localnode.Service) {
+	alone := rig.Match2(t, "warm", "--url", nodes[0].Address)
+	assert.Equal(t, 3, alone.Code)
+	assert.Contains(t, alone.Stderr, "the node node3 was not warmed")
+
+	report := rig.Match2(t, "warm", "--url", nodes[0].Address, "--node", nodes[1].Address+","+nodes[2].Address).OK(t).Stdout
+	assert.Contains(t, report, fmt.Sprintf("node1: %d questions; encoded 0 of %d texts", questions, 2*questions))
+	for _, service := range services {
+		assert.Contains(t, report, fmt.Sprintf("%s: %d questions; encoded %[3]d of %[3]d texts", service.URL(), questions, 2*questions))
+	}
 }
 
 func assertSameArms(t *testing.T, nodes []*rig.Node) {
