@@ -83,10 +83,10 @@ train: $(VENV)
 	@test -n "$(DATA)" || { echo "Name the question sets: make train DATA=folder (see docs/training.md)" >&2; exit 2; }
 	.venv/bin/match2-train default "$(DATA)" --out models/match2
 
-joint: $(VENV) bin/match2
+joint: check-fetch $(VENV) bin/match2
 	@test -n "$(DATA)" || { echo "Name the question sets: make joint DATA=folder (see docs/joint.md)" >&2; exit 2; }
 	.venv/bin/match2-train joint "$(DATA)" $(ARGS)
-	bin/match2 fetch match2-joint
+	bin/match2 fetch
 
 $(VENV): train/pyproject.toml train/constraints.txt | check-python
 	scripts/install-trainer.sh $(UV_VERSION)

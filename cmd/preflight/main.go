@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"strconv"
 
 	"match2/internal/bundle"
 	"match2/internal/env"
@@ -14,7 +15,7 @@ import (
 )
 
 func main() {
-	port := flag.Int("port", 0, "a port that must be free")
+	port := flag.String("port", "0", "a port that must be free")
 	flag.Parse()
 	if err := check(*port); err != nil {
 		fmt.Fprintln(os.Stderr, "match2:", err)
@@ -22,7 +23,11 @@ func main() {
 	}
 }
 
-func check(port int) error {
+func check(wantedPort string) error {
+	port, err := strconv.Atoi(wantedPort)
+	if err != nil {
+		return fmt.Errorf("PORT is %q; give a number, such as 8080", wantedPort)
+	}
 	config, err := env.Load()
 	if err == nil && port != 0 {
 		err = localnode.FreePorts(&port)

@@ -42,7 +42,8 @@ func TestTheDemoNamesWhatIsInItsWay(t *testing.T) {
 	t.Setenv("MATCH2_FETCH_FROM", t.TempDir()) // Each is named before the weights are missed.
 	for message, args := range map[string][]string{
 		"cannot use port " + port: {"--port", port},
-		"another file with --rep": {"--report", "absent/report.html"},
+		"none with --report=":     {"--report", "absent/report.html"},
+		"99999 is not a port":     {"--port", "99999"},
 		"nowhere":                 {"--data", "nowhere"},
 		"run `make build`":        {"--weaviate", filepath.Join(t.TempDir(), "weaviate")},
 	} {

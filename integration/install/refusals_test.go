@@ -60,6 +60,7 @@ func TestMakeNamesTheFixBeforeItBuildsAndLeavesNothing(t *testing.T) {
 		"no download":     {"", []string{"-j4", "install"}, "MATCH2_FETCH_FROM"},
 		"no PyTorch":      {"", []string{"trainer"}, "the trainer was not installed. Check the network"},
 		"a port in use":   {"", []string{"demo", "PORT=" + port}, "stop what listens there, or choose another"},
+		"no port":         {"", []string{"demo", "PORT=http"}, "give a number, such as 8080"},
 		"no data":         {"", []string{"demo", "DATA=nowhere"}, "set DATA to a Stack Exchange dump"},
 		"stock Weaviate":  {"", []string{"install", "PREFIX=" + taken}, "move it away, or choose another PREFIX"},
 	} {

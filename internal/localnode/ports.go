@@ -3,6 +3,7 @@ package localnode
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"net"
 	"sync"
@@ -16,6 +17,9 @@ var handedOut sync.Map
 // FreePorts fills each target that is 0 with a loopback port that nothing listens on, and checks the others.
 func FreePorts(targets ...*int) error {
 	for _, target := range targets {
+		if *target < 0 || *target > math.MaxUint16 {
+			return fmt.Errorf("%d is not a port; give a number from 1 to %d", *target, math.MaxUint16)
+		}
 		if *target != 0 {
 			if err := probe(*target); err != nil {
 				return fmt.Errorf("cannot use port %d: %w; stop what listens there, or choose another", *target, err)
