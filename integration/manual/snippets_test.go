@@ -17,6 +17,17 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
+func pages(t *testing.T) []string {
+	paths, _ := filepath.Glob(testenv.Path(t, "docs/*.md"))
+	return append(paths, testenv.Path(t, "README.md"), testenv.Path(t, "THIRD_PARTY_NOTICES.md"))
+}
+
+func read(t *testing.T, path string) string {
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(content)
+}
+
 // snippet is a fenced block of a page.
 type snippet struct {
 	place          string // file and line
@@ -29,11 +40,8 @@ var fenced = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```$")
 
 // snippets returns the blocks in a language that have a match for pattern. There must be one.
 func snippets(t *testing.T, language, pattern string) (found []*snippet) {
-	pages, _ := filepath.Glob(testenv.Path(t, "docs/*.md"))
-	for _, page := range append(pages, testenv.Path(t, "README.md")) {
-		content, err := os.ReadFile(page)
-		require.NoError(t, err)
-		text, last := string(content), &snippet{}
+	for _, page := range pages(t) {
+		text, last := read(t, page), &snippet{}
 		for _, at := range fenced.FindAllStringSubmatchIndex(text, -1) {
 			block := &snippet{language: text[at[2]:at[3]], text: text[at[4]:at[5]], before: text[:at[0]]}
 			block.place = fmt.Sprintf("%s:%d", filepath.Base(page), strings.Count(block.before, "\n")+1)
