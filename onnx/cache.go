@@ -70,36 +70,53 @@ func (c *cache) backedBy(config StoreConfig) *cache {
 }
 
 func (c *cache) get(key cacheKey) (encoding, bool) {
-	if c == nil {
-		return nil, false
-	}
-	e, found := c.fromMemory(key)
-	if !found && c.disk != nil {
-		epoch := c.disk.Epoch()
-		if e, found = c.disk.Get(store.Key(key)); found {
-			c.hold(key, e, epoch)
-		}
-	}
-	if found {
-		c.count(e)
-	}
-	return e, found
+	e := c.getAll([]cacheKey{key})[0]
+	return e, e != nil
 }
 
-func (c *cache) fromMemory(key cacheKey) (encoding, bool) {
+// getAll leaves nil for what is missing. It asks the store once, for all that memory lacks.
+func (c *cache) getAll(keys []cacheKey) []encoding {
+	encodings := make([]encoding, len(keys))
+	if c == nil {
+		return encodings
+	}
+	var places []int
+	var lacking []store.Key
+	for i, key := range keys {
+		if encodings[i] = c.fromMemory(key); encodings[i] != nil {
+			c.count(encodings[i])
+		} else if c.disk != nil {
+			places, lacking = append(places, i), append(lacking, store.Key(key))
+		}
+	}
+	if len(lacking) == 0 {
+		return encodings
+	}
+	epoch := c.disk.Epoch()
+	for i, e := range c.disk.GetAll(lacking) {
+		if e != nil {
+			encodings[places[i]] = e
+			c.hold(keys[places[i]], e, epoch)
+			c.count(e)
+		}
+	}
+	return encodings
+}
+
+func (c *cache) fromMemory(key cacheKey) encoding {
 	if c.memory == nil {
-		return nil, false
+		return nil
 	}
 	h, found := c.memory.GetIfPresent(key)
 	if !found {
-		return nil, false
+		return nil
 	}
 	if c.disk != nil {
 		if epoch := c.disk.Epoch(); h.storedIn.Load() != epoch && c.disk.Keep(store.Key(key), h.encoding) {
 			h.storedIn.Store(epoch)
 		}
 	}
-	return h.encoding, true
+	return h.encoding
 }
 
 func (c *cache) put(key cacheKey, e encoding) {

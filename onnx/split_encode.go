@@ -59,21 +59,21 @@ func (j *job) withCandidates(ctx context.Context, window []reranker.Candidate, u
 // lookUp returns the encodings that take no encoder. The others are nil until their misses are encoded.
 func (j *job) lookUp(texts []text, cache *cache) (encodings []encoding, misses []miss) {
 	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
-	encodings = make([]encoding, len(texts))
+	keys := make([]cacheKey, len(texts))
 	for i, t := range texts {
-		key := keyOf(j.bundle.ID, t)
-		var cached, cut bool
-		if t.content != "" {
-			encodings[i], cached = cache.get(key)
-		}
-		if cached {
+		keys[i] = keyOf(j.bundle.ID, t)
+	}
+	encodings = cache.getAll(keys)
+	for i, t := range texts {
+		var cut bool
+		if encodings[i] != nil {
 			j.stats.CachedTexts++
 			cut = encodings[i].cut()
 		} else if ids, isCut := j.encoder.tokenizer.Encode(t.content, t.limit); len(ids) == 0 {
 			encodings[i] = newEncoding(0, false, 0)
 		} else {
 			cut = isCut
-			misses = append(misses, miss{key, j.encoder.tokenizer.Single(ids), cut, &encodings[i]})
+			misses = append(misses, miss{keys[i], j.encoder.tokenizer.Single(ids), cut, &encodings[i]})
 		}
 		if cut {
 			j.stats.CutTexts++

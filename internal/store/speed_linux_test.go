@@ -21,9 +21,7 @@ import (
 
 const (
 	titleBytes, answerBytes = 4_500, 25_000
-	listLength              = 50
-	// Lists that are read from the kernel's cache, and from the disk.
-	warmLists, coldLists = 2000, 200
+	listLength, listCount   = 50, 200
 )
 
 var questions = flag.Int("questions", 23_000, "questions in BenchmarkStore's smaller store; the larger has ten times as many")
@@ -52,21 +50,31 @@ func measureStore(b *testing.B, count int) []figure {
 	defer s.Close()
 	opening := millisecondsSince(started)
 
-	var warm, cold []float64
+	lists := make([][]int, listCount)
+	for i := range lists {
+		for range listLength {
+			title := 2 * rand.IntN(count)
+			lists[i] = append(lists[i], title, title+1)
+		}
+	}
 	var resident, anonymous float64
-	for range warmLists {
-		warm = append(warm, readList(b, s, count))
-		resident, anonymous = max(resident, megabytes(b, "VmRSS")), max(anonymous, megabytes(b, "RssAnon"))
+	pass := func(fromDisk bool) (times []float64) {
+		for _, list := range lists {
+			if fromDisk {
+				dropSegments(b, config.Folder)
+			}
+			times = append(times, readList(b, s, list))
+			resident, anonymous = max(resident, megabytes(b, "VmRSS")), max(anonymous, megabytes(b, "RssAnon"))
+		}
+		return slices.Sorted(slices.Values(times))
 	}
-	for range coldLists {
-		dropSegments(b, config.Folder)
-		cold = append(cold, readList(b, s, count))
-	}
-	slices.Sort(warm)
-	slices.Sort(cold)
+	cold := pass(true)
+	pass(false) // The kernel may have no room for the whole store, but has for these lists.
+	warm := pass(false)
+	const p50, p99 = listCount / 2, listCount * 99 / 100
 	return []figure{
-		{"50 candidates from the kernel's cache, p50, ms", warm[warmLists/2]}, {"The same, p99, ms", warm[warmLists*99/100]},
-		{"50 candidates from the disk, p50, ms", cold[coldLists/2]}, {"The same, p99, ms", cold[coldLists*99/100]},
+		{"50 candidates from the kernel's cache, p50, ms", warm[p50]}, {"The same, p99, ms", warm[p99]},
+		{"50 candidates from the disk, p50, ms", cold[p50]}, {"The same, p99, ms", cold[p99]},
 		{"Opening, ms", opening},
 		{"Most resident memory, MB", resident}, {"The same without mapped files, MB", anonymous},
 		{"On disk for each question, KB", float64(bytesOnDisk(config.Folder)) / 1e3 / float64(count)},
@@ -99,17 +107,15 @@ func generateStore(b *testing.B, count int) Config {
 	return config
 }
 
-// readList returns the milliseconds that the titles and answers of some random questions took.
-func readList(b *testing.B, s *Store, count int) float64 {
-	var numbers []int
+// readList returns the milliseconds that the numbered values took.
+func readList(b *testing.B, s *Store, numbers []int) float64 {
 	var keys []Key
-	for range listLength {
-		title := 2 * rand.IntN(count)
-		numbers, keys = append(numbers, title, title+1), append(keys, keyOf(title), keyOf(title+1))
+	for _, number := range numbers {
+		keys = append(keys, keyOf(number))
 	}
 	started := time.Now()
-	for i, key := range keys {
-		if value, found := s.Get(key); !found || binary.LittleEndian.Uint64(value) != uint64(numbers[i]) {
+	for i, value := range s.GetAll(keys) {
+		if value == nil || binary.LittleEndian.Uint64(value) != uint64(numbers[i]) {
 			b.Fatalf("value %d is missing or wrong", numbers[i])
 		}
 	}

@@ -14,8 +14,12 @@ import (
 	"time"
 )
 
-// MinBytes is the smallest size at which a store works.
-const MinBytes = 1 << 20
+const (
+	// MinBytes is the smallest size at which a store works.
+	MinBytes = 1 << 20
+	// readsAtOnce lets a disk overlap the reads of values that the kernel has not cached.
+	readsAtOnce = 8
+)
 
 // Key names a value. It must be a hash, and so name no other.
 type Key [32]byte
@@ -100,6 +104,21 @@ func (s *Store) Get(key Key) ([]byte, bool) {
 		s.Put(key, value)
 	}
 	return value, true
+}
+
+// GetAll is Get for each key. A value that is missing is nil.
+func (s *Store) GetAll(keys []Key) [][]byte {
+	values := make([][]byte, len(keys))
+	var reading sync.WaitGroup
+	for first := range min(readsAtOnce, len(keys)) {
+		reading.Go(func() {
+			for i := first; i < len(keys); i += readsAtOnce {
+				values[i], _ = s.Get(keys[i])
+			}
+		})
+	}
+	reading.Wait()
+	return values
 }
 
 // Put queues a value, which must not change afterwards. It never waits, and returns false if the queue is full.

@@ -71,9 +71,13 @@ func (f *fixture) fill(from, to int) {
 
 // holds counts the values that can be read, and fails on a wrong one.
 func (f *fixture) holds(from, to int) (count int) {
+	var keys []Key
 	for i := from; i < to; i++ {
-		if value, found := f.Get(keyOf(i)); found {
-			assert.True(f.t, bytes.Equal(valueOf(i), value), "value %d is wrong", i)
+		keys = append(keys, keyOf(i))
+	}
+	for i, value := range f.GetAll(keys) {
+		if value != nil {
+			assert.True(f.t, bytes.Equal(valueOf(from+i), value), "value %d is wrong", from+i)
 			count++
 		}
 	}
