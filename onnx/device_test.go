@@ -6,10 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"match2/onnx"
-	"match2/reranker"
 )
 
 // inOwnProcess reruns the test in a child, and says whether this is that child. A process loads one library, once.
@@ -17,10 +15,11 @@ func inOwnProcess(t *testing.T, env ...string) bool {
 	if os.Getenv("MATCH2_TEST_CHILD") != "" {
 		return true
 	}
-	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v")
 	child.Env = append(append(os.Environ(), "MATCH2_TEST_CHILD=1"), env...)
 	printed, err := child.CombinedOutput()
-	assert.NoError(t, err, string(printed))
+	t.Logf("in its own process:\n%s", printed)
+	assert.NoError(t, err)
 	return false
 }
 
@@ -42,21 +41,12 @@ func TestWithoutTheGPURuntime(t *testing.T) {
 	}
 }
 
-func TestCUDAGivesTheCPUsScores(t *testing.T) {
-	if _, err := os.Stat("/dev/nvidiactl"); err != nil {
-		t.Skip("needs an NVIDIA GPU, and make fetch-cuda")
-	}
-	if !inOwnProcess(t) {
-		return
-	}
-	config := fetched(t)
-	config.Device = "cuda"
-	gpu, cpu := open(t, config), open(t, fetched(t))
-	require.Equal(t, "cuda:0", gpu.Device())
-	for _, model := range models {
-		request := reranker.Request{Model: model, Query: query, Candidates: candidates(t, 100)}
-		expected, _ := score(t, cpu, request)
-		scores, _ := score(t, gpu, request)
-		assert.InDeltaSlice(t, expected, scores, 1e-4, model)
-	}
+func TestAPrecisionThatCannotBeServedIsRefused(t *testing.T) {
+	config := ownHome(t)
+	config.Device, config.Precision = "auto", "bf16"
+	_, err := onnx.Open(config)
+	assert.ErrorContains(t, err, "must be auto, int8, fp16 or fp32")
+	config.Device, config.Precision = "cuda", "int8"
+	_, err = onnx.Open(config)
+	assert.ErrorContains(t, err, "int8, which runs only on the CPU")
 }

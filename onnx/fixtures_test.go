@@ -1,11 +1,13 @@
 package onnx_test
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"match2/internal/archive"
@@ -17,13 +19,25 @@ import (
 
 const query = "How do I keep a job running after logout?"
 
+// How far a logit may be from float32's.
+const (
+	halfTolerance = 0.05
+	int8Tolerance = 0.75
+)
+
 var models = []string{"match2", "cross-encoder"}
 
 func fetched(t testing.TB) onnx.Config {
 	config, err := env.Load()
 	require.NoError(t, err)
-	config.Device = "cpu"
+	config.Device, config.Precision = "cpu", ""
 	return config.Engine(nil)
+}
+
+func inPrecision(t testing.TB, precision string) onnx.Config {
+	config := fetched(t)
+	config.Precision = precision
+	return config
 }
 
 func open(t testing.TB, config onnx.Config) *onnx.Engine {
@@ -50,7 +64,7 @@ func ownHome(t *testing.T) onnx.Config {
 }
 
 // candidates returns awkward ones first, then the sample's.
-func candidates(t *testing.T, count int) []reranker.Candidate {
+func candidates(t testing.TB, count int) []reranker.Candidate {
 	all := []reranker.Candidate{
 		{Question: "job", Answer: "nohup"},
 		{Question: "Why does my script end with my SSH session?"},
@@ -72,4 +86,17 @@ func score(t testing.TB, scorer reranker.Scorer, request reranker.Request) ([]fl
 		values[i] = score.Value
 	}
 	return values, result.Stats
+}
+
+// assertLogitsWithin compares before the sigmoid, which would hide an error in a score near 0 or 1.
+func assertLogitsWithin(t *testing.T, tolerance float64, expected, scores []float64, what string) {
+	t.Helper()
+	require.Len(t, scores, len(expected))
+	logit := func(score float64) float64 { return math.Log(score / (1 - score)) }
+	var largest float64
+	for i, score := range scores {
+		largest = max(largest, math.Abs(logit(score)-logit(expected[i])))
+	}
+	t.Logf("%s: the logits differ by up to %.2g", what, largest)
+	assert.LessOrEqual(t, largest, tolerance, what)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,7 +16,7 @@ import (
 )
 
 func TestScoresEqualPyTorchAloneAndInAnyBatch(t *testing.T) {
-	config := fetched(t)
+	config := inPrecision(t, "fp32")
 	config.CacheBytes = 0
 	engine, list := open(t, config), candidates(t, 20)
 	requests := []reranker.Request{
@@ -73,6 +74,23 @@ func TestConcurrentRequestsOnATinyCache(t *testing.T) {
 	clients.Wait()
 	_, stats := score(t, engine, reranker.Request{Query: query, Candidates: list})
 	assert.Greater(t, stats.EncodedTexts, stats.CachedTexts, "the cache cannot hold them")
+}
+
+func TestConcurrentMissesShareOneEncoding(t *testing.T) {
+	const clients, count = 4, 6
+	config := fetched(t)
+	config.Threads = clients
+	engine, request := open(t, config), reranker.Request{Query: query, Candidates: numbered(count, 50)}
+	var running sync.WaitGroup
+	var encoded atomic.Int64
+	for range clients {
+		running.Go(func() {
+			_, stats := score(t, engine, request)
+			encoded.Add(int64(stats.EncodedTexts))
+		})
+	}
+	running.Wait()
+	assert.EqualValues(t, clients+2*count, encoded.Load(), "each client's query, and each text once")
 }
 
 func TestRequestsThatCannotBeScored(t *testing.T) {
