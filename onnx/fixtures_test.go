@@ -22,7 +22,7 @@ const query = "How do I keep a job running after logout?"
 // How far a logit may be from float32's.
 const (
 	halfTolerance = 0.05
-	int8Tolerance = 0.75
+	int8Tolerance = 0.5
 )
 
 var models = []string{"match2", "cross-encoder"}
