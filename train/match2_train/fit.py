@@ -16,7 +16,7 @@ from .shortlists import Lists
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 2400
+    steps: int = 800  # more fits the training sources better, and other archives worse
     lists_per_set: int = 4
     learning_rate: float = 4e-3
     adapter_learning_rate: float = 1e-3
