@@ -125,5 +125,5 @@ func TestALargeMissHoldsUpNoCachedQueryAndOutlivesItsCancellation(t *testing.T) 
 	}()
 	assert.Eventually(t, func() bool { return restarted.StoreStats().Read >= kept }, time.Minute, 5*time.Millisecond)
 	cancel()
-	<-ended
+	assert.ErrorIs(t, <-ended, context.Canceled)
 }
