@@ -75,6 +75,7 @@ def export_joint(model: Match2, folder: Path, **manifest: Any) -> None:
 def export_fine_tuned(model: Match2, folder: Path, **manifest: Any) -> None:
     """Exports Bert_concat, whose tensors have a cross-encoder's names, as a bundle of that kind."""
     encoder = model.settings.encoder
+    tokens = model.settings.question_tokens + model.settings.answer_tokens  # about what training showed it at once
     description = f"{encoder.repository}, fine-tuned, over the question and its answer"
     with saved(model) as file:
-        export_cross_encoder(Weights(encoder, file), folder, description=description, **manifest)
+        export_cross_encoder(Weights(encoder, file), folder, tokens, description=description, **manifest)
