@@ -22,12 +22,10 @@ func TestMain(m *testing.M) { rig.Main(m) }
 func helpDesk(t *testing.T, actions ...string) string {
 	t.Helper()
 	rows := "id,question,answer,duplicates\n"
-	for _, names := range [][2]string{
-		{"printer", "walrus"}, {"router", "tulip"}, {"laptop", "canoe"}, {"badge", "pepper"}, {"monitor", "falcon"}, {"phone", "marble"},
-	} {
+	for _, names := range [][2]string{{"printer", "box"}, {"router", "unit"}, {"laptop", "item"}} {
 		for _, action := range actions {
-			rows += fmt.Sprintf("%[1]s-%[2]s,How do I %[1]s the %[2]s?,Ask the front desk to %[1]s the %[2]s.,\n", action, names[0])
-			rows += fmt.Sprintf("%[1]s-%[3]s,Need to %[1]s my %[3]s,,%[1]s-%[2]s\n", action, names[0], names[1])
+			rows += fmt.Sprintf("%[1]s-%[2]s,To %[1]s or not to %[1]s: can I %[1]s the %[2]s?,Ask the front desk to %[1]s the %[2]s.,\n", action, names[0])
+			rows += fmt.Sprintf("%[1]s-%[3]s,To %[1]s or not to %[1]s: can I %[1]s the %[3]s?,,%[1]s-%[2]s\n", action, names[0], names[1])
 		}
 	}
 	path := filepath.Join(t.TempDir(), "desk.csv")
@@ -35,7 +33,8 @@ func helpDesk(t *testing.T, actions ...string) string {
 	return path
 }
 
-var actions = strings.Fields("clean return order lock rename move share insure label charge test recycle borrow weigh paint hide ship sell find reset")
+var actions = strings.Fields(`clean return order lock rename move share insure label charge test recycle borrow weigh paint hide ship sell find
+	reset shake freeze photograph donate wrap measure polish inspect bury decorate unplug rent audit drill heat tilt translate copy mute steal`)
 
 // ownHome keeps trained models out of the user's MATCH2_HOME, and shares its downloads.
 func ownHome(t *testing.T) {
@@ -68,9 +67,9 @@ func TestAnArchiveTeachesItsOwnWords(t *testing.T) {
 
 	rig.Match2(t, "import", file, "--url", node.URL()).OK(t)
 	rig.Match2(t, "enable", "--url", node.URL(), "--set", "model=desk").OK(t)
-	hits := rig.Decode[[]struct{ ID, Model string }](t, rig.Match2(t, "search", "--url", node.URL(), "--json", "Want to clean a tulip").OK(t).Stdout)
+	hits := rig.Decode[[]struct{ ID, Model string }](t, rig.Match2(t, "search", "--url", node.URL(), "--json", "To clean or not to clean: may I clean a unit?").OK(t).Stdout)
 	require.Equal(t, "desk", hits[0].Model)
-	require.ElementsMatch(t, []string{"clean-tulip", "clean-router"}, []string{hits[0].ID, hits[1].ID})
+	require.ElementsMatch(t, []string{"clean-unit", "clean-router"}, []string{hits[0].ID, hits[1].ID})
 
 	live := []string{"train", "--url", node.URL(), "--name", "live"}
 	interruptedAt(t, "Recipe 1 of", live...)
@@ -89,7 +88,7 @@ func TestBadInputInstallsNothing(t *testing.T) {
 	ownHome(t)
 	file := helpDesk(t, actions[:2]...)
 	for cause, args := range map[string][]string{
-		"too few examples: of 24 questions, 12 have a labelled duplicate": {file},
+		"too few examples: of 12 questions, 6 have a labelled duplicate": {file},
 		"cannot name a model":          {file, "--name", "../up"},
 		"cannot find nowhere":          {file, "--trainer", "nowhere"},
 		"--collection has no use here": {file, "--collection", "Ticket"},

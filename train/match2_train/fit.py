@@ -31,12 +31,12 @@ class TrainingSet:
         swapped = [row for rows in lists.values() for row in with_swapped_answers(rows, random.Random(0))]
         self.examples = Examples(texts, own + swapped)
         self._sets = torch.arange(len(self.examples.labels) // 2).view(len(own), -1).split([*map(len, lists.values())])
+        self.first_swapped = len(self.examples.labels) // 2
 
     def draw(self, recipe: Recipe) -> Tensor:
         """Returns (lists, candidates) pairs, as many lists from each set."""
         pairs = torch.cat([rows[torch.randint(len(rows), (recipe.lists_per_set,))] for rows in self._sets if len(rows)])
-        # Swapped answers teach the gate to fall back on the questions.
-        return pairs + (torch.rand(pairs.shape) < recipe.answers_swapped) * (len(self.examples.labels) // 2)
+        return pairs + (torch.rand(pairs.shape) < recipe.answers_swapped) * self.first_swapped
 
 
 def loss(logits: Tensor, labels: Tensor) -> Tensor:
@@ -59,6 +59,9 @@ def fit(model: Match2, data: TrainingSet, recipe: Recipe) -> Match2:
         # The second term keeps the question-only score sound, and on the same scale.
         total = loss(match.logit.view_as(labels), labels)
         total = total + 0.25 * loss(match.logit_without_answer.view_as(labels), labels)
+        # The third teaches the gate to fall back on the questions when the answer is someone else's.
+        swapped = pairs.flatten() >= data.first_swapped
+        total = total + ((1 - match.gate) * swapped).sum() / swapped.sum().clamp(min=1)
         optimizer.zero_grad()
         torch.autograd.backward(total)
         optimizer.step()

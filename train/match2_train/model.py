@@ -9,6 +9,9 @@ from torch.nn import functional as F
 
 from .evidence import BRIDGE, DIRECT, PATTERN_COLUMNS, Evidence
 
+# An answer's cosine with its own question: up to the first it is no bridge at all, and from the second a whole one.
+UNRELATED, RELATED = 0.1, 0.3
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -90,15 +93,16 @@ class Match2(nn.Module):
         sides = evidence.query, evidence.question
         weights = [side.weights for side in sides]
         u, a, answer = map(self.adapter, (evidence.query.pooled, evidence.question.pooled, evidence.answer))
-        answered = (evidence.answer.abs().amax(1, keepdim=True) > 0).float()  # (B, 1)
+        relatedness = (evidence.question.pooled * evidence.answer).sum(1, keepdim=True)  # (B, 1), 0 with no answer
+        trust = ((relatedness - UNRELATED) / (RELATED - UNRELATED)).clamp(0, 1)
 
-        v_q = self.direct([side.direct for side in sides], weights, [(u * a).sum(1)], torch.ones_like(answered))
+        v_q = self.direct([side.direct for side in sides], weights, [(u * a).sum(1)], torch.ones_like(trust))
         cosines = [(u * answer).sum(1), (a * answer).sum(1)]  # where the paper has its question-answer heads
-        v_a = self.bridge([side.bridge[..., : self.columns] for side in sides], weights, cosines, answered)
+        v_a = self.bridge([side.bridge[..., : self.columns] for side in sides], weights, cosines, trust)
 
-        # Aggregation (3.4). With no answer z = 1, and only the questions count.
+        # Aggregation (3.4). With no answer, or one beside the point, z = 1, and only the questions count.
         both = torch.cat([v_a, v_q], 1)
         r = self.reset(both).sigmoid()
-        z = 1 - answered * (1 - self.update(both).sigmoid())
+        z = 1 - trust * (1 - self.update(both).sigmoid())
         v = z * v_q + (1 - z) * self.candidate(torch.cat([v_a, r * v_q], 1)).tanh()
         return Match(self.mlp(v)[:, 0], self.mlp(v_q)[:, 0], z.mean(1))

@@ -14,7 +14,7 @@ HIDDEN = 12
 
 def text(tokens):
     lower, upper = ((UNIT * F.normalize(torch.randn(tokens, 8), dim=-1)).round().to(torch.int8) for _ in range(2))
-    pooled = F.normalize(torch.randn(HIDDEN), dim=0) * (tokens > 0)
+    pooled = F.normalize(torch.randn(HIDDEN) + 2, dim=0) * (tokens > 0)
     parts = lower, upper, torch.rand(tokens, 1) + 1, torch.randint(1000, (tokens, 1)).float(), pooled
     return Encoded(*(part.numpy() for part in parts))
 
@@ -49,9 +49,10 @@ def test_a_score_does_not_depend_on_padding_or_the_batch(model):
     torch.testing.assert_close(together, torch.cat([model(evidence([row])).logit for row in rows]))
 
 
-def test_without_an_answer_only_the_questions_count(model):
-    query, question = text(4), text(5)
-    match = model(evidence([(query, question, text(6)), (query, question, text(0))]))
+@pytest.mark.parametrize("tokens", [0, 6])
+def test_with_no_answer_or_an_unrelated_one_only_the_questions_count(model, tokens):
+    query, question, useless = text(4), text(5), text(tokens)
+    match = model(evidence([(query, question, text(6)), (query, question, useless._replace(pooled=-useless.pooled))]))
     assert match.gate[0] < 1 == match.gate[1]
     torch.testing.assert_close(match.logit_without_answer, match.logit[1].expand(2))
     assert match.logit[0] != match.logit[1]
