@@ -10,6 +10,7 @@ import (
 	"github.com/weaviate/weaviate/entities/modulecapabilities"
 	"github.com/weaviate/weaviate/entities/moduletools"
 
+	"match2/internal/backstage"
 	"match2/internal/exposure"
 	"match2/internal/scoring"
 	"match2/internal/version"
@@ -34,7 +35,7 @@ type module struct {
 	log       logrus.FieldLogger
 	node      string
 	scorer    reranker.Scorer
-	warmer    reranker.Warmer
+	warmer    backstage.Warmer
 	local     loader
 	closer    io.Closer
 	queue     *scoring.Queue
@@ -65,7 +66,7 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 	}
 	registerer := params.GetMetricsRegisterer()
 	m.node = params.GetConfig().Cluster.Hostname
-	m.warmer, _ = config.Scorer.(reranker.Warmer)
+	m.warmer = backstage.WarmerOf(config.Scorer)
 	m.local, _ = config.Scorer.(loader)
 	m.closer, _ = config.Scorer.(io.Closer)
 	m.scorer = scoring.Measured(config.Scorer, registerer)

@@ -8,8 +8,10 @@ import (
 
 	"github.com/weaviate/weaviate/entities/search"
 
+	"match2/internal/backstage"
 	"match2/internal/exposure"
 	"match2/internal/scoring"
+	"match2/internal/warming"
 	"match2/module/hook"
 	"match2/reranker"
 )
@@ -18,7 +20,7 @@ import (
 func (m *module) warm(ctx context.Context, r *run) ([]search.Result, error) {
 	scorers, err := m.warmScorers(ctx, r)
 	if errors.Is(err, reranker.ErrBusy) {
-		scorers, err = []reranker.Warmth{{Unfinished: true}}, nil
+		scorers, err = []warming.Report{{Unfinished: true}}, nil
 	}
 	var report []byte
 	if err == nil {
@@ -36,7 +38,7 @@ func (m *module) warm(ctx context.Context, r *run) ([]search.Result, error) {
 	return r.results(all), nil
 }
 
-func (m *module) warmScorers(ctx context.Context, r *run) ([]reranker.Warmth, error) {
+func (m *module) warmScorers(ctx context.Context, r *run) ([]warming.Report, error) {
 	if m.warmer == nil {
 		return nil, errors.New("its scorer cannot be warmed")
 	}
@@ -49,7 +51,7 @@ func (m *module) warmScorers(ctx context.Context, r *run) ([]reranker.Warmth, er
 	if err != nil {
 		return nil, err
 	}
-	request := reranker.WarmRequest{Models: scoring.ModelsOf(r.settings), Candidates: reranker.CandidatesOf(documents)}
+	request := backstage.WarmRequestFor(scoring.ModelsOf(r.settings), documents)
 	if len(request.Candidates) > reranker.MaxCandidates {
 		return nil, fmt.Errorf("%d candidates are more than the %d that can be warmed at once; lower the limit", len(request.Candidates), reranker.MaxCandidates)
 	}

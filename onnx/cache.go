@@ -64,8 +64,10 @@ func (c *cache) backedBy(config StoreConfig) *cache {
 	if c == nil {
 		c = new(cache)
 	}
-	config.Version = encodingVersion + config.Version
-	c.disk = store.Open(config)
+	c.disk = store.Open(store.Config{
+		Folder: config.Folder, Bytes: config.Bytes, DiskPercent: config.DiskPercent, Expiry: config.Expiry,
+		Version: encodingVersion, Warn: config.Warn,
+	})
 	return c
 }
 

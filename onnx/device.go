@@ -1,12 +1,9 @@
 package onnx
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
-
-	"match2/internal/bundle"
 )
 
 // device is where a graph runs. The zero value is the CPU.
@@ -44,22 +41,6 @@ func (d device) String() string {
 		return fmt.Sprint("cuda:", d.index)
 	}
 	return "cpu"
-}
-
-// precision returns the one to serve in. Empty leaves it to each bundle.
-func (d device) precision(name string) (string, error) {
-	switch {
-	case name == bundle.Int8 && d.cuda:
-		return "", errors.New("MATCH2_PRECISION is int8, which runs only on the CPU")
-	case name == bundle.Int8 || name == bundle.Float16 || name == bundle.Float32:
-		return name, nil
-	case name != "" && name != "auto":
-		return "", fmt.Errorf("MATCH2_PRECISION is %q: it must be auto, int8, fp16 or fp32", name)
-	case d.cuda:
-		return bundle.Float16, nil
-	default:
-		return "", nil
-	}
 }
 
 // batchTokens is enough for efficient matrix products, and little enough that other requests soon get a turn.

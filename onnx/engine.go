@@ -8,9 +8,9 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"time"
 
 	"match2/internal/bundle"
-	"match2/internal/store"
 	"match2/reranker"
 )
 
@@ -29,7 +29,13 @@ type Config struct {
 }
 
 // StoreConfig puts a store on disk behind the cache. Its zero value means none.
-type StoreConfig = store.Config
+type StoreConfig struct {
+	Folder      string        // this Engine's own; it gets a number after its name while another holds it
+	Bytes       uint64        // as MATCH2_STORE_SIZE
+	DiskPercent int           // as MATCH2_STORE_DISK_PERCENT; 0 means 100
+	Expiry      time.Duration // the longest that a text stays after its last use; 0 means for ever
+	Warn        func(error)   // is told of the first fault of each kind
+}
 
 // Engine is a reranker.Scorer over every bundle it can find. Its models share one cache and one set of threads.
 type Engine struct {
@@ -57,7 +63,7 @@ func Open(config Config) (*Engine, error) {
 }
 
 func open(config Config, on device) (*Engine, error) {
-	precision, err := on.precision(config.Precision)
+	precision, err := bundle.PrecisionFor(config.Precision, on.cuda)
 	if err != nil {
 		return nil, err
 	}
@@ -78,14 +84,6 @@ func open(config Config, on device) (*Engine, error) {
 
 // Device says, for a log, where the encoders run and why.
 func (e *Engine) Device() string { return e.device }
-
-// StoreStats describes the store. Without one they are zero.
-func (e *Engine) StoreStats() store.Stats {
-	if !e.cache.hasStore() {
-		return store.Stats{}
-	}
-	return e.cache.disk.Stats()
-}
 
 // Load loads a model now, so that its first query need not wait.
 func (e *Engine) Load(name string) error {

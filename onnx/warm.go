@@ -3,12 +3,15 @@ package onnx
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"match2/internal/backstage"
 	"match2/internal/bundle"
+	"match2/internal/warming"
 	"match2/reranker"
 )
 
@@ -30,8 +33,8 @@ type keeper interface {
 	warm(ctx context.Context, candidates []reranker.Candidate) (reranker.Stats, error)
 }
 
-// Warm implements reranker.Warmer.
-func (e *Engine) Warm(ctx context.Context, request reranker.WarmRequest) ([]reranker.Warmth, error) {
+// Warm implements backstage.Warmer.
+func (e private) Warm(ctx context.Context, request backstage.WarmRequest) ([]warming.Report, error) {
 	scored := reranker.Request{Query: warmQuery, Candidates: request.Candidates}
 	if err := scored.Validate(); err != nil {
 		return nil, err
@@ -44,7 +47,7 @@ func (e *Engine) Warm(ctx context.Context, request reranker.WarmRequest) ([]rera
 		return nil, errNoCache
 	}
 	before, texts, bytes := e.StoreStats(), e.cache.texts.Load(), e.cache.bytes.Load()
-	limited, cancel := context.WithTimeout(ctx, reranker.WarmFor)
+	limited, cancel := context.WithTimeout(ctx, warming.Longest)
 	defer cancel()
 	warmth, err := e.encodeAhead(limited, models, scored.Clipped().Candidates)
 	after := e.StoreStats()
@@ -60,7 +63,7 @@ func (e *Engine) Warm(ctx context.Context, request reranker.WarmRequest) ([]rera
 	if warmth.OnDisk, warmth.Room = e.cache.hasStore(), after.Room; !warmth.OnDisk {
 		warmth.Room = e.cache.memoryBytes
 	}
-	return []reranker.Warmth{warmth}, nil
+	return []warming.Report{warmth}, nil
 }
 
 // thatCache leaves out cross-encoders, which read a candidate only together with a query.
@@ -77,10 +80,10 @@ func (e *Engine) thatCache(names []string) (models []string, err error) {
 	return models, nil
 }
 
-func (e *Engine) encodeAhead(ctx context.Context, models []string, candidates []reranker.Candidate) (warmth reranker.Warmth, err error) {
+func (e *Engine) encodeAhead(ctx context.Context, models []string, candidates []reranker.Candidate) (warmth warming.Report, err error) {
 	var mutex sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(max(1, e.workers.threads-1)) // A query that arrives finds a thread free.
+	group.SetLimit(e.workers.threads)
 	for _, name := range models {
 		for batch := range slices.Chunk(candidates, warmBatch) {
 			group.Go(func() error {
@@ -101,6 +104,16 @@ func (e *Engine) encodeAhead(ctx context.Context, models []string, candidates []
 }
 
 func (e *Engine) keep(ctx context.Context, name string, candidates []reranker.Candidate) (stats reranker.Stats, err error) {
+	if err := e.workers.warmers.Acquire(ctx, 1); err != nil {
+		return stats, err
+	}
+	defer e.workers.warmers.Release(1)
+	// No request's handler is above this goroutine, so a panic would end the database that hosts us.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("warming failed: %v", cause)
+		}
+	}()
 	// Even reading what is already stored waits until queries leave a thread free.
 	if err := e.workers.each(ctx, 1, true, func(int) error { return nil }); err != nil {
 		return stats, err
@@ -119,5 +132,3 @@ func (m *split) warm(ctx context.Context, candidates []reranker.Candidate) (rera
 	err := j.withCandidates(ctx, candidates, func(_, _ []encoding) error { return nil })
 	return j.stats, err
 }
-
-var _ reranker.Warmer = (*Engine)(nil)

@@ -18,10 +18,13 @@ type workers struct {
 	slots   *semaphore.Weighted
 	// turns bounds the requests that hold many new encodings, which the cache may not have room for.
 	turns *semaphore.Weighted
+	// warmers bounds the warming of all callers together, so that a query finds a thread free.
+	warmers *semaphore.Weighted
 }
 
 func newWorkers(threads int) *workers {
-	return &workers{threads, semaphore.NewWeighted(int64(threads)), semaphore.NewWeighted(int64(threads) + 1)}
+	count := int64(threads)
+	return &workers{threads, semaphore.NewWeighted(count), semaphore.NewWeighted(count + 1), semaphore.NewWeighted(max(1, count-1))}
 }
 
 // each calls run for 0 to count-1, and starts no more calls after an error or a cancellation.

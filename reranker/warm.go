@@ -8,41 +8,17 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"match2/internal/warming"
 )
 
-// WarmFor is how long a scorer works on one WarmRequest. It ends before the timeouts of Weaviate and of a drain.
-const WarmFor = 20 * time.Second
+// WarmRequest is the body of POST /warm.
+type WarmRequest = warming.Request[Candidate]
 
-// Warmer is a Scorer that can encode candidates ahead of queries, in the time that queries leave free.
-type Warmer interface {
-	// Warm reports on each process that scores.
-	Warm(ctx context.Context, request WarmRequest) ([]Warmth, error)
-}
-
-// WarmRequest names candidates that the models will be asked about.
-type WarmRequest struct {
-	Models     []string    `json:"models"`
-	Candidates []Candidate `json:"candidates"`
-}
-
-// Warmth is what one process made of a WarmRequest.
-type Warmth struct {
-	Replica string `json:"replica,omitempty"` // its address, unless it is this process
-	Error   string `json:"error,omitempty"`   // why that replica failed
-	// Unfinished asks for the same request again. What was done is kept.
-	Unfinished bool `json:"unfinished"`
-
-	Texts   int    `json:"texts"`
-	Encoded int    `json:"encoded"` // those of Texts that were not cached
-	Bytes   uint64 `json:"bytes"`   // about what Texts take
-	Room    uint64 `json:"room"`    // what the process can keep
-	OnDisk  bool   `json:"on_disk"` // else it keeps them only in memory
-}
-
-// Warm asks every replica, as a query may go to any.
-func (r remote) Warm(ctx context.Context, request WarmRequest) ([]Warmth, error) {
+// Warm asks every replica, as a query may go to any. It implements backstage.Warmer.
+func (r remote) Warm(ctx context.Context, request warming.Request[Candidate]) ([]warming.Report, error) {
 	request.Candidates = Request{Candidates: request.Candidates}.Clipped().Candidates
-	reports := make([]Warmth, len(r.pool.replicas))
+	reports := make([]warming.Report, len(r.pool.replicas))
 	var asking sync.WaitGroup
 	for i, replica := range r.pool.replicas {
 		asking.Go(func() {
@@ -61,16 +37,16 @@ func (r remote) Warm(ctx context.Context, request WarmRequest) ([]Warmth, error)
 	return reports, ctx.Err()
 }
 
-func (r remote) warmReplica(ctx context.Context, replica *replica, request WarmRequest, sum *Warmth) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*WarmFor+10*time.Second)
+func (r remote) warmReplica(ctx context.Context, replica *replica, request warming.Request[Candidate], sum *warming.Report) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*warming.Longest+10*time.Second)
 	defer cancel()
 	started := time.Now()
 	for batch := range slices.Chunk(request.Candidates, remoteBatch) {
-		if sum.Unfinished = sum.Unfinished || time.Since(started) > WarmFor; sum.Unfinished {
+		if sum.Unfinished = sum.Unfinished || time.Since(started) > warming.Longest; sum.Unfinished {
 			break
 		}
-		var part Warmth
-		body, err := json.Marshal(WarmRequest{request.Models, batch})
+		var part warming.Report
+		body, err := json.Marshal(warming.Request[Candidate]{Models: request.Models, Candidates: batch})
 		if err == nil {
 			err = r.pool.send(ctx, replica, http.MethodPost, "/warm", body, &part)
 		}
@@ -82,5 +58,3 @@ func (r remote) warmReplica(ctx context.Context, replica *replica, request WarmR
 	}
 	return nil
 }
-
-var _ Warmer = remote{}

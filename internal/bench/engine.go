@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime/pprof"
 
+	"match2/internal/backstage"
 	"match2/internal/bundle"
 	"match2/internal/env"
 	"match2/onnx"
@@ -60,10 +61,10 @@ func serveRounds(ctx context.Context, input io.Reader, output io.Writer) error {
 			}
 			s.Profile = ""
 		}
-		reads := engine.StoreStats().Read
+		reads := backstage.EngineOf(engine).StoreStats().Read
 		o, err := drive(ctx, r, s.requests(s.Model, r.Size), score)
 		if err == nil {
-			o.DiskReads = int(engine.StoreStats().Read - reads)
+			o.DiskReads = int(backstage.EngineOf(engine).StoreStats().Read - reads)
 			err = replies.Encode(o)
 		}
 		if err != nil {
@@ -78,12 +79,9 @@ func describeEngine(config env.Config, device, model string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	precision := config.Precision
-	if precision == "auto" {
-		precision = ""
-	}
-	if precision == "" && deviceName(device) != cpu {
-		precision = bundle.Float16
+	precision, err := bundle.PrecisionFor(config.Precision, deviceName(device) != cpu)
+	if err != nil {
+		return "", err
 	}
 	return device + ", " + b.In(precision).Precision, nil
 }

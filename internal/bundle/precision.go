@@ -3,6 +3,8 @@ package bundle
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
+	"fmt"
 	"strings"
 )
 
@@ -33,4 +35,20 @@ func (b *Bundle) GraphFile(name string) string {
 		return name
 	}
 	return strings.TrimSuffix(name, ".onnx") + "." + b.Precision + ".onnx"
+}
+
+// PrecisionFor returns the precision to serve in, given MATCH2_PRECISION. Empty leaves it to each bundle.
+func PrecisionFor(name string, cuda bool) (string, error) {
+	switch {
+	case name == Int8 && cuda:
+		return "", errors.New("MATCH2_PRECISION is int8, which runs only on the CPU")
+	case name == Int8 || name == Float16 || name == Float32:
+		return name, nil
+	case name != "" && name != "auto":
+		return "", fmt.Errorf("MATCH2_PRECISION is %q: it must be auto, int8, fp16 or fp32", name)
+	case cuda:
+		return Float16, nil
+	default:
+		return "", nil
+	}
 }

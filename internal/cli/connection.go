@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -43,4 +44,17 @@ func (c *connectionFlags) client() (*weaviateclient.Client, error) {
 		return nil, withExitCode(exitUsage, err)
 	}
 	return client, nil
+}
+
+// nodes returns a client for each address given with --node.
+func (c *connectionFlags) nodes(urls []string) (nodes []*weaviateclient.Client, _ error) {
+	other := *c
+	for _, other.url = range urls {
+		node, err := other.client()
+		if err != nil {
+			return nil, fmt.Errorf("--node: %w", err)
+		}
+		nodes = append(nodes, node)
+	}
+	return nodes, nil
 }

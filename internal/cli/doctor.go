@@ -55,14 +55,8 @@ func (f *doctorFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	for _, url := range f.nodes {
-		connection := f.connection
-		connection.url = url
-		node, err := connection.client()
-		if err != nil {
-			return fmt.Errorf("--node: %w", err)
-		}
-		options.Nodes = append(options.Nodes, node)
+	if options.Nodes, err = f.connection.nodes(f.nodes); err != nil {
+		return err
 	}
 	config, err := env.Load()
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"match2/internal/backstage"
 	"match2/internal/env"
 	"match2/internal/service"
 	"match2/internal/store"
@@ -74,7 +75,7 @@ func serve(command *cobra.Command, flags serveFlags) error {
 	if address, isTCP := listener.Addr().(*net.TCPAddr); isTCP && !address.IP.IsLoopback() && config.APIKey == "" {
 		log.Warn("anyone who can reach this address may use the service; set MATCH2_API_KEY")
 	}
-	log.Info("serving", "url", url, "device", engine.Device(), "store", engine.StoreStats().Folder)
+	log.Info("serving", "url", url, "device", engine.Device(), "store", backstage.EngineOf(engine).StoreStats().Folder)
 	handler := service.New(engine, service.Config{APIKey: config.APIKey, QueueSize: config.QueueSize, Log: log})
 	return service.Serve(command.Context(), listener, handler)
 }

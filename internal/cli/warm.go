@@ -62,12 +62,8 @@ func (f *warmFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	for _, connection.url = range f.nodes {
-		node, err := connection.client()
-		if err != nil {
-			return fmt.Errorf("--node: %w", err)
-		}
-		options.Nodes = append(options.Nodes, node)
+	if options.Nodes, err = connection.nodes(f.nodes); err != nil {
+		return err
 	}
 	status := &statusLine{out: command.ErrOrStderr()}
 	options.OnNote, options.OnSkip = status.note, status.problem

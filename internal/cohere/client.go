@@ -16,6 +16,10 @@ import (
 	"time"
 )
 
+// ModelPrefix starts the names that Cohere's clients send by default, such as rerank-v3.5.
+// The service takes them for its default model.
+const ModelPrefix = "rerank-"
+
 const (
 	attempts       = 4
 	firstPause     = 500 * time.Millisecond

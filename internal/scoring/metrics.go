@@ -7,7 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"match2/internal/store"
+	"match2/internal/backstage"
 	"match2/reranker"
 )
 
@@ -23,8 +23,8 @@ type measured struct {
 // Measured counts a scorer's work. Labels hold only names of models that exist, never a caller's text.
 func Measured(scorer reranker.Scorer, registerer prometheus.Registerer) reranker.Scorer {
 	metrics := promauto.With(registerer)
-	if stored, hasStore := scorer.(interface{ StoreStats() store.Stats }); hasStore {
-		measureStore(stored.StoreStats, metrics)
+	if engine := backstage.EngineOf(scorer); engine != nil {
+		measureStore(engine.StoreStats, metrics)
 	}
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return metrics.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, append([]string{"model"}, labels...))

@@ -7,12 +7,10 @@ import (
 	"errors"
 	"strings"
 
+	"match2/internal/cohere"
 	"match2/internal/document"
 	"match2/reranker"
 )
-
-// cohereModelPrefix starts the names that Cohere's clients send by default, such as rerank-v3.5.
-const cohereModelPrefix = "rerank-"
 
 type cohereRequest struct {
 	Model      string            `json:"model"`
@@ -40,7 +38,7 @@ func (s *service) cohereRerank(ctx context.Context, request cohereRequest) (any,
 		return nil, err
 	}
 	ranking, err := reranker.Rank(ctx, s.scorer, query, documents)
-	if errors.Is(err, reranker.ErrUnknownModel) && strings.HasPrefix(query.Model, cohereModelPrefix) {
+	if errors.Is(err, reranker.ErrUnknownModel) && strings.HasPrefix(query.Model, cohere.ModelPrefix) {
 		query.Model = reranker.DefaultModel
 		ranking, err = reranker.Rank(ctx, s.scorer, query, documents)
 	}

@@ -18,10 +18,9 @@ import (
 	"match2/reranker"
 )
 
-// Engine scores candidates and embeds texts. Its Warm gives one report.
+// Engine scores candidates and embeds texts.
 type Engine interface {
 	reranker.Scorer
-	reranker.Warmer
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 }
 

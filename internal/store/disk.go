@@ -163,7 +163,7 @@ func (d *disk) trim(now time.Time) error {
 func (d *disk) makeRoom(bytes int64) error {
 	for d.measure(); d.used.Load()+bytes+d.commitBytes() > d.limit.Load(); d.measure() {
 		if len(d.list()) == 0 {
-			return fmt.Errorf("the disk is %d%% full, the most that MATCH2_STORE_DISK_PERCENT allows", cmp.Or(d.config.DiskPercent, 100))
+			return fmt.Errorf("the disk would be over %d%% full, the most that MATCH2_STORE_DISK_PERCENT allows", cmp.Or(d.config.DiskPercent, 100))
 		}
 		if err := d.evict(); err != nil {
 			return err

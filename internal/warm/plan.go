@@ -9,6 +9,8 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
+	"match2/internal/backstage"
+	"match2/internal/cohere"
 	"match2/internal/combine"
 	"match2/internal/scan"
 	"match2/internal/scoring"
@@ -17,11 +19,7 @@ import (
 	"match2/schema"
 )
 
-const (
-	cohereModule = "reranker-cohere"
-	// cohereModelPrefix starts the names that the service takes for its default model.
-	cohereModelPrefix = "rerank-"
-)
+const cohereModule = "reranker-cohere"
 
 // plan is what to walk, and by which routes.
 type plan struct {
@@ -106,7 +104,7 @@ func (p *plan) forStock(server weaviateclient.Server) error {
 	}
 	model := reranker.DefaultModel
 	if named, _ := scan.SettingsIn(p.class, cohereModule)["model"].(string); named != "" &&
-		!strings.HasPrefix(named, cohereModelPrefix) && slices.Contains(server.Rerankers(), cohereModule) {
+		!strings.HasPrefix(named, cohere.ModelPrefix) && slices.Contains(server.Rerankers(), cohereModule) {
 		model = named
 	}
 	return p.toReplicas(replicas, []string{model}, combinedDocuments(p.class.Class, property))
@@ -120,8 +118,7 @@ func (p *plan) toReplicas(addresses, models []string, read documents) error {
 	if err != nil {
 		return fmt.Errorf("--replica: %w", err)
 	}
-	warmer, _ := scorer.(reranker.Warmer) // A remote scorer is one.
-	p.routes = []route{toReplicas(p.client, read, warmer, models)}
+	p.routes = []route{toReplicas(p.client, read, backstage.WarmerOf(scorer), models)}
 	return nil
 }
 

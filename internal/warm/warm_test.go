@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/internal/scoring"
+	"match2/internal/warming"
 	"match2/internal/weaviateclient"
-	"match2/reranker"
 )
 
 const questions = 250
@@ -58,7 +58,7 @@ func fakeNode(t *testing.T, report func(after, count int) scoring.NodeWarmth) *w
 }
 
 func warmed(node string, count int, room uint64) scoring.NodeWarmth {
-	return scoring.NodeWarmth{Node: node, Scorers: []reranker.Warmth{{Texts: count, Encoded: count, Bytes: uint64(count) << 20, Room: room, OnDisk: true}}}
+	return scoring.NodeWarmth{Node: node, Scorers: []warming.Report{{Texts: count, Encoded: count, Bytes: uint64(count) << 20, Room: room, OnDisk: true}}}
 }
 
 func roomy(t *testing.T, name string) *weaviateclient.Client {
@@ -120,7 +120,7 @@ func TestAnInterruptedRunTellsHowFarItGot(t *testing.T) {
 	o := run(ctx, fakeNode(t, func(after, count int) scoring.NodeWarmth {
 		if after > 0 {
 			cancel()
-			return scoring.NodeWarmth{Scorers: []reranker.Warmth{{Unfinished: true}}}
+			return scoring.NodeWarmth{Scorers: []warming.Report{{Unfinished: true}}}
 		}
 		return warmed("node1", count, 1<<30)
 	}))

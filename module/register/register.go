@@ -12,6 +12,7 @@ import (
 
 	"github.com/sirupsen/logrus"
 
+	"match2/internal/backstage"
 	"match2/internal/env"
 	"match2/module"
 	"match2/module/hook"
@@ -53,7 +54,7 @@ func newScorer(config env.Config, log logrus.FieldLogger) (reranker.Scorer, erro
 		return nil, err
 	}
 	log.WithFields(logrus.Fields{
-		"action": "startup", "threads": config.Threads, "device": engine.Device(), "store": engine.StoreStats().Folder,
+		"action": "startup", "threads": config.Threads, "device": engine.Device(), "store": backstage.EngineOf(engine).StoreStats().Folder,
 	}).Info("scoring in this process")
 	return engine, nil
 }
