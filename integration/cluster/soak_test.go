@@ -21,7 +21,6 @@ import (
 	"match2/integration/rig"
 	"match2/internal/archive"
 	"match2/internal/demo/sample"
-	"match2/internal/env"
 	"match2/internal/testenv"
 	"match2/reranker"
 )
@@ -48,12 +47,7 @@ type soak struct {
 
 // BenchmarkSoak loads match2 serve with mixed requests, cancellations and reloads, and checks every score.
 func BenchmarkSoak(b *testing.B) {
-	config, err := env.Load()
-	require.NoError(b, err)
-	home := b.TempDir()
-	for _, name := range []string{"runtime", "pretrained"} {
-		require.NoError(b, os.Symlink(filepath.Join(config.Home, name), filepath.Join(home, name)))
-	}
+	home := rig.EmptyHome(b)
 	bundle := filepath.Join(home, "models", "match2")
 	require.NoError(b, os.CopyFS(bundle, os.DirFS(testenv.Path(b, "models/match2"))))
 	service := rig.StartService(b, "MATCH2_HOME="+home, fmt.Sprint("MATCH2_CACHE_SIZE=", cacheBytes))

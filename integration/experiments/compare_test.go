@@ -99,6 +99,7 @@ func TestOneModelByNameFolderAndServiceTies(t *testing.T) {
 func TestAFolderBringsItsWeightsAndItsThreshold(t *testing.T) {
 	config, err := env.Load()
 	require.NoError(t, err)
+	// Not rig.EmptyHome, through whose link this test would fetch into the real home.
 	home, folder := t.TempDir(), t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(home, "pretrained"), 0o700))
 	fetched, err := fs.Glob(os.DirFS(config.Home), "pretrained/*")

@@ -13,7 +13,6 @@ import (
 
 	"match2/integration/rig"
 	"match2/internal/doctor"
-	"match2/internal/env"
 	"match2/internal/testenv"
 )
 
@@ -160,16 +159,7 @@ func TestDoctorOnOtherVersionsAndNodes(t *testing.T) {
 // homeWithOtherBundle returns a MATCH2_HOME whose cross-encoder differs from the built-in one.
 func homeWithOtherBundle(t *testing.T) string {
 	t.Helper()
-	config, err := env.Load()
-	require.NoError(t, err)
-	fetched, err := os.ReadDir(config.Home)
-	require.NoError(t, err)
-	home := t.TempDir()
-	for _, entry := range fetched {
-		if entry.Name() != "models" {
-			require.NoError(t, os.Symlink(filepath.Join(config.Home, entry.Name()), filepath.Join(home, entry.Name())))
-		}
-	}
+	home := rig.EmptyHome(t)
 	bundle := filepath.Join(home, "models", "cross-encoder")
 	require.NoError(t, os.CopyFS(bundle, os.DirFS(testenv.Path(t, "models/cross-encoder"))))
 	manifest, err := os.ReadFile(filepath.Join(bundle, "manifest.json"))

@@ -4,12 +4,15 @@ package warm_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
+	"match2/internal/testenv"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -29,11 +32,12 @@ var keyed = []string{
 // archive is a collection of questions with one of answers beside it.
 type archive struct {
 	rig.Client
-	name string
+	name     string
+	replicas string // the commands' MATCH2_URL
 }
 
 func newArchive(t *testing.T, node *rig.Node, name string, moduleConfig JSON, tenants ...string) archive {
-	a := archive{node.As(adminKey), name}
+	a := archive{Client: node.As(adminKey), name: name}
 	for _, class := range []JSON{
 		{"class": name + "Answer", "properties": []JSON{rig.Property("body", "text")}},
 		{"class": name, "properties": []JSON{rig.Property("title", "text"), rig.Property("answers", name+"Answer")}, "moduleConfig": moduleConfig},
@@ -69,7 +73,10 @@ func (a archive) fill(t *testing.T, tenant string, from, to, answerWords int) {
 
 func (a archive) run(t *testing.T, command string, flags ...string) rig.Outcome {
 	t.Helper()
-	return rig.Match2(t, append([]string{command, "--url", a.Address, "--api-key", adminKey, "--collection", a.name}, flags...)...)
+	arguments := append([]string{command, "--url", a.Address, "--api-key", adminKey, "--collection", a.name}, flags...)
+	program := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary), arguments...)
+	program.Env = append(os.Environ(), "MATCH2_URL="+a.replicas)
+	return rig.Run(t, program)
 }
 
 func (a archive) rerank(t *testing.T, tenant, property string) rig.Hits {

@@ -47,16 +47,16 @@ func TestReplicasBehindANode(t *testing.T) {
 }
 
 func TestStockWeaviate(t *testing.T) {
+	t.Parallel()
 	service := rig.StartService(t)
 	node := rig.StartNode(t, rig.StockBinary, append([]string{"ENABLE_MODULES=reranker-transformers", "RERANKER_INFERENCE_API=" + service.URL()}, keyed...)...)
 	a := newArchive(t, node, "Stock", JSON{})
 	a.fill(t, "", 0, 6, 100)
-	t.Setenv("MATCH2_URL", "")
 	requireFailure(t, a.run(t, "warm", "--replica", service.URL()), 1, "run match2 combine")
 	a.run(t, "combine", "--question-property", "title", "--answer", "answers.body", "--set", "textFormat=html", "--set", "answerChoice=best").OK(t)
 	requireFailure(t, a.run(t, "warm"), 1, "with --replica")
 
-	t.Setenv("MATCH2_URL", service.URL())
+	a.replicas = service.URL()
 	warmed := a.run(t, "warm").OK(t)
 	assert.Contains(t, warmed.Stdout, "6 questions; encoded 18 of 18 texts")
 	assert.NotContains(t, warmed.Stderr, "warning")
