@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -43,13 +44,13 @@ func ownHome(t *testing.T) {
 	t.Setenv("MATCH2_HOME", rig.EmptyHome(t))
 }
 
-func interruptedAt(t *testing.T, line string, args ...string) {
+// interruptedAt returns what the command wrote to standard error.
+func interruptedAt(t *testing.T, line string, args ...string) (said string) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary), args...)
 	stderr, err := command.StderrPipe()
 	require.NoError(t, err)
 	require.NoError(t, command.Start())
-	var said string
 	for lines := bufio.NewScanner(stderr); lines.Scan(); said += lines.Text() + "\n" {
 		if strings.Contains(lines.Text(), line) {
 			require.NoError(t, command.Process.Signal(os.Interrupt))
@@ -57,38 +58,41 @@ func interruptedAt(t *testing.T, line string, args ...string) {
 	}
 	require.Error(t, command.Wait(), said)
 	require.Contains(t, said, "the same command goes on from here")
+	return said
 }
 
+// Exporting takes half of a run, so one run is begun from a file and finished from a collection.
 func TestAnArchiveTeachesItsOwnWords(t *testing.T) {
 	ownHome(t)
-	file, node := helpDesk(t, actions...), rig.StartNode(t, rig.WeaviateBinary, rig.Modules(t)...)
-	fromFile := rig.Match2(t, "train", file, "--name", "desk").OK(t)
-	require.Contains(t, fromFile.Stdout, "It is better than the default")
+	file, home := helpDesk(t, actions...), os.Getenv("MATCH2_HOME")
+	begun := interruptedAt(t, "Recipe 2 of", "train", file, "--name", "desk")
+	require.NoDirExists(t, filepath.Join(home, "models", "desk"))
+	first, err := filepath.Glob(filepath.Join(home, "training", "desk", "*", "recipe-1-*.pt"))
+	require.NoError(t, err)
+	require.Len(t, first, 1)
+	require.NoError(t, os.Remove(first[0]))
 
+	node := rig.StartNode(t, rig.WeaviateBinary, rig.Modules(t)...)
 	rig.Match2(t, "import", file, "--url", node.URL()).OK(t)
+	finished := rig.Match2(t, "train", "--url", node.URL(), "--name", "desk").OK(t)
+	require.Contains(t, finished.Stderr, "resuming with recipe-2", "a file and a collection give the same lists")
+	figure := regexp.MustCompile(`Recipe 1 of.*`)
+	require.Equal(t, figure.FindString(begun), figure.FindString(finished.Stderr), "a seed gives one result")
+	require.Contains(t, finished.Stdout, "It is better than the default")
+	require.NoDirExists(t, filepath.Join(home, "training", "desk"))
+
 	rig.Match2(t, "enable", "--url", node.URL(), "--set", "model=desk").OK(t)
 	hits := rig.Decode[[]struct{ ID, Model string }](t, rig.Match2(t, "search", "--url", node.URL(), "--json", "To clean or not to clean: may I clean a unit?").OK(t).Stdout)
 	require.Equal(t, "desk", hits[0].Model)
 	require.ElementsMatch(t, []string{"clean-unit", "clean-router"}, []string{hits[0].ID, hits[1].ID})
-
-	live := []string{"train", "--url", node.URL(), "--name", "live"}
-	interruptedAt(t, "Recipe 1 of", live...)
-	models := filepath.Join(os.Getenv("MATCH2_HOME"), "models")
-	require.NoDirExists(t, filepath.Join(models, "live"))
-	require.Contains(t, rig.Match2(t, live...).OK(t).Stderr, "resuming with recipe-1")
-	manifest := func(name string) string {
-		content, err := os.ReadFile(filepath.Join(models, name, "manifest.json"))
-		require.NoError(t, err)
-		return string(content)
-	}
-	require.Equal(t, manifest("desk"), manifest("live"), "a seed gives one model, from a file or a collection, resumed or not")
 }
 
 func TestBadInputInstallsNothing(t *testing.T) {
 	ownHome(t)
 	file := helpDesk(t, actions[:2]...)
 	for cause, args := range map[string][]string{
-		"too few examples: of 12 questions, 6 have a labelled duplicate": {file},
+		"no model was installed":       {file, "--trainer", "false"},
+		"is a built-in model":          {file, "--name", "match2"},
 		"cannot name a model":          {file, "--name", "../up"},
 		"cannot find nowhere":          {file, "--trainer", "nowhere"},
 		"--collection has no use here": {file, "--collection", "Ticket"},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"match2/internal/env"
 	"match2/internal/labels"
 	"match2/internal/training"
+	"match2/models"
 )
 
 type trainFlags struct {
@@ -69,7 +71,7 @@ func (f *trainFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	folder, err := bundle.Home(config.Home).FolderFor(f.name)
-	if err = cmp.Or(err, f.checkSource(command, args)); err != nil {
+	if err = cmp.Or(err, f.checkName(), f.checkSource(command, args)); err != nil {
 		return withExitCode(exitUsage, err)
 	}
 	if err := f.trainer.Find(); err != nil {
@@ -77,20 +79,33 @@ func (f *trainFlags) run(command *cobra.Command, args []string) error {
 	}
 	status := &statusLine{out: command.ErrOrStderr()}
 	defer status.stop()
-	work, out := training.Work(filepath.Join(config.Home, "training", f.name)), cmp.Or(f.out, folder)
+	work := training.Work(filepath.Join(config.Home, "training", f.name))
+	out := cmp.Or(f.out, work.Bundle())
 	if err := f.prepare(command, args, work, status); err != nil {
 		return err
 	}
 	if err := f.trainer.Run(command.Context(), work, out, command.OutOrStdout(), command.ErrOrStderr()); err != nil {
 		return err
 	}
-	if err := cmp.Or(fetchForFolder(command, out), os.RemoveAll(string(work))); err != nil {
+	// A running program loads a model as soon as it is installed, so the encoder's weights come first.
+	if err := fetchForFolder(command, out); err != nil {
 		return err
 	}
 	if f.out == "" {
+		if err := work.Install(folder); err != nil {
+			return err
+		}
 		fmt.Fprintf(command.OutOrStdout(), "Installed as the model %q. To rerank with it: match2 enable --set model=%[1]s\n", f.name)
 	}
-	return status.outcome()
+	return cmp.Or(os.RemoveAll(string(work)), status.outcome())
+}
+
+// checkName keeps a model that may be worse from taking a built-in one's place in every running program.
+func (f *trainFlags) checkName() error {
+	if _, err := fs.Stat(models.FS, f.name); err == nil && f.out == "" {
+		return fmt.Errorf("%q is a built-in model, which this one would replace whatever the verdict; choose another --name", f.name)
+	}
+	return nil
 }
 
 // checkSource refuses flags that would otherwise be ignored.
@@ -117,7 +132,10 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 	}
 	var labelled labels.Set
 	if f.labels != "" {
-		options := labels.Options{Qrels: f.qrels, IDPrefix: reading.IDPrefix, Encoding: reading.Encoding, OnNote: status.note}
+		// A query without a label teaches nothing, and is no fault of the file.
+		options := labels.Options{
+			Qrels: f.qrels, IDPrefix: reading.IDPrefix, Encoding: reading.Encoding, AssumeNoDuplicate: true, OnNote: status.note,
+		}
 		if labelled, err = labels.Read(command.Context(), f.labels, options); err != nil {
 			return err
 		}
@@ -136,7 +154,16 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 	}
 	status.start("Reading", -1)
 	defer status.stop()
-	return work.Prepare(questions, labelled.Queries)
+	counted := func(yield func(archive.Question, error) bool) {
+		read := 0
+		for question, err := range questions {
+			read++
+			if status.advanceTo(read); !yield(question, err) {
+				return
+			}
+		}
+	}
+	return work.Prepare(counted, labelled.Queries)
 }
 
 func (f *trainFlags) questions(command *cobra.Command, args []string, reading archive.Options) (iter.Seq2[archive.Question, error], error) {

@@ -46,13 +46,20 @@ func (c Collection) Questions(ctx context.Context, client *weaviateclient.Client
 		return nil, err
 	}
 	return func(yield func(archive.Question, error) bool) {
+		seen := map[string]bool{}
 		for page, err := range layout.Questions(ctx, client, extra...) {
 			if err != nil {
 				yield(archive.Question{}, err)
 				return
 			}
 			for _, stored := range page {
-				if question := c.question(layout.Settings(), stored); question.Title != "" && !yield(question, nil) {
+				question := c.question(layout.Settings(), stored)
+				if seen[question.ID] {
+					yield(archive.Question{}, fmt.Errorf("two questions have the %s %q; name a property of unique ids with --id-property",
+						c.ID, question.ID))
+					return
+				}
+				if seen[question.ID] = true; question.Title != "" && !yield(question, nil) {
 					return
 				}
 			}

@@ -2,11 +2,16 @@
 
 import json
 import random
+from types import SimpleNamespace
 
 import pytest
+import torch
 
 from match2_train import cli
-from match2_train.own.archive import LABEL_FREE, LABELLED, split_archive
+from match2_train.calibrate import platt_scaling
+from match2_train.own.archive import LABEL_FREE, LABELLED, LONGEST_TEXT, read_archive, split_archive
+from match2_train.own.lists import shares
+from match2_train.own.train import with_soft_labels
 from match2_train.own.verdict import Verdict, interval
 
 
@@ -37,6 +42,54 @@ def test_no_cluster_is_in_two_parts(seed):
         assert ("twin" in ids) == ("7" in topics)
         assert any(query.text == "asked about nine" for query in part.queries[LABELLED]) == ("9" in topics)
         assert all(query.duplicates <= ids for query in part.queries[LABELLED])
+
+
+def queries_like(split, text):
+    return [query for part in parts(split) for query in part.queries[LABELLED] if query.text == text]
+
+
+@pytest.mark.parametrize("query_id", ["3-1", "query-1"])
+def test_an_archived_query_counts_once_and_cannot_find_itself(query_id):
+    again = {"id": query_id, "question": "topic 3 wording 1", "duplicates": ["3-0"], "query": True}
+    [query] = queries_like(split_archive([*chains(40), again], random.Random(0)), again["question"])
+    assert query.own_id == "3-1"
+
+
+def test_a_query_numbered_apart_keeps_its_duplicate_and_its_non_duplicate():
+    row = {"id": "3-0", "question": "new", "duplicates": ["3-0"], "non_duplicates": ["3-2"], "query": True}
+    [query] = queries_like(split_archive([*chains(40), row], random.Random(0)), "new")
+    assert (query.own_id, query.duplicates) == (None, {"3-0", "3-1"})
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_giant_cluster_trains(seed):
+    giant = [{"id": f"g{i}", "question": f"vague {i}", "duplicates": ["g0"]} for i in range(200)]
+    assert len(split_archive(chains(40) + giant, random.Random(seed)).training.documents) > 200
+
+
+def test_a_body_that_is_part_of_its_question_is_no_example():
+    body = "It broke, and the shop is shut. Is there any way to mend device {} at home?"
+    rows = [{"id": str(i), "question": f"Repair of a toy {body.format(i)}", "body": body.format(i)} for i in range(9)]
+    assert not any(part.queries[LABEL_FREE] for part in parts(split_archive(chains(40) + rows, random.Random(0))))
+
+
+def test_a_rare_kind_is_not_half_of_every_step():
+    assert [len(rows) for rows in shares({LABELLED: [0] * 3, LABEL_FREE: [0] * 900}).values()] == [903]
+    assert len(shares({LABELLED: [0] * 300, LABEL_FREE: [0] * 900})) == 2
+
+
+def test_a_few_lists_without_a_mistake_do_not_make_scores_certain():
+    logits = torch.tensor([2.0, -1, -2, -3] * 8)
+    labels = with_soft_labels(SimpleNamespace(labels=(logits > 0).float())).labels
+    slope, shift = platt_scaling([(logits, labels)])
+    assert 0.5 < (slope * logits + shift).sigmoid().max() < 0.95
+
+
+def test_blank_lines_nulls_and_huge_texts_are_read(tmp_path):
+    file, row = tmp_path / "archive.jsonl", {"id": "1", "question": "Why?", "body": None, "answer": "log " * 10**5}
+    file.write_text(f"\n{json.dumps(row)}\r\n\r\n", encoding="utf-8-sig")
+    [read] = read_archive(file)
+    assert len(read["answer"]) == LONGEST_TEXT
 
 
 def test_the_seed_decides_the_split():
@@ -80,6 +133,7 @@ def refusal(rows, tmp_path, request, *flags):
         ([], "too few examples"),
         (chains(10), "too few examples: of 30 questions, 20 have a labelled duplicate"),
         (chains(100, length=1), "too few examples: of 100 questions, 0 have"),
+        ([{"id": "1", "question": "?", "duplicates": ["x", "y"]}], "2 labels name an id that is not in the archive"),
         (chains(1, length=100), "one class only"),
         ([*chains(40), {"id": 5, "question": "?"}], "line 121"),
     ],

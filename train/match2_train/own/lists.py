@@ -7,19 +7,30 @@ from typing import NamedTuple
 from ..corpus import Document
 from ..encodings import Encodings
 from ..lists import DEVELOPMENT_HITS, TRAINING_HITS
-from ..shortlists import Lists, hybrid_shortlists
+from ..shortlists import Lists, Shortlist, hybrid_shortlists
 from .archive import LABELLED, Part, Split
+from .progress import encode
 
 TRAINING_LISTS = 6000  # of each kind, as are the next two
 DEVELOPMENT_LISTS = 600
 HELD_BACK_LISTS = 1000
 ENOUGH_LABELLED = 30  # lists, to judge by labels alone
+ENOUGH_FOR_A_SHARE = 100  # lists, for a kind to be half of every training step
 
 
 class OwnLists(NamedTuple):
     training: Lists
     development: Lists
     held_back: Lists
+
+
+def flat(lists: Lists) -> list[Shortlist]:
+    return [row for rows in lists.values() for row in rows]
+
+
+def shares(training: Lists) -> Lists:
+    """Each step draws as many lists from each set, so a rare kind on its own would be learnt by heart."""
+    return training if min(map(len, training.values())) >= ENOUGH_FOR_A_SHARE else {"all": flat(training)}
 
 
 def mine(split: Split, questions: Encodings, rng: random.Random) -> OwnLists:
@@ -40,7 +51,7 @@ def mine(split: Split, questions: Encodings, rng: random.Random) -> OwnLists:
         return {LABELLED: lists[LABELLED]} if len(lists.get(LABELLED, ())) >= ENOUGH_LABELLED else lists
 
     everything = split.training.documents + split.development.documents + split.held_back.documents
-    questions.add(document.question for document in everything)
+    encode(questions, (document.question for document in everything), "archived questions")
     # Training never sees the other parts' questions, even as negatives. They are searched as a user's would be.
     return OwnLists(
         search(split.training, split.training.documents, TRAINING_HITS, TRAINING_LISTS),

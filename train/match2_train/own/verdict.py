@@ -31,7 +31,10 @@ class Verdict:
 
     def conclusion(self) -> str:
         if self.interval is None:
-            return f"It is no better than the default, as far as so few held-back questions show ({self.gain:+.1f})."
+            return (
+                f"It is no better than the default, as far as so few held-back questions show ({self.gain:+.1f} "
+                f"nDCG@10, from fewer than {FEWEST_CLUSTERS} clusters). Keep the default."
+            )
         low, high = self.interval
         change = f"{self.gain:+.1f} nDCG@10, 95% interval {low:+.1f} to {high:+.1f}"
         if low > 0:

@@ -1,0 +1,58 @@
+package training
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"match2/internal/archive"
+	"match2/internal/labels"
+)
+
+func TestPairsNameTheArchivesOwnQuestions(t *testing.T) {
+	pairs := filepath.Join(t.TempDir(), "pairs.csv")
+	content := "question,archived_question,label\nLost my key,Where is my key?,1\nLost my key,Where is my hat?,0\nHello,Where is my key?,0\n"
+	require.NoError(t, os.WriteFile(pairs, []byte(content), 0o600))
+	labelled, err := labels.Read(t.Context(), pairs, labels.Options{})
+	require.NoError(t, err)
+
+	work := Work(t.TempDir())
+	require.NoError(t, work.Prepare(func(yield func(archive.Question, error) bool) {
+		yield(archive.Question{ID: "7", Title: "Where is my key?", Answer: "Under the mat."}, nil)
+	}, labelled.Queries))
+	written, err := os.ReadFile(work.archiveFile())
+	require.NoError(t, err)
+	require.JSONEq(t, `[
+		{"id": "7", "question": "Where is my key?", "answer": "Under the mat."},
+		{"id": "candidate-2", "question": "Where is my hat?", "answer": ""},
+		{"id": "query-1", "question": "Lost my key", "answer": "", "query": true, "duplicates": ["7"], "non_duplicates": ["candidate-2"]}
+	]`, "["+strings.ReplaceAll(strings.TrimSpace(string(written)), "\n", ",")+"]")
+}
+
+func TestAFailedInstallationLeavesTheOldModel(t *testing.T) {
+	work, folder := Work(t.TempDir()), t.TempDir()
+	require.NoError(t, os.Mkdir(work.Bundle(), 0o700))
+	names := []string{"encoder.onnx", "manifest.json", "match.onnx"}
+	for _, name := range names {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte("old"), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(work.Bundle(), name), []byte("new"), 0o600))
+	}
+	allAre := func(want string) {
+		for _, name := range names {
+			content, err := os.ReadFile(filepath.Join(folder, name))
+			require.NoError(t, err)
+			require.Equal(t, want, string(content), name)
+		}
+	}
+
+	obstacle := filepath.Join(folder, "manifest.json.partial")
+	require.NoError(t, os.Mkdir(obstacle, 0o700))
+	require.Error(t, work.Install(folder))
+	allAre("old")
+	require.NoError(t, os.Remove(obstacle))
+	require.NoError(t, work.Install(folder))
+	allAre("new")
+}
