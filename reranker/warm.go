@@ -12,9 +12,6 @@ import (
 	"match2/internal/warming"
 )
 
-// WarmRequest is the body of POST /warm.
-type WarmRequest = warming.Request[Candidate]
-
 // Warm asks every replica, as a query may go to any. It implements backstage.Warmer.
 func (r remote) Warm(ctx context.Context, request warming.Request[Candidate]) ([]warming.Report, error) {
 	request.Candidates = Request{Candidates: request.Candidates}.Clipped().Candidates

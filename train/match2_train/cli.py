@@ -85,4 +85,5 @@ def main(arguments: list[str] | None = None) -> None:
         raise SystemExit(f"match2-train: {error}") from error
     except KeyboardInterrupt:
         raise SystemExit(130) from None
-    log.info("wrote %s", args.out)
+    if args.run is not run_archive:  # whose folder match2 train goes on to move
+        log.info("wrote %s", args.out)
