@@ -69,7 +69,8 @@ func assertShown(t *testing.T, text string, hits rig.Hits) {
 	require.Len(t, hits, len(shown))
 	for i, hit := range hits {
 		assert.Equal(t, shown[i].Title, rig.Decode[result](t, string(hit.Raw)).Title)
-		assert.InDelta(t, shown[i].Additional.Rerank[0].Score, hit.Score, 0.006, "Weaviate gave %s", hit.Raw)
+		// Processors round int8 differently.
+		assert.InDelta(t, shown[i].Additional.Rerank[0].Score, hit.Score, 0.02, "Weaviate gave %s", hit.Raw)
 	}
 }
 

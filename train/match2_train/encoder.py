@@ -83,7 +83,7 @@ class Encoder:
             outputs = [output.cpu().numpy() for output in (*layers, states[-1].norm(dim=-1, keepdim=True), pooled)]
             for row, index in enumerate(indices):
                 *tokens, whole = (output[row] for output in outputs)
-                encoded[index] = trimmed([*tokens, np.float32(ids[index])[:, None], whole], len(ids[index]))
+                encoded[index] = trimmed([*tokens, np.array(ids[index], np.float32)[:, None], whole], len(ids[index]))
         return [encoded[i] for i in range(len(texts))]
 
     def head(self, bert: BertGraph) -> dict[str, Output]:
