@@ -17,7 +17,7 @@ import (
 // Config says where an Engine finds its files, and what it may use of the machine.
 type Config struct {
 	Home       string // as MATCH2_HOME
-	Library    string // an ONNX Runtime library to use instead of the one under Home
+	Library    string // an ONNX Runtime library to use instead of the one beside the program or under Home
 	Device     string // as MATCH2_DEVICE; empty means auto
 	Precision  string // as MATCH2_PRECISION; empty means auto
 	GPUBytes   uint64 // the most GPU memory for each encoder; 0 means 2 GiB

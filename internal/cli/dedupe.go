@@ -46,7 +46,7 @@ go to FILE.partial, and the same command goes on from there, by reading FILE.pro
 	command.Flags().StringVarP(&f.output, "output", "o", "", "file to write (default standard output)")
 	command.Flags().IntVar(&f.parallel, "parallel", 2, "searches to run at once")
 	command.Flags().IntVar(&f.blockSize, "block-size", dedupe.DefaultBlockSize,
-		"candidates to score before turning to others; about half of what the server's cache holds")
+		"candidates to score before turning to others; at most half of what the server's cache holds")
 	addChoiceFlag(command, &f.format, "format", "format of the pairs (default csv for a .csv file, else jsonl)", "jsonl", "csv")
 	return command
 }

@@ -32,7 +32,7 @@ func newServeCommand() *cobra.Command {
 		Short: "Score and embed over HTTP",
 		Long: `Serve every model over HTTP: POST /v2/rerank in Cohere's shape, and the routes that Weaviate's
 reranker-transformers and text2vec-transformers call. Missing weights are fetched first.
-On SIGTERM it finishes the requests it has begun.
+Encoded texts are kept on disk, in MATCH2_STORE. On SIGTERM it finishes the requests it has begun.
 
 ` + env.Help(),
 		Example: `  match2 serve --listen 127.0.0.1:8090

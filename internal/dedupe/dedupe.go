@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// DefaultBlockSize is about half of what the server's default cache holds.
+	// DefaultBlockSize fits in the server's default cache several times over.
 	DefaultBlockSize = 4000
 
 	// maxRefusalsInARow tells a fault of the server from a fault of one question.

@@ -44,7 +44,7 @@ type variable struct {
 var variables = []variable{
 	{"MATCH2_HOME", "folder of models and the runtime library (default: match2 in the user's cache folder)",
 		func(c *Config, v string) (err error) { c.Home, err = filepath.Abs(v); return err }},
-	{"MATCH2_ONNXRUNTIME", "ONNX Runtime library to load (default: the one that match2 fetch installs)",
+	{"MATCH2_ONNXRUNTIME", "ONNX Runtime library to load (default: the one beside the program, else the one that match2 fetch installs)",
 		func(c *Config, v string) (err error) { c.Library, err = filepath.Abs(v); return err }},
 	{"MATCH2_FETCH_FROM", "folder to take weights and the runtime library from, instead of downloading them",
 		func(c *Config, v string) error { c.FetchFrom = v; return nil }},
