@@ -57,8 +57,9 @@ install: check-install build
 uninstall: check-go
 	$(DIST_TOOL) uninstall
 
+# The longest package goes first, so that it does not run alone at the end.
 test: check-python fetch bin/weaviate .build/weaviate-stock $(VENV) $(GOTESTSUM)
-	$(GO_TEST) $$(go list ./... | grep -v /integration/cluster)
+	$(GO_TEST) ./internal/wordpiece $$(go list ./... | grep -v /integration/cluster)
 	cd train && OMP_NUM_THREADS=1 ../.venv/bin/pytest -q -rs
 
 test-cluster: fetch bin/weaviate bin/weaviate-remote $(GOTESTSUM)
