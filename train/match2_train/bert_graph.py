@@ -58,6 +58,11 @@ class BertGraph:
         product = self.op("MatMul", x, self.op("Transpose", self._weight(f"{name}.weight")))
         return self.op("Add", product, self._weight(f"{name}.bias"))
 
+    def pooled(self) -> Output:
+        """BERT's own pooler, over [CLS]."""
+        first = self.op("Gather", self.states[-1], self.constant(0), axis=1)
+        return Output(self.op("Tanh", self.linear(first, "pooler.dense")), ["batch", self.config["hidden_size"]])
+
     def finish(self, outputs: dict[str, Output]) -> onnx.ModelProto:
         nodes = self._nodes + [helper.make_node("Identity", [out.value], [name]) for name, out in outputs.items()]
         graph = helper.make_graph(

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from itertools import accumulate
 
 import numpy as np
 import torch
@@ -78,7 +77,6 @@ class Examples:
     def __init__(self, texts: Texts, lists: Sequence[Shortlist]) -> None:
         self.lists = lists
         self.sizes = [len(row.labels) for row in lists]
-        self.starts = torch.tensor([0, *accumulate(self.sizes)])
         self.labels = torch.tensor([label for row in lists for label in row.labels], dtype=torch.float32)
         self._query = Role(texts.questions, [row.query for row in lists for _ in row.labels])
         self._question = Role(texts.questions, [question for row in lists for question in row.questions])

@@ -24,8 +24,7 @@ def export_cross_encoder(weights: Weights, folder: Path, pair_tokens: int = PAIR
         raise ValueError(f"--tokens is {pair_tokens}; for {name} it must be from {SHORTEST_PAIR} to {longest}")
 
     def head(bert: BertGraph) -> dict[str, Output]:
-        first = bert.op("Gather", bert.states[-1], bert.constant(0), axis=1)
-        logits = bert.linear(bert.op("Tanh", bert.linear(first, "pooler.dense")), "classifier")
+        logits = bert.linear(bert.pooled().value, "classifier")
         # With two classes, the softmax of the second is the sigmoid of their difference.
         signs = np.array([1] if labels == 1 else [-1, 1], np.float32)
         return {"logit": Output(bert.op("MatMul", logits, bert.constant(signs)), ["batch"])}

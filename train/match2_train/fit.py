@@ -30,8 +30,8 @@ class TrainingSet:
         own = [row for rows in lists.values() for row in rows]
         swapped = [row for rows in lists.values() for row in with_swapped_answers(rows, random.Random(0))]
         self.examples = Examples(texts, own + swapped)
-        self._sets = torch.arange(len(self.examples.labels) // 2).view(len(own), -1).split([*map(len, lists.values())])
         self.first_swapped = len(self.examples.labels) // 2
+        self._sets = torch.arange(self.first_swapped).view(len(own), -1).split([*map(len, lists.values())])
 
     def draw(self, recipe: Recipe) -> Tensor:
         """Returns (lists, candidates) pairs, as many lists from each set."""

@@ -26,11 +26,6 @@ def saved(model: Match2) -> Iterator[Path]:
         yield file
 
 
-def pooled(bert: BertGraph) -> Output:
-    first = bert.op("Gather", bert.states[-1], bert.constant(0), axis=1)
-    return Output(bert.op("Tanh", bert.linear(first, "pooler.dense")), ["batch", bert.config["hidden_size"]])
-
-
 def patterns(bert: BertGraph, question_tokens: int) -> Output:
     """Each layer's products of the tokens that may be the question's with all tokens. The server cuts P out of them."""
     start, end, axis = (bert.constant([value]) for value in (1, 1 + question_tokens, 1))
@@ -47,12 +42,12 @@ def export_joint(model: Match2, folder: Path, **manifest: Any) -> None:
     settings, variant = model.settings, model.variant
 
     def pair_head(bert: BertGraph) -> dict[str, Output]:
-        vq = pooled(bert)
+        vq = bert.pooled()
         return {"logit": Output(classifier(bert, variant, vq.value), ["batch"]), "pooled": vq}
 
     def bridge_head(bert: BertGraph) -> dict[str, Output]:
         if variant.bridge == "pooled":
-            return {"pooled": pooled(bert)}
+            return {"pooled": bert.pooled()}
         return {"patterns": patterns(bert, settings.question_tokens)}
 
     defaults = {
