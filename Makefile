@@ -11,7 +11,7 @@ GO_TEST := $(GOTESTSUM) --format-hide-empty-pkg -- -race -count=1 -timeout 40m
 
 PREFIX ?= $(HOME)/.local
 DIST ?= dist
-DIST_TOOL = go run ./cmd/dist -o "$(DIST)" -prefix "$(PREFIX)" -destdir "$(DESTDIR)"
+DIST_TOOL = go run ./tools/cmd/dist -o "$(DIST)" -prefix "$(PREFIX)" -destdir "$(DESTDIR)"
 
 .PHONY: build demo fetch fetch-cuda dist install uninstall test test-cluster lint bench soak trainer train joint clean FORCE
 .PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install
@@ -29,11 +29,11 @@ bin/match2: FORCE | $(CHECK_TOOLS)
 bin/weaviate: FORCE | $(CHECK_TOOLS)
 	@scripts/require.sh modules github.com/weaviate/weaviate/cmd/weaviate-server
 	@test -e $@ || echo "Building Weaviate; the first time takes about ten minutes on two cores."
-	go run ./cmd/build-weaviate -o $@
+	go run ./tools/cmd/build-weaviate -o $@
 
 # Without cgo: scores only through MATCH2_URL.
 bin/weaviate-remote: FORCE | check-go
-	CGO_ENABLED=0 go run ./cmd/build-weaviate -work .build/weaviate-remote -o $@
+	CGO_ENABLED=0 go run ./tools/cmd/build-weaviate -work .build/weaviate-remote -o $@
 
 .build/weaviate-stock: FORCE | check-go
 	go build -ldflags=-w -o $@ github.com/weaviate/weaviate/cmd/weaviate-server
@@ -73,7 +73,7 @@ lint: $(GOLANGCI_LINT) $(VENV)
 
 # ARGS are the benchmark's own flags.
 bench: check-python fetch bin/weaviate $(VENV)
-	go run ./cmd/bench $(ARGS)
+	go run ./tools/cmd/bench $(ARGS)
 
 soak: fetch
 	go test -run '^$$' -bench Soak -benchtime 1x -timeout 30m -v ./integration/cluster
@@ -112,11 +112,11 @@ check-python:
 	@test -e $(VENV) || scripts/require.sh python
 
 check-fetch: $(CHECK_TOOLS)
-	@go run ./cmd/preflight
+	@go run ./tools/cmd/preflight
 
 check-demo: check-cgo
 	@test -z "$(DATA)" || test -e "$(DATA)" || { echo "match2: there is no $(DATA); set DATA to a Stack Exchange dump" >&2; exit 1; }
-	$(if $(PORT),@go run ./cmd/preflight -port "$(PORT)")
+	$(if $(PORT),@go run ./tools/cmd/preflight -port "$(PORT)")
 
 check-dist: check-cgo
 	@$(DIST_TOOL) -check archive

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/grpc/metadata"
 
-	"match2/internal/exposure"
+	"match2/internal/serving/exposure"
 	"match2/reranker"
 	"match2/schema"
 )

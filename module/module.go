@@ -11,8 +11,8 @@ import (
 	"github.com/weaviate/weaviate/entities/moduletools"
 
 	"match2/internal/backstage"
-	"match2/internal/exposure"
-	"match2/internal/scoring"
+	"match2/internal/serving"
+	"match2/internal/serving/exposure"
 	"match2/internal/version"
 	"match2/module/hook"
 	"match2/reranker"
@@ -38,7 +38,7 @@ type module struct {
 	warmer    backstage.Warmer
 	local     loader
 	closer    io.Closer
-	queue     *scoring.Queue
+	queue     *serving.Queue
 	metrics   metrics
 	shadows   *shadows
 	exposures *exposure.Log
@@ -69,8 +69,8 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 	m.warmer = backstage.WarmerOf(config.Scorer)
 	m.local, _ = config.Scorer.(loader)
 	m.closer, _ = config.Scorer.(io.Closer)
-	m.scorer = scoring.Measured(config.Scorer, registerer)
-	m.queue = scoring.NewQueue(config.QueueSize, registerer)
+	m.scorer = serving.Measured(config.Scorer, registerer)
+	m.queue = serving.NewQueue(config.QueueSize, registerer)
 	m.metrics = newMetrics(registerer)
 	m.shadows = newShadows()
 	return nil

@@ -6,8 +6,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"match2/internal/exposure"
-	"match2/internal/scoring"
+	"match2/internal/serving"
+	"match2/internal/serving/exposure"
 	"match2/reranker"
 )
 
@@ -36,13 +36,13 @@ func newMetrics(registerer prometheus.Registerer) metrics {
 			Name: "match2_queries_total", Help: "Reranked queries, by how they ended.",
 		}, labels),
 		seconds: factory.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "match2_query_seconds", Help: "Time to read the answers and score.", Buckets: scoring.SecondsBuckets,
+			Name: "match2_query_seconds", Help: "Time to read the answers and score.", Buckets: serving.SecondsBuckets,
 		}, labels),
 		scores: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "match2_best_score", Help: "Score of each query's first result.", Buckets: prometheus.LinearBuckets(0.125, 0.125, 7),
 		}, labels),
 		readSeconds: factory.NewHistogram(prometheus.HistogramOpts{
-			Name: "match2_read_answers_seconds", Help: "Time to read a query's answers.", Buckets: scoring.SecondsBuckets,
+			Name: "match2_read_answers_seconds", Help: "Time to read a query's answers.", Buckets: serving.SecondsBuckets,
 		}),
 		unlogged: factory.NewCounter(prometheus.CounterOpts{
 			Name: "match2_exposure_errors_total", Help: "Queries that could not be written to the exposure log.",

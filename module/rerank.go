@@ -14,7 +14,7 @@ import (
 	rankmodels "github.com/weaviate/weaviate/usecases/modulecomponents/additional/models"
 
 	"match2/internal/document"
-	"match2/internal/exposure"
+	"match2/internal/serving/exposure"
 	"match2/module/hook"
 	"match2/reranker"
 	"match2/schema"

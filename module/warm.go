@@ -9,8 +9,8 @@ import (
 	"github.com/weaviate/weaviate/entities/search"
 
 	"match2/internal/backstage"
-	"match2/internal/exposure"
-	"match2/internal/scoring"
+	"match2/internal/serving"
+	"match2/internal/serving/exposure"
 	"match2/internal/warming"
 	"match2/module/hook"
 	"match2/reranker"
@@ -24,7 +24,7 @@ func (m *module) warm(ctx context.Context, r *run) ([]search.Result, error) {
 	}
 	var report []byte
 	if err == nil {
-		report, err = json.Marshal(scoring.NodeWarmth{Node: m.node, Scorers: scorers})
+		report, err = json.Marshal(serving.NodeWarmth{Node: m.node, Scorers: scorers})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", hook.Name, err)
@@ -51,7 +51,7 @@ func (m *module) warmScorers(ctx context.Context, r *run) ([]warming.Report, err
 	if err != nil {
 		return nil, err
 	}
-	request := backstage.WarmRequestFor(scoring.ModelsOf(r.settings), documents)
+	request := backstage.WarmRequestFor(serving.ModelsOf(r.settings), documents)
 	if len(request.Candidates) > reranker.MaxCandidates {
 		return nil, fmt.Errorf("%d candidates are more than the %d that can be warmed at once; lower the limit", len(request.Candidates), reranker.MaxCandidates)
 	}

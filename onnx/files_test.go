@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/testenv"
 	"match2/onnx"
 	"match2/reranker"
+	"match2/tools/testenv"
 )
 
 func TestAMissingOrCorruptFileNamesTheFix(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/archive"
+	"match2/internal/dataset/archive"
 	"match2/internal/demo/sample"
 	"match2/internal/env"
 	"match2/onnx"

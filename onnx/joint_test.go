@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/internal/backstage"
-	"match2/internal/testenv"
 	"match2/onnx"
 	"match2/reranker"
+	"match2/tools/testenv"
 )
 
 // installJointBundles makes a tiny bundle of each similarity function and variant, and returns PyTorch's scores.

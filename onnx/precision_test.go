@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/testenv"
 	"match2/reranker"
+	"match2/tools/testenv"
 )
 
 func TestCheaperPrecisionsStayCloseToFloat32(t *testing.T) {

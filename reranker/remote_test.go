@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/service"
+	"match2/internal/serving/service"
 	"match2/reranker"
 )
 

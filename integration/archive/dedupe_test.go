@@ -22,7 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/testenv"
+	"match2/tools/testenv"
 )
 
 type pair struct {

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/testenv"
+	"match2/tools/testenv"
 )
 
 // BenchmarkDump reads generated dumps with match2 import --dry-run, and reports that process's CPU

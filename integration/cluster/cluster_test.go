@@ -14,10 +14,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"match2/integration/rig"
-	"match2/internal/archive"
+	"match2/internal/dataset/archive"
+	"match2/internal/demo/localnode"
 	"match2/internal/demo/sample"
-	"match2/internal/localnode"
-	"match2/internal/testenv"
+	"match2/tools/testenv"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

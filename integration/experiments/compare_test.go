@@ -15,13 +15,13 @@ import (
 
 	"match2/integration/rig"
 	"match2/internal/bundle"
-	"match2/internal/compare"
 	"match2/internal/env"
-	"match2/internal/explain"
-	"match2/internal/importer"
-	"match2/internal/search"
-	"match2/internal/stats"
-	"match2/internal/testenv"
+	"match2/internal/eval/compare"
+	"match2/internal/eval/explain"
+	"match2/internal/eval/stats"
+	"match2/internal/weaviate/importer"
+	"match2/internal/weaviate/search"
+	"match2/tools/testenv"
 )
 
 func TestCompareADumpThroughWeaviate(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/online"
-	"match2/internal/stats"
+	"match2/internal/eval/online"
+	"match2/internal/eval/stats"
 	"match2/schema"
 )
 

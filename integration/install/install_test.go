@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/localnode"
+	"match2/internal/demo/localnode"
 	"match2/internal/runtimelib"
-	"match2/internal/testenv"
+	"match2/tools/testenv"
 )
 
 // user has an empty home, no network and nothing on PATH.

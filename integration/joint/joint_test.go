@@ -16,7 +16,7 @@ import (
 
 	"match2/integration/rig"
 	"match2/internal/env"
-	"match2/internal/testenv"
+	"match2/tools/testenv"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/testenv"
 	"match2/schema"
+	"match2/tools/testenv"
 )
 
 // combined is the property that the queries for stock Weaviate name.

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/doctor"
-	"match2/internal/testenv"
+	"match2/internal/weaviate/doctor"
+	"match2/tools/testenv"
 )
 
 type findings []doctor.Finding

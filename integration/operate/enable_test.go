@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/doctor"
+	"match2/internal/weaviate/doctor"
 )
 
 const module = "reranker-match2"

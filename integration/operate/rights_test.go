@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/doctor"
+	"match2/internal/weaviate/doctor"
 )
 
 // withRights returns the archive as a new user reaches it. A right is "ACTION COLLECTION TENANT", where * may be left off.

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/doctor"
-	"match2/internal/testenv"
+	"match2/internal/weaviate/doctor"
+	"match2/tools/testenv"
 )
 
 const backups = "/v1/backups/filesystem"

@@ -20,9 +20,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/doctor"
-	"match2/internal/localnode"
-	"match2/internal/testenv"
+	"match2/internal/demo/localnode"
+	"match2/internal/weaviate/doctor"
+	"match2/tools/testenv"
 )
 
 // serveTLS starts match2 serve with httptest's certificate for 127.0.0.1, and returns its URL and that certificate's file.

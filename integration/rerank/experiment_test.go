@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/exposure"
+	"match2/internal/serving/exposure"
 )
 
 var experiment = JSON{"name": "trial", "arms": []JSON{

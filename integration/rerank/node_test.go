@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/localnode"
-	"match2/internal/testenv"
+	"match2/internal/demo/localnode"
+	"match2/tools/testenv"
 )
 
 func TestANodeWithoutItsModelSaysWhatToDo(t *testing.T) {

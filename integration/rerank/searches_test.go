@@ -16,7 +16,7 @@ import (
 	pb "github.com/weaviate/weaviate/grpc/generated/protocol/v1"
 
 	"match2/integration/rig"
-	"match2/internal/testenv"
+	"match2/tools/testenv"
 )
 
 const withQuery = `query: "` + query + `"`

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/testenv"
+	"match2/tools/testenv"
 )
 
 // Outcome is how a program ended.

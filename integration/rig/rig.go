@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/localnode"
-	"match2/internal/testenv"
+	"match2/internal/demo/localnode"
+	"match2/tools/testenv"
 )
 
 // The programs that make builds.

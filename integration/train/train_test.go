@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/testenv"
+	"match2/tools/testenv"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

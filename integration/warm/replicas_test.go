@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/localnode"
+	"match2/internal/demo/localnode"
 )
 
 func TestReplicasBehindANode(t *testing.T) {

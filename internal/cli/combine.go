@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/combine"
+	"match2/internal/weaviate/combine"
 )
 
 type combineFlags struct {

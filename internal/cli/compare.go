@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/compare"
-	"match2/internal/labels"
-	"match2/internal/search"
-	"match2/internal/textfile"
+	"match2/internal/dataset/labels"
+	"match2/internal/dataset/textfile"
+	"match2/internal/eval/compare"
+	"match2/internal/weaviate/search"
 )
 
 type compareFlags struct {

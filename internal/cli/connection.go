@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/weaviateclient"
+	"match2/internal/weaviate"
 )
 
 const (
@@ -31,11 +31,11 @@ func (c *connectionFlags) register(command *cobra.Command) {
 	flags.StringVar(&c.tenant, "tenant", "", "tenant, in a multi-tenant collection")
 }
 
-func (c *connectionFlags) client() (*weaviateclient.Client, error) {
-	if _, err := weaviateclient.CollectionName(c.collection); err != nil {
+func (c *connectionFlags) client() (*weaviate.Client, error) {
+	if _, err := weaviate.CollectionName(c.collection); err != nil {
 		return nil, withExitCode(exitUsage, err)
 	}
-	client, err := weaviateclient.New(weaviateclient.Config{
+	client, err := weaviate.New(weaviate.Config{
 		URL:    cmp.Or(c.url, os.Getenv(urlVariable), defaultURL),
 		APIKey: cmp.Or(c.apiKey, os.Getenv(apiKeyVariable)),
 		Tenant: c.tenant,
@@ -47,7 +47,7 @@ func (c *connectionFlags) client() (*weaviateclient.Client, error) {
 }
 
 // nodes returns a client for each address given with --node.
-func (c *connectionFlags) nodes(urls []string) (nodes []*weaviateclient.Client, _ error) {
+func (c *connectionFlags) nodes(urls []string) (nodes []*weaviate.Client, _ error) {
 	other := *c
 	for _, other.url = range urls {
 		node, err := other.client()

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/dedupe"
+	"match2/internal/weaviate/dedupe"
 	"match2/reranker"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/doctor"
 	"match2/internal/env"
 	"match2/internal/safetext"
+	"match2/internal/weaviate/doctor"
 )
 
 type doctorFlags struct {

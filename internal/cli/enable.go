@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/enable"
 	"match2/internal/safetext"
+	"match2/internal/weaviate/enable"
 	"match2/schema"
 )
 

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"match2/internal/bundle"
+	"match2/internal/bundle/fetch"
 	"match2/internal/env"
-	"match2/internal/fetch"
 	"match2/onnx"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/explain"
-	"match2/internal/search"
+	"match2/internal/eval/explain"
+	"match2/internal/weaviate/search"
 	"match2/reranker"
 )
 

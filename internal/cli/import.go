@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/archive"
-	"match2/internal/importer"
+	"match2/internal/dataset/archive"
 	"match2/internal/safetext"
+	"match2/internal/weaviate/importer"
 )
 
 type importFlags struct {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/search"
+	"match2/internal/weaviate/search"
 )
 
 // rankingFlags are shared by search and dedupe.

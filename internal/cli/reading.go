@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/archive"
-	"match2/internal/textfile"
+	"match2/internal/dataset/archive"
+	"match2/internal/dataset/textfile"
 )
 
 // readingFlags say how to read an archive's file.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/online"
-	"match2/internal/textfile"
+	"match2/internal/dataset/textfile"
+	"match2/internal/eval/online"
 )
 
 func newReportCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"match2/internal/safetext"
-	"match2/internal/search"
+	"match2/internal/weaviate/search"
 )
 
 type searchFlags struct {

@@ -13,7 +13,7 @@ import (
 
 	"match2/internal/backstage"
 	"match2/internal/env"
-	"match2/internal/service"
+	"match2/internal/serving/service"
 	"match2/internal/store"
 	"match2/onnx"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/scan"
+	"match2/internal/weaviate/scan"
 )
 
 // settingsFlags give a collection's settings on the command line.

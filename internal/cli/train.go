@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/archive"
 	"match2/internal/bundle"
+	"match2/internal/dataset/archive"
+	"match2/internal/dataset/labels"
 	"match2/internal/env"
-	"match2/internal/labels"
 	"match2/internal/training"
 	"match2/models"
 )

@@ -10,7 +10,7 @@ import (
 
 	"match2/internal/env"
 	"match2/internal/safetext"
-	"match2/internal/warm"
+	"match2/internal/weaviate/warm"
 )
 
 type warmFlags struct {

@@ -10,8 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"match2/internal/demo/localnode"
 	"match2/internal/demo/sample"
-	"match2/internal/localnode"
 )
 
 // Config says what to run. Only Data and Port may be left empty.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"match2/internal/archive"
-	"match2/internal/importer"
+	"match2/internal/dataset/archive"
 	"match2/internal/safetext"
-	"match2/internal/search"
-	"match2/internal/weaviateclient"
+	"match2/internal/weaviate"
+	"match2/internal/weaviate/importer"
+	"match2/internal/weaviate/search"
 )
 
 const (
@@ -51,7 +51,7 @@ func chooseExamples(ctx context.Context, path string) ([]example, error) {
 
 // ShowSearches prints a few hybrid searches, without the rerank and with it.
 func (d *Demo) ShowSearches(ctx context.Context) error {
-	client, err := weaviateclient.New(weaviateclient.Config{URL: d.URL()})
+	client, err := weaviate.New(weaviate.Config{URL: d.URL()})
 	if err != nil {
 		return err
 	}

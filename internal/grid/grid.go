@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"match2/internal/eval/stats"
 	"match2/internal/safetext"
-	"match2/internal/stats"
 )
 
 // None fills a cell that has no figure.

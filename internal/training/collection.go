@@ -8,11 +8,11 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
-	"match2/internal/archive"
+	"match2/internal/dataset/archive"
 	"match2/internal/document"
-	"match2/internal/importer"
-	"match2/internal/scan"
-	"match2/internal/weaviateclient"
+	"match2/internal/weaviate"
+	"match2/internal/weaviate/importer"
+	"match2/internal/weaviate/scan"
 	"match2/schema"
 )
 
@@ -24,7 +24,7 @@ type Collection struct {
 }
 
 // Questions yields each stored question with the answer that a rerank would use first. An error ends the sequence.
-func (c Collection) Questions(ctx context.Context, client *weaviateclient.Client) (iter.Seq2[archive.Question, error], error) {
+func (c Collection) Questions(ctx context.Context, client *weaviate.Client) (iter.Seq2[archive.Question, error], error) {
 	class, err := client.Collection(ctx, c.Name)
 	if err != nil {
 		return nil, err
@@ -71,8 +71,8 @@ func (c *Collection) resolveProperties(class *models.Class) (found []string, err
 	for imported, name := range map[string]*string{
 		importer.SourceIDProperty: &c.ID, importer.BodyProperty: &c.Body, importer.DuplicatesProperty: &c.Duplicates,
 	} {
-		switch property := weaviateclient.Property(class, cmp.Or(*name, imported)); {
-		case property != nil && !weaviateclient.IsReference(property) && len(property.NestedProperties) == 0:
+		switch property := weaviate.Property(class, cmp.Or(*name, imported)); {
+		case property != nil && !weaviate.IsReference(property) && len(property.NestedProperties) == 0:
 			*name, found = property.Name, append(found, property.Name)
 		case *name != "":
 			return nil, fmt.Errorf("%s has no property %q of text, numbers or UUIDs", class.Class, *name)

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"match2/internal/archive"
-	"match2/internal/labels"
+	"match2/internal/dataset/archive"
+	"match2/internal/dataset/labels"
 	"match2/internal/safetext"
 	"match2/models"
 	"match2/reranker"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/archive"
-	"match2/internal/labels"
+	"match2/internal/dataset/archive"
+	"match2/internal/dataset/labels"
 )
 
 func TestPairsNameTheArchivesOwnQuestions(t *testing.T) {

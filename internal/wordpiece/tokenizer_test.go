@@ -16,8 +16,8 @@ import (
 
 	"match2/internal/bundle"
 	"match2/internal/env"
-	"match2/internal/testenv"
 	"match2/internal/wordpiece"
+	"match2/tools/testenv"
 )
 
 func load(t *testing.T, model string) (*wordpiece.Tokenizer, bundle.Pretrained) {

@@ -1,4 +1,4 @@
-"""The Python contenders of `make bench`. internal/bench/worker.go describes the lines that come and go."""
+"""The Python contenders of `make bench`. tools/bench/worker.go describes the lines that come and go."""
 
 import json
 import sys
@@ -91,7 +91,7 @@ CONTENDERS: dict[str, type[Contender]] = {"sentence-transformers": SentenceTrans
 
 
 def play(contender: Contender, lists: list[Pairs], round_: Message) -> Message:
-    """Does what drive does in internal/bench/round.go."""
+    """Does what drive does in tools/bench/round.go."""
     tickets, started = count(), time.perf_counter()
     calls: list[tuple[Pairs, float]] = []
 

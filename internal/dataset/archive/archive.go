@@ -1,0 +1,179 @@
+// Package archive reads questions, each with its best answer, from Stack Exchange dumps and tables.
+package archive
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"match2/internal/dataset/table"
+	"match2/internal/dataset/textfile"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// Question is one archived question, as plain text. ID is unique in its archive, and neither it nor
+// Title is empty.
+type Question struct {
+	ID     string `json:"id"`
+	Title  string `json:"question"`
+	Body   string `json:"body,omitempty"`
+	Answer string `json:"answer"`
+	// Duplicates are the ids of the questions that this one repeats. They may be outside the archive.
+	Duplicates []string `json:"duplicates,omitempty"`
+}
+
+// Options adjust reading. The zero value detects everything, and stops at the first bad row.
+type Options struct {
+	IDPrefix string // Keeps apart the ids of archives that share a collection.
+	Encoding string
+
+	// For tables only.
+	Columns   Columns
+	HTML      HTMLMode
+	Delimiter byte
+	Sheet     string
+
+	// OnBadRow is told of each row that is skipped, with its file and line.
+	OnBadRow func(error)
+	// OnNote is told what was chosen or guessed for the user.
+	OnNote func(note string)
+	// OnTotal is told the number of questions before the first is yielded, if that can be known.
+	// Setting it costs a table a second pass.
+	OnTotal func(questions int)
+}
+
+// Read yields the questions at path: a dump (a folder, Posts.xml or .7z) or a table. An error ends
+// the sequence.
+func Read(ctx context.Context, path string, stdin io.Reader, options Options) iter.Seq2[Question, error] {
+	name := path
+	if path == Stdin {
+		name = "standard input"
+	}
+	return sequence(ctx, name, options, func(r *reading) error { return r.path(path, stdin) })
+}
+
+// ReadDump yields the questions of the Stack Exchange dump in a folder. An error ends the sequence.
+func ReadDump(ctx context.Context, folder fs.FS, options Options) iter.Seq2[Question, error] {
+	return sequence(ctx, "dump", options, func(r *reading) error { return r.folder(folder) })
+}
+
+var errStopped = errors.New("the consumer stopped")
+
+func sequence(ctx context.Context, name string, options Options, read func(*reading) error) iter.Seq2[Question, error] {
+	return func(yield func(Question, error) bool) {
+		r := &reading{ctx: ctx, name: name, options: options, yield: yield}
+		err := read(r)
+		if err == nil && r.count == 0 {
+			err = errors.New("it holds no questions")
+		}
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(Question{}, fmt.Errorf("%s: %w", name, err))
+		}
+	}
+}
+
+// reading is one pass over an archive.
+type reading struct {
+	ctx     context.Context
+	name    string
+	options Options
+	yield   func(Question, error) bool
+	count   int
+}
+
+func (r *reading) path(path string, stdin io.Reader) error {
+	if path == Stdin {
+		return r.stream(stdin, "")
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return errors.Unwrap(err) // The path is added by the caller.
+	}
+	if info.IsDir() {
+		return r.folder(os.DirFS(path))
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	defer closeInput(file)
+	if !info.Mode().IsRegular() {
+		path = ""
+	}
+	return r.stream(file, path)
+}
+
+// stream reads any single file. Its path is empty if it cannot be opened a second time.
+func (r *reading) stream(input io.Reader, path string) error {
+	content, err := textfile.Unpack(input)
+	if err != nil {
+		return err
+	}
+	head, err := textfile.Head(content)
+	if err != nil {
+		return err
+	}
+	switch {
+	case bytes.HasPrefix(head, []byte("7z\xbc\xaf\x27\x1c")):
+		return r.sevenZip(content, path)
+	case isXML(head):
+		return r.postsFile(content, path)
+	default:
+		return r.table(content, path)
+	}
+}
+
+func isXML(head []byte) bool {
+	// Without marks and zero bytes, the start reads the same in UTF-8 and UTF-16.
+	start := strings.ReplaceAll(string(head[:min(len(head), 200)]), "\x00", "")
+	start = strings.TrimLeft(strings.ToValidUTF8(start, ""), "\ufeff \t\r\n")
+	return strings.HasPrefix(start, "<?xml") || strings.HasPrefix(start, "<posts")
+}
+
+func (r *reading) emit(question Question) error {
+	if err := r.ctx.Err(); err != nil {
+		return err
+	}
+	question.ID = r.options.IDPrefix + question.ID
+	for i, id := range question.Duplicates {
+		question.Duplicates[i] = r.options.IDPrefix + id
+	}
+	r.count++
+	if !r.yield(question, nil) {
+		return errStopped
+	}
+	return nil
+}
+
+// skip reports a bad row and returns nil. It returns any other error, and all if nobody listens.
+func (r *reading) skip(err error) error {
+	if _, isRow := errors.AsType[*table.RowError](err); !isRow || r.options.OnBadRow == nil {
+		return err
+	}
+	r.options.OnBadRow(fmt.Errorf("%s: %w", r.name, err))
+	return r.ctx.Err()
+}
+
+func (r *reading) note(note string) {
+	if r.options.OnNote != nil {
+		r.options.OnNote(r.name + ": " + note)
+	}
+}
+
+var invisibles = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\x00", "")
+
+// tidy removes the differences that come from where a text was typed, not from what it says.
+func tidy(text string) string { return strings.TrimSpace(norm.NFC.String(invisibles.Replace(text))) }
+
+// closeInput closes what was only read, which cannot lose anything.
+func closeInput(input io.Closer) { _ = input.Close() }

@@ -1,0 +1,217 @@
+// Package labels reads queries, with what is known of their duplicates, from users' files.
+package labels
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"match2/internal/dataset/archive"
+	"match2/internal/tally"
+	"match2/reranker"
+)
+
+// Query is a new question.
+type Query struct {
+	ID   string
+	Text string
+	// Grades holds the labelled ids: above 0 for a duplicate. Any other id counts as no duplicate.
+	Grades map[string]int
+	// Candidates are fixed by the file, or nil if a search must find them. Only pairs come with texts.
+	Candidates []Candidate
+
+	lostALabel bool // so it cannot pass for a query without a duplicate
+}
+
+// Candidate is an archived question with its id.
+type Candidate struct {
+	ID string `json:"id"`
+	reranker.Candidate
+}
+
+// Duplicates returns the ids of the query's duplicates, sorted.
+func (q Query) Duplicates() (ids []string) {
+	for id, grade := range q.Grades {
+		if grade > 0 {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// Set is the queries of one source.
+type Set struct {
+	Queries  []Query
+	Labelled bool // If so, every query is.
+	Pairs    bool // The candidates came with their texts, in no meaningful order.
+	Problems tally.Tally
+}
+
+// Options adjust reading. The zero value detects everything.
+type Options struct {
+	Qrels             string // A file of labels, in TREC's or BEIR's form.
+	IDPrefix          string
+	Encoding          string
+	Columns           Columns
+	MaxQueries        int  // 0 keeps all.
+	AssumeNoDuplicate bool // A query without a label has no duplicate.
+	OnNote            func(note string)
+}
+
+var (
+	badRow      = tally.Kind{Code: "bad_row", Message: "a row that could not be read"}
+	repeatedRow = tally.Kind{Code: "repeated_row", Message: "a row that repeats an earlier one, which was kept"}
+	conflict    = tally.Kind{Code: "conflicting_label", Message: "a label that contradicts an earlier one, which was kept"}
+	unknownID   = tally.Kind{Code: "unknown_query", Message: "a label for a query that is not in the file of queries"}
+	unlabelled  = tally.Kind{
+		Code: "unlabelled_query", Message: "a query with no label; if such queries have no duplicate, pass --assume-no-duplicate",
+	}
+)
+
+// reading is one pass over a source.
+type reading struct {
+	Set
+	options Options
+	byKey   map[string]int // positions in Queries
+	pairIDs map[reranker.Candidate]string
+}
+
+// Read takes a Stack Exchange dump, a BEIR folder, or a table of queries or of pairs.
+func Read(ctx context.Context, path string, options Options) (Set, error) {
+	r := &reading{options: options, byKey: map[string]int{}, pairIDs: map[reranker.Candidate]string{}}
+	if queries := filepath.Join(path, "queries.jsonl"); exists(queries) && exists(filepath.Join(path, "qrels")) {
+		path, r.options.Qrels = queries, cmp.Or(options.Qrels, filepath.Join(path, "qrels", "test.tsv"))
+	}
+	var groups map[string][]string
+	var err error
+	if isDump(path) {
+		groups, err = r.dump(ctx, path)
+	} else {
+		err = inFile(path, r.table(ctx, path))
+	}
+	if err == nil && r.options.Qrels != "" {
+		err = inFile(r.options.Qrels, r.qrels(r.options.Qrels))
+	}
+	if err != nil {
+		return Set{}, err
+	}
+
+	// Dumps and qrels label a small part of their questions as a matter of course.
+	r.leaveOutUnlabelled(isDump(path) || r.options.Qrels != "")
+	if len(r.Queries) == 0 {
+		return Set{}, fmt.Errorf("%s holds no query to compare on%s", path, r.reasons())
+	}
+	r.sample()
+	for _, query := range r.Queries {
+		for _, id := range groups[query.ID] {
+			if id != query.ID {
+				query.Grades[id] = 1
+			}
+		}
+	}
+	return r.Set, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func isDump(path string) bool {
+	info, err := os.Stat(path)
+	name := strings.TrimSuffix(strings.ToLower(path), ".gz")
+	return err == nil && info.IsDir() || strings.HasSuffix(name, ".xml") || strings.HasSuffix(name, ".7z")
+}
+
+func inFile(path string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (r *reading) note(note string) {
+	if r.options.OnNote != nil {
+		r.options.OnNote(note)
+	}
+}
+
+// reasons continues an error's message with what was left out.
+func (r *reading) reasons() (text string) {
+	for _, entry := range r.Problems {
+		text += fmt.Sprintf("; %d × %s (%s)", entry.Count, entry.Message, entry.Examples())
+	}
+	return text
+}
+
+// query returns the query with that key, adding it if it is new. The pointer holds until the next call.
+func (r *reading) query(key, id, text string) *Query {
+	position, known := r.byKey[key]
+	if !known {
+		position, r.byKey[key] = len(r.Queries), len(r.Queries)
+		r.Queries = append(r.Queries, Query{ID: id, Text: text, Grades: map[string]int{}})
+	}
+	return &r.Queries[position]
+}
+
+func (r *reading) label(query *Query, id string, grade, line int) {
+	r.Labelled = true
+	switch earlier, known := query.Grades[id]; {
+	case !known:
+		query.Grades[id] = grade
+	case earlier == grade:
+		r.Problems.Add(repeatedRow, "line %d: query %s and %s", line, query.ID, id)
+	default:
+		r.Problems.Add(conflict, "line %d: query %s and %s", line, query.ID, id)
+	}
+}
+
+func (r *reading) leaveOutUnlabelled(expected bool) {
+	if !r.Labelled {
+		return
+	}
+	r.Queries = slices.DeleteFunc(r.Queries, func(query Query) bool { return query.lostALabel && len(query.Duplicates()) == 0 })
+	if r.options.AssumeNoDuplicate {
+		return
+	}
+	kind := unlabelled
+	kind.Expected = expected
+	r.Queries = slices.DeleteFunc(r.Queries, func(query Query) bool {
+		if len(query.Grades) == 0 {
+			r.Problems.Add(kind, "%s", query.ID)
+		}
+		return len(query.Grades) == 0
+	})
+}
+
+// sample draws at random, because files are often sorted by age or topic. It draws the same each time.
+func (r *reading) sample() {
+	most := r.options.MaxQueries
+	if most == 0 || most >= len(r.Queries) {
+		return
+	}
+	r.note(fmt.Sprintf("using a random %d of the %d queries", most, len(r.Queries)))
+	var drawn []Query
+	for _, position := range slices.Sorted(slices.Values(rand.New(rand.NewPCG(1, 2)).Perm(len(r.Queries))[:most])) {
+		drawn = append(drawn, r.Queries[position])
+	}
+	r.Queries = drawn
+}
+
+func (r *reading) archiveOptions() archive.Options {
+	return archive.Options{
+		IDPrefix: r.options.IDPrefix, Encoding: r.options.Encoding, OnNote: r.options.OnNote,
+		OnBadRow: func(err error) { r.Problems.Add(badRow, "%v", err) },
+	}
+}

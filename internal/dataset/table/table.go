@@ -1,0 +1,172 @@
+// Package table streams rows from CSV, TSV, JSON Lines, JSON and xlsx, gzipped or not. The caller
+// says which columns it wants; format, encoding, delimiter and header are found from the content.
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"match2/internal/dataset/textfile"
+)
+
+// maxRowBytes keeps a stray quote or a file without line ends from filling the memory.
+const maxRowBytes = 32 << 20
+
+// Options say what to read. Only Columns is required.
+type Options struct {
+	Columns   []Column
+	Encoding  string // Such as "windows-1251"; detected if empty.
+	Delimiter byte   // Detected if 0.
+	Sheet     string // Of a workbook; if empty, the one that has the columns.
+	// OnNote, if set, is told what was chosen or guessed for the user.
+	OnNote func(note string)
+}
+
+func (o Options) note(note string) {
+	if o.OnNote != nil {
+		o.OnNote(note)
+	}
+}
+
+// Row holds the values of the wanted columns, by their index in Options.Columns.
+type Row struct {
+	Line   int // Where the row starts, from 1; in a workbook, its row number.
+	values [][]string
+}
+
+// Text returns a value as it was written, less surrounding space: 007 and 1e5 stay so. It is empty
+// for a missing or null value, and the first item of a JSON list.
+func (r Row) Text(column int) string {
+	if len(r.values[column]) == 0 {
+		return ""
+	}
+	return r.values[column][0]
+}
+
+// List returns the non-empty items of a JSON list, or any other value as its only item.
+func (r Row) List(column int) []string { return r.values[column] }
+
+// RowError is a row that could not be read. Reading goes on after it.
+type RowError struct {
+	Line int
+	Err  error
+}
+
+func (e *RowError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *RowError) Unwrap() error { return e.Err }
+
+var (
+	errEmpty   = errors.New("the file is empty; export it again")
+	errNotUTF8 = errors.New("it has bytes that are not UTF-8; save the file in one encoding, or pass --encoding")
+)
+
+// Read yields the rows of r that are not blank. An error is either a *RowError, or the last thing
+// yielded.
+func Read(r io.Reader, options Options) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		if err := read(r, options, yield); err != nil {
+			yield(Row{}, err)
+		}
+	}
+}
+
+// sink takes rows and row errors, and returns false when it wants no more.
+type sink = func(Row, error) bool
+
+func read(r io.Reader, options Options, yield sink) error {
+	unpacked, err := textfile.Unpack(r)
+	if err != nil {
+		return err
+	}
+	head, err := textfile.Head(unpacked)
+	if err != nil {
+		return err
+	}
+	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+		return readWorkbook(unpacked, options, yield)
+	}
+	if err := refuseBinary(head); err != nil {
+		return err
+	}
+	text, err := textfile.Decode(unpacked, options.Encoding, options.OnNote)
+	if err != nil {
+		return err
+	}
+	if head, err = textfile.Head(text); err != nil {
+		return err
+	}
+	switch content := skipDecoration(string(head)); {
+	case strings.TrimSpace(string(head)) == "":
+		return errEmpty
+	case webPage.MatchString(content):
+		return errors.New("this is a web page, whatever its name; open it in a spreadsheet, and save it as .xlsx or CSV")
+	case looksLikeJSON(content):
+		return readJSON(text, string(head), options, yield)
+	default:
+		return readDelimited(text, string(head), options, yield)
+	}
+}
+
+// webPage knows what many help desks export as "Excel".
+var webPage = regexp.MustCompile(`(?i)^<(!doctype html|html|head|table)[\s>]`)
+
+func refuseBinary(head []byte) error {
+	for magic, advice := range map[string]string{
+		"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook; save it as .xlsx without a password",
+		"BZh91AY":          "compressed with bzip2; unpack it first",
+		"\xfd7zXZ":         "compressed with xz; unpack it first",
+		"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it first",
+		"7z\xbc\xaf":       "a 7z archive; unpack it first",
+		"PAR1\x15":         "a Parquet file; export it as CSV or JSON Lines",
+		"SQLite format 3":  "a database; export a table as CSV or JSON Lines",
+		"%PDF-":            "a PDF; export the data as CSV, JSON Lines or xlsx",
+	} {
+		if bytes.HasPrefix(head, []byte(magic)) {
+			return errors.New("this is " + advice)
+		}
+	}
+	return nil
+}
+
+// newRow trims the values and drops the empty ones.
+func newRow(line int, values [][]string) (Row, error) {
+	for column, items := range values {
+		var kept []string
+		for _, item := range items {
+			if !utf8.ValidString(item) {
+				return Row{}, &RowError{line, errNotUTF8}
+			}
+			if item = strings.TrimSpace(item); item != "" {
+				kept = append(kept, item)
+			}
+		}
+		values[column] = kept
+	}
+	return Row{line, values}, nil
+}
+
+func newLineScanner(r io.Reader) *bufio.Scanner {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, maxRowBytes)
+	return lines
+}
+
+func scanError(lines *bufio.Scanner, line int) error {
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("line %d is longer than %d MB; is this a table?", line, maxRowBytes>>20)
+	}
+	return lines.Err()
+}
+
+// isCodeFence knows the lines around a table that was copied from Markdown.
+func isCodeFence(line string) bool {
+	language, found := strings.CutPrefix(strings.TrimSpace(line), "```")
+	return found && !strings.ContainsAny(language, " \t,;|`")
+}

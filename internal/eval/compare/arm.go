@@ -1,0 +1,170 @@
+// Package compare reranks the same candidates with several arms, and tells which is better.
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"match2/internal/bundle"
+	"match2/internal/eval/explain"
+	"match2/internal/serving/cohere"
+	"match2/reranker"
+)
+
+// Arm is one way to order candidates.
+type Arm struct {
+	Name        string
+	Description string
+	// Score is nil for the order of the search, whose scores mean nothing across queries.
+	Score func(ctx context.Context, query string, candidates []reranker.Candidate) (reranker.Result, error)
+	// Threshold is where the arm calls a pair a duplicate. It is nil unless the scores are probabilities.
+	Threshold *float64
+	// Explain is nil unless the arm is a Match² model.
+	Explain func(ctx context.Context, query string, candidate reranker.Candidate) (explain.Explanation, error)
+}
+
+// Engine is the part of onnx.Engine that local arms use.
+type Engine interface {
+	explain.Engine
+	Embed(ctx context.Context, texts []string) ([][]float32, error)
+	AddBundle(name, folder string) error
+}
+
+// Open makes the arm. The engine may be nil unless NeedsEngine.
+func (s Spec) Open(ctx context.Context, engine Engine) (arm Arm, err error) {
+	switch {
+	case s.Source == Search:
+		arm.Description = "no rerank: the order in which the candidates came"
+	case s.Source == Cosine:
+		arm = cosineArm(engine)
+	case s.isService():
+		arm, err = s.serviceArm()
+	default:
+		arm, err = s.modelArm(ctx, engine)
+	}
+	if err != nil {
+		return Arm{}, fmt.Errorf("arm %s: %w", s.Name, err)
+	}
+	arm.Name = s.Name
+	return arm, nil
+}
+
+func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
+	name := s.Source
+	switch {
+	case name == CrossEncoderQuestion:
+		name, s.answers = crossEncoder, answersNone
+	case s.IsFolder():
+		name = "./" + s.Name // No installed model has such a name.
+		if err := engine.AddBundle(name, s.Source); err != nil {
+			return Arm{}, err
+		}
+	}
+	models, err := engine.Models(ctx)
+	if err != nil {
+		return Arm{}, err
+	}
+	found := slices.IndexFunc(models, func(model reranker.Model) bool { return model.Name == name })
+	if found < 0 {
+		names := []string{Search, Cosine, CrossEncoderQuestion}
+		for _, model := range models {
+			names = append(names, model.Name)
+		}
+		return Arm{}, fmt.Errorf("%w %q; give one of %s, a bundle's folder such as ./%[2]s, or a service's address",
+			reranker.ErrUnknownModel, name, strings.Join(names, ", "))
+	}
+	model := models[found]
+	arm := Arm{Description: fmt.Sprintf("%s model %s, %s", model.Kind, model.ID, s.reads()), Threshold: &model.Threshold}
+	arm.Score = func(ctx context.Context, query string, candidates []reranker.Candidate) (reranker.Result, error) {
+		if s.answers == answersNone {
+			candidates = slices.Clone(candidates)
+			for i := range candidates {
+				candidates[i].Answer = ""
+			}
+		}
+		return engine.Score(ctx, reranker.Request{Model: name, Query: query, Candidates: candidates})
+	}
+	if model.Kind == bundle.Split && s.answers != answersNone {
+		arm.Explain = func(ctx context.Context, query string, candidate reranker.Candidate) (explain.Explanation, error) {
+			return explain.Of(ctx, engine, name, query, candidate)
+		}
+	}
+	return arm, nil
+}
+
+func (s Spec) reads() string {
+	if s.answers == answersNone {
+		return "on the question alone"
+	}
+	return "on question and answer"
+}
+
+func (s Spec) serviceArm() (Arm, error) {
+	key := strings.TrimSpace(os.Getenv(s.keyVariable))
+	if s.keyVariable != "" && key == "" {
+		return Arm{}, fmt.Errorf("$%s is not set; put the service's key in it", s.keyVariable)
+	}
+	client, err := cohere.New(s.Source, s.model, key)
+	if err != nil {
+		return Arm{}, err
+	}
+	arm := Arm{Description: fmt.Sprintf("%s, %s", client, s.reads())}
+	if s.scores != "" {
+		arm.Threshold = new(0.5)
+	}
+	arm.Score = func(ctx context.Context, query string, candidates []reranker.Candidate) (result reranker.Result, err error) {
+		documents := make([]any, len(candidates))
+		for i, candidate := range candidates {
+			switch cmp.Or(s.answers, answersJoined) {
+			case answersField:
+				documents[i] = candidate
+			case answersJoined:
+				documents[i] = strings.TrimSpace(candidate.Question + "\n" + candidate.Answer)
+			default:
+				documents[i] = candidate.Question
+			}
+		}
+		scores, err := client.Rerank(ctx, query, documents)
+		for _, score := range scores {
+			result.Scores = append(result.Scores, reranker.Score{Value: score})
+		}
+		return result, err
+	}
+	return arm, nil
+}
+
+// cosineArm keeps the candidates' vectors, as a vector index would.
+func cosineArm(engine Engine) Arm {
+	kept := map[string][]float32{}
+	score := func(ctx context.Context, query string, candidates []reranker.Candidate) (result reranker.Result, err error) {
+		texts := []string{query}
+		for _, candidate := range candidates {
+			if kept[candidate.Question] != nil {
+				result.Stats.CachedTexts++
+			} else {
+				texts = append(texts, candidate.Question)
+			}
+		}
+		vectors, err := engine.Embed(ctx, texts)
+		if err != nil {
+			return result, err
+		}
+		for i, text := range texts[1:] {
+			kept[text] = vectors[i+1]
+		}
+		result.Stats.EncodedTexts = len(texts)
+		for _, candidate := range candidates {
+			cosine := 0.0
+			for i, value := range kept[candidate.Question] {
+				cosine += float64(value) * float64(vectors[0][i])
+			}
+			result.Scores = append(result.Scores, reranker.Score{Value: cosine})
+		}
+		return result, nil
+	}
+	return Arm{Description: "cosine of the two questions' sentence vectors", Score: score}
+}

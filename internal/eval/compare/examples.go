@@ -1,0 +1,99 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"match2/internal/eval/explain"
+	"match2/internal/metrics"
+	"match2/internal/tally"
+)
+
+const (
+	shownExamples   = 5
+	shownCandidates = 5
+)
+
+var failedExplanation = tally.Kind{Code: "failed_explanation", Message: "an example whose score could not be explained"}
+
+// Example is a query on which arms differ.
+type Example struct {
+	Query string `json:"query"` // its id
+	// Gap is the first arm's lead over the second or, without labels, the arms' disagreement from 0 to 1.
+	Gap float64 `json:"gap"`
+
+	scored       scoredQuery
+	explanations []explain.Explanation
+}
+
+// largest returns the queries with the largest gaps above 0, after multiplying by the sign.
+func (r *Report) largest(count int, sign float64, gap func(query int) float64) (examples []Example) {
+	for i, query := range r.scored {
+		if gap := gap(i); sign*gap > 0 {
+			examples = append(examples, Example{Query: query.ID, Gap: gap, scored: query})
+		}
+	}
+	slices.SortStableFunc(examples, func(a, b Example) int { return cmp.Compare(sign*b.Gap, sign*a.Gap) })
+	return examples[:min(count, len(examples))]
+}
+
+func (r *Report) findWinsAndLosses() {
+	if arms := r.contenders(); len(arms) > 1 {
+		lead := func(query int) float64 { return r.lead(arms[0], arms[1], query) }
+		r.Wins, r.Losses = r.largest(shownExamples, 1, lead), r.largest(shownExamples, -1, lead)
+	}
+}
+
+// findDisagreements averages over every two arms: how little their top results overlap or, for lone
+// pairs, how far apart they place the pair among all their scores.
+func (r *Report) findDisagreements(ranked bool) {
+	sorted := map[string][]float64{}
+	for _, arm := range r.Arms {
+		for _, query := range r.scored {
+			sorted[arm.Name] = append(sorted[arm.Name], query.scores[arm.Name]...)
+		}
+		slices.Sort(sorted[arm.Name])
+	}
+	place := func(query scoredQuery, arm string) float64 {
+		below, _ := slices.BinarySearch(sorted[arm], slices.Max(query.scores[arm]))
+		return float64(below) / float64(len(sorted[arm]))
+	}
+	r.Disagreements = r.largest(2*shownExamples, 1, func(i int) float64 {
+		query, sum, couples := r.scored[i], 0.0, 0
+		for first, a := range r.Arms {
+			for _, b := range r.Arms[first+1:] {
+				if couples++; ranked {
+					sum += 1 - metrics.Agreement(query.order(a.Name), query.order(b.Name), shownCandidates)
+				} else {
+					sum += math.Abs(place(query, a.Name) - place(query, b.Name))
+				}
+			}
+		}
+		return sum / float64(max(couples, 1))
+	})
+}
+
+// explainExamples explains the arm's first choice and, if that is wrong, the duplicate that it ranked highest.
+func (r *Report) explainExamples(ctx context.Context, arm Arm) {
+	for _, examples := range [][]Example{r.Wins, r.Losses, r.Disagreements} {
+		for i := range examples {
+			example := &examples[i]
+			order := example.scored.order(arm.Name)
+			positions := []int{order[0]}
+			if rank := slices.IndexFunc(order, func(position int) bool { return example.scored.grade(position) > 0 }); rank > 0 {
+				positions = append(positions, order[rank])
+			}
+			for _, position := range positions {
+				explanation, err := arm.Explain(ctx, example.scored.Text, example.scored.Candidates[position].Candidate)
+				if err != nil {
+					r.Problems.Add(failedExplanation, "%s: %v", example.Query, err)
+					continue
+				}
+				explanation.Model = arm.Name
+				example.explanations = append(example.explanations, explanation)
+			}
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package compare
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"slices"
+
+	"match2/internal/eval/explain"
+	"match2/internal/grid"
+	"match2/internal/metrics"
+	"match2/internal/page"
+	"match2/internal/safetext"
+)
+
+//go:embed report.html
+var reportTemplate string
+
+// WriteHTML writes the report as one page.
+func (r *Report) WriteHTML(w io.Writer) error {
+	view := pageView{
+		Report: r, Summary: r.summary(), Method: r.method(),
+		Ranking: r.rankingTable(), Differences: r.differenceTable(), Decisions: r.decisionTables(), Latency: r.latencyTable(),
+	}
+	view.OverlapTables, view.AnswerTables = r.breakdownTables()
+	view.Plots = r.plots()
+	var intervals []page.Interval
+	for _, c := range r.Comparisons {
+		view.Verdicts = append(view.Verdicts, verdictView{string(c.Verdict), c.Verdict.Sentence(c.Arm, c.Against), r.evidence(c)})
+		d := c.Differences[r.Metric]
+		intervals = append(intervals, page.Interval{Name: c.Against, Index: r.index(c.Against), Value: 100 * d.Value, Low: 100 * d.Low, High: 100 * d.High})
+	}
+	if len(r.Comparisons) > 0 {
+		first := r.Comparisons[0]
+		view.Leads = page.Intervals("Differences with 95% intervals", "points of "+r.metricTitle()+" by which "+first.Arm+" is ahead", intervals)
+		view.Sections = []sectionView{
+			r.section("Largest wins of "+first.Arm+" over "+first.Against, r.Wins, first.Arm, first.Against),
+			r.section("Largest losses of "+first.Arm+" to "+first.Against, r.Losses, first.Arm, first.Against),
+		}
+	} else if r.Metric == "" && len(r.Arms) > 1 {
+		var names []string
+		for _, arm := range r.Arms {
+			names = append(names, arm.Name)
+		}
+		view.Sections = []sectionView{r.section("Where the arms disagree most", r.Disagreements, names...)}
+	}
+	return page.New(template.FuncMap{
+		"isArm":   func(name string) bool { return r.index(name) >= 0 },
+		"colour":  func(name string) int { return page.Colour(r.index(name)) },
+		"shorten": func(text string) string { return safetext.Shorten(text, 240) },
+	}, explain.Template, reportTemplate).Execute(w, view)
+}
+
+func (r *Report) index(arm string) int {
+	return slices.IndexFunc(r.Arms, func(other ArmReport) bool { return other.Name == arm })
+}
+
+type pageView struct {
+	*Report
+	Summary, Method                        string
+	Verdicts                               []verdictView
+	Leads                                  page.Chart
+	Plots                                  []page.Chart
+	Ranking, Differences, Latency          grid.Table
+	Decisions, OverlapTables, AnswerTables []grid.Table
+	Sections                               []sectionView
+}
+
+type verdictView struct{ Class, Sentence, Evidence string }
+
+type sectionView struct {
+	Title    string
+	Examples []exampleView
+}
+
+type exampleView struct {
+	ID, Text     string
+	Lists        []listView
+	Explanations []explain.View
+}
+
+type listView struct {
+	Arm, Figure string
+	Items       []itemView
+}
+
+type itemView struct {
+	Rank            int
+	Question, Score string
+	Duplicate       bool
+}
+
+func (r *Report) section(title string, examples []Example, arms ...string) sectionView {
+	section := sectionView{Title: title}
+	for _, example := range examples {
+		view := exampleView{ID: example.Query, Text: example.scored.Text}
+		for _, arm := range arms {
+			view.Lists = append(view.Lists, r.list(example.scored, arm))
+		}
+		for _, explanation := range example.explanations {
+			view.Explanations = append(view.Explanations, explanation.View())
+		}
+		section.Examples = append(section.Examples, view)
+	}
+	return section
+}
+
+// list holds an arm's first results, and its first duplicate however far down that is.
+func (r *Report) list(query scoredQuery, arm string) listView {
+	list, duplicateShown := listView{Arm: arm}, false
+	if r.Metric == ndcg {
+		list.Figure = "nDCG@10 " + grid.Points(ndcgOf(query.ranking(arm)))
+	} else if decisions := r.Arms[r.index(arm)].AtBestF1; decisions != nil {
+		list.Figure = "accepts from about " + grid.Score(decisions.Threshold)
+	}
+	for i, position := range query.order(arm) {
+		duplicate := query.grade(position) > 0
+		if i < shownCandidates || duplicate && !duplicateShown {
+			score := r.scoreText(query, arm, position)
+			list.Items = append(list.Items, itemView{i + 1, query.Candidates[position].Question, score, duplicate})
+			duplicateShown = duplicateShown || duplicate
+		}
+	}
+	return list
+}
+
+func (r *Report) plots() (plots []page.Chart) {
+	var curves, calibrations []page.Series
+	for i, arm := range r.Arms {
+		if arm.AtBestF1 != nil {
+			curves = append(curves, page.Series{Name: arm.Name, Index: i, Points: precisionCurve(slices.Concat(arm.pairs...))})
+		}
+		if arm.Calibration != nil {
+			series := page.Series{Name: arm.Name, Index: i, Dotted: true}
+			for _, bin := range arm.Calibration.Bins {
+				series.Points = append(series.Points, page.Point{X: bin.Score, Y: bin.Duplicates})
+			}
+			calibrations = append(calibrations, series)
+		}
+	}
+	if len(curves) > 0 {
+		plots = append(plots, page.Lines("Precision and recall as the threshold falls", "recall", "precision", false, curves))
+	}
+	if len(calibrations) > 0 {
+		plots = append(plots, page.Lines("Calibration: on the dashed line, a score is a true probability",
+			"mean score of a bin of pairs", "share that are duplicates", true, calibrations))
+	}
+	return plots
+}
+
+// precisionCurve has a point for each half percent of recall at most.
+func precisionCurve(pairs []metrics.Pair) (points []page.Point) {
+	last := 0.0
+	for _, decisions := range metrics.Sweep(pairs) {
+		if recall := decisions.Recall(); recall >= last+0.005 || recall == 1 && last < 1 {
+			points, last = append(points, page.Point{X: recall, Y: decisions.Precision()}), recall
+		}
+	}
+	return points
+}

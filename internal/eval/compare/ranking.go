@@ -1,0 +1,69 @@
+package compare
+
+import (
+	"maps"
+	"slices"
+
+	"match2/internal/eval/stats"
+	"match2/internal/metrics"
+)
+
+// Names of metrics in JSON.
+const (
+	ndcg     = "ndcg@10"
+	f1       = "f1"
+	accuracy = "accuracy"
+)
+
+var rankingMetrics = []struct {
+	key, title string
+	of         func(metrics.Ranking) float64
+}{
+	{ndcg, "nDCG@10", ndcgOf},
+	{"mrr", "MRR", metrics.Ranking.ReciprocalRank},
+	{"map", "MAP", metrics.Ranking.AveragePrecision},
+	{"recall@1", "Recall@1", func(r metrics.Ranking) float64 { return r.Recall(1) }},
+	{"recall@10", "Recall@10", func(r metrics.Ranking) float64 { return r.Recall(10) }},
+}
+
+func ndcgOf(ranking metrics.Ranking) float64 { return ranking.NDCG(10) }
+
+func (q scoredQuery) ranking(arm string) metrics.Ranking {
+	ranking := metrics.Ranking{Judged: slices.Collect(maps.Values(q.Grades))}
+	for _, position := range q.order(arm) {
+		ranking.Grades = append(ranking.Grades, q.grade(position))
+	}
+	return ranking
+}
+
+// rankings leaves out the queries that have no duplicate, for which every order is as good.
+func rankings(queries []scoredQuery, arm string) (all []metrics.Ranking) {
+	for _, query := range queries {
+		if len(query.Duplicates()) > 0 {
+			all = append(all, query.ranking(arm))
+		}
+	}
+	return all
+}
+
+func (a *ArmReport) measureRanking(queries []scoredQuery) {
+	a.Ranking = map[string]stats.Estimate{}
+	all := rankings(queries, a.Name)
+	for _, metric := range rankingMetrics {
+		for _, ranking := range all {
+			a.samples[metric.key] = append(a.samples[metric.key], stats.Unit{Part: metric.of(ranking), Whole: 1})
+		}
+		a.Ranking[metric.key] = stats.Bootstrap(a.samples[metric.key])
+	}
+}
+
+func ceiling(queries []scoredQuery, anyArm string) map[string]float64 {
+	means, all := map[string]float64{}, rankings(queries, anyArm)
+	for _, metric := range rankingMetrics {
+		for _, ranking := range all {
+			means[metric.key] += metric.of(ranking.Ceiling())
+		}
+		means[metric.key] /= float64(len(all))
+	}
+	return means
+}

@@ -1,0 +1,187 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"match2/internal/dataset/labels"
+	"match2/internal/tally"
+	"match2/reranker"
+)
+
+// giveUpAfter is how many failures in a row end an arm, or the searching.
+const giveUpAfter = 5
+
+var (
+	failedArm    = tally.Kind{Code: "failed_arm", Message: "an arm that could not be reached, or failed too often"}
+	failedQuery  = tally.Kind{Code: "failed_query", Message: "a query that an arm failed on, and so was left out for every arm"}
+	failedSearch = tally.Kind{Code: "failed_search", Message: "a query that Weaviate did not answer"}
+)
+
+// Experiment is what to compare.
+type Experiment struct {
+	Source string // of the queries, for the report's heading
+	Set    labels.Set
+	// Arms' first is compared with each of the others.
+	Arms []Arm
+	// Search finds a query's candidates. It is nil if they are fixed.
+	Search    func(ctx context.Context, query labels.Query) ([]labels.Candidate, error)
+	Precision float64 // that a threshold is wanted for
+	// OnProgress, if set, is told how many queries are done.
+	OnProgress func(done int)
+}
+
+// scoredQuery has the scores of its candidates by arm.
+type scoredQuery struct {
+	labels.Query
+	scores map[string][]float64
+}
+
+// run is an experiment under way.
+type run struct {
+	Experiment
+	arms        []*timedArm
+	queries     []scoredQuery
+	problems    tally.Tally
+	searchTimes []float64
+	paddings    int
+}
+
+// Run scores every query with every arm, one call at a time so that no time includes another's work.
+func (e Experiment) Run(ctx context.Context) (*Report, error) {
+	r := &run{Experiment: e, problems: slices.Clone(e.Set.Problems)}
+	for _, arm := range e.Arms {
+		r.admit(ctx, arm)
+	}
+	var searchError error
+	failedSearches := 0
+	for done, query := range e.Set.Queries {
+		if ctx.Err() != nil || !r.hasScorer() {
+			break
+		}
+		if failedSearches < giveUpAfter {
+			query.Candidates, searchError = r.candidates(ctx, query)
+		}
+		if searchError != nil {
+			failedSearches++
+			r.problems.Add(failedSearch, "%s: %v", query.ID, searchError)
+		} else {
+			failedSearches = 0
+			r.score(ctx, query)
+		}
+		if e.OnProgress != nil {
+			e.OnProgress(done + 1)
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if len(r.queries) == 0 && searchError != nil {
+		return nil, searchError
+	}
+	r.keepCommonQueries()
+	if !r.hasScorer() || len(r.queries) == 0 {
+		err := errors.New("there is nothing to compare")
+		for _, entry := range r.problems {
+			if entry.Kind == failedArm || entry.Kind == failedQuery {
+				err = fmt.Errorf("%w: %s", err, entry.Examples())
+			}
+		}
+		return nil, err
+	}
+	return r.report(ctx), nil
+}
+
+// hasScorer is false once failures have left no arm, or only the order of the search.
+func (r *run) hasScorer() bool {
+	return len(r.arms) == len(r.Arms) || slices.ContainsFunc(r.arms, func(arm *timedArm) bool { return arm.Score != nil })
+}
+
+// admit calls an arm once, untimed: that loads its model, or shows at once that it is down.
+func (r *run) admit(ctx context.Context, arm Arm) {
+	if arm.Score != nil {
+		if _, err := arm.Score(ctx, "ready?", []reranker.Candidate{{Question: "Is it ready?", Answer: "It is."}}); err != nil {
+			r.problems.Add(failedArm, "%s: %v", arm.Name, err)
+			return
+		}
+	}
+	r.arms = append(r.arms, &timedArm{
+		Arm: arm, times: map[string][]float64{}, extraCalls: extraUncachedCalls(len(r.Set.Queries)), paddings: &r.paddings,
+	})
+}
+
+func (r *run) candidates(ctx context.Context, query labels.Query) ([]labels.Candidate, error) {
+	if r.Search == nil {
+		return query.Candidates, nil
+	}
+	started := time.Now()
+	candidates, err := r.Search(ctx, query)
+	if err == nil {
+		r.searchTimes = append(r.searchTimes, millisecondsSince(started))
+	}
+	return candidates, err
+}
+
+func (r *run) score(ctx context.Context, query labels.Query) {
+	texts := make([]reranker.Candidate, len(query.Candidates))
+	for i, candidate := range query.Candidates {
+		texts[i] = candidate.Candidate
+	}
+	scored := scoredQuery{query, map[string][]float64{}}
+	for _, arm := range r.arms {
+		scores, err := arm.score(ctx, query.Text, texts)
+		if err != nil {
+			arm.failures = append(arm.failures, failure{query.ID, err})
+			arm.failedInRow++
+		} else {
+			scored.scores[arm.Name], arm.failedInRow = scores, 0
+		}
+	}
+	r.queries = append(r.queries, scored)
+	r.dropArms(func(arm *timedArm) bool { return arm.failedInRow == giveUpAfter })
+}
+
+func (r *run) dropArms(failed func(*timedArm) bool) {
+	r.arms = slices.DeleteFunc(r.arms, func(arm *timedArm) bool {
+		if !failed(arm) {
+			return false
+		}
+		r.problems.Add(failedArm, "%s, on %d of %d queries: %v", arm.Name, len(arm.failures), len(r.queries), arm.failures[len(arm.failures)-1].err)
+		return true
+	})
+}
+
+// keepCommonQueries makes the comparison a paired one. An arm that would cost it most of its queries goes instead.
+func (r *run) keepCommonQueries() {
+	r.dropArms(func(arm *timedArm) bool { return 2*len(arm.failures) > len(r.queries) })
+	reasons := map[string]string{}
+	for _, arm := range r.arms {
+		for _, failure := range arm.failures {
+			reasons[failure.query] = cmp.Or(reasons[failure.query], fmt.Sprintf("%s: %v", arm.Name, failure.err))
+		}
+	}
+	r.queries = slices.DeleteFunc(r.queries, func(query scoredQuery) bool {
+		reason, failed := reasons[query.ID]
+		if failed {
+			r.problems.Add(failedQuery, "%s (%s)", query.ID, reason)
+		}
+		return failed
+	})
+}
+
+// order returns the candidates' positions, best first. Ties keep the order they came in, as in a real query.
+func (q scoredQuery) order(arm string) []int {
+	scores := q.scores[arm]
+	order := make([]int, len(scores))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	return order
+}
+
+func (q scoredQuery) grade(position int) int { return q.Grades[q.Candidates[position].ID] }

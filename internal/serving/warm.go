@@ -1,0 +1,30 @@
+package serving
+
+import (
+	"cmp"
+
+	"match2/internal/warming"
+	"match2/reranker"
+	"match2/schema"
+)
+
+// NodeWarmth is a node's answer to rerank(warm: true).
+type NodeWarmth struct {
+	Node    string           `json:"node"`
+	Scorers []warming.Report `json:"scorers"`
+}
+
+// ModelsOf returns the models that score a collection's queries. An arm of weight 0 counts, as it may be about to start.
+func ModelsOf(settings schema.Settings) (models []string) {
+	if settings.Experiment == nil {
+		models = []string{cmp.Or(settings.Model, reranker.DefaultModel)}
+	} else {
+		for _, arm := range settings.Experiment.Arms {
+			models = append(models, arm.Model)
+		}
+	}
+	if settings.ShadowModel != "" {
+		models = append(models, settings.ShadowModel)
+	}
+	return models
+}

@@ -1,0 +1,234 @@
+package dedupe
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"match2/internal/weaviate"
+	"match2/internal/weaviate/search"
+)
+
+// letters is a collection of one-letter questions, scored by a table of ordered pairs.
+type letters struct {
+	stored string
+	finds  map[string]string // A question's hits; all questions if nil.
+	scores map[string]float64
+	// fail, if set, is asked before each request.
+	fail func(search.Request) error
+
+	mutex    sync.Mutex
+	searches int
+	scored   []string // Each pair, in the order asked.
+}
+
+func question(letter string) search.Question {
+	return search.Question{ID: letter, UUID: "uuid-" + letter, Text: letter}
+}
+
+func (l *letters) All(context.Context) iter.Seq2[search.Question, error] {
+	return func(yield func(search.Question, error) bool) {
+		for letter := range strings.SplitSeq(l.stored, "") {
+			if !yield(question(letter), nil) {
+				return
+			}
+		}
+	}
+}
+
+func (l *letters) Search(_ context.Context, request search.Request) ([]search.Hit, error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.fail != nil {
+		if err := l.fail(request); err != nil {
+			return nil, err
+		}
+	}
+	var hits []search.Hit
+	if request.Rerank == nil {
+		l.searches++
+		for letter := range strings.SplitSeq(l.stored, "") {
+			found := l.finds == nil || strings.Contains(l.finds[request.Text], letter)
+			if found && !slices.Contains(request.Exclude, question(letter).UUID) {
+				hits = append(hits, search.Hit{Question: question(letter)})
+			}
+		}
+		return hits, nil
+	}
+	for _, uuid := range request.Among {
+		letter := strings.TrimPrefix(uuid, "uuid-")
+		l.scored = append(l.scored, request.Text+letter)
+		if score := l.scores[request.Text+letter]; score >= request.Rerank.MinScore {
+			hits = append(hits, search.Hit{Question: question(letter), Score: score})
+		}
+	}
+	return hits, nil
+}
+
+func sixLetters() *letters {
+	return &letters{stored: "abcdef", scores: map[string]float64{"aa": 1, "ab": 0.6, "ba": 0.7, "cb": 0.55, "de": 0.9, "ed": 0.9, "fa": 0.4}}
+}
+
+var sixLettersResult = Result{Questions: 6, Searched: 6, Groups: 2, Pairs: []Pair{
+	{1, 0.9, question("d"), question("e")},
+	{2, 0.7, question("b"), question("a")},
+	{2, 0.55, question("c"), question("b")},
+}}
+
+func TestPairsComeOnceAndConnectIntoGroups(t *testing.T) {
+	var totals, reached []int
+	result, err := Find(t.Context(), sixLetters(), Options{
+		MinScore: 0.5, Parallel: 3,
+		OnStage:    func(_ string, total int) { totals, reached = append(totals, total), append(reached, 0) },
+		OnProgress: func(done int) { reached[len(reached)-1] = done },
+	})
+	require.NoError(t, err)
+	assert.Equal(t, sixLettersResult, result)
+	assert.Equal(t, []int{6, 30}, totals)
+	assert.Equal(t, totals, reached)
+}
+
+func TestEachPairIsScoredOnceWithFewCandidatesInUse(t *testing.T) {
+	const stored = "abcdefghijkl"
+	rapid.Check(t, func(t *rapid.T) {
+		collection := &letters{stored: stored, finds: map[string]string{}}
+		var want []string
+		for _, letter := range strings.Split(stored, "") {
+			others := strings.Split(strings.ReplaceAll(stored, letter, ""), "")
+			for _, found := range rapid.SliceOfNDistinct(rapid.SampledFrom(others), 0, 5, rapid.ID).Draw(t, letter) {
+				collection.finds[letter] += found
+				want = append(want, letter+found)
+			}
+		}
+		blockSize := rapid.IntRange(1, len(stored)+1).Draw(t, "block size")
+		_, err := Find(t.Context(), collection, Options{MinScore: 0.5, BlockSize: blockSize})
+		require.NoError(t, err)
+		require.ElementsMatch(t, want, collection.scored)
+
+		// A candidate is in use, and should stay cached, from its first score to its last.
+		lastUse, inUse := map[byte]int{}, map[byte]bool{}
+		for i, pair := range collection.scored {
+			lastUse[pair[1]] = i
+		}
+		for i, pair := range collection.scored {
+			inUse[pair[1]] = true
+			require.LessOrEqual(t, len(inUse), blockSize)
+			if lastUse[pair[1]] == i {
+				delete(inUse, pair[1])
+			}
+		}
+	})
+}
+
+func TestNeighboursShareABlock(t *testing.T) {
+	requests := 0
+	collection := &letters{
+		stored: "axbycz", finds: map[string]string{"a": "bc", "b": "ac", "c": "ab", "x": "yz", "y": "xz", "z": "xy"},
+		fail: func(search.Request) error { requests++; return nil },
+	}
+	_, err := Find(t.Context(), collection, Options{MinScore: 0.5, BlockSize: 3})
+	require.NoError(t, err)
+	assert.Equal(t, 12, requests, "one search and one rerank for each question")
+}
+
+func failFor(text string, err error) func(search.Request) error {
+	return func(request search.Request) error {
+		if strings.Contains(text, request.Text) {
+			return err
+		}
+		return nil
+	}
+}
+
+func TestOneBadQuestionIsSkipped(t *testing.T) {
+	collection := &letters{stored: "a b", fail: failFor("a", &weaviate.QueryError{Reason: "no"})}
+	var skipped []string
+	result, err := Find(t.Context(), collection, Options{MinScore: 0.5, OnSkip: func(err error) { skipped = append(skipped, err.Error()) }})
+	require.NoError(t, err)
+	assert.Equal(t, 1, result.Searched)
+	assert.Equal(t, []string{`question " ": it has no text`, `question "a": Weaviate refused the query: no`}, skipped)
+}
+
+func TestAFailingServerEndsTheRun(t *testing.T) {
+	for _, failure := range []error{errors.New("unreachable"), &weaviate.QueryError{Reason: "overloaded"}} {
+		for _, stored := range []string{"ab", "abcdefghijklmnop"} {
+			_, err := Find(t.Context(), &letters{stored: stored, fail: failFor(stored, failure)}, Options{})
+			require.ErrorIs(t, err, failure)
+		}
+	}
+}
+
+func findWithJournal(ctx context.Context, t *testing.T, collection *letters, path string) (Result, error) {
+	t.Helper()
+	journal, err := OpenJournal(path, "settings")
+	require.NoError(t, err)
+	result, findErr := Find(ctx, collection, Options{MinScore: 0.5, BlockSize: 4, Journal: journal})
+	_, err = journal.Close()
+	require.NoError(t, err)
+	return result, findErr
+}
+
+func TestARunCutShortAnywhereGoesOnWithoutRepeats(t *testing.T) {
+	for allowed := 1; allowed < 18; allowed++ {
+		path, collection, requests := filepath.Join(t.TempDir(), "progress"), sixLetters(), 0
+		ctx, cancel := context.WithCancel(t.Context())
+		collection.fail = func(search.Request) error {
+			if requests++; requests > allowed {
+				cancel()
+			}
+			return ctx.Err()
+		}
+		_, err := findWithJournal(ctx, t, collection, path)
+		cancel()
+		require.ErrorIs(t, err, context.Canceled)
+		// As a crash in the middle of a write leaves it.
+		recorded, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(path, append(recorded, `{"question":"`...), 0o600))
+
+		collection.fail = nil
+		for range 2 {
+			result, err := findWithJournal(t.Context(), t, collection, path)
+			require.NoError(t, err)
+			assert.Equal(t, sixLettersResult, result)
+			assert.Equal(t, 6, collection.searches)
+			assert.Len(t, collection.scored, 30)
+		}
+	}
+}
+
+func TestGoingOnFollowsTheCollection(t *testing.T) {
+	path, collection := filepath.Join(t.TempDir(), "progress"), sixLetters()
+	_, err := findWithJournal(t.Context(), t, collection, path)
+	require.NoError(t, err)
+
+	collection.stored, collection.scores["gf"] = "acdefg", 0.8
+	result, err := findWithJournal(t.Context(), t, collection, path)
+	require.NoError(t, err)
+	assert.Equal(t, []Pair{{1, 0.9, question("d"), question("e")}, {2, 0.8, question("g"), question("f")}}, result.Pairs)
+
+	_, err = OpenJournal(path, "another model")
+	require.ErrorContains(t, err, `other settings ("settings")`)
+	assert.FileExists(t, path)
+}
+
+func TestWriters(t *testing.T) {
+	pairs := []Pair{{1, 0.75, search.Question{ID: "007", Text: "=1+\"1\"\n"}, search.Question{ID: "12", Text: "a;=b <é>"}}}
+	var csv, jsonLines strings.Builder
+	require.NoError(t, WriteCSV(&csv, pairs))
+	require.NoError(t, WriteJSONLines(&jsonLines, pairs))
+	assert.Equal(t, "\ufeffgroup,score,id,question,duplicate_id,duplicate_question\n"+
+		`1,0.7500,"'007","'=1+""1""","12","a;=b <é>"`+"\n", csv.String())
+	assert.JSONEq(t, `{"group":1,"score":0.75,"id":"007","question":"=1+\"1\"\n","duplicate_id":"12","duplicate_question":"a;=b <é>"}`,
+		jsonLines.String())
+}

@@ -1,0 +1,89 @@
+package dedupe
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"slices"
+
+	"match2/internal/weaviate/search"
+)
+
+// key names a question together with its text, so that a run does not go on with stale work for one
+// that was edited.
+type key string
+
+func keyOf(question search.Question) key {
+	sum := sha256.Sum256([]byte(question.UUID + question.Text))
+	return key(base64.RawURLEncoding.EncodeToString(sum[:9]))
+}
+
+// step is a finished request: a search if nothing was Scored.
+type step struct {
+	Question key             `json:"question"`
+	Found    []key           `json:"found,omitempty"`
+	Scored   []key           `json:"scored,omitempty"`
+	Likely   map[key]float64 `json:"likely,omitempty"` // Those of Scored that reached the lowest score.
+}
+
+// node is a question and what is left to do for it.
+type node struct {
+	search.Question
+	key      key
+	searched bool
+	unscored []*node
+}
+
+// state is what the steps so far add up to.
+type state struct {
+	nodes []*node
+	byKey map[key]*node
+	best  map[[2]string]Pair // By both UUIDs, in order.
+}
+
+func newState() *state { return &state{byKey: map[key]*node{}, best: map[[2]string]Pair{}} }
+
+func (s *state) add(question search.Question) {
+	added := &node{Question: question, key: keyOf(question)}
+	s.nodes, s.byKey[added.key] = append(s.nodes, added), added
+}
+
+// apply passes over the questions that the collection did not hold when this run began.
+func (s *state) apply(done step) {
+	question := s.byKey[done.Question]
+	if question == nil {
+		return
+	}
+	question.searched = true
+	for _, found := range done.Found {
+		if candidate := s.byKey[found]; candidate != nil {
+			question.unscored = append(question.unscored, candidate)
+		}
+	}
+	question.unscored = slices.DeleteFunc(question.unscored, func(n *node) bool { return slices.Contains(done.Scored, n.key) })
+	for likely, score := range done.Likely {
+		if duplicate := s.byKey[likely]; duplicate != nil {
+			s.keep(Pair{Question: question.Question, Duplicate: duplicate.Question, Score: score})
+		}
+	}
+}
+
+// keep remembers the better of a pair's two directions. They differ, as only the candidate brings its
+// answer.
+func (s *state) keep(pair Pair) {
+	from, to := pair.Question.UUID, pair.Duplicate.UUID
+	both := [2]string{min(from, to), max(from, to)}
+	if other, seen := s.best[both]; !seen || comparePairs(pair, other) < 0 {
+		s.best[both] = pair
+	}
+}
+
+func (s *state) result() Result {
+	result := Result{Questions: len(s.nodes)}
+	for _, question := range s.nodes {
+		if question.searched && len(question.unscored) == 0 {
+			result.Searched++
+		}
+	}
+	result.Pairs, result.Groups = group(s.best)
+	return result
+}

@@ -1,0 +1,122 @@
+// Package doctor inspects a running cluster, changes nothing, and says what to do.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/weaviate"
+	"match2/internal/weaviate/scan"
+)
+
+// Level says how much a finding matters.
+type Level string
+
+// The levels.
+const (
+	OK      Level = "ok"
+	Note    Level = "note"    // worth knowing before the next step
+	Warning Level = "warning" // works, but worse than it could
+	Problem Level = "problem" // queries fail, or scores cannot be trusted
+)
+
+// Finding is the outcome of one check.
+type Finding struct {
+	Level      Level  `json:"level"`
+	Check      string `json:"check"`
+	Collection string `json:"collection,omitempty"`
+	Text       string `json:"text"`
+	Advice     string `json:"advice,omitempty"`
+}
+
+// Options say what to inspect.
+type Options struct {
+	Collection string // empty for all
+	Sample     int    // questions to read in each collection; 0 for all
+	Leaving    bool   // check only the way back to stock Weaviate
+	BuiltOn    string // the version of Weaviate that bin/weaviate is made from, such as v1.39.0
+
+	// Replicas are match2 serve's addresses, and Nodes further members of the cluster.
+	Replicas   []string
+	ReplicaKey string
+	Nodes      []*weaviate.Client
+}
+
+type examination struct {
+	Options
+	client      *weaviate.Client
+	server      weaviate.Server
+	collections weaviate.Collections
+	findings    []Finding
+}
+
+// Examine runs every check. One that cannot be run becomes a finding; an error means that none could.
+func Examine(ctx context.Context, client *weaviate.Client, options Options) (findings []Finding, err error) {
+	e := &examination{Options: options, client: client}
+	if e.server, err = client.Server(ctx); err != nil {
+		return nil, err
+	}
+	if e.collections, err = client.Collections(ctx); err != nil {
+		return nil, err
+	}
+	chosen := e.all()
+	if options.Collection != "" {
+		class, err := client.Collection(ctx, options.Collection)
+		if err != nil {
+			return nil, err
+		}
+		chosen = []*models.Class{class}
+	}
+	hidden := scan.CheckSeesAll(ctx, client)
+	if options.Leaving {
+		if hidden != nil && options.Collection == "" {
+			e.add(Problem, "read", "", "some collections may be hidden: "+hidden.Error(), "")
+		}
+		e.checkLeaving(ctx, chosen)
+		return e.findings, ctx.Err()
+	}
+	e.checkVersion()
+	e.checkNodes(ctx)
+	e.checkModules()
+	e.checkUnnamedRerankers()
+	e.checkReplicas(ctx)
+	if hidden != nil {
+		e.add(Warning, "read", "", "some collections may be hidden, and no settings or texts were inspected: "+hidden.Error(), "")
+	}
+	for _, class := range chosen {
+		e.checkNames(class)
+		if hidden == nil {
+			e.checkCollection(ctx, class)
+		}
+	}
+	return e.findings, ctx.Err()
+}
+
+// all returns the collections, sorted by name.
+func (e *examination) all() (classes []*models.Class) {
+	for _, name := range slices.Sorted(maps.Keys(e.collections)) {
+		classes = append(classes, e.collections[name])
+	}
+	return classes
+}
+
+// add leaves out a finding that several checks come upon.
+func (e *examination) add(level Level, check, collection, text, advice string) {
+	if finding := (Finding{level, check, collection, text, advice}); !slices.Contains(e.findings, finding) {
+		e.findings = append(e.findings, finding)
+	}
+}
+
+// listOf joins names, up to a number that can be read.
+func listOf(names []string) string {
+	const most = 50
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,183 @@
+// Package enable gives a filled collection its reranker, and takes that back as far as Weaviate allows.
+package enable
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/weaviate"
+	"match2/internal/weaviate/scan"
+	"match2/schema"
+)
+
+// Reranker is a module with its settings for one collection.
+type Reranker struct {
+	Module   string        `json:"module"`
+	Settings scan.Settings `json:"settings"`
+}
+
+// Options say what to enable.
+type Options struct {
+	Collection   string
+	Reranker            // its settings go over those that the collection has for it
+	LinkFrom     string // "Collection.reference" by which answers link to questions, or empty
+	LinkExisting bool   // allows links to be added to a reference that is the operator's own
+	DryRun       bool
+
+	OnSkip     func(error)
+	OnProgress func(answersRead int)
+}
+
+// Result is what was done, or what a dry run would do.
+type Result struct {
+	Now      Reranker
+	Replaced *Reranker
+	Linked   int
+}
+
+// Enable checks everything first, then fills the reference if asked, and switches the reranker last.
+func Enable(ctx context.Context, client *weaviate.Client, options Options) (Result, error) {
+	server, class, err := inspect(ctx, client, options.Collection)
+	if err == nil {
+		err = requireEnabled(server, options.Module)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Now: Reranker{options.Module, scan.SettingsIn(class, options.Module).With(options.Settings)}}
+	if options.Module == schema.ModuleName {
+		if result.Linked, err = prepare(ctx, client, server, class, result.Now.Settings, options); err != nil {
+			return result, err
+		}
+	}
+	for _, module := range server.RerankersOf(class) {
+		// What an undo has left of reranker-match2 is not worth bringing back.
+		if settings := scan.SettingsIn(class, module).With(nil); module != options.Module && (module != schema.ModuleName || len(settings) > 0) {
+			result.Replaced = &Reranker{module, settings}
+		}
+	}
+	if options.DryRun {
+		return result, nil
+	}
+	_, earlier := splitDescription(class.Description)
+	return result, store(ctx, client, server, class, result.Now, cmp.Or(result.Replaced, earlier))
+}
+
+// prepare checks the settings of reranker-match2, and fills the reference that they name if asked.
+func prepare(ctx context.Context, client *weaviate.Client, server weaviate.Server, class *models.Class,
+	settings scan.Settings, options Options,
+) (linked int, err error) {
+	if err := settings.Complete(class); err != nil {
+		return 0, err
+	}
+	collections, err := client.Collections(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var links *linker
+	if options.LinkFrom != "" {
+		if err := scan.CheckSeesAll(ctx, client); err != nil {
+			return 0, err
+		}
+		if links, err = newLinker(class, collections, settings, options); err != nil {
+			return 0, err
+		}
+		class = links.withReference()
+	}
+	layout, err := settings.Layout(class, collections.Lookup)
+	if errors.Is(err, schema.ErrNotYet) && scan.CheckSeesAll(ctx, client) != nil {
+		err = fmt.Errorf("%w; if it exists, give this key read_collections on it", err)
+	}
+	if err == nil {
+		err = layout.CheckModels(server)
+	}
+	if err != nil || links == nil {
+		return 0, err
+	}
+	return links.fill(ctx, client)
+}
+
+// Link only fills the reference, as combine needs it on a Weaviate without the module. It returns the number of new links.
+func Link(ctx context.Context, client *weaviate.Client, options Options) (int, error) {
+	server, class, err := inspect(ctx, client, options.Collection)
+	if err != nil {
+		return 0, err
+	}
+	return prepare(ctx, client, server, class, scan.SettingsIn(class, schema.ModuleName).With(options.Settings), options)
+}
+
+// Undo brings back the reranker that Enable replaced. If there was none, it empties the settings
+// of reranker-match2, whose name Weaviate cannot remove from a collection.
+func Undo(ctx context.Context, client *weaviate.Client, collection string, dryRun bool) (Result, error) {
+	server, class, err := inspect(ctx, client, collection)
+	if err != nil {
+		return Result{}, err
+	}
+	_, earlier := splitDescription(class.Description)
+	result := Result{Now: *cmp.Or(earlier, &Reranker{schema.ModuleName, scan.Settings{}})}
+	switch {
+	case earlier == nil && !schema.Named(class):
+		return Result{}, fmt.Errorf("there is nothing to undo: %s does not name %s", class.Class, schema.ModuleName)
+	case schema.Named(class) && !slices.Contains(server.Rerankers(), schema.ModuleName):
+		return Result{}, fmt.Errorf("only a Weaviate with %s enabled can change that module's settings; "+
+			"undo before going back to stock Weaviate", schema.ModuleName)
+	}
+	if err := requireEnabled(server, result.Now.Module); err != nil {
+		return Result{}, err
+	}
+	for _, module := range server.RerankersOf(class) {
+		result.Replaced = &Reranker{module, scan.SettingsIn(class, module).With(nil)}
+	}
+	if dryRun {
+		return result, nil
+	}
+	return result, store(ctx, client, server, class, result.Now, nil)
+}
+
+func inspect(ctx context.Context, client *weaviate.Client, collection string) (weaviate.Server, *models.Class, error) {
+	server, err := client.Server(ctx)
+	if err != nil {
+		return server, nil, err
+	}
+	nodes, _ := client.Nodes(ctx) // The key need not have read_nodes.
+	if err := scan.CheckOneBuild(nodes); err != nil {
+		return server, nil, fmt.Errorf("%w, and might store different settings; finish replacing them first", err)
+	}
+	class, err := client.Collection(ctx, collection)
+	return server, class, err
+}
+
+// requireEnabled matters because Weaviate accepts any module's name, and then never lets go of it.
+func requireEnabled(server weaviate.Server, module string) error {
+	if slices.Contains(server.Rerankers(), module) {
+		return nil
+	}
+	fix := "add it to ENABLE_MODULES"
+	if module == schema.ModuleName {
+		fix = "run bin/weaviate with it in ENABLE_MODULES, or keep stock Weaviate and use match2 combine"
+	}
+	return fmt.Errorf("this Weaviate has no reranker %q (it has %s); %s", module, cmp.Or(strings.Join(server.Rerankers(), ", "), "none"), fix)
+}
+
+// store makes now the collection's only reranker, and records in the same update what an undo brings back.
+func store(ctx context.Context, client *weaviate.Client, server weaviate.Server, class *models.Class, now Reranker, replaced *Reranker) error {
+	return client.EditCollection(ctx, class.Class, func(definition map[string]any) {
+		config, _ := definition["moduleConfig"].(map[string]any)
+		if config == nil {
+			config = map[string]any{}
+		}
+		for _, module := range server.Rerankers() {
+			delete(config, module)
+		}
+		config[now.Module] = now.Settings
+		description, _ := definition["description"].(string)
+		own, _ := splitDescription(description)
+		definition["moduleConfig"], definition["description"] = config, joinDescription(own, replaced)
+	})
+}

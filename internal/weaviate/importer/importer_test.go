@@ -1,0 +1,52 @@
+package importer
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/dataset/archive"
+	"match2/internal/weaviate"
+	"match2/schema"
+)
+
+// With other ids, importing into an existing collection would copy every object.
+func TestIDsNeverChange(t *testing.T) {
+	assert.Equal(t, "8e199c60-52fb-5a4e-9373-05f207bcfa7a", QuestionUUID("007"))
+	assert.Equal(t, "4641db96-f85b-5033-ba3e-2ea9a95867e6", AnswerUUID("007"))
+}
+
+func TestBatchesAreBoundedAndKeepWhatPrecedesAnError(t *testing.T) {
+	failure := errors.New("cut short")
+	questions := func(yield func(archive.Question, error) bool) {
+		yield(archive.Question{Answer: strings.Repeat("x", batchBytes)}, nil)
+		for range batchQuestions + 2 {
+			yield(archive.Question{Title: "Why?"}, nil)
+		}
+		yield(archive.Question{}, failure)
+	}
+	var sizes []int
+	var last error
+	for batch, err := range batches(questions) {
+		sizes, last = append(sizes, len(batch)), err
+	}
+	assert.Equal(t, []int{1, batchQuestions, 2, 0}, sizes)
+	assert.Equal(t, failure, last)
+}
+
+func TestNewCollectionsSatisfyTheModuleAndLeakNoLabels(t *testing.T) {
+	questions, answers := questionDefinition("Q", "A", defaultVectorizer, false), answerDefinition("A", false)
+	settings, err := schema.SettingsOf(questions)
+	require.NoError(t, err)
+	linked, err := settings.Check(questions, func(string) *models.Class { return answers })
+	require.NoError(t, err)
+	assert.Equal(t, []*models.Class{answers}, linked)
+
+	duplicates := weaviate.Property(questions, DuplicatesProperty)
+	assert.False(t, *duplicates.IndexSearchable)
+	assert.Equal(t, map[string]any{defaultVectorizer: map[string]any{"skip": true, "vectorizePropertyName": false}}, duplicates.ModuleConfig)
+}

@@ -1,0 +1,59 @@
+package search
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/internal/weaviate"
+	"match2/reranker"
+	"match2/schema"
+)
+
+func linkedSearcher() *Searcher {
+	return &Searcher{settings: schema.Settings{
+		QuestionProperties: []string{"title", "tags"}, Answer: schema.AnswerPath{Reference: "answers", Property: "body"},
+	}}
+}
+
+func decode(t *testing.T, text string) (found object) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal([]byte(text), &found))
+	return found
+}
+
+func TestAHitShowsTheAnswerThatWasScored(t *testing.T) {
+	hit, err := linkedSearcher().hit(decode(t, `{"title": "Why?", "tags": ["a", "b"], "sourceId": null,
+		"answers": [{"body": "First", "_additional": {"id": "x"}}, {"body": "Scored", "_additional": {"id": "y"}}],
+		"_additional": {"id": "u", "rerank": [{"score": 0.25, "answerId": "y", "model": "m"}]}}`), true)
+	require.NoError(t, err)
+	assert.Equal(t, Hit{Question{ID: "u", UUID: "u", Text: "Why?\na\nb"}, "Scored", 0.25, "m"}, hit)
+}
+
+func TestOnlyAModelsScoreCounts(t *testing.T) {
+	_, err := linkedSearcher().hit(decode(t, `{"_additional": {"rerank": [{"score": -1}]}}`), true)
+	var refusal *weaviate.QueryError
+	require.ErrorAs(t, err, &refusal)
+	assert.Contains(t, refusal.Reason, "onFailure")
+
+	_, err = linkedSearcher().hit(decode(t, `{"_additional": {"rerank": null}}`), true)
+	assert.ErrorContains(t, err, "without a score")
+}
+
+func TestTheThresholdIsTheModels(t *testing.T) {
+	s := linkedSearcher()
+	model, err := s.Model("")
+	require.NoError(t, err)
+	assert.Equal(t, reranker.Model{Name: reranker.DefaultModel, Threshold: DefaultThreshold}, model)
+
+	s.models, s.settings.Model = []reranker.Model{{Name: "a", Threshold: 0.3}, {Name: "b", Threshold: 0.8}}, "b"
+	for name, want := range map[string]reranker.Model{"": s.models[1], "a": s.models[0]} {
+		model, err = s.Model(name)
+		require.NoError(t, err)
+		assert.Equal(t, want, model)
+	}
+	_, err = s.Model("c")
+	assert.ErrorContains(t, err, "its models are a, b")
+}

@@ -1,0 +1,71 @@
+package warm
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"match2/internal/backstage"
+	"match2/internal/document"
+	"match2/internal/weaviate"
+	"match2/internal/weaviate/scan"
+	"match2/reranker"
+)
+
+// documents yields a tenant's questions page by page, as they are scored. An error ends the sequence.
+type documents func(context.Context, *weaviate.Client) iter.Seq2[[]reranker.Document, error]
+
+// toReplicas reads the texts here, and sends them to each replica.
+func toReplicas(client *weaviate.Client, read documents, replicas backstage.Warmer, models []string) route {
+	return func(ctx context.Context, tenant string) iter.Seq2[page, error] {
+		return mapped(read(ctx, client.AsTenant(tenant)), func(documents []reranker.Document) (page, error) {
+			request := backstage.WarmRequestFor(models, documents)
+			return untilFinished(ctx, func() (page, error) {
+				scorers, err := replicas.Warm(ctx, request)
+				return page{questions: len(documents), scorers: scorers}, err
+			})
+		})
+	}
+}
+
+func linkedDocuments(layout scan.Layout) documents {
+	return func(ctx context.Context, client *weaviate.Client) iter.Seq2[[]reranker.Document, error] {
+		return mapped(layout.Questions(ctx, client), func(questions []scan.Question) (read []reranker.Document, _ error) {
+			for _, question := range questions {
+				read = append(read, question.Document)
+			}
+			return read, nil
+		})
+	}
+}
+
+// combinedDocuments reads the stored values, stale or not, because those are what a stock reranker sends.
+func combinedDocuments(collection, property string) documents {
+	return func(ctx context.Context, client *weaviate.Client) iter.Seq2[[]reranker.Document, error] {
+		return mapped(scan.Pages(ctx, client, collection, property), func(objects []scan.Object) (read []reranker.Document, _ error) {
+			for _, object := range objects {
+				text, _ := object[property].(string)
+				split, err := document.Split(text)
+				if err != nil {
+					return nil, fmt.Errorf("question %s: %w", object.ID(), err)
+				}
+				read = append(read, split)
+			}
+			return read, nil
+		})
+	}
+}
+
+func mapped[From, To any](pages iter.Seq2[From, error], convert func(From) (To, error)) iter.Seq2[To, error] {
+	return func(yield func(To, error) bool) {
+		for from, err := range pages {
+			var to To
+			if err == nil {
+				to, err = convert(from)
+			}
+			if !yield(to, err) || err != nil {
+				return
+			}
+		}
+	}
+}

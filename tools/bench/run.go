@@ -1,0 +1,143 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"match2/internal/bundle"
+	"match2/internal/dataset/archive"
+	"match2/internal/env"
+)
+
+const keptFolder = ".build/bench"
+
+// bench is one run.
+type bench struct {
+	options
+	config     env.Config
+	model      *bundle.Bundle
+	pairTokens int
+	threads    int
+	device     string
+	folder     string // what is kept between runs
+	progress   io.Writer
+
+	questions []archive.Question
+	workload  workload
+	server    *server
+	entrants  []*entrant
+	stops     []func()
+
+	results  map[cell]*result
+	failures []error
+}
+
+func run(ctx context.Context, o options, output, progress io.Writer) error {
+	started := time.Now()
+	b := &bench{options: o, progress: progress, results: map[cell]*result{}}
+	defer func() {
+		for _, stop := range slices.Backward(b.stops) {
+			stop()
+		}
+	}()
+	if err := b.prepare(ctx); err != nil {
+		return err
+	}
+	stored, err := storedBytes(b.model, b.questions)
+	if err != nil {
+		return err
+	}
+	for _, c := range choose(b.contenders, b.device) {
+		if err := b.enter(ctx, c); err != nil {
+			return fmt.Errorf("starting %s: %w", c.name, err)
+		}
+	}
+	if b.measure(ctx); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	b.report(ctx, output, stored, time.Since(started))
+	return errors.Join(b.failures...)
+}
+
+func (b *bench) prepare(ctx context.Context) (err error) {
+	var queries []archive.Question
+	if b.questions, queries, err = readSet(b.options); err != nil {
+		return err
+	}
+	if b.config, err = env.Load(); err != nil {
+		return err
+	}
+	home := bundle.Home(b.config.Home)
+	if b.model, err = home.Open(match2); err != nil {
+		return err
+	}
+	rival, err := home.Open(crossEncoder)
+	if err != nil {
+		return err
+	}
+	b.pairTokens, b.threads = rival.Tokens.Pair, cmp.Or(b.config.Threads, runtime.GOMAXPROCS(0))
+	if err := b.chooseDevice(ctx); err != nil {
+		return err
+	}
+	// The imported vectors depend on the encoder's weights, and on nothing else of the bundle.
+	name := digest([]any{b.questions, b.model.Pretrained, b.model.Files[bundle.Weights]})
+	if b.folder, err = filepath.Abs(filepath.Join(keptFolder, name)); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(b.folder, 0o750); err != nil {
+		return err
+	}
+	b.workload, err = b.loadWorkload(ctx, queries)
+	return err
+}
+
+// chooseDevice has the engine resolve MATCH2_DEVICE, so that Python does not take a GPU that the engine lacks.
+func (b *bench) chooseDevice(ctx context.Context) error {
+	if b.device = b.config.Device; b.device == cpu {
+		return nil
+	}
+	probe, err := b.startWorker(ctx, contender{model: match2})
+	if err != nil {
+		return fmt.Errorf("opening the engine: %w", err)
+	}
+	probe.stop()
+	b.device = deviceName(probe.RunsOn)
+	return nil
+}
+
+func (b *bench) enter(ctx context.Context, c contender) error {
+	e := &entrant{contender: c, warmSizes: map[int]bool{}}
+	b.entrants = append(b.entrants, e)
+	if c.host == inWeaviate {
+		server, err := b.weaviate(ctx)
+		if err != nil {
+			return err
+		}
+		e.player = searcher{server, c, b.workload.Lists}
+		e.runsOn, err = describeEngine(b.config, b.device, match2)
+		return err
+	}
+	fmt.Fprintln(b.progress, "Starting", c.name)
+	w, err := b.startWorker(ctx, c)
+	if err != nil {
+		return err
+	}
+	e.player, e.runsOn, b.stops = w, w.RunsOn, append(b.stops, w.stop)
+	return nil
+}
+
+// digest names what is kept after what it was made from.
+func digest(source any) string {
+	hash := sha256.New()
+	fmt.Fprint(hash, source)
+	return fmt.Sprintf("%x", hash.Sum(nil)[:6])
+}

@@ -1,0 +1,52 @@
+// Command dist packs, installs or uninstalls the built programs. make dist, make install and make uninstall run it.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"match2/internal/bundle"
+	"match2/internal/bundle/fetch"
+	"match2/internal/env"
+	"match2/tools/dist"
+)
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "match2:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	output := flag.String("o", "dist", "folder for the archive")
+	prefix := flag.String("prefix", "", "folder to install under")
+	staging := flag.String("destdir", "", "folder to put before the prefix")
+	checkOnly := flag.Bool("check", false, "only check and fetch what the step needs besides the programs")
+	flag.Parse()
+	config, err := env.Load()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	steps := dist.Steps{
+		Fetcher:    fetch.Fetcher{Home: bundle.Home(config.Home), From: config.FetchFrom, Repair: true, Progress: os.Stderr},
+		OwnLibrary: config.Library != "", CheckOnly: *checkOnly, Out: os.Stdout,
+	}
+	switch flag.Arg(0) {
+	case "archive":
+		return steps.Archive(ctx, *output)
+	case "install":
+		return steps.Install(ctx, *staging, *prefix)
+	case "uninstall":
+		return steps.Uninstall(*staging, *prefix)
+	default:
+		return errors.New("name a step after the flags: archive, install or uninstall")
+	}
+}

@@ -1,0 +1,122 @@
+package weaviatebuild
+
+import (
+	"fmt"
+	"strings"
+)
+
+// edit changes one place of Weaviate's source. In text, $0 stands for the anchor.
+type edit struct {
+	file   string
+	why    string
+	anchor string
+	text   string
+}
+
+var edits = []edit{
+	{
+		"adapters/handlers/rest/configure_api.go", "register the module",
+		"if _, ok := enabledModules[modrerankertransformers.Name]; ok {",
+		`if _, ok := enabledModules[match2.Name]; ok {
+		appState.Modules.Register(match2.Enable(func() match2.Host {
+			return match2.Host{Objects: appState.DB, Authorizer: appState.Authorizer, Schema: appState.SchemaManager, Modules: appState.Modules}
+		}))
+	}
+	$0`,
+	},
+	{
+		"usecases/traverser/traverser_get.go", "see a query's tenant, caller and text",
+		"return t.explorer.GetClass(ctx, params)",
+		"if err := match2.PrepareQuery(ctx, principal, &params); err != nil { return nil, err }; $0",
+	},
+	{
+		"usecases/traverser/explorer_hybrid.go", "score a hybrid search once",
+		"subsearchWrap.HybridSearch = nil",
+		"$0; subsearchWrap.AdditionalProperties.ModuleParams = match2.WithoutPlan(params.AdditionalProperties.ModuleParams)",
+	},
+	{
+		"usecases/modules/modules.go", "rerank before generate",
+		"for name, value := range moduleParams {",
+		"for name, value := range match2.PlanFirst(moduleParams) {",
+	},
+	{
+		"adapters/handlers/graphql/local/get/class_builder_fields.go", "see GraphQL variables",
+		"resolver.GetClass(p.Context,",
+		"resolver.GetClass(match2.WithVariables(p.Context, p.Info.VariableValues),",
+	},
+	{
+		"usecases/schema/class.go", "check the settings of a new collection",
+		"// migrate only after validation in completed\n\th.migrateClassSettings(cls)",
+		"if err := match2.CheckCollection(ctx, cls); err != nil { return nil, 0, err } $0",
+	},
+	{
+		"usecases/schema/class.go", "check the settings of an updated collection",
+		"return UpdateClassInternal(h, ctx, className, updated)",
+		"if err := match2.CheckCollection(ctx, updated); err != nil { return err }; $0",
+	},
+	{
+		"adapters/handlers/rest/server.go", "learn --host",
+		"s.handler = configureAPI(s.api)",
+		`match2.ListenOn(s.Host); if s.TLSHost != "" { match2.ListenOn(s.TLSHost) }; $0`,
+	},
+	{
+		"adapters/handlers/grpc/server.go", "keep gRPC to --host",
+		"fmt.Sprintf(\":%d\",\n\t\tstate.ServerConfig.Config.GRPC.Port)",
+		"match2.ListenHost() + $0",
+	},
+	{
+		"adapters/handlers/rest/configure_api.go", "keep metrics to --host",
+		`fmt.Sprintf(":%d", appState.ServerConfig.Config.Monitoring.Port)`,
+		"match2.ListenHost() + $0",
+	},
+	{
+		"adapters/handlers/rest/configure_api.go", "keep profiling to --host",
+		`fmt.Sprintf(":%d", port), debugHandler`,
+		"match2.ListenHost() + $0",
+	},
+	{
+		"adapters/handlers/rest/clusterapi/serve.go", "keep the cluster's data port to CLUSTER_BIND_ADDR",
+		`fmt.Sprintf(":%d", port)`,
+		"match2.BeforePort(appState.ServerConfig.Config.Cluster.BindAddr) + $0",
+	},
+}
+
+var importHook = edit{why: "import the hooks", anchor: "\nimport (", text: `$0 match2 "match2/module/hook"`}
+
+// addedFiles link the module in from Weaviate's main package, so that changing it recompiles nothing else.
+var addedFiles = map[string]string{
+	"cmd/weaviate-server/match2.go": "package main\n\nimport _ \"match2/module/register\"\n",
+}
+
+func (e edit) apply(source string) (string, error) {
+	if count := strings.Count(source, e.anchor); count != 1 {
+		return "", fmt.Errorf("the insertion point to %s, %q, occurs %d times instead of once; "+
+			"use the Weaviate version that go.mod names, or adapt tools/weaviatebuild/edits.go", e.why, e.anchor, count)
+	}
+	return strings.Replace(source, e.anchor, strings.ReplaceAll(e.text, "$0", e.anchor), 1), nil
+}
+
+// edited returns the content of every file that differs from Weaviate's own.
+func edited(read func(file string) ([]byte, error)) (map[string]string, error) {
+	files := map[string]string{}
+	for _, e := range edits {
+		source, seen := files[e.file]
+		var err error
+		if !seen {
+			var content []byte
+			if content, err = read(e.file); err == nil {
+				source, err = importHook.apply(string(content))
+			}
+		}
+		if err == nil {
+			files[e.file], err = e.apply(source)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot add the module to Weaviate's %s: %w", e.file, err)
+		}
+	}
+	for file, content := range addedFiles {
+		files[file] = content
+	}
+	return files, nil
+}
