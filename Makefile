@@ -59,7 +59,7 @@ uninstall: check-go
 
 # The longest package goes first, so that it does not run alone at the end.
 test: check-python fetch bin/weaviate .build/weaviate-stock $(VENV) $(GOTESTSUM)
-	$(GO_TEST) ./internal/wordpiece $$(go list ./... | grep -v /integration/cluster)
+	$(GO_TEST) ./onnx/internal/tokenizer $$(go list ./... | grep -v /integration/cluster)
 	cd train && OMP_NUM_THREADS=1 ../.venv/bin/pytest -q -rs
 
 test-cluster: fetch bin/weaviate bin/weaviate-remote $(GOTESTSUM)

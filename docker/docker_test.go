@@ -18,7 +18,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"match2/internal/cli"
-	"match2/internal/env"
+	"match2/internal/config"
 )
 
 func read(t *testing.T, name string) string {
@@ -97,7 +97,7 @@ func TestVariablesExist(t *testing.T) {
 	for _, name := range named(t, `\b([A-Z][A-Z0-9]+(?:_[A-Z0-9]+)+)\b`) {
 		switch {
 		case strings.HasPrefix(name, "MATCH2_"):
-			require.Contains(t, env.Help(), " "+name+" ")
+			require.Contains(t, config.Help(), " "+name+" ")
 		case strings.HasSuffix(name, "_IMAGE") || name == "FETCH_TARGET":
 			require.Contains(t, read(t, "Dockerfile"), "ARG "+name+"=")
 		case strings.HasPrefix(name, "ORT_"):

@@ -10,10 +10,9 @@ import (
 	"github.com/weaviate/weaviate/entities/modulecapabilities"
 	"github.com/weaviate/weaviate/entities/moduletools"
 
-	"match2/internal/backstage"
+	"match2/internal/config"
 	"match2/internal/serving"
 	"match2/internal/serving/exposure"
-	"match2/internal/version"
 	"match2/module/hook"
 	"match2/reranker"
 )
@@ -35,7 +34,7 @@ type module struct {
 	log       logrus.FieldLogger
 	node      string
 	scorer    reranker.Scorer
-	warmer    backstage.Warmer
+	warmer    reranker.Warmer
 	local     loader
 	closer    io.Closer
 	queue     *serving.Queue
@@ -66,7 +65,7 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 	}
 	registerer := params.GetMetricsRegisterer()
 	m.node = params.GetConfig().Cluster.Hostname
-	m.warmer = backstage.WarmerOf(config.Scorer)
+	m.warmer, _ = config.Scorer.(reranker.Warmer)
 	m.local, _ = config.Scorer.(loader)
 	m.closer, _ = config.Scorer.(io.Closer)
 	m.scorer = serving.Measured(config.Scorer, registerer)
@@ -88,7 +87,7 @@ func (m *module) Close() error {
 
 // MetaInfo never fails: clients call /v1/meta to connect, and must not need the scorer for that.
 func (m *module) MetaInfo() (map[string]any, error) {
-	meta := map[string]any{"name": "Match2", "version": version.Release}
+	meta := map[string]any{"name": "Match2", "version": config.Release}
 	if models, err := m.models(context.Background()); err != nil {
 		meta["error"] = err.Error()
 	} else {

@@ -8,10 +8,8 @@ import (
 
 	"github.com/weaviate/weaviate/entities/search"
 
-	"match2/internal/backstage"
 	"match2/internal/serving"
 	"match2/internal/serving/exposure"
-	"match2/internal/warming"
 	"match2/module/hook"
 	"match2/reranker"
 )
@@ -20,7 +18,7 @@ import (
 func (m *module) warm(ctx context.Context, r *run) ([]search.Result, error) {
 	scorers, err := m.warmScorers(ctx, r)
 	if errors.Is(err, reranker.ErrBusy) {
-		scorers, err = []warming.Report{{Unfinished: true}}, nil
+		scorers, err = []reranker.WarmReport{{Unfinished: true}}, nil
 	}
 	var report []byte
 	if err == nil {
@@ -38,7 +36,7 @@ func (m *module) warm(ctx context.Context, r *run) ([]search.Result, error) {
 	return r.results(all), nil
 }
 
-func (m *module) warmScorers(ctx context.Context, r *run) ([]warming.Report, error) {
+func (m *module) warmScorers(ctx context.Context, r *run) ([]reranker.WarmReport, error) {
 	if m.warmer == nil {
 		return nil, errors.New("its scorer cannot be warmed")
 	}
@@ -51,7 +49,7 @@ func (m *module) warmScorers(ctx context.Context, r *run) ([]warming.Report, err
 	if err != nil {
 		return nil, err
 	}
-	request := backstage.WarmRequestFor(serving.ModelsOf(r.settings), documents)
+	request := reranker.WarmRequest{Models: serving.ModelsOf(r.settings), Candidates: reranker.CandidatesOf(documents)}
 	if len(request.Candidates) > reranker.MaxCandidates {
 		return nil, fmt.Errorf("%d candidates are more than the %d that can be warmed at once; lower the limit", len(request.Candidates), reranker.MaxCandidates)
 	}

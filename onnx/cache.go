@@ -8,8 +8,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"match2/internal/store"
-	"match2/internal/version"
+	"match2/onnx/internal/store"
 )
 
 const (
@@ -17,7 +16,7 @@ const (
 	entryOverhead = 240
 	// encodingVersion empties the stores when it changes. Raise its number whenever the same bundle and text
 	// would give other bytes: a new layout, or a change to the tokenizer.
-	encodingVersion = version.Release + "/1"
+	encodingVersion = "0.1.0/1"
 )
 
 // cacheKey is made of the model and the content alone. An edited text is a new key, so nothing is ever stale.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"match2/internal/bundle"
-	"match2/internal/wordpiece"
+	"match2/onnx/internal/tokenizer"
 	"match2/reranker"
 )
 
@@ -33,7 +33,7 @@ func (m *crossEncoder) score(ctx context.Context, request reranker.Request) (rer
 		return reranker.Result{}, errNoTokens
 	}
 	result := reranker.Result{Scores: make([]reranker.Score, len(request.Candidates))}
-	pairs := make([]wordpiece.Sequence, len(request.Candidates))
+	pairs := make([]tokenizer.Sequence, len(request.Candidates))
 	for i, candidate := range request.Candidates {
 		limit := max(m.length, len(query))
 		question, _ := m.tokenizer.Encode(candidate.Question, limit)

@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/internal/bundle"
-	"match2/internal/runtimelib"
 	"match2/onnx"
 	"match2/reranker"
 )
@@ -32,7 +31,7 @@ func gpu(t testing.TB) string {
 		t.Skip("needs an NVIDIA GPU; see docs/cuda.md")
 	}
 	config := fetched(t)
-	if _, err := runtimelib.Locate(bundle.Home(config.Home), config.Library, true); err != nil {
+	if _, err := bundle.LocateRuntime(bundle.Home(config.Home), config.Library, true); err != nil {
 		t.Skip(err)
 	}
 	return "cuda"

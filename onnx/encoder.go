@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"match2/internal/bundle"
-	"match2/internal/wordpiece"
+	"match2/onnx/internal/tokenizer"
 	"match2/reranker"
 )
 
@@ -15,7 +15,7 @@ var errNoTokens = fmt.Errorf("%w: the query is empty but for invisible character
 // encoder is a bundle's BERT graph with its tokenizer.
 type encoder struct {
 	*graph
-	tokenizer *wordpiece.Tokenizer
+	tokenizer *tokenizer.Tokenizer
 	device    device
 	// alone is set for int8, whose scales come from the whole input: a text in a batch would depend on the others.
 	alone bool
@@ -31,7 +31,7 @@ func loadEncoder(b *bundle.Bundle, file string, on device, outputs []string) (en
 	if err != nil {
 		return encoder{}, err
 	}
-	tokenizer, err := wordpiece.Parse(content)
+	tokenizer, err := tokenizer.Parse(content)
 	if err != nil {
 		return encoder{}, fmt.Errorf("model %q: %w", b.Name, err)
 	}
@@ -52,9 +52,9 @@ func loadEncoder(b *bundle.Bundle, file string, on device, outputs []string) (en
 
 // warmUp makes a GPU load its kernels and take a full batch's memory, which shows whether it works.
 func (e encoder) warmUp(tokens int) error {
-	batch := []wordpiece.Sequence{e.tokenizer.Single(nil)}
+	batch := []tokenizer.Sequence{e.tokenizer.Single(nil)}
 	if e.device.cuda {
-		batch = slices.Repeat([]wordpiece.Sequence{e.tokenizer.Single(make([]int64, tokens))}, 1+e.device.batchTokens()/tokens)
+		batch = slices.Repeat([]tokenizer.Sequence{e.tokenizer.Single(make([]int64, tokens))}, 1+e.device.batchTokens()/tokens)
 	}
 	_, err := e.encode(batch)
 	return err
@@ -68,7 +68,7 @@ func (e encoder) orNoWords(content string) string {
 }
 
 // encode runs one batch, whose first sequence is its longest.
-func (e encoder) encode(sequences []wordpiece.Sequence) ([]tensor, error) {
+func (e encoder) encode(sequences []tokenizer.Sequence) ([]tensor, error) {
 	length := len(sequences[0].IDs)
 	shape, size := shapeOf(len(sequences), length), len(sequences)*length
 	ids, types, mask := make([]int64, size), make([]int64, size), make([]int64, size)
@@ -88,7 +88,7 @@ func (e encoder) encode(sequences []wordpiece.Sequence) ([]tensor, error) {
 }
 
 // batchesOf groups the indices of sequences of like length, longest first, so that little goes on padding.
-func (e encoder) batchesOf(sequences []wordpiece.Sequence) (batches [][]int) {
+func (e encoder) batchesOf(sequences []tokenizer.Sequence) (batches [][]int) {
 	length := func(i int) int { return len(sequences[i].IDs) }
 	order := longestFirst(len(sequences), length)
 	for len(order) > 0 {

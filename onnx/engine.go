@@ -8,34 +8,10 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"time"
 
 	"match2/internal/bundle"
 	"match2/reranker"
 )
-
-// Config says where an Engine finds its files, and what it may use of the machine.
-type Config struct {
-	Home       string // as MATCH2_HOME
-	Library    string // an ONNX Runtime library to use instead of the one beside the program or under Home
-	Device     string // as MATCH2_DEVICE; empty means auto
-	Precision  string // as MATCH2_PRECISION; empty means auto
-	GPUBytes   uint64 // the most GPU memory for each encoder; 0 means 2 GiB
-	Threads    int    // 0 means every core
-	CacheBytes uint64 // of memory; 0 means no cache there
-	Store      StoreConfig
-	// Warn is told when a replaced bundle cannot be loaded, and the old one goes on serving.
-	Warn func(error)
-}
-
-// StoreConfig puts a store on disk behind the cache. Its zero value means none.
-type StoreConfig struct {
-	Folder      string        // this Engine's own; it gets a number after its name while another holds it
-	Bytes       uint64        // as MATCH2_STORE_SIZE
-	DiskPercent int           // as MATCH2_STORE_DISK_PERCENT; 0 means 100
-	Expiry      time.Duration // the longest that a text stays after its last use; 0 means for ever
-	Warn        func(error)   // is told of the first fault of each kind
-}
 
 // Engine is a reranker.Scorer over every bundle it can find. Its models share one cache and one set of threads.
 type Engine struct {
@@ -49,6 +25,9 @@ type Engine struct {
 func Open(config Config) (*Engine, error) {
 	wanted, auto, err := parseDevice(config.Device)
 	if err != nil {
+		return nil, err
+	}
+	if config.Home, err = config.home(); err != nil {
 		return nil, err
 	}
 	engine, err := open(config, wanted)
@@ -157,4 +136,15 @@ func (e *Engine) Close() error {
 	return nil
 }
 
-var _ reranker.Scorer = (*Engine)(nil)
+// StoreStats are zero without a store.
+func (e *Engine) StoreStats() reranker.StoreStats {
+	if !e.cache.hasStore() {
+		return reranker.StoreStats{}
+	}
+	return reranker.StoreStats(e.cache.disk.Stats())
+}
+
+var (
+	_ reranker.Scorer = (*Engine)(nil)
+	_ reranker.Warmer = (*Engine)(nil)
+)

@@ -12,7 +12,6 @@ import (
 
 	"match2/internal/dataset/archive"
 	"match2/internal/demo/sample"
-	"match2/internal/env"
 	"match2/onnx"
 	"match2/reranker"
 )
@@ -28,10 +27,10 @@ const (
 var models = []string{"match2", "cross-encoder"}
 
 func fetched(t testing.TB) onnx.Config {
-	config, err := env.Load()
+	config, err := onnx.ConfigFromEnv()
 	require.NoError(t, err)
 	config.Device, config.Precision = "cpu", ""
-	return config.Engine(nil)
+	return config
 }
 
 func inPrecision(t testing.TB, precision string) onnx.Config {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"match2/internal/bundle"
-	"match2/internal/wordpiece"
+	"match2/onnx/internal/tokenizer"
 	"match2/reranker"
 )
 
@@ -184,7 +184,7 @@ func (c *jointCandidate) setScore(logit tensor) error {
 }
 
 // frame joins two texts that are already cut.
-func (j *jointJob) frame(first, second []int64) wordpiece.Sequence {
+func (j *jointJob) frame(first, second []int64) tokenizer.Sequence {
 	sequence, _ := j.words.tokenizer.Pair(first, second, len(first)+len(second)+3)
 	return sequence
 }

@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"match2/internal/bundle"
-	"match2/internal/wordpiece"
+	"match2/onnx/internal/tokenizer"
 )
 
 var errJointShape = errors.New("an encoder's output does not have the shape that the manifest implies; export the bundle again")
 
 // readPairs gives each candidate v_q, and the score that stands unless its answer bridges the two questions.
 func (j *jointJob) readPairs(ctx context.Context, candidates []*jointCandidate) error {
-	frame := func(c *jointCandidate) wordpiece.Sequence {
+	frame := func(c *jointCandidate) tokenizer.Sequence {
 		if j.bundle.Joint.Pair == bundle.PairConcatenated {
 			return j.frame(j.query, slices.Concat(c.question, c.answer))
 		}
@@ -28,7 +28,7 @@ func (j *jointJob) readPairs(ctx context.Context, candidates []*jointCandidate) 
 }
 
 func (j *jointJob) readQueryWithAnswers(ctx context.Context, candidates []*jointCandidate) error {
-	frame := func(c *jointCandidate) wordpiece.Sequence { return j.frame(j.query, c.answer) }
+	frame := func(c *jointCandidate) tokenizer.Sequence { return j.frame(j.query, c.answer) }
 	return j.pass(ctx, j.bridge, candidates, frame, func(c *jointCandidate, outputs []tensor) (err error) {
 		input := outputs[0]
 		if j.bundle.Joint.Bridge == bundle.BridgePatterns {
@@ -59,7 +59,7 @@ func (j *jointJob) archivedPatterns(ctx context.Context, candidates []*jointCand
 		c.inputs = append(c.inputs, tensor{shape: shapeOf(len(values)/(n*w), n, w), floats: values})
 	}
 	addTimeSince(&j.stats.EncodeSeconds, started)
-	frame := func(c *jointCandidate) wordpiece.Sequence { return j.frame(c.question, c.answer) }
+	frame := func(c *jointCandidate) tokenizer.Sequence { return j.frame(c.question, c.answer) }
 	return j.pass(ctx, j.bridge, missed, frame, func(c *jointCandidate, outputs []tensor) error {
 		pattern, err := cutPattern(outputs[0], len(c.question), len(c.answer))
 		if err != nil {
@@ -73,10 +73,10 @@ func (j *jointJob) archivedPatterns(ctx context.Context, candidates []*jointCand
 
 // pass runs a BERT over a sequence for each candidate, and hands each its own row of the outputs.
 func (j *jointJob) pass(ctx context.Context, with encoder, candidates []*jointCandidate,
-	frame func(*jointCandidate) wordpiece.Sequence, use func(*jointCandidate, []tensor) error,
+	frame func(*jointCandidate) tokenizer.Sequence, use func(*jointCandidate, []tensor) error,
 ) error {
 	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
-	sequences := make([]wordpiece.Sequence, len(candidates))
+	sequences := make([]tokenizer.Sequence, len(candidates))
 	for i, c := range candidates {
 		sequences[i] = frame(c)
 		j.stats.EncodedTexts++

@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/backstage"
 	"match2/onnx"
 	"match2/reranker"
 	"match2/tools/testenv"
@@ -116,7 +115,7 @@ func TestJoint(t *testing.T) {
 		stored.Store = onnx.StoreConfig{Folder: t.TempDir(), Bytes: 64 << 20}
 		first := open(t, stored)
 		for _, encoded := range []int{answered, 0} {
-			warmth, err := backstage.WarmerOf(first).Warm(t.Context(), backstage.WarmRequest{Models: []string{"dot", "match2-q", "bert-attn"}, Candidates: list})
+			warmth, err := first.Warm(t.Context(), reranker.WarmRequest{Models: []string{"dot", "match2-q", "bert-attn"}, Candidates: list})
 			require.NoError(t, err)
 			assert.Equal(t, []int{answered, encoded}, []int{warmth[0].Texts, warmth[0].Encoded})
 		}

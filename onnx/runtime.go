@@ -11,14 +11,13 @@ import (
 	ort "github.com/yalue/onnxruntime_go"
 
 	"match2/internal/bundle"
-	"match2/internal/runtimelib"
 )
 
 var runtimeMutex sync.Mutex
 
 // startRuntime loads the library. A process has one, for good.
 func startRuntime(home bundle.Home, ownLibrary string, cuda bool) error {
-	library, err := runtimelib.Locate(home, ownLibrary, cuda)
+	library, err := bundle.LocateRuntime(home, ownLibrary, cuda)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"match2/internal/wordpiece"
+	"match2/onnx/internal/tokenizer"
 	"match2/reranker"
 )
 
@@ -18,7 +18,7 @@ const (
 // miss is a text that the cache lacks.
 type miss struct {
 	key      cacheKey
-	sequence wordpiece.Sequence
+	sequence tokenizer.Sequence
 	cut      bool
 	result   *encoding
 }
@@ -131,8 +131,8 @@ func (m *split) encodeBatch(with encoder, batch []miss, cache *cache, stats *rer
 	return nil
 }
 
-func sequencesOf(misses []miss) []wordpiece.Sequence {
-	sequences := make([]wordpiece.Sequence, len(misses))
+func sequencesOf(misses []miss) []tokenizer.Sequence {
+	sequences := make([]tokenizer.Sequence, len(misses))
 	for i, missed := range misses {
 		sequences[i] = missed.sequence
 	}

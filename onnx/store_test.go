@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/backstage"
 	"match2/onnx"
 	"match2/reranker"
 )
@@ -62,7 +61,7 @@ func TestTheStoreGivesTheSameScoresAfterARestartAndAfterDamage(t *testing.T) {
 func TestWhatIsUsedInMemoryReturnsToADeletedStore(t *testing.T) {
 	config, list := withStore(t), numbered(6, 5)
 	engine := open(t, config)
-	reports, err := engine.Warm(t.Context(), backstage.WarmRequest{Models: []string{"match2", "cross-encoder", "match2"}, Candidates: list})
+	reports, err := engine.Warm(t.Context(), reranker.WarmRequest{Models: []string{"match2", "cross-encoder", "match2"}, Candidates: list})
 	require.NoError(t, err)
 	assert.Equal(t, []int{12, 12}, []int{reports[0].Texts, reports[0].Encoded})
 	require.EqualValues(t, 12, engine.StoreStats().Written, "a report comes once all is on disk")
@@ -83,12 +82,12 @@ func TestAStoreThatCannotBeWrittenFailsWarmingButNoQuery(t *testing.T) {
 	config, list := withStore(t), numbered(2, 5)
 	require.NoError(t, os.WriteFile(config.Store.Folder, nil, 0o600))
 	engine := open(t, config)
-	_, err := engine.Warm(t.Context(), backstage.WarmRequest{Models: []string{"match2"}, Candidates: list})
+	_, err := engine.Warm(t.Context(), reranker.WarmRequest{Models: []string{"match2"}, Candidates: list})
 	assert.ErrorContains(t, err, "the store cannot be written")
 	_, stats := score(t, engine, reranker.Request{Query: query, Candidates: list})
 	assert.Equal(t, 4, stats.CachedTexts)
 
-	_, err = engine.Warm(t.Context(), backstage.WarmRequest{Models: []string{"gpt"}, Candidates: list})
+	_, err = engine.Warm(t.Context(), reranker.WarmRequest{Models: []string{"gpt"}, Candidates: list})
 	assert.ErrorIs(t, err, reranker.ErrUnknownModel)
 }
 

@@ -9,9 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"match2/internal/backstage"
 	"match2/internal/bundle"
-	"match2/internal/warming"
 	"match2/reranker"
 )
 
@@ -33,8 +31,8 @@ type keeper interface {
 	warm(ctx context.Context, candidates []reranker.Candidate) (reranker.Stats, error)
 }
 
-// Warm implements backstage.Warmer.
-func (e private) Warm(ctx context.Context, request backstage.WarmRequest) ([]warming.Report, error) {
+// Warm implements reranker.Warmer.
+func (e *Engine) Warm(ctx context.Context, request reranker.WarmRequest) ([]reranker.WarmReport, error) {
 	scored := reranker.Request{Query: warmQuery, Candidates: request.Candidates}
 	if err := scored.Validate(); err != nil {
 		return nil, err
@@ -47,7 +45,7 @@ func (e private) Warm(ctx context.Context, request backstage.WarmRequest) ([]war
 		return nil, errNoCache
 	}
 	before, texts, bytes := e.StoreStats(), e.cache.texts.Load(), e.cache.bytes.Load()
-	limited, cancel := context.WithTimeout(ctx, warming.Longest)
+	limited, cancel := context.WithTimeout(ctx, reranker.WarmTime)
 	defer cancel()
 	warmth, err := e.encodeAhead(limited, models, scored.Clipped().Candidates)
 	after := e.StoreStats()
@@ -63,7 +61,7 @@ func (e private) Warm(ctx context.Context, request backstage.WarmRequest) ([]war
 	if warmth.OnDisk, warmth.Room = e.cache.hasStore(), after.Room; !warmth.OnDisk {
 		warmth.Room = e.cache.memoryBytes
 	}
-	return []warming.Report{warmth}, nil
+	return []reranker.WarmReport{warmth}, nil
 }
 
 // thatCache leaves out cross-encoders, which read a candidate only together with a query.
@@ -80,7 +78,7 @@ func (e *Engine) thatCache(names []string) (models []string, err error) {
 	return models, nil
 }
 
-func (e *Engine) encodeAhead(ctx context.Context, models []string, candidates []reranker.Candidate) (warmth warming.Report, err error) {
+func (e *Engine) encodeAhead(ctx context.Context, models []string, candidates []reranker.Candidate) (warmth reranker.WarmReport, err error) {
 	var mutex sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(e.workers.threads)

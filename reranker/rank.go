@@ -41,7 +41,7 @@ type Ranking struct {
 
 // Rank scores the documents and orders them.
 func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document) (Ranking, error) {
-	request := Request{Model: query.Model, Query: query.Text, Candidates: candidatesOf(documents), Background: query.Background}
+	request := Request{Model: query.Model, Query: query.Text, Candidates: CandidatesOf(documents), Background: query.Background}
 	if err := request.Validate(); err != nil {
 		return Ranking{}, err
 	}
@@ -73,7 +73,8 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 	return ranking, nil
 }
 
-func candidatesOf(documents []Document) (candidates []Candidate) {
+// CandidatesOf returns what Rank scores for the documents, which is what there is to warm.
+func CandidatesOf(documents []Document) (candidates []Candidate) {
 	for _, document := range documents {
 		for _, answer := range document.answersToScore() {
 			candidates = append(candidates, Candidate{document.Question, answer})

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/serving/service"
+	"match2/internal/serving"
 	"match2/reranker"
 )
 
@@ -43,7 +43,7 @@ func startReplica(t *testing.T, handler http.Handler) *replica {
 }
 
 func working(queueSize int) http.Handler {
-	return service.New(numbers{}, service.Config{APIKey: "key", QueueSize: queueSize, Log: slog.New(slog.DiscardHandler)})
+	return serving.NewHandler(numbers{}, serving.ServiceConfig{APIKey: "key", QueueSize: queueSize, Log: slog.New(slog.DiscardHandler)})
 }
 
 func remote(t *testing.T, key string, replicas ...*replica) reranker.Scorer {

@@ -8,21 +8,19 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/backstage"
-	"match2/internal/warming"
 	"match2/reranker"
 )
 
-func (numbers) Warm(_ context.Context, request backstage.WarmRequest) ([]warming.Report, error) {
-	return []warming.Report{{Texts: len(request.Candidates), Room: 7, OnDisk: true}}, nil
+func (numbers) Warm(_ context.Context, request reranker.WarmRequest) ([]reranker.WarmReport, error) {
+	return []reranker.WarmReport{{Texts: len(request.Candidates), Room: 7, OnDisk: true}}, nil
 }
 
 func TestWarmingReachesEveryReplicaWhateverTheOthersDo(t *testing.T) {
 	good, full, other := startReplica(t, working(8)), startReplica(t, working(0)), startReplica(t, http.NotFoundHandler())
-	warmer, _ := remote(t, "key", good, full, other).(backstage.Warmer)
-	reports, err := warmer.Warm(t.Context(), backstage.WarmRequest{Candidates: make([]reranker.Candidate, 600)})
+	warmer, _ := remote(t, "key", good, full, other).(reranker.Warmer)
+	reports, err := warmer.Warm(t.Context(), reranker.WarmRequest{Candidates: make([]reranker.Candidate, 600)})
 	require.NoError(t, err)
-	assert.Equal(t, []warming.Report{
+	assert.Equal(t, []reranker.WarmReport{
 		{Replica: good.URL, Texts: 600, Room: 7, OnDisk: true},
 		{Replica: full.URL, Unfinished: true},
 		{Replica: other.URL, Error: "scoring service " + other.URL + ": it answered 404 Not Found"},

@@ -15,7 +15,7 @@ import (
 
 	"match2/integration/rig"
 	"match2/internal/bundle"
-	"match2/internal/env"
+	"match2/internal/config"
 	"match2/internal/eval/compare"
 	"match2/internal/eval/explain"
 	"match2/internal/eval/stats"
@@ -97,22 +97,22 @@ func TestOneModelByNameFolderAndServiceTies(t *testing.T) {
 
 // The folder is what match2-train leaves: its weights are named, but nothing has fetched them.
 func TestAFolderBringsItsWeightsAndItsThreshold(t *testing.T) {
-	config, err := env.Load()
+	env, err := config.Load()
 	require.NoError(t, err)
 	// Not rig.EmptyHome, through whose link this test would fetch into the real home.
 	home, folder := t.TempDir(), t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(home, "pretrained"), 0o700))
-	fetched, err := fs.Glob(os.DirFS(config.Home), "pretrained/*")
+	fetched, err := fs.Glob(os.DirFS(env.Home), "pretrained/*")
 	require.NoError(t, err)
 	for _, name := range append(fetched, "runtime") {
-		require.NoError(t, os.Symlink(filepath.Join(config.Home, name), filepath.Join(home, name)))
+		require.NoError(t, os.Symlink(filepath.Join(env.Home, name), filepath.Join(home, name)))
 	}
 	require.NoError(t, os.CopyFS(folder, os.DirFS(testenv.Path(t, "models/cross-encoder"))))
 	manifest := strings.NewReplacer(`"repository": "cross-encoder/`, `"repository": "ours/`, `"threshold": 0.5`, `"threshold": 0.7`).
 		Replace(read(t, filepath.Join(folder, "manifest.json")))
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "manifest.json"), []byte(manifest), 0o600))
 	t.Setenv("MATCH2_HOME", home)
-	t.Setenv("MATCH2_FETCH_FROM", config.Home)
+	t.Setenv("MATCH2_FETCH_FROM", env.Home)
 
 	pairs := write(t, "pairs.csv", "question,archived_question,label\nWhy?,How come?,1\n")
 	outcome := rig.Match2(t, "compare", pairs, "--arm", "match2", "--arm", "ours="+folder, "--json", "-").OK(t)

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/env"
+	"match2/internal/config"
 	"match2/tools/testenv"
 )
 
@@ -87,9 +87,9 @@ func noNetwork(t *testing.T) (variables []string) {
 
 // fetched is a folder of this machine's MATCH2_HOME, which stands for files copied in by hand.
 func fetched(t *testing.T, name string) string {
-	config, err := env.Load()
+	env, err := config.Load()
 	require.NoError(t, err)
-	return filepath.Join(config.Home, name)
+	return filepath.Join(env.Home, name)
 }
 
 // runtimeByHand gathers the library, and its notices from the trainer's copy of the same wheel.

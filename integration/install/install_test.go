@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
+	"match2/internal/bundle"
 	"match2/internal/demo/localnode"
-	"match2/internal/runtimelib"
 	"match2/tools/testenv"
 )
 
@@ -57,7 +57,7 @@ func TestTheArchiveRunsTheDemoAnywhere(t *testing.T) {
 }
 
 func assertLicensed(t *testing.T, folder string) {
-	onnxRuntime := "licenses/onnxruntime@" + runtimelib.Version
+	onnxRuntime := "licenses/onnxruntime@" + bundle.RuntimeVersion
 	for file, part := range map[string]string{
 		"LICENSE": "Apache License", "THIRD_PARTY_NOTICES.md": "Weaviate B.V.", "licenses/go/LICENSE": "The Go Authors",
 		onnxRuntime + "/LICENSE": "Microsoft", onnxRuntime + "/ThirdPartyNotices.txt": "protobuf",

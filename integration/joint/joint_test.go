@@ -15,7 +15,7 @@ import (
 	pb "github.com/weaviate/weaviate/grpc/generated/protocol/v1"
 
 	"match2/integration/rig"
-	"match2/internal/env"
+	"match2/internal/config"
 	"match2/tools/testenv"
 )
 
@@ -33,11 +33,11 @@ var topics = [][3]string{
 
 // trainedHome returns a MATCH2_HOME that has the fetched files and a model trained on the topics.
 func trainedHome(t *testing.T) string {
-	config, err := env.Load()
+	env, err := config.Load()
 	require.NoError(t, err)
 	home := t.TempDir()
 	for _, name := range []string{"runtime", "pretrained"} {
-		require.NoError(t, os.Symlink(filepath.Join(config.Home, name), filepath.Join(home, name)))
+		require.NoError(t, os.Symlink(filepath.Join(env.Home, name), filepath.Join(home, name)))
 	}
 	var triples strings.Builder
 	triples.WriteString("question,archived_question,answer,label,split\n")

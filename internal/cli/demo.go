@@ -8,9 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"match2/internal/config"
 	"match2/internal/demo"
-	"match2/internal/env"
-	"match2/internal/program"
 )
 
 type demoFlags struct {
@@ -40,11 +39,11 @@ compare the models, and stop. Missing weights are fetched first. The server's da
 }
 
 func runDemo(command *cobra.Command, flags demoFlags) error {
-	config, err := env.Load()
+	env, err := config.Load()
 	if err != nil {
 		return err
 	}
-	if flags.Match2, err = program.Path(); err != nil {
+	if flags.Match2, err = config.ProgramPath(); err != nil {
 		return err
 	}
 	flags.Weaviate = cmp.Or(flags.Weaviate, filepath.Join(filepath.Dir(flags.Match2), "weaviate"))
@@ -54,7 +53,7 @@ func runDemo(command *cobra.Command, flags demoFlags) error {
 	if err := checkReportFile("--report", flags.report, nil); err != nil {
 		return fmt.Errorf("%w; name another file with --report, or none with --report=", err)
 	}
-	if err := fetchMissing(command, config); err != nil {
+	if err := fetchMissing(command, env); err != nil {
 		return err
 	}
 	flags.Out = command.OutOrStdout()

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/env"
-	"match2/internal/safetext"
+	"match2/internal/config"
+	"match2/internal/render"
 	"match2/internal/weaviate/doctor"
 )
 
@@ -58,12 +58,12 @@ func (f *doctorFlags) run(command *cobra.Command) error {
 	if options.Nodes, err = f.connection.nodes(f.nodes); err != nil {
 		return err
 	}
-	config, err := env.Load()
+	env, err := config.Load()
 	if err != nil {
 		return err
 	}
-	if options.ReplicaKey, options.BuiltOn = config.APIKey, weaviateVersion(); len(options.Replicas) == 0 {
-		options.Replicas = config.URLs
+	if options.ReplicaKey, options.BuiltOn = env.APIKey, weaviateVersion(); len(options.Replicas) == 0 {
+		options.Replicas = env.URLs
 	}
 	if command.Flags().Changed("collection") {
 		options.Collection = f.connection.collection
@@ -82,7 +82,7 @@ func (f *doctorFlags) report(out io.Writer, findings []doctor.Finding) error {
 			problems++
 		}
 		if f.asJSON {
-			if err := safetext.WriteJSON(out, finding); err != nil {
+			if err := render.WriteJSON(out, finding); err != nil {
 				return err
 			}
 			continue
@@ -91,9 +91,9 @@ func (f *doctorFlags) report(out io.Writer, findings []doctor.Finding) error {
 		if finding.Collection != "" {
 			subject = finding.Collection
 		}
-		fmt.Fprintf(out, "%-8s %s\n", finding.Level, safetext.Line(subject+": "+finding.Text))
+		fmt.Fprintf(out, "%-8s %s\n", finding.Level, render.Line(subject+": "+finding.Text))
 		if finding.Advice != "" {
-			fmt.Fprintf(out, "%-8s -> %s\n", "", safetext.Line(finding.Advice))
+			fmt.Fprintf(out, "%-8s -> %s\n", "", render.Line(finding.Advice))
 		}
 	}
 	if problems > 0 {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/safetext"
+	"match2/internal/render"
 	"match2/internal/weaviate/enable"
 	"match2/schema"
 )
@@ -113,8 +113,8 @@ func (f *enableFlags) run(command *cobra.Command) error {
 func (f *enableFlags) printSwitch(out io.Writer, result enable.Result) {
 	describe := func(reranker enable.Reranker) string {
 		var settings strings.Builder
-		_ = safetext.WriteJSON(&settings, reranker.Settings) // They came from JSON.
-		return safetext.Line(reranker.Module) + " " + strings.TrimSpace(settings.String())
+		_ = render.WriteJSON(&settings, reranker.Settings) // They came from JSON.
+		return render.Line(reranker.Module) + " " + strings.TrimSpace(settings.String())
 	}
 	fmt.Fprintf(out, "%s the reranker of %s to %s.\n", pastOrWould(f.options.DryRun, "Set", "set"), f.connection.collection, describe(result.Now))
 	if result.Replaced != nil {

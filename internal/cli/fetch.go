@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/env"
+	"match2/internal/config"
 )
 
 func newFetchCommand() *cobra.Command {
@@ -20,17 +20,17 @@ Without names it fetches for every model. Each file is checked against its pinne
 and a corrupt one is replaced. HF_ENDPOINT and HF_TOKEN name another hub and its key.
 An installed match2 has ONNX Runtime beside it, and needs pip only for --cuda.
 
-` + env.Help(),
+` + config.Help(),
 		Example: `  match2 fetch
   match2 fetch match2 --from /media/models    # on a machine without a network`,
 		RunE: func(command *cobra.Command, names []string) error {
-			config, err := env.Load()
+			env, err := config.Load()
 			if err != nil {
 				return err
 			}
-			fetcher := newFetcher(command, config)
+			fetcher := newFetcher(command, env)
 			fetcher.From, fetcher.Repair = cmp.Or(from, fetcher.From), true
-			if err := fetcher.Needed(command.Context(), config.Library == "", names); err != nil {
+			if err := fetcher.Needed(command.Context(), env.Library == "", names); err != nil {
 				return err
 			}
 			if cuda {
@@ -38,7 +38,7 @@ An installed match2 has ONNX Runtime beside it, and needs pip only for --cuda.
 					return err
 				}
 			}
-			fmt.Fprintf(command.ErrOrStderr(), "Models are ready in %s\n", config.Home)
+			fmt.Fprintf(command.ErrOrStderr(), "Models are ready in %s\n", env.Home)
 			return nil
 		},
 	}
@@ -49,11 +49,11 @@ An installed match2 has ONNX Runtime beside it, and needs pip only for --cuda.
 
 // fetchForFolder gets the weights of a bundle that is not installed, and so is unknown to match2 fetch.
 func fetchForFolder(command *cobra.Command, folder string) error {
-	config, err := env.Load()
+	env, err := config.Load()
 	if err != nil {
 		return err
 	}
-	fetcher := newFetcher(command, config)
+	fetcher := newFetcher(command, env)
 	opened, err := fetcher.Home.OpenFolder(folder, folder)
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"match2/internal/dataset/archive"
-	"match2/internal/safetext"
+	"match2/internal/render"
 	"match2/internal/weaviate/importer"
 )
 
@@ -90,7 +90,7 @@ func printQuestions(out io.Writer, questions iter.Seq2[archive.Question, error])
 	buffered := bufio.NewWriter(out)
 	for question, err := range questions {
 		if err == nil {
-			err = safetext.WriteJSON(buffered, question)
+			err = render.WriteJSON(buffered, question)
 		}
 		if err != nil {
 			return cmp.Or(err, buffered.Flush())

@@ -11,8 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/safetext"
-	"match2/internal/tally"
+	"match2/internal/render"
 )
 
 // reportFiles are the flags that say where a report goes besides the terminal. "-" is standard output.
@@ -86,7 +85,7 @@ func (r *reportFiles) write(stdout io.Writer, status *statusLine, report printed
 		status.note("wrote " + path)
 		return nil
 	}
-	return errors.Join(err, form(r.json, func(w io.Writer) error { return safetext.WriteJSON(w, report) }), form(r.html, asHTML))
+	return errors.Join(err, form(r.json, func(w io.Writer) error { return render.WriteJSON(w, report) }), form(r.html, asHTML))
 }
 
 // replaceReportFile keeps an earlier report until the new one is whole.
@@ -99,7 +98,7 @@ func replaceReportFile(path string, content []byte) error {
 	return os.Rename(partial, path)
 }
 
-func leftOutError(problems tally.Tally) error {
+func leftOutError(problems render.Tally) error {
 	if problems.Faults() == 0 {
 		return nil
 	}

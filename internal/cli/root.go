@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/version"
+	"match2/internal/config"
 )
 
 // Run executes one command line and returns its exit code.
@@ -49,7 +49,7 @@ func newRootCommand() *cobra.Command {
 		Use:           "match2",
 		Short:         "Find duplicate questions in Weaviate, with their answers as a bridge",
 		Long:          "Find duplicate questions in Weaviate, with their answers as a bridge.\n\n" + exitCodeHelp,
-		Version:       version.Release,
+		Version:       config.Release,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

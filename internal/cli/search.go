@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/safetext"
+	"match2/internal/render"
 	"match2/internal/weaviate/search"
 )
 
@@ -91,7 +91,7 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 	}
 	hits = hits[:min(len(hits), f.limit)]
 	if f.asJSON {
-		return safetext.WriteJSON(command.OutOrStdout(), hits)
+		return render.WriteJSON(command.OutOrStdout(), hits)
 	}
 	return printHits(command.OutOrStdout(), hits, threshold)
 }
@@ -104,11 +104,11 @@ func printHits(out io.Writer, hits []search.Hit, threshold float64) error {
 			verdict = ", likely duplicate"
 		}
 		entries = append(entries, fmt.Sprintf("%.3f  %s  (id %s%s)\n       %s\n",
-			hit.Score, shorten(hit.Text), safetext.Line(hit.ID), verdict, cmp.Or(shorten(hit.Answer), "(no answer)")))
+			hit.Score, shorten(hit.Text), render.Line(hit.ID), verdict, cmp.Or(shorten(hit.Answer), "(no answer)")))
 	}
 	_, err := io.WriteString(out, cmp.Or(strings.Join(entries, "\n"), "No similar question was found.\n"))
 	return err
 }
 
 // shorten makes text one line of a readable length.
-func shorten(text string) string { return safetext.Shorten(safetext.Line(text), 300) }
+func shorten(text string) string { return render.Shorten(render.Line(text), 300) }

@@ -11,14 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/backstage"
-	"match2/internal/env"
-	"match2/internal/serving/service"
-	"match2/internal/store"
+	"match2/internal/config"
+	"match2/internal/serving"
 	"match2/onnx"
+	"match2/reranker"
 )
 
-const heapBesideCache = 64<<20 + store.QueueBytes
+// heapBesideCache is for requests, and for the 32 MiB that may wait to be written to the store.
+const heapBesideCache = 96 << 20
 
 type serveFlags struct {
 	listen, certificate, key string
@@ -34,7 +34,7 @@ func newServeCommand() *cobra.Command {
 reranker-transformers and text2vec-transformers call. Missing weights are fetched first.
 Encoded texts are kept on disk, in MATCH2_STORE. On SIGTERM it finishes the requests it has begun.
 
-` + env.Help(),
+` + config.Help(),
 		Example: `  match2 serve --listen 127.0.0.1:8090
   curl 127.0.0.1:8090/v2/rerank -d '{"query": "undo my last commit", "documents": [
     {"question": "How do I take back a commit?", "answer": "Run git reset --soft HEAD~1."}]}'`,
@@ -50,19 +50,22 @@ Encoded texts are kept on disk, in MATCH2_STORE. On SIGTERM it finishes the requ
 }
 
 func serve(command *cobra.Command, flags serveFlags) error {
-	config, err := env.Load()
+	env, err := config.Load()
 	if err != nil {
 		return err
 	}
 	if !flags.noFetch {
-		if err := fetchMissing(command, config); err != nil {
+		if err := fetchMissing(command, env); err != nil {
 			return err
 		}
 	}
-	limitHeap(config.CacheBytes)
+	limitHeap(env.CacheBytes)
 	log := slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
-	settings := engineConfig(command, config)
-	settings.Store = config.StoreOf(flags.storeName(), func(err error) { log.Warn(err.Error()) })
+	settings, err := engineConfig(command)
+	if err != nil {
+		return err
+	}
+	settings.Store = onnx.StoreConfig(env.StoreOf(flags.storeName(), func(err error) { log.Warn(err.Error()) }))
 	engine, err := onnx.Open(settings)
 	if err != nil {
 		return err
@@ -72,12 +75,12 @@ func serve(command *cobra.Command, flags serveFlags) error {
 	if err != nil {
 		return err
 	}
-	if address, isTCP := listener.Addr().(*net.TCPAddr); isTCP && !address.IP.IsLoopback() && config.APIKey == "" {
+	if address, isTCP := listener.Addr().(*net.TCPAddr); isTCP && !address.IP.IsLoopback() && env.APIKey == "" {
 		log.Warn("anyone who can reach this address may use the service; set MATCH2_API_KEY")
 	}
-	log.Info("serving", "url", url, "device", engine.Device(), "store", backstage.EngineOf(engine).StoreStats().Folder)
-	handler := service.New(engine, service.Config{APIKey: config.APIKey, QueueSize: config.QueueSize, Log: log})
-	return service.Serve(command.Context(), listener, handler)
+	log.Info("serving", "url", url, "device", engine.Device(), "store", engine.StoreStats().Folder)
+	handler := serving.NewHandler(engine, serving.ServiceConfig{APIKey: env.APIKey, QueueSize: env.QueueSize, Log: log})
+	return serving.Serve(command.Context(), listener, handler)
 }
 
 // storeName goes by the port, which tells a machine's services apart and stays the same over a restart.
@@ -107,6 +110,6 @@ func (f serveFlags) openListener() (listener net.Listener, url string, err error
 	if f.certificate == "" {
 		return listener, "http://" + listener.Addr().String(), nil
 	}
-	config := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
-	return tls.NewListener(listener, config), "https://" + listener.Addr().String(), nil
+	env := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	return tls.NewListener(listener, env), "https://" + listener.Addr().String(), nil
 }

@@ -9,8 +9,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"match2/internal/grid"
-	"match2/internal/safetext"
+	"match2/internal/render"
 )
 
 // logProgressEvery is how often a line stands in for the bar, where standard error is not a terminal.
@@ -70,7 +69,7 @@ func (s *statusLine) note(note string) {
 	if s.bar != nil {
 		_ = s.bar.Clear()
 	}
-	fmt.Fprintln(s.out, safetext.Line(note))
+	fmt.Fprintln(s.out, render.Line(note))
 }
 
 func (s *statusLine) problem(err error) {
@@ -86,7 +85,7 @@ func (s *statusLine) outcome() error {
 	return withExitCode(exitPartial, fmt.Errorf("finished, but skipped %s; see above", countOf(s.problems, "item")))
 }
 
-func countOf(count int, noun string) string { return grid.Count(count, noun, noun+"s") }
+func countOf(count int, noun string) string { return render.Count(count, noun, noun+"s") }
 
 // pastOrWould words the outcome of a run, or of a dry run.
 func pastOrWould(dryRun bool, past, verb string) string {

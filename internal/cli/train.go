@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"match2/internal/bundle"
+	"match2/internal/config"
 	"match2/internal/dataset/archive"
 	"match2/internal/dataset/labels"
-	"match2/internal/env"
 	"match2/internal/training"
 	"match2/models"
 )
@@ -66,11 +66,11 @@ This needs the Python trainer, match2-train.
 }
 
 func (f *trainFlags) run(command *cobra.Command, args []string) error {
-	config, err := env.Load()
+	env, err := config.Load()
 	if err != nil {
 		return err
 	}
-	folder, err := bundle.Home(config.Home).FolderFor(f.name)
+	folder, err := bundle.Home(env.Home).FolderFor(f.name)
 	if err = cmp.Or(err, f.checkName(), f.checkSource(command, args)); err != nil {
 		return withExitCode(exitUsage, err)
 	}
@@ -79,7 +79,7 @@ func (f *trainFlags) run(command *cobra.Command, args []string) error {
 	}
 	status := &statusLine{out: command.ErrOrStderr()}
 	defer status.stop()
-	work := training.Work(filepath.Join(config.Home, "training", f.name))
+	work := training.Work(filepath.Join(env.Home, "training", f.name))
 	out := cmp.Or(f.out, work.Bundle())
 	if err := f.prepare(command, args, work, status); err != nil {
 		return err

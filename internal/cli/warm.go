@@ -8,8 +8,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"match2/internal/env"
-	"match2/internal/safetext"
+	"match2/internal/config"
+	"match2/internal/render"
 	"match2/internal/weaviate/warm"
 )
 
@@ -78,7 +78,7 @@ func (f *warmFlags) run(command *cobra.Command) error {
 	out := command.OutOrStdout()
 	for _, s := range scorers {
 		fmt.Fprintf(out, "%s: %s; encoded %d of %s, which take about %s.\n",
-			safetext.Line(s.Name), countOf(s.Questions, "question"), s.Encoded, countOf(s.Texts, "text"), humanize.IBytes(s.Bytes))
+			render.Line(s.Name), countOf(s.Questions, "question"), s.Encoded, countOf(s.Texts, "text"), humanize.IBytes(s.Bytes))
 		if s.Questions > 0 && s.Texts == 0 {
 			fmt.Fprintln(out, "  Its models keep nothing: they read each text together with the query.")
 		}
@@ -105,7 +105,7 @@ func (f *warmFlags) complete() (warm.Options, error) {
 		}
 		options.Tenants = append(options.Tenants, name)
 	}
-	config, err := env.Load()
-	options.Collection, options.DefaultReplicas, options.ReplicaKey = f.connection.collection, config.URLs, config.APIKey
+	env, err := config.Load()
+	options.Collection, options.DefaultReplicas, options.ReplicaKey = f.connection.collection, env.URLs, env.APIKey
 	return options, err
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"match2/internal/dataset/archive"
-	"match2/internal/safetext"
+	"match2/internal/render"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/importer"
 	"match2/internal/weaviate/search"
@@ -70,7 +70,7 @@ func (d *Demo) ShowSearches(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(d.Out, "\n%s\n\n  %s\n", safetext.Line(e.title), safetext.Line(searcher.GraphQL(request)))
+		fmt.Fprintf(d.Out, "\n%s\n\n  %s\n", render.Line(e.title), render.Line(searcher.GraphQL(request)))
 		d.showHits("Hybrid search", before, e)
 		d.showHits("Reranked by Match²", after, e)
 	}
@@ -84,6 +84,6 @@ func (d *Demo) showHits(heading string, hits []search.Hit, e example) {
 		if slices.Contains(e.duplicates, hit.ID) {
 			mark = "   <- marked as its duplicate"
 		}
-		fmt.Fprintf(d.Out, "    %d. %.3f  %s%s\n", i+1, hit.Score, safetext.Line(hit.Text), mark)
+		fmt.Fprintf(d.Out, "    %d. %.3f  %s%s\n", i+1, hit.Score, render.Line(hit.Text), mark)
 	}
 }

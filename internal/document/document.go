@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"match2/internal/htmltext"
 	"match2/reranker"
 	"match2/schema"
 )
@@ -54,7 +53,7 @@ func textOf(settings schema.Settings, object Object, properties ...string) strin
 	for _, name := range properties {
 		for _, part := range stringsOf(object.Properties[name]) {
 			if settings.TextFormat == schema.FormatHTML {
-				part = htmltext.ToText(part)
+				part = HTMLToText(part)
 			}
 			if part = strings.TrimSpace(part); part != "" {
 				parts = append(parts, part)

@@ -7,7 +7,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"match2/internal/backstage"
 	"match2/reranker"
 )
 
@@ -23,7 +22,7 @@ type measured struct {
 // Measured counts a scorer's work. Labels hold only names of models that exist, never a caller's text.
 func Measured(scorer reranker.Scorer, registerer prometheus.Registerer) reranker.Scorer {
 	metrics := promauto.With(registerer)
-	if engine := backstage.EngineOf(scorer); engine != nil {
+	if engine, hasStore := scorer.(interface{ StoreStats() reranker.StoreStats }); hasStore {
 		measureStore(engine.StoreStats, metrics)
 	}
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {

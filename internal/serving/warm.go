@@ -3,15 +3,14 @@ package serving
 import (
 	"cmp"
 
-	"match2/internal/warming"
 	"match2/reranker"
 	"match2/schema"
 )
 
 // NodeWarmth is a node's answer to rerank(warm: true).
 type NodeWarmth struct {
-	Node    string           `json:"node"`
-	Scorers []warming.Report `json:"scorers"`
+	Node    string                `json:"node"`
+	Scorers []reranker.WarmReport `json:"scorers"`
 }
 
 // ModelsOf returns the models that score a collection's queries. An arm of weight 0 counts, as it may be about to start.

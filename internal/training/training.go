@@ -13,7 +13,7 @@ import (
 
 	"match2/internal/dataset/archive"
 	"match2/internal/dataset/labels"
-	"match2/internal/safetext"
+	"match2/internal/render"
 	"match2/models"
 	"match2/reranker"
 )
@@ -101,7 +101,7 @@ func writeRows(out *bufio.Writer, questions iter.Seq2[archive.Question, error], 
 		}
 		// The least id, so that the order of reading does not matter.
 		written[question.ID], idByTitle[question.Title] = true, min(cmp.Or(idByTitle[question.Title], question.ID), question.ID)
-		return safetext.WriteJSON(out, row{Question: question})
+		return render.WriteJSON(out, row{Question: question})
 	}
 	for question, err := range questions {
 		if err == nil {
@@ -126,7 +126,7 @@ func writeRows(out *bufio.Writer, questions iter.Seq2[archive.Question, error], 
 			}
 		}
 		if r := queryRow(query, archived); len(r.Duplicates) > 0 {
-			if err := safetext.WriteJSON(out, r); err != nil {
+			if err := render.WriteJSON(out, r); err != nil {
 				return err
 			}
 		}

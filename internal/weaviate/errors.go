@@ -13,7 +13,7 @@ import (
 	"github.com/weaviate/weaviate-go-client/v5/weaviate/fault"
 	"github.com/weaviate/weaviate/entities/models"
 
-	"match2/internal/safetext"
+	"match2/internal/render"
 )
 
 var errInterrupted = fmt.Errorf("interrupted (%w)", context.Canceled)
@@ -69,14 +69,14 @@ func reasonIn(body string) string {
 	var single struct{ Message string }
 	_ = json.Unmarshal([]byte(body), &list) // Any other body is shown as it is.
 	_ = json.Unmarshal([]byte(body), &single)
-	return safetext.Line(cmp.Or(messagesOf(&list), single.Message, body))
+	return render.Line(cmp.Or(messagesOf(&list), single.Message, body))
 }
 
 func messagesOf(response *models.ErrorResponse) string {
 	var messages []string
 	for _, item := range response.Error {
 		if item != nil {
-			messages = append(messages, safetext.Line(item.Message))
+			messages = append(messages, render.Line(item.Message))
 		}
 	}
 	return strings.Join(messages, "; ")

@@ -8,7 +8,7 @@ import (
 
 	"github.com/weaviate/weaviate-go-client/v5/weaviate/graphql"
 
-	"match2/internal/safetext"
+	"match2/internal/render"
 )
 
 // Literal returns a string, a number or a list of them as GraphQL source. All text from users must
@@ -16,7 +16,7 @@ import (
 // for control characters.)
 func Literal[T string | []string | float64](value T) string {
 	var literal strings.Builder
-	_ = safetext.WriteJSON(&literal, value) // JSON's syntax for these is GraphQL's.
+	_ = render.WriteJSON(&literal, value) // JSON's syntax for these is GraphQL's.
 	return strings.TrimSpace(literal.String())
 }
 
@@ -74,7 +74,7 @@ func (c *Client) run(ctx context.Context, source, operation, collection string, 
 		return c.explain(err)
 	}
 	if len(response.Errors) > 0 {
-		return &QueryError{safetext.Line(response.Errors[0].Message)}
+		return &QueryError{render.Line(response.Errors[0].Message)}
 	}
 	byCollection, _ := response.Data[operation].(map[string]any)
 	return recode(byCollection[collection], result)

@@ -12,8 +12,7 @@ import (
 
 	"github.com/sirupsen/logrus"
 
-	"match2/internal/backstage"
-	"match2/internal/env"
+	"match2/internal/config"
 	"match2/module"
 	"match2/module/hook"
 	"match2/onnx"
@@ -25,36 +24,40 @@ func init() {
 }
 
 func configure(log logrus.FieldLogger) (module.Config, error) {
-	config, err := env.Load()
+	env, err := config.Load()
 	if err != nil {
 		return module.Config{}, err
 	}
-	scorer, err := newScorer(config, log)
-	return module.Config{Scorer: scorer, QueueSize: config.QueueSize, ExposureLog: config.ExposureLog}, err
+	scorer, err := newScorer(env, log)
+	return module.Config{Scorer: scorer, QueueSize: env.QueueSize, ExposureLog: env.ExposureLog}, err
 }
 
-func newScorer(config env.Config, log logrus.FieldLogger) (reranker.Scorer, error) {
-	if len(config.URLs) > 0 {
-		log.WithField("action", "startup").WithField("replicas", len(config.URLs)).Info("scoring at MATCH2_URL")
-		scorer, err := reranker.NewRemote(config.URLs, config.APIKey)
+func newScorer(env config.Env, log logrus.FieldLogger) (reranker.Scorer, error) {
+	if len(env.URLs) > 0 {
+		log.WithField("action", "startup").WithField("replicas", len(env.URLs)).Info("scoring at MATCH2_URL")
+		scorer, err := reranker.NewRemote(env.URLs, env.APIKey)
 		if err != nil {
 			return nil, fmt.Errorf("MATCH2_URL: %w", err)
 		}
 		return scorer, nil
 	}
-	if config.Threads == 0 {
+	settings, err := onnx.ConfigFromEnv()
+	if err != nil {
+		return nil, err
+	}
+	if settings.Threads == 0 {
 		// The database keeps a quarter of the cores, and at least one, for its own work.
 		cores := runtime.GOMAXPROCS(0)
-		config.Threads = max(1, cores-max(1, cores/4))
+		settings.Threads = max(1, cores-max(1, cores/4))
 	}
-	settings := config.Engine(func(err error) { log.WithField("action", "reload_model").Warn(err) })
-	settings.Store = config.StoreOf(storeName(), func(err error) { log.WithField("action", "store").Warn(err) })
+	settings.Warn = func(err error) { log.WithField("action", "reload_model").Warn(err) }
+	settings.Store = onnx.StoreConfig(env.StoreOf(storeName(), func(err error) { log.WithField("action", "store").Warn(err) }))
 	engine, err := onnx.Open(settings)
 	if err != nil {
 		return nil, err
 	}
 	log.WithFields(logrus.Fields{
-		"action": "startup", "threads": config.Threads, "device": engine.Device(), "store": backstage.EngineOf(engine).StoreStats().Folder,
+		"action": "startup", "threads": settings.Threads, "device": engine.Device(), "store": engine.StoreStats().Folder,
 	}).Info("scoring in this process")
 	return engine, nil
 }

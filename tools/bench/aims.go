@@ -3,7 +3,7 @@ package bench
 import (
 	"fmt"
 
-	"match2/internal/grid"
+	"match2/internal/render"
 )
 
 const storedAimKB = 32
@@ -45,7 +45,7 @@ func (a aim) judge(results map[cell]*result) (wanted, figures, verdict string) {
 		}
 	}
 	if over == 0 || results[a.under] == nil || results[a.under].latency().P50 == 0 {
-		return wanted, grid.None, "not measured"
+		return wanted, render.None, "not measured"
 	}
 	under := results[a.under].latency().P50
 	ratio := over / under
@@ -60,8 +60,8 @@ func metOrMissed(met bool) string {
 	return "missed"
 }
 
-func aimsTable(results map[cell]*result, storedBytes float64) grid.Table {
-	table := grid.Table{
+func aimsTable(results map[cell]*result, storedBytes float64) render.Table {
+	table := render.Table{
 		Title: "Aims", Head: []string{"", "Aim", "Measured", "Verdict"},
 		Note: fmt.Sprintf("Ratios of medians, at one client and, unless stated, %d candidates. "+
 			"The stored size is the manifest's features at the archive's real token counts, without keys.", aimSize),

@@ -10,9 +10,8 @@ import (
 	"path/filepath"
 	"runtime/pprof"
 
-	"match2/internal/backstage"
 	"match2/internal/bundle"
-	"match2/internal/env"
+	"match2/internal/config"
 	"match2/onnx"
 	"match2/reranker"
 )
@@ -24,19 +23,22 @@ func serveRounds(ctx context.Context, input io.Reader, output io.Writer) error {
 	if err := messages.Decode(&s); err != nil {
 		return err
 	}
-	config, err := env.Load()
+	env, err := config.Load()
 	if err != nil {
 		return err
 	}
 	warn := func(err error) { fmt.Fprintln(os.Stderr, "bench:", err) }
-	settings := config.Engine(warn)
-	settings.Store = config.StoreOf(workerCommand, warn)
+	settings, err := onnx.ConfigFromEnv()
+	if err != nil {
+		return err
+	}
+	settings.Warn, settings.Store = warn, onnx.StoreConfig(env.StoreOf(workerCommand, warn))
 	engine, err := onnx.Open(settings)
 	if err != nil {
 		return err
 	}
 	defer engine.Close()
-	runsOn, err := describeEngine(config, engine.Device(), s.Model)
+	runsOn, err := describeEngine(env, engine.Device(), s.Model)
 	if err == nil {
 		err = replies.Encode(greeting{runsOn})
 	}
@@ -61,10 +63,10 @@ func serveRounds(ctx context.Context, input io.Reader, output io.Writer) error {
 			}
 			s.Profile = ""
 		}
-		reads := backstage.EngineOf(engine).StoreStats().Read
+		reads := engine.StoreStats().Read
 		o, err := drive(ctx, r, s.requests(s.Model, r.Size), score)
 		if err == nil {
-			o.DiskReads = int(backstage.EngineOf(engine).StoreStats().Read - reads)
+			o.DiskReads = int(engine.StoreStats().Read - reads)
 			err = replies.Encode(o)
 		}
 		if err != nil {
@@ -74,12 +76,12 @@ func serveRounds(ctx context.Context, input io.Reader, output io.Writer) error {
 }
 
 // describeEngine gives the device and the precision that a model is really served in.
-func describeEngine(config env.Config, device, model string) (string, error) {
-	b, err := bundle.Home(config.Home).Open(model)
+func describeEngine(env config.Env, device, model string) (string, error) {
+	b, err := bundle.Home(env.Home).Open(model)
 	if err != nil {
 		return "", err
 	}
-	precision, err := bundle.PrecisionFor(config.Precision, deviceName(device) != cpu)
+	precision, err := bundle.PrecisionFor(env.Precision, deviceName(device) != cpu)
 	if err != nil {
 		return "", err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"match2/internal/grid"
+	"match2/internal/render"
 )
 
 func (b *bench) report(ctx context.Context, w io.Writer, storedBytes float64, took time.Duration) {
@@ -28,8 +28,8 @@ func (b *bench) report(ctx context.Context, w io.Writer, storedBytes float64, to
 	writeMarkdown(w, aimsTable(b.results, storedBytes))
 }
 
-func (b *bench) contendersTable() grid.Table {
-	table := grid.Table{
+func (b *bench) contendersTable() render.Table {
+	table := render.Table{
 		Title: "Contenders", Head: []string{"Name", "What", "Runs on", "Tokens encoded per candidate", "Peak MiB"},
 		Note: "Tokens include the query's, and no padding. Memory is the most that the contender's process had resident in any " +
 			"of its cells, without a GPU's. Every engine loads Match², also to run the cross-encoder.",
@@ -54,8 +54,8 @@ func (b *bench) contendersTable() grid.Table {
 	return table
 }
 
-func (b *bench) sizeTable(size int) grid.Table {
-	table := grid.Table{
+func (b *bench) sizeTable(size int) render.Table {
+	table := render.Table{
 		Title: humanize.Comma(int64(size)) + " candidates",
 		Head:  []string{"Contender", "Clients", "p50 ms", "p99 ms", "Samples", "Lists/s", "Read answers ms", "Encode ms", "Match ms", "Remark"},
 	}
@@ -66,14 +66,14 @@ func (b *bench) sizeTable(size int) grid.Table {
 	for _, clients := range b.clients {
 		for _, e := range b.entrants {
 			r := b.results[cell{e.name, size, clients}]
-			cells := append(slices.Repeat([]string{grid.None}, 7), r.missing)
+			cells := append(slices.Repeat([]string{render.None}, 7), r.missing)
 			if r.missing == "" {
 				latency := r.latency()
 				requests := float64(latency.Calls)
 				mean := func(seconds float64) string { return figure(1000 * seconds / requests) }
 				cells = []string{
 					figure(latency.P50), figure(latency.P99), strconv.Itoa(latency.Calls), figure(requests / r.Seconds),
-					mean(r.ReadSeconds), mean(r.Stats.EncodeSeconds), mean(r.Stats.MatchSeconds), grid.None,
+					mean(r.ReadSeconds), mean(r.Stats.EncodeSeconds), mean(r.Stats.MatchSeconds), render.None,
 				}
 			}
 			table.Add("`"+e.name+"`", append([]string{strconv.Itoa(clients)}, cells...)...)
@@ -86,7 +86,7 @@ func (b *bench) sizeTable(size int) grid.Table {
 func figure(value float64) string {
 	switch {
 	case value == 0:
-		return grid.None
+		return render.None
 	case value < 10:
 		return fmt.Sprintf("%.2f", value)
 	case value < 100:
@@ -96,7 +96,7 @@ func figure(value float64) string {
 	}
 }
 
-func writeMarkdown(w io.Writer, table grid.Table) {
+func writeMarkdown(w io.Writer, table render.Table) {
 	fmt.Fprintf(w, "\n### %s\n\n| %s |\n|%s\n", table.Title, strings.Join(table.Head, " | "), strings.Repeat("---|", len(table.Head)))
 	for _, row := range table.Rows {
 		fmt.Fprintf(w, "| %s |\n", strings.ReplaceAll(strings.Join(row, " | "), "\n", " "))

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"match2/internal/bundle"
+	"match2/internal/config"
 	"match2/internal/dataset/archive"
-	"match2/internal/env"
 )
 
 const keptFolder = ".build/bench"
@@ -23,7 +23,7 @@ const keptFolder = ".build/bench"
 // bench is one run.
 type bench struct {
 	options
-	config     env.Config
+	env        config.Env
 	model      *bundle.Bundle
 	pairTokens int
 	threads    int
@@ -52,7 +52,7 @@ func run(ctx context.Context, o options, output, progress io.Writer) error {
 	if err := b.prepare(ctx); err != nil {
 		return err
 	}
-	stored, err := storedBytes(b.model, b.questions)
+	stored, err := storedBytes(ctx, b.model.Name, b.questions)
 	if err != nil {
 		return err
 	}
@@ -73,10 +73,10 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 	if b.questions, queries, err = readSet(b.options); err != nil {
 		return err
 	}
-	if b.config, err = env.Load(); err != nil {
+	if b.env, err = config.Load(); err != nil {
 		return err
 	}
-	home := bundle.Home(b.config.Home)
+	home := bundle.Home(b.env.Home)
 	if b.model, err = home.Open(match2); err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	b.pairTokens, b.threads = rival.Tokens.Pair, cmp.Or(b.config.Threads, runtime.GOMAXPROCS(0))
+	b.pairTokens, b.threads = rival.Tokens.Pair, cmp.Or(b.env.Threads, runtime.GOMAXPROCS(0))
 	if err := b.chooseDevice(ctx); err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 
 // chooseDevice has the engine resolve MATCH2_DEVICE, so that Python does not take a GPU that the engine lacks.
 func (b *bench) chooseDevice(ctx context.Context) error {
-	if b.device = b.config.Device; b.device == cpu {
+	if b.device = b.env.Device; b.device == cpu {
 		return nil
 	}
 	probe, err := b.startWorker(ctx, contender{model: match2})
@@ -123,7 +123,7 @@ func (b *bench) enter(ctx context.Context, c contender) error {
 			return err
 		}
 		e.player = searcher{server, c, b.workload.Lists}
-		e.runsOn, err = describeEngine(b.config, b.device, match2)
+		e.runsOn, err = describeEngine(b.env, b.device, match2)
 		return err
 	}
 	fmt.Fprintln(b.progress, "Starting", c.name)

@@ -84,7 +84,7 @@ func (b *bench) startWorker(ctx context.Context, c contender) (*worker, error) {
 func (b *bench) variables(c contender) []string {
 	device, precision := b.device, c.precision
 	if precision == "" {
-		precision = b.config.Precision
+		precision = b.env.Precision
 	}
 	if precision == bundle.Int8 {
 		device = cpu

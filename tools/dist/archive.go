@@ -15,12 +15,12 @@ import (
 	"slices"
 	"time"
 
-	"match2/internal/version"
+	"match2/internal/config"
 )
 
 // Archive writes a tar.gz and its checksum into folder, and returns the archive's path. A failure leaves no part of it.
 func (c Contents) Archive(ctx context.Context, folder string) (string, error) {
-	name := fmt.Sprintf("match2-%s-%s-%s", version.Release, runtime.GOOS, runtime.GOARCH)
+	name := fmt.Sprintf("match2-%s-%s-%s", config.Release, runtime.GOOS, runtime.GOARCH)
 	path := filepath.Join(folder, name+".tar.gz")
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return "", err

@@ -13,7 +13,6 @@ import (
 	"slices"
 
 	"match2/internal/bundle"
-	"match2/internal/runtimelib"
 )
 
 const noticesPage = "THIRD_PARTY_NOTICES.md"
@@ -44,14 +43,14 @@ func gather(ctx context.Context, runtime Contents) (Contents, error) {
 
 // runtimeIn lists the library that was fetched into home, and those of its notices that were.
 func runtimeIn(home bundle.Home) (Contents, error) {
-	library, err := runtimelib.Locate(home, "", false)
+	library, err := bundle.LocateRuntime(home, "", false)
 	if err != nil {
 		return nil, err
 	}
 	contents := Contents{filepath.Base(library): library}
-	for name, pin := range runtimelib.Notices {
-		if path := runtimelib.NoticePath(home, name); pin.Verify(path) == nil {
-			contents["licenses/onnxruntime@"+runtimelib.Version+"/"+name] = path
+	for name, pin := range bundle.RuntimeNotices {
+		if path := bundle.RuntimeNoticePath(home, name); pin.Verify(path) == nil {
+			contents["licenses/onnxruntime@"+bundle.RuntimeVersion+"/"+name] = path
 		}
 	}
 	return contents, nil

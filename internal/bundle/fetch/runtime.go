@@ -8,12 +8,12 @@ import (
 	"os"
 	"slices"
 
-	"match2/internal/runtimelib"
+	"match2/internal/bundle"
 )
 
 // CheckRuntime tells at once, without a download, whether the platform or the lack of pip would stop Runtime.
 func (f Fetcher) CheckRuntime(ctx context.Context) error {
-	build, err := runtimelib.ForThisPlatform(false)
+	build, err := bundle.RuntimeForThisPlatform(false)
 	if err != nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func (f Fetcher) CheckRuntime(ctx context.Context) error {
 	return nil
 }
 
-func (f Fetcher) holds(build runtimelib.Build) bool {
+func (f Fetcher) holds(build bundle.Runtime) bool {
 	for name := range build.Files {
 		if _, err := os.Stat(build.Path(f.Home, name)); err != nil {
 			return false
@@ -40,7 +40,7 @@ func (f Fetcher) holds(build runtimelib.Build) bool {
 
 // Runtime installs the ONNX Runtime library out of Microsoft's wheel, unless it was shipped with the program.
 func (f Fetcher) Runtime(ctx context.Context, cuda bool) error {
-	build, err := runtimelib.ForThisPlatform(cuda)
+	build, err := bundle.RuntimeForThisPlatform(cuda)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (f Fetcher) Runtime(ctx context.Context, cuda bool) error {
 
 // RuntimeNotices installs the library's licence and third-party notices.
 func (f Fetcher) RuntimeNotices(ctx context.Context) error {
-	build, err := runtimelib.ForThisPlatform(false)
+	build, err := bundle.RuntimeForThisPlatform(false)
 	if err != nil {
 		return err
 	}
@@ -74,9 +74,9 @@ func (f Fetcher) RuntimeNotices(ctx context.Context) error {
 }
 
 func (f Fetcher) notices(ctx context.Context, source *wheel) error {
-	for _, name := range slices.Sorted(maps.Keys(runtimelib.Notices)) {
-		path := runtimelib.NoticePath(f.Home, name)
-		if err := f.ensure(ctx, name+" of ONNX Runtime's wheel", path, runtimelib.Notices[name], source.opener("onnxruntime/"+name)); err != nil {
+	for _, name := range slices.Sorted(maps.Keys(bundle.RuntimeNotices)) {
+		path := bundle.RuntimeNoticePath(f.Home, name)
+		if err := f.ensure(ctx, name+" of ONNX Runtime's wheel", path, bundle.RuntimeNotices[name], source.opener("onnxruntime/"+name)); err != nil {
 			return err
 		}
 	}

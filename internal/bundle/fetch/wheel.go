@@ -12,12 +12,12 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"match2/internal/runtimelib"
+	"match2/internal/bundle"
 )
 
 // wheel is one of Microsoft's, downloaded when the first file is read from it.
 type wheel struct {
-	build  runtimelib.Build
+	build  bundle.Runtime
 	folder string
 	files  *zip.ReadCloser
 }
@@ -43,7 +43,7 @@ func (w *wheel) download(ctx context.Context) (err error) {
 	}
 	// The Python version only picks the wheel that the checksums were taken from.
 	pip := exec.CommandContext(ctx, "python3", "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:",
-		"--python-version=3.12", "--platform="+w.build.Platform, "--dest="+w.folder, w.build.Package+"=="+runtimelib.Version)
+		"--python-version=3.12", "--platform="+w.build.Platform, "--dest="+w.folder, w.build.Package+"=="+bundle.RuntimeVersion)
 	if output, err := pip.CombinedOutput(); err != nil {
 		return fmt.Errorf("`python3 -m pip download` failed: %w: %s", err, bytes.TrimSpace(output))
 	}

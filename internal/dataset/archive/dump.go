@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"match2/internal/htmltext"
+	"match2/internal/document"
 )
 
 // Stack Exchange's codes.
@@ -132,8 +132,8 @@ func (d *dumpIndex) question(entry indexedQuestion) (Question, error) {
 	question := Question{
 		ID:     strconv.FormatInt(entry.id, 10),
 		Title:  tidy(title), // Titles are plain text.
-		Body:   tidy(htmltext.ToText(body)),
-		Answer: tidy(htmltext.ToText(answer)),
+		Body:   tidy(document.HTMLToText(body)),
+		Answer: tidy(document.HTMLToText(answer)),
 	}
 	for _, id := range d.links[entry.id] {
 		question.Duplicates = append(question.Duplicates, strconv.FormatInt(id, 10))

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"match2/internal/dataset/table"
-	"match2/internal/htmltext"
+	"match2/internal/document"
 )
 
 // HTMLMode says which texts of a table are HTML.
@@ -75,7 +75,7 @@ func (c *htmlCleaner) observe(row table.Row) {
 		if text != "" {
 			c.texts[column]++
 		}
-		if htmltext.HasMarkup(text) {
+		if document.HasMarkup(text) {
 			c.marked[column]++
 		}
 	}
@@ -84,10 +84,10 @@ func (c *htmlCleaner) observe(row table.Row) {
 func (c *htmlCleaner) text(row table.Row, column int) string {
 	text := row.Text(column)
 	inHTMLColumn := c.marked[column] > 0 && 2*c.marked[column] >= c.texts[column]
-	switch marked := htmltext.HasMarkup(text); {
+	switch marked := document.HasMarkup(text); {
 	case c.mode == HTMLNever:
 	case c.mode == HTMLAlways, marked && (inHTMLColumn && !hasMarkdownCode(text) || paragraphs.MatchString(text)):
-		text = htmltext.ToText(text)
+		text = document.HTMLToText(text)
 	case marked:
 		c.keptMarkup++
 	case inHTMLColumn && !hasMarkdownCode(text):

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"match2/internal/dataset/archive"
-	"match2/internal/tally"
+	"match2/internal/render"
 	"match2/reranker"
 )
 
@@ -52,7 +52,7 @@ type Set struct {
 	Queries  []Query
 	Labelled bool // If so, every query is.
 	Pairs    bool // The candidates came with their texts, in no meaningful order.
-	Problems tally.Tally
+	Problems render.Tally
 }
 
 // Options adjust reading. The zero value detects everything.
@@ -67,11 +67,11 @@ type Options struct {
 }
 
 var (
-	badRow      = tally.Kind{Code: "bad_row", Message: "a row that could not be read"}
-	repeatedRow = tally.Kind{Code: "repeated_row", Message: "a row that repeats an earlier one, which was kept"}
-	conflict    = tally.Kind{Code: "conflicting_label", Message: "a label that contradicts an earlier one, which was kept"}
-	unknownID   = tally.Kind{Code: "unknown_query", Message: "a label for a query that is not in the file of queries"}
-	unlabelled  = tally.Kind{
+	badRow      = render.Reason{Code: "bad_row", Message: "a row that could not be read"}
+	repeatedRow = render.Reason{Code: "repeated_row", Message: "a row that repeats an earlier one, which was kept"}
+	conflict    = render.Reason{Code: "conflicting_label", Message: "a label that contradicts an earlier one, which was kept"}
+	unknownID   = render.Reason{Code: "unknown_query", Message: "a label for a query that is not in the file of queries"}
+	unlabelled  = render.Reason{
 		Code: "unlabelled_query", Message: "a query with no label; if such queries have no duplicate, pass --assume-no-duplicate",
 	}
 )

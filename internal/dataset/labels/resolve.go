@@ -6,15 +6,15 @@ import (
 	"slices"
 
 	"match2/internal/dataset/archive"
-	"match2/internal/tally"
+	"match2/internal/render"
 	"match2/reranker"
 )
 
 var (
-	unknownDuplicate = tally.Kind{Code: "unknown_duplicate", Message: "a duplicate whose id is not in the archive"}
-	unknownCandidate = tally.Kind{Code: "unknown_candidate", Message: "a candidate whose id is not in the archive"}
-	unanswerable     = tally.Kind{Code: "no_known_duplicate", Message: "a query none of whose duplicates is in the archive"}
-	noCandidates     = tally.Kind{Code: "no_candidates", Message: "a query with no usable id in its column of candidates"}
+	unknownDuplicate = render.Reason{Code: "unknown_duplicate", Message: "a duplicate whose id is not in the archive"}
+	unknownCandidate = render.Reason{Code: "unknown_candidate", Message: "a candidate whose id is not in the archive"}
+	unanswerable     = render.Reason{Code: "no_known_duplicate", Message: "a query none of whose duplicates is in the archive"}
+	noCandidates     = render.Reason{Code: "no_candidates", Message: "a query with no usable id in its column of candidates"}
 )
 
 // HasCandidates reports whether the file fixes the candidates, so that no search is needed.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"match2/internal/dataset/labels"
-	"match2/internal/metrics"
+	"match2/internal/eval/stats"
 )
 
 // Group holds the pairs of one kind, and the queries whose duplicate is of that kind.
@@ -32,7 +32,7 @@ var (
 
 func (r *Report) breakDown() {
 	r.ByOverlap = r.groups(overlapNames, func(query string, candidate labels.Candidate) int {
-		overlap := metrics.Jaccard(query, candidate.Question)
+		overlap := stats.Jaccard(query, candidate.Question)
 		return slices.IndexFunc(overlapLimits, func(limit float64) bool { return overlap < limit })
 	})
 	r.ByAnswer = r.groups([]string{"missing", "present"}, func(_ string, candidate labels.Candidate) int {
@@ -62,7 +62,7 @@ func (r *Report) groups(names []string, groupOf func(query string, candidate lab
 		groups[g].Name, groups[g].Arms = names[g], map[string]GroupFigures{}
 	}
 	for _, arm := range r.Arms {
-		gains, decisions := make([]float64, len(names)), make([]metrics.Confusion, len(names))
+		gains, decisions := make([]float64, len(names)), make([]stats.Confusion, len(names))
 		for i, pairs := range arm.pairs {
 			for position, pair := range pairs {
 				decisions[ofPair[i][position]].Add(arm.heldOut[i], pair)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"match2/internal/eval/stats"
-	"match2/internal/metrics"
 )
 
 const folds = 5
@@ -26,23 +25,23 @@ type Decisions struct {
 }
 
 func (a *ArmReport) measureDecisions(queries []scoredQuery, ownThreshold *float64, precision float64) {
-	a.pairs = make([][]metrics.Pair, len(queries))
+	a.pairs = make([][]stats.Pair, len(queries))
 	for i, query := range queries {
 		for position, score := range query.scores[a.Name] {
-			a.pairs[i] = append(a.pairs[i], metrics.Pair{Score: score, Duplicate: query.grade(position) > 0})
+			a.pairs[i] = append(a.pairs[i], stats.Pair{Score: score, Duplicate: query.grade(position) > 0})
 		}
 	}
 	all := slices.Concat(a.pairs...)
 	if ownThreshold != nil && len(all) > 0 {
 		a.AtThreshold = a.decide(queries, *ownThreshold, slices.Repeat([]float64{*ownThreshold}, len(queries)))
-		a.Calibration = new(metrics.Calibrate(all))
+		a.Calibration = new(stats.Calibrate(all))
 	}
-	precise := func(pairs []metrics.Pair) (float64, bool) { return metrics.PrecisionThreshold(pairs, precision) }
+	precise := func(pairs []stats.Pair) (float64, bool) { return stats.PrecisionThreshold(pairs, precision) }
 	if threshold, found := precise(all); found {
 		a.AtPrecision = a.decide(queries, threshold, a.holdOut(precise))
 	}
-	a.heldOut = a.holdOut(metrics.BestF1Threshold)
-	if threshold, found := metrics.BestF1Threshold(all); found {
+	a.heldOut = a.holdOut(stats.BestF1Threshold)
+	if threshold, found := stats.BestF1Threshold(all); found {
 		a.AtBestF1 = a.decide(queries, threshold, a.heldOut)
 	}
 	for i := range queries {
@@ -55,16 +54,16 @@ func (a *ArmReport) measureDecisions(queries []scoredQuery, ownThreshold *float6
 func unit(part, whole int) stats.Unit { return stats.Unit{Part: float64(part), Whole: float64(whole)} }
 
 // tuned counts one query's decisions at its held-out threshold.
-func (a *ArmReport) tuned(query int) (decisions metrics.Confusion) {
+func (a *ArmReport) tuned(query int) (decisions stats.Confusion) {
 	decisions.Add(a.heldOut[query], a.pairs[query]...)
 	return decisions
 }
 
 // holdOut gives each query the threshold chosen on the other folds. Where there is none, nothing is accepted.
-func (a *ArmReport) holdOut(choose func([]metrics.Pair) (float64, bool)) []float64 {
+func (a *ArmReport) holdOut(choose func([]stats.Pair) (float64, bool)) []float64 {
 	thresholds := make([]float64, len(a.pairs))
 	for fold := range folds {
-		var others []metrics.Pair
+		var others []stats.Pair
 		for i, pairs := range a.pairs {
 			if i%folds != fold {
 				others = append(others, pairs...)
@@ -82,7 +81,7 @@ func (a *ArmReport) holdOut(choose func([]metrics.Pair) (float64, bool)) []float
 }
 
 func (a *ArmReport) decide(queries []scoredQuery, shown float64, thresholds []float64) *Decisions {
-	var all metrics.Confusion
+	var all stats.Confusion
 	var alarms stats.Sample
 	for i, query := range queries {
 		before := all.Accepted()

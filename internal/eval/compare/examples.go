@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"match2/internal/eval/explain"
-	"match2/internal/metrics"
-	"match2/internal/tally"
+	"match2/internal/eval/stats"
+	"match2/internal/render"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 	shownCandidates = 5
 )
 
-var failedExplanation = tally.Kind{Code: "failed_explanation", Message: "an example whose score could not be explained"}
+var failedExplanation = render.Reason{Code: "failed_explanation", Message: "an example whose score could not be explained"}
 
 // Example is a query on which arms differ.
 type Example struct {
@@ -65,7 +65,7 @@ func (r *Report) findDisagreements(ranked bool) {
 		for first, a := range r.Arms {
 			for _, b := range r.Arms[first+1:] {
 				if couples++; ranked {
-					sum += 1 - metrics.Agreement(query.order(a.Name), query.order(b.Name), shownCandidates)
+					sum += 1 - stats.Agreement(query.order(a.Name), query.order(b.Name), shownCandidates)
 				} else {
 					sum += math.Abs(place(query, a.Name) - place(query, b.Name))
 				}

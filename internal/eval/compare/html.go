@@ -7,10 +7,8 @@ import (
 	"slices"
 
 	"match2/internal/eval/explain"
-	"match2/internal/grid"
-	"match2/internal/metrics"
-	"match2/internal/page"
-	"match2/internal/safetext"
+	"match2/internal/eval/stats"
+	"match2/internal/render"
 )
 
 //go:embed report.html
@@ -24,15 +22,15 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	}
 	view.OverlapTables, view.AnswerTables = r.breakdownTables()
 	view.Plots = r.plots()
-	var intervals []page.Interval
+	var intervals []render.Interval
 	for _, c := range r.Comparisons {
 		view.Verdicts = append(view.Verdicts, verdictView{string(c.Verdict), c.Verdict.Sentence(c.Arm, c.Against), r.evidence(c)})
 		d := c.Differences[r.Metric]
-		intervals = append(intervals, page.Interval{Name: c.Against, Index: r.index(c.Against), Value: 100 * d.Value, Low: 100 * d.Low, High: 100 * d.High})
+		intervals = append(intervals, render.Interval{Name: c.Against, Index: r.index(c.Against), Value: 100 * d.Value, Low: 100 * d.Low, High: 100 * d.High})
 	}
 	if len(r.Comparisons) > 0 {
 		first := r.Comparisons[0]
-		view.Leads = page.Intervals("Differences with 95% intervals", "points of "+r.metricTitle()+" by which "+first.Arm+" is ahead", intervals)
+		view.Leads = render.IntervalChart("Differences with 95% intervals", "points of "+r.metricTitle()+" by which "+first.Arm+" is ahead", intervals)
 		view.Sections = []sectionView{
 			r.section("Largest wins of "+first.Arm+" over "+first.Against, r.Wins, first.Arm, first.Against),
 			r.section("Largest losses of "+first.Arm+" to "+first.Against, r.Losses, first.Arm, first.Against),
@@ -44,10 +42,10 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		}
 		view.Sections = []sectionView{r.section("Where the arms disagree most", r.Disagreements, names...)}
 	}
-	return page.New(template.FuncMap{
+	return render.NewPage(template.FuncMap{
 		"isArm":   func(name string) bool { return r.index(name) >= 0 },
-		"colour":  func(name string) int { return page.Colour(r.index(name)) },
-		"shorten": func(text string) string { return safetext.Shorten(text, 240) },
+		"colour":  func(name string) int { return render.Colour(r.index(name)) },
+		"shorten": func(text string) string { return render.Shorten(text, 240) },
 	}, explain.Template, reportTemplate).Execute(w, view)
 }
 
@@ -59,10 +57,10 @@ type pageView struct {
 	*Report
 	Summary, Method                        string
 	Verdicts                               []verdictView
-	Leads                                  page.Chart
-	Plots                                  []page.Chart
-	Ranking, Differences, Latency          grid.Table
-	Decisions, OverlapTables, AnswerTables []grid.Table
+	Leads                                  render.Chart
+	Plots                                  []render.Chart
+	Ranking, Differences, Latency          render.Table
+	Decisions, OverlapTables, AnswerTables []render.Table
 	Sections                               []sectionView
 }
 
@@ -109,9 +107,9 @@ func (r *Report) section(title string, examples []Example, arms ...string) secti
 func (r *Report) list(query scoredQuery, arm string) listView {
 	list, duplicateShown := listView{Arm: arm}, false
 	if r.Metric == ndcg {
-		list.Figure = "nDCG@10 " + grid.Points(ndcgOf(query.ranking(arm)))
+		list.Figure = "nDCG@10 " + render.Points(ndcgOf(query.ranking(arm)))
 	} else if decisions := r.Arms[r.index(arm)].AtBestF1; decisions != nil {
-		list.Figure = "accepts from about " + grid.Score(decisions.Threshold)
+		list.Figure = "accepts from about " + render.Score(decisions.Threshold)
 	}
 	for i, position := range query.order(arm) {
 		duplicate := query.grade(position) > 0
@@ -124,36 +122,36 @@ func (r *Report) list(query scoredQuery, arm string) listView {
 	return list
 }
 
-func (r *Report) plots() (plots []page.Chart) {
-	var curves, calibrations []page.Series
+func (r *Report) plots() (plots []render.Chart) {
+	var curves, calibrations []render.Series
 	for i, arm := range r.Arms {
 		if arm.AtBestF1 != nil {
-			curves = append(curves, page.Series{Name: arm.Name, Index: i, Points: precisionCurve(slices.Concat(arm.pairs...))})
+			curves = append(curves, render.Series{Name: arm.Name, Index: i, Points: precisionCurve(slices.Concat(arm.pairs...))})
 		}
 		if arm.Calibration != nil {
-			series := page.Series{Name: arm.Name, Index: i, Dotted: true}
+			series := render.Series{Name: arm.Name, Index: i, Dotted: true}
 			for _, bin := range arm.Calibration.Bins {
-				series.Points = append(series.Points, page.Point{X: bin.Score, Y: bin.Duplicates})
+				series.Points = append(series.Points, render.Point{X: bin.Score, Y: bin.Duplicates})
 			}
 			calibrations = append(calibrations, series)
 		}
 	}
 	if len(curves) > 0 {
-		plots = append(plots, page.Lines("Precision and recall as the threshold falls", "recall", "precision", false, curves))
+		plots = append(plots, render.LineChart("Precision and recall as the threshold falls", "recall", "precision", false, curves))
 	}
 	if len(calibrations) > 0 {
-		plots = append(plots, page.Lines("Calibration: on the dashed line, a score is a true probability",
+		plots = append(plots, render.LineChart("Calibration: on the dashed line, a score is a true probability",
 			"mean score of a bin of pairs", "share that are duplicates", true, calibrations))
 	}
 	return plots
 }
 
 // precisionCurve has a point for each half percent of recall at most.
-func precisionCurve(pairs []metrics.Pair) (points []page.Point) {
+func precisionCurve(pairs []stats.Pair) (points []render.Point) {
 	last := 0.0
-	for _, decisions := range metrics.Sweep(pairs) {
+	for _, decisions := range stats.Sweep(pairs) {
 		if recall := decisions.Recall(); recall >= last+0.005 || recall == 1 && last < 1 {
-			points, last = append(points, page.Point{X: recall, Y: decisions.Precision()}), recall
+			points, last = append(points, render.Point{X: recall, Y: decisions.Precision()}), recall
 		}
 	}
 	return points

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"match2/internal/eval/stats"
-	"match2/internal/metrics"
 )
 
 // Names of metrics in JSON.
@@ -17,19 +16,19 @@ const (
 
 var rankingMetrics = []struct {
 	key, title string
-	of         func(metrics.Ranking) float64
+	of         func(stats.Ranking) float64
 }{
 	{ndcg, "nDCG@10", ndcgOf},
-	{"mrr", "MRR", metrics.Ranking.ReciprocalRank},
-	{"map", "MAP", metrics.Ranking.AveragePrecision},
-	{"recall@1", "Recall@1", func(r metrics.Ranking) float64 { return r.Recall(1) }},
-	{"recall@10", "Recall@10", func(r metrics.Ranking) float64 { return r.Recall(10) }},
+	{"mrr", "MRR", stats.Ranking.ReciprocalRank},
+	{"map", "MAP", stats.Ranking.AveragePrecision},
+	{"recall@1", "Recall@1", func(r stats.Ranking) float64 { return r.Recall(1) }},
+	{"recall@10", "Recall@10", func(r stats.Ranking) float64 { return r.Recall(10) }},
 }
 
-func ndcgOf(ranking metrics.Ranking) float64 { return ranking.NDCG(10) }
+func ndcgOf(ranking stats.Ranking) float64 { return ranking.NDCG(10) }
 
-func (q scoredQuery) ranking(arm string) metrics.Ranking {
-	ranking := metrics.Ranking{Judged: slices.Collect(maps.Values(q.Grades))}
+func (q scoredQuery) ranking(arm string) stats.Ranking {
+	ranking := stats.Ranking{Judged: slices.Collect(maps.Values(q.Grades))}
 	for _, position := range q.order(arm) {
 		ranking.Grades = append(ranking.Grades, q.grade(position))
 	}
@@ -37,7 +36,7 @@ func (q scoredQuery) ranking(arm string) metrics.Ranking {
 }
 
 // rankings leaves out the queries that have no duplicate, for which every order is as good.
-func rankings(queries []scoredQuery, arm string) (all []metrics.Ranking) {
+func rankings(queries []scoredQuery, arm string) (all []stats.Ranking) {
 	for _, query := range queries {
 		if len(query.Duplicates()) > 0 {
 			all = append(all, query.ranking(arm))

@@ -5,8 +5,7 @@ import (
 	"slices"
 
 	"match2/internal/eval/stats"
-	"match2/internal/metrics"
-	"match2/internal/tally"
+	"match2/internal/render"
 )
 
 // Format is the version of Report as JSON.
@@ -34,7 +33,7 @@ type Report struct {
 	Losses        []Example `json:"losses,omitempty"`
 	Disagreements []Example `json:"disagreements,omitempty"`
 
-	Problems tally.Tally   `json:"problems"`
+	Problems render.Tally  `json:"problems"`
 	Queries  []QueryReport `json:"queries"`
 
 	scored []scoredQuery
@@ -58,12 +57,12 @@ type ArmReport struct {
 	AtThreshold *Decisions                `json:"at_threshold,omitempty"`
 	AtBestF1    *Decisions                `json:"at_best_f1,omitempty"`
 	AtPrecision *Decisions                `json:"at_precision,omitempty"`
-	Calibration *metrics.Calibration      `json:"calibration,omitempty"`
+	Calibration *stats.Calibration        `json:"calibration,omitempty"`
 	Latency     map[string]stats.Latency  `json:"latency"`
 
 	onlyOrders bool                    // It is the search, which has no scores of its own.
 	samples    map[string]stats.Sample // by metric
-	pairs      [][]metrics.Pair        // by query; nil if the arm has no scores of its own
+	pairs      [][]stats.Pair          // by query; nil if the arm has no scores of its own
 	heldOut    []float64               // each query's threshold for the best F1, chosen without it
 }
 
@@ -79,7 +78,7 @@ type QueryReport struct {
 func (r *run) report(ctx context.Context) *Report {
 	report := &Report{
 		Format: Format, Source: r.Source, WantedPrecision: r.Precision, SearchLatency: stats.LatencyOf(r.searchTimes),
-		Problems: append(tally.Tally{}, r.problems...), scored: r.queries,
+		Problems: append(render.Tally{}, r.problems...), scored: r.queries,
 	}
 	lists := 0
 	for _, query := range r.queries {

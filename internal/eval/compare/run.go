@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"match2/internal/dataset/labels"
-	"match2/internal/tally"
+	"match2/internal/render"
 	"match2/reranker"
 )
 
@@ -17,9 +17,9 @@ import (
 const giveUpAfter = 5
 
 var (
-	failedArm    = tally.Kind{Code: "failed_arm", Message: "an arm that could not be reached, or failed too often"}
-	failedQuery  = tally.Kind{Code: "failed_query", Message: "a query that an arm failed on, and so was left out for every arm"}
-	failedSearch = tally.Kind{Code: "failed_search", Message: "a query that Weaviate did not answer"}
+	failedArm    = render.Reason{Code: "failed_arm", Message: "an arm that could not be reached, or failed too often"}
+	failedQuery  = render.Reason{Code: "failed_query", Message: "a query that an arm failed on, and so was left out for every arm"}
+	failedSearch = render.Reason{Code: "failed_search", Message: "a query that Weaviate did not answer"}
 )
 
 // Experiment is what to compare.
@@ -46,7 +46,7 @@ type run struct {
 	Experiment
 	arms        []*timedArm
 	queries     []scoredQuery
-	problems    tally.Tally
+	problems    render.Tally
 	searchTimes []float64
 	paddings    int
 }
@@ -87,7 +87,7 @@ func (e Experiment) Run(ctx context.Context) (*Report, error) {
 	if !r.hasScorer() || len(r.queries) == 0 {
 		err := errors.New("there is nothing to compare")
 		for _, entry := range r.problems {
-			if entry.Kind == failedArm || entry.Kind == failedQuery {
+			if entry.Reason == failedArm || entry.Kind == failedQuery {
 				err = fmt.Errorf("%w: %s", err, entry.Examples())
 			}
 		}

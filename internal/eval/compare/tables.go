@@ -6,8 +6,7 @@ import (
 	"strconv"
 
 	"match2/internal/eval/stats"
-	"match2/internal/grid"
-	"match2/internal/metrics"
+	"match2/internal/render"
 )
 
 // This file words the report once, for both the terminal and the page.
@@ -21,7 +20,7 @@ func (r *Report) metricTitle() string {
 
 func (r *Report) summary() string {
 	c := r.Counts
-	summary := fmt.Sprintf("%s, %s scored.", grid.Count(c.Queries, "query", "queries"), grid.Count(c.Pairs, "pair", "pairs"))
+	summary := fmt.Sprintf("%s, %s scored.", render.Count(c.Queries, "query", "queries"), render.Count(c.Pairs, "pair", "pairs"))
 	if r.Metric == "" {
 		return summary + " There are no labels, so no arm can be called better."
 	}
@@ -30,8 +29,8 @@ func (r *Report) summary() string {
 }
 
 func (r *Report) evidence(c Comparison) string {
-	return fmt.Sprintf("%s %s, %s; ahead on %s, behind on %d", r.metricTitle(), grid.Change(c.Differences[r.Metric].Estimate),
-		grid.P(c.CorrectedP), grid.Count(c.Wins, "query", "queries"), c.Losses)
+	return fmt.Sprintf("%s %s, %s; ahead on %s, behind on %d", r.metricTitle(), render.Change(c.Differences[r.Metric].Estimate),
+		render.P(c.CorrectedP), render.Count(c.Wins, "query", "queries"), c.Losses)
 }
 
 func (r *Report) method() string {
@@ -47,37 +46,37 @@ func (r *Report) scoreText(query scoredQuery, arm string, position int) string {
 	if r.Arms[r.index(arm)].onlyOrders {
 		return ""
 	}
-	return grid.Score(query.scores[arm][position])
+	return render.Score(query.scores[arm][position])
 }
 
-func (r *Report) rankingTable() grid.Table {
-	table := grid.Table{Title: "Ranking", Head: []string{"arm"},
+func (r *Report) rankingTable() render.Table {
+	table := render.Table{Title: "Ranking", Head: []string{"arm"},
 		Note: "Over the queries that have a duplicate. The ceiling is the same candidates in their best order."}
 	if r.Metric != ndcg {
 		return table
 	}
 	var ceiling []string
 	for _, metric := range rankingMetrics {
-		table.Head, ceiling = append(table.Head, metric.title), append(ceiling, grid.Points(r.Ceiling[metric.key]))
+		table.Head, ceiling = append(table.Head, metric.title), append(ceiling, render.Points(r.Ceiling[metric.key]))
 	}
-	table.Head, ceiling = slices.Insert(table.Head, 2, "95% interval"), slices.Insert(ceiling, 1, grid.None)
+	table.Head, ceiling = slices.Insert(table.Head, 2, "95% interval"), slices.Insert(ceiling, 1, render.None)
 	for _, arm := range r.Arms {
 		var cells []string
 		for _, metric := range rankingMetrics {
-			cells = append(cells, grid.Points(arm.Ranking[metric.key].Value))
+			cells = append(cells, render.Points(arm.Ranking[metric.key].Value))
 		}
-		interval := grid.Points(arm.Ranking[ndcg].Low) + " to " + grid.Points(arm.Ranking[ndcg].High)
+		interval := render.Points(arm.Ranking[ndcg].Low) + " to " + render.Points(arm.Ranking[ndcg].High)
 		table.Add(arm.Name, slices.Insert(cells, 1, interval)...)
 	}
 	table.Add("(ceiling)", ceiling...)
 	return table
 }
 
-func (r *Report) differenceTable() grid.Table {
+func (r *Report) differenceTable() render.Table {
 	if len(r.Comparisons) == 0 {
-		return grid.Table{}
+		return render.Table{}
 	}
-	table := grid.Table{Title: r.Comparisons[0].Arm + " less each other arm", Head: []string{"against"},
+	table := render.Table{Title: r.Comparisons[0].Arm + " less each other arm", Head: []string{"against"},
 		Note: "With 95% intervals, none of them corrected. F1 and accuracy are at each arm's best threshold."}
 	var keys []string
 	if r.Metric == ndcg {
@@ -87,10 +86,10 @@ func (r *Report) differenceTable() grid.Table {
 	}
 	keys, table.Head = append(keys, f1, accuracy), append(table.Head, "F1", "accuracy")
 	for _, comparison := range r.Comparisons {
-		cells := slices.Repeat([]string{grid.None}, len(keys))
+		cells := slices.Repeat([]string{render.None}, len(keys))
 		for i, key := range keys {
 			if difference, measured := comparison.Differences[key]; measured {
-				cells[i] = grid.Change(difference.Estimate)
+				cells[i] = render.Change(difference.Estimate)
 			}
 		}
 		table.Add(comparison.Against, cells...)
@@ -98,15 +97,15 @@ func (r *Report) differenceTable() grid.Table {
 	return table
 }
 
-func (r *Report) decisionTables() []grid.Table {
+func (r *Report) decisionTables() []render.Table {
 	head := []string{"arm", "threshold", "accepted", "accuracy", "precision", "recall", "F1", "false alarms"}
 	const heldOut = "Each query is judged at a threshold chosen without it (5 folds); the one shown was chosen on all."
-	own := grid.Table{Title: "Duplicate or not, at each arm's own threshold", Head: append(slices.Clone(head), "ECE", "Brier"),
+	own := render.Table{Title: "Duplicate or not, at each arm's own threshold", Head: append(slices.Clone(head), "ECE", "Brier"),
 		Note: "Only arms whose scores are probabilities. For ECE (expected calibration error) and Brier, lower is better."}
-	tuned := grid.Table{Title: "Duplicate or not, at the threshold with the best F1", Head: head, Note: heldOut}
-	precise := grid.Table{Title: fmt.Sprintf("The threshold for %.4g%% precision", 100*r.WantedPrecision), Head: head,
+	tuned := render.Table{Title: "Duplicate or not, at the threshold with the best F1", Head: head, Note: heldOut}
+	precise := render.Table{Title: fmt.Sprintf("The threshold for %.4g%% precision", 100*r.WantedPrecision), Head: head,
 		Note: fmt.Sprintf("Held out likewise, so the precision may fall short; none means that no threshold reaches it with %d or more pairs. "+
-			"A pair without a label counts as no duplicate. ", metrics.MinAccepted)}
+			"A pair without a label counts as no duplicate. ", stats.MinAccepted)}
 	if r.Counts.WithDuplicate == r.Counts.Queries {
 		precise.Note += "Every query here has a duplicate: on new questions, most of which have none, precision will be lower."
 	} else {
@@ -114,41 +113,41 @@ func (r *Report) decisionTables() []grid.Table {
 	}
 	for _, arm := range r.Arms {
 		if arm.AtThreshold != nil {
-			own.Add(arm.Name, append(arm.AtThreshold.cells(), grid.Points(arm.Calibration.Error), grid.Points(arm.Calibration.Brier))...)
+			own.Add(arm.Name, append(arm.AtThreshold.cells(), render.Points(arm.Calibration.Error), render.Points(arm.Calibration.Brier))...)
 		}
 		if arm.pairs != nil {
 			tuned.Add(arm.Name, arm.AtBestF1.cells()...)
 			precise.Add(arm.Name, arm.AtPrecision.cells()...)
 		}
 	}
-	return []grid.Table{own.WithoutEmptyColumns(), tuned.WithoutEmptyColumns(), precise.WithoutEmptyColumns()}
+	return []render.Table{own.WithoutEmptyColumns(), tuned.WithoutEmptyColumns(), precise.WithoutEmptyColumns()}
 }
 
 func (d *Decisions) cells() []string {
 	if d == nil {
-		return append([]string{"none"}, slices.Repeat([]string{grid.None}, 6)...)
+		return append([]string{"none"}, slices.Repeat([]string{render.None}, 6)...)
 	}
-	precision := grid.None
+	precision := render.None
 	if d.Accepted > 0 {
-		precision = grid.Points(d.Precision)
+		precision = render.Points(d.Precision)
 	}
 	return []string{
-		grid.Score(d.Threshold), strconv.Itoa(d.Accepted),
-		grid.Points(d.Accuracy), precision, grid.Points(d.Recall), grid.Points(d.F1), optional(d.FalseAlarms),
+		render.Score(d.Threshold), strconv.Itoa(d.Accepted),
+		render.Points(d.Accuracy), precision, render.Points(d.Recall), render.Points(d.F1), optional(d.FalseAlarms),
 	}
 }
 
 func optional(share *float64) string {
 	if share == nil {
-		return grid.None
+		return render.None
 	}
-	return grid.Points(*share)
+	return render.Points(*share)
 }
 
 // groupTables returns the deciding figure first.
-func (r *Report) groupTables(by string, groups []Group) (tables []grid.Table) {
+func (r *Report) groupTables(by string, groups []Group) (tables []render.Table) {
 	add := func(title, unit string, count func(Group) int, figure func(GroupFigures) *float64) {
-		table, counts := grid.Table{Title: title + ", by " + by, Head: []string{"arm"}}, []string{}
+		table, counts := render.Table{Title: title + ", by " + by, Head: []string{"arm"}}, []string{}
 		for _, group := range groups {
 			table.Head, counts = append(table.Head, group.Name), append(counts, strconv.Itoa(count(group)))
 		}
@@ -157,7 +156,7 @@ func (r *Report) groupTables(by string, groups []Group) (tables []grid.Table) {
 			for _, group := range groups {
 				cells = append(cells, optional(figure(group.Arms[arm.Name])))
 			}
-			if slices.ContainsFunc(cells, func(cell string) bool { return cell != grid.None }) {
+			if slices.ContainsFunc(cells, func(cell string) bool { return cell != render.None }) {
 				table.Add(arm.Name, cells...)
 			}
 		}
@@ -172,12 +171,12 @@ func (r *Report) groupTables(by string, groups []Group) (tables []grid.Table) {
 	return tables
 }
 
-func (r *Report) breakdownTables() (byOverlap, byAnswer []grid.Table) {
+func (r *Report) breakdownTables() (byOverlap, byAnswer []render.Table) {
 	return r.groupTables("word overlap (Jaccard)", r.ByOverlap), r.groupTables("archived answer", r.ByAnswer)
 }
 
-func (r *Report) latencyTable() grid.Table {
-	table := grid.Table{Title: "Milliseconds for one query's candidates", Head: []string{"arm", "cache", "calls", "p50", "p95", "p99"},
+func (r *Report) latencyTable() render.Table {
+	table := render.Table{Title: "Milliseconds for one query's candidates", Head: []string{"arm", "cache", "calls", "p50", "p95", "p99"},
 		Note: "One call at a time, on this machine. Uncached: no candidate was encoded before. Cached: all were. " +
 			"Served: over the network, whatever the server had cached."}
 	add := func(name, state string, latency stats.Latency) {

@@ -5,15 +5,14 @@ import (
 	"io"
 	"strings"
 
-	"match2/internal/grid"
-	"match2/internal/safetext"
+	"match2/internal/render"
 )
 
 // WriteText prints the report for a terminal. The verdicts come last, where the eye is when it ends.
 func (r *Report) WriteText(w io.Writer) error {
 	text := &strings.Builder{}
-	grid.Paragraph(text, "", r.summary())
-	tables := append([]grid.Table{r.rankingTable()}, r.decisionTables()...)
+	render.Paragraph(text, "", r.summary())
+	tables := append([]render.Table{r.rankingTable()}, r.decisionTables()...)
 	byOverlap, byAnswer := r.breakdownTables()
 	if r.Metric == ndcg { // The page has the rest.
 		byOverlap, byAnswer = byOverlap[:min(len(byOverlap), 1)], byAnswer[:min(len(byAnswer), 1)]
@@ -29,7 +28,7 @@ func (r *Report) WriteText(w io.Writer) error {
 		for _, comparison := range r.Comparisons {
 			fmt.Fprintf(text, "  %s\n      %s\n", comparison.Verdict.Sentence(comparison.Arm, comparison.Against), r.evidence(comparison))
 		}
-		grid.Paragraph(text, "  ", r.method())
+		render.Paragraph(text, "  ", r.method())
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
@@ -50,11 +49,11 @@ func (r *Report) writeDisagreements(w io.Writer) {
 	}
 	for _, example := range r.Disagreements {
 		query := example.scored
-		fmt.Fprintf(w, "  %s\n", safetext.Line(query.ID+": "+safetext.Shorten(query.Text, 80)))
+		fmt.Fprintf(w, "  %s\n", render.Line(query.ID+": "+render.Shorten(query.Text, 80)))
 		for _, arm := range r.Arms {
 			first := query.order(arm.Name)[0]
 			fmt.Fprintf(w, "      %-*s  %9s  %s\n", width, arm.Name, r.scoreText(query, arm.Name, first),
-				safetext.Line(safetext.Shorten(query.Candidates[first].Question, 70)))
+				render.Line(render.Shorten(query.Candidates[first].Question, 70)))
 		}
 	}
 }

@@ -10,8 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"match2/internal/grid"
-	"match2/internal/safetext"
+	"match2/internal/render"
 	"match2/onnx"
 	"match2/reranker"
 )
@@ -87,14 +86,14 @@ func (e Explanation) WriteText(w io.Writer) error {
 	line := func(name, format string, args ...any) {
 		fmt.Fprintf(&text, "%-28s %s\n", name, fmt.Sprintf(format, args...))
 	}
-	line("Score", "%s (%s)", grid.Score(e.Score), e.Decision())
+	line("Score", "%s (%s)", render.Score(e.Score), e.Decision())
 	if e.HasPatterns() {
 		query, question := e.words(e.QueryPattern), e.words(e.QuestionPattern)
 		both := slices.Clone(query)
 		for i := range both {
 			both[i].match = min(query[i].match, question[i].match)
 		}
-		line("Score without the answer", "%s", grid.Score(e.ScoreWithoutAnswer))
+		line("Score without the answer", "%s", render.Score(e.ScoreWithoutAnswer))
 		line("Gate", "%.0f%% on the questions alone, %.0f%% through the answer", 100*e.Gate, 100*(1-e.Gate))
 		text.WriteString("\nThe answer's words that are matched best\n")
 		line("  by the new question", "%s", strongest(query))
@@ -137,7 +136,7 @@ func strongest(words []word) string {
 			seen, listed = append(seen, word.text), append(listed, fmt.Sprintf("%s %.2f", word.text, word.match))
 		}
 	}
-	return safetext.Line(strings.Join(listed, ", "))
+	return render.Line(strings.Join(listed, ", "))
 }
 
 func isWordCharacter(char rune) bool { return unicode.IsLetter(char) || unicode.IsDigit(char) }

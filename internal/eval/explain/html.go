@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"match2/internal/grid"
-	"match2/internal/page"
-	"match2/internal/safetext"
+	"match2/internal/render"
 )
 
 // Template defines "explanation", which shows an Explanation's View inside any page.
@@ -19,7 +17,7 @@ import (
 //go:embed explanation.html
 var Template string
 
-var ownPage = page.New(template.FuncMap{}, Template, `
+var ownPage = render.NewPage(template.FuncMap{}, Template, `
 {{define "title"}}Match² explains a score{{end}}
 {{define "body"}}<h1>Why this score?</h1>
 <p class="note">Every value is an output of the graph that scores, in the model {{.Model}}.</p>
@@ -58,7 +56,7 @@ type HeatMap struct {
 	Scale               Scale
 	Left, Top           int // of the cells
 	Width, Height, Cell int
-	Rows, Columns       []page.Label
+	Rows, Columns       []render.Label
 	Shades              []Shade
 }
 
@@ -86,7 +84,7 @@ func (s Scale) level(value float32) float64 {
 // View lays the explanation out. The two patterns share a scale, so that they can be compared.
 func (e Explanation) View() View {
 	view := View{Explanation: e, GatePercent: int(math.Round(100 * e.Gate))}
-	view.ScoreText, view.ScoreWithoutAnswerText = grid.Score(e.Score), grid.Score(e.ScoreWithoutAnswer)
+	view.ScoreText, view.ScoreWithoutAnswerText = render.Score(e.Score), render.Score(e.ScoreWithoutAnswer)
 	if !e.HasPatterns() {
 		return view
 	}
@@ -117,14 +115,14 @@ func heatMap(values [][]float32, rows, columns []string, scale Scale, cell int) 
 	const left, shades, longestToken, charWidth = 100, 20, 14, 6
 	heat := HeatMap{Scale: scale, Left: left, Cell: cell}
 	for i, token := range columns {
-		token = safetext.Shorten(token, longestToken)
+		token = render.Shorten(token, longestToken)
 		heat.Top = max(heat.Top, 16+charWidth*len([]rune(token)))
-		heat.Columns = append(heat.Columns, page.Label{Y: float64(cell*i + cell/2), Text: token})
+		heat.Columns = append(heat.Columns, render.Label{Y: float64(cell*i + cell/2), Text: token})
 	}
 	heat.Width, heat.Height = left+cell*len(columns)+2, heat.Top+cell*len(rows)+2
 	var paths [shades + 1]strings.Builder
 	for y, row := range values {
-		heat.Rows = append(heat.Rows, page.Label{Y: float64(cell*y + cell/2), Text: safetext.Shorten(rows[y], longestToken)})
+		heat.Rows = append(heat.Rows, render.Label{Y: float64(cell*y + cell/2), Text: render.Shorten(rows[y], longestToken)})
 		for x, value := range row {
 			fmt.Fprintf(&paths[int(math.Round(shades*scale.level(value)))], "M%d %dh1v1h-1z", x, y)
 		}

@@ -13,16 +13,16 @@ import (
 	"slices"
 
 	"match2/internal/dataset/textfile"
+	"match2/internal/render"
 	"match2/internal/serving/exposure"
-	"match2/internal/tally"
 )
 
 // comparedResults is how deep a shadow's ranking is compared with the one shown.
 const comparedResults = 5
 
 var (
-	badRecord      = tally.Kind{Code: "bad_record", Message: "a line of the log that could not be read"}
-	repeatedRecord = tally.Kind{Code: "repeated_record", Message: "a line of the log with the query id of an earlier one, which was kept"}
+	badRecord      = render.Reason{Code: "bad_record", Message: "a line of the log that could not be read"}
+	repeatedRecord = render.Reason{Code: "repeated_record", Message: "a line of the log with the query id of an earlier one, which was kept"}
 )
 
 // ranking is what a report needs of a record. It is small, because a log may hold millions.

@@ -8,7 +8,7 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"match2/internal/tally"
+	"match2/internal/render"
 )
 
 // Format is the version of Report as JSON.
@@ -29,17 +29,17 @@ type Report struct {
 	Format  int `json:"format"`
 	Queries int `json:"queries"`
 	// Outcomes counts the chosen results that were found in the log. It is nil without a file of them.
-	Outcomes *int        `json:"outcomes,omitempty"`
-	Groups   []Group     `json:"groups"`
-	Shadows  []Shadow    `json:"shadows,omitempty"`
-	Problems tally.Tally `json:"problems"`
+	Outcomes *int         `json:"outcomes,omitempty"`
+	Groups   []Group      `json:"groups"`
+	Shadows  []Shadow     `json:"shadows,omitempty"`
+	Problems render.Tally `json:"problems"`
 }
 
 // joining is one pass over the logs.
 type joining struct {
 	options        Options
 	seed           maphash.Seed
-	problems       tally.Tally
+	problems       render.Tally
 	outcomes       outcomes
 	groups         map[groupKey]*traffic
 	shown, shadows map[request]*ranking
@@ -49,7 +49,7 @@ type joining struct {
 // Join reads the logs, such as those of a cluster's nodes, in any order.
 func Join(ctx context.Context, logs []string, options Options) (*Report, error) {
 	j := &joining{
-		options: options, seed: maphash.MakeSeed(), problems: tally.Tally{}, outcomes: outcomes{byQuery: map[string][]*outcome{}},
+		options: options, seed: maphash.MakeSeed(), problems: render.Tally{}, outcomes: outcomes{byQuery: map[string][]*outcome{}},
 		groups: map[groupKey]*traffic{}, shown: map[request]*ranking{}, shadows: map[request]*ranking{},
 	}
 	if options.Outcomes != "" {

@@ -13,16 +13,16 @@ import (
 
 	"match2/internal/dataset/labels"
 	"match2/internal/dataset/table"
-	"match2/internal/tally"
+	"match2/internal/render"
 	"match2/internal/weaviate/importer"
 )
 
 var (
-	badOutcome      = tally.Kind{Code: "bad_outcome", Message: "a row of outcomes that could not be read"}
-	repeatedOutcome = tally.Kind{Code: "repeated_outcome", Message: "a row of outcomes that repeats an earlier one; it counts once", Expected: true}
-	nothingChosen   = tally.Kind{Code: "nothing_chosen", Message: "a row of outcomes without a result, taken to say that none was chosen", Expected: true}
-	unknownQuery    = tally.Kind{Code: "unknown_query", Message: "an outcome whose query id is not in the log"}
-	notShown        = tally.Kind{Code: "not_shown", Message: "an outcome on a result that its query did not return"}
+	badOutcome      = render.Reason{Code: "bad_outcome", Message: "a row of outcomes that could not be read"}
+	repeatedOutcome = render.Reason{Code: "repeated_outcome", Message: "a row of outcomes that repeats an earlier one; it counts once", Expected: true}
+	nothingChosen   = render.Reason{Code: "nothing_chosen", Message: "a row of outcomes without a result, taken to say that none was chosen", Expected: true}
+	unknownQuery    = render.Reason{Code: "unknown_query", Message: "an outcome whose query id is not in the log"}
+	notShown        = render.Reason{Code: "not_shown", Message: "an outcome on a result that its query did not return"}
 )
 
 // Columns are the user's names for the columns of outcomes. An empty one is found by its usual names.

@@ -6,12 +6,11 @@ import (
 	"slices"
 
 	"match2/internal/eval/stats"
-	"match2/internal/metrics"
-	"match2/internal/tally"
+	"match2/internal/render"
 )
 
 // A log that was rotated between the two lines has these.
-var loneShadow = tally.Kind{Code: "lone_shadow", Message: "a shadow ranking whose shown ranking is not in the log", Expected: true}
+var loneShadow = render.Reason{Code: "lone_shadow", Message: "a shadow ranking whose shown ranking is not in the log", Expected: true}
 
 // Shadow sets a model that nobody saw against the one shown, on the same queries. It has no verdict:
 // users choose what they see first, which favours the model shown.
@@ -20,7 +19,7 @@ type Shadow struct {
 	Model      string `json:"model"`
 	ShownModel string `json:"shown_model"`
 	Queries    int    `json:"queries"`
-	// SameFirst is the share of queries with the same first result, Overlap that of the first five (metrics.Agreement).
+	// SameFirst is the share of queries with the same first result, Overlap that of the first five (stats.Agreement).
 	SameFirst stats.Estimate `json:"same_first"`
 	Overlap   stats.Estimate `json:"overlap"`
 	Latency   stats.Latency  `json:"latency"`
@@ -55,8 +54,8 @@ func (j *joining) measureShadow(requests []request) Shadow {
 	var times []float64
 	for _, request := range requests {
 		shadow, shown := j.shadows[request], j.shown[request]
-		sameFirst = append(sameFirst, stats.Unit{Part: metrics.Agreement(shadow.top, shown.top, 1), Whole: 1})
-		overlap = append(overlap, stats.Unit{Part: metrics.Agreement(shadow.top, shown.top, comparedResults), Whole: 1})
+		sameFirst = append(sameFirst, stats.Unit{Part: stats.Agreement(shadow.top, shown.top, 1), Whole: 1})
+		overlap = append(overlap, stats.Unit{Part: stats.Agreement(shadow.top, shown.top, comparedResults), Whole: 1})
 		if times = append(times, shadow.milliseconds); shown.chosenRank > 0 {
 			change = append(change, stats.Unit{Part: shadow.reciprocalRank() - shown.reciprocalRank(), Whole: 1})
 		}

@@ -1,4 +1,5 @@
-// Package stats tells real differences from chance. The same input always gives the same result.
+// Package stats measures rankings and decisions against labels, and tells real differences from chance.
+// The same input always gives the same result.
 package stats
 
 import (

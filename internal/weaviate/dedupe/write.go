@@ -6,14 +6,14 @@ import (
 	"io"
 	"strings"
 
-	"match2/internal/safetext"
+	"match2/internal/render"
 )
 
 // WriteJSONLines writes one object for each pair, with its texts exactly as they are stored.
 func WriteJSONLines(out io.Writer, pairs []Pair) error {
 	buffered := bufio.NewWriter(out)
 	for _, pair := range pairs {
-		err := safetext.WriteJSON(buffered, struct {
+		err := render.WriteJSON(buffered, struct {
 			Group             int     `json:"group"`
 			Score             float64 `json:"score"`
 			ID                string  `json:"id"`
@@ -43,5 +43,5 @@ func WriteCSV(out io.Writer, pairs []Pair) error {
 // cell always quotes, which encoding/csv cannot: a spreadsheet that also splits at semicolons would
 // otherwise find a formula in "a;=b".
 func cell(text string) string {
-	return `"` + strings.ReplaceAll(safetext.Cell(text), `"`, `""`) + `"`
+	return `"` + strings.ReplaceAll(render.Cell(text), `"`, `""`) + `"`
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"match2/internal/htmltext"
+	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/importer"
 	"match2/schema"
@@ -79,7 +79,7 @@ func (o object) text(keys ...string) string {
 
 func (s *Searcher) plain(text string) string {
 	if s.settings.TextFormat == schema.FormatHTML {
-		return htmltext.ToText(text)
+		return document.HTMLToText(text)
 	}
 	return text
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
-	"match2/internal/backstage"
 	"match2/internal/serving"
 	"match2/internal/serving/cohere"
 	"match2/internal/weaviate"
@@ -118,7 +117,7 @@ func (p *plan) toReplicas(addresses, models []string, read documents) error {
 	if err != nil {
 		return fmt.Errorf("--replica: %w", err)
 	}
-	p.routes = []route{toReplicas(p.client, read, backstage.WarmerOf(scorer), models)}
+	p.routes = []route{toReplicas(p.client, read, scorer.(reranker.Warmer), models)}
 	return nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 
-	"match2/internal/backstage"
 	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/scan"
@@ -16,10 +15,10 @@ import (
 type documents func(context.Context, *weaviate.Client) iter.Seq2[[]reranker.Document, error]
 
 // toReplicas reads the texts here, and sends them to each replica.
-func toReplicas(client *weaviate.Client, read documents, replicas backstage.Warmer, models []string) route {
+func toReplicas(client *weaviate.Client, read documents, replicas reranker.Warmer, models []string) route {
 	return func(ctx context.Context, tenant string) iter.Seq2[page, error] {
 		return mapped(read(ctx, client.AsTenant(tenant)), func(documents []reranker.Document) (page, error) {
-			request := backstage.WarmRequestFor(models, documents)
+			request := reranker.WarmRequest{Models: models, Candidates: reranker.CandidatesOf(documents)}
 			return untilFinished(ctx, func() (page, error) {
 				scorers, err := replicas.Warm(ctx, request)
 				return page{questions: len(documents), scorers: scorers}, err

@@ -11,8 +11,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"match2/internal/warming"
 	"match2/internal/weaviate"
+	"match2/reranker"
 )
 
 // sampleQuestions are enough to tell how large the collection will be.
@@ -43,7 +43,7 @@ func (t *tally) follow(route int) func(page) error {
 	return func(p page) error {
 		t.mutex.Lock()
 		defer t.mutex.Unlock()
-		inProcess := slices.ContainsFunc(p.scorers, func(w warming.Report) bool { return w.Replica == "" })
+		inProcess := slices.ContainsFunc(p.scorers, func(w reranker.WarmReport) bool { return w.Replica == "" })
 		if node == "" {
 			node, t.nodes = p.node, append(t.nodes, p.node)
 		}
@@ -51,7 +51,7 @@ func (t *tally) follow(route int) func(page) error {
 			return fmt.Errorf("one address was answered by %s and by %s, so neither gets all questions; "+
 				"give --url and --node the nodes' own addresses, not a load balancer's", node, p.node)
 		}
-		if !slices.ContainsFunc(p.scorers, func(w warming.Report) bool { return w.Error == "" }) {
+		if !slices.ContainsFunc(p.scorers, func(w reranker.WarmReport) bool { return w.Error == "" }) {
 			var failures []string
 			for _, warmth := range p.scorers {
 				failures = append(failures, warmth.Error)
@@ -87,7 +87,7 @@ func (s *scorer) isFirst(topic string) bool {
 	return first
 }
 
-func (t *tally) add(s *scorer, questions int, warmth warming.Report) {
+func (t *tally) add(s *scorer, questions int, warmth reranker.WarmReport) {
 	if warmth.Error != "" {
 		if s.isFirst("error") {
 			t.OnSkip(fmt.Errorf("%s is not fully warmed: %s", s.Name, warmth.Error))

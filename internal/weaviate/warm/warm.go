@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"match2/internal/warming"
 	"match2/internal/weaviate"
+	"match2/reranker"
 )
 
 // retryAfter is the wait before a page is sent again to a scorer that queries kept busy.
@@ -48,7 +48,7 @@ type route func(ctx context.Context, tenant string) iter.Seq2[page, error]
 type page struct {
 	questions int
 	node      string // the Weaviate node that was asked, if any
-	scorers   []warming.Report
+	scorers   []reranker.WarmReport
 }
 
 // Run warms every scorer that it can reach. It keeps no state: run again, it encodes only what is missing.

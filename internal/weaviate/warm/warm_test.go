@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/internal/serving"
-	"match2/internal/warming"
 	"match2/internal/weaviate"
+	"match2/reranker"
 )
 
 const questions = 250
@@ -58,7 +58,7 @@ func fakeNode(t *testing.T, report func(after, count int) serving.NodeWarmth) *w
 }
 
 func warmed(node string, count int, room uint64) serving.NodeWarmth {
-	return serving.NodeWarmth{Node: node, Scorers: []warming.Report{{Texts: count, Encoded: count, Bytes: uint64(count) << 20, Room: room, OnDisk: true}}}
+	return serving.NodeWarmth{Node: node, Scorers: []reranker.WarmReport{{Texts: count, Encoded: count, Bytes: uint64(count) << 20, Room: room, OnDisk: true}}}
 }
 
 func roomy(t *testing.T, name string) *weaviate.Client {
@@ -120,7 +120,7 @@ func TestAnInterruptedRunTellsHowFarItGot(t *testing.T) {
 	o := run(ctx, fakeNode(t, func(after, count int) serving.NodeWarmth {
 		if after > 0 {
 			cancel()
-			return serving.NodeWarmth{Scorers: []warming.Report{{Unfinished: true}}}
+			return serving.NodeWarmth{Scorers: []reranker.WarmReport{{Unfinished: true}}}
 		}
 		return warmed("node1", count, 1<<30)
 	}))

@@ -12,7 +12,7 @@ import (
 
 	"match2/internal/bundle"
 	"match2/internal/bundle/fetch"
-	"match2/internal/env"
+	"match2/internal/config"
 	"match2/tools/dist"
 )
 
@@ -29,15 +29,15 @@ func run() error {
 	staging := flag.String("destdir", "", "folder to put before the prefix")
 	checkOnly := flag.Bool("check", false, "only check and fetch what the step needs besides the programs")
 	flag.Parse()
-	config, err := env.Load()
+	env, err := config.Load()
 	if err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	steps := dist.Steps{
-		Fetcher:    fetch.Fetcher{Home: bundle.Home(config.Home), From: config.FetchFrom, Repair: true, Progress: os.Stderr},
-		OwnLibrary: config.Library != "", CheckOnly: *checkOnly, Out: os.Stdout,
+		Fetcher:    fetch.Fetcher{Home: bundle.Home(env.Home), From: env.FetchFrom, Repair: true, Progress: os.Stderr},
+		OwnLibrary: env.Library != "", CheckOnly: *checkOnly, Out: os.Stdout,
 	}
 	switch flag.Arg(0) {
 	case "archive":

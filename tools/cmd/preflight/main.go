@@ -10,8 +10,8 @@ import (
 
 	"match2/internal/bundle"
 	"match2/internal/bundle/fetch"
+	"match2/internal/config"
 	"match2/internal/demo/localnode"
-	"match2/internal/env"
 )
 
 func main() {
@@ -28,12 +28,12 @@ func check(wantedPort string) error {
 	if err != nil {
 		return fmt.Errorf("PORT is %q; give a number, such as 8080", wantedPort)
 	}
-	config, err := env.Load()
+	env, err := config.Load()
 	if err == nil && port != 0 {
 		err = localnode.FreePorts(&port)
 	}
-	if err != nil || config.Library != "" {
+	if err != nil || env.Library != "" {
 		return err
 	}
-	return fetch.Fetcher{Home: bundle.Home(config.Home), From: config.FetchFrom}.CheckRuntime(context.Background())
+	return fetch.Fetcher{Home: bundle.Home(env.Home), From: env.FetchFrom}.CheckRuntime(context.Background())
 }

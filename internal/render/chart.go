@@ -1,0 +1,136 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+const (
+	chartWidth    = 500
+	seriesColours = 7 // as in page.css
+)
+
+// Chart is a plot laid out in SVG units.
+type Chart struct {
+	Title, XLabel, YLabel string
+	Width, Height         float64
+	Grid                  string // a path
+	Guide                 string // a dashed path: no difference, or perfect calibration
+	Labels                []Label
+	Marks                 []Mark
+}
+
+// Label is text beside an axis.
+type Label struct {
+	X, Y         float64
+	Anchor, Text string
+}
+
+// Mark is one series as drawn.
+type Mark struct {
+	Name   string
+	Colour int
+	Line   string // a path
+	Dots   []Point
+}
+
+// Point is a place in data units, or in a Chart in SVG units.
+type Point struct{ X, Y float64 }
+
+// Series is a line to draw. Its Index picks its colour.
+type Series struct {
+	Name   string
+	Index  int
+	Points []Point
+	Dotted bool // Each point gets a dot.
+}
+
+// Colour is the number in the class name of the index's colour.
+func Colour(index int) int { return index % seriesColours }
+
+// LineChart plots series whose values lie from 0 to 1 on both axes.
+func LineChart(title, xLabel, yLabel string, diagonal bool, all []Series) Chart {
+	const left, right, top, bottom = 52, chartWidth - 14, 10, 270
+	place := func(p Point) Point { return Point{tenth(left + p.X*(right-left)), tenth(bottom - p.Y*(bottom-top))} }
+	chart := Chart{Title: title, XLabel: xLabel, YLabel: yLabel, Width: chartWidth, Height: bottom + 44}
+	for step := range 6 {
+		value := float64(step) / 5
+		at, text := place(Point{value, value}), fmt.Sprint(value)
+		chart.Grid += path(Point{at.X, top}, Point{at.X, bottom}) + path(Point{left, at.Y}, Point{right, at.Y})
+		chart.Labels = append(chart.Labels, Label{at.X, bottom + 17, "middle", text}, Label{left - 7, at.Y + 4, "end", text})
+	}
+	if diagonal {
+		chart.Guide = path(place(Point{0, 0}), place(Point{1, 1}))
+	}
+	for i := range all {
+		series := all[len(all)-1-i] // The first is drawn last, on top.
+		var points []Point
+		for _, point := range series.Points {
+			points = append(points, place(point))
+		}
+		mark := Mark{Name: series.Name, Colour: Colour(series.Index), Line: path(points...)}
+		if series.Dotted {
+			mark.Dots = points
+		}
+		chart.Marks = append(chart.Marks, mark)
+	}
+	return chart
+}
+
+// Interval is a row of an IntervalChart chart.
+type Interval struct {
+	Name             string
+	Index            int
+	Value, Low, High float64
+}
+
+// IntervalChart plots values with their intervals, on an axis that includes 0.
+func IntervalChart(title, xLabel string, rows []Interval) Chart {
+	const left, right, rowHeight, longestName = 180, chartWidth - 18, 30, 26
+	low, high := 0.0, 0.0
+	for _, row := range rows {
+		low, high = min(low, row.Low), max(high, row.High)
+	}
+	step := tickStep(max(high-low, 1))
+	low, high = math.Floor(low/step-0.2)*step, math.Ceil(high/step+0.2)*step
+	x := func(value float64) float64 { return tenth(left + (value-low)/(high-low)*(right-left)) }
+	bottom := float64(rowHeight*len(rows) + 10)
+	chart := Chart{Title: title, XLabel: xLabel, Width: chartWidth, Height: bottom + 44}
+	chart.Guide = path(Point{x(0), 0}, Point{x(0), bottom})
+	for tick := low; tick < high+step/2; tick += step {
+		chart.Grid += path(Point{x(tick), 0}, Point{x(tick), bottom})
+		chart.Labels = append(chart.Labels, Label{x(tick), bottom + 17, "middle", fmt.Sprint(tenth(tick))})
+	}
+	for i, row := range rows {
+		y := float64(rowHeight*i + 20)
+		chart.Labels = append(chart.Labels, Label{left - 10, y + 4, "end", Shorten(row.Name, longestName)})
+		chart.Marks = append(chart.Marks, Mark{
+			row.Name, Colour(row.Index), path(Point{x(row.Low), y}, Point{x(row.High), y}), []Point{{x(row.Value), y}},
+		})
+	}
+	return chart
+}
+
+// tickStep is the round step that cuts a span into at most six parts.
+func tickStep(span float64) float64 {
+	unit := math.Pow(10, math.Floor(math.Log10(span/6)))
+	for _, factor := range []float64{1, 2, 5} {
+		if span/(factor*unit) <= 6 {
+			return factor * unit
+		}
+	}
+	return 10 * unit
+}
+
+func path(points ...Point) string {
+	var steps strings.Builder
+	command := 'M'
+	for _, point := range points {
+		fmt.Fprintf(&steps, "%c%g %g", command, point.X, point.Y)
+		command = 'L'
+	}
+	return steps.String()
+}
+
+func tenth(value float64) float64 { return math.Round(value*10) / 10 }

@@ -1,0 +1,119 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"match2/internal/eval/stats"
+)
+
+// None fills a cell that has no figure.
+const None = "-"
+
+const textWidth = 100
+
+// Table has a name and cells in each row. Head names them all.
+type Table struct {
+	Title, Note string
+	Head        []string
+	Rows        [][]string
+}
+
+// Add appends a row.
+func (t *Table) Add(name string, cells ...string) {
+	t.Rows = append(t.Rows, append([]string{name}, cells...))
+}
+
+// WithoutEmptyColumns drops the columns in which no row has a figure.
+func (t Table) WithoutEmptyColumns() Table {
+	kept := Table{Title: t.Title, Note: t.Note, Rows: make([][]string, len(t.Rows))}
+	for column, name := range t.Head {
+		if slices.ContainsFunc(t.Rows, func(row []string) bool { return row[column] != None }) {
+			kept.Head = append(kept.Head, name)
+			for i, row := range t.Rows {
+				kept.Rows[i] = append(kept.Rows[i], row[column])
+			}
+		}
+	}
+	return kept
+}
+
+// WriteText writes nothing for a table without rows.
+func (t Table) WriteText(w io.Writer) {
+	if len(t.Rows) == 0 {
+		return
+	}
+	rows, widths := append([][]string{t.Head}, t.Rows...), make([]int, len(t.Head))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(Line(cell)))
+		}
+	}
+	fmt.Fprintf(w, "\n%s\n", Line(t.Title))
+	for _, row := range rows {
+		line := fmt.Sprintf("  %-*s", widths[0], Line(row[0]))
+		for i, cell := range row[1:] {
+			line += fmt.Sprintf("  %*s", widths[i+1], Line(cell))
+		}
+		fmt.Fprintln(w, strings.TrimRight(line, " "))
+	}
+	Paragraph(w, "  ", t.Note)
+}
+
+// Paragraph writes text in indented lines that fit a terminal.
+func Paragraph(w io.Writer, indent, text string) {
+	line := ""
+	for word := range strings.FieldsSeq(Line(text)) {
+		if line != "" && utf8.RuneCountInString(indent+line+word) >= textWidth {
+			fmt.Fprintln(w, indent+line[1:])
+			line = ""
+		}
+		line += " " + word
+	}
+	if line != "" {
+		fmt.Fprintln(w, indent+line[1:])
+	}
+}
+
+// Points is a share, times 100.
+func Points(share float64) string { return fmt.Sprintf("%.1f", 100*share) }
+
+// Score keeps three digits of the distance from 0 or from 1, where a sigmoid's scores crowd.
+func Score(score float64) string {
+	digits := 3
+	if distance := min(score, 1-score); distance > 0 && distance < 0.01 {
+		digits = min(2-int(math.Floor(math.Log10(distance))), 9)
+	}
+	return strconv.FormatFloat(score, 'f', digits, 64)
+}
+
+// IntervalText is an estimate in points.
+func IntervalText(e stats.Estimate) string {
+	return fmt.Sprintf("%.1f [%.1f, %.1f]", 100*e.Value, 100*e.Low, 100*e.High)
+}
+
+// Change is a difference in points.
+func Change(e stats.Estimate) string {
+	return fmt.Sprintf("%+.1f [%+.1f, %+.1f]", 100*e.Value, 100*e.Low, 100*e.High)
+}
+
+// P is a p-value, with no more digits than resampling gives.
+func P(p float64) string {
+	if p < 0.001 {
+		return "p < 0.001"
+	}
+	return fmt.Sprintf("p = %.3f", p)
+}
+
+// Count is a number with the right form of its noun.
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}

@@ -1,5 +1,0 @@
-// Package version names this release.
-package version
-
-// Release is printed by match2 --version, and reported by the service and the module.
-const Release = "0.1.0"
