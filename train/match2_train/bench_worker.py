@@ -13,10 +13,10 @@ import numpy as np
 import onnx
 from tokenizers import Encoding
 
-from .bert_graph import INPUTS
+from .export.bert_graph import INPUTS
+from .export.precisions import session
+from .export.weights import Weights
 from .hub import CROSS_ENCODER
-from .precisions import session
-from .weights import Weights
 
 Message = dict[str, Any]
 Pairs = list[tuple[str, str]]

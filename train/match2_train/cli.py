@@ -4,10 +4,10 @@ import argparse
 import logging
 from pathlib import Path
 
-from .export_cross_encoder import PAIR_TOKENS, export_cross_encoder
+from .export.cross_encoder import PAIR_TOKENS, export_cross_encoder
+from .export.weights import Weights
 from .hub import Pretrained
 from .joint.commands import add_commands
-from .weights import Weights
 
 
 def positive(text: str) -> int:
@@ -18,15 +18,15 @@ def positive(text: str) -> int:
 
 def run_default(args: argparse.Namespace) -> None:
     # PyTorch takes seconds to load, which --help and a mistyped flag should not wait for.
-    from .default_model import train_default
-    from .model import Shape
+    from .split.default_model import train_default
+    from .split.model import Shape
 
     seeds = range(args.seed, args.seed + args.seeds)
     train_default(args.data, args.out, args.work, seeds, Shape(patterns=not args.without_patterns))
 
 
 def run_archive(args: argparse.Namespace) -> None:
-    from .own.train import train_own
+    from .split.own.train import train_own
 
     print(train_own(args.file, args.default, args.encoder, args.out, args.work, args.seed))
 

@@ -20,9 +20,9 @@ def token_ids(pretrained: Pretrained, texts: list[str]) -> list[list[int]]:
 
 def split_scores(folder: Path, requests: list[Request]) -> list[list[float]]:
     # Imported here, because loading PyTorch takes far longer than tokenizing.
-    from .evidence import gather_evidence
-    from .examples import collate
-    from .export_split import load_split
+    from .export.split import load_split
+    from .split.evidence import gather_evidence
+    from .split.examples import collate
 
     encoder, model = load_split(folder)
     config = encoder.config

@@ -9,11 +9,11 @@ import pytest
 import torch
 from joint_fixtures import SETTINGS, TINY_BERT, triples, write_tiny_bert
 
+from match2_train.data.shortlists import Shortlist
 from match2_train.hub import Pretrained
 from match2_train.joint import commands, loop, table, train
 from match2_train.joint.sampling import Answers, batches
 from match2_train.joint.triples import COLUMNS, SPLITS, Triple
-from match2_train.shortlists import Shortlist
 
 TRAINING = {"triples": [[triple] for triple in triples()]}
 

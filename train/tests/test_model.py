@@ -3,11 +3,11 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from match2_train.calibrate import best_threshold, platt_scaling
-from match2_train.encoder import UNIT, Encoded
-from match2_train.evidence import PATTERN_COLUMNS, gather_evidence, pattern_similarity
-from match2_train.examples import collate
-from match2_train.model import Match2, Shape
+from match2_train.split.calibrate import best_threshold, platt_scaling
+from match2_train.split.encoder import UNIT, Encoded
+from match2_train.split.evidence import PATTERN_COLUMNS, gather_evidence, pattern_similarity
+from match2_train.split.examples import collate
+from match2_train.split.model import Match2, Shape
 
 HIDDEN = 12
 

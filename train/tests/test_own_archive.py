@@ -8,11 +8,11 @@ import pytest
 import torch
 
 from match2_train import cli
-from match2_train.calibrate import platt_scaling
-from match2_train.own.archive import LABEL_FREE, LABELLED, LONGEST_TEXT, read_archive, split_archive
-from match2_train.own.lists import shares
-from match2_train.own.train import with_soft_labels
-from match2_train.own.verdict import Verdict, interval
+from match2_train.split.calibrate import platt_scaling
+from match2_train.split.own.archive import LABEL_FREE, LABELLED, LONGEST_TEXT, read_archive, split_archive
+from match2_train.split.own.lists import shares
+from match2_train.split.own.train import with_soft_labels
+from match2_train.split.own.verdict import Verdict, interval
 
 
 def chains(count, length=3):

@@ -7,11 +7,13 @@ from itertools import product
 
 import pytest
 
-from match2_train import cli, default_model, lists
-from match2_train.corpus import Corpus
-from match2_train.fit import Recipe
+from match2_train import cli
+from match2_train.data import lists
+from match2_train.data.corpus import Corpus
 from match2_train.hub import CROSS_ENCODER
 from match2_train.reference import scores
+from match2_train.split import default_model
+from match2_train.split.fit import Recipe
 
 TOPICS = list(product(["install", "remove", "update", "restart"], ["printer", "router", "browser", "camera", "server"]))
 BENCHMARK_QUERY = "How do I install the printer?"

@@ -8,8 +8,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..export.weights import UnsupportedModelError, bert_config
 from ..hub import WEIGHTS_FILE, Pretrained
-from ..weights import UnsupportedModelError, bert_config
 
 Ids = list[int]
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from safetensors.torch import save_file
 
-from ..bert_graph import BertGraph, Output
-from ..bundle import write_bundle
-from ..export_cross_encoder import export_cross_encoder
+from ..export.bert_graph import BertGraph, Output
+from ..export.bundle import write_bundle
+from ..export.cross_encoder import export_cross_encoder
+from ..export.precisions import bert_graphs
+from ..export.weights import Weights
 from ..hub import WEIGHTS_FILE
-from ..precisions import bert_graphs
-from ..weights import Weights
 from .match_graph import classifier, match_graph
 from .model import Match2
 

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from ..encoder import best_device
 from ..resume import save
+from ..split.encoder import best_device
 from .model import Match2, Tokens, multitask_loss
 from .presets import VARIANTS, Settings, keep_rate
 from .sampling import Groups, Instance, batches

@@ -6,8 +6,8 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from ..bert_graph import IR_VERSION, OPSET, BertGraph
-from ..weights import Weights
+from ..export.bert_graph import IR_VERSION, OPSET, BertGraph
+from ..export.weights import Weights
 from .model import TINY
 from .presets import Variant
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..weights import bert_config
+from ..export.weights import bert_config
 from .bert import Bert, Features, Ids, mask_of
 from .presets import VARIANTS, Settings
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import bm25s
 
-from ..corpus import words
+from ..data.corpus import words
 from .presets import VARIANTS, Settings
 from .triples import Triple
 

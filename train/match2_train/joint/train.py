@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import torch
 from torch import nn
 
-from ..calibrate import best_threshold, platt_scaling
-from ..dataset import default_lists
+from ..data.dataset import default_lists
+from ..data.shortlists import Shortlist
+from ..export.weights import UnsupportedModelError, bert_config
 from ..resume import fingerprint
-from ..shortlists import Shortlist
-from ..weights import UnsupportedModelError, bert_config
+from ..split.calibrate import best_threshold, platt_scaling
 from .bert import pretrained_tensors
 from .export import export_fine_tuned, export_joint
 from .loop import fit, new_model, score

@@ -7,7 +7,7 @@ from typing import Any
 
 from onnx import TensorProto
 
-from .hub import WEIGHTS_FILE, Pretrained
+from ..hub import WEIGHTS_FILE, Pretrained
 
 REQUIRED_SETTINGS = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
 

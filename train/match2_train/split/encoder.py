@@ -14,10 +14,10 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from .bert_graph import BertGraph, Int8BertGraph, Output
-from .hub import Pretrained
-from .precisions import dampers, session, single
-from .weights import Weights
+from ..export.bert_graph import BertGraph, Int8BertGraph, Output
+from ..export.precisions import dampers, session, single
+from ..export.weights import Weights
+from ..hub import Pretrained
 
 UNIT = 127  # the length of a token's vector, whose numbers are bytes
 CPU_BATCH_TOKENS = 2048

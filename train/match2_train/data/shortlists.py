@@ -7,8 +7,8 @@ import bm25s
 import torch
 from torch import Tensor
 
+from ..split.encodings import Encodings
 from .corpus import Document, Query, words
-from .encodings import Encodings
 
 ALPHA = 0.75
 FUSION_DEPTH = 100

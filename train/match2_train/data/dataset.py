@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from ..hub import SENTENCE_ENCODER
+from ..resume import fingerprint, remembered
+from ..split.encoder import Config, Encoder
+from ..split.encodings import Texts
 from .corpus import Corpus
-from .encoder import Config, Encoder
-from .encodings import Texts
-from .hub import SENTENCE_ENCODER
 from .lists import build_lists
-from .resume import fingerprint, remembered
 from .shortlists import Lists, Shortlist
 
 PROJECTION_SETS = ("stackexchange-sites", "stackexchange-top", "vira")
@@ -29,7 +29,7 @@ def default_lists(data_folder: Path, work: Path) -> tuple[Lists, Lists]:
         return [{name: list(map(tuple, rows)) for name, rows in part.items()} for part in parts]
 
     files = [(path.parent.name, path.name, path.stat().st_size) for path in sorted(data_folder.rglob("*.jsonl.gz"))]
-    path = work / f"lists-{fingerprint(files, 'corpus.py', 'shortlists.py', 'lists.py')}.pt"
+    path = work / f"lists-{fingerprint(files, 'data/corpus.py', 'data/shortlists.py', 'data/lists.py')}.pt"
     training, development = (
         {name: list(map(Shortlist._make, rows)) for name, rows in part.items()} for part in remembered(path, build)
     )

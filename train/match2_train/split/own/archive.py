@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..corpus import Document, Query, Row, label_free_queries, words
+from ...data.corpus import Document, Query, Row, label_free_queries, words
 
 LABELLED, LABEL_FREE = "labelled", "label-free"
 # Of every 20 clusters, 14 train, 3 choose and calibrate, and 3 are held back. The first few reach every part.

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from tqdm import trange
 
+from ..data.shortlists import Lists, Shortlist
 from .encoder import Encoded
 from .encodings import Encodings, Texts
 from .evidence import Evidence, Side, Text, gather_evidence
-from .shortlists import Lists, Shortlist
 
 PAIRS_AT_ONCE = 64
 

@@ -2,10 +2,10 @@
 
 import json
 
-from ..bert_graph import BertGraph
+from ...export.bert_graph import BertGraph
+from ...export.weights import UnsupportedModelError, bert_config
+from ...hub import Pretrained
 from ..encoder import Config, Encoder
-from ..hub import Pretrained
-from ..weights import UnsupportedModelError, bert_config
 
 
 def chosen_encoder(name: str | None, default: Encoder) -> Encoder:

@@ -13,12 +13,12 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+from ..hub import Pretrained
+from ..split.encoder import Config, Encoder
+from ..split.evidence import Text, gather_evidence
+from ..split.model import Match, Match2, Shape
 from .bert_graph import IR_VERSION, OPSET
 from .bundle import write_bundle
-from .encoder import Config, Encoder
-from .evidence import Text, gather_evidence
-from .hub import Pretrained
-from .model import Match, Match2, Shape
 from .precisions import bert_graphs
 
 ROLES = ("query", "question", "answer")

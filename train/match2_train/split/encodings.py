@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from ..resume import fingerprint, remembered, save
 from .encoder import Encoded, Encoder
-from .resume import fingerprint, remembered, save
 
 TEXTS_PER_FILE = 1000
 

@@ -4,10 +4,10 @@ import random
 from itertools import islice
 from typing import NamedTuple
 
-from ..corpus import Document
+from ...data.corpus import Document
+from ...data.lists import DEVELOPMENT_HITS, TRAINING_HITS
+from ...data.shortlists import Lists, Shortlist, hybrid_shortlists
 from ..encodings import Encodings
-from ..lists import DEVELOPMENT_HITS, TRAINING_HITS
-from ..shortlists import Lists, Shortlist, hybrid_shortlists
 from .archive import LABELLED, Part, Split
 from .progress import encode
 

@@ -13,16 +13,16 @@ from typing import Any
 
 import torch
 
+from ...data.shortlists import Lists
+from ...export.split import export_split, load_split
+from ...resume import fingerprint, remembered
 from ..calibrate import calibrate
 from ..default_model import SOURCES
 from ..encodings import Texts
 from ..evaluate import figures, score
 from ..examples import Examples
-from ..export_split import export_split, load_split
 from ..fit import Recipe, TrainingSet, fit
 from ..model import Match2, Shape
-from ..resume import fingerprint, remembered
-from ..shortlists import Lists
 from .archive import GIANT, LABEL_FREE, LABELLED, Split, read_archive, split_archive
 from .encoders import chosen_encoder
 from .lists import OwnLists, flat, mine, shares

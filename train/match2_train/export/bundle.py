@@ -8,7 +8,7 @@ from typing import Any
 
 import onnx
 
-from .hub import WEIGHTS_FILE
+from ..hub import WEIGHTS_FILE
 from .weights import Weights
 
 FORMAT = 2

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from ..split.encodings import Encodings
 from .corpus import Corpus, Query, label_free_queries
-from .encodings import Encodings
 from .shortlists import Lists, Shortlist, hybrid_shortlists, judged_shortlists
 
 TRAINING_HITS = 8

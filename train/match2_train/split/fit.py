@@ -8,10 +8,10 @@ from torch import Tensor
 from torch.nn import functional as F
 from tqdm import trange
 
+from ..data.shortlists import Lists
 from .encodings import Texts
 from .examples import Examples, with_swapped_answers
 from .model import Match2
-from .shortlists import Lists
 
 
 @dataclass(frozen=True)

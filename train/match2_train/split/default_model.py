@@ -9,17 +9,17 @@ from typing import Any
 
 import torch
 
+from ..data.corpus import Corpus
+from ..data.dataset import default_lists, default_texts
+from ..export.split import export_split
+from ..resume import fingerprint, remembered
 from .calibrate import calibrate
-from .corpus import Corpus
-from .dataset import default_lists, default_texts
 from .evaluate import figures, score
 from .examples import Examples, encode_lists
-from .export_split import export_split
 from .fit import Recipe, TrainingSet, fit
 from .model import Match2, Shape
-from .resume import fingerprint, remembered
 
-SOURCES = ("evidence.py", "examples.py", "model.py", "fit.py")
+SOURCES = ("split/evidence.py", "split/examples.py", "split/model.py", "split/fit.py")
 log = logging.getLogger(__name__)
 
 

@@ -1,0 +1,1 @@
+"""Question sets, and the lists of candidates that are made of them."""
