@@ -16,7 +16,8 @@ type Query struct {
 	Text       string
 	TopN       int // 0 keeps all
 	MinScore   float64
-	Background bool // as in Request
+	Background bool   // as in Request
+	Tenant     string // as in Request
 }
 
 // Document is an archived question with the answers to try. The best score counts.
@@ -30,6 +31,7 @@ type Ranked struct {
 	Index  int // among the documents given
 	Score  float64
 	Answer int // index of the answer that gave the score, or NoAnswer
+	Cut    Cut
 }
 
 // Ranking holds the documents that were kept, best first. Ties keep the order they came in.
@@ -37,11 +39,12 @@ type Ranking struct {
 	Results    []Ranked
 	Unanswered int // documents scored on the question alone, kept or not
 	Stats      Stats
+	StandIn    string // as in Result
 }
 
 // Rank scores the documents and orders them.
 func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document) (Ranking, error) {
-	request := Request{Model: query.Model, Query: query.Text, Candidates: CandidatesOf(documents), Background: query.Background}
+	request := Request{Model: query.Model, Query: query.Text, Candidates: CandidatesOf(documents), Background: query.Background, Tenant: query.Tenant}
 	if err := request.Validate(); err != nil {
 		return Ranking{}, err
 	}
@@ -53,7 +56,7 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 		return Ranking{}, fmt.Errorf("the scorer gave %d scores for %d candidates", len(result.Scores), len(request.Candidates))
 	}
 
-	ranking := Ranking{Stats: result.Stats}
+	ranking := Ranking{Stats: result.Stats, StandIn: result.StandIn}
 	scores := result.Scores
 	for i, document := range documents {
 		tried := len(document.answersToScore())
@@ -92,10 +95,10 @@ func (d Document) answersToScore() []string {
 
 // best prefers any score that used an answer, so that an empty answer does not compete with real ones.
 func best(index int, scores []Score) Ranked {
-	ranked := Ranked{Index: index, Score: scores[0].Value, Answer: NoAnswer}
+	ranked := Ranked{Index: index, Score: scores[0].Value, Answer: NoAnswer, Cut: scores[0].Cut}
 	for i, score := range scores {
 		if score.AnswerUsed && (ranked.Answer == NoAnswer || score.Value > ranked.Score) {
-			ranked.Score, ranked.Answer = score.Value, i
+			ranked.Score, ranked.Answer, ranked.Cut = score.Value, i, score.Cut
 		}
 	}
 	return ranked

@@ -78,11 +78,11 @@ func (r remote) scoreBatch(ctx context.Context, request Request, batch []Candida
 	scores, scored := make([]Score, len(batch)), map[int]bool{}
 	for _, result := range reply.Results {
 		if result.Index >= 0 && result.Index < len(batch) {
-			scores[result.Index], scored[result.Index] = Score{result.Score, result.AnswerUsed}, true
+			scores[result.Index], scored[result.Index] = Score{Value: result.Score, AnswerUsed: result.AnswerUsed}, true
 		}
 	}
 	if len(scored) != len(batch) {
 		return Result{}, fmt.Errorf("the scoring service scored %d of %d candidates; is it match2 serve?", len(scored), len(batch))
 	}
-	return Result{scores, reply.Meta.Stats}, nil
+	return Result{Scores: scores, Stats: reply.Meta.Stats}, nil
 }

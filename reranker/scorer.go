@@ -34,6 +34,9 @@ type Model struct {
 	ID        string  `json:"id"`
 	Kind      string  `json:"kind"`
 	Threshold float64 `json:"threshold"` // the score from which a candidate counts as a duplicate
+	// StandIn names the model that scores in this one's place, while this one's weights are not fetched.
+	// ID and Threshold are then the stand-in's.
+	StandIn string `json:"stand_in,omitempty"`
 }
 
 // Request is one query with its candidates.
@@ -43,6 +46,8 @@ type Request struct {
 	Candidates []Candidate
 	// Background work runs only while no other request needs the processor.
 	Background bool
+	// Tenant keeps what is cached for this request apart from what is cached for other tenants. It changes no score.
+	Tenant string
 }
 
 // Candidate is an archived question. Without an answer it is scored on the question alone.
@@ -55,12 +60,33 @@ type Candidate struct {
 type Result struct {
 	Scores []Score
 	Stats  Stats
+	// StandIn names the model that scored, if that was not the one asked for. See Model.
+	StandIn string
 }
 
 // Score is a candidate's similarity to the query.
 type Score struct {
 	Value      float64 // from 0 to 1
 	AnswerUsed bool
+	Cut        Cut
+}
+
+// Cut says which of a score's texts were longer than the model reads.
+type Cut struct{ Query, Question, Answer bool }
+
+// Names lists them as "query", "question" and "answer".
+func (c Cut) Names() []string {
+	names := []string{}
+	if c.Query {
+		names = append(names, "query")
+	}
+	if c.Question {
+		names = append(names, "question")
+	}
+	if c.Answer {
+		names = append(names, "answer")
+	}
+	return names
 }
 
 // Stats counts what scoring took. A text is the query, a distinct question or a distinct answer.

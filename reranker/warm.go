@@ -18,6 +18,7 @@ type Warmer interface {
 type WarmRequest struct {
 	Models     []string    `json:"models"`
 	Candidates []Candidate `json:"candidates"`
+	Tenant     string      `json:"tenant,omitempty"` // as in Request
 }
 
 // WarmReport is what one process made of a WarmRequest.

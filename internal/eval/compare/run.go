@@ -87,7 +87,7 @@ func (e Experiment) Run(ctx context.Context) (*Report, error) {
 	if !r.hasScorer() || len(r.queries) == 0 {
 		err := errors.New("there is nothing to compare")
 		for _, entry := range r.problems {
-			if entry.Reason == failedArm || entry.Kind == failedQuery {
+			if entry.Reason == failedArm || entry.Reason == failedQuery {
 				err = fmt.Errorf("%w: %s", err, entry.Examples())
 			}
 		}
