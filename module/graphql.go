@@ -19,13 +19,14 @@ var argumentTypes = graphql.FieldConfigArgument{
 
 // verdict is the rerank field of one result. Empty fields are null.
 type verdict struct {
-	Score      float64 `json:"score"`
-	AnswerUsed bool    `json:"answerUsed"`
-	AnswerID   *string `json:"answerId"`
-	Model      *string `json:"model"`
-	Arm        *string `json:"arm"`
-	QueryID    string  `json:"queryId"`
-	Warmed     *string `json:"warmed"`
+	Score      float64  `json:"score"`
+	AnswerUsed bool     `json:"answerUsed"`
+	AnswerID   *string  `json:"answerId"`
+	Cut        []string `json:"cut"`
+	Model      *string  `json:"model"`
+	Arm        *string  `json:"arm"`
+	QueryID    string   `json:"queryId"`
+	Warmed     *string  `json:"warmed"`
 
 	arguments graphQLArguments
 }
@@ -39,6 +40,7 @@ func rerankField(className string) *graphql.Field {
 				"score":      {Type: graphql.Float, Description: "Similarity to the query, from 0 to 1; -1 when the search's own order was kept"},
 				"answerUsed": {Type: graphql.Boolean, Description: "Whether an answer took part in the score"},
 				"answerId":   {Type: graphql.String, Description: "Id of the object that holds that answer"},
+				"cut":        {Type: graphql.NewList(graphql.String), Description: "Which of query, question and answer were longer than the model reads"},
 				"model":      {Type: graphql.String, Description: "The model that scored"},
 				"arm":        {Type: graphql.String, Description: "The experiment's arm that the query fell into"},
 				"queryId":    {Type: graphql.String, Description: "This query's id in the exposure log"},

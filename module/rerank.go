@@ -1,6 +1,7 @@
 package module
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -116,11 +117,12 @@ func (m *module) score(ctx context.Context, r *run) ([]reranker.Ranked, error) {
 	}
 	m.metrics.readSeconds.Observe(time.Since(r.started).Seconds())
 	ranking, err := reranker.Rank(ctx, m.scorer, r.rankQuery(), r.documents)
+	r.model = cmp.Or(ranking.StandIn, r.model)
 	return ranking.Results, err
 }
 
 func (r *run) rankQuery() reranker.Query {
-	return reranker.Query{Model: r.model, Text: r.text, TopN: r.settings.TopN, MinScore: r.settings.MinScore}
+	return reranker.Query{Model: r.model, Text: r.text, TopN: r.settings.TopN, MinScore: r.settings.MinScore, Tenant: r.tenant}
 }
 
 func (r *run) searchOrder() []reranker.Ranked {
@@ -158,7 +160,7 @@ func (r *run) verdictOn(place reranker.Ranked) any {
 	if !r.isGraphQL {
 		return []*rankmodels.RankResult{{Score: &place.Score}} // gRPC takes this type and no other
 	}
-	v := verdict{Score: place.Score, Arm: orNull(r.arm), QueryID: r.queryID, Warmed: orNull(r.warmed), arguments: r.written}
+	v := verdict{Score: place.Score, Cut: place.Cut.Names(), Arm: orNull(r.arm), QueryID: r.queryID, Warmed: orNull(r.warmed), arguments: r.written}
 	if place.Score != exposure.FallbackScore {
 		v.Model = &r.model
 	}

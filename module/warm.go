@@ -49,7 +49,7 @@ func (m *module) warmScorers(ctx context.Context, r *run) ([]reranker.WarmReport
 	if err != nil {
 		return nil, err
 	}
-	request := reranker.WarmRequest{Models: serving.ModelsOf(r.settings), Candidates: reranker.CandidatesOf(documents)}
+	request := reranker.WarmRequest{Models: serving.ModelsOf(r.settings), Candidates: reranker.CandidatesOf(documents), Tenant: r.tenant}
 	if len(request.Candidates) > reranker.MaxCandidates {
 		return nil, fmt.Errorf("%d candidates are more than the %d that can be warmed at once; lower the limit", len(request.Candidates), reranker.MaxCandidates)
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+
+	"match2/internal/serving/wire"
 )
 
 const maxReplyBytes = 16 << 20
@@ -49,7 +51,7 @@ func (p *pool) send(ctx context.Context, r *replica, method, path string, body [
 }
 
 func errorOf(response *http.Response, content []byte) error {
-	var body struct{ Message string }
+	var body wire.Refusal
 	if json.Unmarshal(content, &body) != nil || body.Message == "" {
 		// Some other server answered, so its status says nothing of the request.
 		return serviceError{message: "it answered " + response.Status}

@@ -1,20 +1,18 @@
 package reranker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
+	"match2/internal/serving/wire"
 )
 
-const (
-	// remoteBatch keeps a request under the service's limit on bodies, whatever its texts hold.
-	remoteBatch = 256
-	// remoteBatchesAtOnce lets replicas share a large request without its filling their queues.
-	remoteBatchesAtOnce = 4
-)
+// remoteBatchBytes of text stay under the service's limit on bodies, even if JSON spells each byte as six.
+// All but the largest requests are one batch, so one replica scores them, whatever models the others have.
+const remoteBatchBytes = 8 << 20
 
 // remote scores on a pool of match2 serve replicas.
 type remote struct{ pool *pool }
@@ -39,50 +37,58 @@ func (r remote) Score(ctx context.Context, request Request) (Result, error) {
 		return Result{}, err
 	}
 	request = request.Clipped()
-	batches := slices.Collect(slices.Chunk(request.Candidates, remoteBatch))
-	parts := make([]Result, len(batches))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(remoteBatchesAtOnce)
-	for i, batch := range batches {
-		group.Go(func() (err error) {
-			parts[i], err = r.scoreBatch(ctx, request, batch)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return Result{}, err
-	}
 	var result Result
-	for _, part := range parts {
-		result.Scores = append(result.Scores, part.Scores...)
+	for i, batch := range batchesOf(request.Candidates) {
+		part, err := r.scoreBatch(ctx, request, batch)
+		if err != nil {
+			return Result{}, err
+		}
+		if i > 0 && part.StandIn != result.StandIn {
+			return Result{}, fmt.Errorf("the replicas score with different models, as only some have %s in place of the one asked for; "+
+				"run `match2 fetch` on those", cmp.Or(part.StandIn, result.StandIn))
+		}
+		result.Scores, result.StandIn = append(result.Scores, part.Scores...), part.StandIn
 		result.Stats.Add(part.Stats)
 	}
 	return result, nil
 }
 
-type remoteReply struct {
-	Results []struct {
-		Index      int
-		Score      float64 `json:"relevance_score"`
-		AnswerUsed bool    `json:"answer_used"`
+func batchesOf(candidates []Candidate) (batches [][]Candidate) {
+	room := 0
+	for _, candidate := range candidates {
+		size := len(candidate.Question) + len(candidate.Answer)
+		if len(batches) == 0 || size > room {
+			batches, room = append(batches, nil), remoteBatchBytes
+		}
+		last := len(batches) - 1
+		batches[last], room = append(batches[last], candidate), room-size
 	}
-	Meta struct{ Stats Stats }
+	return batches
 }
 
 func (r remote) scoreBatch(ctx context.Context, request Request, batch []Candidate) (Result, error) {
-	body := map[string]any{"model": request.Model, "query": request.Query, "documents": batch, "background": request.Background}
-	reply, err := call[remoteReply](ctx, r.pool, http.MethodPost, "/v2/rerank", body)
+	body := wire.Request[[]Candidate]{
+		Model: request.Model, Query: request.Query, Documents: batch, Background: request.Background, Tenant: request.Tenant,
+	}
+	reply, err := call[wire.Reply[Stats]](ctx, r.pool, http.MethodPost, wire.Path, body)
 	if err != nil {
 		return Result{}, err
 	}
-	scores, scored := make([]Score, len(batch)), map[int]bool{}
-	for _, result := range reply.Results {
-		if result.Index >= 0 && result.Index < len(batch) {
-			scores[result.Index], scored[result.Index] = Score{Value: result.Score, AnswerUsed: result.AnswerUsed}, true
-		}
+	results, err := wire.InDocumentOrder(reply.Results, len(batch))
+	if err != nil {
+		return Result{}, fmt.Errorf("%w; is the scoring service match2 serve?", err)
 	}
-	if len(scored) != len(batch) {
-		return Result{}, fmt.Errorf("the scoring service scored %d of %d candidates; is it match2 serve?", len(scored), len(batch))
+	result := Result{Stats: reply.Meta.Stats}
+	if reply.Model != cmp.Or(request.Model, DefaultModel) {
+		result.StandIn = reply.Model
 	}
-	return Result{Scores: scores, Stats: reply.Meta.Stats}, nil
+	for _, scored := range results {
+		result.Scores = append(result.Scores, Score{Value: *scored.Score, AnswerUsed: scored.AnswerUsed, Cut: cutOf(scored.Cut)})
+	}
+	return result, nil
+}
+
+// cutOf reads what Cut.Names wrote.
+func cutOf(names []string) Cut {
+	return Cut{Query: slices.Contains(names, "query"), Question: slices.Contains(names, "question"), Answer: slices.Contains(names, "answer")}
 }

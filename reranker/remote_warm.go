@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// warmBatch candidates are few enough to end within WarmTime, and to stay under the service's limit on bodies.
+const warmBatch = 256
+
 // Warm asks every replica, as a query may go to any. It implements Warmer.
 func (r remote) Warm(ctx context.Context, request WarmRequest) ([]WarmReport, error) {
 	request.Candidates = Request{Candidates: request.Candidates}.Clipped().Candidates
@@ -36,12 +39,12 @@ func (r remote) warmReplica(ctx context.Context, replica *replica, request WarmR
 	ctx, cancel := context.WithTimeout(ctx, 2*WarmTime+10*time.Second)
 	defer cancel()
 	started := time.Now()
-	for batch := range slices.Chunk(request.Candidates, remoteBatch) {
+	for batch := range slices.Chunk(request.Candidates, warmBatch) {
 		if sum.Unfinished = sum.Unfinished || time.Since(started) > WarmTime; sum.Unfinished {
 			break
 		}
 		var part WarmReport
-		body, err := json.Marshal(WarmRequest{Models: request.Models, Candidates: batch})
+		body, err := json.Marshal(WarmRequest{Models: request.Models, Candidates: batch, Tenant: request.Tenant})
 		if err == nil {
 			err = r.pool.send(ctx, replica, http.MethodPost, "/warm", body, &part)
 		}

@@ -19,6 +19,7 @@ type Hit struct {
 	Score                         float64
 	AnswerUsed                    bool
 	AnswerID, Model, Arm, QueryID string
+	Cut                           []string
 	Raw                           json.RawMessage `json:"-"` // all that GraphQL returned
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"match2/internal/serving/wire"
 	"match2/reranker"
 )
 
@@ -91,9 +92,8 @@ func (s *service) fail(w http.ResponseWriter, r *http.Request, err error) {
 	}
 }
 
-// refuse gives the cause under both keys: Cohere's clients read "message", the transformers modules "error".
 func refuse(w http.ResponseWriter, status int, cause string) {
-	writeJSON(w, status, map[string]string{"message": cause, "error": cause})
+	writeJSON(w, status, wire.Refusal{Message: cause, Error: cause})
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {

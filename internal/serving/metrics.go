@@ -52,7 +52,7 @@ func (m *measured) Score(ctx context.Context, request reranker.Request) (reranke
 			missing++
 		}
 	}
-	model, stats := cmp.Or(request.Model, reranker.DefaultModel), result.Stats
+	model, stats := cmp.Or(result.StandIn, request.Model, reranker.DefaultModel), result.Stats
 	m.candidates.WithLabelValues(model).Add(float64(len(result.Scores)))
 	m.missingAnswers.WithLabelValues(model).Add(float64(missing))
 	m.tokens.WithLabelValues(model).Add(float64(stats.Tokens))

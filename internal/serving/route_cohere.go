@@ -1,6 +1,7 @@
 package serving
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -9,25 +10,12 @@ import (
 
 	"match2/internal/document"
 	"match2/internal/serving/cohere"
+	"match2/internal/serving/wire"
 	"match2/reranker"
 )
 
-type cohereRequest struct {
-	Model      string            `json:"model"`
-	Query      string            `json:"query"`
-	Documents  []json.RawMessage `json:"documents"`
-	TopN       *int              `json:"top_n"`
-	Background bool              `json:"background"`
-}
-
-type cohereResult struct {
-	Index      int     `json:"index"`
-	Score      float64 `json:"relevance_score"`
-	AnswerUsed bool    `json:"answer_used"`
-}
-
-func (s *service) cohereRerank(ctx context.Context, request cohereRequest) (any, error) {
-	query := reranker.Query{Model: request.Model, Text: request.Query, Background: request.Background}
+func (s *service) cohereRerank(ctx context.Context, request wire.Request[[]json.RawMessage]) (any, error) {
+	query := reranker.Query{Model: request.Model, Text: request.Query, Background: request.Background, Tenant: request.Tenant}
 	if request.TopN != nil {
 		if query.TopN = *request.TopN; query.TopN < 1 {
 			return nil, invalid("top_n is %d; it must be 1 or more", query.TopN)
@@ -45,12 +33,14 @@ func (s *service) cohereRerank(ctx context.Context, request cohereRequest) (any,
 	if err != nil {
 		return nil, err
 	}
-	results := make([]cohereResult, len(ranking.Results))
-	for i, ranked := range ranking.Results {
-		results[i] = cohereResult{ranked.Index, ranked.Score, ranked.Answer != reranker.NoAnswer}
+	reply := wire.Reply[reranker.Stats]{
+		ID: rand.Text(), Model: cmp.Or(ranking.StandIn, query.Model, reranker.DefaultModel), Results: make([]wire.Result, len(ranking.Results)),
+		Meta: wire.Meta[reranker.Stats]{MissingAnswers: ranking.Unanswered, Stats: ranking.Stats},
 	}
-	meta := map[string]any{"missing_answers": ranking.Unanswered, "stats": ranking.Stats}
-	return map[string]any{"id": rand.Text(), "results": results, "meta": meta}, nil
+	for i, ranked := range ranking.Results {
+		reply.Results[i] = wire.Result{Index: ranked.Index, Score: &ranked.Score, AnswerUsed: ranked.Answer != reranker.NoAnswer, Cut: ranked.Cut.Names()}
+	}
+	return reply, nil
 }
 
 func readDocuments(values []json.RawMessage) ([]reranker.Document, error) {

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"match2/internal/serving/wire"
 )
 
 // ModelPrefix starts the names that Cohere's clients send by default, such as rerank-v3.5.
@@ -42,7 +44,7 @@ func New(address, model, key string) (*Client, error) {
 		return nil, errors.New("the address must look like https://host or https://host/v2/rerank")
 	}
 	if strings.Trim(endpoint.Path, "/") == "" {
-		endpoint.Path = "/v2/rerank"
+		endpoint.Path = wire.Path
 	}
 	return &Client{endpoint, model, key, &http.Client{
 		Timeout: requestTimeout,
@@ -59,12 +61,7 @@ func (c *Client) String() string {
 // Rerank returns a score for each document, in the documents' order. A document is anything that the
 // service takes, usually a string. It waits and tries again while the service says that it is busy.
 func (c *Client) Rerank(ctx context.Context, query string, documents []any) ([]float64, error) {
-	body, err := json.Marshal(struct {
-		Model     string `json:"model,omitempty"`
-		Query     string `json:"query"`
-		Documents []any  `json:"documents"`
-		TopN      int    `json:"top_n"`
-	}{c.model, query, documents, len(documents)})
+	body, err := json.Marshal(wire.Request[[]any]{Model: c.model, Query: query, Documents: documents, TopN: new(len(documents))})
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +114,7 @@ func (c *Client) post(ctx context.Context, body []byte) (reply, error) {
 }
 
 func (c *Client) refusal(r reply) error {
-	var problem struct{ Message string }
+	var problem wire.Refusal
 	_ = json.Unmarshal(r.body, &problem) // Any other body is shown as it is.
 	message := cmp.Or(problem.Message, strings.TrimSpace(string(r.body)))
 	if c.key != "" {
@@ -130,26 +127,19 @@ func (c *Client) refusal(r reply) error {
 	return fmt.Errorf("%s answered %d %s: %.200q%s", c.endpoint.Host, r.status, http.StatusText(r.status), message, advice)
 }
 
-// scoresOf refuses a reply that leaves a document out, which would otherwise count as a score of 0.
 func scoresOf(body []byte, documents int) ([]float64, error) {
-	var parsed struct {
-		Results []struct {
-			Index int      `json:"index"`
-			Score *float64 `json:"relevance_score"`
-		} `json:"results"`
-	}
+	// Other services fill the rest of the reply in their own ways.
+	var parsed struct{ Results []wire.Result }
 	if err := json.Unmarshal(body, &parsed); err != nil {
 		return nil, fmt.Errorf("the reply is not that of /v2/rerank (%w); check the address", err)
 	}
-	if len(parsed.Results) != documents {
-		return nil, fmt.Errorf("the reply has %d results for %d documents", len(parsed.Results), documents)
+	results, err := wire.InDocumentOrder(parsed.Results, documents)
+	if err != nil {
+		return nil, err
 	}
-	scores, seen := make([]float64, documents), make([]bool, documents)
-	for _, result := range parsed.Results {
-		if result.Index < 0 || result.Index >= documents || seen[result.Index] || result.Score == nil {
-			return nil, fmt.Errorf("the reply's result for index %d is out of range, repeated or has no relevance_score", result.Index)
-		}
-		scores[result.Index], seen[result.Index] = *result.Score, true
+	scores := make([]float64, documents)
+	for i, result := range results {
+		scores[i] = *result.Score
 	}
 	return scores, nil
 }

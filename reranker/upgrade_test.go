@@ -1,0 +1,95 @@
+package reranker_test
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/internal/serving"
+	"match2/reranker"
+)
+
+// standIn scores in the default model's place, cuts every answer, and tells the tenants that it is asked for.
+type standIn struct {
+	numbers
+	tenants chan string
+}
+
+func (s standIn) Score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
+	s.tenants <- request.Tenant
+	result, err := s.numbers.Score(ctx, request)
+	for i := range result.Scores {
+		result.Scores[i].Cut = reranker.Cut{Query: i == 0, Question: i == 1, Answer: result.Scores[i].AnswerUsed}
+	}
+	result.StandIn = "older"
+	return result, err
+}
+
+func (s standIn) Warm(ctx context.Context, request reranker.WarmRequest) ([]reranker.WarmReport, error) {
+	s.tenants <- request.Tenant
+	return s.numbers.Warm(ctx, request)
+}
+
+func (standIn) Models(context.Context) ([]reranker.Model, error) {
+	return []reranker.Model{{Name: reranker.DefaultModel, StandIn: "older"}}, nil
+}
+
+func startStandIn(t *testing.T) (*replica, standIn) {
+	engine := standIn{tenants: make(chan string, 8)}
+	return startReplica(t, serving.NewHandler(engine, serving.ServiceConfig{QueueSize: 8, Log: slog.New(slog.DiscardHandler)})), engine
+}
+
+func TestTenantCutAndStandInCrossTheWire(t *testing.T) {
+	replica, engine := startStandIn(t)
+	scorer := remote(t, "", replica)
+	candidates := []reranker.Candidate{{Question: "0.1"}, {Question: "0", Answer: "0.9"}, {Question: "0.5"}}
+
+	result, err := scorer.Score(t.Context(), reranker.Request{Query: "q", Candidates: candidates, Tenant: "acme"})
+	require.NoError(t, err)
+	assert.Equal(t, "acme", <-engine.tenants)
+	assert.Equal(t, reranker.Result{StandIn: "older", Scores: []reranker.Score{
+		{Value: 0.1, Cut: reranker.Cut{Query: true}},
+		{Value: 0.9, AnswerUsed: true, Cut: reranker.Cut{Question: true, Answer: true}},
+		{Value: 0.5},
+	}}, result)
+
+	_, err = scorer.(reranker.Warmer).Warm(t.Context(), reranker.WarmRequest{Candidates: candidates, Tenant: "globex"})
+	require.NoError(t, err)
+	assert.Equal(t, "globex", <-engine.tenants)
+
+	models, err := scorer.Models(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, "older", models[0].StandIn)
+}
+
+func TestAScorerOfTheFirstReleaseIsUnderstood(t *testing.T) {
+	first := startReplica(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		assert.JSONEq(t, `{"query": "q", "documents": [{"question": "0.25", "answer": ""}]}`, string(body))
+		_, _ = io.WriteString(w, `{"id": "A", "results": [{"index": 0, "relevance_score": 0.25, "answer_used": false}],
+			"meta": {"missing_answers": 1, "stats": {"encoded_texts": 2}}}`)
+	}))
+	result, err := remote(t, "", first).Score(t.Context(), one)
+	require.NoError(t, err)
+	assert.Equal(t, reranker.Result{Scores: []reranker.Score{{Value: 0.25}}, Stats: reranker.Stats{EncodedTexts: 2}}, result)
+}
+
+func TestOneRankingNeverMixesAModelWithItsStandIn(t *testing.T) {
+	older, _ := startStandIn(t)
+	scorer := remote(t, "key", older, startReplica(t, working(8)))
+
+	many := reranker.Request{Query: "q", Candidates: slices.Repeat(one.Candidates, reranker.MaxCandidates)}
+	_, err := scorer.Score(t.Context(), many)
+	require.NoError(t, err, "one replica scores it all")
+
+	long := reranker.Candidate{Question: strings.Repeat("a", reranker.MaxTextBytes), Answer: "0.5"}
+	_, err = scorer.Score(t.Context(), reranker.Request{Query: "q", Candidates: slices.Repeat([]reranker.Candidate{long}, 520)})
+	assert.ErrorContains(t, err, "the replicas score with different models")
+}
