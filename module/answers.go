@@ -9,7 +9,6 @@ import (
 	"github.com/weaviate/weaviate/entities/additional"
 	"github.com/weaviate/weaviate/entities/models"
 	"github.com/weaviate/weaviate/entities/multi"
-	"github.com/weaviate/weaviate/entities/schema/crossref"
 	"github.com/weaviate/weaviate/entities/search"
 
 	"match2/internal/document"
@@ -62,26 +61,12 @@ func (m *module) links(ctx context.Context, p *plan, questions []document.Object
 			question = reread
 		}
 		beacons, _ := question.Properties[reference].(models.MultipleRef)
-		links[i] = p.targets(beacons)
+		for _, link := range beacons {
+			// Only into the collections that the caller was authorized for.
+			links[i] = append(links[i], document.Targets(string(link.Beacon), p.answerClasses...)...)
+		}
 	}
 	return links, nil
-}
-
-// targets leads only into the collections that the caller was authorized for. A broken beacon leads nowhere.
-func (p *plan) targets(beacons models.MultipleRef) (targets []multi.Identifier) {
-	for _, written := range beacons {
-		beacon, err := crossref.ParseSingleRef(written)
-		if err != nil {
-			continue
-		}
-		id, err := canonicalID(string(beacon.TargetID))
-		for _, class := range p.answerClasses {
-			if err == nil && document.MayPointInto(beacon, class) {
-				targets = append(targets, multi.Identifier{ClassName: class.Class, ID: string(id)})
-			}
-		}
-	}
-	return targets
 }
 
 func (m *module) questionOfNearObject(ctx context.Context, p *plan) (string, error) {

@@ -2,6 +2,7 @@ package module
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -17,13 +18,14 @@ const maxExcluded = 1000
 
 // arguments are those of rerank. Nil means not given. gRPC carries only Query and Property.
 type arguments struct {
-	Query    *string
-	Property string
-	Model    string
-	TopN     *int
-	MinScore *float64
-	Exclude  []strfmt.UUID
-	Warm     bool
+	Query      *string
+	Property   string
+	Properties []string
+	Model      string
+	TopN       *int
+	MinScore   *float64
+	Exclude    []strfmt.UUID
+	Warm       bool
 }
 
 // graphQLArguments are kept as written until the request's variables are at hand.
@@ -50,8 +52,10 @@ func (written graphQLArguments) same(other graphQLArguments, variables map[strin
 func (written graphQLArguments) resolve(variables map[string]any) (arguments, error) {
 	values := written.values(variables)
 	// GraphQL takes a single value for a list of one.
-	if id, single := values["exclude"].(string); single {
-		values["exclude"] = []string{id}
+	for _, list := range []string{"exclude", "properties"} {
+		if item, single := values[list].(string); single {
+			values[list] = []string{item}
+		}
 	}
 	var args arguments
 	text, err := json.Marshal(values)
@@ -86,6 +90,8 @@ func valueOf(value ast.Value, variables map[string]any) any {
 // settle checks the ranges, and spells ids as Weaviate stores them.
 func (a *arguments) settle() error {
 	switch {
+	case a.Properties != nil && (len(a.Properties) == 0 || a.Property != ""):
+		return errors.New(`argument "properties" needs one or more names, and takes the place of "property"`)
 	case a.TopN != nil && *a.TopN < 1:
 		return fmt.Errorf(`argument "topN" is %d; it must be 1 or more`, *a.TopN)
 	case a.MinScore != nil && (*a.MinScore < 0 || *a.MinScore > 1):

@@ -50,10 +50,13 @@ func (m *module) checkCollection(ctx context.Context, class *models.Class) error
 
 // checkModels passes over those that the collection names already, so that it can be updated while the scorer is down.
 func (m *module) checkModels(ctx context.Context, className string, settings schema.Settings) error {
-	named := modelsNamed(settings)
+	named := map[string]string{} // for each model, a setting that names it
+	for setting, name := range settings.Models() {
+		named[name] = setting
+	}
 	if stored := m.host().Schema.ReadOnlyClass(className); stored != nil {
 		before, _ := schema.SettingsOf(stored) // settings that cannot be read name no model
-		for name := range modelsNamed(before) {
+		for _, name := range before.Models() {
 			delete(named, name)
 		}
 	}
@@ -74,18 +77,6 @@ func (m *module) checkModels(ctx context.Context, className string, settings sch
 		}
 	}
 	return nil
-}
-
-// modelsNamed returns, for each model, a setting that names it.
-func modelsNamed(settings schema.Settings) map[string]string {
-	named := map[string]string{settings.Model: "model", settings.ShadowModel: "shadowModel"}
-	if settings.Experiment != nil {
-		for _, arm := range settings.Experiment.Arms {
-			named[arm.Model] = "experiment"
-		}
-	}
-	delete(named, "")
-	return named
 }
 
 func (m *module) models(ctx context.Context) ([]reranker.Model, error) {

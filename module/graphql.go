@@ -8,13 +8,14 @@ import (
 )
 
 var argumentTypes = graphql.FieldConfigArgument{
-	"query":    {Type: graphql.String, Description: "The new question. Defaults to the search's own text, or to nearObject's question"},
-	"property": {Type: graphql.String, Description: "The property that holds the archived question. Defaults to the collection's questionProperties"},
-	"model":    {Type: graphql.String, Description: "The model that scores, in place of the collection's model or experiment"},
-	"topN":     {Type: graphql.Int, Description: "Return only this many of the reranked results"},
-	"minScore": {Type: graphql.Float, Description: "Drop results that score less than this, from 0 to 1"},
-	"exclude":  {Type: graphql.NewList(graphql.String), Description: "Ids of objects to leave out of the search"},
-	"warm":     {Type: graphql.Boolean, Description: "Score nothing, but encode the results ahead of queries, as match2 warm does"},
+	"query":      {Type: graphql.String, Description: "The new question. Defaults to the search's own text, or to nearObject's question"},
+	"property":   {Type: graphql.String, Description: "The property that holds the archived question. Defaults to the collection's questionProperties"},
+	"properties": {Type: graphql.NewList(graphql.String), Description: "Several properties to join as the archived question, such as its title and body"},
+	"model":      {Type: graphql.String, Description: "The model that scores, in place of the collection's model or experiment"},
+	"topN":       {Type: graphql.Int, Description: "Return only this many of the reranked results"},
+	"minScore":   {Type: graphql.Float, Description: "Drop results that score less than this, from 0 to 1"},
+	"exclude":    {Type: graphql.NewList(graphql.String), Description: "Ids of objects to leave out of the search"},
+	"warm":       {Type: graphql.Boolean, Description: "Score nothing, but encode the results ahead of queries, as match2 warm does"},
 }
 
 // verdict is the rerank field of one result. Empty fields are null.

@@ -128,6 +128,15 @@ func (p *plan) override(args arguments) error {
 		}
 		s.QuestionProperties = []string{args.Property}
 	}
+	for i, name := range args.Properties {
+		if err := schema.CheckText(p.class, name); err != nil {
+			return fmt.Errorf(`argument "properties": %w`, err)
+		}
+		if slices.Contains(args.Properties[:i], name) {
+			return fmt.Errorf(`argument "properties" names %q twice`, name)
+		}
+		s.QuestionProperties = args.Properties
+	}
 	if len(s.QuestionProperties) == 0 {
 		return fmt.Errorf(`nothing says where %s keeps its questions; give rerank a "property", or set "questionProperties"`, p.class.Class)
 	}

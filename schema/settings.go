@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -63,6 +64,23 @@ type Settings struct {
 type AnswerPath struct {
 	Reference string
 	Property  string
+}
+
+// Models yields each model that the settings name, after the setting that names it.
+func (s Settings) Models() iter.Seq2[string, string] {
+	return func(yield func(setting, model string) bool) {
+		named := [][2]string{{"model", s.Model}}
+		if s.Experiment != nil {
+			for _, arm := range s.Experiment.Arms {
+				named = append(named, [2]string{"experiment", arm.Model})
+			}
+		}
+		for _, pair := range append(named, [2]string{"shadowModel", s.ShadowModel}) {
+			if pair[1] != "" && !yield(pair[0], pair[1]) {
+				return
+			}
+		}
+	}
 }
 
 // Named reports whether the collection has settings for the module, even empty ones.

@@ -128,6 +128,6 @@ func TestTenantsThatShareTheirAnswers(t *testing.T) {
 		return byQuestion
 	}
 	assert.Equal(t, map[string]string{"Reset a password": "In Settings.", "Forgotten password": ""}, answers("password"))
-	assert.Equal(t, map[string]string{"Reset a password": "Ask us.", "Forgotten password": ""}, answers("password", "--no-rerank"))
+	assert.Equal(t, map[string]string{"Reset a password": "In Settings.", "Forgotten password": ""}, answers("password", "--no-rerank"))
 	assert.Len(t, jsonLines[pair](t, c.run(t, "dedupe", "--min-score", "0").OK(t).Stdout), 1)
 }

@@ -19,8 +19,8 @@ import (
 	"match2/internal/eval/compare"
 	"match2/internal/eval/explain"
 	"match2/internal/eval/stats"
+	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/importer"
-	"match2/internal/weaviate/search"
 	"match2/tools/testenv"
 )
 
@@ -46,7 +46,7 @@ func TestCompareADumpThroughWeaviate(t *testing.T) {
 	for _, model := range []string{"match2", "cross-encoder"} {
 		served := map[string]float64{}
 		hits := rig.Match2(t, "search", "--id", query.ID, "--url", url, "--candidates", "4", "--model", model, "--json").OK(t).Stdout
-		for _, hit := range rig.Decode[[]search.Hit](t, hits) {
+		for _, hit := range rig.Decode[[]collection.Hit](t, hits) {
 			served[hit.ID] = hit.Score
 		}
 		for i, id := range query.Candidates {

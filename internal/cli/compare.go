@@ -14,7 +14,7 @@ import (
 	"match2/internal/dataset/labels"
 	"match2/internal/dataset/textfile"
 	"match2/internal/eval/compare"
-	"match2/internal/weaviate/search"
+	"match2/internal/weaviate/collection"
 )
 
 type compareFlags struct {
@@ -43,7 +43,7 @@ which the arms disagree most.
 An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the others.
   match2, cross-encoder     an installed model; answers=none hides the answers from it
   cross-encoder-question    the cross-encoder on the question alone
-  cosine                    the cosine of the two questions' sentence vectors
+  cosine, cosine-answer     untrained cosines: of the questions, or also with the answer
   search                    no rerank
   ./FOLDER                  a bundle
   https://HOST              a service that speaks /v2/rerank, and is sent the texts; options:
@@ -62,7 +62,7 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
 	flags := command.Flags()
 	flags.StringVar(&f.trec, "trec", "", "write a TREC run file for each arm, and the qrels, into this `FOLDER`")
 	flags.StringArrayVar(&f.arms, "arm", nil, "an `ARM` to compare; repeat it (default match2, both cross-encoders, cosine and search)")
-	flags.IntVar(&f.candidates, "candidates", search.DefaultCandidates, "hits of the hybrid search to rerank")
+	flags.IntVar(&f.candidates, "candidates", collection.DefaultCandidates, "hits of the hybrid search to rerank")
 	flags.IntVar(&f.reading.MaxQueries, "queries", 0, "use a random sample of this many queries, the same each time (default all)")
 	flags.Float64Var(&f.precision, "precision", 0.9, "precision to find a threshold for, above 0 and up to 1")
 	flags.StringVar(&f.reading.Qrels, "qrels", "", "`FILE` of labels, in TREC's or BEIR's form")
@@ -71,6 +71,8 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
 	flags.StringVar(&f.reading.IDPrefix, "id-prefix", "", "text put before each id, as it was on import")
 	flags.StringVar(&f.reading.Columns.ID, "id-column", "", "column of the queries' ids")
 	flags.StringVar(&f.reading.Columns.Question, "question-column", "", "column of the queries")
+	flags.BoolVar(&f.reading.Bodies, "bodies", false, "read each query's and archived question's body after its title")
+	flags.StringVar(&f.reading.Columns.Body, "body-column", "", "column of the queries' bodies; it implies --bodies")
 	flags.StringVar(&f.reading.Columns.Duplicates, "duplicates-column", "", "column of the ids of their duplicates")
 	flags.StringVar(&f.reading.Columns.Candidate, "candidate-column", "", "column of archived questions, in a file of pairs")
 	flags.StringVar(&f.reading.Columns.Label, "label-column", "", "column of labels, in a file of pairs")
@@ -89,7 +91,7 @@ func (f *compareFlags) run(command *cobra.Command, source string) error {
 	}
 	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
 	defer status.stop()
-	f.reading.OnNote = status.note
+	f.reading.OnNote, f.reading.Bodies = status.note, f.reading.Bodies || f.reading.Columns.Body != ""
 	experiment := compare.Experiment{Source: sourceTitle(source), Precision: f.precision, OnProgress: status.advanceTo}
 	if experiment.Set, err = labels.Read(ctx, source, f.reading); err != nil {
 		return err
@@ -177,13 +179,12 @@ func (f *compareFlags) findCandidates(ctx context.Context, experiment *compare.E
 	case set.HasCandidates():
 		return withExitCode(exitUsage, errors.New("the queries fix their candidates by id; give the file that has their texts with --archive"))
 	}
-	client, err := f.connection.client()
+	searcher, err := openSearcher(ctx, &f.connection, f.reading.Bodies)
 	if err != nil {
 		return err
 	}
-	searcher, err := search.Open(ctx, client, f.connection.collection)
-	if err != nil {
-		return err
+	if searcher.ReadsBodies() && !f.reading.Bodies {
+		status.note("the archived questions are read with their bodies; pass --bodies to read those of the queries too")
 	}
 	if searcher.KeywordsOnly() {
 		status.note(f.connection.collection + " has no vectorizer, so the arms get the candidates of a keyword search")

@@ -37,7 +37,7 @@ go to FILE.partial, and the same command goes on from there, by reading FILE.pro
 
 ` + exitCodeHelp,
 		Example: `  match2 dedupe --output duplicates.csv
-  match2 dedupe --collection Ticket --min-score 0.2 > duplicates.jsonl`,
+  match2 dedupe --collection Ticket --bodies --min-score 0.2 > duplicates.jsonl`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(command *cobra.Command, _ []string) error { return f.run(command) },
@@ -60,9 +60,12 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	model, err := searcher.Model(f.model)
+	model, err := f.chosenModel(searcher, status)
 	if err != nil {
 		return err
+	}
+	if searcher.IgnoresBodies() {
+		status.note("only titles are compared; pass --bodies to compare the questions' bodies too")
 	}
 	if !command.Flags().Changed("min-score") {
 		f.minScore = model.Threshold
@@ -110,6 +113,9 @@ func (f *dedupeFlags) openJournal(model reranker.Model, status *statusLine) (*de
 	}
 	settings := fmt.Sprintf("collection %s, tenant %q, model %s (%s), --candidates %d, --min-score %v",
 		f.connection.collection, f.connection.tenant, model.Name, model.ID, f.candidates, f.minScore)
+	if f.bodies {
+		settings += ", --bodies"
+	}
 	path := f.output + ".progress"
 	journal, err := dedupe.OpenJournal(path, settings)
 	if err != nil {

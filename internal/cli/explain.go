@@ -3,14 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"match2/internal/eval/explain"
-	"match2/internal/weaviate/search"
+	"match2/internal/weaviate/collection"
 	"match2/reranker"
 )
 
@@ -62,8 +61,9 @@ and of their similarity. Only --id needs Weaviate.
 func (f *explainFlags) run(command *cobra.Command, query string) error {
 	err := f.files.check()
 	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
+	document := reranker.Document{Question: f.candidate.Question, Answers: []string{f.candidate.Answer}}
 	if err == nil && f.id != "" {
-		f.candidate, err = f.stored(ctx)
+		document, err = f.stored(ctx)
 	}
 	if err != nil {
 		return err
@@ -83,33 +83,22 @@ func (f *explainFlags) run(command *cobra.Command, query string) error {
 			return err
 		}
 	}
-	explanation, err := explain.Of(ctx, engine, model, query, f.candidate)
+	explanation, err := explain.OfDocument(ctx, engine, model, query, document)
 	if err != nil {
 		return err
 	}
 	return f.files.write(command.OutOrStdout(), status, explanation, explanation.WriteHTML)
 }
 
-// stored ends in a search for that one question, because only a search returns answers.
-func (f *explainFlags) stored(ctx context.Context) (reranker.Candidate, error) {
+func (f *explainFlags) stored(ctx context.Context) (reranker.Document, error) {
 	client, err := f.connection.client()
 	if err != nil {
-		return reranker.Candidate{}, err
+		return reranker.Document{}, err
 	}
-	searcher, err := search.Open(ctx, client, f.connection.collection)
+	searcher, err := collection.Open(ctx, client, f.connection.collection)
 	if err != nil {
-		return reranker.Candidate{}, err
+		return reranker.Document{}, err
 	}
-	question, err := searcher.Stored(ctx, f.id)
-	if err != nil {
-		return reranker.Candidate{}, err
-	}
-	hits, err := searcher.Search(ctx, search.Request{Text: question.Text, Among: []string{question.UUID}})
-	if err != nil {
-		return reranker.Candidate{}, err
-	}
-	if len(hits) == 0 {
-		return reranker.Candidate{}, fmt.Errorf("question %s has just been deleted", f.id)
-	}
-	return reranker.Candidate{Question: hits[0].Text, Answer: hits[0].Answer}, nil
+	_, document, err := searcher.Stored(ctx, f.id)
+	return document, err
 }

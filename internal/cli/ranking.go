@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/weaviate/search"
+	"match2/internal/weaviate/collection"
+	"match2/reranker"
 )
 
 // rankingFlags are shared by search and dedupe.
@@ -15,30 +16,49 @@ type rankingFlags struct {
 	candidates int
 	minScore   float64
 	model      string
+	bodies     bool
 }
 
 func (r *rankingFlags) register(command *cobra.Command, defaultMinScore string) {
 	r.connection.register(command)
 	flags := command.Flags()
-	flags.IntVar(&r.candidates, "candidates", search.DefaultCandidates, "hits of the hybrid search to rerank")
+	flags.IntVar(&r.candidates, "candidates", collection.DefaultCandidates, "hits of the hybrid search to rerank")
 	flags.Float64Var(&r.minScore, "min-score", 0, "lowest score to report, from 0 to 1 (default "+defaultMinScore+")")
 	flags.StringVar(&r.model, "model", "", "model that reranks (default the collection's)")
+	flags.BoolVar(&r.bodies, "bodies", false, "read each archived question's body after its title (default as the collection's settings say)")
 }
 
-func (r *rankingFlags) open(ctx context.Context, status *statusLine) (*search.Searcher, error) {
+func (r *rankingFlags) open(ctx context.Context, status *statusLine) (*collection.Searcher, error) {
 	if err := atLeastOne("--candidates", r.candidates); err != nil {
 		return nil, err
 	}
 	if inRange := r.minScore >= 0 && r.minScore <= 1; !inRange {
 		return nil, withExitCode(exitUsage, fmt.Errorf("--min-score is %v; give a number from 0 to 1", r.minScore))
 	}
-	client, err := r.connection.client()
+	searcher, err := openSearcher(ctx, &r.connection, r.bodies)
+	if err == nil && searcher.KeywordsOnly() {
+		status.note(r.connection.collection + " has no vectorizer, so candidates are found by keywords only")
+	}
+	return searcher, err
+}
+
+// chosenModel describes the model that will score.
+func (r *rankingFlags) chosenModel(searcher *collection.Searcher, status *statusLine) (reranker.Model, error) {
+	model, err := searcher.Model(r.model)
+	if model.StandIn != "" {
+		status.note(fmt.Sprintf("the server lacks the weights of %s, and scores with %s; run `match2 fetch` there", model.Name, model.StandIn))
+	}
+	return model, err
+}
+
+func openSearcher(ctx context.Context, connection *connectionFlags, bodies bool) (*collection.Searcher, error) {
+	client, err := connection.client()
 	if err != nil {
 		return nil, err
 	}
-	searcher, err := search.Open(ctx, client, r.connection.collection)
-	if err == nil && searcher.KeywordsOnly() {
-		status.note(r.connection.collection + " has no vectorizer, so candidates are found by keywords only")
+	searcher, err := collection.Open(ctx, client, connection.collection)
+	if err == nil && bodies {
+		err = searcher.AddBodies()
 	}
 	return searcher, err
 }

@@ -1,17 +1,21 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"match2/internal/dataset/archive"
+	"match2/internal/dataset/textfile"
 	"match2/internal/render"
-	"match2/internal/weaviate/search"
+	"match2/internal/weaviate/collection"
 )
 
 type searchFlags struct {
@@ -30,10 +34,11 @@ func newSearchCommand() *cobra.Command {
 
 A hybrid search finds candidates, and Match² scores each from 0 to 1. The best are
 printed, and those that reach the model's threshold are marked as likely duplicates.
-Finding none is a success.
+Finding none is a success. With - for QUESTION, it is read from standard input.
 
 ` + exitCodeHelp,
 		Example: `  match2 search "my script dies when I close the terminal"
+  match2 search --bodies - < ticket.txt
   match2 search --id 197 --limit 3 --json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if hasText := strings.TrimSpace(strings.Join(args, "")) != ""; hasText == (f.id != "") {
@@ -60,25 +65,31 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 		return err
 	}
 	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
+	if text == archive.Stdin {
+		var err error
+		if text, err = readQuestion(command.InOrStdin(), status); err != nil {
+			return fmt.Errorf("standard input: %w", err)
+		}
+	}
 	searcher, err := f.open(ctx, status)
 	if err != nil {
 		return err
 	}
-	request := search.Request{Text: text, Candidates: f.candidates}
+	request := collection.Request{Text: text, Candidates: f.candidates}
 	if !command.Flags().Changed("candidates") {
 		request.Candidates = max(f.candidates, f.limit)
 	}
 	threshold := math.Inf(1)
 	if !f.noRerank {
-		model, err := searcher.Model(f.model)
+		model, err := f.chosenModel(searcher, status)
 		if err != nil {
 			return err
 		}
 		threshold = model.Threshold
-		request.Rerank = &search.Rerank{Model: f.model, TopN: f.limit, MinScore: f.minScore}
+		request.Rerank = &collection.Rerank{Model: f.model, TopN: f.limit, MinScore: f.minScore, TellCuts: true}
 	}
 	if f.id != "" {
-		stored, err := searcher.Stored(ctx, f.id)
+		stored, _, err := searcher.Stored(ctx, f.id)
 		if err != nil {
 			return err
 		}
@@ -90,18 +101,41 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 		return err
 	}
 	hits = hits[:min(len(hits), f.limit)]
+	if slices.ContainsFunc(hits, func(hit collection.Hit) bool { return slices.Contains(hit.Cut, "query") }) {
+		status.note("your question is longer than the model reads, and was cut; put what matters first")
+	}
 	if f.asJSON {
 		return render.WriteJSON(command.OutOrStdout(), hits)
 	}
 	return printHits(command.OutOrStdout(), hits, threshold)
 }
 
-func printHits(out io.Writer, hits []search.Hit, threshold float64) error {
+// maxQuestionBytes is far more than any model reads. It stops a file that was piped in by mistake.
+const maxQuestionBytes = 1 << 20
+
+func readQuestion(in io.Reader, status *statusLine) (string, error) {
+	decoded, err := textfile.Decode(bufio.NewReaderSize(in, textfile.HeadSize), "", status.note)
+	if err != nil {
+		return "", err
+	}
+	text, err := io.ReadAll(io.LimitReader(decoded, maxQuestionBytes+1))
+	if len(text) > maxQuestionBytes {
+		return "", errors.New("it holds more than 1 MiB; give one question")
+	}
+	return strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n")), err
+}
+
+func printHits(out io.Writer, hits []collection.Hit, threshold float64) error {
 	var entries []string
 	for _, hit := range hits {
 		verdict := ""
 		if hit.Score >= threshold {
 			verdict = ", likely duplicate"
+		}
+		for _, name := range hit.Cut {
+			if name != "query" {
+				verdict += ", " + render.Line(name) + " read in part"
+			}
 		}
 		entries = append(entries, fmt.Sprintf("%.3f  %s  (id %s%s)\n       %s\n",
 			hit.Score, shorten(hit.Text), render.Line(hit.ID), verdict, cmp.Or(shorten(hit.Answer), "(no answer)")))

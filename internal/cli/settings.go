@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/weaviate/scan"
+	"match2/internal/weaviate/collection"
 )
 
 // settingsFlags give a collection's settings on the command line.
@@ -24,8 +24,8 @@ func (s *settingsFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&s.others, "set", nil, "another setting as `KEY=VALUE`; the value is JSON or plain text, and null removes it")
 }
 
-func (s *settingsFlags) settings() (scan.Settings, error) {
-	settings := scan.Settings{}
+func (s *settingsFlags) settings() (collection.Settings, error) {
+	settings := collection.Settings{}
 	for _, pair := range s.others {
 		key, text, found := strings.Cut(pair, "=")
 		if !found || key == "" {

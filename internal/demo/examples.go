@@ -8,8 +8,8 @@ import (
 	"match2/internal/dataset/archive"
 	"match2/internal/render"
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/importer"
-	"match2/internal/weaviate/search"
 )
 
 const (
@@ -55,17 +55,17 @@ func (d *Demo) ShowSearches(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	searcher, err := search.Open(ctx, client, "Question")
+	searcher, err := collection.Open(ctx, client, "Question")
 	if err != nil {
 		return err
 	}
 	for _, e := range d.examples {
-		request := search.Request{Text: e.title, Exclude: []string{importer.QuestionUUID(e.id)}, SkipAnswers: true}
+		request := collection.Request{Text: e.title, Exclude: []string{importer.QuestionUUID(e.id)}, SkipAnswers: true}
 		before, err := searcher.Search(ctx, request)
 		if err != nil {
 			return err
 		}
-		request.Rerank = &search.Rerank{TopN: hitsShown}
+		request.Rerank = &collection.Rerank{TopN: hitsShown}
 		after, err := searcher.Search(ctx, request)
 		if err != nil {
 			return err
@@ -77,7 +77,7 @@ func (d *Demo) ShowSearches(ctx context.Context) error {
 	return nil
 }
 
-func (d *Demo) showHits(heading string, hits []search.Hit, e example) {
+func (d *Demo) showHits(heading string, hits []collection.Hit, e example) {
 	fmt.Fprintf(d.Out, "\n  %s\n", heading)
 	for i, hit := range hits[:min(hitsShown, len(hits))] {
 		mark := ""

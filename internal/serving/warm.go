@@ -15,15 +15,11 @@ type NodeWarmth struct {
 
 // ModelsOf returns the models that score a collection's queries. An arm of weight 0 counts, as it may be about to start.
 func ModelsOf(settings schema.Settings) (models []string) {
-	if settings.Experiment == nil {
-		models = []string{cmp.Or(settings.Model, reranker.DefaultModel)}
-	} else {
-		for _, arm := range settings.Experiment.Arms {
-			models = append(models, arm.Model)
+	settings.Model = cmp.Or(settings.Model, reranker.DefaultModel)
+	for setting, model := range settings.Models() {
+		if setting != "model" || settings.Experiment == nil {
+			models = append(models, model)
 		}
-	}
-	if settings.ShadowModel != "" {
-		models = append(models, settings.ShadowModel)
 	}
 	return models
 }

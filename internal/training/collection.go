@@ -11,15 +11,15 @@ import (
 	"match2/internal/dataset/archive"
 	"match2/internal/document"
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/importer"
-	"match2/internal/weaviate/scan"
 	"match2/schema"
 )
 
 // Collection is a live one. Properties that are not named are those that match2 import makes, where it has them.
 type Collection struct {
 	Name                 string
-	Settings             scan.Settings // laid over the collection's own
+	Settings             collection.Settings // laid over the collection's own
 	ID, Body, Duplicates string
 }
 
@@ -29,7 +29,7 @@ func (c Collection) Questions(ctx context.Context, client *weaviate.Client) (ite
 	if err != nil {
 		return nil, err
 	}
-	settings := scan.SettingsIn(class, schema.ModuleName).With(c.Settings)
+	settings := collection.SettingsIn(class, schema.ModuleName).With(c.Settings)
 	if err := cmp.Or(client.CheckTenancy(class), settings.Complete(class)); err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (c *Collection) resolveProperties(class *models.Class) (found []string, err
 	return found, nil
 }
 
-func (c Collection) question(settings schema.Settings, stored scan.Question) archive.Question {
+func (c Collection) question(settings schema.Settings, stored collection.Question) archive.Question {
 	settings.QuestionProperties = []string{c.Body}
 	question := archive.Question{
 		ID:         cmp.Or(append(idsOf(stored.Object[c.ID]), stored.ID())...),

@@ -20,7 +20,7 @@ func (r *reading) dump(ctx context.Context, path string) (map[string][]string, e
 		if err != nil {
 			return nil, err
 		}
-		query := r.query(question.ID, question.ID, question.Title)
+		query := r.query(question.ID, question.ID, r.withBody(question.Title, question.Body))
 		for _, id := range question.Duplicates {
 			query.Grades[id], r.Labelled = 1, true
 			neighbours[id] = append(neighbours[id], question.ID)

@@ -34,6 +34,16 @@ type Query struct {
 type Candidate struct {
 	ID string `json:"id"`
 	reranker.Candidate
+	// Answers, if there are any, are all tried in the place of Answer, and the best score counts.
+	Answers []string `json:"-"`
+}
+
+// Document returns what is scored for the candidate.
+func (c Candidate) Document() reranker.Document {
+	if len(c.Answers) == 0 {
+		return reranker.Document{Question: c.Question, Answers: []string{c.Answer}}
+	}
+	return reranker.Document{Question: c.Question, Answers: c.Answers}
 }
 
 // Duplicates returns the ids of the query's duplicates, sorted.
@@ -63,6 +73,7 @@ type Options struct {
 	Columns           Columns
 	MaxQueries        int  // 0 keeps all.
 	AssumeNoDuplicate bool // A query without a label has no duplicate.
+	Bodies            bool // A question's text is its title and, on the next line, its body.
 	OnNote            func(note string)
 }
 
@@ -80,6 +91,7 @@ var (
 type reading struct {
 	Set
 	options Options
+	sawBody bool
 	byKey   map[string]int // positions in Queries
 	pairIDs map[reranker.Candidate]string
 }
@@ -108,6 +120,9 @@ func Read(ctx context.Context, path string, options Options) (Set, error) {
 	r.leaveOutUnlabelled(isDump(path) || r.options.Qrels != "")
 	if len(r.Queries) == 0 {
 		return Set{}, fmt.Errorf("%s holds no query to compare on%s", path, r.reasons())
+	}
+	if options.Bodies && !r.sawBody {
+		r.note(path + " has no bodies, so its queries are read as they are; --body-column names their column")
 	}
 	r.sample()
 	for _, query := range r.Queries {
@@ -145,6 +160,15 @@ func (r *reading) note(note string) {
 	if r.options.OnNote != nil {
 		r.options.OnNote(note)
 	}
+}
+
+// withBody joins a title and a body as the module joins a question's properties.
+func (r *reading) withBody(title, body string) string {
+	if !r.options.Bodies || body == "" {
+		return title
+	}
+	r.sawBody = true
+	return strings.TrimSpace(title + "\n" + body)
 }
 
 // reasons continues an error's message with what was left out.

@@ -71,7 +71,7 @@ func (s *Set) FillCandidates(ctx context.Context, path string, options Options) 
 			return err
 		}
 		if known[question.ID] = true; wanted[question.ID] {
-			texts[question.ID] = reranker.Candidate{Question: question.Title, Answer: question.Answer}
+			texts[question.ID] = reranker.Candidate{Question: r.withBody(question.Title, question.Body), Answer: question.Answer}
 		}
 	}
 	for _, entry := range r.Problems {
@@ -86,7 +86,7 @@ func (s *Set) FillCandidates(ctx context.Context, path string, options Options) 
 			if !known[candidate.ID] {
 				s.Problems.Add(unknownCandidate, "%s of query %s", candidate.ID, query.ID)
 			} else if !query.IsOwn(candidate.ID) {
-				filled = append(filled, Candidate{candidate.ID, texts[candidate.ID]})
+				filled = append(filled, Candidate{ID: candidate.ID, Candidate: texts[candidate.ID]})
 			}
 		}
 		if query.Candidates = filled; len(filled) == 0 {

@@ -22,7 +22,7 @@ import (
 )
 
 // Columns are the user's names for a table's columns. An empty one is found by its usual names.
-type Columns struct{ ID, Question, Duplicates, Candidate, Label string }
+type Columns struct{ ID, Question, Body, Duplicates, Candidate, Label string }
 
 const (
 	idColumn = iota
@@ -34,11 +34,13 @@ const (
 	candidateIDColumn
 	answerColumn
 	labelColumn
+	bodyColumn
+	candidateBodyColumn
 )
 
-func (c Columns) wanted() []table.Column {
+func (c Columns) wanted(bodies bool) []table.Column {
 	names := strings.Fields
-	return []table.Column{
+	columns := []table.Column{
 		idColumn: {Chosen: c.ID, Flag: "--id-column", Names: names("query_id qid qid1 id question_id source_id post_id ticket_id")},
 		questionColumn: {Chosen: c.Question, Flag: "--question-column", Required: true,
 			Names: names("question query new_question question1 sentence1 text1 title subject query_text text")},
@@ -51,7 +53,14 @@ func (c Columns) wanted() []table.Column {
 		candidateIDColumn: {Names: names("candidate_id archived_id qid2 doc_id corpus_id")},
 		answerColumn:      {Names: names("answer archived_answer best_answer")},
 		labelColumn:       {Chosen: c.Label, Flag: "--label-column", Names: names("label is_duplicate duplicate relevance grade")},
+		bodyColumn: {Chosen: c.Body, Flag: "--body-column",
+			Names: names("body query_body question_body body1 description details ticket_description content message text")},
+		candidateBodyColumn: {Names: names("archived_body candidate_body body2")},
 	}
+	if !bodies {
+		return columns[:bodyColumn]
+	}
+	return columns
 }
 
 // TREC's topics are an id, a tab and a text, with no header.
@@ -73,7 +82,7 @@ func (r *reading) table(ctx context.Context, path string) error {
 		source, addedLines = io.MultiReader(strings.NewReader("id\tquery\n"), content), 1
 	}
 
-	options := table.Options{Columns: r.options.Columns.wanted(), Encoding: r.options.Encoding}
+	options := table.Options{Columns: r.options.Columns.wanted(r.options.Bodies), Encoding: r.options.Encoding}
 	options.OnNote = func(note string) { r.note(path + ": " + note) }
 	for row, err := range table.Read(source, options) {
 		row.Line -= addedLines
@@ -98,8 +107,15 @@ func text(row table.Row, column int) string {
 	return norm.NFC.String(strings.ReplaceAll(row.Text(column), "\u00a0", " "))
 }
 
+func (r *reading) question(row table.Row, title, body int) string {
+	if !r.options.Bodies {
+		return text(row, title)
+	}
+	return r.withBody(text(row, title), archive.UnlessPlaceholder(text(row, body)))
+}
+
 func (r *reading) row(row table.Row) error {
-	question := text(row, questionColumn)
+	question := r.question(row, questionColumn, bodyColumn)
 	switch {
 	case question == "":
 		return errors.New("it has no question")
@@ -167,7 +183,9 @@ func (r *reading) pair(row table.Row, question string) error {
 		return err
 	}
 	r.Pairs = true
-	texts := reranker.Candidate{Question: text(row, candidateColumn), Answer: archive.UnlessPlaceholder(text(row, answerColumn))}
+	texts := reranker.Candidate{
+		Question: r.question(row, candidateColumn, candidateBodyColumn), Answer: archive.UnlessPlaceholder(text(row, answerColumn)),
+	}
 	if r.pairIDs[texts] == "" {
 		r.pairIDs[texts] = fmt.Sprintf("candidate-%d", len(r.pairIDs)+1)
 	}
@@ -175,7 +193,7 @@ func (r *reading) pair(row table.Row, question string) error {
 	query := r.query("pair "+question, cmp.Or(text(row, idColumn), r.nextID()), question)
 	switch {
 	case !query.hasCandidate(id):
-		query.Candidates = append(query.Candidates, Candidate{id, texts})
+		query.Candidates = append(query.Candidates, Candidate{ID: id, Candidate: texts})
 	case !labelled:
 		r.Problems.Add(repeatedRow, "line %d: query %s and %s", row.Line, query.ID, id)
 	}

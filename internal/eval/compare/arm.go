@@ -24,7 +24,7 @@ type Arm struct {
 	// Threshold is where the arm calls a pair a duplicate. It is nil unless the scores are probabilities.
 	Threshold *float64
 	// Explain is nil unless the arm is a Match² model.
-	Explain func(ctx context.Context, query string, candidate reranker.Candidate) (explain.Explanation, error)
+	Explain func(ctx context.Context, query string, document reranker.Document) (explain.Explanation, error)
 }
 
 // Engine is the part of onnx.Engine that local arms use.
@@ -39,8 +39,6 @@ func (s Spec) Open(ctx context.Context, engine Engine) (arm Arm, err error) {
 	switch {
 	case s.Source == Search:
 		arm.Description = "no rerank: the order in which the candidates came"
-	case s.Source == Cosine:
-		arm = cosineArm(engine)
 	case s.isService():
 		arm, err = s.serviceArm()
 	default:
@@ -69,8 +67,11 @@ func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
 		return Arm{}, err
 	}
 	found := slices.IndexFunc(models, func(model reranker.Model) bool { return model.Name == name })
+	if found < 0 && name == Cosine {
+		return cosineArm(engine), nil
+	}
 	if found < 0 {
-		names := []string{Search, Cosine, CrossEncoderQuestion}
+		names := []string{Search, CrossEncoderQuestion}
 		for _, model := range models {
 			names = append(names, model.Name)
 		}
@@ -79,6 +80,9 @@ func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
 	}
 	model := models[found]
 	arm := Arm{Description: fmt.Sprintf("%s model %s, %s", model.Kind, model.ID, s.reads()), Threshold: &model.Threshold}
+	if model.StandIn != "" {
+		arm.Description += fmt.Sprintf("; it is %s, standing in until `match2 fetch` is run", model.StandIn)
+	}
 	arm.Score = func(ctx context.Context, query string, candidates []reranker.Candidate) (reranker.Result, error) {
 		if s.answers == answersNone {
 			candidates = slices.Clone(candidates)
@@ -89,8 +93,8 @@ func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
 		return engine.Score(ctx, reranker.Request{Model: name, Query: query, Candidates: candidates})
 	}
 	if model.Kind == bundle.Split && s.answers != answersNone {
-		arm.Explain = func(ctx context.Context, query string, candidate reranker.Candidate) (explain.Explanation, error) {
-			return explain.Of(ctx, engine, name, query, candidate)
+		arm.Explain = func(ctx context.Context, query string, document reranker.Document) (explain.Explanation, error) {
+			return explain.OfDocument(ctx, engine, name, query, document)
 		}
 	}
 	return arm, nil

@@ -4,19 +4,19 @@ import (
 	"context"
 
 	"match2/internal/dataset/labels"
-	"match2/internal/weaviate/search"
+	"match2/internal/weaviate/collection"
 	"match2/reranker"
 )
 
 // Collection finds candidates in Weaviate. Labels may name a question by its id in the archive or by its UUID.
 type Collection struct {
-	Searcher   *search.Searcher
+	Searcher   *collection.Searcher
 	Candidates int // for each query
 }
 
 // Search returns the first stage's hits, without the query itself.
 func (c Collection) Search(ctx context.Context, query labels.Query) ([]labels.Candidate, error) {
-	hits, err := c.Searcher.Search(ctx, search.Request{Text: query.Text, Candidates: c.Candidates + 1})
+	hits, err := c.Searcher.Search(ctx, collection.Request{Text: query.Text, Candidates: c.Candidates + 1})
 	var candidates []labels.Candidate
 	seen := map[string]bool{}
 	for _, hit := range hits {
@@ -26,7 +26,9 @@ func (c Collection) Search(ctx context.Context, query labels.Query) ([]labels.Ca
 			id = hit.UUID
 		}
 		if seen[id] = true; !query.IsOwn(hit.ID) && !query.IsOwn(hit.UUID) {
-			candidates = append(candidates, labels.Candidate{ID: id, Candidate: reranker.Candidate{Question: hit.Text, Answer: hit.Answer}})
+			candidates = append(candidates, labels.Candidate{
+				ID: id, Candidate: reranker.Candidate{Question: hit.Text, Answer: hit.Answer}, Answers: hit.Answers,
+			})
 		}
 	}
 	return candidates[:min(len(candidates), c.Candidates)], err

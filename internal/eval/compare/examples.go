@@ -86,7 +86,7 @@ func (r *Report) explainExamples(ctx context.Context, arm Arm) {
 				positions = append(positions, order[rank])
 			}
 			for _, position := range positions {
-				explanation, err := arm.Explain(ctx, example.scored.Text, example.scored.Candidates[position].Candidate)
+				explanation, err := arm.Explain(ctx, example.scored.Text, example.scored.Candidates[position].Document())
 				if err != nil {
 					r.Problems.Add(failedExplanation, "%s: %v", example.Query, err)
 					continue

@@ -127,13 +127,13 @@ func (r *run) candidates(ctx context.Context, query labels.Query) ([]labels.Cand
 }
 
 func (r *run) score(ctx context.Context, query labels.Query) {
-	texts := make([]reranker.Candidate, len(query.Candidates))
+	documents := make([]reranker.Document, len(query.Candidates))
 	for i, candidate := range query.Candidates {
-		texts[i] = candidate.Candidate
+		documents[i] = candidate.Document()
 	}
 	scored := scoredQuery{query, map[string][]float64{}}
 	for _, arm := range r.arms {
-		scores, err := arm.score(ctx, query.Text, texts)
+		scores, err := arm.score(ctx, query.Text, documents)
 		if err != nil {
 			arm.failures = append(arm.failures, failure{query.ID, err})
 			arm.failedInRow++

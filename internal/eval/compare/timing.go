@@ -38,16 +38,29 @@ type failure struct {
 	err   error
 }
 
-// score also times the arm with an empty cache and with a full one. The call that counts is often
-// neither, as queries share candidates.
-func (a *timedArm) score(ctx context.Context, query string, candidates []reranker.Candidate) ([]float64, error) {
-	if a.Score == nil || len(candidates) == 0 {
-		scores := make([]float64, len(candidates))
-		for i := range scores {
-			scores[i] = 1 / float64(i+1)
+// score gives each document its best score among its answers, as a rerank does.
+func (a *timedArm) score(ctx context.Context, query string, documents []reranker.Document) ([]float64, error) {
+	best := make([]float64, len(documents))
+	if a.Score == nil || len(documents) == 0 {
+		for i := range best {
+			best[i] = 1 / float64(i+1)
 		}
-		return scores, nil
+		return best, nil
 	}
+	scores, err := a.scoreAndTime(ctx, query, reranker.CandidatesOf(documents))
+	if err != nil {
+		return nil, err
+	}
+	for i, document := range documents {
+		tried := max(1, len(document.Answers))
+		best[i], scores = slices.Max(scores[:tried]), scores[tried:]
+	}
+	return best, nil
+}
+
+// scoreAndTime also times the arm with an empty cache and with a full one. The call that counts is often
+// neither, as queries share candidates.
+func (a *timedArm) scoreAndTime(ctx context.Context, query string, candidates []reranker.Candidate) ([]float64, error) {
 	result, state, err := a.call(ctx, query, candidates)
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 
 	"match2/internal/document"
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/scan"
+	"match2/internal/weaviate/collection"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 type Options struct {
 	Collection string
 	Property   string
-	Settings   scan.Settings // from flags; see SettingsFor
+	Settings   collection.Settings // from flags; see SettingsFor
 	DryRun     bool
 
 	OnSkip     func(error)
@@ -38,7 +38,7 @@ type Options struct {
 type Totals struct{ Read, Answered, Changed int }
 
 // Stale says whether a question, read with its combined property, has another value than it should.
-func Stale(question scan.Question, property string) bool {
+func Stale(question collection.Question, property string) bool {
 	return question.Object[property] != document.Combine(question.Document)
 }
 
@@ -76,11 +76,11 @@ func Fill(ctx context.Context, client *weaviate.Client, options Options) (Totals
 	if weaviate.Property(r.class, r.Property) != nil {
 		stored = []string{r.Property}
 	}
-	pages := func(client *weaviate.Client) iter.Seq2[[]scan.Question, error] {
+	pages := func(client *weaviate.Client) iter.Seq2[[]collection.Question, error] {
 		return layout.Questions(ctx, client, stored...)
 	}
 	if !r.DryRun {
-		if err := scan.Rehearse(ctx, tenants, r.class, pages); err != nil {
+		if err := collection.Rehearse(ctx, tenants, r.class, pages); err != nil {
 			return Totals{}, err
 		}
 		if err := define(ctx, client, r.class, r.Property, settings); err != nil {
@@ -117,12 +117,12 @@ func Clear(ctx context.Context, client *weaviate.Client, options Options) (Total
 	if names := Properties(r.class); !slices.Contains(names, r.Property) {
 		return Totals{}, fmt.Errorf("%s has no combined property %s to clear; it has [%s]", r.class.Class, r.Property, strings.Join(names, ", "))
 	}
-	tenants, err := scan.Tenants(ctx, client, r.class)
+	tenants, err := collection.Tenants(ctx, client, r.class)
 	if err != nil {
 		return Totals{}, err
 	}
 	err = tenants.Each(r.OnSkip, func(client *weaviate.Client) error {
-		for objects, err := range scan.Pages(ctx, client, r.class.Class, r.Property) {
+		for objects, err := range collection.Pages(ctx, client, r.class.Class, r.Property) {
 			if err != nil {
 				return err
 			}
@@ -157,7 +157,7 @@ type change struct {
 func newRun(ctx context.Context, client *weaviate.Client, options Options) (*run, error) {
 	class, err := client.Collection(ctx, options.Collection)
 	if err == nil {
-		err = scan.CheckSeesAll(ctx, client)
+		err = collection.CheckSeesAll(ctx, client)
 	}
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/scan"
+	"match2/internal/weaviate/collection"
 	"match2/schema"
 )
 
@@ -39,13 +39,13 @@ func Properties(class *models.Class) (names []string) {
 
 // SettingsFor returns what a combined property is made from. Where the module runs, its settings for the
 // collection decide. Elsewhere they cannot be changed, so they give way to the last run's and to the given ones.
-func SettingsFor(server weaviate.Server, class *models.Class, name string, given scan.Settings) (scan.Settings, error) {
+func SettingsFor(server weaviate.Server, class *models.Class, name string, given collection.Settings) (collection.Settings, error) {
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(textSettings, key) {
 			return nil, fmt.Errorf("%q is not a setting of the combined text; those are %s", key, strings.Join(textSettings, ", "))
 		}
 	}
-	settings := scan.SettingsIn(class, schema.ModuleName).With(nil)
+	settings := collection.SettingsIn(class, schema.ModuleName).With(nil)
 	maps.DeleteFunc(settings, func(key string, _ any) bool { return !slices.Contains(textSettings, key) })
 	switch {
 	case slices.Contains(server.Rerankers(), schema.ModuleName) && settings.Complete(class) == nil:
@@ -62,7 +62,7 @@ func SettingsFor(server weaviate.Server, class *models.Class, name string, given
 	return settings, settings.Complete(class)
 }
 
-func describe(settings scan.Settings) string {
+func describe(settings collection.Settings) string {
 	text, _ := json.Marshal(settings) // They came from JSON, or from flags.
 	return descriptionPrefix + string(text)
 }
@@ -79,7 +79,7 @@ func checkName(class *models.Class, name string) error {
 }
 
 // define adds the property, or records changed settings in its description.
-func define(ctx context.Context, client *weaviate.Client, class *models.Class, name string, settings scan.Settings) error {
+func define(ctx context.Context, client *weaviate.Client, class *models.Class, name string, settings collection.Settings) error {
 	description := describe(settings)
 	switch existing := weaviate.Property(class, name); {
 	case existing == nil:

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/search"
+	"match2/internal/weaviate/collection"
 )
 
 const (
@@ -28,10 +28,10 @@ const (
 	maxRefusalsInARow = 10
 )
 
-// Collection is what Find needs of a *search.Searcher.
-type Collection interface {
-	All(ctx context.Context) iter.Seq2[search.Question, error]
-	Search(ctx context.Context, request search.Request) ([]search.Hit, error)
+// Searcher is what Find needs of a *collection.Searcher.
+type Searcher interface {
+	All(ctx context.Context) iter.Seq2[collection.Summary, error]
+	Search(ctx context.Context, request collection.Request) ([]collection.Hit, error)
 }
 
 // Options adjust Find. Their functions are called one at a time.
@@ -60,9 +60,9 @@ type Result struct {
 }
 
 // Find searches for each question among the others. With an error, it returns what it found before.
-func Find(ctx context.Context, collection Collection, options Options) (Result, error) {
+func Find(ctx context.Context, searcher Searcher, options Options) (Result, error) {
 	state := newState()
-	for question, err := range collection.All(ctx) {
+	for question, err := range searcher.All(ctx) {
 		if err != nil {
 			return Result{}, err
 		}
@@ -71,7 +71,7 @@ func Find(ctx context.Context, collection Collection, options Options) (Result, 
 	if err := options.Journal.replay(state.apply); err != nil {
 		return Result{}, err
 	}
-	r := &run{collection: collection, options: options, state: state}
+	r := &run{searcher: searcher, options: options, state: state}
 	err := r.stage(ctx, "Searching", r.searches(), r.search)
 	if err == nil {
 		err = r.stage(ctx, "Scoring", byBlock(state.nodes, cmp.Or(options.BlockSize, DefaultBlockSize)), r.score)
@@ -93,8 +93,8 @@ type task struct {
 func (t task) size() int { return max(len(t.candidates), 1) }
 
 type run struct {
-	collection Collection
-	options    Options
+	searcher Searcher
+	options  Options
 
 	mutex          sync.Mutex
 	state          *state
@@ -114,29 +114,30 @@ func (r *run) searches() []task {
 	return tasks
 }
 
+func (r *run) request(t task) collection.Request {
+	return collection.Request{Text: t.question.Text, Candidates: r.options.Candidates, Exclude: []string{t.question.UUID}, SkipAnswers: true}
+}
+
 func (r *run) search(ctx context.Context, t task) (step, error) {
-	hits, err := r.collection.Search(ctx, search.Request{
-		Text: t.question.Text, Candidates: r.options.Candidates, Exclude: []string{t.question.UUID}, SkipAnswers: true,
-	})
+	hits, err := r.searcher.Search(ctx, r.request(t))
 	done := step{Question: t.question.key}
 	// The question may not be among its own hits, and then there is one too many.
-	for _, hit := range hits[:min(len(hits), cmp.Or(r.options.Candidates, search.DefaultCandidates))] {
-		done.Found = append(done.Found, keyOf(hit.Question))
+	for _, hit := range hits[:min(len(hits), cmp.Or(r.options.Candidates, collection.DefaultCandidates))] {
+		done.Found = append(done.Found, keyOf(hit.Summary))
 	}
 	return done, err
 }
 
 func (r *run) score(ctx context.Context, t task) (step, error) {
-	request := search.Request{
-		Text: t.question.Text, Rerank: &search.Rerank{Model: r.options.Model, MinScore: r.options.MinScore}, SkipAnswers: true,
-	}
+	request := r.request(t)
+	request.Rerank = &collection.Rerank{Model: r.options.Model, MinScore: r.options.MinScore}
 	done := step{Question: t.question.key, Likely: map[key]float64{}}
 	for _, candidate := range t.candidates {
 		request.Among, done.Scored = append(request.Among, candidate.UUID), append(done.Scored, candidate.key)
 	}
-	hits, err := r.collection.Search(ctx, request)
+	hits, err := r.searcher.Search(ctx, request)
 	for _, hit := range hits {
-		done.Likely[keyOf(hit.Question)] = hit.Score
+		done.Likely[keyOf(hit.Summary)] = hit.Score
 	}
 	return done, err
 }

@@ -16,7 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/search"
+	"match2/internal/weaviate/collection"
 )
 
 // letters is a collection of one-letter questions, scored by a table of ordered pairs.
@@ -25,19 +25,19 @@ type letters struct {
 	finds  map[string]string // A question's hits; all questions if nil.
 	scores map[string]float64
 	// fail, if set, is asked before each request.
-	fail func(search.Request) error
+	fail func(collection.Request) error
 
 	mutex    sync.Mutex
 	searches int
 	scored   []string // Each pair, in the order asked.
 }
 
-func question(letter string) search.Question {
-	return search.Question{ID: letter, UUID: "uuid-" + letter, Text: letter}
+func question(letter string) collection.Summary {
+	return collection.Summary{ID: letter, UUID: "uuid-" + letter, Text: letter}
 }
 
-func (l *letters) All(context.Context) iter.Seq2[search.Question, error] {
-	return func(yield func(search.Question, error) bool) {
+func (l *letters) All(context.Context) iter.Seq2[collection.Summary, error] {
+	return func(yield func(collection.Summary, error) bool) {
 		for letter := range strings.SplitSeq(l.stored, "") {
 			if !yield(question(letter), nil) {
 				return
@@ -46,7 +46,7 @@ func (l *letters) All(context.Context) iter.Seq2[search.Question, error] {
 	}
 }
 
-func (l *letters) Search(_ context.Context, request search.Request) ([]search.Hit, error) {
+func (l *letters) Search(_ context.Context, request collection.Request) ([]collection.Hit, error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.fail != nil {
@@ -54,13 +54,13 @@ func (l *letters) Search(_ context.Context, request search.Request) ([]search.Hi
 			return nil, err
 		}
 	}
-	var hits []search.Hit
+	var hits []collection.Hit
 	if request.Rerank == nil {
 		l.searches++
 		for letter := range strings.SplitSeq(l.stored, "") {
 			found := l.finds == nil || strings.Contains(l.finds[request.Text], letter)
 			if found && !slices.Contains(request.Exclude, question(letter).UUID) {
-				hits = append(hits, search.Hit{Question: question(letter)})
+				hits = append(hits, collection.Hit{Summary: question(letter)})
 			}
 		}
 		return hits, nil
@@ -69,7 +69,7 @@ func (l *letters) Search(_ context.Context, request search.Request) ([]search.Hi
 		letter := strings.TrimPrefix(uuid, "uuid-")
 		l.scored = append(l.scored, request.Text+letter)
 		if score := l.scores[request.Text+letter]; score >= request.Rerank.MinScore {
-			hits = append(hits, search.Hit{Question: question(letter), Score: score})
+			hits = append(hits, collection.Hit{Summary: question(letter), Score: score})
 		}
 	}
 	return hits, nil
@@ -101,26 +101,26 @@ func TestPairsComeOnceAndConnectIntoGroups(t *testing.T) {
 func TestEachPairIsScoredOnceWithFewCandidatesInUse(t *testing.T) {
 	const stored = "abcdefghijkl"
 	rapid.Check(t, func(t *rapid.T) {
-		collection := &letters{stored: stored, finds: map[string]string{}}
+		archive := &letters{stored: stored, finds: map[string]string{}}
 		var want []string
 		for _, letter := range strings.Split(stored, "") {
 			others := strings.Split(strings.ReplaceAll(stored, letter, ""), "")
 			for _, found := range rapid.SliceOfNDistinct(rapid.SampledFrom(others), 0, 5, rapid.ID).Draw(t, letter) {
-				collection.finds[letter] += found
+				archive.finds[letter] += found
 				want = append(want, letter+found)
 			}
 		}
 		blockSize := rapid.IntRange(1, len(stored)+1).Draw(t, "block size")
-		_, err := Find(t.Context(), collection, Options{MinScore: 0.5, BlockSize: blockSize})
+		_, err := Find(t.Context(), archive, Options{MinScore: 0.5, BlockSize: blockSize})
 		require.NoError(t, err)
-		require.ElementsMatch(t, want, collection.scored)
+		require.ElementsMatch(t, want, archive.scored)
 
 		// A candidate is in use, and should stay cached, from its first score to its last.
 		lastUse, inUse := map[byte]int{}, map[byte]bool{}
-		for i, pair := range collection.scored {
+		for i, pair := range archive.scored {
 			lastUse[pair[1]] = i
 		}
-		for i, pair := range collection.scored {
+		for i, pair := range archive.scored {
 			inUse[pair[1]] = true
 			require.LessOrEqual(t, len(inUse), blockSize)
 			if lastUse[pair[1]] == i {
@@ -132,17 +132,17 @@ func TestEachPairIsScoredOnceWithFewCandidatesInUse(t *testing.T) {
 
 func TestNeighboursShareABlock(t *testing.T) {
 	requests := 0
-	collection := &letters{
+	archive := &letters{
 		stored: "axbycz", finds: map[string]string{"a": "bc", "b": "ac", "c": "ab", "x": "yz", "y": "xz", "z": "xy"},
-		fail: func(search.Request) error { requests++; return nil },
+		fail: func(collection.Request) error { requests++; return nil },
 	}
-	_, err := Find(t.Context(), collection, Options{MinScore: 0.5, BlockSize: 3})
+	_, err := Find(t.Context(), archive, Options{MinScore: 0.5, BlockSize: 3})
 	require.NoError(t, err)
 	assert.Equal(t, 12, requests, "one search and one rerank for each question")
 }
 
-func failFor(text string, err error) func(search.Request) error {
-	return func(request search.Request) error {
+func failFor(text string, err error) func(collection.Request) error {
+	return func(request collection.Request) error {
 		if strings.Contains(text, request.Text) {
 			return err
 		}
@@ -151,9 +151,9 @@ func failFor(text string, err error) func(search.Request) error {
 }
 
 func TestOneBadQuestionIsSkipped(t *testing.T) {
-	collection := &letters{stored: "a b", fail: failFor("a", &weaviate.QueryError{Reason: "no"})}
+	archive := &letters{stored: "a b", fail: failFor("a", &weaviate.QueryError{Reason: "no"})}
 	var skipped []string
-	result, err := Find(t.Context(), collection, Options{MinScore: 0.5, OnSkip: func(err error) { skipped = append(skipped, err.Error()) }})
+	result, err := Find(t.Context(), archive, Options{MinScore: 0.5, OnSkip: func(err error) { skipped = append(skipped, err.Error()) }})
 	require.NoError(t, err)
 	assert.Equal(t, 1, result.Searched)
 	assert.Equal(t, []string{`question " ": it has no text`, `question "a": Weaviate refused the query: no`}, skipped)
@@ -168,11 +168,11 @@ func TestAFailingServerEndsTheRun(t *testing.T) {
 	}
 }
 
-func findWithJournal(ctx context.Context, t *testing.T, collection *letters, path string) (Result, error) {
+func findWithJournal(ctx context.Context, t *testing.T, archive *letters, path string) (Result, error) {
 	t.Helper()
 	journal, err := OpenJournal(path, "settings")
 	require.NoError(t, err)
-	result, findErr := Find(ctx, collection, Options{MinScore: 0.5, BlockSize: 4, Journal: journal})
+	result, findErr := Find(ctx, archive, Options{MinScore: 0.5, BlockSize: 4, Journal: journal})
 	_, err = journal.Close()
 	require.NoError(t, err)
 	return result, findErr
@@ -180,15 +180,15 @@ func findWithJournal(ctx context.Context, t *testing.T, collection *letters, pat
 
 func TestARunCutShortAnywhereGoesOnWithoutRepeats(t *testing.T) {
 	for allowed := 1; allowed < 18; allowed++ {
-		path, collection, requests := filepath.Join(t.TempDir(), "progress"), sixLetters(), 0
+		path, archive, requests := filepath.Join(t.TempDir(), "progress"), sixLetters(), 0
 		ctx, cancel := context.WithCancel(t.Context())
-		collection.fail = func(search.Request) error {
+		archive.fail = func(collection.Request) error {
 			if requests++; requests > allowed {
 				cancel()
 			}
 			return ctx.Err()
 		}
-		_, err := findWithJournal(ctx, t, collection, path)
+		_, err := findWithJournal(ctx, t, archive, path)
 		cancel()
 		require.ErrorIs(t, err, context.Canceled)
 		// As a crash in the middle of a write leaves it.
@@ -196,24 +196,24 @@ func TestARunCutShortAnywhereGoesOnWithoutRepeats(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(path, append(recorded, `{"question":"`...), 0o600))
 
-		collection.fail = nil
+		archive.fail = nil
 		for range 2 {
-			result, err := findWithJournal(t.Context(), t, collection, path)
+			result, err := findWithJournal(t.Context(), t, archive, path)
 			require.NoError(t, err)
 			assert.Equal(t, sixLettersResult, result)
-			assert.Equal(t, 6, collection.searches)
-			assert.Len(t, collection.scored, 30)
+			assert.Equal(t, 6, archive.searches)
+			assert.Len(t, archive.scored, 30)
 		}
 	}
 }
 
 func TestGoingOnFollowsTheCollection(t *testing.T) {
-	path, collection := filepath.Join(t.TempDir(), "progress"), sixLetters()
-	_, err := findWithJournal(t.Context(), t, collection, path)
+	path, archive := filepath.Join(t.TempDir(), "progress"), sixLetters()
+	_, err := findWithJournal(t.Context(), t, archive, path)
 	require.NoError(t, err)
 
-	collection.stored, collection.scores["gf"] = "acdefg", 0.8
-	result, err := findWithJournal(t.Context(), t, collection, path)
+	archive.stored, archive.scores["gf"] = "acdefg", 0.8
+	result, err := findWithJournal(t.Context(), t, archive, path)
 	require.NoError(t, err)
 	assert.Equal(t, []Pair{{1, 0.9, question("d"), question("e")}, {2, 0.8, question("g"), question("f")}}, result.Pairs)
 
@@ -223,7 +223,7 @@ func TestGoingOnFollowsTheCollection(t *testing.T) {
 }
 
 func TestWriters(t *testing.T) {
-	pairs := []Pair{{1, 0.75, search.Question{ID: "007", Text: "=1+\"1\"\n"}, search.Question{ID: "12", Text: "a;=b <é>"}}}
+	pairs := []Pair{{1, 0.75, collection.Summary{ID: "007", Text: "=1+\"1\"\n"}, collection.Summary{ID: "12", Text: "a;=b <é>"}}}
 	var csv, jsonLines strings.Builder
 	require.NoError(t, WriteCSV(&csv, pairs))
 	require.NoError(t, WriteJSONLines(&jsonLines, pairs))

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"match2/internal/weaviate/search"
+	"match2/internal/weaviate/collection"
 )
 
 // Pair says that a search for Question gave Duplicate this score.
@@ -13,7 +13,7 @@ type Pair struct {
 	// Group is shared by the pairs that are connected through their questions. Group 1 has the best pair.
 	Group               int
 	Score               float64
-	Question, Duplicate search.Question
+	Question, Duplicate collection.Summary
 }
 
 // comparePairs puts the best first, and leaves nothing to the order in which searches ended.

@@ -5,14 +5,14 @@ import (
 	"encoding/base64"
 	"slices"
 
-	"match2/internal/weaviate/search"
+	"match2/internal/weaviate/collection"
 )
 
 // key names a question together with its text, so that a run does not go on with stale work for one
 // that was edited.
 type key string
 
-func keyOf(question search.Question) key {
+func keyOf(question collection.Summary) key {
 	sum := sha256.Sum256([]byte(question.UUID + question.Text))
 	return key(base64.RawURLEncoding.EncodeToString(sum[:9]))
 }
@@ -27,7 +27,7 @@ type step struct {
 
 // node is a question and what is left to do for it.
 type node struct {
-	search.Question
+	collection.Summary
 	key      key
 	searched bool
 	unscored []*node
@@ -42,8 +42,8 @@ type state struct {
 
 func newState() *state { return &state{byKey: map[key]*node{}, best: map[[2]string]Pair{}} }
 
-func (s *state) add(question search.Question) {
-	added := &node{Question: question, key: keyOf(question)}
+func (s *state) add(question collection.Summary) {
+	added := &node{Summary: question, key: keyOf(question)}
 	s.nodes, s.byKey[added.key] = append(s.nodes, added), added
 }
 
@@ -62,7 +62,7 @@ func (s *state) apply(done step) {
 	question.unscored = slices.DeleteFunc(question.unscored, func(n *node) bool { return slices.Contains(done.Scored, n.key) })
 	for likely, score := range done.Likely {
 		if duplicate := s.byKey[likely]; duplicate != nil {
-			s.keep(Pair{Question: question.Question, Duplicate: duplicate.Question, Score: score})
+			s.keep(Pair{Question: question.Summary, Duplicate: duplicate.Summary, Score: score})
 		}
 	}
 }

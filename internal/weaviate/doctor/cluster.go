@@ -9,7 +9,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 	"golang.org/x/mod/semver"
 
-	"match2/internal/weaviate/scan"
+	"match2/internal/weaviate/collection"
 	"match2/schema"
 )
 
@@ -46,7 +46,7 @@ func (e *examination) checkNodes(ctx context.Context) {
 			odd = append(odd, node.Name+" runs "+node.Version)
 		}
 	}
-	if err := scan.CheckOneBuild(nodes); err != nil {
+	if err := collection.CheckOneBuild(nodes); err != nil {
 		odd = append(odd, err.Error())
 	}
 	if len(odd) > 0 {
@@ -61,20 +61,20 @@ func (e *examination) hasModule() bool {
 }
 
 func (e *examination) checkModules() {
-	info := scan.InfoOf(e.server, schema.ModuleName)
+	info := collection.InfoOf(e.server, schema.ModuleName)
 	switch {
 	case info.Error != "":
 		e.add(Problem, "modules", "", schema.ModuleName+" cannot reach its scorer: "+info.Error,
 			"start match2 serve, or correct MATCH2_URL and MATCH2_API_KEY in Weaviate's environment")
 	case e.hasModule():
 		e.add(OK, "modules", "", schema.ModuleName+" is enabled", "")
-	case scan.InfoOf(e.server, transformersModule).Name == "match2":
+	case collection.InfoOf(e.server, transformersModule).Name == "match2":
 		e.add(OK, "modules", "", transformersModule+" is served by match2 serve", "")
 	default:
 		e.add(Note, "modules", "", fmt.Sprintf("%s is not enabled; the rerankers are [%s]", schema.ModuleName, listOf(e.server.Rerankers())),
 			"run bin/weaviate with it in ENABLE_MODULES, or point "+transformersModule+" or reranker-cohere at match2 serve and run match2 combine")
 	}
-	if failure := scan.InfoOf(e.server, transformersModule).Error; failure != "" {
+	if failure := collection.InfoOf(e.server, transformersModule).Error; failure != "" {
 		e.add(Problem, "modules", "", transformersModule+" cannot reach its service: "+failure,
 			"start the service, or correct RERANKER_INFERENCE_API, whose password is the service's MATCH2_API_KEY")
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
+	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/combine"
-	"match2/internal/weaviate/scan"
 	"match2/schema"
 )
 
@@ -18,7 +18,7 @@ import (
 const fewAnswers = 0.5
 
 func (e *examination) checkCollection(ctx context.Context, class *models.Class) {
-	settings, combined := scan.SettingsIn(class, schema.ModuleName), combine.Properties(class)
+	settings, combined := collection.SettingsIn(class, schema.ModuleName), combine.Properties(class)
 	configured := len(settings) > 0 && e.hasModule()
 	switch {
 	case configured:
@@ -69,7 +69,7 @@ func (e *examination) reportLeftover(class *models.Class) {
 		fmt.Sprintf("under bin/weaviate, replace the name: match2 enable --collection %s --reranker MODULE", class.Class))
 }
 
-func (e *examination) checkSettings(ctx context.Context, class *models.Class, settings scan.Settings) {
+func (e *examination) checkSettings(ctx context.Context, class *models.Class, settings collection.Settings) {
 	layout, err := settings.Layout(class, e.collections.Lookup)
 	if err == nil {
 		err = layout.CheckModels(e.server)
@@ -90,7 +90,7 @@ func (e *examination) checkCombined(ctx context.Context, class *models.Class, pr
 		refresh += " --property " + property
 	}
 	settings, err := combine.SettingsFor(e.server, class, property, nil)
-	var layout scan.Layout
+	var layout collection.Layout
 	if err == nil {
 		layout, err = settings.Layout(class, e.collections.Lookup)
 	}
@@ -114,7 +114,7 @@ func (e *examination) checkCombined(ctx context.Context, class *models.Class, pr
 	}
 }
 
-func (e *examination) reportAnswers(class *models.Class, layout scan.Layout, counts counts, command string) {
+func (e *examination) reportAnswers(class *models.Class, layout collection.Layout, counts counts, command string) {
 	settings := layout.Settings()
 	text, fix := "a usable answer in "+counts.of(counts.answered), fmt.Sprintf("match2 %s --collection %s", command, class.Class)
 	switch {

@@ -11,7 +11,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/scan"
+	"match2/internal/weaviate/collection"
 )
 
 // Level says how much a finding matters.
@@ -72,7 +72,7 @@ func Examine(ctx context.Context, client *weaviate.Client, options Options) (fin
 		}
 		chosen = []*models.Class{class}
 	}
-	hidden := scan.CheckSeesAll(ctx, client)
+	hidden := collection.CheckSeesAll(ctx, client)
 	if options.Leaving {
 		if hidden != nil && options.Collection == "" {
 			e.add(Problem, "read", "", "some collections may be hidden: "+hidden.Error(), "")

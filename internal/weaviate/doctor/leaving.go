@@ -5,7 +5,7 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
-	"match2/internal/weaviate/scan"
+	"match2/internal/weaviate/collection"
 	"match2/schema"
 )
 
@@ -13,7 +13,7 @@ import (
 func (e *examination) checkLeaving(ctx context.Context, classes []*models.Class) {
 	for _, class := range classes {
 		switch command := "match2 enable --collection " + class.Class; {
-		case len(scan.SettingsIn(class, schema.ModuleName)) > 0:
+		case len(collection.SettingsIn(class, schema.ModuleName)) > 0:
 			e.add(Problem, "leaving", class.Class, "still has settings for "+schema.ModuleName, command+" --undo")
 		case schema.Named(class) && len(class.VectorConfig) > 0:
 			e.add(Warning, "leaving", class.Class, "still names "+schema.ModuleName+"; as it has named vectors, stock Weaviate will refuse to restore its backups",

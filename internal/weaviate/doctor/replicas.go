@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/scan"
+	"match2/internal/weaviate/collection"
 	"match2/reranker"
 	"match2/schema"
 )
@@ -38,7 +38,7 @@ func (e *examination) checkReplicas(ctx context.Context) {
 		ask(fmt.Sprintf("--node %d", i+1), func(ctx context.Context) ([]reranker.Model, error) {
 			server, err := node.Server(ctx)
 			if err == nil && len(modelsOf(server)) == 0 {
-				err = errors.New(cmp.Or(scan.InfoOf(server, schema.ModuleName).Error, "it does not score with Match2"))
+				err = errors.New(cmp.Or(collection.InfoOf(server, schema.ModuleName).Error, "it does not score with Match2"))
 			}
 			return modelsOf(server), err
 		})
@@ -53,13 +53,26 @@ func (e *examination) checkReplicas(ctx context.Context) {
 		})
 	}
 	e.compareModels(modelsAt)
+	e.checkStandIns(modelsAt)
+}
+
+// checkStandIns finds the scorers that were upgraded without the weights of a new model.
+func (e *examination) checkStandIns(modelsAt map[string][]reranker.Model) {
+	for _, scorer := range slices.Sorted(maps.Keys(modelsAt)) {
+		for _, model := range modelsAt[scorer] {
+			if model.StandIn != "" {
+				e.add(Warning, "models", "", fmt.Sprintf("%s lacks the weights of %s, and scores with %s in its place", scorer, model.Name, model.StandIn),
+					"run match2 fetch wherever it scores, with the same MATCH2_HOME, and restart it")
+			}
+		}
+	}
 }
 
 func modelsOf(server weaviate.Server) []reranker.Model {
-	if models := scan.InfoOf(server, schema.ModuleName).Models; len(models) > 0 {
+	if models := collection.InfoOf(server, schema.ModuleName).Models; len(models) > 0 {
 		return models
 	}
-	return scan.InfoOf(server, transformersModule).Models
+	return collection.InfoOf(server, transformersModule).Models
 }
 
 func withoutPassword(address string) string {

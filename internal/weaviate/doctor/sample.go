@@ -11,8 +11,8 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/combine"
-	"match2/internal/weaviate/scan"
 )
 
 // leastPerTenant keeps a sample over very many tenants from becoming a request to each.
@@ -21,7 +21,7 @@ const leastPerTenant = 10
 var closingTag = regexp.MustCompile(`</(p|div|pre|code|li|a)>`)
 
 // tenantsOf returns the clients to read a collection with, and names the tenants that are left out.
-func (e *examination) tenantsOf(ctx context.Context, class *models.Class, layout scan.Layout) ([]*weaviate.Client, error) {
+func (e *examination) tenantsOf(ctx context.Context, class *models.Class, layout collection.Layout) ([]*weaviate.Client, error) {
 	client := e.client
 	if e.Collection == "" && !weaviate.IsMultiTenant(class) {
 		client = client.AsTenant("")
@@ -52,7 +52,7 @@ func (c counts) of(count int) string {
 
 func (c counts) mostlyHTML() bool { return 2*c.html > max(c.answered, 1) }
 
-func (c *counts) add(question scan.Question, combined string) {
+func (c *counts) add(question collection.Question, combined string) {
 	c.read++
 	c.answered += min(1, len(question.Document.Answers))
 	if closingTag.MatchString(question.Document.Question) || slices.ContainsFunc(question.Document.Answers, closingTag.MatchString) {
@@ -67,7 +67,7 @@ func (c *counts) add(question scan.Question, combined string) {
 }
 
 // sample reads each tenant's first questions by id, which for random or hashed ids is a fair draw.
-func (e *examination) sample(ctx context.Context, class *models.Class, layout scan.Layout, combined string) (c counts, ok bool) {
+func (e *examination) sample(ctx context.Context, class *models.Class, layout collection.Layout, combined string) (c counts, ok bool) {
 	tenants, err := e.tenantsOf(ctx, class, layout)
 	if err != nil {
 		e.add(Warning, "read", class.Class, "not inspected: "+err.Error(), "")
@@ -90,7 +90,7 @@ func (e *examination) sample(ctx context.Context, class *models.Class, layout sc
 	return c, true
 }
 
-func (c *counts) addTenant(ctx context.Context, client *weaviate.Client, layout scan.Layout, combined string, limit int) error {
+func (c *counts) addTenant(ctx context.Context, client *weaviate.Client, layout collection.Layout, combined string, limit int) error {
 	for questions, err := range layout.Questions(ctx, client, combined) {
 		if err != nil {
 			return err

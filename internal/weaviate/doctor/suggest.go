@@ -11,8 +11,8 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/combine"
-	"match2/internal/weaviate/scan"
 	"match2/schema"
 )
 
@@ -104,7 +104,7 @@ func (e *examination) suggest(ctx context.Context, class *models.Class, candidat
 			backward = cmp.Or(backward, c)
 			continue
 		}
-		layout, err := scan.Settings{"questionProperties": []string{question}, "answer": c.answer}.Layout(class, e.collections.Lookup)
+		layout, err := collection.Settings{"questionProperties": []string{question}, "answer": c.answer}.Layout(class, e.collections.Lookup)
 		if err != nil {
 			continue
 		}

@@ -5,11 +5,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/weaviate/scan"
+	"match2/internal/weaviate/collection"
 )
 
 func TestDescriptionKeepsItsOwnersText(t *testing.T) {
-	cohere := &Reranker{"reranker-cohere", scan.Settings{"model": "a" + recordPrefix + `"b"`}}
+	cohere := &Reranker{"reranker-cohere", collection.Settings{"model": "a" + recordPrefix + `"b"`}}
 	for _, own := range []string{"", "Questions\n", "Odd" + recordPrefix + "nothing", recordPrefix + "null", recordPrefix + "{}"} {
 		text, replaced := splitDescription(own)
 		require.Equal(t, own, text)

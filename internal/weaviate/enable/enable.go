@@ -12,14 +12,14 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/scan"
+	"match2/internal/weaviate/collection"
 	"match2/schema"
 )
 
 // Reranker is a module with its settings for one collection.
 type Reranker struct {
-	Module   string        `json:"module"`
-	Settings scan.Settings `json:"settings"`
+	Module   string              `json:"module"`
+	Settings collection.Settings `json:"settings"`
 }
 
 // Options say what to enable.
@@ -50,7 +50,7 @@ func Enable(ctx context.Context, client *weaviate.Client, options Options) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Now: Reranker{options.Module, scan.SettingsIn(class, options.Module).With(options.Settings)}}
+	result := Result{Now: Reranker{options.Module, collection.SettingsIn(class, options.Module).With(options.Settings)}}
 	if options.Module == schema.ModuleName {
 		if result.Linked, err = prepare(ctx, client, server, class, result.Now.Settings, options); err != nil {
 			return result, err
@@ -58,7 +58,7 @@ func Enable(ctx context.Context, client *weaviate.Client, options Options) (Resu
 	}
 	for _, module := range server.RerankersOf(class) {
 		// What an undo has left of reranker-match2 is not worth bringing back.
-		if settings := scan.SettingsIn(class, module).With(nil); module != options.Module && (module != schema.ModuleName || len(settings) > 0) {
+		if settings := collection.SettingsIn(class, module).With(nil); module != options.Module && (module != schema.ModuleName || len(settings) > 0) {
 			result.Replaced = &Reranker{module, settings}
 		}
 	}
@@ -71,7 +71,7 @@ func Enable(ctx context.Context, client *weaviate.Client, options Options) (Resu
 
 // prepare checks the settings of reranker-match2, and fills the reference that they name if asked.
 func prepare(ctx context.Context, client *weaviate.Client, server weaviate.Server, class *models.Class,
-	settings scan.Settings, options Options,
+	settings collection.Settings, options Options,
 ) (linked int, err error) {
 	if err := settings.Complete(class); err != nil {
 		return 0, err
@@ -82,7 +82,7 @@ func prepare(ctx context.Context, client *weaviate.Client, server weaviate.Serve
 	}
 	var links *linker
 	if options.LinkFrom != "" {
-		if err := scan.CheckSeesAll(ctx, client); err != nil {
+		if err := collection.CheckSeesAll(ctx, client); err != nil {
 			return 0, err
 		}
 		if links, err = newLinker(class, collections, settings, options); err != nil {
@@ -91,7 +91,7 @@ func prepare(ctx context.Context, client *weaviate.Client, server weaviate.Serve
 		class = links.withReference()
 	}
 	layout, err := settings.Layout(class, collections.Lookup)
-	if errors.Is(err, schema.ErrNotYet) && scan.CheckSeesAll(ctx, client) != nil {
+	if errors.Is(err, schema.ErrNotYet) && collection.CheckSeesAll(ctx, client) != nil {
 		err = fmt.Errorf("%w; if it exists, give this key read_collections on it", err)
 	}
 	if err == nil {
@@ -109,18 +109,18 @@ func Link(ctx context.Context, client *weaviate.Client, options Options) (int, e
 	if err != nil {
 		return 0, err
 	}
-	return prepare(ctx, client, server, class, scan.SettingsIn(class, schema.ModuleName).With(options.Settings), options)
+	return prepare(ctx, client, server, class, collection.SettingsIn(class, schema.ModuleName).With(options.Settings), options)
 }
 
 // Undo brings back the reranker that Enable replaced. If there was none, it empties the settings
 // of reranker-match2, whose name Weaviate cannot remove from a collection.
-func Undo(ctx context.Context, client *weaviate.Client, collection string, dryRun bool) (Result, error) {
-	server, class, err := inspect(ctx, client, collection)
+func Undo(ctx context.Context, client *weaviate.Client, name string, dryRun bool) (Result, error) {
+	server, class, err := inspect(ctx, client, name)
 	if err != nil {
 		return Result{}, err
 	}
 	_, earlier := splitDescription(class.Description)
-	result := Result{Now: *cmp.Or(earlier, &Reranker{schema.ModuleName, scan.Settings{}})}
+	result := Result{Now: *cmp.Or(earlier, &Reranker{schema.ModuleName, collection.Settings{}})}
 	switch {
 	case earlier == nil && !schema.Named(class):
 		return Result{}, fmt.Errorf("there is nothing to undo: %s does not name %s", class.Class, schema.ModuleName)
@@ -132,7 +132,7 @@ func Undo(ctx context.Context, client *weaviate.Client, collection string, dryRu
 		return Result{}, err
 	}
 	for _, module := range server.RerankersOf(class) {
-		result.Replaced = &Reranker{module, scan.SettingsIn(class, module).With(nil)}
+		result.Replaced = &Reranker{module, collection.SettingsIn(class, module).With(nil)}
 	}
 	if dryRun {
 		return result, nil
@@ -140,16 +140,16 @@ func Undo(ctx context.Context, client *weaviate.Client, collection string, dryRu
 	return result, store(ctx, client, server, class, result.Now, nil)
 }
 
-func inspect(ctx context.Context, client *weaviate.Client, collection string) (weaviate.Server, *models.Class, error) {
+func inspect(ctx context.Context, client *weaviate.Client, name string) (weaviate.Server, *models.Class, error) {
 	server, err := client.Server(ctx)
 	if err != nil {
 		return server, nil, err
 	}
 	nodes, _ := client.Nodes(ctx) // The key need not have read_nodes.
-	if err := scan.CheckOneBuild(nodes); err != nil {
+	if err := collection.CheckOneBuild(nodes); err != nil {
 		return server, nil, fmt.Errorf("%w, and might store different settings; finish replacing them first", err)
 	}
-	class, err := client.Collection(ctx, collection)
+	class, err := client.Collection(ctx, name)
 	return server, class, err
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/scan"
+	"match2/internal/weaviate/collection"
 )
 
 // descriptionPrefix marks a reference as ours to fill. The links' source follows it.
@@ -24,7 +24,7 @@ type linker struct {
 	forwardIsNew       bool
 }
 
-func newLinker(questions *models.Class, collections weaviate.Collections, settings scan.Settings, options Options) (*linker, error) {
+func newLinker(questions *models.Class, collections weaviate.Collections, settings collection.Settings, options Options) (*linker, error) {
 	collection, backward, _ := strings.Cut(options.LinkFrom, ".")
 	path, _ := settings["answer"].(string)
 	forward, _, isReference := strings.Cut(path, ".")
@@ -69,19 +69,19 @@ func (l *linker) withReference() *models.Class {
 
 // fill adds only links that are missing, so it can be run again. It returns their number.
 func (l *linker) fill(ctx context.Context, client *weaviate.Client) (linked int, err error) {
-	tenants, err := scan.Tenants(ctx, client, l.answers, l.questions)
+	tenants, err := collection.Tenants(ctx, client, l.answers, l.questions)
 	if err != nil {
 		return 0, err
 	}
 	var present []string
 	if !l.forwardIsNew {
-		present = []string{scan.Reference(l.forward, l.answers.Class)}
+		present = []string{collection.Reference(l.forward, l.answers.Class)}
 	}
-	pages := func(client *weaviate.Client) iter.Seq2[[]scan.Object, error] {
-		return scan.Pages(ctx, client, l.answers.Class, scan.Reference(l.backward, l.questions.Class, present...))
+	pages := func(client *weaviate.Client) iter.Seq2[[]collection.Object, error] {
+		return collection.Pages(ctx, client, l.answers.Class, collection.Reference(l.backward, l.questions.Class, present...))
 	}
 	if l.forwardIsNew && !l.options.DryRun {
-		if err := scan.Rehearse(ctx, tenants, l.questions, pages); err != nil {
+		if err := collection.Rehearse(ctx, tenants, l.questions, pages); err != nil {
 			return 0, err
 		}
 		if err := client.AddProperty(ctx, l.questions.Class, l.definition()); err != nil {
@@ -106,14 +106,14 @@ func (l *linker) fill(ctx context.Context, client *weaviate.Client) (linked int,
 	return linked, err
 }
 
-func (l *linker) missing(answers []scan.Object) (links []weaviate.Link) {
+func (l *linker) missing(answers []collection.Object) (links []weaviate.Link) {
 	for _, answer := range answers {
 		for _, question := range answer.Linked(l.backward) {
 			link := weaviate.Link{
 				FromCollection: l.questions.Class, FromID: question.ID(), Reference: l.forward,
 				ToCollection: l.answers.Class, ToID: answer.ID(),
 			}
-			exists := slices.ContainsFunc(question.Linked(l.forward), func(o scan.Object) bool { return o.ID() == answer.ID() })
+			exists := slices.ContainsFunc(question.Linked(l.forward), func(o collection.Object) bool { return o.ID() == answer.ID() })
 			if !exists && !slices.Contains(links, link) {
 				links = append(links, link)
 			}

@@ -12,8 +12,8 @@ import (
 	"match2/internal/serving"
 	"match2/internal/serving/cohere"
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/combine"
-	"match2/internal/weaviate/scan"
 	"match2/reranker"
 	"match2/schema"
 )
@@ -41,7 +41,7 @@ func newPlan(ctx context.Context, client *weaviate.Client, options Options) (*pl
 	if p.class, err = client.Collection(ctx, options.Collection); err != nil {
 		return nil, err
 	}
-	if err := scan.CheckSeesAll(ctx, client); err != nil {
+	if err := collection.CheckSeesAll(ctx, client); err != nil {
 		return nil, err
 	}
 	// Weaviate's rule: a collection has the reranker it names, or else the only one that is enabled.
@@ -62,13 +62,13 @@ func (p *plan) forModule(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	settings := scan.SettingsIn(p.class, schema.ModuleName).With(nil)
+	settings := collection.SettingsIn(p.class, schema.ModuleName).With(nil)
 	layout, err := settings.Layout(p.class, collections.Lookup)
 	if err == nil && p.Property != "" && !slices.Contains(layout.Settings().QuestionProperties, p.Property) {
 		if err := schema.CheckText(p.class, p.Property); err != nil {
 			return fmt.Errorf("--property: %w", err)
 		}
-		layout, err = settings.With(scan.Settings{"questionProperties": []string{p.Property}}).Layout(p.class, collections.Lookup)
+		layout, err = settings.With(collection.Settings{"questionProperties": []string{p.Property}}).Layout(p.class, collections.Lookup)
 	}
 	if err == nil {
 		p.answers, err = layout.Settings().Check(p.class, collections.Lookup)
@@ -102,7 +102,7 @@ func (p *plan) forStock(server weaviate.Server) error {
 			"but the address of each match2 serve with --replica", p.class.Class, schema.ModuleName)
 	}
 	model := reranker.DefaultModel
-	if named, _ := scan.SettingsIn(p.class, cohereModule)["model"].(string); named != "" &&
+	if named, _ := collection.SettingsIn(p.class, cohereModule)["model"].(string); named != "" &&
 		!strings.HasPrefix(named, cohere.ModelPrefix) && slices.Contains(server.Rerankers(), cohereModule) {
 		model = named
 	}
@@ -127,7 +127,7 @@ func (p *plan) findTenants(ctx context.Context) error {
 		names = []string{""}
 	}
 	for _, name := range names {
-		tenants, err := scan.Tenants(ctx, p.client.AsTenant(name), p.class, p.answers...)
+		tenants, err := collection.Tenants(ctx, p.client.AsTenant(name), p.class, p.answers...)
 		if err != nil {
 			return err
 		}

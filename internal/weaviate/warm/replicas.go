@@ -7,7 +7,7 @@ import (
 
 	"match2/internal/document"
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/scan"
+	"match2/internal/weaviate/collection"
 	"match2/reranker"
 )
 
@@ -27,9 +27,9 @@ func toReplicas(client *weaviate.Client, read documents, replicas reranker.Warme
 	}
 }
 
-func linkedDocuments(layout scan.Layout) documents {
+func linkedDocuments(layout collection.Layout) documents {
 	return func(ctx context.Context, client *weaviate.Client) iter.Seq2[[]reranker.Document, error] {
-		return mapped(layout.Questions(ctx, client), func(questions []scan.Question) (read []reranker.Document, _ error) {
+		return mapped(layout.Questions(ctx, client), func(questions []collection.Question) (read []reranker.Document, _ error) {
 			for _, question := range questions {
 				read = append(read, question.Document)
 			}
@@ -39,9 +39,9 @@ func linkedDocuments(layout scan.Layout) documents {
 }
 
 // combinedDocuments reads the stored values, stale or not, because those are what a stock reranker sends.
-func combinedDocuments(collection, property string) documents {
+func combinedDocuments(name, property string) documents {
 	return func(ctx context.Context, client *weaviate.Client) iter.Seq2[[]reranker.Document, error] {
-		return mapped(scan.Pages(ctx, client, collection, property), func(objects []scan.Object) (read []reranker.Document, _ error) {
+		return mapped(collection.Pages(ctx, client, name, property), func(objects []collection.Object) (read []reranker.Document, _ error) {
 			for _, object := range objects {
 				text, _ := object[property].(string)
 				split, err := document.Split(text)

@@ -1,4 +1,4 @@
-package search
+package collection
 
 import (
 	"encoding/json"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/weaviate"
 	"match2/reranker"
@@ -13,23 +14,30 @@ import (
 )
 
 func linkedSearcher() *Searcher {
-	return &Searcher{settings: schema.Settings{
-		QuestionProperties: []string{"title", "tags"}, Answer: schema.AnswerPath{Reference: "answers", Property: "body"},
-	}}
+	s := &Searcher{}
+	s.class, s.answers = &models.Class{Class: "Question"}, []*models.Class{{Class: "Answer"}}
+	s.settings = schema.Settings{
+		QuestionProperties: []string{"title", "tags"}, Answer: schema.AnswerPath{Reference: "answers", Property: "body"}, AnswerLimit: 3,
+	}
+	return s
 }
 
-func decode(t *testing.T, text string) (found object) {
+func decode(t *testing.T, text string) Question {
+	var found Object
 	t.Helper()
 	require.NoError(t, json.Unmarshal([]byte(text), &found))
-	return found
+	return linkedSearcher().question(found)
 }
 
 func TestAHitShowsTheAnswerThatWasScored(t *testing.T) {
 	hit, err := linkedSearcher().hit(decode(t, `{"title": "Why?", "tags": ["a", "b"], "sourceId": null,
 		"answers": [{"body": "First", "_additional": {"id": "x"}}, {"body": "Scored", "_additional": {"id": "y"}}],
-		"_additional": {"id": "u", "rerank": [{"score": 0.25, "answerId": "y", "model": "m"}]}}`), true)
+		"_additional": {"id": "u", "rerank": [{"score": 0.25, "answerId": "y", "model": "m", "cut": ["answer"]}]}}`), true)
 	require.NoError(t, err)
-	assert.Equal(t, Hit{Question{ID: "u", UUID: "u", Text: "Why?\na\nb"}, "Scored", 0.25, "m"}, hit)
+	assert.Equal(t, Hit{
+		Summary: Summary{ID: "u", UUID: "u", Text: "Why?\na\nb"},
+		Answer:  "Scored", Answers: []string{"First", "Scored"}, Score: 0.25, Model: "m", Cut: []string{"answer"},
+	}, hit)
 }
 
 func TestOnlyAModelsScoreCounts(t *testing.T) {

@@ -1,4 +1,4 @@
-package scan
+package collection
 
 import (
 	"context"
@@ -33,6 +33,12 @@ func CheckSeesAll(ctx context.Context, client *weaviate.Client) error {
 	return nil
 }
 
+// checkMayRead returns an error if the key may not read objects, in the client's tenant.
+func checkMayRead(ctx context.Context, client *weaviate.Client, class *models.Class) error {
+	_, err := client.Object(ctx, class.Class, uuid.NewString())
+	return denial(err)
+}
+
 // checkMayWrite returns an error if the key may not change objects, in the client's tenant.
 func checkMayWrite(ctx context.Context, client *weaviate.Client, class *models.Class) error {
 	err := client.Merge(ctx, models.Object{Class: class.Class, ID: strfmt.UUID(uuid.NewString())})
@@ -50,7 +56,7 @@ func Tenants(ctx context.Context, client *weaviate.Client, class *models.Class, 
 		return tenants, err
 	}
 	if client.Tenant() == "" {
-		if _, err := client.AsTenant(absentName).Object(ctx, class.Class, uuid.NewString()); denial(err) != nil {
+		if err := checkMayRead(ctx, client.AsTenant(absentName), class); err != nil {
 			return weaviate.Tenants{}, fmt.Errorf("without --tenant, read_data is needed on all tenants of %s: %w", class.Class, err)
 		}
 	}

@@ -1,4 +1,4 @@
-package scan
+package collection
 
 import (
 	"encoding/json"
@@ -33,14 +33,8 @@ func (l Layout) CheckModels(server weaviate.Server) error {
 	for _, model := range InfoOf(server, schema.ModuleName).Models {
 		known = append(known, model.Name)
 	}
-	named := []string{l.settings.Model, l.settings.ShadowModel}
-	if l.settings.Experiment != nil {
-		for _, arm := range l.settings.Experiment.Arms {
-			named = append(named, arm.Model)
-		}
-	}
-	for _, name := range named {
-		if name != "" && len(known) > 0 && !slices.Contains(known, name) {
+	for _, name := range l.settings.Models() {
+		if len(known) > 0 && !slices.Contains(known, name) {
 			return fmt.Errorf("the settings name the unknown model %q; the models are %s", name, strings.Join(known, ", "))
 		}
 	}

@@ -1,0 +1,84 @@
+package collection
+
+import (
+	"cmp"
+	"fmt"
+
+	"match2/internal/weaviate"
+	"match2/reranker"
+)
+
+// How the hybrid search weighs vectors against keywords.
+const (
+	titleFusion = "alpha: 0.75"
+	// An imported question's vector is its title's alone. Taking hits from both searches in turn lets a body's words
+	// find a question whose title says nothing, however many others have that title.
+	bodyFusion = "alpha: 0.5, fusionType: rankedFusion"
+)
+
+// GraphQL returns the query that Search sends.
+func (s *Searcher) GraphQL(request Request) string { return s.client.GraphQL(s.query(request)) }
+
+func (s *Searcher) query(request Request) weaviate.Query {
+	selection, limit := s.firstStage(request.Text), cmp.Or(request.Candidates, DefaultCandidates)+len(request.Exclude)
+	if len(request.Among) > 0 {
+		// A key that may not filter repeats the search instead. Excluding would change what that finds.
+		request.Exclude = nil
+		if !s.confined {
+			selection, limit = weaviate.Where("id", "ContainsAny", request.Among), len(request.Among)
+		}
+	}
+
+	fields := s.summaryFields()
+	if !request.SkipAnswers {
+		fields = append(fields, s.answerFields()...)
+	}
+	score := "score"
+	if request.Rerank != nil {
+		score = s.rerankField(request, limit)
+	}
+	return weaviate.Query{
+		Collection: s.class.Class,
+		Arguments:  []string{selection, fmt.Sprintf("limit: %d", limit)},
+		Fields:     append(fields, "_additional { id "+score+" }"),
+	}
+}
+
+func (s *Searcher) firstStage(text string) string {
+	text = reranker.Request{Query: text}.Clipped().Query // Keyword search would look up every word of a pasted log.
+	arguments := fmt.Sprintf("query: %s, properties: %s", weaviate.Literal(text), weaviate.Literal(s.settings.QuestionProperties))
+	if s.KeywordsOnly() {
+		return "bm25: {" + arguments + "}"
+	}
+	if s.targetVector != "" {
+		arguments += ", targetVectors: " + weaviate.Literal([]string{s.targetVector})
+	}
+	fusion := titleFusion
+	if s.ReadsBodies() {
+		fusion = bodyFusion
+	}
+	return fmt.Sprintf("hybrid: {%s, %s}", arguments, fusion)
+}
+
+// rerankField always gives topN and minScore, lest the collection's own settings drop candidates.
+func (s *Searcher) rerankField(request Request, limit int) string {
+	if request.Rerank.TopN > 0 {
+		limit = min(limit, request.Rerank.TopN)
+	}
+	arguments := fmt.Sprintf("query: %s, topN: %d, minScore: %s",
+		weaviate.Literal(request.Text), limit, weaviate.Literal(request.Rerank.MinScore))
+	if request.Rerank.Model != "" {
+		arguments += ", model: " + weaviate.Literal(request.Rerank.Model)
+	}
+	if s.addedBodies {
+		arguments += ", properties: " + weaviate.Literal(s.settings.QuestionProperties)
+	}
+	if len(request.Exclude) > 0 {
+		arguments += ", exclude: " + weaviate.Literal(request.Exclude)
+	}
+	fields := "score answerId model"
+	if request.Rerank.TellCuts {
+		fields += " cut"
+	}
+	return "rerank(" + arguments + ") { " + fields + " }"
+}

@@ -1,0 +1,111 @@
+package collection
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/document"
+	"match2/internal/weaviate"
+	"match2/reranker"
+)
+
+// Question is a stored object, with what would be scored for it.
+type Question struct {
+	Object
+	Document  reranker.Document
+	answerIDs []string
+}
+
+// Tenants returns those whose questions and answers can both be read.
+func (l Layout) Tenants(ctx context.Context, client *weaviate.Client) (weaviate.Tenants, error) {
+	return Tenants(ctx, client, l.class, l.answers...)
+}
+
+// Questions yields the collection's questions page by page, with the extra properties too. An error ends the sequence.
+func (l Layout) Questions(ctx context.Context, client *weaviate.Client, extra ...string) iter.Seq2[[]Question, error] {
+	return func(yield func([]Question, error) bool) {
+		r, err := l.reader(ctx, client)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for page, err := range Pages(ctx, client, l.class.Class, slices.Concat(l.settings.QuestionProperties, extra, r.answerFields())...) {
+			var questions []Question
+			if err == nil {
+				questions, err = r.questions(ctx, page)
+			}
+			if !yield(questions, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// reader reads questions with their answers, in one tenant.
+type reader struct {
+	Layout
+	client *weaviate.Client
+	// confined is set for a key that may read only some tenants. Weaviate lets it neither filter nor select a reference.
+	confined bool
+}
+
+func (l Layout) reader(ctx context.Context, client *weaviate.Client) (reader, error) {
+	r := reader{Layout: l, client: client}
+	for _, class := range append([]*models.Class{l.class}, l.answers...) {
+		if !weaviate.IsMultiTenant(class) || checkMayRead(ctx, client.AsTenant(absentName), class) == nil {
+			continue
+		}
+		r.confined = true
+		if err := checkMayRead(ctx, client, class); err != nil {
+			return r, fmt.Errorf("a check for read_data on %s failed: %w", class.Class, err)
+		}
+	}
+	return r, nil
+}
+
+// clientFor allows for tenants whose questions link to answers that all share.
+func (r reader) clientFor(class *models.Class) *weaviate.Client {
+	if weaviate.IsMultiTenant(class) {
+		return r.client
+	}
+	return r.client.AsTenant("")
+}
+
+// answerFields returns what a query must select for questions to find the answers.
+func (r reader) answerFields() []string {
+	switch path := r.settings.Answer; {
+	case path.Property == "" || r.needsBeacons():
+		return nil
+	case path.Reference == "":
+		return []string{path.Property}
+	default:
+		return []string{Reference(path.Reference, r.answers[0].Class, path.Property, r.settings.AnswerOrderBy)}
+	}
+}
+
+// questions gives each object the answers that the module would choose.
+func (r reader) questions(ctx context.Context, objects []Object) ([]Question, error) {
+	if r.needsBeacons() {
+		if err := r.followBeacons(ctx, objects); err != nil {
+			return nil, fmt.Errorf("reading the answers: %w", err)
+		}
+	}
+	questions := make([]Question, len(objects))
+	for i, object := range objects {
+		questions[i] = r.question(object)
+	}
+	return questions, nil
+}
+
+func (r reader) question(object Object) Question {
+	var linked []document.Object
+	for _, answer := range object.Linked(r.settings.Answer.Reference) {
+		linked = append(linked, answer.asDocument())
+	}
+	built, answerIDs := document.Build(r.settings, object.asDocument(), linked)
+	return Question{object, built, answerIDs}
+}

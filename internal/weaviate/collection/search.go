@@ -1,0 +1,120 @@
+package collection
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"match2/internal/weaviate"
+	"match2/schema"
+)
+
+const (
+	// DefaultCandidates is how many hits of the hybrid search are reranked.
+	DefaultCandidates = 50
+	// DefaultThreshold is the rerank score from which a candidate is a likely duplicate, for a model that
+	// does not give its own.
+	DefaultThreshold = 0.5
+)
+
+// Request is one search: a hybrid search for candidates and then, if asked, the rerank.
+type Request struct {
+	Text       string
+	Candidates int // DefaultCandidates if 0.
+	// Exclude lists UUIDs to leave out. As many more candidates are fetched, to make up for them.
+	Exclude []string
+	// Among lists UUIDs that the same request found before. If there are any, only these are candidates.
+	Among []string
+	// Rerank is nil for the order and scores of the hybrid search. The candidates are the same.
+	Rerank *Rerank
+	// SkipAnswers leaves a hit's answers empty, which saves a read. The rerank still uses them.
+	SkipAnswers bool
+}
+
+// Rerank adjusts the rerank. The zero value returns every candidate, scored by the collection's model.
+type Rerank struct {
+	Model    string
+	TopN     int
+	MinScore float64
+	TellCuts bool // fills in Hit.Cut
+}
+
+// Hit is a candidate.
+type Hit struct {
+	Summary
+	Answer  string   `json:"answer"` // The one that the rerank used, else the first of Answers.
+	Answers []string `json:"-"`      // Those that the collection's settings choose to score.
+	Score   float64  `json:"score"`
+	Model   string   `json:"model,omitempty"` // Empty without a rerank.
+	Cut     []string `json:"cut,omitempty"`   // Which of "query", "question" and "answer" the model did not read whole.
+}
+
+// Search returns the hits, best first.
+func (s *Searcher) Search(ctx context.Context, request Request) ([]Hit, error) {
+	if strings.TrimSpace(request.Text) == "" {
+		return nil, errors.New("the question is empty; give some words to search for")
+	}
+	objects, err := s.find(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	questions := make([]Question, len(objects))
+	if !request.SkipAnswers {
+		if questions, err = s.questions(ctx, objects); err != nil {
+			return nil, err
+		}
+	}
+	hits := make([]Hit, len(objects))
+	for i, object := range objects {
+		questions[i].Object = object
+		if hits[i], err = s.hit(questions[i], request.Rerank != nil); err != nil {
+			return nil, err
+		}
+	}
+	return hits, nil
+}
+
+func (s *Searcher) find(ctx context.Context, request Request) (objects []Object, err error) {
+	err = s.client.Get(ctx, s.query(request), &objects)
+	switch refusal, refused := errors.AsType[*weaviate.QueryError](err); {
+	case refused && strings.Contains(refusal.Reason, `Cannot query field "cut"`):
+		earlier := *request.Rerank // A node of an earlier release cannot tell.
+		earlier.TellCuts, request.Rerank = false, &earlier
+		return s.find(ctx, request)
+	case refused && strings.Contains(refusal.Reason, `Unknown argument "properties" on field "rerank"`):
+		return nil, fmt.Errorf("this Weaviate's %s is too old for --bodies; upgrade it, or run `match2 enable --collection %s --question-property %s`",
+			schema.ModuleName, s.class.Class, strings.Join(s.settings.QuestionProperties, ","))
+	}
+	return slices.DeleteFunc(objects, func(object Object) bool {
+		return slices.Contains(request.Exclude, object.ID()) || len(request.Among) > 0 && !slices.Contains(request.Among, object.ID())
+	}), err
+}
+
+func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
+	scored := question.additional()
+	if results := scored.list("rerank"); len(results) > 0 {
+		scored = results[0]
+	}
+	hit := Hit{Summary: s.summary(question.Object), Answers: question.Document.Answers, Model: scored.text("model")}
+	var err error
+	// The score is a number from the rerank, but a string from the search.
+	if hit.Score, err = strconv.ParseFloat(fmt.Sprint(scored["score"]), 64); err != nil {
+		return Hit{}, fmt.Errorf("the object %s came back without a score; check that %s is its collection's only reranker",
+			hit.UUID, schema.ModuleName)
+	}
+	if reranked && hit.Score < 0 {
+		return Hit{}, &weaviate.QueryError{Reason: `the rerank failed, and the collection's "onFailure" kept ` +
+			"the search's order, which tells nothing of duplicates; Weaviate's log has the cause"}
+	}
+	if len(hit.Answers) > 0 {
+		hit.Answer = hit.Answers[max(0, slices.Index(question.answerIDs, scored.text("answerId")))]
+	}
+	cut, _ := scored["cut"].([]any)
+	for _, name := range cut {
+		hit.Cut = append(hit.Cut, fmt.Sprint(name))
+	}
+	return hit, nil
+}

@@ -1,0 +1,129 @@
+package collection
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/weaviate"
+	"match2/internal/weaviate/importer"
+	"match2/reranker"
+	"match2/schema"
+)
+
+// Searcher searches one collection that has reranker-match2 settings. It is safe for concurrent use.
+type Searcher struct {
+	reader
+	models       []reranker.Model // Empty while the server's scorer cannot be reached.
+	hasSourceID  bool
+	addedBodies  bool // to the collection's own questionProperties
+	vectorized   bool
+	targetVector string
+}
+
+// Open reads the collection's settings, and checks that it can be searched.
+func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher, error) {
+	var module ModuleInfo
+	if err := client.ModuleInfo(ctx, schema.ModuleName, &module); err != nil {
+		return nil, err
+	}
+	class, err := client.Collection(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if err := client.CheckTenancy(class); err != nil {
+		return nil, err
+	}
+	collections, err := client.Collections(ctx)
+	if err != nil {
+		return nil, err
+	}
+	layout, err := SettingsIn(class, schema.ModuleName).Layout(class, collections.Lookup)
+	if err != nil {
+		return nil, fmt.Errorf("the collection %s: %w", class.Class, err)
+	}
+	if len(layout.settings.QuestionProperties) == 0 {
+		return nil, fmt.Errorf(`the collection %s: nothing says where its questions are; add to its moduleConfig %q: {"questionProperties": ["title"]}`,
+			class.Class, schema.ModuleName)
+	}
+	s := &Searcher{models: module.Models, hasSourceID: schema.CheckText(class, importer.SourceIDProperty) == nil}
+	s.targetVector, s.vectorized = searchVector(class, layout.settings.QuestionProperties[0])
+	s.reader, err = layout.reader(ctx, client)
+	return s, err
+}
+
+// AddBodies makes each question's body a part of its text, whatever the collection's settings. Call it before any search.
+func (s *Searcher) AddBodies() error {
+	switch properties := s.settings.QuestionProperties; {
+	case s.IgnoresBodies():
+		s.settings.QuestionProperties, s.addedBodies = append(slices.Clip(properties), importer.BodyProperty), true
+	case len(properties) == 1 && properties[0] != importer.BodyProperty:
+		return fmt.Errorf("%s has no property %q with its questions' bodies; name the one that holds them with "+
+			"`match2 enable --collection %[1]s --question-property %[3]s,PROPERTY`", s.class.Class, importer.BodyProperty, properties[0])
+	}
+	return nil
+}
+
+// IgnoresBodies says that the questions have a property for their bodies, which is not read.
+func (s *Searcher) IgnoresBodies() bool {
+	return schema.CheckText(s.class, importer.BodyProperty) == nil &&
+		!slices.Contains(s.settings.QuestionProperties, importer.BodyProperty) &&
+		s.settings.Answer != schema.AnswerPath{Property: importer.BodyProperty}
+}
+
+// ReadsBodies says that a question's body is read after its title.
+func (s *Searcher) ReadsBodies() bool {
+	return slices.Index(s.settings.QuestionProperties, importer.BodyProperty) > 0
+}
+
+// KeywordsOnly says that the collection has no vectorizer, so that BM25 alone finds the candidates.
+func (s *Searcher) KeywordsOnly() bool { return !s.vectorized }
+
+// Model describes the named model, or the collection's if the name is empty.
+func (s *Searcher) Model(name string) (reranker.Model, error) {
+	name = cmp.Or(name, s.settings.Model, reranker.DefaultModel)
+	var names []string
+	for _, model := range s.models {
+		if model.Name == name {
+			model.Threshold = cmp.Or(model.Threshold, DefaultThreshold)
+			return model, nil
+		}
+		names = append(names, model.Name)
+	}
+	if len(names) > 0 {
+		return reranker.Model{}, fmt.Errorf("the server has no model %q; its models are %s", name, strings.Join(names, ", "))
+	}
+	return reranker.Model{Name: name, Threshold: DefaultThreshold}, nil
+}
+
+// searchVector picks, of the named vectors that have a vectorizer, the first made from the question,
+// else the first. The name is empty for a collection's one unnamed vector.
+func searchVector(class *models.Class, questionProperty string) (name string, found bool) {
+	if class.Vectorizer != "" && class.Vectorizer != "none" {
+		if len(class.VectorConfig) > 0 {
+			return "default", true
+		}
+		return "", true
+	}
+	for _, candidate := range slices.Sorted(maps.Keys(class.VectorConfig)) {
+		byModule, _ := class.VectorConfig[candidate].Vectorizer.(map[string]any)
+		for module, config := range byModule {
+			if module == "none" {
+				continue
+			}
+			options, _ := config.(map[string]any)
+			if sources, _ := options["properties"].([]any); slices.Contains(sources, any(questionProperty)) {
+				return candidate, true
+			}
+			if !found {
+				name, found = candidate, true
+			}
+		}
+	}
+	return name, found
+}
