@@ -13,7 +13,7 @@ PREFIX ?= $(HOME)/.local
 DIST ?= dist
 DIST_TOOL = go run ./tools/cmd/dist -o "$(DIST)" -prefix "$(PREFIX)" -destdir "$(DESTDIR)"
 
-.PHONY: build demo fetch fetch-cuda dist install uninstall test test-cluster lint bench soak trainer train joint clean FORCE
+.PHONY: build demo fetch fetch-cuda dist install uninstall check test test-cluster lint quality bench soak trainer train joint clean FORCE
 .PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install
 # The checks must end before a build starts. Go uses every core by itself.
 .NOTPARALLEL:
@@ -57,6 +57,11 @@ install: check-install build
 uninstall: check-go
 	$(DIST_TOOL) uninstall
 
+# The quick part of lint and test: no Weaviate process, no question sets, no training and no race detector.
+check: lint fetch $(GOTESTSUM)
+	$(GOTESTSUM) --format-hide-empty-pkg --hide-summary skipped -- -short -vet=off $$(go list ./... | grep -v /integration/)
+	cd train && OMP_NUM_THREADS=1 ../.venv/bin/pytest -q -m 'not slow'
+
 # The longest package goes first, so that it does not run alone at the end.
 test: check-python fetch bin/weaviate .build/weaviate-stock $(VENV) $(GOTESTSUM)
 	$(GO_TEST) ./onnx/internal/tokenizer $$(go list ./... | grep -v /integration/cluster)
@@ -71,7 +76,10 @@ lint: $(GOLANGCI_LINT) $(VENV)
 	.venv/bin/ruff format --check
 	cd train && ../.venv/bin/mypy
 
-# ARGS are the benchmark's own flags.
+# ARGS are each program's own flags.
+quality: fetch
+	go run ./tools/cmd/quality $(ARGS)
+
 bench: check-python fetch bin/weaviate $(VENV)
 	go run ./tools/cmd/bench $(ARGS)
 

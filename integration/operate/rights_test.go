@@ -80,6 +80,21 @@ func TestKeysWithTooFewRights(t *testing.T) {
 		reader.run(t, "combine", "--dry-run").OK(t)
 		reader.doctor(t, "").has(t, doctor.OK, "combined", "up to date in 10 of 10")
 	})
+	t.Run("a reader of one tenant", func(t *testing.T) {
+		reader := a.withRights(t, "read_collections", "read_tenants * acme", "read_data * acme")
+		for _, args := range [][]string{
+			{"search", "keep a job running", "--json"},
+			{"search", "--id", rig.ID("nohup"), "--json"},
+			{"explain", "keep a job running", "--id", rig.ID("nohup"), "--json", "-"},
+			{"dedupe", "--min-score", "0", "--block-size", "2"},
+		} {
+			flags := append(args[1:], "--tenant", "acme")
+			expected := a.run(t, args[0], flags...).OK(t).Stdout
+			require.Contains(t, expected, `"score"`)
+			require.Equal(t, expected, reader.run(t, args[0], flags...).OK(t).Stdout, args)
+		}
+		requireFailure(t, reader.run(t, "search", "job", "--tenant", "bolt"), 1, "read_data")
+	})
 	t.Run("clear", func(t *testing.T) {
 		requireFailure(t, a.withRights(t, instead("read_tenants")...).run(t, "combine", "--clear"), 1, "read_tenants")
 		own := a.withRights(t, "read_collections", "read_tenants * acme", "read_data * acme", "update_data Guarded acme")

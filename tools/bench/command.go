@@ -43,7 +43,7 @@ func Command() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&o.data, "data", cmp.Or(os.Getenv("MATCH2_TEST_DATA"), "../shared/data"), "`folder` of the question sets; also MATCH2_TEST_DATA")
+	flags.StringVar(&o.data, "data", cmp.Or(os.Getenv("MATCH2_TEST_DATA"), "data"), "`folder` of the question sets; also MATCH2_TEST_DATA")
 	flags.StringSliceVar(&o.contenders, "contenders", nil, "`names` of those to time (default: all)")
 	flags.IntSliceVar(&o.sizes, "sizes", []int{10, aimSize, shortSize, longSize}, "candidates in a list")
 	flags.IntSliceVar(&o.clients, "clients", []int{1, 4, 32}, "concurrent clients")

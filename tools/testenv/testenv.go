@@ -33,10 +33,19 @@ func Built(t testing.TB, name string) string {
 	return path
 }
 
-// Data returns a path in the folder of public question sets, and skips the test where that is absent.
+// Slow leaves a test that takes more than a few seconds out of make check.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too slow for -short; make test runs it")
+	}
+}
+
+// Data returns a path in the folder of public question sets, and skips the test where that is absent, or with -short.
 func Data(t testing.TB, name string) string {
 	t.Helper()
-	path := filepath.Join(cmp.Or(os.Getenv("MATCH2_TEST_DATA"), Path(t, "../shared/data")), name)
+	Slow(t)
+	path := filepath.Join(cmp.Or(os.Getenv("MATCH2_TEST_DATA"), Path(t, "data")), name)
 	if _, err := os.Stat(path); err != nil {
 		t.Skipf("needs the question sets; set MATCH2_TEST_DATA to their folder (%v)", err)
 	}

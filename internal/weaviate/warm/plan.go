@@ -27,6 +27,7 @@ type plan struct {
 	class   *models.Class
 	answers []*models.Class
 
+	byModule  bool // else a stock reranker sends the queries
 	routes    []route
 	tenants   []*weaviate.Client
 	questions int
@@ -47,6 +48,7 @@ func newPlan(ctx context.Context, client *weaviate.Client, options Options) (*pl
 	// Weaviate's rule: a collection has the reranker it names, or else the only one that is enabled.
 	rerankers := server.Rerankers()
 	if slices.Contains(rerankers, schema.ModuleName) && (schema.Named(p.class) || len(rerankers) == 1) {
+		p.byModule = true
 		err = p.forModule(ctx)
 	} else {
 		err = p.forStock(server)
@@ -117,7 +119,7 @@ func (p *plan) toReplicas(addresses, models []string, read documents) error {
 	if err != nil {
 		return fmt.Errorf("--replica: %w", err)
 	}
-	p.routes = []route{toReplicas(p.client, read, scorer.(reranker.Warmer), models)}
+	p.routes = []route{toReplicas(p.client, read, scorer.(reranker.Warmer), models, p.byModule)}
 	return nil
 }
 

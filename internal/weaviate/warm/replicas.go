@@ -14,11 +14,14 @@ import (
 // documents yields a tenant's questions page by page, as they are scored. An error ends the sequence.
 type documents func(context.Context, *weaviate.Client) iter.Seq2[[]reranker.Document, error]
 
-// toReplicas reads the texts here, and sends them to each replica.
-func toReplicas(client *weaviate.Client, read documents, replicas reranker.Warmer, models []string) route {
+// toReplicas reads the texts here, and sends them to each replica. Only the module's queries name their tenant to a replica.
+func toReplicas(client *weaviate.Client, read documents, replicas reranker.Warmer, models []string, byTenant bool) route {
 	return func(ctx context.Context, tenant string) iter.Seq2[page, error] {
 		return mapped(read(ctx, client.AsTenant(tenant)), func(documents []reranker.Document) (page, error) {
 			request := reranker.WarmRequest{Models: models, Candidates: reranker.CandidatesOf(documents)}
+			if byTenant {
+				request.Tenant = tenant
+			}
 			return untilFinished(ctx, func() (page, error) {
 				scorers, err := replicas.Warm(ctx, request)
 				return page{questions: len(documents), scorers: scorers}, err
