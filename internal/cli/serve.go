@@ -14,7 +14,6 @@ import (
 	"match2/internal/config"
 	"match2/internal/serving"
 	"match2/onnx"
-	"match2/reranker"
 )
 
 // heapBesideCache is for requests, and for the 32 MiB that may wait to be written to the store.
