@@ -19,13 +19,23 @@ const (
 	encodingVersion = "0.1.0/1"
 )
 
-// cacheKey is made of the model and the content alone. An edited text is a new key, so nothing is ever stale.
+// cacheKey is made of the encoder, the tenant and the content alone. An edited text is a new key, so nothing is ever stale.
 type cacheKey [sha256.Size]byte
 
-func keyOf(model [sha256.Size]byte, t text) (key cacheKey) {
+// keyOf takes the limit in tokens because in a bundle of format 1 or 2 questions and answers have one id.
+func keyOf(id [sha256.Size]byte, tenant string, limit int, content ...string) (key cacheKey) {
+	if tenant != "" {
+		// Or else a cache hit would tell one tenant that another holds a text.
+		id = sha256.Sum256(append(append(id[:], "tenant "...), tenant...))
+	}
 	hash := sha256.New()
-	hash.Write(binary.BigEndian.AppendUint32(model[:], uint32(t.limit)))
-	_, _ = io.WriteString(hash, t.content) // a hash never fails
+	hash.Write(binary.BigEndian.AppendUint32(id[:], uint32(limit)))
+	for i, part := range content {
+		if i < len(content)-1 {
+			hash.Write(binary.BigEndian.AppendUint32(nil, uint32(len(part))))
+		}
+		_, _ = io.WriteString(hash, part) // a hash never fails
+	}
 	hash.Sum(key[:0])
 	return key
 }

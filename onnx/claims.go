@@ -14,10 +14,10 @@ type claims struct {
 func newClaims() claims { return claims{sync.NewCond(new(sync.Mutex)), map[cacheKey]bool{}} }
 
 // claim waits until nobody holds any of the batch's keys. That is short: a holder is running one batch.
-func (c claims) claim(batch []miss) (release func()) {
+func (c claims) claim(batch []*miss) (release func()) {
 	c.changed.L.Lock()
 	defer c.changed.L.Unlock()
-	for slices.ContainsFunc(batch, func(missed miss) bool { return c.held[missed.key] }) {
+	for slices.ContainsFunc(batch, func(missed *miss) bool { return c.held[missed.key] }) {
 		c.changed.Wait()
 	}
 	for _, missed := range batch {

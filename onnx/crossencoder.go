@@ -14,41 +14,55 @@ const longQueryTokens = 2048
 
 // crossEncoder reads the query together with each question and answer, so nothing can be cached.
 type crossEncoder struct {
-	encoder
-	length  int
+	*encoder
 	workers *workers
 }
 
-func loadCrossEncoder(b *bundle.Bundle, on device, workers *workers) (model, error) {
-	encoder, err := loadEncoder(b, bundle.EncoderGraph, on, []string{"logit"})
+func loadCrossEncoder(b *bundle.Bundle, with shared) (model, error) {
+	encoder, err := loadEncoder(b.Name, b.Encoders[0], with.device, []string{"logit"})
 	if err != nil {
 		return nil, err
 	}
-	return &crossEncoder{encoder, b.Tokens.Pair, workers}, nil
+	return &crossEncoder{encoder, with.workers}, nil
+}
+
+// frame joins the query with a candidate, and says how much of each is read.
+func (m *crossEncoder) frame(query []int64, candidate reranker.Candidate) (tokenizer.Sequence, reranker.Score) {
+	limit := max(m.Questions.Tokens, len(query))
+	question, _ := m.tokenizer.Encode(candidate.Question, limit)
+	answer, _ := m.tokenizer.Encode(candidate.Answer, limit)
+	pair := m.tokenizer.PairWithin(m.Questions.Tokens, query, append(question, answer...))
+	read := pair.Second.Length
+	return pair, reranker.Score{AnswerUsed: read > len(question), Cut: reranker.Cut{
+		Query:    pair.First.Length < len(query),
+		Question: read < len(question),
+		Answer:   len(answer) > 0 && read < len(question)+len(answer),
+	}}
 }
 
 func (m *crossEncoder) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-	query, _ := m.tokenizer.Encode(request.Query, max(m.length, longQueryTokens))
+	query, _ := m.tokenizer.Encode(request.Query, max(m.Questions.Tokens, longQueryTokens))
 	if len(query) == 0 {
 		return reranker.Result{}, errNoTokens
 	}
-	result := reranker.Result{Scores: make([]reranker.Score, len(request.Candidates))}
+	result, started := reranker.Result{Scores: make([]reranker.Score, len(request.Candidates))}, time.Now()
 	pairs := make([]tokenizer.Sequence, len(request.Candidates))
-	for i, candidate := range request.Candidates {
-		limit := max(m.length, len(query))
-		question, _ := m.tokenizer.Encode(candidate.Question, limit)
-		answer, _ := m.tokenizer.Encode(candidate.Answer, limit)
-		pair, cut := m.tokenizer.Pair(query, append(question, answer...), m.length)
-		if cut {
+	err := m.workers.each(ctx, len(pairs), request.Background, func(i int) error {
+		pairs[i], result.Scores[i] = m.frame(query, request.Candidates[i])
+		return nil
+	})
+	if err != nil {
+		return reranker.Result{}, err
+	}
+	for i, pair := range pairs {
+		if result.Scores[i].Cut != (reranker.Cut{}) {
 			result.Stats.CutTexts++
 		}
-		pairs[i] = pair
-		result.Scores[i].AnswerUsed = len(pair.IDs)-pair.FirstLength-1 > len(question)
 		result.Stats.EncodedTexts++
 		result.Stats.Tokens += len(pair.IDs)
 	}
-	batches, started := m.batchesOf(pairs), time.Now()
-	err := m.workers.each(ctx, len(batches), request.Background, func(i int) error {
+	batches := m.batchesOf(pairs)
+	err = m.workers.each(ctx, len(batches), request.Background, func(i int) error {
 		outputs, err := m.encode(pick(pairs, batches[i]))
 		if err != nil {
 			return err

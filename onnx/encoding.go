@@ -6,13 +6,8 @@ import (
 	"slices"
 
 	"match2/internal/bundle"
+	"match2/onnx/internal/tokenizer"
 )
-
-// text is something to encode, with the number of tokens at which it is cut.
-type text struct {
-	content string
-	limit   int
-}
 
 // encoding is what a model keeps of a text: a header, then its values. It never changes once made.
 // A split model's values are its features, in the manifest's order; a text without tokens has none.
@@ -30,7 +25,7 @@ func newEncoding(tokens int, cut bool, valueBytes int) encoding {
 	return e
 }
 
-// tokens leaves out [CLS] and [SEP].
+// tokens counts the text's own, without the special ones or any context.
 func (e encoding) tokens() int    { return int(binary.LittleEndian.Uint16(e)) }
 func (e encoding) cut() bool      { return e[2] != 0 }
 func (e encoding) values() []byte { return e[headerBytes:] }
@@ -50,7 +45,7 @@ func featureBytes(features []bundle.Feature, tokens int) (total int) {
 }
 
 // appendRow copies a text's features out of its row of the encoder's outputs, which are padded to length tokens.
-func (e encoding) appendRow(features []bundle.Feature, outputs []tensor, row, rows, length int) (encoding, error) {
+func (e encoding) appendRow(features []bundle.Feature, outputs []tensor, own tokenizer.Span, row, rows, length int) (encoding, error) {
 	for i, feature := range features {
 		values, stride := outputs[i].bytes(), feature.Bytes(length)
 		if len(values) != rows*stride {
@@ -58,14 +53,19 @@ func (e encoding) appendRow(features []bundle.Feature, outputs []tensor, row, ro
 		}
 		values = values[row*stride:]
 		if feature.PerToken {
-			values = values[feature.Bytes(1):] // [CLS]
+			values = values[feature.Bytes(own.Start):]
 		}
 		e = append(e, values[:feature.Bytes(e.tokens())]...)
 	}
 	return e, nil
 }
 
-// gather pads encodings with zeros into the match graph's inputs for one role: each feature, then the mask.
+func hasMask(features []bundle.Feature) bool {
+	return slices.ContainsFunc(features, func(f bundle.Feature) bool { return f.PerToken })
+}
+
+// gather pads encodings with zeros into the match graph's inputs for one role: each feature,
+// then the mask if any is per token.
 func gather(features []bundle.Feature, encodings []encoding, memory *scratch) []tensor {
 	rows, length := len(encodings), 1
 	for _, e := range encodings {
@@ -87,6 +87,9 @@ func gather(features []bundle.Feature, encodings []encoding, memory *scratch) []
 		} else {
 			tensors[i].floats = viewAs[float32](values)
 		}
+	}
+	if !hasMask(features) {
+		return tensors
 	}
 	mask := make([]float32, rows*length)
 	for row, e := range encodings {

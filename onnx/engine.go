@@ -6,6 +6,7 @@ package onnx
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 
@@ -15,10 +16,10 @@ import (
 
 // Engine is a reranker.Scorer over every bundle it can find. Its models share one cache and one set of threads.
 type Engine struct {
+	shared
 	models  *registry
-	cache   *cache
-	workers *workers
-	device  string
+	vectors *vectors
+	runsOn  string
 }
 
 // Open loads ONNX Runtime and the default model. Other models are loaded when first asked for.
@@ -36,7 +37,7 @@ func Open(config Config) (*Engine, error) {
 	}
 	reason := err
 	if engine, err = open(config, device{}); err == nil {
-		engine.device += fmt.Sprintf(", because CUDA cannot be used: %v", reason)
+		engine.runsOn += fmt.Sprintf(", because CUDA cannot be used: %v", reason)
 	}
 	return engine, err
 }
@@ -51,22 +52,25 @@ func open(config Config, on device) (*Engine, error) {
 	if err := startRuntime(home, config.Library, on.cuda); err != nil {
 		return nil, err
 	}
-	cache, workers := newCache(config.CacheBytes).backedBy(config.Store), newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0)))
-	models := newRegistry(home, precision, config.Warn, func(b *bundle.Bundle) (model, error) { return load(b, on, workers, cache) })
-	engine := &Engine{models: models, cache: cache, workers: workers, device: on.String()}
+	with := shared{
+		device:      on,
+		workers:     newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0))),
+		cache:       newCache(config.CacheBytes).backedBy(config.Store),
+		encodingNow: newClaims(),
+	}
+	engine := &Engine{with, newRegistry(home, precision, config.Warn, with.load), &vectors{home: home, shared: with}, on.String()}
 	if err := engine.Load(reranker.DefaultModel); err != nil {
-		cache.close()
-		return nil, err
+		return nil, errors.Join(err, engine.Close())
 	}
 	return engine, nil
 }
 
 // Device says, for a log, where the encoders run and why.
-func (e *Engine) Device() string { return e.device }
+func (e *Engine) Device() string { return e.runsOn }
 
 // Load loads a model now, so that its first query need not wait.
 func (e *Engine) Load(name string) error {
-	return e.models.use(name, func(model) error { return nil })
+	return e.models.use(context.Background(), name, func(*loaded) error { return nil })
 }
 
 // AddBundle loads the bundle in a folder, as the model of the given name.
@@ -90,8 +94,9 @@ func (e *Engine) Score(ctx context.Context, request reranker.Request) (result re
 	var distinct distinct[reranker.Candidate]
 	places := distinct.addAll(request.Candidates)
 	request.Candidates = distinct.values
-	err = e.models.use(request.Model, func(m model) (err error) {
+	err = e.models.use(ctx, request.Model, func(m *loaded) (err error) {
 		result, err = m.score(ctx, request)
+		result.StandIn = m.standIn
 		return err
 	})
 	if err != nil {
@@ -101,37 +106,28 @@ func (e *Engine) Score(ctx context.Context, request reranker.Request) (result re
 	return result, nil
 }
 
-// Embed returns the default model's sentence vector of each text, at unit length.
-func (e *Engine) Embed(ctx context.Context, texts []string) (vectors [][]float32, err error) {
-	err = e.useSplit(reranker.DefaultModel, func(m *split) (err error) {
-		vectors, err = m.embed(ctx, texts)
-		return err
-	})
-	return vectors, err
+// Embed returns all-MiniLM-L6-v2's sentence vector of each text, at unit length, whichever models score.
+func (e *Engine) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	return e.vectors.embed(ctx, texts)
 }
 
 // Explain returns the values inside a Match² model as it scores one candidate.
 func (e *Engine) Explain(ctx context.Context, model, query string, candidate reranker.Candidate) (explanation Explanation, err error) {
-	err = e.useSplit(model, func(m *split) (err error) {
-		explanation, err = m.explain(ctx, query, candidate)
+	err = e.models.use(ctx, model, func(m *loaded) (err error) {
+		s, isSplit := m.model.(*split)
+		if !isSplit || s.inspect == nil {
+			return fmt.Errorf("%w: model %q has no matching patterns to show; only a split model does", reranker.ErrInvalid, model)
+		}
+		explanation, err = s.explain(ctx, query, candidate)
 		return err
 	})
 	return explanation, err
 }
 
-func (e *Engine) useSplit(name string, use func(*split) error) error {
-	return e.models.use(name, func(m model) error {
-		s, isSplit := m.(*split)
-		if !isSplit {
-			return fmt.Errorf("%w: model %q has no matching patterns or sentence vectors to show; only a split model does", reranker.ErrInvalid, name)
-		}
-		return use(s)
-	})
-}
-
 // Close waits for running requests, frees the models, and writes what is queued for the store.
 func (e *Engine) Close() error {
 	e.models.close()
+	e.vectors.close()
 	e.cache.close()
 	return nil
 }

@@ -3,16 +3,22 @@ package onnx
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
+	"match2/internal/bundle"
 	"match2/reranker"
 )
 
 // Explanation holds outputs of the graph that scores. With m, n and w the numbers of tokens
 // in the query, the question and the answer, the matrices are those of the encoder's last layer.
-// They are nil when there is no answer.
+// They are nil when there is no answer, or when a question holds only text that the model ignores.
 type Explanation struct {
 	QueryTokens, QuestionTokens, AnswerTokens []string // subwords; ## marks one that continues a word
+
+	// Cut says which texts were longer than the model reads, and the three after it hold the subwords that followed.
+	Cut                                       reranker.Cut
+	QueryUnread, QuestionUnread, AnswerUnread []string
 
 	QueryPattern      [][]float32 // m × w
 	QuestionPattern   [][]float32 // n × w
@@ -25,18 +31,21 @@ type Explanation struct {
 }
 
 func (m *split) explain(ctx context.Context, query string, candidate reranker.Candidate) (Explanation, error) {
-	if err := (reranker.Request{Query: query}).Validate(); err != nil {
+	request := reranker.Request{Query: query, Candidates: []reranker.Candidate{candidate}}.Clipped()
+	if err := request.Validate(); err != nil {
 		return Explanation{}, err
 	}
-	job := &job{split: m}
-	encodedQuery, err := job.encodeQuery(ctx, query)
+	j := &job{shared: m.shared}
+	asked, err := m.encodeQuery(ctx, j, request.Query)
 	if err != nil {
 		return Explanation{}, err
 	}
+	var question, answer *text
 	var outputs []tensor
-	err = job.withCandidates(ctx, []reranker.Candidate{candidate}, func(questions, answers []encoding) error {
+	err = m.withCandidates(ctx, j, request.Candidates, func(questions, answers []*text) error {
+		question, answer = questions[0], answers[0]
 		return m.workers.each(ctx, 1, false, func(int) (err error) {
-			outputs, err = m.matchBatch(m.inspect, encodedQuery, questions, answers)
+			outputs, err = m.matchBatch(m.inspect, asked, questions, answers)
 			return err
 		})
 	})
@@ -48,15 +57,16 @@ func (m *split) explain(ctx context.Context, query string, candidate reranker.Ca
 	if err := errors.Join(errWith, errWithout); err != nil {
 		return Explanation{}, err
 	}
-	e := Explanation{
-		QueryTokens:        m.tokens(query, m.bundle.Tokens.Question),
-		QuestionTokens:     m.tokens(m.encoder.orNoWords(candidate.Question), m.bundle.Tokens.Question),
-		AnswerTokens:       m.tokens(candidate.Answer, m.bundle.Tokens.Answer),
-		Gate:               float64(outputs[outGate].floats[0]),
-		Score:              with[0],
-		ScoreWithoutAnswer: without[0],
+	e := Explanation{Cut: cutOf(asked, question, answer), Gate: float64(outputs[outGate].floats[0])}
+	bridge := m.answers[0].encoder
+	e.QueryTokens, e.QueryUnread = bridge.subwords(asked.content, bridge.Questions)
+	e.QuestionTokens, e.QuestionUnread = bridge.subwords(question.content, bridge.Questions)
+	e.AnswerTokens, e.AnswerUnread = bridge.subwords(answer.content, bridge.Answers)
+	if asked.empty() || question.empty() {
+		return e, nil
 	}
-	if len(e.AnswerTokens) > 0 {
+	e.Score, e.ScoreWithoutAnswer = with[0], without[0]
+	if !answer.empty() {
 		e.QueryPattern = rowsOf(outputs[outQueryPattern])
 		e.QuestionPattern = rowsOf(outputs[outQuestionPattern])
 		e.PatternSimilarity = rowsOf(outputs[outPatternSimilarity])
@@ -64,9 +74,10 @@ func (m *split) explain(ctx context.Context, query string, candidate reranker.Ca
 	return e, nil
 }
 
-func (m *split) tokens(content string, limit int) []string {
-	ids, _ := m.encoder.tokenizer.Encode(content, limit)
-	return m.encoder.tokenizer.Tokens(ids)
+func (e *encoder) subwords(content string, as bundle.Reading) (read, unread []string) {
+	ids, _ := e.tokenizer.Encode(content, math.MaxInt)
+	all, end := e.tokenizer.Tokens(ids), min(len(ids), as.Tokens)
+	return all[:end:end], all[end:]
 }
 
 func rowsOf(matrix tensor) [][]float32 {

@@ -4,12 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
-
-	"match2/internal/bundle"
 )
 
-func loadGraph(b *bundle.Bundle, file, weightsFolder string, on device, inputs, outputs []string) (*graph, error) {
-	content, err := b.Read(file)
+// files is a bundle, or one of its encoders.
+type files interface {
+	Read(name string) ([]byte, error)
+}
+
+func loadGraph(model string, from files, file, weightsFolder string, on device, inputs, outputs []string) (*graph, error) {
+	content, err := from.Read(file)
 	if err != nil {
 		return nil, err
 	}
@@ -18,7 +21,7 @@ func loadGraph(b *bundle.Bundle, file, weightsFolder string, on device, inputs, 
 		return nil, fmt.Errorf("%s takes an NVIDIA GPU, its driver, CUDA 13 and the runtime of `match2 fetch --cuda`: %w", on, err)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("model %q: ONNX Runtime cannot load %s; export the bundle again: %w", b.Name, file, err)
+		return nil, fmt.Errorf("model %q: ONNX Runtime cannot load %s; export the bundle again: %w", model, file, err)
 	}
 	return g, nil
 }

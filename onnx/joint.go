@@ -6,35 +6,33 @@ import (
 	"time"
 
 	"match2/internal/bundle"
-	"match2/onnx/internal/tokenizer"
 	"match2/reranker"
 )
 
 // joint is Match² as published, or one of the paper's variants. One BERT reads the two questions together, and
 // another reads each question with the answer. Only the archived question's pattern is the same for every query.
 type joint struct {
+	shared
 	bundle       *bundle.Bundle
-	pair, bridge encoder // a variant may lack either
-	match        *graph  // nil without a bridge
-	words        encoder // whichever is there, for its tokenizer
-	workers      *workers
-	cache        *cache
+	pair, bridge *encoder // a variant may lack either
+	match        *graph   // nil without a bridge
+	words        *encoder // whichever is there, for its tokenizer and lengths
 }
 
-func loadJoint(b *bundle.Bundle, on device, workers *workers, cache *cache) (model, error) {
-	m := &joint{bundle: b, workers: workers, cache: cache}
-	if err := m.loadGraphs(on); err != nil {
+func loadJoint(b *bundle.Bundle, with shared) (model, error) {
+	m := &joint{shared: with, bundle: b}
+	if err := m.loadGraphs(); err != nil {
 		m.close()
 		return nil, err
 	}
 	return m, nil
 }
 
-func (m *joint) loadGraphs(on device) (err error) {
+func (m *joint) loadGraphs() (err error) {
 	b, passes := m.bundle, m.bundle.Joint
 	var inputs []string
 	if passes.Pair != "" {
-		if m.pair, err = loadEncoder(b, bundle.EncoderGraph, on, []string{"logit", "pooled"}); err != nil {
+		if m.pair, err = loadEncoder(b.Name, b.Encoders[0], m.device, []string{"logit", "pooled"}); err != nil {
 			return err
 		}
 		m.words, inputs = m.pair, []string{"pair"}
@@ -47,30 +45,28 @@ func (m *joint) loadGraphs(on device) (err error) {
 	default:
 		return nil
 	}
-	if m.bridge, err = loadEncoder(b, passes.BridgeFile(), on, []string{passes.Bridge}); err != nil {
+	if m.bridge, err = loadEncoder(b.Name, b.Encoders[len(b.Encoders)-1], m.device, []string{passes.Bridge}); err != nil {
 		return err
 	}
 	m.words = m.bridge
-	weightsFolder, err := b.WeightsFolder()
+	weightsFolder, err := m.bridge.WeightsFolder()
 	if err != nil {
 		return err
 	}
-	m.match, err = loadGraph(b, bundle.MatchGraph, weightsFolder, device{}, inputs, []string{"logit"})
+	m.match, err = loadGraph(b.Name, b, bundle.MatchGraph, weightsFolder, device{}, inputs, []string{"logit"})
 	return err
 }
 
 func (m *joint) close() {
-	for _, g := range []*graph{m.pair.graph, m.bridge.graph, m.match} {
-		if g != nil {
-			g.close()
-		}
-	}
+	closeAll([]*encoder{m.pair, m.bridge}, m.match)
 }
 
 // jointJob is one request's work on a joint model.
 type jointJob struct {
 	*joint
 	query      []int64
+	queryCut   bool
+	tenant     string
 	background bool
 	stats      reranker.Stats
 }
@@ -83,14 +79,17 @@ type jointCandidate struct {
 }
 
 func (m *joint) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-	j := &jointJob{joint: m, background: request.Background}
-	if j.query = j.tokenize(request.Query, m.bundle.Tokens.Question); len(j.query) == 0 {
+	j := &jointJob{joint: m, tenant: request.Tenant, background: request.Background}
+	if j.query = j.tokenize(request.Query, m.words.Questions.Tokens, &j.queryCut); len(j.query) == 0 {
 		return reranker.Result{}, errNoTokens
 	}
 	scores := make([]reranker.Score, len(request.Candidates))
 	for start := 0; start < len(scores); start += windowSize {
 		window := make([]*jointCandidate, min(windowSize, len(scores)-start))
 		for i := range window {
+			if err := ctx.Err(); err != nil {
+				return reranker.Result{}, err
+			}
 			window[i] = j.candidate(request.Candidates[start+i], &scores[start+i])
 		}
 		if err := j.scoreWindow(ctx, window); err != nil {
@@ -101,11 +100,11 @@ func (m *joint) score(ctx context.Context, request reranker.Request) (reranker.R
 }
 
 // warm caches the candidates' patterns. A variant without patterns keeps nothing.
-func (m *joint) warm(ctx context.Context, candidates []reranker.Candidate) (reranker.Stats, error) {
+func (m *joint) warm(ctx context.Context, tenant string, candidates []reranker.Candidate) (reranker.Stats, error) {
 	if m.bundle.Joint.Bridge != bundle.BridgePatterns {
 		return reranker.Stats{}, nil
 	}
-	j := &jointJob{joint: m, background: true}
+	j := &jointJob{joint: m, tenant: tenant, background: true}
 	all := make([]*jointCandidate, len(candidates))
 	for i, given := range candidates {
 		all[i] = j.candidate(given, new(reranker.Score))
@@ -118,9 +117,8 @@ func withAnswers(candidates []*jointCandidate) []*jointCandidate {
 	return slices.DeleteFunc(candidates, func(c *jointCandidate) bool { return len(c.answer) == 0 })
 }
 
-func (j *jointJob) tokenize(content string, limit int) []int64 {
-	ids, cut := j.words.tokenizer.Encode(content, limit)
-	if cut {
+func (j *jointJob) tokenize(content string, limit int, cut *bool) (ids []int64) {
+	if ids, *cut = j.words.tokenizer.Encode(content, limit); *cut {
 		j.stats.CutTexts++
 	}
 	return ids
@@ -128,14 +126,15 @@ func (j *jointJob) tokenize(content string, limit int) []int64 {
 
 // candidate cuts each text on its own, so that both questions meet the same answer tokens.
 func (j *jointJob) candidate(given reranker.Candidate, score *reranker.Score) *jointCandidate {
-	limits, passes, question := j.bundle.Tokens, j.bundle.Joint, j.words.orNoWords(given.Question)
-	c := &jointCandidate{question: j.tokenize(question, limits.Question), score: score}
+	passes, question := j.bundle.Joint, j.words.orNoWords(given.Question)
+	score.Cut.Query = j.queryCut
+	c := &jointCandidate{question: j.tokenize(question, j.words.Questions.Tokens, &score.Cut.Question), score: score}
 	if passes.Bridge != "" || passes.Pair == bundle.PairConcatenated {
-		c.answer = j.tokenize(given.Answer, limits.Answer)
+		c.answer = j.tokenize(given.Answer, j.words.Answers.Tokens, &score.Cut.Answer)
 	}
 	if score.AnswerUsed = len(c.answer) > 0; !score.AnswerUsed && passes.Pair == "" {
 		// Match²_A has nothing else to go on.
-		c.answer, _ = j.words.tokenizer.Encode(question, limits.Answer)
+		c.answer, _ = j.words.tokenizer.Encode(question, j.words.Answers.Tokens)
 	}
 	return c
 }
@@ -148,7 +147,7 @@ func (j *jointJob) scoreWindow(ctx context.Context, window []*jointCandidate) er
 		}
 		defer j.workers.turns.Release(1)
 	}
-	if j.pair.graph != nil {
+	if j.pair != nil {
 		if err := j.readPairs(ctx, window); err != nil {
 			return err
 		}
@@ -181,10 +180,4 @@ func (c *jointCandidate) setScore(logit tensor) error {
 		c.score.Value = values[0]
 	}
 	return err
-}
-
-// frame joins two texts that are already cut.
-func (j *jointJob) frame(first, second []int64) tokenizer.Sequence {
-	sequence, _ := j.words.tokenizer.Pair(first, second, len(first)+len(second)+3)
-	return sequence
 }

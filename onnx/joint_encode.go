@@ -17,9 +17,9 @@ var errJointShape = errors.New("an encoder's output does not have the shape that
 func (j *jointJob) readPairs(ctx context.Context, candidates []*jointCandidate) error {
 	frame := func(c *jointCandidate) tokenizer.Sequence {
 		if j.bundle.Joint.Pair == bundle.PairConcatenated {
-			return j.frame(j.query, slices.Concat(c.question, c.answer))
+			return j.words.tokenizer.Pair(j.query, slices.Concat(c.question, c.answer))
 		}
-		return j.frame(j.query, c.question)
+		return j.words.tokenizer.Pair(j.query, c.question)
 	}
 	return j.pass(ctx, j.pair, candidates, frame, func(c *jointCandidate, outputs []tensor) error {
 		c.inputs = append(c.inputs, outputs[1])
@@ -28,7 +28,7 @@ func (j *jointJob) readPairs(ctx context.Context, candidates []*jointCandidate) 
 }
 
 func (j *jointJob) readQueryWithAnswers(ctx context.Context, candidates []*jointCandidate) error {
-	frame := func(c *jointCandidate) tokenizer.Sequence { return j.frame(j.query, c.answer) }
+	frame := func(c *jointCandidate) tokenizer.Sequence { return j.words.tokenizer.Pair(j.query, c.answer) }
 	return j.pass(ctx, j.bridge, candidates, frame, func(c *jointCandidate, outputs []tensor) (err error) {
 		input := outputs[0]
 		if j.bundle.Joint.Bridge == bundle.BridgePatterns {
@@ -42,7 +42,7 @@ func (j *jointJob) readQueryWithAnswers(ctx context.Context, candidates []*joint
 // archivedPatterns gives each candidate Pa. It is cached as its batch ends, so a cancelled request leaves its work.
 func (j *jointJob) archivedPatterns(ctx context.Context, candidates []*jointCandidate) error {
 	key := func(c *jointCandidate) cacheKey {
-		return keyOf(j.bundle.ID, text{content: fmt.Sprint(c.question, c.answer)})
+		return keyOf(j.bundle.ID, j.tenant, 0, fmt.Sprint(c.question, c.answer))
 	}
 	var missed []*jointCandidate
 	started := time.Now()
@@ -59,7 +59,7 @@ func (j *jointJob) archivedPatterns(ctx context.Context, candidates []*jointCand
 		c.inputs = append(c.inputs, tensor{shape: shapeOf(len(values)/(n*w), n, w), floats: values})
 	}
 	addTimeSince(&j.stats.EncodeSeconds, started)
-	frame := func(c *jointCandidate) tokenizer.Sequence { return j.frame(c.question, c.answer) }
+	frame := func(c *jointCandidate) tokenizer.Sequence { return j.words.tokenizer.Pair(c.question, c.answer) }
 	return j.pass(ctx, j.bridge, missed, frame, func(c *jointCandidate, outputs []tensor) error {
 		pattern, err := cutPattern(outputs[0], len(c.question), len(c.answer))
 		if err != nil {
@@ -72,7 +72,7 @@ func (j *jointJob) archivedPatterns(ctx context.Context, candidates []*jointCand
 }
 
 // pass runs a BERT over a sequence for each candidate, and hands each its own row of the outputs.
-func (j *jointJob) pass(ctx context.Context, with encoder, candidates []*jointCandidate,
+func (j *jointJob) pass(ctx context.Context, with *encoder, candidates []*jointCandidate,
 	frame func(*jointCandidate) tokenizer.Sequence, use func(*jointCandidate, []tensor) error,
 ) error {
 	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())

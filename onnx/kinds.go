@@ -13,13 +13,35 @@ type model interface {
 	close()
 }
 
-func load(b *bundle.Bundle, on device, workers *workers, cache *cache) (model, error) {
+// shared is what an engine's models have in common.
+type shared struct {
+	device      device
+	workers     *workers
+	cache       *cache
+	encodingNow claims
+}
+
+func (s shared) load(b *bundle.Bundle) (model, error) {
 	switch b.Kind {
-	case bundle.Split:
-		return loadSplit(b, on, workers, cache)
 	case bundle.Joint:
-		return loadJoint(b, on, workers, cache)
+		return loadJoint(b, s)
+	case bundle.CrossEncoder:
+		return loadCrossEncoder(b, s)
 	default:
-		return loadCrossEncoder(b, on, workers)
+		return loadSplit(b, s)
+	}
+}
+
+// closeAll frees those of a model's parts that were loaded.
+func closeAll(encoders []*encoder, graphs ...*graph) {
+	for _, e := range encoders {
+		if e != nil {
+			e.close()
+		}
+	}
+	for _, g := range graphs {
+		if g != nil {
+			g.close()
+		}
 	}
 }

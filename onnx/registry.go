@@ -2,10 +2,10 @@ package onnx
 
 import (
 	"cmp"
+	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -22,6 +22,7 @@ const (
 var errClosed = errors.New("the scorer is shutting down")
 
 // registry loads models on first use, and again when their manifests change.
+// Each model has a goroutine that does so, and so no request waits for a reload, or past its deadline for a first load.
 type registry struct {
 	home      bundle.Home
 	precision string
@@ -29,84 +30,45 @@ type registry struct {
 	warn      func(error)
 
 	mutex   sync.Mutex
+	folders map[string]string // of the bundles that were added, by name
 	entries map[string]*entry
-	closed  bool
+	closing chan struct{}
+	keepers sync.WaitGroup
 }
 
 type entry struct {
-	open  func() (*bundle.Bundle, error)
-	added bool
-
-	mutex    sync.Mutex
-	current  *loaded
-	nextLook time.Time
-	closed   bool
+	ready chan struct{} // closed when the first load has ended
+	// The registry's mutex guards these. One of them is set once the entry is ready.
+	current *loaded
+	err     error
 }
 
 type loaded struct {
 	model
-	bundle *bundle.Bundle
-	users  sync.WaitGroup
+	bundle  *bundle.Bundle
+	standIn string // the bundle's name, if it serves in another's place
+	users   sync.WaitGroup
 }
 
 func newRegistry(home bundle.Home, precision string, warn func(error), load func(*bundle.Bundle) (model, error)) *registry {
 	if warn == nil {
 		warn = func(error) {}
 	}
-	return &registry{home: home, precision: precision, load: load, warn: warn, entries: map[string]*entry{}}
+	return &registry{
+		home: home, precision: precision, load: load, warn: warn,
+		folders: map[string]string{}, entries: map[string]*entry{}, closing: make(chan struct{}),
+	}
 }
 
 func (r *registry) names() []string {
 	names := r.home.Names()
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for name, e := range r.entries {
-		if e.added {
-			names = append(names, name)
-		}
+	for name := range r.folders {
+		names = append(names, name)
 	}
 	slices.Sort(names)
 	return names
-}
-
-// describe tells of each model as it would serve the next request. A bundle that cannot be read has no ID.
-func (r *registry) describe() []reranker.Model {
-	var models []reranker.Model
-	for _, name := range r.names() {
-		described := reranker.Model{Name: name}
-		if b, err := r.bundleOf(name); err == nil {
-			described.ID, described.Kind, described.Threshold = hex.EncodeToString(b.ID[:8]), b.Kind, b.Threshold
-		}
-		models = append(models, described)
-	}
-	return models
-}
-
-func (r *registry) bundleOf(name string) (*bundle.Bundle, error) {
-	e, err := r.entry(name)
-	if err != nil {
-		return nil, err
-	}
-	e.mutex.Lock()
-	unused := e.current == nil
-	e.mutex.Unlock()
-	if unused {
-		return r.open(e)
-	}
-	m, err := r.acquire(e)
-	if err != nil {
-		return nil, err
-	}
-	defer m.users.Done()
-	return m.bundle, nil
-}
-
-func (r *registry) open(e *entry) (*bundle.Bundle, error) {
-	b, err := e.open()
-	if err != nil {
-		return nil, err
-	}
-	return b.In(r.precision), nil
 }
 
 func (r *registry) add(name, folder string) error {
@@ -115,75 +77,145 @@ func (r *registry) add(name, folder string) error {
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.entries[name] = &entry{added: true, open: func() (*bundle.Bundle, error) { return r.home.OpenFolder(name, folder) }}
+	r.folders[name] = folder
 	return nil
+}
+
+// describe tells of each model as it would serve the next request. A bundle that cannot be read has no ID.
+func (r *registry) describe() []reranker.Model {
+	var models []reranker.Model
+	for _, name := range r.names() {
+		described := reranker.Model{Name: name}
+		if b, standIn, err := r.bundleOf(name); err == nil {
+			described.ID, described.Kind, described.Threshold = hex.EncodeToString(b.ID[:8]), b.Kind, b.Threshold
+			described.StandIn = standIn
+		}
+		models = append(models, described)
+	}
+	return models
+}
+
+func (r *registry) bundleOf(name string) (b *bundle.Bundle, standIn string, err error) {
+	var current *loaded
+	r.mutex.Lock()
+	if e := r.entries[name]; e != nil {
+		current = e.current
+	}
+	r.mutex.Unlock()
+	if current != nil {
+		return current.bundle, current.standIn, nil
+	}
+	return r.open(name, true)
+}
+
+// open reads the manifest that a name stands for now.
+func (r *registry) open(name string, orStandIn bool) (b *bundle.Bundle, standIn string, err error) {
+	r.mutex.Lock()
+	folder, added := r.folders[name]
+	r.mutex.Unlock()
+	if added {
+		b, err = r.home.OpenFolder(name, folder)
+	} else {
+		b, err = r.home.Open(name)
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	if substitute := b.Substitute(); substitute != nil && orStandIn {
+		b, standIn = substitute, substitute.Name
+	}
+	return b.In(r.precision), standIn, nil
 }
 
 // use keeps a model loaded while the function runs.
-func (r *registry) use(name string, use func(model) error) error {
-	e, err := r.entry(cmp.Or(name, reranker.DefaultModel))
+func (r *registry) use(ctx context.Context, name string, use func(*loaded) error) error {
+	e := r.entry(cmp.Or(name, reranker.DefaultModel))
+	select {
+	case <-e.ready:
+	case <-r.closing:
+		return errClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	r.mutex.Lock()
+	m, err := e.current, e.err
+	if err == nil {
+		m.users.Add(1)
+		defer m.users.Done()
+	}
+	r.mutex.Unlock()
 	if err != nil {
 		return err
 	}
-	m, err := r.acquire(e)
-	if err != nil {
-		return err
-	}
-	defer m.users.Done()
-	return use(m.model)
+	return use(m)
 }
 
-func (r *registry) entry(name string) (*entry, error) {
+func (r *registry) entry(name string) *entry {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.closed {
-		return nil, errClosed
-	}
-	if r.entries[name] == nil {
-		// Only names that exist get an entry, so callers cannot grow the map.
-		if _, err := r.home.Open(name); err != nil {
-			return nil, err
+	e := r.entries[name]
+	if e == nil {
+		e = &entry{ready: make(chan struct{})}
+		if !r.closed() {
+			r.entries[name] = e
+			r.keepers.Go(func() { r.keep(name, e) })
 		}
-		r.entries[name] = &entry{open: func() (*bundle.Bundle, error) { return r.home.Open(name) }}
 	}
-	return r.entries[name], nil
+	return e
 }
 
-func (r *registry) acquire(e *entry) (*loaded, error) {
-	e.mutex.Lock()
-	defer e.mutex.Unlock()
-	if e.closed {
-		return nil, errClosed
+// keep loads a model, and replaces it whenever its manifest changes, until the registry closes.
+func (r *registry) keep(name string, e *entry) {
+	current, err := r.loadIfChanged(name, nil)
+	r.serve(name, e, current, err)
+	close(e.ready)
+	if err != nil {
+		return
 	}
-	if e.current == nil || time.Now().After(e.nextLook) {
-		wait := lookForChangesEvery
-		if err := r.refresh(e); err != nil {
-			if e.current == nil {
-				return nil, err
-			}
+	for wait := lookForChangesEvery; ; {
+		select {
+		case <-r.closing:
+			r.serve(name, e, nil, errClosed)
+			current.retire()
+			return
+		case <-time.After(wait):
+		}
+		next, err := r.loadIfChanged(name, current)
+		if wait = lookForChangesEvery; err != nil {
 			r.warn(fmt.Errorf("keeping the loaded model: %w", err))
 			wait = retryFailedAfter
+		} else if next != current {
+			r.serve(name, e, next, nil)
+			r.keepers.Go(current.retire)
+			current = next
 		}
-		e.nextLook = time.Now().Add(wait)
 	}
-	e.current.users.Add(1)
-	return e.current, nil
 }
 
-func (r *registry) refresh(e *entry) error {
-	b, err := r.open(e)
-	if err != nil || e.current != nil && e.current.bundle.ID == b.ID {
-		return err
+// serve says what requests get from now on. A failed entry is forgotten: the next request tries again,
+// and unknown names cannot grow the map.
+func (r *registry) serve(name string, e *entry, m *loaded, err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if e.current, e.err = m, err; err != nil {
+		delete(r.entries, name)
+	}
+}
+
+func (r *registry) loadIfChanged(name string, current *loaded) (*loaded, error) {
+	// A model that is loaded needs its files no more, so it never gives way to its stand-in.
+	b, standIn, err := r.open(name, current == nil || current.standIn != "")
+	if err != nil || current != nil && current.bundle.ID == b.ID {
+		return current, err
 	}
 	m, err := r.load(b)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if e.current != nil {
-		go e.current.retire()
+	if standIn != "" {
+		r.warn(fmt.Errorf("the weights of model %q are not fetched, so %q scores in its place; run `match2 fetch` with the same MATCH2_HOME", name, standIn))
 	}
-	e.current = &loaded{model: m, bundle: b}
-	return nil
+	return &loaded{model: m, bundle: b, standIn: standIn}, nil
 }
 
 func (l *loaded) retire() {
@@ -191,16 +223,20 @@ func (l *loaded) retire() {
 	l.close()
 }
 
+func (r *registry) closed() bool {
+	select {
+	case <-r.closing:
+		return true
+	default:
+		return false
+	}
+}
+
 func (r *registry) close() {
 	r.mutex.Lock()
-	entries := slices.Collect(maps.Values(r.entries))
-	r.closed, r.entries = true, map[string]*entry{}
-	r.mutex.Unlock()
-	for _, e := range entries {
-		e.mutex.Lock()
-		if e.closed = true; e.current != nil {
-			e.current.retire()
-		}
-		e.mutex.Unlock()
+	if !r.closed() {
+		close(r.closing)
 	}
+	r.mutex.Unlock()
+	r.keepers.Wait()
 }

@@ -3,6 +3,7 @@ package onnx
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,6 +16,8 @@ const (
 	windowSize = 64
 	// matchRows keeps a batch of the match graph within a core's own cache.
 	matchRows = 9
+	// fewMisses is how many encodings a window may make without waiting for a turn.
+	fewMisses = 8
 )
 
 // The match graph's outputs.
@@ -33,67 +36,80 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // split is Match² over texts that are encoded one by one, so that all but the query can be cached.
 type split struct {
-	bundle  *bundle.Bundle
-	encoder encoder
-	// match gives the logit alone. inspect is the same graph with all its outputs.
+	shared
+	bundle             *bundle.Bundle
+	encoders           []*encoder
+	questions, answers []reader // The query is read as a question is.
+	// match gives the logit alone. inspect is the same graph with all its outputs, and nil if there are no patterns.
 	match, inspect *graph
-	workers        *workers
-	cache          *cache
-	encodingNow    claims
-
-	exactMutex sync.Mutex
-	exact      encoder // for sentence vectors, loaded on first use
 }
 
-func featureNames(b *bundle.Bundle) (names []string) {
-	for _, feature := range b.Features {
-		names = append(names, feature.Name)
+func featureNames(e bundle.Encoder) []string {
+	var names distinct[string]
+	for _, feature := range slices.Concat(e.Questions.Features, e.Answers.Features) {
+		names.add(feature.Name)
 	}
-	return names
+	return names.values
 }
 
-func loadSplit(b *bundle.Bundle, on device, workers *workers, cache *cache) (model, error) {
-	var inputs []string
-	for _, role := range []string{"query_", "question_", "answer_"} {
-		for _, name := range append(featureNames(b), "mask") {
-			inputs = append(inputs, role+name)
-		}
-	}
-	m := &split{bundle: b, workers: workers, cache: cache, encodingNow: newClaims()}
-	var err error
-	m.encoder, err = loadEncoder(b, bundle.EncoderGraph, on, featureNames(b))
-	// The match graph is small, and its inputs lie in the cache, in main memory.
-	if err == nil {
-		m.match, err = loadGraph(b, bundle.MatchGraph, b.PretrainedFolder, device{}, inputs, matchOutputs[:outLogit+1])
-	}
-	if err == nil {
-		m.inspect, err = loadGraph(b, bundle.MatchGraph, b.PretrainedFolder, device{}, inputs, matchOutputs)
-	}
-	if err != nil {
+func loadSplit(b *bundle.Bundle, with shared) (model, error) {
+	m := &split{shared: with, bundle: b}
+	if err := m.loadGraphs(); err != nil {
 		m.close()
 		return nil, err
 	}
 	return m, nil
 }
 
-func (m *split) close() {
-	for _, g := range []*graph{m.encoder.graph, m.exact.graph, m.match, m.inspect} {
-		if g != nil {
-			g.close()
+func (m *split) loadGraphs() (err error) {
+	b := m.bundle
+	for _, described := range b.Encoders {
+		e, err := loadEncoder(b.Name, described, m.device, featureNames(described))
+		if err != nil {
+			return err
+		}
+		m.encoders, m.questions = append(m.encoders, e), append(m.questions, reader{e.Questions, e})
+		if e.Answers.Tokens > 0 {
+			m.answers = append(m.answers, reader{e.Answers, e})
 		}
 	}
+	inputs := slices.Concat(inputNames("query", m.questions), inputNames("question", m.questions), inputNames("answer", m.answers))
+	// The match graph is small, and its inputs lie in the cache, in main memory.
+	if m.match, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, inputs, matchOutputs[:outLogit+1]); err != nil {
+		return err
+	}
+	if b.Kind == bundle.Split && len(m.answers) > 0 {
+		m.inspect, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, inputs, matchOutputs)
+	}
+	return err
 }
 
+// inputNames names what gather returns for each reader, as ROLE_ENCODER_FEATURE. A bundle's sole encoder may have no name.
+func inputNames(role string, readers []reader) (names []string) {
+	for _, r := range readers {
+		prefix := strings.TrimSuffix(role+"_"+r.encoder.Name, "_") + "_"
+		for _, feature := range r.Features {
+			names = append(names, prefix+feature.Name)
+		}
+		if hasMask(r.Features) {
+			names = append(names, prefix+"mask")
+		}
+	}
+	return names
+}
+
+func (m *split) close() { closeAll(m.encoders, m.match, m.inspect) }
+
 func (m *split) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-	job := &job{split: m, background: request.Background}
-	query, err := job.encodeQuery(ctx, request.Query)
+	j := &job{shared: m.shared, tenant: request.Tenant, background: request.Background}
+	query, err := m.encodeQuery(ctx, j, request.Query)
 	if err != nil {
 		return reranker.Result{}, err
 	}
 	var scores []reranker.Score
 	for window := range slices.Chunk(request.Candidates, windowSize) {
-		err := job.withCandidates(ctx, window, func(questions, answers []encoding) error {
-			matched, err := job.matchAll(ctx, query, questions, answers)
+		err := m.withCandidates(ctx, j, window, func(questions, answers []*text) error {
+			matched, err := m.matchAll(ctx, j, query, questions, answers)
 			scores = append(scores, matched...)
 			return err
 		})
@@ -101,28 +117,68 @@ func (m *split) score(ctx context.Context, request reranker.Request) (reranker.R
 			return reranker.Result{}, err
 		}
 	}
-	return reranker.Result{Scores: scores, Stats: job.stats}, nil
+	return reranker.Result{Scores: scores, Stats: j.stats}, nil
 }
 
-// job is one request's work on a split model.
-type job struct {
-	*split
-	background bool
-	stats      reranker.Stats
+// encodeQuery keeps the query out of the cache and of the candidates' batches,
+// so that it is the same to the last bit whatever else is cached.
+func (m *split) encodeQuery(ctx context.Context, j *job, content string) (*text, error) {
+	if slices.ContainsFunc(m.encoders, func(e *encoder) bool { return e.tokenizer.Blank(content) }) {
+		return nil, errNoTokens
+	}
+	query := newText(content, "", m.questions)
+	return query, j.encodeUncached(ctx, query)
 }
 
-func addTimeSince(seconds *float64, start time.Time) { *seconds += time.Since(start).Seconds() }
+// withCandidates passes on the encoded texts of a window of candidates.
+func (m *split) withCandidates(ctx context.Context, j *job, window []reranker.Candidate, use func(questions, answers []*text) error) error {
+	var questions, answers distinct[reranker.Candidate]
+	questionPlaces, answerPlaces := make([]int, len(window)), make([]int, len(window))
+	afterQuestion := slices.ContainsFunc(m.answers, func(r reader) bool { return r.Context > 0 })
+	for i, candidate := range window {
+		if !m.bundle.ListsEncoders() {
+			// The match graphs of formats 1 and 2 need a token in every question.
+			candidate.Question = m.encoders[0].orNoWords(candidate.Question)
+		}
+		questionPlaces[i] = questions.add(reranker.Candidate{Question: candidate.Question})
+		if !afterQuestion {
+			candidate.Question = ""
+		}
+		answerPlaces[i] = answers.add(candidate)
+	}
+	var texts []*text
+	for _, c := range questions.values {
+		texts = append(texts, newText(c.Question, "", m.questions))
+	}
+	for _, c := range answers.values {
+		texts = append(texts, newText(c.Answer, c.Question, m.answers))
+	}
+	misses := j.lookUp(texts, j.cache)
+	// Background work could hold a turn for ever, and a few misses are not worth the wait.
+	if !j.background && len(misses) > fewMisses {
+		if err := j.workers.turns.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer j.workers.turns.Release(1)
+	}
+	if err := j.encode(ctx, texts, misses, j.cache); err != nil {
+		return err
+	}
+	return use(pick(texts, questionPlaces), pick(texts[len(questions.values):], answerPlaces))
+}
 
-func (j *job) matchAll(ctx context.Context, query encoding, questions, answers []encoding) ([]reranker.Score, error) {
+func (m *split) matchAll(ctx context.Context, j *job, query *text, questions, answers []*text) ([]reranker.Score, error) {
 	defer addTimeSince(&j.stats.MatchSeconds, time.Now())
 	scores := make([]reranker.Score, len(questions))
 	for i, answer := range answers {
-		scores[i].AnswerUsed = answer.tokens() > 0
+		scores[i].AnswerUsed, scores[i].Cut = !answer.empty(), cutOf(query, questions[i], answer)
 	}
-	order := longestFirst(len(questions), func(i int) int { return questions[i].tokens() })
+	order := longestFirst(len(questions), func(i int) int { return questions[i].encodings[0].tokens() })
+	// A text that says nothing, such as "(no subject)", matches nothing: its score stays 0.
+	order = slices.DeleteFunc(order, func(i int) bool { return query.empty() || questions[i].empty() })
 	batches := slices.Collect(slices.Chunk(order, matchRows))
 	return scores, j.workers.each(ctx, len(batches), j.background, func(i int) error {
-		outputs, err := j.matchBatch(j.match, query, pick(questions, batches[i]), pick(answers, batches[i]))
+		outputs, err := m.matchBatch(m.match, query, pick(questions, batches[i]), pick(answers, batches[i]))
 		if err != nil {
 			return err
 		}
@@ -130,13 +186,23 @@ func (j *job) matchAll(ctx context.Context, query encoding, questions, answers [
 	})
 }
 
-func (m *split) matchBatch(g *graph, query encoding, questions, answers []encoding) ([]tensor, error) {
+func cutOf(query, question, answer *text) reranker.Cut {
+	return reranker.Cut{Query: query.cut(), Question: question.cut(), Answer: answer.cut()}
+}
+
+func (m *split) matchBatch(g *graph, query *text, questions, answers []*text) ([]tensor, error) {
 	memory, _ := scratches.Get().(*scratch)
 	defer scratches.Put(memory)
 	memory.used = 0
 	var inputs []tensor
-	for _, role := range [][]encoding{{query}, questions, answers} {
-		inputs = append(inputs, gather(m.bundle.Features, role, memory)...)
+	for _, texts := range [][]*text{{query}, questions, answers} {
+		encodings := make([]encoding, len(texts))
+		for i, r := range texts[0].readers {
+			for row, t := range texts {
+				encodings[row] = t.encodings[i]
+			}
+			inputs = append(inputs, gather(r.Features, encodings, memory)...)
+		}
 	}
 	return g.run(inputs)
 }

@@ -28,7 +28,7 @@ var (
 // keeper is a model that keeps something of a candidate from one query to the next.
 type keeper interface {
 	// warm caches what a query would, in the background.
-	warm(ctx context.Context, candidates []reranker.Candidate) (reranker.Stats, error)
+	warm(ctx context.Context, tenant string, candidates []reranker.Candidate) (reranker.Stats, error)
 }
 
 // Warm implements reranker.Warmer.
@@ -47,7 +47,7 @@ func (e *Engine) Warm(ctx context.Context, request reranker.WarmRequest) ([]rera
 	before, texts, bytes := e.StoreStats(), e.cache.texts.Load(), e.cache.bytes.Load()
 	limited, cancel := context.WithTimeout(ctx, reranker.WarmTime)
 	defer cancel()
-	warmth, err := e.encodeAhead(limited, models, scored.Clipped().Candidates)
+	warmth, err := e.encodeAhead(limited, models, request.Tenant, scored.Clipped().Candidates)
 	after := e.StoreStats()
 	switch {
 	case err != nil && (ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded)):
@@ -67,7 +67,7 @@ func (e *Engine) Warm(ctx context.Context, request reranker.WarmRequest) ([]rera
 // thatCache leaves out cross-encoders, which read a candidate only together with a query.
 func (e *Engine) thatCache(names []string) (models []string, err error) {
 	for _, name := range names {
-		b, err := e.models.bundleOf(name)
+		b, _, err := e.models.bundleOf(name)
 		if err != nil {
 			return nil, err
 		}
@@ -78,14 +78,14 @@ func (e *Engine) thatCache(names []string) (models []string, err error) {
 	return models, nil
 }
 
-func (e *Engine) encodeAhead(ctx context.Context, models []string, candidates []reranker.Candidate) (warmth reranker.WarmReport, err error) {
+func (e *Engine) encodeAhead(ctx context.Context, models []string, tenant string, candidates []reranker.Candidate) (warmth reranker.WarmReport, err error) {
 	var mutex sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(e.workers.threads)
 	for _, name := range models {
 		for batch := range slices.Chunk(candidates, warmBatch) {
 			group.Go(func() error {
-				stats, err := e.keep(ctx, name, batch)
+				stats, err := e.keep(ctx, name, tenant, batch)
 				mutex.Lock()
 				warmth.Texts += stats.CachedTexts + stats.EncodedTexts
 				warmth.Encoded += stats.EncodedTexts
@@ -101,7 +101,7 @@ func (e *Engine) encodeAhead(ctx context.Context, models []string, candidates []
 	return warmth, err
 }
 
-func (e *Engine) keep(ctx context.Context, name string, candidates []reranker.Candidate) (stats reranker.Stats, err error) {
+func (e *Engine) keep(ctx context.Context, name, tenant string, candidates []reranker.Candidate) (stats reranker.Stats, err error) {
 	if err := e.workers.warmers.Acquire(ctx, 1); err != nil {
 		return stats, err
 	}
@@ -116,17 +116,17 @@ func (e *Engine) keep(ctx context.Context, name string, candidates []reranker.Ca
 	if err := e.workers.each(ctx, 1, true, func(int) error { return nil }); err != nil {
 		return stats, err
 	}
-	err = e.models.use(name, func(m model) (err error) {
-		if k, keeps := m.(keeper); keeps {
-			stats, err = k.warm(ctx, candidates)
+	err = e.models.use(ctx, name, func(m *loaded) (err error) {
+		if k, keeps := m.model.(keeper); keeps {
+			stats, err = k.warm(ctx, tenant, candidates)
 		}
 		return err
 	})
 	return stats, err
 }
 
-func (m *split) warm(ctx context.Context, candidates []reranker.Candidate) (reranker.Stats, error) {
-	j := &job{split: m, background: true}
-	err := j.withCandidates(ctx, candidates, func(_, _ []encoding) error { return nil })
+func (m *split) warm(ctx context.Context, tenant string, candidates []reranker.Candidate) (reranker.Stats, error) {
+	j := &job{shared: m.shared, tenant: tenant, background: true}
+	err := m.withCandidates(ctx, j, candidates, func(_, _ []*text) error { return nil })
 	return j.stats, err
 }

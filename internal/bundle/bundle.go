@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // Bundle is a model as it lies on disk, or inside the program.
@@ -20,9 +19,9 @@ type Bundle struct {
 	Precision string
 	// ID changes with the precision and the manifest, and so with every file that it pins.
 	ID [sha256.Size]byte
-	// PretrainedFolder is where the files from the hub belong.
-	PretrainedFolder string
 
+	home       Home
+	asWritten  []Encoder
 	manifestID [sha256.Size]byte
 	files      fs.FS
 	folder     string // empty for a built-in bundle
@@ -37,45 +36,56 @@ func (h Home) open(name, folder string, files fs.FS) (*Bundle, error) {
 	if err != nil {
 		return nil, fmt.Errorf("model %q: cannot use %s: %w", name, filepath.Join(folder, manifestFile), err)
 	}
-	repository := strings.ReplaceAll(manifest.Pretrained.Repository, "/", "--")
 	b := &Bundle{
-		Manifest:         manifest,
-		Name:             name,
-		manifestID:       sha256.Sum256(text),
-		PretrainedFolder: filepath.Join(string(h), "pretrained", repository, manifest.Pretrained.Revision),
-		files:            files,
-		folder:           folder,
+		Manifest:   manifest,
+		Name:       name,
+		manifestID: sha256.Sum256(text),
+		home:       h,
+		asWritten:  manifest.Encoders,
+		files:      files,
+		folder:     folder,
 	}
 	return b.In(""), nil
 }
 
-// Read returns a file of the bundle or of its pretrained model, checked against the manifest.
-func (b *Bundle) Read(name string) ([]byte, error) {
+// Read returns one of the bundle's own files, checked against the manifest.
+func (b *Bundle) Read(name string) ([]byte, error) { return b.read(Pretrained{}, name) }
+
+// Fetched tells whether the files that the bundle takes from the hub are there. It does not check their content.
+func (b *Bundle) Fetched() bool {
+	for _, e := range b.Encoders {
+		for name := range e.Pretrained.Files {
+			if _, err := os.Stat(filepath.Join(b.home.PretrainedFolder(e.Pretrained), name)); err != nil {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Substitute returns the bundle that scores in this one's place, or nil if this one is fetched or that one is not.
+func (b *Bundle) Substitute() *Bundle {
+	if b.StandIn == "" || b.Fetched() {
+		return nil
+	}
+	if standIn, err := b.home.Open(b.StandIn); err == nil && standIn.Fetched() {
+		return standIn
+	}
+	return nil
+}
+
+func (b *Bundle) read(from Pretrained, name string) ([]byte, error) {
 	var content bytes.Buffer
-	_, err := b.copy(&content, name)
+	_, err := b.copy(&content, from, name)
 	return content.Bytes(), err
 }
 
-// WeightsFolder checks the encoder's weights, and returns the folder that the graphs point into.
-// It follows a link, because ONNX Runtime refuses one that leaves the folder.
-func (b *Bundle) WeightsFolder() (string, error) {
-	folder, err := b.copy(io.Discard, Weights)
-	if err != nil {
-		return "", err
-	}
-	link := filepath.Join(folder, Weights)
-	file, err := filepath.EvalSymlinks(link)
-	if err == nil && filepath.Base(file) != Weights {
-		err = fmt.Errorf("model %q: %s links to a file of another name; put a copy in its place", b.Name, link)
-	}
-	return filepath.Dir(file), err
-}
-
-func (b *Bundle) copy(destination io.Writer, name string) (folder string, err error) {
+func (b *Bundle) copy(destination io.Writer, from Pretrained, name string) (folder string, err error) {
 	pin, own := b.Files[name]
 	folder, files, fix := b.folder, b.files, "copy or export the bundle again"
 	if !own {
-		pin, folder, files = b.Pretrained.Files[name], b.PretrainedFolder, os.DirFS(b.PretrainedFolder)
+		folder = b.home.PretrainedFolder(from)
+		pin, files = from.Files[name], os.DirFS(folder)
 		fix = fmt.Sprintf("run `match2 fetch %s` with the same MATCH2_HOME", b.Name)
 	}
 	file, err := files.Open(name)

@@ -13,10 +13,21 @@ import (
 	"match2/reranker"
 )
 
+const (
+	// VectorsModel is the built-in bundle, never retrained, that holds the graph for sentence vectors.
+	VectorsModel = "match2-v1"
+	vectorTokens = 254 // with the special tokens, the length that the encoder was published for
+)
+
 // Home is the folder that MATCH2_HOME names.
 type Home string
 
 func (h Home) modelsFolder() string { return filepath.Join(string(h), "models") }
+
+// PretrainedFolder is where a model's files from the hub belong.
+func (h Home) PretrainedFolder(p Pretrained) string {
+	return filepath.Join(string(h), "pretrained", strings.ReplaceAll(p.Repository, "/", "--"), p.Revision)
+}
 
 // FolderFor returns where a model of that name is installed.
 func (h Home) FolderFor(name string) (string, error) {
@@ -48,6 +59,23 @@ func (h Home) Open(name string) (*Bundle, error) {
 	if slices.Contains(namesIn(os.DirFS(h.modelsFolder())), name) {
 		return h.OpenFolder(name, filepath.Join(h.modelsFolder(), name))
 	}
+	return h.openBuiltIn(name)
+}
+
+// Vectors returns the encoder of sentence vectors: all-MiniLM-L6-v2 in float32. Collections hold its vectors,
+// so neither the default model, nor an installed bundle, nor MATCH2_PRECISION may change it.
+func (h Home) Vectors() (Encoder, error) {
+	b, err := h.openBuiltIn(VectorsModel)
+	if err != nil {
+		return Encoder{}, err
+	}
+	e := b.In(Float32).Encoders[0]
+	pooled := e.Questions.Features[len(e.Questions.Features)-1]
+	e.Questions, e.Answers = Reading{Tokens: vectorTokens, Features: []Feature{pooled}}, Reading{}
+	return e, nil
+}
+
+func (h Home) openBuiltIn(name string) (*Bundle, error) {
 	if !slices.Contains(namesIn(models.FS), name) {
 		return nil, fmt.Errorf("%w %q; the models are %s", reranker.ErrUnknownModel, name, strings.Join(h.Names(), ", "))
 	}

@@ -11,9 +11,11 @@ import (
 )
 
 const (
-	format       = 2
+	format       = 3
 	manifestFile = "manifest.json"
+	minTokens    = 8
 	maxTokens    = 8192
+	maxWidth     = 1 << 16
 )
 
 // Files that a bundle or its pretrained model must have.
@@ -28,6 +30,7 @@ const (
 // Kinds of bundle.
 const (
 	Split        = "split"
+	Cosine       = "cosine" // served as Split is, but with no matching patterns
 	Joint        = "joint"
 	CrossEncoder = "cross-encoder"
 )
@@ -37,21 +40,35 @@ type Manifest struct {
 	Format      int             `json:"format"`
 	Kind        string          `json:"kind"`
 	Description string          `json:"description"`
-	Precision   string          `json:"precision"` // on the CPU, unless another is asked for
 	Threshold   float64         `json:"threshold"`
-	Tokens      Tokens          `json:"tokens"`
-	Features    []Feature       `json:"features"`
+	StandIn     string          `json:"standIn"` // the model that scores while this one's weights are not fetched
+	Encoders    []Encoder       `json:"encoders"`
 	Joint       Passes          `json:"joint"`
 	Files       map[string]File `json:"files"`
-	Pretrained  Pretrained      `json:"pretrained"`
 }
 
-// Tokens says where text is cut. Only Pair counts [CLS] and [SEP].
-type Tokens struct {
-	Question  int `json:"question"`
-	Answer    int `json:"answer"`
-	Embedding int `json:"embedding"`
-	Pair      int `json:"pair"`
+// soleEncoder is what formats 1 and 2 say of their encoder, at the top of the manifest.
+type soleEncoder struct {
+	Precision  string                               `json:"precision"`
+	Tokens     struct{ Question, Answer, Pair int } `json:"tokens"` // Only Pair counts the special tokens.
+	Features   []Feature                            `json:"features"`
+	Pretrained Pretrained                           `json:"pretrained"`
+}
+
+func (s soleEncoder) asEncoders(m Manifest) []Encoder {
+	e := Encoder{Graph: EncoderGraph, Precision: s.Precision, Pretrained: s.Pretrained}
+	if m.Kind == CrossEncoder {
+		e.Questions.Tokens = s.Tokens.Pair
+		return []Encoder{e}
+	}
+	e.Questions = Reading{Tokens: s.Tokens.Question, Features: s.Features}
+	e.Answers = Reading{Tokens: s.Tokens.Answer, Features: s.Features}
+	if m.Kind != Joint || m.Joint.Pair == "" || m.Joint.Bridge == "" {
+		return []Encoder{e}
+	}
+	bridge := e
+	bridge.Graph = BridgeGraph
+	return []Encoder{e, bridge}
 }
 
 // Passes says what a joint model's two BERTs do. One that the model lacks is empty.
@@ -68,97 +85,70 @@ const (
 	BridgePooled     = "pooled"       // of the query alone
 )
 
-// BridgeFile names the second BERT's graph, which is the encoder where there is no first.
-func (p Passes) BridgeFile() string {
-	if p.Pair == "" {
-		return EncoderGraph
-	}
-	return BridgeGraph
-}
-
-// Feature is an output of a split model's encoder graph, and so an input of its match graph.
-type Feature struct {
-	Name     string `json:"name"`
-	Width    int    `json:"width"`
-	PerToken bool   `json:"perToken"`
-	Type     string `json:"type"` // Int8, or empty for float32
-}
-
-// Bytes returns the feature's size for a text.
-func (f Feature) Bytes(tokens int) int {
-	size := f.Width
-	if f.PerToken {
-		size *= tokens
-	}
-	if f.Type != Int8 {
-		size *= 4
-	}
-	return size
-}
-
-// Pretrained names files on the Hugging Face hub.
-type Pretrained struct {
-	Repository string          `json:"repository"`
-	Revision   string          `json:"revision"`
-	Files      map[string]File `json:"files"`
-}
-
 // Names become paths and URLs, so they are held to plain characters.
 var (
 	plainName      = regexp.MustCompile(`^\w[\w.-]*$`)
 	repositoryName = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)?$`)
 )
 
+var errLengths = fmt.Errorf(`each length in "tokens" must be from %d to %d`, minTokens, maxTokens)
+
 func parseManifest(text []byte) (Manifest, error) {
-	var m Manifest
+	var file struct {
+		Manifest
+		soleEncoder
+	}
 	// A later format may give a field another type, so the version is judged first.
-	err := json.Unmarshal(text, &m)
+	err := json.Unmarshal(text, &file)
+	m := file.Manifest
 	if m.Format > format {
 		return m, fmt.Errorf("it has format %d, and this release reads up to format %d; upgrade match2", m.Format, format)
 	}
 	if err != nil {
 		return m, err
 	}
+	if !m.ListsEncoders() {
+		m.Encoders = file.asEncoders(m)
+	}
 	return m, m.validate()
 }
+
+// ListsEncoders is false for formats 1 and 2, whose encoder has no id but the whole bundle's.
+func (m Manifest) ListsEncoders() bool { return m.Format >= 3 }
 
 func (m Manifest) validate() error {
 	if m.Format < 1 {
 		return fmt.Errorf(`"format" must be from 1 to %d`, format)
 	}
-	if !slices.Contains([]string{"", Float32, Int8}, m.Precision) {
-		return fmt.Errorf(`"precision" is %q; it must be %s or %s`, m.Precision, Float32, Int8)
+	if len(m.Encoders) == 0 {
+		return errors.New(`"encoders" must list at least one`)
 	}
-	required := []string{EncoderGraph, Tokenizer, Weights}
-	var lengths []int
-	switch m.Kind {
-	case Split:
-		required = append(required, MatchGraph)
-		lengths = []int{m.Tokens.Question, m.Tokens.Answer, m.Tokens.Embedding}
-		if len(m.Features) == 0 || slices.ContainsFunc(m.Features, func(f Feature) bool { return f.Width < 1 || f.Type != "" && f.Type != Int8 }) {
-			return errors.New(`"features" must list the encoder's outputs, each with its width, and no type but int8`)
-		}
-	case Joint:
-		lengths = []int{m.Tokens.Question, m.Tokens.Answer}
+	keepsFeatures := m.Kind == Split || m.Kind == Cosine
+	switch {
+	case m.Kind == Joint:
 		if m.Joint == (Passes{}) || !slices.Contains([]string{"", PairQuestion, PairConcatenated}, m.Joint.Pair) ||
 			!slices.Contains([]string{"", BridgePatterns, BridgePooled}, m.Joint.Bridge) {
 			return fmt.Errorf(`"joint" must have a "pair" (%s or %s), a "bridge" (%s or %s), or both`, PairQuestion, PairConcatenated, BridgePatterns, BridgePooled)
 		}
-		if m.Joint.Bridge != "" {
-			required = append(required, m.Joint.BridgeFile(), MatchGraph)
+	case !keepsFeatures && m.Kind != CrossEncoder:
+		return fmt.Errorf(`"kind" is %q; this release serves %s, %s, %s and %s`, m.Kind, Split, Cosine, Joint, CrossEncoder)
+	}
+	for _, e := range m.Encoders {
+		if err := e.validate(m.Files, keepsFeatures); err != nil {
+			return err
 		}
-	case CrossEncoder:
-		lengths = []int{m.Tokens.Pair}
-	default:
-		return fmt.Errorf(`"kind" is %q; this release serves %s, %s and %s`, m.Kind, Split, Joint, CrossEncoder)
 	}
-	if slices.Min(lengths) < 8 || slices.Max(lengths) > maxTokens {
-		return fmt.Errorf(`each length in "tokens" must be from 8 to %d`, maxTokens)
+	if keepsFeatures || m.Joint.Bridge != "" {
+		return checkListed([]string{MatchGraph}, m.Files)
 	}
-	if p := m.Pretrained; len(p.Files) > 0 && (!repositoryName.MatchString(p.Repository) || !plainName.MatchString(p.Revision)) {
-		return errors.New(`"pretrained" must name a repository and a revision`)
+	return nil
+}
+
+func checkListed(required []string, lists ...map[string]File) error {
+	var listed []string
+	for _, files := range lists {
+		listed = slices.AppendSeq(listed, maps.Keys(files))
 	}
-	listed := slices.AppendSeq(slices.Collect(maps.Keys(m.Files)), maps.Keys(m.Pretrained.Files))
 	for _, name := range listed {
 		if !plainName.MatchString(name) {
 			return fmt.Errorf("%q is not a plain file name", name)

@@ -12,11 +12,11 @@ import (
 )
 
 func TestAWrongManifestNamesItsFault(t *testing.T) {
-	good, err := fs.ReadFile(models.FS, "match2/"+manifestFile)
+	good, err := fs.ReadFile(models.FS, "match2-v1/"+manifestFile)
 	require.NoError(t, err)
 	for _, c := range [][3]string{
 		{`"format": `, `"threshold": {}, "format": 9`, "upgrade match2"},
-		{`"format"`, `"other"`, `"format" must be from 1 to 2`},
+		{`"format"`, `"other"`, `"format" must be from 1 to 3`},
 		{`"split"`, `"other"`, `"kind" is "other"`},
 		{`"question": 64`, `"question": 0`, `each length in "tokens"`},
 		{`"match.onnx"`, `"other.onnx"`, "does not list match.onnx"},

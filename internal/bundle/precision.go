@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -15,26 +16,40 @@ const (
 	Int8    = "int8"
 )
 
-// In returns the bundle as it is served in a precision, or in its own if that is empty.
-// A bundle that has no graphs for it stays in float32.
+// In returns the bundle as it is served in a precision, or each encoder in its own if that is empty.
+// An encoder that has no graph for it stays in float32.
 func (b *Bundle) In(precision string) *Bundle {
 	served := *b
-	served.Precision, served.ID = cmp.Or(precision, b.Manifest.Precision, Float32), b.manifestID
-	if _, has := b.Files[served.GraphFile(EncoderGraph)]; !has {
-		served.Precision = Float32
+	served.Encoders = slices.Clone(b.asWritten)
+	var precisions []string
+	for i := range served.Encoders {
+		e := &served.Encoders[i]
+		e.bundle, e.Precision = &served, cmp.Or(precision, e.Precision, Float32)
+		if _, has := b.Files[e.GraphFile()]; !has {
+			e.Precision = Float32
+		}
+		precisions = append(precisions, e.Precision)
 	}
+	served.Precision, served.ID = strings.Join(slices.Compact(precisions), "+"), b.manifestID
 	if served.Precision != Float32 {
 		served.ID = sha256.Sum256(append(served.ID[:], served.Precision...))
+	}
+	for i := range served.Encoders {
+		e := &served.Encoders[i]
+		e.Questions.ID, e.Answers.ID = served.ID, served.ID
+		if b.ListsEncoders() {
+			e.Questions.ID, e.Answers.ID = e.idOf(e.Questions), e.idOf(e.Answers)
+		}
 	}
 	return &served
 }
 
-// GraphFile names the file of a BERT graph, such as encoder.onnx, in the bundle's precision.
-func (b *Bundle) GraphFile(name string) string {
-	if b.Precision == Float32 {
-		return name
+// GraphFile names the encoder's graph in its precision.
+func (e Encoder) GraphFile() string {
+	if e.Precision == Float32 {
+		return e.Graph
 	}
-	return strings.TrimSuffix(name, ".onnx") + "." + b.Precision + ".onnx"
+	return strings.TrimSuffix(e.Graph, ".onnx") + "." + e.Precision + ".onnx"
 }
 
 // PrecisionFor returns the precision to serve in, given MATCH2_PRECISION. Empty leaves it to each bundle.

@@ -9,6 +9,7 @@ import (
 	"match2/internal/bundle/fetch"
 	"match2/internal/config"
 	"match2/onnx"
+	"match2/reranker"
 )
 
 // openEngine opens the local models, after fetching whatever they still lack.
@@ -32,7 +33,17 @@ func newFetcher(command *cobra.Command, env config.Env) fetch.Fetcher {
 }
 
 func fetchMissing(command *cobra.Command, env config.Env) error {
-	return newFetcher(command, env).Needed(command.Context(), env.Library == "", nil)
+	fetcher := newFetcher(command, env)
+	err := fetcher.Needed(command.Context(), env.Library == "", nil)
+	if err == nil || command.Context().Err() != nil {
+		return err
+	}
+	// An upgraded machine without a network must still start.
+	if b, openErr := fetcher.Home.Open(reranker.DefaultModel); openErr == nil && b.Substitute() != nil {
+		fmt.Fprintf(command.ErrOrStderr(), "match2: %v\n", err)
+		return nil
+	}
+	return err
 }
 
 func engineConfig(command *cobra.Command) (onnx.Config, error) {

@@ -18,8 +18,9 @@ func (b *bench) report(ctx context.Context, w io.Writer, storedBytes float64, to
 	fmt.Fprintf(w, "## Benchmark\n\n- Hardware: %s. Device: %s. Threads for each contender: %d.\n", hardware(ctx, b.device), b.device, b.threads)
 	fmt.Fprintf(w, "- Lists: %d queries of %s, with their hybrid hits among %d questions; %d distinct answered candidates.\n",
 		b.queries, questionSet, len(b.questions), len(b.workload.Pool))
+	bridge := b.model.Encoders[len(b.model.Encoders)-1]
 	fmt.Fprintf(w, "- Tokens: Match² reads %d of a question and %d of its answer, the cross-encoder %d of the pair. Tokenizing is timed.\n",
-		b.model.Tokens.Question, b.model.Tokens.Answer, b.pairTokens)
+		bridge.Questions.Tokens, bridge.Answers.Tokens, b.pairTokens)
 	fmt.Fprintf(w, "- The run took %s.\n", took.Round(time.Second))
 	writeMarkdown(w, b.contendersTable())
 	for _, size := range b.sizes {

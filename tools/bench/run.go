@@ -84,12 +84,11 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	b.pairTokens, b.threads = rival.Tokens.Pair, cmp.Or(b.env.Threads, runtime.GOMAXPROCS(0))
+	b.pairTokens, b.threads = rival.Encoders[0].Questions.Tokens, cmp.Or(b.env.Threads, runtime.GOMAXPROCS(0))
 	if err := b.chooseDevice(ctx); err != nil {
 		return err
 	}
-	// The imported vectors depend on the encoder's weights, and on nothing else of the bundle.
-	name := digest([]any{b.questions, b.model.Pretrained, b.model.Files[bundle.Weights]})
+	name := digest(b.questions)
 	if b.folder, err = filepath.Abs(filepath.Join(keptFolder, name)); err != nil {
 		return err
 	}

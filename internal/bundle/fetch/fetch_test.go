@@ -33,11 +33,12 @@ func setUp(t *testing.T, content string) (b *bundle.Bundle, path string, request
 	hub := httptest.NewServer(mux)
 	t.Cleanup(hub.Close)
 	t.Setenv("HF_ENDPOINT", hub.URL)
-	b = &bundle.Bundle{PretrainedFolder: t.TempDir()}
-	b.Pretrained = bundle.Pretrained{Repository: "maker/model", Revision: "abc", Files: map[string]bundle.File{
+	t.Chdir(t.TempDir()) // The fetchers have no home, so they install here.
+	pretrained := bundle.Pretrained{Repository: "maker/model", Revision: "abc", Files: map[string]bundle.File{
 		bundle.Weights: {SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(weights))), Size: int64(len(weights))},
 	}}
-	return b, filepath.Join(b.PretrainedFolder, bundle.Weights), requests
+	b = &bundle.Bundle{Manifest: bundle.Manifest{Encoders: []bundle.Encoder{{Pretrained: pretrained}}}}
+	return b, filepath.Join(bundle.Home("").PretrainedFolder(pretrained), bundle.Weights), requests
 }
 
 func TestAFileIsFetchedOnceAndRepaired(t *testing.T) {
@@ -57,12 +58,12 @@ func TestABadDownloadLeavesNothing(t *testing.T) {
 	for content, message := range map[string]string{"the": "should have 11 bytes", "THE WEIGHTS": "its SHA-256 is", "": "404"} {
 		b, _, _ := setUp(t, content)
 		if content == "" {
-			b.Pretrained.Revision = "gone"
+			b.Encoders[0].Pretrained.Revision = "gone"
 		}
 		err := fetch.Fetcher{Progress: io.Discard}.Pretrained(t.Context(), b)
 		assert.ErrorContains(t, err, message)
 		assert.ErrorContains(t, err, "match2 fetch --from")
-		left, _ := os.ReadDir(b.PretrainedFolder)
+		left, _ := os.ReadDir(bundle.Home("").PretrainedFolder(b.Encoders[0].Pretrained))
 		assert.Empty(t, left)
 	}
 }
@@ -108,7 +109,7 @@ func TestMissingPipIsNamedBeforeTheWeightsAreFetched(t *testing.T) {
 
 func TestAHomeThatCannotBeWrittenIsNotBlamedOnTheDownload(t *testing.T) {
 	b, path, _ := setUp(t, weights)
+	path = filepath.Base(path)
 	require.NoError(t, os.WriteFile(path, nil, 0o600))
-	b.PretrainedFolder = filepath.Join(path, "under a file")
-	assert.ErrorContains(t, fetch.Fetcher{Progress: io.Discard}.Pretrained(t.Context(), b), "set MATCH2_HOME")
+	assert.ErrorContains(t, fetch.Fetcher{Home: bundle.Home(filepath.Join(path, "under a file")), Progress: io.Discard}.Pretrained(t.Context(), b), "set MATCH2_HOME")
 }

@@ -25,11 +25,11 @@ func load(t *testing.T, model string) (*tokenizer.Tokenizer, bundle.Pretrained) 
 	require.NoError(t, err)
 	b, err := bundle.Home(env.Home).Open(model)
 	require.NoError(t, err)
-	content, err := b.Read(bundle.Tokenizer)
+	content, err := b.Encoders[0].Read(bundle.Tokenizer)
 	require.NoError(t, err)
 	tokenizer, err := tokenizer.Parse(content)
 	require.NoError(t, err)
-	return tokenizer, b.Pretrained
+	return tokenizer, b.Encoders[0].Pretrained
 }
 
 func assertAsHuggingFace(t *testing.T, model string, texts []string) {
@@ -114,14 +114,14 @@ func TestCuttingKeepsTheFirstTokens(t *testing.T) {
 func TestAPairFillsItsRoomAndCutsTheLongerTextFirst(t *testing.T) {
 	tokenizer, _ := load(t, "cross-encoder")
 	for _, c := range [][4]int{{2, 3, 2, 3}, {2, 30, 2, 7}, {30, 2, 7, 2}, {20, 30, 4, 5}, {30, 20, 5, 4}, {5, 5, 4, 5}} {
-		pair, cut := tokenizer.Pair(make([]int64, c[0]), make([]int64, c[1]), 12)
-		assert.Equal(t, c[2:], []int{pair.FirstLength - 2, len(pair.IDs) - pair.FirstLength - 1}, c)
-		assert.Equal(t, c[0]+c[1] > 9, cut, c)
+		pair := tokenizer.PairWithin(12, make([]int64, c[0]), make([]int64, c[1]))
+		assert.Equal(t, c[2:], []int{pair.First.Length, pair.Second.Length}, c)
+		assert.Len(t, pair.IDs, c[2]+c[3]+3)
 	}
 }
 
 func TestOtherTokenizersAreRefused(t *testing.T) {
-	for _, content := range []string{"", `{"normalizer": {"type": "NFC"}}`, `{"model": {"vocab": [["a", 0]]}}`} {
+	for _, content := range []string{`{"normalizer": {"type": "NFC"}}`, `{"model": {"vocab": [["a", 0]]}}`} {
 		_, err := tokenizer.Parse([]byte(content))
 		assert.ErrorContains(t, err, "not a BERT WordPiece tokenizer")
 	}

@@ -1,0 +1,127 @@
+package bundle
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+)
+
+// Encoder is a tokenizer, a graph, weights, a precision and lengths: all that decides what becomes of a text.
+type Encoder struct {
+	Name  string `json:"name"`  // starts the names of its inputs to the match graph
+	Graph string `json:"graph"` // in float32; the other precisions lie beside it
+	// Precision is, in a manifest, the one for a CPU unless another is asked for. In a Bundle it is the one that is served.
+	Precision  string     `json:"precision"`
+	Ignore     []string   `json:"ignore"`    // patterns of text that is left out, such as mail prefixes
+	Questions  Reading    `json:"questions"` // the query and archived questions alike
+	Answers    Reading    `json:"answers"`   // zero if it reads none
+	Pretrained Pretrained `json:"pretrained"`
+
+	bundle *Bundle
+}
+
+// Reading is how an encoder reads one kind of text, and what it keeps of it.
+type Reading struct {
+	Tokens   int       `json:"tokens"`  // where the text is cut
+	Context  int       `json:"context"` // tokens of its question that are read before an answer
+	Features []Feature `json:"features"`
+	// ID keys the cache. It is the same in every bundle that has this encoder.
+	ID [sha256.Size]byte `json:"-"`
+}
+
+// Feature is an output of an encoder's graph, and so an input of the match graph.
+type Feature struct {
+	Name     string `json:"name"`
+	Width    int    `json:"width"`
+	PerToken bool   `json:"perToken"`
+	Type     string `json:"type"` // Int8, or empty for float32
+}
+
+// Bytes returns the feature's size for a text.
+func (f Feature) Bytes(tokens int) int {
+	size := f.Width
+	if f.PerToken {
+		size *= tokens
+	}
+	if f.Type != Int8 {
+		size *= 4
+	}
+	return size
+}
+
+// Pretrained names files on the Hugging Face hub.
+type Pretrained struct {
+	Repository string          `json:"repository"`
+	Revision   string          `json:"revision"`
+	Files      map[string]File `json:"files"`
+}
+
+// Read returns a file of the bundle or of the encoder's pretrained model, checked against the manifest.
+func (e Encoder) Read(name string) ([]byte, error) { return e.bundle.read(e.Pretrained, name) }
+
+// WeightsFolder checks the encoder's weights, and returns the folder that its graphs point into.
+// It follows a link, because ONNX Runtime refuses one that leaves the folder.
+func (e Encoder) WeightsFolder() (string, error) {
+	folder, err := e.bundle.copy(io.Discard, e.Pretrained, Weights)
+	if err != nil {
+		return "", err
+	}
+	link := filepath.Join(folder, Weights)
+	file, err := filepath.EvalSymlinks(link)
+	if err == nil && filepath.Base(file) != Weights {
+		err = fmt.Errorf("model %q: %s links to a file of another name; put a copy in its place", e.bundle.Name, link)
+	}
+	return filepath.Dir(file), err
+}
+
+// idOf hashes just what decides a reading's bytes, so that a new threshold or retrained top layers leave the cache warm.
+// Stores hold these ids: whatever changes them costs every user a warming.
+func (e Encoder) idOf(r Reading) [sha256.Size]byte {
+	parts := []any{e.Precision, e.Ignore, r.Tokens, r.Context}
+	for _, name := range []string{e.GraphFile(), Tokenizer, Weights} {
+		pin, own := e.bundle.Files[name]
+		if !own {
+			pin = e.Pretrained.Files[name]
+		}
+		parts = append(parts, pin.SHA256)
+	}
+	for _, feature := range r.Features {
+		parts = append(parts, feature.Name, feature.Width, feature.PerToken, feature.Type)
+	}
+	text, _ := json.Marshal(parts) // strings, numbers and booleans cannot fail
+	return sha256.Sum256(text)
+}
+
+func (e Encoder) validate(own map[string]File, keepsFeatures bool) error {
+	if !slices.Contains([]string{"", Float32, Int8}, e.Precision) {
+		return fmt.Errorf(`"precision" is %q; it must be %s or %s`, e.Precision, Float32, Int8)
+	}
+	readings := []Reading{e.Questions}
+	if e.Answers.Tokens != 0 || len(e.Answers.Features) > 0 {
+		readings = append(readings, e.Answers)
+	}
+	for _, r := range readings {
+		if r.Tokens < minTokens || r.Tokens > maxTokens || r.Context < 0 || r.Context > maxTokens {
+			return errLengths
+		}
+		malformed := func(f Feature) bool { return f.Width < 1 || f.Width > maxWidth || f.Type != "" && f.Type != Int8 }
+		if keepsFeatures && (len(r.Features) == 0 || slices.ContainsFunc(r.Features, malformed)) {
+			return errors.New(`"features" must list the encoder's outputs, each with its width, and no type but int8`)
+		}
+	}
+	for _, pattern := range e.Ignore {
+		if _, err := regexp.Compile(pattern); err != nil {
+			return fmt.Errorf(`"ignore": %w`, err)
+		}
+	}
+	p := e.Pretrained
+	if len(p.Files) > 0 && (!repositoryName.MatchString(p.Repository) || !plainName.MatchString(p.Revision)) {
+		return errors.New(`"pretrained" must name a repository and a revision`)
+	}
+	return checkListed([]string{e.Graph, Tokenizer, Weights}, own, p.Files)
+}

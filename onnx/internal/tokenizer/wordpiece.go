@@ -1,0 +1,113 @@
+package tokenizer
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/sugarme/tokenizer/model"
+	"github.com/sugarme/tokenizer/model/wordpiece"
+)
+
+// wordPieces is BERT's tokenizer. The subwords come from sugarme/tokenizer. Its normalizer, pre-tokenizer and
+// truncation differ from Hugging Face's, and some of its paths end the process, so those parts are ours.
+type wordPieces struct {
+	normalizer
+	subwords wordpiece.WordPiece
+	added    []addedToken
+	unknown  int64
+}
+
+func parseWordPieces(content []byte) (*wordPieces, error) {
+	var file struct {
+		AddedTokens []addedToken `json:"added_tokens"`
+		Normalizer  struct {
+			Type         string `json:"type"`
+			Chinese      bool   `json:"handle_chinese_chars"`
+			StripAccents *bool  `json:"strip_accents"`
+			Lowercase    bool   `json:"lowercase"`
+		} `json:"normalizer"`
+		Model struct {
+			Vocab   model.Vocab `json:"vocab"`
+			Unknown string      `json:"unk_token"`
+			Prefix  string      `json:"continuing_subword_prefix"`
+			MaxWord int         `json:"max_input_chars_per_word"`
+		} `json:"model"`
+	}
+	if err := json.Unmarshal(content, &file); err != nil {
+		return nil, fmt.Errorf("not a BERT WordPiece tokenizer: %w", err)
+	}
+	if file.Normalizer.Type != "BertNormalizer" || file.Model.MaxWord < 1 {
+		return nil, fmt.Errorf("not a BERT WordPiece tokenizer: its normalizer is %q", file.Normalizer.Type)
+	}
+	for _, token := range file.AddedTokens {
+		if token.Normalized || token.Content == "" || strings.ContainsFunc(token.Content, isPlainSpace) {
+			return nil, fmt.Errorf("the tokenizer's added token %q is not supported", token.Content)
+		}
+	}
+	unknown, known := file.Model.Vocab[file.Model.Unknown]
+	if !known {
+		return nil, fmt.Errorf("the tokenizer has no %s token", file.Model.Unknown)
+	}
+	t := &wordPieces{added: file.AddedTokens, unknown: int64(unknown)}
+	n := file.Normalizer
+	t.normalizer = normalizer{lowercase: n.Lowercase, stripAccents: n.Lowercase, splitChinese: n.Chinese}
+	if n.StripAccents != nil {
+		t.stripAccents = *n.StripAccents
+	}
+	t.subwords = wordpiece.NewWordPieceBuilder().Vocab(&file.Model.Vocab).UnkToken(file.Model.Unknown).
+		ContinuingSubwordPrefix(file.Model.Prefix).MaxInputCharsPerWord(file.Model.MaxWord).Build()
+	return t, nil
+}
+
+// encode reads little further than it must, so a long text costs no more than a short one.
+func (t *wordPieces) encode(text string, limit int) (ids []int64) {
+	for field := range strings.FieldsFuncSeq(text, isPlainSpace) {
+		for field != "" {
+			before, added, after := t.cutAtAddedToken(field)
+			for word := range t.words(before) {
+				if ids = t.appendWord(ids, word); len(ids) > limit {
+					return ids
+				}
+			}
+			if added != nil {
+				if ids = append(ids, added.ID); len(ids) > limit {
+					return ids
+				}
+			}
+			field = after
+		}
+	}
+	return ids
+}
+
+func (t *wordPieces) cutAtAddedToken(field string) (before string, added *addedToken, after string) {
+	before = field
+	for i, token := range t.added {
+		if at := strings.Index(field, token.Content); at >= 0 && at < len(before) {
+			before, added, after = field[:at], &t.added[i], field[at+len(token.Content):]
+		}
+	}
+	return before, added, after
+}
+
+func (t *wordPieces) appendWord(ids []int64, word string) []int64 {
+	tokens, err := t.subwords.Tokenize(word)
+	if err != nil { // only for want of the unknown token, which was found on parsing
+		return append(ids, t.unknown)
+	}
+	for _, token := range tokens {
+		ids = append(ids, int64(token.Id))
+	}
+	return ids
+}
+
+func (t *wordPieces) id(token string) (int64, bool) {
+	id, known := t.subwords.TokenToId(token)
+	return int64(id), known
+}
+
+func (t *wordPieces) token(id int64) string {
+	token, _ := t.subwords.IdToToken(int(id))
+	return token
+}

@@ -1,0 +1,199 @@
+package onnx
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"match2/internal/bundle"
+	"match2/onnx/internal/tokenizer"
+	"match2/reranker"
+)
+
+// reader is an encoder as it reads one kind of text: questions, or answers.
+type reader struct {
+	bundle.Reading
+	encoder *encoder
+}
+
+// text is a query, a question or an answer, with what each of its readers made of it.
+type text struct {
+	content   string
+	question  string // of an answer
+	readers   []reader
+	encodings []encoding // by reader; nil until it is encoded
+}
+
+func newText(content, question string, readers []reader) *text {
+	return &text{content, question, readers, make([]encoding, len(readers))}
+}
+
+// empty is true of a text in which some encoder finds nothing to read, and of one that none reads.
+func (t *text) empty() bool {
+	return len(t.readers) == 0 || slices.ContainsFunc(t.encodings, func(e encoding) bool { return e.tokens() == 0 })
+}
+
+func (t *text) cut() bool { return slices.ContainsFunc(t.encodings, encoding.cut) }
+
+func (t *text) key(r reader, tenant string) cacheKey {
+	if r.Context > 0 {
+		return keyOf(r.ID, tenant, r.Tokens, t.question, t.content)
+	}
+	return keyOf(r.ID, tenant, r.Tokens, t.content)
+}
+
+// miss is an encoding that the cache lacks.
+type miss struct {
+	reader
+	text     *text
+	result   *encoding
+	key      cacheKey
+	sequence tokenizer.Sequence
+	cut      bool
+	encoded  bool // by this job, and not by another meanwhile
+}
+
+// job is one request's work of encoding texts one by one.
+type job struct {
+	shared
+	tenant     string
+	background bool
+	stats      reranker.Stats
+}
+
+func addTimeSince(seconds *float64, start time.Time) { *seconds += time.Since(start).Seconds() }
+
+// encodeUncached neither reads nor fills the cache.
+func (j *job) encodeUncached(ctx context.Context, texts ...*text) error {
+	return j.encode(ctx, texts, j.lookUp(texts, nil), nil)
+}
+
+// lookUp gives the texts the encodings that are cached, and returns the others.
+func (j *job) lookUp(texts []*text, cache *cache) []*miss {
+	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
+	var wanted []*miss
+	var keys []cacheKey
+	for _, t := range texts {
+		for i, r := range t.readers {
+			if t.content == "" {
+				t.encodings[i] = newEncoding(0, false, 0)
+				continue
+			}
+			key := t.key(r, j.tenant)
+			wanted, keys = append(wanted, &miss{reader: r, text: t, result: &t.encodings[i], key: key}), append(keys, key)
+		}
+	}
+	for i, cached := range cache.getAll(keys) {
+		*wanted[i].result = cached
+	}
+	return slices.DeleteFunc(wanted, (*miss).done)
+}
+
+func (m *miss) done() bool { return *m.result != nil }
+
+// encode caches each batch as it ends, so a cancelled request still leaves its work for the next.
+func (j *job) encode(ctx context.Context, texts []*text, misses []*miss, cache *cache) error {
+	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
+	defer j.count(texts, misses)
+	err := j.workers.each(ctx, len(misses), j.background, func(i int) error {
+		misses[i].tokenize()
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	batches := batchesByEncoder(slices.DeleteFunc(slices.Clone(misses), (*miss).done))
+	return j.workers.each(ctx, len(batches), j.background, func(i int) error {
+		if cache != nil {
+			defer j.encodingNow.claim(batches[i])()
+		}
+		return encodeBatch(batches[i], cache)
+	})
+}
+
+func (m *miss) tokenize() {
+	words := m.encoder.tokenizer
+	var ids, context []int64
+	if ids, m.cut = words.Encode(m.text.content, m.Tokens); len(ids) == 0 {
+		*m.result = newEncoding(0, false, 0)
+		return
+	}
+	if m.Context > 0 {
+		context, _ = words.Encode(m.text.question, m.Context)
+	}
+	m.sequence = words.After(context, ids)
+}
+
+func batchesByEncoder(misses []*miss) (batches [][]*miss) {
+	var encoders distinct[*encoder]
+	for _, m := range misses {
+		encoders.add(m.encoder)
+	}
+	for _, e := range encoders.values {
+		own := slices.DeleteFunc(slices.Clone(misses), func(m *miss) bool { return m.encoder != e })
+		for _, places := range e.batchesOf(sequencesOf(own)) {
+			batches = append(batches, pick(own, places))
+		}
+	}
+	return batches
+}
+
+// encodeBatch looks in the cache again: another request may have missed the same texts.
+func encodeBatch(batch []*miss, cache *cache) error {
+	for _, m := range batch {
+		*m.result, _ = cache.get(m.key)
+	}
+	if batch = slices.DeleteFunc(slices.Clone(batch), (*miss).done); len(batch) == 0 {
+		return nil
+	}
+	with := batch[0].encoder
+	outputs, err := with.encode(sequencesOf(batch))
+	if err != nil {
+		return err
+	}
+	for row, m := range batch {
+		own, kept := m.sequence.First, make([]tensor, len(m.Features))
+		for i, feature := range m.Features {
+			kept[i] = outputs[slices.Index(with.outputs, feature.Name)]
+		}
+		e := newEncoding(own.Length, m.cut, featureBytes(m.Features, own.Length))
+		if *m.result, err = e.appendRow(m.Features, kept, own, row, len(batch), len(batch[0].sequence.IDs)); err != nil {
+			return err
+		}
+		cache.put(m.key, *m.result)
+		m.encoded = true
+	}
+	return nil
+}
+
+// count takes a text for one, however many encoders read it.
+func (j *job) count(texts []*text, misses []*miss) {
+	encoded := map[*text]bool{}
+	for _, m := range misses {
+		if m.encoded {
+			encoded[m.text] = true
+			j.stats.Tokens += len(m.sequence.IDs)
+		}
+	}
+	for _, t := range texts {
+		if slices.ContainsFunc(t.encodings, func(e encoding) bool { return e == nil }) {
+			continue // The job was cancelled.
+		}
+		if encoded[t] {
+			j.stats.EncodedTexts++
+		} else if !t.empty() {
+			j.stats.CachedTexts++
+		}
+		if t.cut() {
+			j.stats.CutTexts++
+		}
+	}
+}
+
+func sequencesOf(misses []*miss) []tokenizer.Sequence {
+	sequences := make([]tokenizer.Sequence, len(misses))
+	for i, m := range misses {
+		sequences[i] = m.sequence
+	}
+	return sequences
+}
