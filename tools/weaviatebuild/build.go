@@ -3,6 +3,7 @@
 package weaviatebuild
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -11,52 +12,90 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"match2/internal/config"
 )
 
 const weaviateModule = "github.com/weaviate/weaviate"
 
-// Build writes the server to output. It runs in this module's root, and keeps Weaviate's copy under work.
-func Build(ctx context.Context, work, output string, messages io.Writer) error {
-	goCommand := func(args ...string) ([]byte, error) {
-		command := exec.CommandContext(ctx, "go", args...)
-		command.Stderr = messages
-		printed, err := command.Output()
-		if err != nil {
-			return nil, fmt.Errorf("go %s: %w %s", args[0], err, printed)
+// Build is one build of the server. It runs in this module's root.
+type Build struct {
+	Release  string // of Weaviate; empty for the one in go.mod
+	Work     string // the folder for Weaviate's copy
+	Output   string
+	Messages io.Writer
+}
+
+// Run writes the server to Output.
+func (b Build) Run(ctx context.Context) error {
+	original, release, err := b.download(ctx)
+	if err != nil {
+		return err
+	}
+	source, err := filepath.Abs(filepath.Join(b.Work, "source"))
+	if err != nil {
+		return err
+	}
+	if err := prepareSource(original, release, source); err != nil {
+		return fmt.Errorf("Weaviate %s: %w", release, err)
+	}
+	modFile, err := b.writeModFile(ctx, release, source)
+	if err != nil {
+		return err
+	}
+	// With -trimpath, packages that were not edited come from the same build cache as everywhere else.
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-w", "-modfile=" + modFile, "-o", b.Output}
+	if b.Release != "" {
+		// That release may need modules that go.mod lacks, or newer ones. Where go.mod's are newer, they stay.
+		args = append(args, "-mod=mod")
+	}
+	_, err = b.goCommand(ctx, append(args, weaviateModule+"/cmd/weaviate-server")...)
+	return err
+}
+
+// download returns the release's folder in the module cache.
+func (b Build) download(ctx context.Context) (folder, release string, err error) {
+	wanted := weaviateModule
+	if b.Release != "" {
+		if release, err = config.WeaviateRelease(b.Release); err != nil {
+			return "", "", fmt.Errorf("WEAVIATE: %w; stock Weaviate of any release works with match2 serve (see docs/existing-cluster.md)", err)
 		}
-		return printed, nil
+		wanted += "@" + release
 	}
-	printed, err := goCommand("mod", "download", "-json", weaviateModule)
-	if err != nil {
-		return err
+	printed, err := b.goCommand(ctx, "mod", "download", "-json", wanted)
+	// A failed download is described in the same JSON.
+	var download struct{ Dir, Version, Error string }
+	if json.Unmarshal(printed, &download) != nil || err != nil {
+		return "", "", fmt.Errorf("cannot download %s (%s); check that there is such a release, and the network and GOPROXY",
+			wanted, cmp.Or(download.Error, fmt.Sprint(err)))
 	}
-	var download struct{ Dir, Version string }
-	if err := json.Unmarshal(printed, &download); err != nil {
-		return fmt.Errorf("go mod download: %w", err)
-	}
-	source, err := filepath.Abs(filepath.Join(work, "source"))
-	if err != nil {
-		return err
-	}
-	if err := prepareSource(download.Dir, download.Version, source); err != nil {
-		return err
-	}
+	return download.Dir, download.Version, nil
+}
+
+// writeModFile makes a go.mod, with its go.sum, that takes Weaviate from source.
+func (b Build) writeModFile(ctx context.Context, release, source string) (string, error) {
 	for _, extension := range []string{".mod", ".sum"} {
 		content, err := os.ReadFile("go" + extension)
 		if err != nil {
-			return fmt.Errorf("run this in the repository's root: %w", err)
+			return "", fmt.Errorf("run this in the repository's root: %w", err)
 		}
-		if extension == ".mod" {
-			content = fmt.Appendf(content, "\nreplace %s => %q\n", weaviateModule, source)
-		}
-		if err := os.WriteFile(filepath.Join(work, "build"+extension), content, 0o644); err != nil {
-			return err
+		if err := os.WriteFile(filepath.Join(b.Work, "build"+extension), content, 0o644); err != nil {
+			return "", err
 		}
 	}
-	// With -trimpath, packages that were not edited come from the same build cache as everywhere else.
-	_, err = goCommand("build", "-trimpath", "-buildvcs=false", "-ldflags=-w", "-modfile="+filepath.Join(work, "build.mod"),
-		"-o", output, weaviateModule+"/cmd/weaviate-server")
-	return err
+	modFile := filepath.Join(b.Work, "build.mod")
+	_, err := b.goCommand(ctx, "mod", "edit", "-require="+weaviateModule+"@"+release, "-replace="+weaviateModule+"="+source, modFile)
+	return modFile, err
+}
+
+func (b Build) goCommand(ctx context.Context, args ...string) ([]byte, error) {
+	command := exec.CommandContext(ctx, "go", args...)
+	command.Stderr = b.Messages
+	printed, err := command.Output()
+	if err != nil {
+		err = fmt.Errorf("go %s: %w", args[0], err)
+	}
+	return printed, err
 }
 
 // prepareSource makes the edited copy, unless the last build left the same one.

@@ -91,7 +91,7 @@ var addedFiles = map[string]string{
 func (e edit) apply(source string) (string, error) {
 	if count := strings.Count(source, e.anchor); count != 1 {
 		return "", fmt.Errorf("the insertion point to %s, %q, occurs %d times instead of once; "+
-			"use the Weaviate version that go.mod names, or adapt tools/weaviatebuild/edits.go", e.why, e.anchor, count)
+			"use a release that docs/deploying.md lists, or adapt tools/weaviatebuild/edits.go", e.why, e.anchor, count)
 	}
 	return strings.Replace(source, e.anchor, strings.ReplaceAll(e.text, "$0", e.anchor), 1), nil
 }

@@ -11,10 +11,12 @@ import (
 )
 
 func main() {
-	work := flag.String("work", ".build/weaviate", "folder for the edited copy of Weaviate's source")
-	output := flag.String("o", "bin/weaviate", "the program to write")
+	build := weaviatebuild.Build{Messages: os.Stderr}
+	flag.StringVar(&build.Release, "release", "", "the release of Weaviate, such as v1.38.0 (default: the one in go.mod)")
+	flag.StringVar(&build.Work, "work", ".build/weaviate", "folder for the edited copy of Weaviate's source")
+	flag.StringVar(&build.Output, "o", "bin/weaviate", "the program to write")
 	flag.Parse()
-	if err := weaviatebuild.Build(context.Background(), *work, *output, os.Stderr); err != nil {
+	if err := build.Run(context.Background()); err != nil {
 		fmt.Fprintln(os.Stderr, "build-weaviate:", err)
 		os.Exit(1)
 	}
