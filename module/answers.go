@@ -17,6 +17,10 @@ import (
 
 // documents returns what is scored for each question, and the ids of its answers.
 func (m *module) documents(ctx context.Context, p *plan, questions []document.Object) ([]reranker.Document, [][]string, error) {
+	if len(questions) > reranker.MaxCandidates {
+		return nil, nil, fmt.Errorf("%w: %d candidates are more than the %d that one query may have; lower its limit",
+			reranker.ErrInvalid, len(questions), reranker.MaxCandidates)
+	}
 	links, err := m.links(ctx, p, questions)
 	if err != nil {
 		return nil, nil, err
@@ -27,6 +31,10 @@ func (m *module) documents(ctx context.Context, p *plan, questions []document.Ob
 	}
 	documents, answerIDs := make([]reranker.Document, len(questions)), make([][]string, len(questions))
 	for i, question := range questions {
+		// Converting HTML takes time too.
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
 		var linked []document.Object
 		for _, link := range links[i] {
 			if answer, exists := answers[link]; exists {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/dto"
@@ -35,9 +36,13 @@ type plan struct {
 	// addedProperties were selected for scoring alone.
 	addedProperties []string
 
-	warmOnly  bool
-	isGraphQL bool
-	written   graphQLArguments
+	replyBy limit
+	waited  time.Duration // before the search, and so no longer left of timeoutMs
+
+	modelIsCallers bool
+	warmOnly       bool
+	isGraphQL      bool
+	written        graphQLArguments
 }
 
 func (*plan) Match2Plan() {}
@@ -88,7 +93,8 @@ func (m *module) prepare(ctx context.Context, principal *models.Principal, p *pl
 	if err := p.chooseQuery(args, params); err != nil {
 		return err
 	}
-	if err := m.checkModelArgument(args.Model); err != nil {
+	p.replyBy = replyLimit(ctx, p.settings)
+	if err := m.checkModelArgument(ctx, p); err != nil {
 		return err
 	}
 	p.adjustSearch(params)
@@ -97,12 +103,18 @@ func (m *module) prepare(ctx context.Context, principal *models.Principal, p *pl
 
 // checkModelArgument refuses an unknown model before the search, as Weaviate does not call rerank without hits.
 // Replicas are not asked: that would take a round trip, and one may have a model that another lacks.
-func (m *module) checkModelArgument(name string) error {
-	if name == "" || m.local == nil {
+func (m *module) checkModelArgument(ctx context.Context, p *plan) error {
+	if !p.modelIsCallers || m.local == nil {
 		return nil
 	}
+	name, started := p.settings.Model, time.Now()
+	err := p.inTime(ctx, func(ctx context.Context) error {
+		_, err := await(ctx, func() (any, error) { return nil, m.local.Load(name) })
+		return err
+	})
+	p.waited = time.Since(started)
 	// Any other failure is left to scoring, and so to onFailure.
-	if err := m.local.Load(name); errors.Is(err, reranker.ErrUnknownModel) {
+	if errors.Is(err, reranker.ErrUnknownModel) {
 		return err
 	}
 	return nil
@@ -141,7 +153,7 @@ func (p *plan) override(args arguments) error {
 		return fmt.Errorf(`nothing says where %s keeps its questions; give rerank a "property", or set "questionProperties"`, p.class.Class)
 	}
 	if args.Model != "" {
-		s.Model, s.Experiment = args.Model, nil
+		s.Model, s.Experiment, p.modelIsCallers = args.Model, nil, true
 	}
 	if args.TopN != nil {
 		s.TopN = *args.TopN

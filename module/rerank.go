@@ -58,7 +58,7 @@ func (m *module) rerank(ctx context.Context, hits []search.Result, params any, _
 	case err == nil:
 		m.record(r, ranked, outcomeScored)
 		m.shadow(r)
-	case p.settings.OnFailure == schema.KeepSearchOrder && ctx.Err() == nil && !isCallersFault(err):
+	case p.settings.OnFailure == schema.KeepSearchOrder && ctx.Err() == nil && !r.isCallersFault(err):
 		m.log.WithField("action", "rerank").WithError(err).Warn("keeping the search's order")
 		ranked = r.searchOrder()
 		m.record(r, ranked, outcomeFallback)
@@ -83,26 +83,22 @@ func moveProfile(firstHit search.Result, results []search.Result) {
 	}
 }
 
-func isCallersFault(err error) bool {
-	return errors.Is(err, reranker.ErrInvalid) || errors.Is(err, reranker.ErrUnknownModel)
+// isCallersFault leaves out a model that the settings name and the scorers have lost, which no caller can mend.
+func (r *run) isCallersFault(err error) bool {
+	return errors.Is(err, reranker.ErrInvalid) || errors.Is(err, reranker.ErrUnknownModel) && r.modelIsCallers
 }
 
 func (m *module) rank(ctx context.Context, r *run) (ranked []reranker.Ranked, err error) {
-	if r.settings.TimeoutMs > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(r.settings.TimeoutMs)*time.Millisecond)
-		defer cancel()
-	}
-	if r.nearObject != "" {
-		r.text, err = m.questionOfNearObject(ctx, r.plan)
-	}
-	r.assignment = assign(ctx, r.settings, r.text)
-	if err == nil {
-		ranked, err = m.score(ctx, r)
-	}
-	if err != nil && r.settings.TimeoutMs > 0 && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		err = fmt.Errorf(`scoring did not end in time (the collection's "timeoutMs" is %d): %w`, r.settings.TimeoutMs, err)
-	}
+	err = r.inTime(ctx, func(ctx context.Context) (err error) {
+		if r.nearObject != "" {
+			r.text, err = m.questionOfNearObject(ctx, r.plan)
+		}
+		r.assignment = assign(ctx, r.settings, r.text)
+		if err == nil {
+			ranked, err = m.score(ctx, r)
+		}
+		return err
+	})
 	return ranked, err
 }
 
@@ -116,7 +112,8 @@ func (m *module) score(ctx context.Context, r *run) ([]reranker.Ranked, error) {
 		return nil, err
 	}
 	m.metrics.readSeconds.Observe(time.Since(r.started).Seconds())
-	ranking, err := reranker.Rank(ctx, m.scorer, r.rankQuery(), r.documents)
+	query, documents := r.rankQuery(), r.documents
+	ranking, err := await(ctx, func() (reranker.Ranking, error) { return reranker.Rank(ctx, m.scorer, query, documents) })
 	r.model = cmp.Or(ranking.StandIn, r.model)
 	return ranking.Results, err
 }

@@ -40,7 +40,7 @@ func (m *module) warmScorers(ctx context.Context, r *run) ([]reranker.WarmReport
 	if m.warmer == nil {
 		return nil, errors.New("its scorer cannot be warmed")
 	}
-	leave, err := m.queue.Enter()
+	leave, err := m.queue.EnterToWarm()
 	if err != nil {
 		return nil, err
 	}

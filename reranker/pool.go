@@ -1,8 +1,6 @@
 package reranker
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,11 +11,11 @@ import (
 )
 
 const (
-	// defaultDeadline keeps a hung replica from holding a query that has no deadline of its own.
-	defaultDeadline = 2 * time.Minute
-	// restAfterFailure is how long a replica that failed is asked only as a last resort.
-	restAfterFailure = 3 * time.Second
-	idleConnections  = 64
+	// backoff is how long a replica that failed is asked only as a last resort.
+	backoff = 3 * time.Second
+	// missesBeforeBackoff in a row tell a hung or overloaded replica from one that met a large request or a short deadline.
+	missesBeforeBackoff = 3
+	idleConnections     = 64
 )
 
 // pool chooses among replicas.
@@ -33,6 +31,7 @@ type pool struct {
 type replica struct {
 	url       *url.URL
 	running   int
+	misses    int // requests in a row for which it was too busy, or slower than another
 	restUntil time.Time
 }
 
@@ -73,68 +72,27 @@ func (p *pool) take(except *replica) *replica {
 	return best
 }
 
-func (p *pool) release(r *replica, failed bool) {
+// conduct is what an attempt says of its replica.
+type conduct int
+
+const (
+	answered  conduct = iota
+	blameless         // the attempt was ended for a reason of the caller's
+	missed
+	failed
+)
+
+func (p *pool) release(r *replica, c conduct) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	r.running--
-	if failed {
-		r.restUntil = time.Now().Add(restAfterFailure)
+	switch c {
+	case answered:
+		r.misses = 0
+	case missed:
+		r.misses++
 	}
-}
-
-// errOvertaken ends the attempt that is still running when the other has answered.
-var errOvertaken = errors.New("another replica answered first")
-
-// call asks one replica, and a second if the first fails or is slow. The first good reply counts.
-func call[Reply any](ctx context.Context, p *pool, method, path string, body any) (reply Reply, err error) {
-	var content []byte
-	if body != nil {
-		if content, err = json.Marshal(body); err != nil {
-			return reply, err
-		}
+	if c == failed || c == missed && r.misses >= missesBeforeBackoff {
+		r.restUntil = time.Now().Add(backoff)
 	}
-	if _, limited := ctx.Deadline(); !limited {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, defaultDeadline)
-		defer cancel()
-	}
-	deadline, _ := ctx.Deadline()
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(errOvertaken)
-
-	type outcome struct {
-		reply Reply
-		err   error
-	}
-	outcomes := make(chan outcome, 2)
-	attempt := func(r *replica, first bool) {
-		var o outcome
-		o.err = p.send(ctx, r, method, path, content, &o.reply)
-		// A replica is not to blame for a bad request, nor for a caller who gave up.
-		cause := context.Cause(ctx)
-		excused := errors.Is(o.err, ErrInvalid) || errors.Is(o.err, ErrUnknownModel) ||
-			errors.Is(cause, context.Canceled) || !first && errors.Is(cause, errOvertaken)
-		p.release(r, o.err != nil && !excused)
-		outcomes <- o
-	}
-	first := p.take(nil)
-	go attempt(first, true)
-	running, mayRetry := 1, len(p.replicas) > 1
-	slow := time.After(time.Until(deadline) / 2)
-	for running > 0 {
-		select {
-		case <-slow:
-		case o := <-outcomes:
-			if o.err == nil || errors.Is(o.err, ErrInvalid) {
-				return o.reply, o.err
-			}
-			running--
-			err = errors.Join(err, o.err)
-		}
-		if mayRetry && ctx.Err() == nil {
-			go attempt(p.take(first), false)
-			running, mayRetry = running+1, false
-		}
-	}
-	return reply, err
 }

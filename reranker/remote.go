@@ -14,6 +14,9 @@ import (
 // All but the largest requests are one batch, so one replica scores them, whatever models the others have.
 const remoteBatchBytes = 8 << 20
 
+// candidatesPerDeadline get one defaultDeadline, and a larger request more.
+const candidatesPerDeadline = 256
+
 // remote scores on a pool of match2 serve replicas.
 type remote struct{ pool *pool }
 
@@ -70,6 +73,8 @@ func (r remote) scoreBatch(ctx context.Context, request Request, batch []Candida
 	body := wire.Request[[]Candidate]{
 		Model: request.Model, Query: request.Query, Documents: batch, Background: request.Background, Tenant: request.Tenant,
 	}
+	ctx, cancel := withDefaultDeadline(ctx, 1+len(batch)/candidatesPerDeadline)
+	defer cancel()
 	reply, err := call[wire.Reply[Stats]](ctx, r.pool, http.MethodPost, wire.Path, body)
 	if err != nil {
 		return Result{}, err

@@ -10,30 +10,47 @@ import (
 	"match2/reranker"
 )
 
+// queriesPerWarming sizes warming's own queue. A full one only makes match2 warm ask again.
+const queriesPerWarming = 8
+
 // Queue bounds the requests that are waiting or being scored.
 type Queue struct {
-	places  chan struct{}
-	refused prometheus.Counter
+	queries, warming chan struct{}
+	refused          prometheus.Counter
 }
 
-// NewQueue returns a queue with the given number of places.
+// NewQueue returns a queue with the given number of places for queries.
 func NewQueue(size int, registerer prometheus.Registerer) *Queue {
 	metrics := promauto.With(registerer)
-	q := &Queue{make(chan struct{}, size), metrics.NewCounter(prometheus.CounterOpts{
-		Name: "match2_queue_refused_total", Help: "Requests refused because the queue was full.",
-	})}
+	q := &Queue{
+		queries: make(chan struct{}, size),
+		warming: make(chan struct{}, (size+queriesPerWarming-1)/queriesPerWarming),
+		refused: metrics.NewCounter(prometheus.CounterOpts{
+			Name: "match2_queue_refused_total", Help: "Requests refused because the queue was full.",
+		}),
+	}
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "match2_queue_length", Help: "Requests waiting or being scored."},
-		func() float64 { return float64(len(q.places)) })
+		func() float64 { return float64(len(q.queries)) })
 	return q
 }
 
 // Enter takes a place, which leave gives back. It never waits.
 func (q *Queue) Enter() (leave func(), err error) {
 	select {
-	case q.places <- struct{}{}:
-		return func() { <-q.places }, nil
+	case q.queries <- struct{}{}:
+		return func() { <-q.queries }, nil
 	default:
 		q.refused.Inc()
-		return nil, fmt.Errorf("%w (%d, as MATCH2_QUEUE_SIZE allows); try again shortly", reranker.ErrBusy, cap(q.places))
+		return nil, fmt.Errorf("%w (%d, as MATCH2_QUEUE_SIZE allows); try again shortly", reranker.ErrBusy, cap(q.queries))
+	}
+}
+
+// EnterToWarm is Enter for warming, which takes no query's place.
+func (q *Queue) EnterToWarm() (leave func(), err error) {
+	select {
+	case q.warming <- struct{}{}:
+		return func() { <-q.warming }, nil
+	default:
+		return nil, fmt.Errorf("%w (%d are warming); try again shortly", reranker.ErrBusy, cap(q.warming))
 	}
 }
