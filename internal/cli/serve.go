@@ -29,8 +29,8 @@ func newServeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Score and embed over HTTP",
-		Long: `Serve every model over HTTP: POST /v2/rerank in Cohere's shape, and the routes that Weaviate's
-reranker-transformers and text2vec-transformers call. Missing weights are fetched first.
+		Long: `Serve every model over HTTP: the rerank APIs of Cohere, Jina, vLLM, Infinity and TEI, and the routes that
+Weaviate's reranker-transformers and text2vec-transformers call. Missing weights are fetched first.
 Encoded texts are kept on disk, in MATCH2_STORE. On SIGTERM it finishes the requests it has begun.
 
 ` + config.Help(),

@@ -1,87 +1,98 @@
 package serving
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"time"
+	"strings"
 
 	"match2/internal/serving/wire"
 	"match2/reranker"
 )
 
-const (
-	maxBodyBytes = 64 << 20
-	// bodyTimeout keeps a stalled client from holding a place in the queue.
-	bodyTimeout = time.Minute
-	// statusClientLeft is nginx's code for a caller who hung up. It shows only in the metrics.
-	statusClientLeft = 499
-)
+// statusClientLeft is nginx's code for a caller who hung up. It shows only in the metrics.
+const statusClientLeft = 499
 
-// endpoint makes a route of a function. A request takes its place in the queue before its body is read,
-// so that a full queue refuses at once and bounds memory.
-func endpoint[Request any](s *service, answer func(context.Context, Request) (any, error)) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		leave, err := s.queue.Enter()
+// endpoint makes a route of a function. A request has a place in the queue only between its body's arrival and its
+// reply's departure, so a slow client keeps nobody waiting. The budget bounds what such clients hold.
+func endpoint[Request any](s *service, enter func() (func(), error), answer func(context.Context, Request) (any, error)) http.Handler {
+	work := func(ctx context.Context, body []byte) ([]byte, error) {
+		leave, err := enter()
 		if err != nil {
-			s.fail(w, r, err)
-			return
+			return nil, err
 		}
 		defer leave()
 		var request Request
-		var reply any
-		if err = readJSON(w, r, &request); err == nil {
-			reply, err = answer(r.Context(), request)
+		if err := decode(body, &request); err != nil {
+			return nil, err
 		}
+		reply, err := answer(ctx, request)
 		if err != nil {
-			s.fail(w, r, err)
-			return
+			return nil, err
 		}
-		writeJSON(w, http.StatusOK, reply)
+		return encode(reply)
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		memory := claim{budget: &s.budget}
+		defer memory.set(0)
+		body, err := readBody(w, r, &memory)
+		if err == nil {
+			body, err = work(r.Context(), body)
+		}
+		memory.set(len(body))
+		s.reply(w, r, body, err)
 	})
 }
 
-func readJSON(w http.ResponseWriter, r *http.Request, target any) error {
-	if r.ContentLength > maxBodyBytes {
-		return &http.MaxBytesError{Limit: maxBodyBytes}
-	}
-	// Only a test's recorder lacks deadlines.
-	controller := http.NewResponseController(w)
-	_ = controller.SetReadDeadline(time.Now().Add(bodyTimeout))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	_ = controller.SetReadDeadline(time.Time{})
-	if err == nil {
-		err = json.Unmarshal(body, target)
-	}
-	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		if wrongType.Field == "" {
-			return invalid("the body must be a JSON object")
-		}
-		return invalid("%q cannot be a JSON %s", wrongType.Field, wrongType.Value)
-	}
-	if err != nil {
+func decode(body []byte, target any) error {
+	err := json.Unmarshal(body, target)
+	wrongType, isWrongType := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case err == nil || errors.Is(err, reranker.ErrInvalid):
+		return err
+	case !isWrongType:
 		return invalid("the body is not readable JSON: %w", err)
+	case wrongType.Field == "":
+		return invalid("the body must be a JSON object")
+	default:
+		// The path also names the Go structs that are embedded.
+		key := wrongType.Field[strings.LastIndex(wrongType.Field, ".")+1:]
+		return invalid("%q cannot be a JSON %.40s", key, wrongType.Value)
 	}
-	return nil
+}
+
+func encode(reply any) ([]byte, error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	// Or a reply that repeats a request's text could be six times its size.
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(reply)
+	return body.Bytes(), err
 }
 
 func invalid(format string, values ...any) error {
 	return fmt.Errorf("%w: %w", reranker.ErrInvalid, fmt.Errorf(format, values...))
 }
 
-func (s *service) fail(w http.ResponseWriter, r *http.Request, err error) {
-	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+func (s *service) reply(w http.ResponseWriter, r *http.Request, body []byte, err error) {
 	switch {
-	case tooLarge:
-		refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %d MiB; send fewer or shorter documents", maxBodyBytes>>20))
+	case err == nil:
+		writeBody(w, http.StatusOK, body)
+	case errors.Is(err, errTooLarge):
+		refuseUnread(w, http.StatusRequestEntityTooLarge, err.Error())
+	case errors.Is(err, errTooSlow):
+		refuseUnread(w, http.StatusRequestTimeout, err.Error())
 	case errors.Is(err, reranker.ErrInvalid):
 		refuse(w, http.StatusBadRequest, err.Error())
 	case errors.Is(err, reranker.ErrUnknownModel):
 		refuse(w, http.StatusNotFound, err.Error())
 	case errors.Is(err, reranker.ErrBusy):
+		if errors.Is(err, errNoRoom) {
+			s.queue.refused.Inc()
+		}
 		w.Header().Set("Retry-After", "1")
 		refuse(w, http.StatusTooManyRequests, err.Error())
 	case r.Context().Err() != nil:
@@ -93,11 +104,12 @@ func (s *service) fail(w http.ResponseWriter, r *http.Request, err error) {
 }
 
 func refuse(w http.ResponseWriter, status int, cause string) {
-	writeJSON(w, status, wire.Refusal{Message: cause, Error: cause})
+	body, _ := encode(wire.Refusal{Message: cause, Error: cause}) // strings always encode
+	writeBody(w, status, body)
 }
 
-func writeJSON(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // fails only when the caller has left
+// refuseUnread ends the connection, so that net/http answers without waiting for the rest of the body.
+func refuseUnread(w http.ResponseWriter, status int, cause string) {
+	w.Header().Set("Connection", "close")
+	refuse(w, status, cause)
 }

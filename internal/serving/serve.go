@@ -13,7 +13,10 @@ const drainTimeout = 25 * time.Second
 
 // Serve answers requests until ctx ends, and then finishes those it has begun.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	// These hold for every request, with or without the key. A route that reads a body moves them on as bytes pass.
+	server := &http.Server{
+		Handler: handler, ReadTimeout: clientPatience, WriteTimeout: 2 * clientPatience, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

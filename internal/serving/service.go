@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"match2/internal/config"
+	"match2/internal/serving/wire"
 	"match2/reranker"
 )
 
@@ -34,33 +35,42 @@ type service struct {
 	engine Engine
 	scorer reranker.Scorer
 	queue  *Queue
+	budget budget
 }
 
 // NewHandler returns the service's routes.
 func NewHandler(engine Engine, config ServiceConfig) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	s := &service{config, engine, Measured(engine, registry), NewQueue(config.QueueSize, registry)}
+	s := &service{ServiceConfig: config, engine: engine, scorer: Measured(engine, registry), queue: NewQueue(config.QueueSize, registry)}
 	requests := promauto.With(registry).NewCounterVec(
 		prometheus.CounterOpts{Name: "match2_requests_total", Help: "Requests by route and status."}, []string{"route", "code"})
 
 	mux := http.NewServeMux()
-	for route, handler := range map[string]http.Handler{
-		"POST /v2/rerank": endpoint(s, s.cohereRerank),
-		"POST /rerank":    endpoint(s, s.transformersRerank),
-		"POST /vectors":   endpoint(s, s.vectors),
-		"POST /warm":      endpoint(s, s.warm),
-		"GET /meta":       http.HandlerFunc(s.meta),
-		"GET /metrics":    promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
-	} {
+	for route, handler := range s.routes(registry) {
 		counter := requests.MustCurryWith(prometheus.Labels{"route": strings.Fields(route)[1]})
 		mux.Handle(route, promhttp.InstrumentHandlerCounter(counter, s.authenticated(handler)))
 	}
-	// The service listens only once its models are loaded, so whenever it answers it is ready.
-	for _, route := range []string{"GET /.well-known/ready", "GET /.well-known/live"} {
+	for _, route := range healthRoutes {
 		mux.HandleFunc(route, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
 	}
 	return mux
+}
+
+// healthRoutes need no key. The service listens only once its models are loaded, so whenever it answers it is ready.
+var healthRoutes = []string{"GET /.well-known/ready", "GET /.well-known/live"}
+
+// routes are those behind the key. docs/openapi.yaml describes each.
+func (s *service) routes(metrics prometheus.Gatherer) map[string]http.Handler {
+	return map[string]http.Handler{
+		"POST " + wire.Path: endpoint(s, s.queue.Enter, s.rerankV2),
+		"POST /v1/rerank":   endpoint(s, s.queue.Enter, s.rerankV1),
+		"POST /rerank":      endpoint(s, s.queue.Enter, s.rerankShared),
+		"POST /vectors":     endpoint(s, s.queue.Enter, s.vectors),
+		"POST /warm":        endpoint(s, s.queue.EnterToWarm, s.warm),
+		"GET /meta":         http.HandlerFunc(s.meta),
+		"GET /metrics":      promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}),
+	}
 }
 
 func (s *service) authenticated(next http.Handler) http.Handler {
@@ -72,7 +82,7 @@ func (s *service) authenticated(next http.Handler) http.Handler {
 		}
 		if s.APIKey != "" && subtle.ConstantTimeCompare([]byte(key), []byte(s.APIKey)) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, "the API key is missing or wrong; send the service's MATCH2_API_KEY as a bearer token")
+			refuseUnread(w, http.StatusUnauthorized, "the API key is missing or wrong; send the service's MATCH2_API_KEY as a bearer token")
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -80,10 +90,10 @@ func (s *service) authenticated(next http.Handler) http.Handler {
 }
 
 func (s *service) meta(w http.ResponseWriter, r *http.Request) {
+	var body []byte
 	models, err := s.engine.Models(r.Context())
-	if err != nil {
-		s.fail(w, r, err)
-		return
+	if err == nil {
+		body, err = encode(map[string]any{"name": "match2", "version": config.Release, "models": models})
 	}
-	writeJSON(w, http.StatusOK, map[string]any{"name": "match2", "version": config.Release, "models": models})
+	s.reply(w, r, body, err)
 }

@@ -97,7 +97,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		request + `, "top_n": 0}`:             "top_n is 0",
 		`{"query": "q", "documents": ["a", {"question": "a", "anwser": "b"}]}`:  "document 1",
 		`{"query": "q", "documents": ["{\"match2\":2,\"question\":\"a\"}"]}`:    "upgrade match2",
-		`{"query": "q", "documents": [` + strings.Repeat(`"a",`, 5000) + `""]}`: "5001 candidates",
+		`{"query": "q", "documents": [` + strings.Repeat(`"a",`, 5000) + `""]}`: "more than the 5000 candidates",
 	} {
 		recorder := call(handler, "POST /v2/rerank", body)
 		assert.Equal(t, http.StatusBadRequest, recorder.Code, message)

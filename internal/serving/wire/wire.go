@@ -25,6 +25,7 @@ type Reply[Stats any] struct {
 	ID      string      `json:"id"`
 	Model   string      `json:"model"` // the one that scored, which may stand in for the one asked for
 	Results []Result    `json:"results"`
+	Usage   Usage       `json:"usage"`
 	Meta    Meta[Stats] `json:"meta"`
 }
 
@@ -33,7 +34,14 @@ type Result struct {
 	Index      int      `json:"index"`
 	Score      *float64 `json:"relevance_score"` // nil only in a faulty reply
 	AnswerUsed bool     `json:"answer_used"`
-	Cut        []string `json:"cut,omitempty"` // as reranker.Cut names them
+	Cut        []string `json:"cut,omitempty"`      // as reranker.Cut names them
+	Document   any      `json:"document,omitempty"` // if the request asked for it back
+}
+
+// Usage counts the tokens that were encoded. The clients of Jina, vLLM and Infinity demand it.
+type Usage struct {
+	PromptTokens int `json:"prompt_tokens"`
+	TotalTokens  int `json:"total_tokens"`
 }
 
 // Meta says what a ranking took.

@@ -1,0 +1,103 @@
+package serving
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"match2/reranker"
+)
+
+// A few bytes of JSON become many times that in a Go slice or map. So what a caller can repeat is counted as it is read.
+
+const (
+	// maxNames bounds a document's keys, a request's rank_fields, and the models to warm.
+	maxNames     = 256
+	maxNameBytes = 256
+)
+
+var errTooMany = invalid("there are more than the %d candidates that one request may have; each answer counts as one", reranker.MaxCandidates)
+
+// list is a JSON array of up to reranker.MaxCandidates items. It is nil if it was absent or null.
+type list[Item any] []Item
+
+func (l *list[Item]) UnmarshalJSON(data []byte) error {
+	if *l != nil {
+		return invalid("the body gives a list twice under one key")
+	}
+	if data[0] != '[' {
+		// Null, or else an error that names the type.
+		return json.Unmarshal(data, (*[]Item)(l))
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	_, err := decoder.Token()
+	for *l = (list[Item]{}); err == nil && decoder.More(); {
+		if len(*l) == reranker.MaxCandidates {
+			return errTooMany
+		}
+		var item Item
+		err = decoder.Decode(&item)
+		*l = append(*l, item)
+	}
+	return err
+}
+
+// object is a document's keys with their texts. The text of a null is empty.
+type object map[string]field
+
+type field struct {
+	text   string
+	isText bool // false for a number, a boolean, a list or an object
+}
+
+var errNoObject = errors.New(`it must be a string, or an object with a "question" or a "text"`)
+
+// readObject reads one JSON object that has no key twice, and nothing after it.
+func readObject(from io.Reader) (object, error) {
+	decoder := json.NewDecoder(from)
+	if start, _ := decoder.Token(); start != json.Delim('{') {
+		return nil, errNoObject
+	}
+	fields := object{}
+	for decoder.More() {
+		token, err := decoder.Token()
+		key, isKey := token.(string)
+		if err != nil || !isKey {
+			return nil, errNoObject
+		}
+		if _, repeated := fields[key]; repeated {
+			return nil, fmt.Errorf("it has the key %.40q twice", key)
+		}
+		if len(fields) == maxNames {
+			return nil, fmt.Errorf("it has more than %d keys", maxNames)
+		}
+		var text string
+		err = decoder.Decode(&text)
+		if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !wrongType {
+			return nil, errNoObject
+		}
+		fields[key] = field{text, err == nil}
+	}
+	if end, _ := decoder.Token(); end != json.Delim('}') {
+		return nil, errNoObject
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errNoObject
+	}
+	return fields, nil
+}
+
+// checkNames keeps short what is repeated in messages, or hashed with every text.
+func checkNames(key string, names ...string) error {
+	if len(names) > maxNames {
+		return invalid("%q has more than %d names", key, maxNames)
+	}
+	for _, name := range names {
+		if len(name) > maxNameBytes {
+			return invalid("a name in %q is longer than %d bytes", key, maxNameBytes)
+		}
+	}
+	return nil
+}

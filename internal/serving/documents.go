@@ -1,0 +1,122 @@
+package serving
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"match2/internal/document"
+	"match2/reranker"
+)
+
+const (
+	questionKey = "question"
+	answerKey   = "answer"
+	textKey     = "text"
+)
+
+// documentReader turns the documents that clients send into questions with answers.
+type documentReader struct {
+	rankFields []string // the keys of an object to score, if the request names them
+	// storedTexts says that the strings are values of a Weaviate property, which no client has made from an object.
+	storedTexts bool
+}
+
+func (r documentReader) readAll(values []json.RawMessage) ([]reranker.Document, error) {
+	if values == nil {
+		return nil, invalid(`"documents" is missing; give a list of strings or of {"question", "answer"}`)
+	}
+	documents, candidates := make([]reranker.Document, len(values)), 0
+	for i, value := range values {
+		var err error
+		if documents[i], err = r.read(value); errors.Is(err, errTooMany) {
+			return nil, err
+		} else if err != nil {
+			return nil, invalid("document %d: %w", i, err)
+		}
+		if candidates += max(1, len(documents[i].Answers)); candidates > reranker.MaxCandidates {
+			return nil, errTooMany
+		}
+	}
+	return documents, nil
+}
+
+func (r documentReader) read(value json.RawMessage) (reranker.Document, error) {
+	var text string
+	if isString(value) && json.Unmarshal(value, &text) == nil {
+		return r.readText(text)
+	}
+	fields, err := readObject(bytes.NewReader(value))
+	_, hasQuestion := fields[questionKey]
+	_, hasText := fields[textKey]
+	_, hasAnswer := fields[answerKey]
+	switch {
+	case err != nil:
+		return reranker.Document{}, err
+	case len(r.rankFields) > 0:
+		return fields.document(r.rankFields...)
+	case hasQuestion:
+		// A misspelt "answer" would otherwise cost accuracy in silence.
+		if others := fields.keysBesides(questionKey, answerKey); len(others) > 0 {
+			return reranker.Document{}, fmt.Errorf(`it has %.40q beside "question"; leave that out, or name the keys to score in "rank_fields"`, others[0])
+		}
+		return fields.document(questionKey, answerKey)
+	case hasText && !hasAnswer && fields[textKey].isText:
+		return r.readText(fields[textKey].text)
+	case hasText:
+		return fields.document(textKey, answerKey)
+	default:
+		return reranker.Document{}, errNoObject
+	}
+}
+
+func isString(value json.RawMessage) bool { return bytes.HasPrefix(value, []byte(`"`)) }
+
+func (r documentReader) readText(text string) (reranker.Document, error) {
+	if strings.HasPrefix(text, "{") {
+		// The list in a combined text is counted before Split builds it.
+		switch err := json.Unmarshal([]byte(text), &struct{ Answers list[string] }{}); {
+		case errors.Is(err, errTooMany):
+			return reranker.Document{}, err
+		case err == nil:
+			if split, err := document.Split(text); err != nil || split.Question != text {
+				return split, err
+			}
+		}
+	}
+	if !r.storedTexts {
+		if unpacked, wasObject := unpack(text); wasObject {
+			return unpacked, nil
+		}
+	}
+	return reranker.Document{Question: text}, nil
+}
+
+// document takes "answer" for the answer, and joins the other keys into the question. Keys that it lacks are passed over.
+func (o object) document(keys ...string) (d reranker.Document, err error) {
+	var question []string
+	for i, key := range keys {
+		switch value, present := o[key]; {
+		case !present || slices.Contains(keys[:i], key):
+		case !value.isText:
+			return d, fmt.Errorf("its %.40q must be a string", key)
+		case key == answerKey:
+			d.Answers = []string{value.text}
+		default:
+			question = append(question, value.text)
+		}
+	}
+	if question == nil {
+		return d, errors.New(`it has no question under any key of "rank_fields"`)
+	}
+	d.Question = strings.Join(slices.DeleteFunc(question, func(part string) bool { return part == "" }), "\n")
+	return d, nil
+}
+
+func (o object) keysBesides(known ...string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o)), func(key string) bool { return slices.Contains(known, key) })
+}

@@ -1,0 +1,85 @@
+package serving
+
+import (
+	"context"
+	"encoding/json"
+
+	"match2/internal/serving/wire"
+)
+
+// rerankShared answers POST /rerank, which several services have, each with a body and a reply of its own.
+func (s *service) rerankShared(ctx context.Context, request rerankRequest) (any, error) {
+	switch {
+	case request.Property != nil:
+		return s.rerankForWeaviate(ctx, request)
+	case request.Texts != nil && request.Documents == nil:
+		return s.rerankForTEI(ctx, request)
+	case request.RawScores != nil:
+		return s.rerankForInfinity(ctx, request)
+	case request.Model == "" && request.TopN == nil && request.ReturnDocuments == nil:
+		// A query with documents alone may come from a program that reads either reply.
+		reply, err := s.rerank(ctx, request.withV1Defaults())
+		return struct {
+			rerankReply
+			weaviateReply
+		}{reply, weaviateReplyOf(request, reply.Results)}, err
+	default:
+		return s.rerankV1(ctx, request)
+	}
+}
+
+// weaviateReply is for Weaviate's reranker-transformers, which matches scores by position.
+type weaviateReply struct {
+	Query  string          `json:"query"`
+	Scores []weaviateScore `json:"scores"`
+}
+
+type weaviateScore struct {
+	Document json.RawMessage `json:"document"`
+	Score    *float64        `json:"score"`
+}
+
+func (s *service) rerankForWeaviate(ctx context.Context, request rerankRequest) (any, error) {
+	request.TopN = nil
+	reply, err := s.rerank(ctx, request)
+	return weaviateReplyOf(request, reply.Results), err
+}
+
+func weaviateReplyOf(request rerankRequest, results []wire.Result) weaviateReply {
+	scores := make([]weaviateScore, len(results))
+	for _, result := range results {
+		scores[result.Index] = weaviateScore{request.Documents[result.Index], result.Score}
+	}
+	return weaviateReply{request.Query, scores}
+}
+
+type teiResult struct {
+	Index int             `json:"index"`
+	Score *float64        `json:"score"`
+	Text  json.RawMessage `json:"text,omitempty"`
+}
+
+// rerankForTEI answers as Text Embeddings Inference does. Texts are always cut at their end, whatever "truncate" says.
+func (s *service) rerankForTEI(ctx context.Context, request rerankRequest) (any, error) {
+	request.Documents = request.Texts
+	reply, err := s.rerank(ctx, request)
+	results := make([]teiResult, len(reply.Results))
+	for i, result := range reply.Results {
+		results[i] = teiResult{Index: result.Index, Score: result.Score}
+		if request.ReturnText {
+			results[i].Text = request.Texts[result.Index]
+		}
+	}
+	return results, err
+}
+
+// rerankForInfinity gives a document back as the bare string. Infinity's client always sends raw_scores.
+func (s *service) rerankForInfinity(ctx context.Context, request rerankRequest) (any, error) {
+	reply, err := s.rerank(ctx, request)
+	for i, result := range reply.Results {
+		if result.Document != nil {
+			reply.Results[i].Document = request.Documents[result.Index]
+		}
+	}
+	return reply, err
+}
