@@ -9,11 +9,17 @@ VENV := .venv/.installed
 # gotestsum lists what was skipped. -count=1 because Go's cache cannot see the programs that tests run.
 GO_TEST := $(GOTESTSUM) --format-hide-empty-pkg -- -race -count=1 -timeout 40m
 
+# make build WEAVIATE=v1.38.14 builds the module into that release. It is set here so that the environment does not count.
+WEAVIATE :=
+BUILD_WEAVIATE = go run ./tools/cmd/build-weaviate -release "$(WEAVIATE)"
+# Those that test-releases tries.
+RELEASES := v1.37.17 v1.38.14 v1.39.3
+
 PREFIX ?= $(HOME)/.local
 DIST ?= dist
 DIST_TOOL = go run ./tools/cmd/dist -o "$(DIST)" -prefix "$(PREFIX)" -destdir "$(DESTDIR)"
 
-.PHONY: build demo fetch fetch-cuda dist install uninstall check test test-cluster lint quality bench soak trainer train joint clean FORCE
+.PHONY: build demo fetch fetch-cuda dist install uninstall check test test-cluster test-releases fuzz lint quality bench soak trainer train joint clean FORCE
 .PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install
 # The checks must end before a build starts. Go uses every core by itself.
 .NOTPARALLEL:
@@ -29,11 +35,11 @@ bin/match2: FORCE | $(CHECK_TOOLS)
 bin/weaviate: FORCE | $(CHECK_TOOLS)
 	@scripts/require.sh modules github.com/weaviate/weaviate/cmd/weaviate-server
 	@test -e $@ || echo "Building Weaviate; the first time takes about ten minutes on two cores."
-	go run ./tools/cmd/build-weaviate -o $@
+	$(BUILD_WEAVIATE) -o $@
 
 # Without cgo: scores only through MATCH2_URL.
 bin/weaviate-remote: FORCE | check-go
-	CGO_ENABLED=0 go run ./tools/cmd/build-weaviate -work .build/weaviate-remote -o $@
+	CGO_ENABLED=0 $(BUILD_WEAVIATE) -work .build/weaviate-remote -o $@
 
 .build/weaviate-stock: FORCE | check-go
 	go build -ldflags=-w -o $@ github.com/weaviate/weaviate/cmd/weaviate-server
@@ -70,6 +76,18 @@ test: check-python fetch bin/weaviate .build/weaviate-stock $(VENV) $(GOTESTSUM)
 test-cluster: fetch bin/weaviate bin/weaviate-remote $(GOTESTSUM)
 	$(GO_TEST) ./integration/cluster
 
+# Slow, and so no part of CI: builds the module into each release, and runs the query tests on it.
+test-releases: $(addprefix test-release-,$(RELEASES))
+
+test-release-%: check-python fetch $(VENV)
+	go run ./tools/cmd/build-weaviate -release $* -work .build/releases/$* -o .build/releases/$*/weaviate
+	MATCH2_TEST_WEAVIATE=.build/releases/$*/weaviate go test -vet=off -count=1 -timeout 40m ./integration/rerank
+
+# FOR=5m says how long, here for each parser and in soak for all.
+fuzz: check-cgo
+	grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' internal | while IFS=' ' read -r file name; do \
+		go test -vet=off -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FOR),45s) $(ARGS) "./$${file%/*}" || exit; done
+
 lint: $(GOLANGCI_LINT) $(VENV)
 	$(GOLANGCI_LINT) run
 	.venv/bin/ruff check
@@ -84,7 +102,7 @@ bench: check-python fetch bin/weaviate $(VENV)
 	go run ./tools/cmd/bench $(ARGS)
 
 soak: fetch
-	go test -run '^$$' -bench Soak -benchtime 1x -timeout 30m -v ./integration/cluster
+	go test -run '^$$' -bench Soak -benchtime 1x -timeout 0 -v ./integration/cluster -soak-time $(or $(FOR),10m)
 
 trainer: $(VENV)
 

@@ -88,6 +88,7 @@ func fill(t *testing.T, node *rig.Node, shards, replicas int) {
 }
 
 func TestThreeNodesGiveOneNodesScoresThroughFaults(t *testing.T) {
+	t.Parallel()
 	single := rig.SharedNode(t)
 	fill(t, single, 1, 1)
 	expected := single.Get(t, search)

@@ -2,6 +2,7 @@ package cluster_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -26,63 +27,83 @@ import (
 )
 
 const (
-	soakTime    = 10 * time.Minute
 	soakClients = 32
-	sampleEvery = 20 * time.Second
-	// Longer than most requests take under this load, since a replaced model stays until its last one ends.
-	reloadEvery = 3 * sampleEvery
-	cacheBytes  = 1 << 30
-	allowance   = 500e6
+	soakSamples = 30
+	// A replaced model stays until its last request ends, so reloads lie some samples apart.
+	samplesPerReload = 3
+	samplesPerKill   = 8
+	cacheBytes       = 1 << 30
+	allowance        = 500e6
 )
 
-var soakQueries = []string{query, "git", strings.Repeat("why does my container exit at once ", 12)}
+var (
+	soakTime    = flag.Duration("soak-time", 10*time.Minute, "how long BenchmarkSoak runs")
+	soakQueries = []string{query, "git", strings.Repeat("why does my container exit at once ", 12)}
+	soakTenants = []string{"", "acme", "bolt"}
+)
 
 // soak knows the right score of every pair that it sends.
 type soak struct {
-	scorer                     reranker.Scorer
-	pool                       []reranker.Candidate
-	expected                   map[[2]string][]reranker.Score // by model and query
-	checked, cancelled, unseen atomic.Int64
+	scorer   reranker.Scorer
+	pool     []reranker.Candidate
+	expected map[[2]string][]reranker.Score // by model and query
+
+	checked, cancelled, newTenants, probed, dropped atomic.Int64
 }
 
-// BenchmarkSoak loads match2 serve with mixed requests, cancellations and reloads, and checks every score.
+// BenchmarkSoak loads two replicas with mixed requests and tenants, cancellations and slow clients, and checks every
+// score. The steady replica's model is reloaded and its memory watched. The other is killed and started again.
 func BenchmarkSoak(b *testing.B) {
 	home := rig.EmptyHome(b)
 	bundle := filepath.Join(home, "models", "match2")
 	require.NoError(b, os.CopyFS(bundle, os.DirFS(testenv.Path(b, "models/match2"))))
-	service := rig.StartService(b, "MATCH2_HOME="+home, fmt.Sprint("MATCH2_CACHE_SIZE=", cacheBytes))
-	s := newSoak(b, service.URL())
+	steady := rig.StartService(b, "MATCH2_HOME="+home, fmt.Sprint("MATCH2_CACHE_SIZE=", cacheBytes))
+	mortal := rig.StartService(b, "MATCH2_CACHE_SIZE=128MiB")
+	s := newSoak(b, steady.URL(), mortal.URL())
 
 	var level float64 // the most memory between reloads; loading a model briefly takes more
 	for b.Loop() {
-		ctx, stop := context.WithTimeout(b.Context(), soakTime)
+		ctx, stop := context.WithTimeout(b.Context(), *soakTime)
 		clients, ctx := errgroup.WithContext(ctx)
 		for i := range soakClients {
 			clients.Go(func() error { return s.client(ctx, rand.New(rand.NewPCG(1, uint64(i)))) })
 		}
+		clients.Go(func() error { return s.probeTenants(ctx, steady.URL()) })
+		for _, opening := range slowOpenings {
+			clients.Go(func() error { return s.slowClient(ctx, steady.URL(), opening) })
+		}
 		var resident []int
+		kills := 0
 		for ctx.Err() == nil {
-			time.Sleep(sampleEvery)
-			resident = append(resident, int(memory(b, service.PID(), "VmRSS")/1e6))
-			if time.Duration(len(resident))*sampleEvery%reloadEvery == 0 {
+			time.Sleep(*soakTime / soakSamples)
+			resident = append(resident, int(memory(b, steady.PID(), "VmRSS")/1e6))
+			if len(resident)%samplesPerReload == 0 {
 				changeManifest(b, bundle)
+			}
+			if len(resident)%samplesPerKill == 0 {
+				mortal.Kill()
+				kills++
+				require.NoError(b, mortal.Start(b.Context()))
 			}
 		}
 		err := clients.Wait()
 		stop()
 		require.NoError(b, err)
-		b.Logf("resident MB every %s: %v; checked %d scores, cancelled %d requests", sampleEvery, resident, s.checked.Load(), s.cancelled.Load())
+		b.Logf("resident MB every %s: %v", *soakTime/soakSamples, resident)
+		b.Logf("checked %d scores, cancelled %d requests, probed %d new tenants, dropped %d slow clients, killed a replica %d times",
+			s.checked.Load(), s.cancelled.Load(), s.probed.Load(), s.dropped.Load(), kills)
 		level = float64(slices.Max(resident)) * 1e6
 	}
-	peak := memory(b, service.PID(), "VmHWM")
+	peak := memory(b, steady.PID(), "VmHWM")
 	b.ReportMetric((peak-cacheBytes)/1e6, "peak-MB-over-cache")
 	b.ReportMetric((level-cacheBytes)/1e6, "level-MB-over-cache")
+	require.Positive(b, min(s.checked.Load(), s.probed.Load(), s.dropped.Load()), "the soak was too short to check everything")
 	require.Less(b, level, cacheBytes+allowance)
-	require.Zero(b, service.Stop())
+	require.Zero(b, steady.Stop())
 }
 
-func newSoak(b *testing.B, url string) *soak {
-	scorer, err := reranker.NewRemote([]string{url}, "")
+func newSoak(b *testing.B, urls ...string) *soak {
+	scorer, err := reranker.NewRemote(urls, "")
 	require.NoError(b, err)
 	s := &soak{scorer: scorer, expected: map[[2]string][]reranker.Score{}}
 	for question, err := range archive.ReadDump(b.Context(), sample.FS, archive.Options{}) {
@@ -101,7 +122,7 @@ func newSoak(b *testing.B, url string) *soak {
 
 func (s *soak) client(ctx context.Context, random *rand.Rand) error {
 	for ctx.Err() == nil {
-		request := reranker.Request{Model: "match2", Query: soakQueries[random.IntN(len(soakQueries))]}
+		request := reranker.Request{Model: "match2", Query: soakQueries[random.IntN(len(soakQueries))], Tenant: s.tenant(random)}
 		size := []int{1, 10, 50, 50, 200}[random.IntN(5)]
 		if random.IntN(20) == 0 {
 			request.Model, size = "cross-encoder", 10
@@ -109,7 +130,7 @@ func (s *soak) client(ctx context.Context, random *rand.Rand) error {
 		picks := make([]int, size)
 		for i := range picks {
 			picks[i] = random.IntN(len(s.pool))
-			request.Candidates = append(request.Candidates, s.variant(s.pool[picks[i]], random))
+			request.Candidates = append(request.Candidates, s.pool[picks[i]])
 		}
 		patience := time.Hour
 		if random.IntN(5) == 0 {
@@ -134,12 +155,32 @@ func (s *soak) client(ctx context.Context, random *rand.Rand) error {
 	return nil
 }
 
-// variant sometimes adds white space that no text had before: a miss in the cache, with the same right score.
-func (s *soak) variant(candidate reranker.Candidate, random *rand.Rand) reranker.Candidate {
+// tenant is sometimes a new one, all of whose texts miss the cache.
+func (s *soak) tenant(random *rand.Rand) string {
 	if random.IntN(3) == 0 {
-		candidate.Answer += strings.NewReplacer("0", " ", "1", "\t").Replace(strconv.FormatInt(s.unseen.Add(1), 2))
+		return s.newTenant()
 	}
-	return candidate
+	return soakTenants[random.IntN(len(soakTenants))]
+}
+
+func (s *soak) newTenant() string { return fmt.Sprint("new", s.newTenants.Add(1)) }
+
+// probeTenants has new tenants send a candidate that the others hold, and which must still be encoded for each.
+func (s *soak) probeTenants(ctx context.Context, url string) error {
+	scorer, err := reranker.NewRemote([]string{url}, "")
+	for ; err == nil; time.Sleep(time.Second) {
+		var result reranker.Result
+		if result, err = scorer.Score(ctx, reranker.Request{Query: query, Candidates: s.pool[1:2], Tenant: s.newTenant()}); err == nil {
+			if result.Stats.CachedTexts > 0 {
+				return fmt.Errorf("a new tenant found %d texts cached", result.Stats.CachedTexts)
+			}
+			s.probed.Add(1)
+		}
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
 }
 
 // changeManifest makes the bundle a new model that gives the same scores.

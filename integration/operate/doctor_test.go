@@ -68,7 +68,7 @@ func TestDoctorsAdviceEnablesTheModule(t *testing.T) {
 	definition := a.definition(t)
 	found := a.doctor(t, a.name)
 	require.Equal(t, definition, a.definition(t))
-	found.has(t, doctor.OK, "version", "Weaviate is v1.39.0, and bin/weaviate is built on v1.39.0")
+	found.has(t, doctor.OK, "version", "Weaviate is v1.39.0, and make build WEAVIATE=v1.39.0 builds the module into it")
 	found.has(t, doctor.OK, "nodes", "1 of 1 healthy")
 	found.has(t, doctor.OK, "modules", "reranker-match2 is enabled")
 	require.Contains(t, found.has(t, doctor.Note, "rerankers", "would lose rerank if a second").Text, "Advised, AdvisedAnswer")
@@ -142,10 +142,11 @@ func TestDoctorOnOtherVersionsAndNodes(t *testing.T) {
 	running := func(version string) findings {
 		return a.answering(t, "/v1/meta", http.StatusOK, fmt.Sprintf(`{"version": %q}`, version)).doctor(t, a.name)
 	}
-	running("1.99.0").has(t, doctor.Warning, "version", "downgrade")
-	running("dev").has(t, doctor.Note, "version", "compare")
+	running("1.99.0").has(t, doctor.Warning, "version", "does not build into Weaviate v1.99.0")
+	running("1.37.4").has(t, doctor.OK, "version", "make build WEAVIATE=v1.37.4")
+	running("dev").has(t, doctor.Note, "version", "find out which release")
 	old := running("1.30.2")
-	old.has(t, doctor.Warning, "version", "upgrade Weaviate")
+	old.has(t, doctor.Warning, "version", "only into releases of v1.37, v1.38, v1.39")
 	old.has(t, doctor.Warning, "nodes", "node1 runs 1.39.0")
 	old.has(t, doctor.Note, "modules", "reranker-match2 is not enabled")
 

@@ -2,6 +2,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -16,11 +17,13 @@ import (
 
 // The programs that make builds.
 const (
-	Match2Binary   = "bin/match2"
-	WeaviateBinary = "bin/weaviate"
-	RemoteBinary   = "bin/weaviate-remote" // ours, without cgo
-	StockBinary    = ".build/weaviate-stock"
+	Match2Binary = "bin/match2"
+	RemoteBinary = "bin/weaviate-remote" // ours, without cgo
+	StockBinary  = ".build/weaviate-stock"
 )
+
+// WeaviateBinary is our build. make test-releases names others.
+var WeaviateBinary = cmp.Or(os.Getenv("MATCH2_TEST_WEAVIATE"), "bin/weaviate")
 
 // Node is a running Weaviate with a client for it.
 type Node struct {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -62,7 +61,7 @@ func (f *doctorFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if options.ReplicaKey, options.BuiltOn = env.APIKey, weaviateVersion(); len(options.Replicas) == 0 {
+	if options.ReplicaKey = env.APIKey; len(options.Replicas) == 0 {
 		options.Replicas = env.URLs
 	}
 	if command.Flags().Changed("collection") {
@@ -100,16 +99,4 @@ func (f *doctorFlags) report(out io.Writer, findings []doctor.Finding) error {
 		return fmt.Errorf("found %s", countOf(problems, "problem"))
 	}
 	return nil
-}
-
-// weaviateVersion returns that in go.mod, which bin/weaviate is built on too.
-func weaviateVersion() string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range build.Deps {
-			if module.Path == "github.com/weaviate/weaviate" {
-				return module.Version
-			}
-		}
-	}
-	return "an unknown version"
 }

@@ -15,6 +15,8 @@ type Weaviate struct {
 	Name   string   // node1 if empty
 	Env    []string // overrides the settings of a single local node
 	Ports  Ports
+	// OwnWriteTimeout keeps Weaviate's default, which a large import on a slow machine would exceed.
+	OwnWriteTimeout bool
 
 	*Process
 }
@@ -54,7 +56,10 @@ func (w *Weaviate) Start(ctx context.Context) (err error) {
 		// The default is meant for networks, and has a lone node wait five times as long to elect itself.
 		"RAFT_TIMEOUTS_MULTIPLIER=1",
 	}, w.Env...)
-	args := []string{"--host", "127.0.0.1", "--port", port(w.Ports.HTTP), "--scheme", "http", "--write-timeout", "10m"}
+	args := []string{"--host", "127.0.0.1", "--port", port(w.Ports.HTTP), "--scheme", "http"}
+	if !w.OwnWriteTimeout {
+		args = append(args, "--write-timeout", "10m")
+	}
 	if w.Process, err = launch(w.Binary, args, env, filepath.Join(w.Folder, name+".log")); err != nil {
 		return err
 	}

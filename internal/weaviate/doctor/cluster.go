@@ -9,25 +9,24 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 	"golang.org/x/mod/semver"
 
+	"match2/internal/config"
 	"match2/internal/weaviate/collection"
 	"match2/schema"
 )
 
 const transformersModule = "reranker-transformers"
 
+// checkVersion names the build for this cluster, which need not change its release to get the module.
 func (e *examination) checkVersion() {
 	running := "v" + strings.TrimPrefix(e.server.Version, "v")
-	text := fmt.Sprintf("Weaviate is %s, and bin/weaviate is built on %s", running, e.BuiltOn)
-	switch {
-	case !semver.IsValid(running) || !semver.IsValid(e.BuiltOn):
-		e.add(Note, "version", "", text, "compare the two before you replace the program")
-	case semver.Compare(running, e.BuiltOn) > 0:
-		e.add(Warning, "version", "", text, "changing to it would be a downgrade; keep this Weaviate, and use match2 serve with match2 combine")
-	case semver.MajorMinor(running) != semver.MajorMinor(e.BuiltOn):
-		e.add(Warning, "version", "", text, "upgrade Weaviate to "+semver.MajorMinor(e.BuiltOn)+
-			" before changing to it, or keep this Weaviate and use match2 serve with match2 combine")
+	switch release, err := config.WeaviateRelease(running); {
+	case err == nil:
+		e.add(OK, "version", "", fmt.Sprintf("Weaviate is %s, and make build WEAVIATE=%[1]s builds the module into it", release), "")
+	case !semver.IsValid(running):
+		e.add(Note, "version", "", fmt.Sprintf("Weaviate gives its version as %q", e.server.Version),
+			"find out which release it is, and give that to make build WEAVIATE=RELEASE")
 	default:
-		e.add(OK, "version", "", text, "")
+		e.add(Warning, "version", "", err.Error(), "keep this Weaviate, and use match2 serve with match2 combine; or first upgrade an older one to such a release")
 	}
 }
 

@@ -39,7 +39,6 @@ type Options struct {
 	Collection string // empty for all
 	Sample     int    // questions to read in each collection; 0 for all
 	Leaving    bool   // check only the way back to stock Weaviate
-	BuiltOn    string // the version of Weaviate that bin/weaviate is made from, such as v1.39.0
 
 	// Replicas are match2 serve's addresses, and Nodes further members of the cluster.
 	Replicas   []string
