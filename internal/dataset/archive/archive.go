@@ -30,12 +30,26 @@ type Question struct {
 	Answer string `json:"answer"`
 	// Duplicates are the ids of the questions that this one repeats. They may be outside the archive.
 	Duplicates []string `json:"duplicates,omitempty"`
+	// Properties are the values of Options.Keep, nil for an empty cell.
+	Properties map[string]any `json:"properties,omitempty"`
+
+	// Lacks tells a part that the archive says nothing of from one that it says is empty.
+	Lacks Parts `json:"-"`
+	// FormerID is the id that the first release gave this question, where that was another.
+	FormerID string `json:"-"`
 }
+
+// Parts selects parts of a question.
+type Parts struct{ Body, Answer, Duplicates bool }
+
+// maxTextBytes is where a title, a body or an answer is cut. Scoring reads far less.
+const maxTextBytes = 256 << 10
 
 // Options adjust reading. The zero value detects everything, and stops at the first bad row.
 type Options struct {
 	IDPrefix string // Keeps apart the ids of archives that share a collection.
 	Encoding string
+	Keep     []*Kept // Columns, or attributes of a dump's questions.
 
 	// For tables only.
 	Columns   Columns
@@ -147,6 +161,15 @@ func (r *reading) emit(question Question) error {
 	question.ID = r.options.IDPrefix + question.ID
 	for i, id := range question.Duplicates {
 		question.Duplicates[i] = r.options.IDPrefix + id
+	}
+	if question.FormerID != "" {
+		question.FormerID = r.options.IDPrefix + question.FormerID
+	}
+	for _, text := range []*string{&question.Title, &question.Body, &question.Answer} {
+		if len(*text) > maxTextBytes {
+			r.note(fmt.Sprintf("question %s: a text of %d KB is cut to the first %d", question.ID, len(*text)>>10, maxTextBytes>>10))
+			*text = strings.ToValidUTF8((*text)[:maxTextBytes], "")
+		}
 	}
 	r.count++
 	if !r.yield(question, nil) {

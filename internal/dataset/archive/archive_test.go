@@ -23,6 +23,7 @@ func collect(questions iter.Seq2[Question, error]) ([]Question, error) {
 		if err != nil {
 			return all, err
 		}
+		question.Lacks, question.FormerID = Parts{}, "" // They have tests of their own.
 		all = append(all, question)
 	}
 	return all, nil

@@ -20,18 +20,24 @@ const (
 	duplicateLink = "3"
 )
 
+// plantedQuestion is a made-up post, with its answer, that Stack Exchange has put into every site's dump since 2025.
+const plantedQuestion = 1000000001
+
 // dumpIndex joins questions to answers, which may lie anywhere in the file. The texts wait on disk.
 type dumpIndex struct {
 	texts     *spill
 	questions []indexedQuestion
 	answers   []indexedAnswer
 	links     map[int64][]int64
+	hasLinks  bool
+	kept      []*Kept
+	keptSeen  []bool
 }
 
 type indexedQuestion struct {
 	id, acceptedAnswer int64
 	line               int
-	text               span // The title, a NUL, the body.
+	text               span // The title, the body and the kept attributes, with NULs between.
 }
 
 type indexedAnswer struct {
@@ -46,7 +52,7 @@ func (r *reading) dump(posts io.Reader, linksFolder fs.FS) error {
 		return err
 	}
 	defer texts.discard()
-	index := &dumpIndex{texts: texts, links: map[int64][]int64{}}
+	index := &dumpIndex{texts: texts, links: map[int64][]int64{}, kept: r.options.Keep, keptSeen: make([]bool, len(r.options.Keep))}
 	if err := r.xmlRows(posts, postsName, index.addPost); err != nil {
 		return err
 	}
@@ -60,15 +66,17 @@ func (r *reading) dump(posts io.Reader, linksFolder fs.FS) error {
 	slices.SortFunc(index.answers, func(a, b indexedAnswer) int {
 		return cmp.Or(cmp.Compare(a.question, b.question), cmp.Compare(b.score, a.score), cmp.Compare(a.id, b.id))
 	})
+	if err := r.settleDumpKept(index); err != nil {
+		return err
+	}
 	if r.options.OnTotal != nil {
 		r.options.OnTotal(len(index.questions))
 	}
 	for i, entry := range index.questions {
-		var question Question
 		if i > 0 && index.questions[i-1].id == entry.id {
 			err = badRow(postsName, entry.line, fmt.Errorf("the Id %d was already used; remove one of the rows", entry.id))
-		} else if question, err = index.question(entry); err == nil {
-			err = r.emit(question)
+		} else {
+			err = r.dumpQuestion(index, entry)
 		}
 		if err = r.skip(err); err != nil {
 			return err
@@ -89,6 +97,7 @@ func (r *reading) links(folder fs.FS, index *dumpIndex) error {
 		return err
 	}
 	defer closeInput(links)
+	index.hasLinks = true
 	return r.xmlRows(links, linksName, index.addLink)
 }
 
@@ -96,8 +105,13 @@ func (d *dumpIndex) addPost(row *xmlRow) {
 	switch row.required("PostTypeId") {
 	case questionPost:
 		entry := indexedQuestion{id: row.number("Id"), acceptedAnswer: row.optionalNumber("AcceptedAnswerId"), line: row.line}
-		if title := row.required("Title"); row.err == nil {
-			entry.text = d.texts.add(title + "\x00" + row.text("Body"))
+		if title := row.required("Title"); row.err == nil && entry.id != plantedQuestion {
+			texts := []string{title, row.text("Body")}
+			for i, kept := range d.kept {
+				texts = append(texts, row.textNamedLike(kept.Column))
+				d.keptSeen[i] = d.keptSeen[i] || texts[len(texts)-1] != ""
+			}
+			entry.text = d.texts.add(strings.Join(texts, "\x00"))
 			d.questions = append(d.questions, entry)
 		}
 	case answerPost:
@@ -119,26 +133,48 @@ func (d *dumpIndex) addLink(row *xmlRow) {
 	}
 }
 
-func (d *dumpIndex) question(entry indexedQuestion) (Question, error) {
-	text, err := d.texts.get(entry.text)
-	if err != nil {
-		return Question{}, err
+func (r *reading) settleDumpKept(index *dumpIndex) error {
+	if missing := slices.Index(index.keptSeen, false); missing >= 0 {
+		return fmt.Errorf("--keep names %q, which no question has; a dump has such as Tags, Score and CreationDate", index.kept[missing].Column)
 	}
-	answer, err := d.texts.get(d.bestAnswer(entry))
+	var err error
+	r.settleKept(func(kept int) (cells [][]string) {
+		for _, entry := range index.questions[:min(len(index.questions), sampleRows)] {
+			var text string
+			if text, err = index.texts.get(entry.text); err != nil {
+				break
+			}
+			cells = append(cells, strings.Split(text, "\x00")[2+kept:][:1])
+		}
+		return cells
+	})
+	return err
+}
+
+func (r *reading) dumpQuestion(index *dumpIndex, entry indexedQuestion) error {
+	text, err := index.texts.get(entry.text)
 	if err != nil {
-		return Question{}, err
+		return err
 	}
-	title, body, _ := strings.Cut(text, "\x00")
+	answer, err := index.texts.get(index.bestAnswer(entry))
+	if err != nil {
+		return err
+	}
+	texts := strings.Split(text, "\x00")
 	question := Question{
 		ID:     strconv.FormatInt(entry.id, 10),
-		Title:  tidy(title), // Titles are plain text.
-		Body:   tidy(document.HTMLToText(body)),
+		Title:  tidy(texts[0]), // Titles are plain text.
+		Body:   tidy(document.HTMLToText(texts[1])),
 		Answer: tidy(document.HTMLToText(answer)),
+		Lacks:  Parts{Duplicates: !index.hasLinks},
 	}
-	for _, id := range d.links[entry.id] {
+	for _, id := range index.links[entry.id] {
 		question.Duplicates = append(question.Duplicates, strconv.FormatInt(id, 10))
 	}
-	return question, nil
+	if err := r.keep(&question, entry.line, func(kept int) []string { return texts[2+kept:][:1] }); err != nil {
+		return err
+	}
+	return r.emit(question)
 }
 
 // bestAnswer is the accepted one, else the highest scored, else an empty span.

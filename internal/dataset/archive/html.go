@@ -2,7 +2,6 @@ package archive
 
 import (
 	"html"
-	"iter"
 	"regexp"
 	"strings"
 
@@ -33,56 +32,33 @@ var (
 // plain answer about HTML.
 type htmlCleaner struct {
 	mode          HTMLMode
-	texts, marked [answerColumn + 1]int
+	texts, marked [firstKeptColumn]int
 	keptMarkup    int
 }
 
-// afterSampling yields the same rows, but only once the first of them have been looked at.
-func (c *htmlCleaner) afterSampling(rows iter.Seq2[table.Row, error]) iter.Seq2[table.Row, error] {
-	type result struct {
-		row table.Row
-		err error
+func newHTMLCleaner(mode HTMLMode, sample []table.Row) htmlCleaner {
+	c := htmlCleaner{mode: mode}
+	for _, row := range sample[:min(len(sample), htmlSampleRows)] {
+		for _, column := range []int{questionColumn, subjectColumn, bodyColumn, openingColumn, answerColumn, repliesColumn, postText} {
+			c.observe(row.Text(column), column)
+		}
+		for _, item := range row.Items {
+			c.observe(item.Text(postText), postsColumn)
+		}
 	}
-	return func(yield func(table.Row, error) bool) {
-		next, stop := iter.Pull2(rows)
-		defer stop()
-		var sample []result
-		for len(sample) < htmlSampleRows {
-			row, err, more := next()
-			if !more {
-				break
-			}
-			if sample = append(sample, result{row, err}); err == nil {
-				c.observe(row)
-			}
-		}
-		for _, early := range sample {
-			if !yield(early.row, early.err) {
-				return
-			}
-		}
-		for row, err, more := next(); more; row, err, more = next() {
-			if !yield(row, err) {
-				return
-			}
-		}
+	return c
+}
+
+func (c *htmlCleaner) observe(text string, column int) {
+	if text != "" {
+		c.texts[column]++
+	}
+	if document.HasMarkup(text) {
+		c.marked[column]++
 	}
 }
 
-func (c *htmlCleaner) observe(row table.Row) {
-	for column := questionColumn; column <= answerColumn; column++ {
-		text := row.Text(column)
-		if text != "" {
-			c.texts[column]++
-		}
-		if document.HasMarkup(text) {
-			c.marked[column]++
-		}
-	}
-}
-
-func (c *htmlCleaner) text(row table.Row, column int) string {
-	text := row.Text(column)
+func (c *htmlCleaner) text(text string, column int) string {
 	inHTMLColumn := c.marked[column] > 0 && 2*c.marked[column] >= c.texts[column]
 	switch marked := document.HasMarkup(text); {
 	case c.mode == HTMLNever:

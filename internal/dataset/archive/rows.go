@@ -1,91 +1,104 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"match2/internal/dataset/table"
 )
 
-// Columns are the user's names for a table's columns. An empty one is found by its usual names.
-type Columns struct{ ID, Question, Body, Answer, Duplicates string }
+type rowSequence = iter.Seq2[table.Row, error]
 
-const (
-	idColumn = iota
-	questionColumn
-	bodyColumn
-	answerColumn
-	duplicatesColumn
-)
-
-func (c Columns) wanted() []table.Column {
-	return []table.Column{
-		idColumn: {Chosen: c.ID, Flag: "--id-column", Names: strings.Fields(
-			"id question_id qid source_id post_id ticket_id topic_id thread_id faq_id issue_key uuid id.$oid " +
-				"ticket_number case_number case_id question_number number")},
-		questionColumn: {Chosen: c.Question, Flag: "--question-column", Required: true, Names: strings.Fields(
-			"question question_title questions title subject question_text summary headline query prompt q " +
-				"ticket_subject ticket_title case_subject case_title topic_title short_description fields.summary text")},
-		bodyColumn: {Chosen: c.Body, Flag: "--body-column", Names: strings.Fields(
-			"body question_body description details question_text question_content content text message " +
-				"ticket_description fields.description")},
-		answerColumn: {Chosen: c.Answer, Flag: "--answer-column", Names: strings.Fields(
-			"answer best_answer accepted_answer answer_body answer_text best_answer.body accepted_answer.body " +
-				"accepted_answer.text solution response reply resolution answers answers.body answers.text answer_1 a " +
-				"close_notes resolution_notes"),
-			// Jira's is a status, such as "Done" or "Duplicate".
-			NotBeside: map[string][]string{"resolution": {"issue_key", "issue_type"}}},
-		duplicatesColumn: {Chosen: c.Duplicates, Flag: "--duplicates-column", Names: strings.Fields(
-			"duplicates duplicate_of duplicate_ids duplicate_id")},
-	}
+// tableReading turns a table's rows into questions.
+type tableReading struct {
+	*reading
+	*plan
+	cleaner        htmlCleaner
+	ids, formerIDs *idReader
+	answered       bool
+	// Counts for the notes at the end.
+	notQuestions, untitled int
 }
 
 func (r *reading) table(content io.Reader, path string) error {
 	options := table.Options{
-		Columns: r.options.Columns.wanted(), Encoding: r.options.Encoding,
+		Columns: r.options.Columns.wanted(r.options.Keep), Encoding: r.options.Encoding,
 		Delimiter: r.options.Delimiter, Sheet: r.options.Sheet,
 	}
-	if r.options.OnTotal != nil && path != "" {
-		if err := r.countRows(path, options); err != nil {
+	var heading *table.Heading
+	noting := options
+	noting.OnNote, noting.OnHeading = r.note, func(found *table.Heading) { heading = found }
+	sample, rows, stop := withSample(table.Read(content, noting))
+	defer stop()
+	if heading == nil {
+		for _, err := range rows {
 			return err
 		}
+		return nil
 	}
-	options.OnNote = r.note
 
-	cleaner, ids, answered := htmlCleaner{mode: r.options.HTML}, newIDReader(r.note), false
-	for row, err := range cleaner.afterSampling(table.Read(content, options)) {
-		if err == nil && isTotal(row) {
-			r.note(fmt.Sprintf("line %d is a row of totals, not a question", row.Line))
-			continue
-		}
-		var question Question
-		if err == nil {
-			question, err = questionOf(row, &cleaner, ids)
-		}
-		if err == nil {
-			answered = answered || question.Answer != ""
-			err = r.emit(question)
-		}
-		if err = r.skip(err); err != nil {
-			return err
-		}
+	t := &tableReading{reading: r, ids: newIDReader(r.note), formerIDs: newIDReader(func(string) {})}
+	var err error
+	if t.plan, err = newPlan(heading, r.options.Columns, sample); err != nil {
+		return err
 	}
-	if cleaner.keptMarkup > 0 {
-		r.note(fmt.Sprintf("texts kept with their HTML tags or entities, as they seem to be plain text or Markdown: %d; "+
-			"--html always converts them", cleaner.keptMarkup))
+	t.cleaner = newHTMLCleaner(r.options.HTML, sample)
+	r.settleKept(func(kept int) (cells [][]string) {
+		for _, row := range sample {
+			cells = append(cells, row.Cells(firstKeptColumn+kept))
+		}
+		return cells
+	})
+	if t.mayBePosts {
+		err = t.readPosts(rows)
+	} else {
+		err = t.readCounted(rows, path, options)
 	}
-	if r.count > 0 && !answered {
-		r.note("no question has an answer; if the file has answers, name their column with --answer-column")
+	if err == nil {
+		t.sumUp()
 	}
-	return nil
+	return err
 }
 
-func (r *reading) countRows(path string, options table.Options) error {
+// withSample returns the first good rows, and a sequence of all the rows and errors, those too.
+func withSample(rows rowSequence) (sample []table.Row, all rowSequence, stop func()) {
+	next, stop := iter.Pull2(rows)
+	var early []table.Row
+	var failures []error
+	for len(early) < sampleRows {
+		row, err, more := next()
+		if !more {
+			break
+		}
+		if early, failures = append(early, row), append(failures, err); err == nil {
+			sample = append(sample, row)
+		}
+	}
+	return sample, func(yield func(table.Row, error) bool) {
+		for i, row := range early {
+			if !yield(row, failures[i]) {
+				return
+			}
+		}
+		for row, err, more := next(); more && yield(row, err); {
+			row, err, more = next()
+		}
+	}, stop
+}
+
+// readCounted first tells the total, if that is wanted and the file can be read twice.
+func (t *tableReading) readCounted(rows rowSequence, path string, options table.Options) error {
+	if t.options.OnTotal == nil || path == "" {
+		return t.readQuestions(rows)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -93,40 +106,178 @@ func (r *reading) countRows(path string, options table.Options) error {
 	defer closeInput(file)
 	total := 0
 	for _, err := range table.Read(file, options) {
-		if r.ctx.Err() != nil {
-			return r.ctx.Err()
+		if t.ctx.Err() != nil {
+			return t.ctx.Err()
 		}
-		if err == nil { // The second pass reports the errors.
+		if err == nil { // The other pass reports the errors.
 			total++
 		}
 	}
-	r.options.OnTotal(total)
+	t.options.OnTotal(total)
+	return t.readQuestions(rows)
+}
+
+// readQuestions reads rows that are each a question.
+func (t *tableReading) readQuestions(rows rowSequence) error {
+	t.describe(t.uses())
+	if t.id != idColumn {
+		t.note(fmt.Sprintf("%q repeats, so the ids are from %s; --id-column can name several columns, with commas between",
+			t.Name(idColumn), t.formerSource()))
+	}
+	for row, err := range rows {
+		switch {
+		case err != nil:
+		case isTotal(row):
+			t.note(fmt.Sprintf("line %d is a row of totals, not a question", row.Line))
+		case isPullRequest(row) || t.isUntitled() && isEvent(row):
+			t.notQuestions++
+		default:
+			err = t.finish(t.questionOf(row), row, t.idOf(row))
+		}
+		if err = t.skip(err); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-func questionOf(row table.Row, cleaner *htmlCleaner, ids *idReader) (Question, error) {
-	question := Question{
-		ID:         ids.one(UnlessPlaceholder(row.Text(idColumn))),
-		Title:      cleaner.text(row, questionColumn),
-		Body:       UnlessPlaceholder(withoutBanner(cleaner.text(row, bodyColumn))),
-		Answer:     UnlessPlaceholder(cleaner.text(row, answerColumn)),
-		Duplicates: ids.list(row.List(duplicatesColumn), row.Line),
+func (t *tableReading) describe(uses []table.Use) {
+	for i, kept := range t.options.Keep {
+		uses = append(uses, table.Use{As: kept.Property, Column: firstKeptColumn + i})
 	}
+	for _, note := range append([]string{t.Describe(uses)}, t.guesses...) {
+		t.note(note)
+	}
+}
+
+func (t *tableReading) questionOf(row table.Row) Question {
+	question := Question{Title: t.titleOf(row), Body: t.bodyOf(row)}
+	question.Lacks.Body = !t.Has(bodyColumn) && (!t.Has(openingColumn) || isOff(t.chosen.Body))
+	if t.articles {
+		question.Body, question.Answer = "", question.Body
+		return question
+	}
+	if t.hasAnswers() && !(t.isResolution() && isStatus(row.Text(answerColumn))) {
+		question.Answer = UnlessPlaceholder(t.cleaner.text(row.Text(answerColumn), answerColumn))
+	}
+	list := row.Text(postsColumn)
+	question.Lacks.Answer = !t.hasAnswers() && (isOff(t.chosen.Answer) || !t.listed && list == "" && t.replyCells == noColumn)
+
+	discussion := thread{body: question.Body, askers: row.List(askerColumn), accepted: ParseID(row.Text(acceptedColumn))}
+	if len(discussion.askers) == 0 {
+		discussion.askers = row.List(postAuthor)
+	}
+	textColumn, isAnswerColumn := postsColumn, strings.HasPrefix(t.Name(answerColumn), list+".")
+	switch {
+	case row.Items != nil:
+		for _, item := range row.Items {
+			discussion.posts = append(discussion.posts, postOf(item, postText))
+		}
+		discussion.posts = inOrder(discussion.posts, func(p post) post { return p })
+		discussion.opens = openingNames[letters(list)]
+	case t.replyCells != noColumn:
+		discussion.posts = postsInCells(row, t.replyCells)
+		textColumn, isAnswerColumn = t.replyCells, t.Among(answerColumn, t.replyCells)
+	default:
+		return question
+	}
+	body, answer := discussion.settle(func(text string) string { return t.cleaner.text(text, textColumn) })
+	if !isOff(t.chosen.Body) {
+		question.Body = body
+	}
+	// A column of answers marks the answer, unless it is just the posts again. What the user chose is final.
+	if isAnswerColumn || question.Answer == "" && t.chosen.Answer == "" {
+		// One who answers their own question in a list of answers has answered it.
+		if answer != "" || !strings.HasPrefix(letters(list), "answers") {
+			question.Answer = answer
+		}
+	}
+	return question
+}
+
+func (t *tableReading) titleOf(row table.Row) string {
+	return cmp.Or(t.cleaner.text(row.Text(questionColumn), questionColumn), t.cleaner.text(row.Text(subjectColumn), subjectColumn))
+}
+
+func (t *tableReading) bodyOf(row table.Row) string {
+	column := bodyColumn
+	if row.Text(bodyColumn) == "" && t.chosen.Body == "" {
+		column = openingColumn
+	}
+	return UnlessPlaceholder(withoutBanner(t.cleaner.text(row.Text(column), column)))
+}
+
+// finish completes and emits a question. Its id, if empty, is derived from the row.
+func (t *tableReading) finish(question Question, row table.Row, id []string) error {
+	if isNoSubject(question.Title) && question.Body != "" {
+		question.Title, question.Body = titleFrom(question.Body)
+		question.Lacks.Body = false
+		t.untitled++
+	}
+	question.Lacks.Body = question.Lacks.Body && question.Body == ""
+	question.Lacks.Duplicates = !t.Has(duplicatesColumn)
 	var err error
 	switch {
 	case question.Title == "":
 		err = errors.New("it has no question; fill that in, or remove the row")
-	case len(row.List(idColumn)) > 1 || len(row.List(questionColumn)) > 1:
-		err = errors.New("its id or its question is a list; give each question a row of its own")
-	case question.ID == "":
-		question.ID = ids.derive(question)
+	case len(row.List(questionColumn)) > 1:
+		err = errors.New("its question is a list; give each question a row of its own")
 	default:
-		err = ids.claim(question.ID, row.Line)
+		err = t.identify(&question, row, id)
 	}
 	if err != nil {
-		return Question{}, &table.RowError{Line: row.Line, Err: err}
+		return &table.RowError{Line: row.Line, Err: err}
 	}
-	return question, nil
+	if err := t.keep(&question, row.Line, func(kept int) []string { return row.List(firstKeptColumn + kept) }); err != nil {
+		return err
+	}
+	t.answered = t.answered || question.Answer != ""
+	return t.emit(question)
+}
+
+func (t *tableReading) sumUp() {
+	for _, counted := range []struct {
+		count int
+		note  string
+	}{
+		{t.notQuestions, "passed over, as they are pull requests, events, or replies whose question is not in the file: %d"},
+		{t.untitled, "questions without a title or subject, whose text is taken for it: %d"},
+		{t.cleaner.keptMarkup, "texts kept with their HTML tags or entities, as they seem to be plain text or Markdown: %d; --html always converts them"},
+	} {
+		if counted.count > 0 {
+			t.note(fmt.Sprintf(counted.note, counted.count))
+		}
+	}
+	if t.count > 0 && !t.answered && !isOff(t.chosen.Answer) {
+		t.note("no question has an answer; if the file has answers, name their column with --answer-column, " +
+			"and if each row is one post of a thread, name the thread's with --thread-column")
+	}
+}
+
+var openingNames = wordSet(strings.NewReplacer(".", "", "_", "").Replace(openingLists))
+
+func isPullRequest(row table.Row) bool {
+	return slices.ContainsFunc(row.List(pullRequestColumn), func(value string) bool {
+		return isYes(value) || strings.Contains(value, "://")
+	})
+}
+
+func isNoSubject(title string) bool {
+	return len(title) < 40 && (letters(title) == "" || noSubjects[letters(withoutReplyPrefix(title))] || noSubjects[letters(title)])
+}
+
+// titleFrom takes a short text whole, and the start of a long one, which stays the body.
+func titleFrom(text string) (title, body string) {
+	const most = 300
+	chars := []rune(text)
+	if len(chars) <= most {
+		return text, ""
+	}
+	start := string(chars[:most])
+	if end := strings.LastIndexAny(start, " \n"); end > len(start)/2 {
+		start = start[:end]
+	}
+	return strings.TrimSpace(start), text
 }
 
 var plainBanner = regexp.MustCompile(
@@ -148,15 +299,5 @@ func isTotal(row table.Row) bool {
 			return false
 		}
 	}
-	return labelled
-}
-
-// UnlessPlaceholder drops what databases and spreadsheets write for "no value". Scored as an answer,
-// it would count against its question.
-func UnlessPlaceholder(text string) string {
-	switch text {
-	case "NULL", `\N`, "NaN", "N/A", "#N/A", "#REF!", "#VALUE!":
-		return ""
-	}
-	return text
+	return labelled && row.Items == nil
 }

@@ -49,5 +49,5 @@ func spillError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%w; set TMPDIR to a folder with room for a copy of Posts.xml", err)
+	return fmt.Errorf("%w; set TMPDIR to a folder with room for a copy of the archive, unpacked", err)
 }

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/xml"
@@ -32,8 +31,7 @@ func (r *reading) xmlRows(file io.Reader, name string, add func(*xmlRow)) error 
 	if err != nil {
 		return err
 	}
-	tags := bufio.NewScanner(text)
-	tags.Buffer(nil, maxTagBytes)
+	tags := textfile.NewScanner(text, maxTagBytes)
 	tags.Split(beforeEachTag)
 
 	root := strings.ToLower(strings.TrimSuffix(name, ".xml"))
@@ -111,6 +109,17 @@ func parseRow(tag []byte, line int) *xmlRow {
 func (x *xmlRow) text(name string) string {
 	for _, attribute := range x.attributes {
 		if attribute.Name.Local == name {
+			return strings.TrimSpace(attribute.Value)
+		}
+	}
+	return ""
+}
+
+// textNamedLike takes a name as a user types it.
+func (x *xmlRow) textNamedLike(name string) string {
+	name = letters(name)
+	for _, attribute := range x.attributes {
+		if strings.EqualFold(attribute.Name.Local, name) {
 			return strings.TrimSpace(attribute.Value)
 		}
 	}

@@ -62,6 +62,7 @@ type Set struct {
 	Queries  []Query
 	Labelled bool // If so, every query is.
 	Pairs    bool // The candidates came with their texts, in no meaningful order.
+	IDsAlone bool // The queries are archived questions, and have no texts until FillQueries.
 	Problems render.Tally
 }
 
@@ -74,6 +75,7 @@ type Options struct {
 	MaxQueries        int  // 0 keeps all.
 	AssumeNoDuplicate bool // A query without a label has no duplicate.
 	Bodies            bool // A question's text is its title and, on the next line, its body.
+	AllowIDsAlone     bool // The caller can give the queries their texts.
 	OnNote            func(note string)
 }
 
@@ -116,12 +118,12 @@ func Read(ctx context.Context, path string, options Options) (Set, error) {
 		return Set{}, err
 	}
 
-	// Dumps and qrels label a small part of their questions as a matter of course.
-	r.leaveOutUnlabelled(isDump(path) || r.options.Qrels != "")
+	// Dumps, qrels and trackers' lists of ids label a small part of their questions as a matter of course.
+	r.leaveOutUnlabelled(isDump(path) || r.options.Qrels != "" || r.IDsAlone)
 	if len(r.Queries) == 0 {
 		return Set{}, fmt.Errorf("%s holds no query to compare on%s", path, r.reasons())
 	}
-	if options.Bodies && !r.sawBody {
+	if options.Bodies && !r.sawBody && !r.IDsAlone {
 		r.note(path + " has no bodies, so its queries are read as they are; --body-column names their column")
 	}
 	r.sample()

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"match2/internal/dataset/archive"
 	"match2/tools/testenv"
 )
 
@@ -166,4 +167,22 @@ func TestAnUnreadableLabelDoesNotPassForNoDuplicate(t *testing.T) {
 		assert.Equal(t, grades{"q2": {"b": 1}}, gradesOf(set), path)
 		assert.Equal(t, map[string]int{"bad_row": 2}, set.Problems.Counts(), path)
 	}
+}
+
+func TestIDsAloneGetTheirTextsFromTheArchive(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "links.csv")
+	require.NoError(t, os.WriteFile(path, []byte("Issue id,Duplicate id\n4,1\n5,\"1, 4\"\n2,NULL\n9,1\n"), 0o600))
+	set, err := Read(t.Context(), path, Options{AllowIDsAlone: true})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"4", "5", "9"}, set.QueryIDs())
+
+	for question := range set.AddTo(func(yield func(archive.Question, error) bool) {
+		yield(archive.Question{ID: "5", Duplicates: []string{"4"}}, nil)
+	}) {
+		assert.Equal(t, []string{"4", "1"}, question.Duplicates)
+	}
+	require.NoError(t, set.FillQueries(map[string]string{"4": "Why?", "5": "How?"}))
+	assert.Equal(t, []Query{{ID: "4", Text: "Why?", Grades: map[string]int{"1": 1}}, {ID: "5", Text: "How?", Grades: map[string]int{"1": 1, "4": 1}}}, set.Queries)
+	assert.Equal(t, unknownQuery, set.Problems[len(set.Problems)-1].Reason)
+	assert.ErrorContains(t, set.FillQueries(nil), "none of the queries' ids")
 }

@@ -60,6 +60,7 @@ func (s *Set) KeepKnown(known map[string]bool) error {
 func (s *Set) FillCandidates(ctx context.Context, path string, options Options) error {
 	wanted := map[string]bool{}
 	for _, query := range s.Queries {
+		wanted[query.ID] = wanted[query.ID] || s.IDsAlone
 		for _, candidate := range query.Candidates {
 			wanted[candidate.ID] = true
 		}
@@ -77,6 +78,16 @@ func (s *Set) FillCandidates(ctx context.Context, path string, options Options) 
 	for _, entry := range r.Problems {
 		entry.Message += " in the archive"
 		s.Problems = append(s.Problems, entry)
+	}
+
+	if s.IDsAlone {
+		questions := map[string]string{}
+		for id, candidate := range texts {
+			questions[id] = candidate.Question
+		}
+		if err := s.FillQueries(questions); err != nil {
+			return err
+		}
 	}
 
 	var kept []Query

@@ -41,11 +41,12 @@ const (
 func (c Columns) wanted(bodies bool) []table.Column {
 	names := strings.Fields
 	columns := []table.Column{
-		idColumn: {Chosen: c.ID, Flag: "--id-column", Names: names("query_id qid qid1 id question_id source_id post_id ticket_id")},
+		idColumn: {Chosen: c.ID, Flag: "--id-column", Names: names("query_id qid qid1 id question_id source_id post_id ticket_id " +
+			"issue_key issue_id bug_id issue_number number")},
 		questionColumn: {Chosen: c.Question, Flag: "--question-column", Required: true,
 			Names: names("question query new_question question1 sentence1 text1 title subject query_text text")},
 		duplicatesColumn: {Chosen: c.Duplicates, Flag: "--duplicates-column",
-			Names: names("duplicates duplicate_of duplicate_ids duplicate_id")},
+			Names: names("duplicates duplicate_of duplicate_ids duplicate_id dupe_of original_id")},
 		othersColumn:    {Names: names("non_duplicates")},
 		shortlistColumn: {Names: names("candidates candidate_ids")},
 		candidateColumn: {Chosen: c.Candidate, Flag: "--candidate-column",
@@ -84,6 +85,13 @@ func (r *reading) table(ctx context.Context, path string) error {
 
 	options := table.Options{Columns: r.options.Columns.wanted(r.options.Bodies), Encoding: r.options.Encoding}
 	options.OnNote = func(note string) { r.note(path + ": " + note) }
+	options.OnHeading = func(heading *table.Heading) {
+		r.IDsAlone = !heading.Has(questionColumn)
+		options.OnNote(heading.String())
+	}
+	if r.options.AllowIDsAlone {
+		options.Columns[questionColumn].Unless = [][]int{{idColumn, duplicatesColumn}, {idColumn, candidateIDColumn, labelColumn}}
+	}
 	for row, err := range table.Read(source, options) {
 		row.Line -= addedLines
 		if rowError, ok := errors.AsType[*table.RowError](err); ok {
@@ -117,6 +125,10 @@ func (r *reading) question(row table.Row, title, body int) string {
 func (r *reading) row(row table.Row) error {
 	question := r.question(row, questionColumn, bodyColumn)
 	switch {
+	case r.IDsAlone && ParseID(row.Text(idColumn)) == "":
+		return errors.New("it has no id")
+	case r.IDsAlone:
+		question = ""
 	case question == "":
 		return errors.New("it has no question")
 	case row.Text(candidateColumn) != "":

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,64 +8,142 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// None, as Column.Chosen, turns a column off, unless the file has a column of that name.
+const None = "none"
+
 // Column is a column that the caller wants.
 type Column struct {
 	// Names it may have in a file, best first. Case, spaces and punctuation do not count, and a
 	// nested JSON key is named by its path, such as "answer.body". The first names it in messages.
 	Names []string
-	// NotBeside gives, for some of Names, the other names beside which it means something else.
-	NotBeside map[string][]string
-	// Chosen is the user's own name for it, if any. It replaces Names, and must be found.
+	// Preferred are tried before Names.
+	Preferred []Preference
+	// Chosen is the user's own name for it, if any. It replaces Names, must be found, and may repeat in a header.
 	Chosen string
+	// Spans lets Chosen name several columns, with commas between.
+	Spans bool
 	// Flag is the flag that sets Chosen, such as "--answer-column", for messages.
 	Flag     string
 	Required bool
+	// Unless lists sets of other columns, by index. A file that has all of one set may lack this Required column.
+	Unless [][]int
+	// Decisive marks a column that only a row has, and never a section that holds rows.
+	Decisive bool
+
+	// Extra gathers every column that has one of Names, even if it serves another purpose too. It
+	// does not help to find the header.
+	Extra bool
+	// Numbered makes an Extra column pass over the digits in a name, as in "Comment 2".
+	Numbered bool
+	// Items makes an Extra column stand for a JSON list of objects, and are the columns of those. See Row.Items.
+	Items []Column
+}
+
+// Preference is a name that has its meaning only in a file that also has one of Beside.
+type Preference struct {
+	Name   string
+	Beside []string
 }
 
 const absent = -1
 
-// layout gives, for each wanted column, its position among the names of a header, or absent.
-type layout []int
+// layout gives, for each wanted column, its positions among the names of a header.
+type layout [][]int
 
-// match gives each name to one column at most: first to those that the user chose, then in order.
+// match gives each name to one column at most, apart from Extra ones: first to those that the user chose, then in order.
 func match(columns []Column, header []string) layout {
-	keys := make([]string, len(header))
-	for i, name := range header {
-		keys[i] = nameKey(name)
-	}
-	found := slices.Repeat(layout{absent}, len(columns))
+	names := indexNames(header)
+	found, taken := make(layout, len(columns)), map[int]bool{}
 	for i, column := range columns {
-		if column.Chosen == "" {
+		if column.Chosen != "" {
+			found[i] = names.chosen(column)
+			for _, position := range found[i] {
+				taken[position] = taken[position] || !column.Extra
+			}
+		}
+	}
+	for i, column := range columns {
+		if column.Chosen != "" {
 			continue
 		}
-		if found[i] = slices.Index(header, column.Chosen); found[i] == absent {
-			found[i] = slices.Index(keys, nameKey(column.Chosen))
-		}
-	}
-	for i, column := range columns {
-		for _, name := range column.Names {
-			if column.Chosen != "" || found[i] != absent {
+		for _, key := range column.keys(func(key string) bool { return names.byKey[key] != nil }) {
+			positions := names.byKey[key]
+			if column.Numbered {
+				positions = names.byLetters[key]
+			}
+			if column.Extra {
+				found[i] = append(found[i], positions...)
+			} else if len(positions) > 0 && !taken[positions[0]] {
+				found[i], taken[positions[0]] = positions[:1], true
 				break
-			}
-			if slices.ContainsFunc(column.NotBeside[name], func(other string) bool { return slices.Contains(keys, nameKey(other)) }) {
-				continue
-			}
-			if position := indexOfKey(header, keys, nameKey(name)); !slices.Contains(found, position) {
-				found[i] = position
 			}
 		}
 	}
 	return found
 }
 
-// indexOfKey takes a database's own "_id" only where there is no "id".
-func indexOfKey(header, keys []string, key string) int {
-	for position := range keys {
-		if keys[position] == key && !isInternal(header[position]) {
-			return position
+// keys returns the keys of the column's usual names, best first, in a file that has the given ones.
+func (c Column) keys(has func(key string) bool) (keys []string) {
+	for _, preference := range c.Preferred {
+		if preference.holds(has) {
+			keys = append(keys, nameKey(preference.Name))
 		}
 	}
-	return slices.Index(keys, key)
+	for _, name := range c.Names {
+		if c.Items != nil {
+			name += listMark
+		}
+		keys = append(keys, nameKey(name))
+	}
+	return keys
+}
+
+func (p Preference) holds(has func(key string) bool) bool {
+	return has(nameKey(p.Name)) && slices.ContainsFunc(p.Beside, func(other string) bool { return has(nameKey(other)) })
+}
+
+// nameIndex finds the positions of a name in a header.
+type nameIndex struct {
+	header           []string
+	byKey, byLetters map[string][]int
+}
+
+// indexNames puts a database's own "_id" after "id".
+func indexNames(header []string) nameIndex {
+	index := nameIndex{header, map[string][]int{}, map[string][]int{}}
+	for _, internal := range []bool{false, true} {
+		for position, name := range header {
+			if isInternal(name) == internal {
+				key := nameKey(name)
+				letters := strings.Join(strings.FieldsFunc(key, unicode.IsDigit), "")
+				index.byKey[key], index.byLetters[letters] = append(index.byKey[key], position), append(index.byLetters[letters], position)
+			}
+		}
+	}
+	return index
+}
+
+func (n nameIndex) chosen(column Column) (positions []int) {
+	if column.Spans && strings.Contains(column.Chosen, ",") && !slices.Contains(n.header, column.Chosen) {
+		for part := range strings.SplitSeq(column.Chosen, ",") {
+			found := n.named(strings.TrimSpace(part))
+			if len(found) == 0 {
+				return n.named(column.Chosen)
+			}
+			positions = append(positions, found[0])
+		}
+		return positions
+	}
+	return n.named(column.Chosen)
+}
+
+// named prefers the columns that are spelt exactly so.
+func (n nameIndex) named(name string) []int {
+	alike := n.byKey[nameKey(name)]
+	if exact := slices.DeleteFunc(slices.Clone(alike), func(position int) bool { return n.header[position] != name }); len(exact) > 0 {
+		return exact
+	}
+	return slices.DeleteFunc(slices.Clone(alike), func(position int) bool { return isInternal(n.header[position]) != isInternal(n.header[alike[0]]) })
 }
 
 func isInternal(name string) bool { return strings.HasPrefix(strings.TrimSpace(name), "_") }
@@ -83,73 +160,10 @@ func nameKey(name string) string {
 		return name // Such as "#".
 	case strings.HasSuffix(name, "#"):
 		return key + "number" // "Question #" is not the question.
+	case strings.HasSuffix(name, listMark):
+		return key + listMark
 	}
 	return key
-}
-
-func (l layout) count() int {
-	count := 0
-	for _, position := range l {
-		if position != absent {
-			count++
-		}
-	}
-	return count
-}
-
-// check returns an error if a column is missing that must be there.
-func (l layout) check(columns []Column, header []string) error {
-	return l.checkWith(columns, header, "put a header above the rows that names it %q")
-}
-
-// checkWith takes the format's own way to give a column its usual name.
-func (l layout) checkWith(columns []Column, header []string, advice string) error {
-	for i, column := range columns {
-		switch {
-		case l[i] != absent:
-		case column.Chosen != "":
-			return fmt.Errorf("%s names %q, but the columns are %s", column.Flag, column.Chosen, quoteAll(header))
-		case column.Required:
-			fix := fmt.Sprintf(advice, column.Names[0])
-			if column.Flag != "" {
-				fix = "name it with " + column.Flag + ", or " + fix
-			}
-			return fmt.Errorf("no %s column among %s; %s", column.Names[0], quoteAll(header), fix)
-		}
-	}
-	return nil
-}
-
-// describe says which column was taken for what, so that a wrong choice shows at once.
-func (l layout) describe(columns []Column, header []string) string {
-	var parts, unused []string
-	for i, position := range l {
-		if position != absent {
-			parts = append(parts, fmt.Sprintf("%s from %q", columns[i].Names[0], strings.TrimSpace(header[position])))
-		}
-	}
-	for position, name := range header {
-		if !slices.Contains(l, position) && !isBlank(name) {
-			unused = append(unused, name)
-		}
-	}
-	description := "reading " + strings.Join(parts, ", ")
-	if len(unused) > 0 {
-		description += "; ignoring " + quoteAll(unused)
-	}
-	return description
-}
-
-func quoteAll(names []string) string {
-	const most = 20
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, fmt.Sprintf("%.40q", strings.TrimSpace(name)))
-	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

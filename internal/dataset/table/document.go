@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"maps"
 	"slices"
 )
@@ -15,10 +14,10 @@ var errStopped = errors.New("the consumer stopped")
 
 // documentObjects streams the rows of a JSON document: a list of objects, an object that wraps such
 // a list, or objects one after another.
-func documentObjects(text io.Reader, firstLine int, columns []Column) iter.Seq2[object, error] {
+func documentObjects(text io.Reader, firstLine int, shape *shape) objectSequence {
 	return func(yield func(object, error) bool) {
 		lines := &lineCounter{source: text, line: firstLine}
-		doc := document{json.NewDecoder(lines), lines, columns, yield}
+		doc := document{json.NewDecoder(lines), lines, shape, yield}
 		err := doc.read()
 		if _, syntax := errors.AsType[*json.SyntaxError](err); syntax || lines.ended && isEOF(err) {
 			err = fmt.Errorf("line %d: the JSON is malformed or cut short from here on (%w); mend it, or export it again",
@@ -35,7 +34,7 @@ func isEOF(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.
 type document struct {
 	decoder *json.Decoder
 	lines   *lineCounter
-	columns []Column
+	shape   *shape
 	yield   func(object, error) bool
 }
 
@@ -111,7 +110,7 @@ func (d document) readTopObject() error {
 		return err
 	}
 	// A last object that is no row is a wrapper: the user must be shown its items' keys, to choose from.
-	if items := longestList(members); len(items) > 0 && !d.isRow(raw) && d.peek() == 0 {
+	if items := longestList(members); len(items) > 0 && !d.holdsRows(raw) && d.peek() == 0 {
 		for _, item := range items {
 			if err := d.emit(line, item); err != nil {
 				return err
@@ -129,7 +128,7 @@ func longestList(members map[string]any) (longest []json.RawMessage) {
 		if envelope, ok := members[key].(map[string]any); ok {
 			items = longestList(envelope)
 		}
-		if len(items) > len(longest) && items[0][0] == '{' && !slices.Contains(detailLists, nameKey(key)) {
+		if len(items) > len(longest) && items[0][0] == '{' && !isDetail(nameKey(key)) {
 			longest = items
 		}
 	}
@@ -152,7 +151,7 @@ func (d document) readMembers(depth int) (members map[string]any, wraps bool, er
 		key, wereRows := fmt.Sprint(token), false
 		switch next := d.peek(); {
 		case next == '[':
-			members[key], wereRows, err = d.readMemberList(key)
+			members[key], wereRows, err = d.readMemberList(nameKey(key), members)
 		case next == '{' && depth < maxEnvelopes && slices.Contains(envelopes, nameKey(key)):
 			if _, err = d.decoder.Token(); err == nil {
 				members[key], wereRows, err = d.readMembers(depth + 1)
@@ -171,21 +170,28 @@ func (d document) readMembers(depth int) (members map[string]any, wraps bool, er
 	return members, wraps, err
 }
 
-// detailLists belong to one row, even if their items have a "text" or a "title".
-var detailLists = []string{"attachments", "comments", "links", "related", "replies", "tags"}
-
 // readMemberList emits a list's items if one of the first is a row, and otherwise returns them.
-func (d document) readMemberList(key string) (items []json.RawMessage, wereRows bool, err error) {
+func (d document) readMemberList(key string, before map[string]any) (items []json.RawMessage, wereRows bool, err error) {
 	if _, err := d.decoder.Token(); err != nil {
 		return nil, false, err
 	}
 	// "answers" lists a row's values, but "questions" lists the rows.
-	column := slices.Index(match(d.columns, []string{key}), 0)
-	mayBeRows := (column == absent || d.columns[column].Required) && !slices.Contains(detailLists, nameKey(key))
+	column := d.shape.profile(newObject(0, map[string]any{key: nil}))
+	mayBeRows := (column.columns == 0 || column.isRow) && !isDetail(key)
+	// "messages" may be the rows, or the posts of one. They are posts under an id and a title, or if they are few and have no titles.
+	mayBePosts := d.shape.namesItems(key)
+	if mayBePosts && d.shape.profile(newObject(0, before)).columns > 1 {
+		mayBeRows = false
+	}
 	var lines []int
+	sawRow := false
 	err = d.readList(func(line int, raw []byte) error {
 		items, lines = append(items, raw), append(lines, line)
-		wereRows = wereRows || mayBeRows && len(items) <= keySearchRows && d.isRow(raw)
+		if !wereRows && mayBeRows && len(items) <= keySearchRows {
+			item := d.shape.profile(parseObject(0, raw))
+			sawRow = sawRow || item.isRow
+			wereRows = sawRow && (!mayBePosts || item.titled || item.decisive || len(items) == keySearchRows)
+		}
 		for ; wereRows && len(items) > 0; items, lines = items[1:], lines[1:] {
 			if err := d.emit(lines[0], items[0]); err != nil {
 				return err
@@ -193,13 +199,16 @@ func (d document) readMemberList(key string) (items []json.RawMessage, wereRows 
 		}
 		return nil
 	})
+	if items == nil {
+		items = []json.RawMessage{} // An empty list, and not null.
+	}
 	return items, wereRows, err
 }
 
-func (d document) isRow(raw []byte) bool {
-	names := slices.Sorted(maps.Keys(parseObject(0, raw).fields))
-	found := match(d.columns, names)
-	return found.count() > 0 && found.check(d.columns, names) == nil
+// holdsRows says whether an object is a row, or has rows somewhere inside.
+func (d document) holdsRows(raw []byte) bool {
+	whole := parseObject(0, raw)
+	return d.shape.profile(whole).isRow || d.shape.rowsIn(whole, 0) != nil
 }
 
 // lineCounter keeps the bytes between the decoder's position and its read-ahead, to give their lines.

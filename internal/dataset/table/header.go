@@ -31,14 +31,16 @@ func (r record) blank() bool { return r.err == nil && r.filled() == 0 }
 // header is the record that names the columns.
 type header struct {
 	record
-	layout layout
+	heading *Heading
 }
+
+const headerAdvice = "put a header above the rows that names it %q"
 
 // findHeader returns the record that names most of the columns; of equals, the first of the fullest.
 func findHeader(records []record, columns []Column) header {
-	best := header{layout: match(columns, nil)}
+	best := header{heading: newHeading(columns, nil, 0)}
 	for _, candidate := range records {
-		if next := (header{candidate, match(columns, candidate.cells)}); next.beats(best) {
+		if next := (header{candidate, newHeading(columns, candidate.cells, candidate.line)}); next.beats(best) {
 			best = next
 		}
 	}
@@ -46,10 +48,10 @@ func findHeader(records []record, columns []Column) header {
 }
 
 func (h header) beats(other header) bool {
-	if h.layout.count() != other.layout.count() {
-		return h.layout.count() > other.layout.count()
+	if h.heading.count() != other.heading.count() {
+		return h.heading.count() > other.heading.count()
 	}
-	if h.layout.count() == 0 && other.filled() > 1 {
+	if h.heading.count() == 0 && other.filled() > 1 {
 		return false // With no name known, the first row of several cells is the one to show the user.
 	}
 	return h.filled() > other.filled()
@@ -57,16 +59,17 @@ func (h header) beats(other header) bool {
 
 // accept checks that the header is complete and unambiguous, and tells the user what it means.
 func (h header) accept(options Options) error {
-	if err := h.layout.check(options.Columns, h.cells); err != nil {
+	if err := h.heading.check(headerAdvice); err != nil {
 		return err
 	}
-	for i, position := range h.layout {
-		if position == absent {
+	for i, column := range options.Columns {
+		if column.Extra || !h.heading.Has(i) || !column.Required && h.mayRepeat(i) {
 			continue
 		}
+		position := h.heading.layout[i][0]
 		name := h.cells[position]
 		for other, otherName := range h.cells {
-			exactlyChosen := options.Columns[i].Chosen == name && otherName != name
+			exactlyChosen := column.Chosen == name && otherName != name
 			alike := nameKey(otherName) == nameKey(name) && isInternal(otherName) == isInternal(name)
 			if other != position && alike && !exactlyChosen {
 				return fmt.Errorf("line %d: columns %d and %d are both named %q; rename one",
@@ -74,12 +77,18 @@ func (h header) accept(options Options) error {
 			}
 		}
 	}
-	note := h.layout.describe(options.Columns, h.cells)
-	if h.line > 1 {
-		note += fmt.Sprintf("; the header is on line %d", h.line)
-	}
-	options.note(note)
+	h.heading.announce(options)
 	return nil
+}
+
+// mayRepeat knows a column whose repeats are all read, such as one for each reply.
+func (h header) mayRepeat(column int) bool {
+	for i, other := range h.heading.columns {
+		if other.Numbered && h.heading.Among(column, i) {
+			return true
+		}
+	}
+	return h.heading.columns[column].Decisive && h.heading.columns[column].Chosen != ""
 }
 
 // isRule knows the dashes under a header, as Markdown and database shells print them.
@@ -97,14 +106,15 @@ func sameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a),
 
 // checkNotMoved refuses a second header that has the columns elsewhere, as the rows below would be misread.
 func (h header) checkNotMoved(r record) error {
-	if h.layout.count() < 2 { // One name could be a value.
+	if h.heading.count() < 2 { // One name could be a value.
 		return nil
 	}
 	moved := false
-	for _, position := range h.layout {
-		if position == absent {
+	for i, column := range h.heading.columns {
+		if column.Extra || !h.heading.Has(i) {
 			continue
 		}
+		position := h.heading.layout[i][0]
 		found := slices.IndexFunc(r.cells, func(cell string) bool { return sameName(cell, h.cells[position]) })
 		if found == absent {
 			return nil
@@ -121,10 +131,14 @@ func (h header) row(r record) (Row, error) {
 	if r.err != nil {
 		return Row{}, &RowError{r.line, r.err}
 	}
-	values := make([][]string, len(h.layout))
-	for column, position := range h.layout {
-		if position != absent && position < len(r.cells) {
-			values[column] = r.cells[position : position+1]
+	values := make([][]string, len(h.heading.layout))
+	for column, positions := range h.heading.layout {
+		for _, position := range positions {
+			cell := ""
+			if position < len(r.cells) {
+				cell = r.cells[position]
+			}
+			values[column] = append(values[column], cell)
 		}
 	}
 	return newRow(r.line, values)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -44,7 +43,7 @@ func readJSON(text *bufio.Reader, head string, options Options, yield sink) erro
 	if _, err := text.Discard(len(above)); err != nil {
 		return err
 	}
-	return readObjects(documentObjects(strictJSON(text), 1+strings.Count(above, "\n"), options.Columns), options, yield)
+	return readObjects(documentObjects(strictJSON(text), 1+strings.Count(above, "\n"), newShape(options.Columns)), options, yield)
 }
 
 // isJSONLines tells one object a line, where a bad line costs only itself, from a document.
@@ -52,10 +51,13 @@ func isJSONLines(content string) bool {
 	first, rest, _ := strings.Cut(content, "\n")
 	first = strings.TrimSpace(first)
 	opensDocument := first[0] != '{' || strings.HasSuffix(first, "{") || strings.HasSuffix(first, "[")
+	if strings.HasSuffix(first, "},") { // Either a whole object, or a list's first item.
+		opensDocument = opensDocument || errors.Is(json.NewDecoder(strings.NewReader(first+"{")).Decode(new(any)), io.ErrUnexpectedEOF)
+	}
 	return !opensDocument && strings.HasPrefix(skipDecoration(rest), "{")
 }
 
-func lineObjects(text io.Reader) iter.Seq2[object, error] {
+func lineObjects(text io.Reader) objectSequence {
 	return func(yield func(object, error) bool) {
 		lines, line := newLineScanner(text), 1
 		for ; lines.Scan() && lines.Err() == nil; line++ {
@@ -68,13 +70,6 @@ func lineObjects(text io.Reader) iter.Seq2[object, error] {
 			yield(object{}, err)
 		}
 	}
-}
-
-// object is a JSON object, flattened: {"a": [{"b": 1}, {"b": 2}]} has "a.b" with the items 1 and 2.
-type object struct {
-	line   int
-	fields map[string][]string
-	err    error // Why it has no fields.
 }
 
 func parseObject(line int, raw []byte) object {
@@ -94,26 +89,5 @@ func parseObject(line int, raw []byte) object {
 	if !ok {
 		return object{line: line, err: errors.New(`it is not a JSON object; write each row as {"name": "value", ...}`)}
 	}
-	flat := object{line: line, fields: make(map[string][]string, len(members))}
-	for key, member := range members {
-		flat.add(key, member)
-	}
-	return flat
-}
-
-func (o object) add(path string, value any) {
-	switch value := value.(type) {
-	case map[string]any:
-		for key, member := range value {
-			o.add(path+"."+key, member)
-		}
-	case []any:
-		for _, item := range value {
-			o.add(path, item)
-		}
-	case nil:
-		o.fields[path] = append(o.fields[path], "")
-	default:
-		o.fields[path] = append(o.fields[path], fmt.Sprint(value))
-	}
+	return newObject(line, members)
 }

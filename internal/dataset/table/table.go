@@ -1,4 +1,4 @@
-// Package table streams rows from CSV, TSV, JSON Lines, JSON and xlsx, gzipped or not. The caller
+// Package table streams rows from CSV, TSV, JSON Lines, JSON, YAML and xlsx, gzipped or not. The caller
 // says which columns it wants; format, encoding, delimiter and header are found from the content.
 package table
 
@@ -11,7 +11,6 @@ import (
 	"iter"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"match2/internal/dataset/textfile"
 )
@@ -27,6 +26,8 @@ type Options struct {
 	Sheet     string // Of a workbook; if empty, the one that has the columns.
 	// OnNote, if set, is told what was chosen or guessed for the user.
 	OnNote func(note string)
+	// OnHeading, if set, is told of the columns before the first row, and describes them to the user itself.
+	OnHeading func(*Heading)
 }
 
 func (o Options) note(note string) {
@@ -34,24 +35,6 @@ func (o Options) note(note string) {
 		o.OnNote(note)
 	}
 }
-
-// Row holds the values of the wanted columns, by their index in Options.Columns.
-type Row struct {
-	Line   int // Where the row starts, from 1; in a workbook, its row number.
-	values [][]string
-}
-
-// Text returns a value as it was written, less surrounding space: 007 and 1e5 stay so. It is empty
-// for a missing or null value, and the first item of a JSON list.
-func (r Row) Text(column int) string {
-	if len(r.values[column]) == 0 {
-		return ""
-	}
-	return r.values[column][0]
-}
-
-// List returns the non-empty items of a JSON list, or any other value as its only item.
-func (r Row) List(column int) []string { return r.values[column] }
 
 // RowError is a row that could not be read. Reading goes on after it.
 type RowError struct {
@@ -109,6 +92,8 @@ func read(r io.Reader, options Options, yield sink) error {
 		return errors.New("this is a web page, whatever its name; open it in a spreadsheet, and save it as .xlsx or CSV")
 	case looksLikeJSON(content):
 		return readJSON(text, string(head), options, yield)
+	case options.Delimiter == 0 && looksLikeYAML(content):
+		return readObjects(yamlObjects(text), options, yield)
 	default:
 		return readDelimited(text, string(head), options, yield)
 	}
@@ -135,28 +120,7 @@ func refuseBinary(head []byte) error {
 	return nil
 }
 
-// newRow trims the values and drops the empty ones.
-func newRow(line int, values [][]string) (Row, error) {
-	for column, items := range values {
-		var kept []string
-		for _, item := range items {
-			if !utf8.ValidString(item) {
-				return Row{}, &RowError{line, errNotUTF8}
-			}
-			if item = strings.TrimSpace(item); item != "" {
-				kept = append(kept, item)
-			}
-		}
-		values[column] = kept
-	}
-	return Row{line, values}, nil
-}
-
-func newLineScanner(r io.Reader) *bufio.Scanner {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxRowBytes)
-	return lines
-}
+func newLineScanner(r io.Reader) *bufio.Scanner { return textfile.NewScanner(r, maxRowBytes) }
 
 func scanError(lines *bufio.Scanner, line int) error {
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {

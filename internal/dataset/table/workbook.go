@@ -1,6 +1,9 @@
 package table
 
 import (
+	"archive/zip"
+	"bytes"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -10,14 +13,22 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/net/html/charset"
 )
 
 func readWorkbook(r io.Reader, options Options, yield sink) error {
-	book, err := excelize.OpenReader(r)
+	packed, err := io.ReadAll(r)
+	if err != nil {
+		return err
+	}
+	book, err := excelize.OpenReader(bytes.NewReader(packed))
 	if err != nil {
 		return fmt.Errorf("this is not a readable xlsx workbook (%w); unpack it if it is a zip file, or save it again as .xlsx", err)
 	}
 	defer func() { _ = book.Close() }() // It only removes temporary files.
+	if err := checkParts(packed); err != nil {
+		return err
+	}
 
 	sheet, names, err := chooseSheet(book, options)
 	if err != nil {
@@ -46,6 +57,30 @@ func readWorkbook(r io.Reader, options Options, yield sink) error {
 	return nil
 }
 
+// checkParts finds a sheet or a table of texts that is damaged. excelize takes such a place for the part's end.
+func checkParts(packed []byte) error {
+	parts, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	if err != nil {
+		return err
+	}
+	for _, part := range parts.File {
+		name := strings.ToLower(part.Name)
+		if !strings.HasSuffix(name, ".xml") || !strings.Contains(name, "worksheets") && !strings.Contains(name, "sharedstrings") {
+			continue
+		}
+		content, err := part.Open()
+		if err == nil {
+			decoder := xml.NewDecoder(content)
+			decoder.CharsetReader = charset.NewReaderLabel
+			err = errors.Join(decoder.Decode(&struct{}{}), content.Close())
+		}
+		if err != nil {
+			return fmt.Errorf("the sheet is damaged or cut short (%s: %w); export the workbook again", part.Name, err)
+		}
+	}
+	return nil
+}
+
 func chooseSheet(book *excelize.File, options Options) (string, header, error) {
 	sheets, err := candidateSheets(book, options.Sheet)
 	if err != nil {
@@ -65,16 +100,16 @@ func chooseSheet(book *excelize.File, options Options) (string, header, error) {
 		}
 		switch names := findHeader(records, options.Columns); {
 		case len(records) == 0:
-		case equals == nil || names.layout.count() > best.layout.count():
+		case equals == nil || names.heading.count() > best.heading.count():
 			best, equals = names, []string{sheet}
-		case names.layout.count() == best.layout.count():
+		case names.heading.count() == best.heading.count():
 			equals = append(equals, sheet)
 		}
 	}
 	if equals == nil {
 		return "", header{}, errEmpty
 	}
-	if len(equals) > 1 && best.layout.check(options.Columns, best.cells) == nil {
+	if len(equals) > 1 && best.heading.check(headerAdvice) == nil {
 		return "", header{}, fmt.Errorf("the sheets %s all have the columns; choose one with --sheet", quoteAll(equals))
 	}
 	return equals[0], best, nil

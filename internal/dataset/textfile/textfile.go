@@ -54,6 +54,26 @@ func Decode(r *bufio.Reader, encodingName string, onGuess func(note string)) (*b
 	return bufio.NewReaderSize(transform.NewReader(decoded, &lineEnds{}), HeadSize), nil
 }
 
+// NewScanner returns a scanner for tokens of up to maxBytes, which takes time in proportion to their length.
+func NewScanner(r io.Reader, maxBytes int) *bufio.Scanner {
+	scanner := bufio.NewScanner(fullReader{r})
+	scanner.Buffer(nil, maxBytes)
+	return scanner
+}
+
+// fullReader fills the buffer that it is given. A Scanner searches its whole token again after each
+// read, so with a decoder's small reads a long line would take quadratic time.
+type fullReader struct{ io.Reader }
+
+func (f fullReader) Read(p []byte) (total int, err error) {
+	for total < len(p) && err == nil {
+		var n int
+		n, err = f.Reader.Read(p[total:])
+		total += n
+	}
+	return total, err
+}
+
 type gzipReader struct{ io.Reader }
 
 func (g gzipReader) Read(p []byte) (int, error) {

@@ -1,0 +1,184 @@
+package archive
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"match2/internal/dataset/table"
+)
+
+// The types that a kept column can have, by Weaviate's names.
+const (
+	Text     = "text"
+	TextList = "text[]"
+	Int      = "int"
+	Number   = "number"
+	Boolean  = "boolean"
+	Date     = "date"
+)
+
+// KeptTypes lists them.
+var KeptTypes = []string{Text, TextList, Int, Number, Boolean, Date}
+
+// maxKeptBytes bounds a kept value, which Weaviate indexes whole.
+const maxKeptBytes = 16 << 10
+
+// ErrValue is wrapped by the report of a kept value that does not fit its type. The rest of its row is read.
+var ErrValue = errors.New("only the value")
+
+// Kept is a column that is kept as a property.
+type Kept struct {
+	Column, Property string
+	// Type is one of KeptTypes. If it is empty when reading starts, it is set from the first rows.
+	Type string
+}
+
+// ParseKept reads [PROPERTY=]COLUMN[:TYPE]. By default the property is the column's name in camel case.
+func ParseKept(spec string) *Kept {
+	kept := &Kept{Column: strings.TrimSpace(spec)}
+	if colon := strings.LastIndexByte(kept.Column, ':'); colon >= 0 && slices.Contains(KeptTypes, kept.Column[colon+1:]) {
+		kept.Column, kept.Type = kept.Column[:colon], kept.Column[colon+1:]
+	}
+	if property, column, named := strings.Cut(kept.Column, "="); named {
+		kept.Property, kept.Column = strings.TrimSpace(property), strings.TrimSpace(column)
+		return kept
+	}
+	for i, word := range strings.FieldsFunc(kept.Column, func(char rune) bool { return !unicode.IsLetter(char) && !unicode.IsDigit(char) }) {
+		if word == strings.ToUpper(word) {
+			word = strings.ToLower(word)
+		}
+		chars := []rune(word)
+		if chars[0] = unicode.ToUpper(chars[0]); i == 0 {
+			chars[0] = unicode.ToLower(chars[0])
+		}
+		kept.Property += string(chars)
+	}
+	return kept
+}
+
+var (
+	listName    = regexp.MustCompile(`(?i)(tag|label|keyword|component)s|categories|_names`)
+	plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d{0,14})(\.\d+)?$`)
+	dateName    = regexp.MustCompile(`(?i)date|time|created|updated|closed|^ts$`)
+)
+
+// guessType takes the cells of the first rows. It gives a type other than text only if all values fit.
+func (k *Kept) guessType(sample [][]string) string {
+	if listName.MatchString(k.Column) || slices.ContainsFunc(sample, func(cells []string) bool { return len(cells) > 1 }) {
+		return TextList
+	}
+	values := slices.DeleteFunc(slices.Concat(sample...), func(value string) bool { return UnlessPlaceholder(value) == "" })
+	all := func(fits func(string) bool) bool {
+		return len(values) > 0 && !slices.ContainsFunc(values, func(value string) bool { return !fits(value) })
+	}
+	switch {
+	case all(func(value string) bool {
+		_, err := parseDate(value)
+		return err == nil && (!plainNumber.MatchString(value) || dateName.MatchString(k.Column))
+	}):
+		return Date
+	case all(func(value string) bool {
+		return len(value) > 1 && !plainNumber.MatchString(value) && (isYes(value) || isNo(value))
+	}):
+		return Boolean
+	case all(func(value string) bool {
+		return plainNumber.MatchString(value) && !strings.Contains(ParseID(value), ".")
+	}):
+		return Int
+	case all(plainNumber.MatchString):
+		return Number
+	}
+	return Text
+}
+
+// value returns what Weaviate stores for the cells, or nil if they are empty.
+func (k *Kept) value(cells []string) (any, error) {
+	cells = slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return UnlessPlaceholder(cell) == "" })
+	text := tidy(strings.Join(cells, ", "))
+	switch {
+	case text == "":
+		return nil, nil
+	case len(text) > maxKeptBytes:
+		return nil, fmt.Errorf("a kept value may have up to %d KB", maxKeptBytes>>10)
+	case k.Type == TextList:
+		if items := splitList(cells); items != nil {
+			return items, nil
+		}
+		return nil, nil
+	case k.Type == Int:
+		number, err := strconv.ParseInt(ParseID(text), 10, 54) // Weaviate keeps it as a float.
+		if err != nil {
+			return nil, errors.New("write a whole number of up to 15 digits, without separators")
+		}
+		return number, nil
+	case k.Type == Number:
+		number, err := strconv.ParseFloat(text, 64)
+		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+			return nil, errors.New("write a number such as 1234.5")
+		}
+		return number, nil
+	case k.Type == Boolean && !isYes(text) && !isNo(text):
+		return nil, errors.New("write true or false")
+	case k.Type == Boolean:
+		return isYes(text), nil
+	case k.Type == Date:
+		moment, err := parseDate(text)
+		return moment.UTC().Format(time.RFC3339Nano), err
+	}
+	return text, nil
+}
+
+// Parse reads one value of the column's type, as a filter gives it.
+func (k *Kept) Parse(text string) (any, error) { return k.value([]string{strings.TrimSpace(text)}) }
+
+// splitList takes several cells, or one such as "a, b", "['a', 'b']" or "<a><b>".
+func splitList(cells []string) (items []string) {
+	if len(cells) == 1 {
+		cells = strings.FieldsFunc(strings.ReplaceAll(cells[0], "><", ","), func(char rune) bool { return strings.ContainsRune(",;|\n", char) })
+		for i := range cells {
+			cells[i] = strings.Trim(cells[i], ` []{}<>"'`)
+		}
+	}
+	for _, cell := range cells {
+		if item := tidy(cell); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// settleKept gives each kept column without a type one, from its cells in the first rows.
+func (r *reading) settleKept(sample func(kept int) [][]string) {
+	for i, kept := range r.options.Keep {
+		if kept.Type == "" {
+			kept.Type = kept.guessType(sample(i))
+		}
+		r.note(fmt.Sprintf("keeping %q as the %s property %s", kept.Column, kept.Type, kept.Property))
+	}
+}
+
+// keep fills the question's properties. A value that does not fit its type is reported, and costs only itself.
+func (r *reading) keep(question *Question, line int, cells func(kept int) []string) error {
+	if len(r.options.Keep) > 0 {
+		question.Properties = map[string]any{}
+	}
+	for i, kept := range r.options.Keep {
+		value, err := kept.value(cells(i))
+		if err == nil {
+			question.Properties[kept.Property] = value
+			continue
+		}
+		err = fmt.Errorf("%w %.40q of %q, which is no %s; %w", ErrValue, strings.Join(cells(i), ", "), kept.Column, kept.Type, err)
+		if err = r.skip(&table.RowError{Line: line, Err: err}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

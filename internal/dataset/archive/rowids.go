@@ -1,0 +1,91 @@
+package archive
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"match2/internal/dataset/table"
+)
+
+const (
+	// idSeparator joins the parts of an id that spans columns.
+	idSeparator = ":"
+	maxIDBytes  = 2 << 10
+)
+
+// idOf returns the parts of a row's id as they are written, or none.
+func (t *tableReading) idOf(row table.Row) []string {
+	if t.id == formerIDColumn {
+		return []string{formerCell(row)}
+	}
+	if len(t.Names(idColumn)) > 1 {
+		return row.Cells(idColumn)
+	}
+	return row.List(idColumn)
+}
+
+func formerCell(row table.Row) string {
+	if cells := row.Cells(formerIDColumn); len(cells) > 0 {
+		return cells[0]
+	}
+	return ""
+}
+
+// identify sets the question's id, those of its duplicates, and the one that the first release gave it.
+func (t *tableReading) identify(question *Question, row table.Row, written []string) error {
+	var parts []string
+	for _, part := range written {
+		parts = append(parts, t.ids.one(UnlessPlaceholder(part)))
+	}
+	question.ID = strings.Join(parts, idSeparator)
+	switch {
+	case len(parts) > max(1, len(t.Names(idColumn))):
+		return errors.New("its id is a list; give each question a row of its own")
+	case len(parts) > 1 && slices.Contains(parts, ""):
+		return errors.New("a part of its id is empty; fill that in")
+	case len(question.ID) > maxIDBytes:
+		return fmt.Errorf("its id is longer than %d KB; pick another --id-column", maxIDBytes>>10)
+	case question.ID == "":
+		question.ID = t.ids.derive(t.textForID(row, *question))
+	default:
+		if err := t.ids.claim(question.ID, row.Line); err != nil {
+			return err
+		}
+	}
+	for _, id := range t.ids.list(row.List(duplicatesColumn), row.Line) {
+		// Beside a repository and a number, a bare number is of the same repository.
+		if len(parts) > 1 && !strings.Contains(id, idSeparator) {
+			id = strings.Join(parts[:len(parts)-1], idSeparator) + idSeparator + id
+		}
+		question.Duplicates = append(question.Duplicates, id)
+	}
+	former := formerCell(row)
+	if t.chosen.ID != "" {
+		former = row.Text(idColumn)
+	}
+	if len(parts) == 1 && parts[0] != "" && written[0] != former {
+		if question.FormerID = ParseID(UnlessPlaceholder(former)); question.FormerID == "" {
+			question.FormerID = t.formerIDs.derive(t.textForID(row, *question))
+		}
+	}
+	return nil
+}
+
+// textForID is the question as its own two columns have it, whatever threads and missing titles made of it.
+func (t *tableReading) textForID(row table.Row, question Question) Question {
+	cleaner := t.cleaner // A copy, so that no text is counted twice.
+	title := cleaner.text(row.Text(questionColumn), questionColumn)
+	if title == "" {
+		return question
+	}
+	return Question{Title: title, Body: UnlessPlaceholder(withoutBanner(cleaner.text(row.Text(bodyColumn), bodyColumn)))}
+}
+
+func (p *plan) formerSource() string {
+	if p.Has(formerIDColumn) {
+		return fmt.Sprintf("%q", p.Name(formerIDColumn))
+	}
+	return "the questions' texts"
+}
