@@ -2,15 +2,28 @@ package fetch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"time"
+
+	"match2/internal/retry"
 )
 
 // longestSilence ends a download that has stalled, as behind a firewall that drops packets. A slow one may take any time.
 var longestSilence = time.Minute
+
+// hubClient keeps the token from the hosts that the hub redirects to. net/http would send it on to subdomains and other ports.
+var hubClient = &http.Client{CheckRedirect: func(request *http.Request, earlier []*http.Request) error {
+	if hub := earlier[0].URL; request.URL.Host != hub.Host || request.URL.Scheme != hub.Scheme {
+		request.Header.Del("Authorization")
+	}
+	if len(earlier) >= 10 {
+		return errors.New("stopped after 10 redirects")
+	}
+	return nil
+}}
 
 func get(ctx context.Context, url string) (io.ReadCloser, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -29,16 +42,16 @@ func request(ctx context.Context, url string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	if token := os.Getenv("HF_TOKEN"); token != "" {
+	if token := hubToken(); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := hubClient.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	if response.StatusCode != http.StatusOK {
 		response.Body.Close()
-		return nil, fmt.Errorf("%s answered %s", request.URL.Redacted(), response.Status)
+		return nil, retry.ForStatus(response, fmt.Errorf("%s answered %s", request.URL.Redacted(), response.Status))
 	}
 	return response.Body, nil
 }

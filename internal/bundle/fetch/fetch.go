@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"match2/internal/bundle"
+	"match2/internal/retry"
 )
 
 // Fetcher installs pinned files under a home folder.
@@ -40,11 +41,14 @@ func (f Fetcher) ensure(ctx context.Context, label, path string, pin bundle.File
 		download = func(context.Context) (io.ReadCloser, error) { return findIn(f.From, pin) }
 	}
 	fmt.Fprintf(f.Progress, "Fetching %s (%s)\n", label, humanize.Bytes(uint64(pin.Size)))
-	source, err := download(ctx)
-	if err == nil {
+	_, err := retry.Do(ctx, func(note string) { fmt.Fprintln(f.Progress, note) }, func() (done struct{}, _ error) {
+		source, err := download(ctx)
+		if err != nil {
+			return done, err
+		}
 		defer source.Close()
-		err = f.install(path, pin, source)
-	}
+		return done, f.install(path, pin, source)
+	})
 	switch {
 	case err == nil:
 		return nil

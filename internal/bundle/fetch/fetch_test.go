@@ -33,6 +33,10 @@ func setUp(t *testing.T, content string) (b *bundle.Bundle, path string, request
 	hub := httptest.NewServer(mux)
 	t.Cleanup(hub.Close)
 	t.Setenv("HF_ENDPOINT", hub.URL)
+	t.Setenv("HF_HOME", t.TempDir())
+	for _, variable := range []string{"HF_TOKEN", "HF_TOKEN_PATH", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_HUB_OFFLINE"} {
+		t.Setenv(variable, "")
+	}
 	t.Chdir(t.TempDir()) // The fetchers have no home, so they install here.
 	pretrained := bundle.Pretrained{Repository: "maker/model", Revision: "abc", Files: map[string]bundle.File{
 		bundle.Weights: {SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(weights))), Size: int64(len(weights))},

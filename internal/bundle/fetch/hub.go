@@ -26,13 +26,43 @@ func (f Fetcher) Pretrained(ctx context.Context, b *bundle.Bundle) error {
 
 func (f Fetcher) fromHub(ctx context.Context, model bundle.Pretrained) error {
 	hub := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
+	cache := filepath.Join(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(hubHome(), "hub")),
+		"models--"+strings.ReplaceAll(model.Repository, "/", "--"))
 	for _, name := range slices.Sorted(maps.Keys(model.Files)) {
 		url := fmt.Sprintf("%s/%s/resolve/%s/%s", hub, model.Repository, model.Revision, name)
-		download := func(ctx context.Context) (io.ReadCloser, error) { return get(ctx, url) }
+		download := func(ctx context.Context) (io.ReadCloser, error) {
+			if cached, err := findIn(cache, model.Files[name]); err == nil {
+				return cached, nil
+			}
+			if isSet("HF_HUB_OFFLINE") {
+				return nil, fmt.Errorf("HF_HUB_OFFLINE is set, and %s lacks the file", cache)
+			}
+			return get(ctx, url)
+		}
 		path := filepath.Join(f.Home.PretrainedFolder(model), name)
 		if err := f.ensure(ctx, name+" of "+model.Repository, path, model.Files[name], download); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// hubHome is where the hub's own tools keep their token and their cache.
+func hubHome() string {
+	home, _ := os.UserHomeDir() // Without one, nothing is found there.
+	return cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "huggingface"))
+}
+
+// hubToken is HF_TOKEN, else the one that `hf auth login` saved, if any.
+func hubToken() string {
+	if token := strings.TrimSpace(os.Getenv("HF_TOKEN")); token != "" || isSet("HF_HUB_DISABLE_IMPLICIT_TOKEN") {
+		return token
+	}
+	saved, _ := os.ReadFile(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(hubHome(), "token")))
+	return strings.TrimSpace(string(saved))
+}
+
+// isSet reads a switch as the hub's own tools do.
+func isSet(variable string) bool {
+	return slices.Contains([]string{"1", "ON", "YES", "TRUE"}, strings.ToUpper(os.Getenv(variable)))
 }
