@@ -27,21 +27,43 @@ func BenchmarkDump(b *testing.B) {
 		b.Run(fmt.Sprint(posts), func(b *testing.B) {
 			folder, questions := b.TempDir(), posts*2/5
 			size := writeDump(b, folder, questions, posts)
-			for b.Loop() {
-				var records lineCounter
-				command := exec.CommandContext(b.Context(), testenv.Built(b, rig.Match2Binary), "import", folder, "--dry-run")
-				command.Stdout, command.Stderr = &records, os.Stderr
-				require.NoError(b, command.Run())
-				require.EqualValues(b, questions, records)
-
-				ended := command.ProcessState
-				peakMB := float64(ended.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
-				require.Less(b, peakMB, 500.0)
-				b.ReportMetric(peakMB, "peak-MB")
-				b.ReportMetric(float64((ended.UserTime()+ended.SystemTime()).Microseconds())/float64(posts), "cpu-µs/post")
-				b.ReportMetric(float64(size)/1e6, "dump-MB")
-			}
+			measureImport(b, folder, size, questions, posts)
 		})
+	}
+}
+
+// BenchmarkThreads does the same for a CSV file with a row for each post, in which every thread spans the whole file.
+func BenchmarkThreads(b *testing.B) {
+	const posts, threads = 1_000_000, 250_000
+	path := filepath.Join(b.TempDir(), "posts.csv")
+	file, err := os.Create(path)
+	require.NoError(b, err)
+	defer file.Close()
+	out := bufio.NewWriter(file)
+	text := strings.Repeat("When I start the job, it stops and says nothing. I have read the manual twice. ", 4)
+	size, _ := fmt.Fprintln(out, "id,topic_id,topic_title,post_number,username,raw")
+	for id := range posts {
+		written, _ := fmt.Fprintf(out, "%d,%d,Why does job %[2]d stop?,%d,user%d,%q\n", id, id%threads, id/threads+1, id%997, text)
+		size += written
+	}
+	require.NoError(b, out.Flush())
+	measureImport(b, path, int64(size), threads, posts)
+}
+
+func measureImport(b *testing.B, source string, size int64, questions, posts int) {
+	for b.Loop() {
+		var records lineCounter
+		command := exec.CommandContext(b.Context(), testenv.Built(b, rig.Match2Binary), "import", source, "--dry-run")
+		command.Stdout, command.Stderr = &records, os.Stderr
+		require.NoError(b, command.Run())
+		require.EqualValues(b, questions, records)
+
+		ended := command.ProcessState
+		peakMB := float64(ended.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+		require.Less(b, peakMB, 500.0)
+		b.ReportMetric(peakMB, "peak-MB")
+		b.ReportMetric(float64((ended.UserTime()+ended.SystemTime()).Microseconds())/float64(posts), "cpu-µs/post")
+		b.ReportMetric(float64(size)/1e6, "file-MB")
 	}
 }
 

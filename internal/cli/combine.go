@@ -50,6 +50,8 @@ there are any; else give them as flags once, and they are remembered.
 }
 
 func (f *combineFlags) run(command *cobra.Command) error {
+	status := &statusLine{out: command.ErrOrStderr()}
+	f.connection.onRetry = status.sharedNote()
 	client, err := f.connection.client()
 	if err != nil {
 		return err
@@ -58,7 +60,6 @@ func (f *combineFlags) run(command *cobra.Command) error {
 	if options.Settings, err = f.settings.settings(); err != nil {
 		return err
 	}
-	status := &statusLine{out: command.ErrOrStderr()}
 	status.start("Reading questions", -1)
 	options.Collection, options.OnSkip = f.connection.collection, status.problem
 	options.OnProgress = func(totals combine.Totals) { status.advanceTo(totals.Read) }

@@ -20,6 +20,7 @@ const (
 // connectionFlags are the flags of every command that talks to Weaviate.
 type connectionFlags struct {
 	url, apiKey, collection, tenant string
+	onRetry                         func(note string) // Set by the commands whose requests are retried.
 }
 
 func (c *connectionFlags) register(command *cobra.Command) {
@@ -36,9 +37,10 @@ func (c *connectionFlags) client() (*weaviate.Client, error) {
 		return nil, withExitCode(exitUsage, err)
 	}
 	client, err := weaviate.New(weaviate.Config{
-		URL:    cmp.Or(c.url, os.Getenv(urlVariable), defaultURL),
-		APIKey: cmp.Or(c.apiKey, os.Getenv(apiKeyVariable)),
-		Tenant: c.tenant,
+		URL:     cmp.Or(c.url, os.Getenv(urlVariable), defaultURL),
+		APIKey:  cmp.Or(c.apiKey, os.Getenv(apiKeyVariable)),
+		Tenant:  c.tenant,
+		OnRetry: c.onRetry,
 	})
 	if err != nil {
 		return nil, withExitCode(exitUsage, err)

@@ -3,9 +3,11 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,10 +17,13 @@ import (
 )
 
 type importFlags struct {
-	connection connectionFlags
-	reading    readingFlags
-	storing    importer.Options
-	dryRun     bool
+	connection  connectionFlags
+	reading     readingFlags
+	storing     importer.Options
+	pruning     importer.Pruning
+	keep, nodes []string
+
+	dryRun, diff, prune, warm bool
 }
 
 func newImportCommand() *cobra.Command {
@@ -29,18 +34,30 @@ func newImportCommand() *cobra.Command {
 		Long: `Store an archive of questions and answers in Weaviate.
 
 SOURCE is a Stack Exchange dump (its folder, Posts.xml or .7z), or a file of CSV, TSV,
-JSON Lines, JSON or xlsx, gzipped or not. "-" is standard input. Format, encoding and
-columns are detected. Importing again replaces the same objects, and makes no copies.
+JSON Lines, JSON, YAML or xlsx, gzipped or not. "-" is standard input. Format, encoding,
+columns and threads are detected. A thread's answer is its marked reply, else the first
+public reply by someone other than the asker. "none" as a column's name turns it off.
+
+Importing again writes only what the file holds and has changed, and makes no copies.
 
 ` + exitCodeHelp,
 		Example: `  match2 import superuser.com.7z
-  match2 import tickets.csv --answer-column "Agent reply" --dry-run | head`,
+  match2 import tickets.csv --answer-column "Agent reply" --dry-run | head
+  match2 import tickets.ndjson --keep url,tags,status,created_at --prune --warm`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command, args[0]) },
 	}
 	f.connection.register(command)
 	flags := command.Flags()
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the records as JSON Lines, without Weaviate")
+	flags.BoolVar(&f.diff, "diff", false, "print what would change in Weaviate as JSON Lines, and change nothing (as --dry-run does with --prune)")
+	flags.StringSliceVar(&f.keep, "keep", nil, "other `columns` to store, each as [PROPERTY=]COLUMN[:TYPE]; types: "+strings.Join(archive.KeptTypes, ", "))
+	flags.BoolVar(&f.prune, "prune", false, "delete the imported questions that the file lacks, with their answers")
+	flags.IntVar(&f.pruning.Limit, "prune-limit", 0, "most questions that --prune may delete (default a tenth; of few, up to 10 and up to half)")
+	flags.BoolVar(&f.warm, "warm", false, "then encode what is new or changed ahead of queries, as match2 warm does")
+	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes, for --warm")
+	flags.StringSliceVar(&f.storing.QuestionProperties, "question-property", nil,
+		"`properties` that a new collection's reranker reads: title (default), or title,body")
 	flags.StringVar(&f.storing.AnswerCollection, "answer-collection", "",
 		"collection of answers (default Answer, or XAnswer for --collection X)")
 	flags.StringVar(&f.storing.Vectorizer, "vectorizer", "",
@@ -57,33 +74,94 @@ func (f *importFlags) run(command *cobra.Command, source string) error {
 	if err != nil {
 		return err
 	}
-	if f.dryRun {
+	for _, spec := range f.keep {
+		reading.Keep = append(reading.Keep, archive.ParseKept(spec))
+	}
+	if err := cmp.Or(f.validate(command), importer.CheckKept(reading.Keep)); err != nil {
+		return withExitCode(exitUsage, err)
+	}
+	if f.dryRun && !f.diff && !f.prune {
 		questions := archive.Read(command.Context(), source, command.InOrStdin(), reading)
 		return cmp.Or(printQuestions(command.OutOrStdout(), questions), status.outcome())
 	}
+	f.storing.DryRun = f.dryRun || f.diff
+	if err := f.store(command, source, reading, status); err != nil {
+		return err
+	}
+	if f.warm && !f.storing.DryRun {
+		warming := warmFlags{connection: f.connection, nodes: f.nodes}
+		warming.connection.onRetry = nil
+		if err := warming.run(command); err != nil {
+			return fmt.Errorf("the import is done, but warming: %w", err)
+		}
+	}
+	return status.outcome()
+}
 
+func (f *importFlags) validate(command *cobra.Command) error {
+	switch limited := command.Flags().Changed("prune-limit"); {
+	case limited && !f.prune:
+		return errors.New("--prune-limit has no use without --prune")
+	case limited && f.pruning.Limit < 1:
+		return atLeastOne("--prune-limit", f.pruning.Limit)
+	case len(f.nodes) > 0 && !f.warm:
+		return errors.New("--node has no use without --warm")
+	}
+	return importer.CheckQuestionProperties(f.storing.QuestionProperties)
+}
+
+func (f *importFlags) store(command *cobra.Command, source string, reading archive.Options, status *statusLine) error {
+	f.connection.onRetry = status.sharedNote()
 	client, err := f.connection.client()
 	if err != nil {
 		return err
 	}
-	status.start("Reading", -1)
+	options, damaged := f.storing, false
+	options.Collection, options.Keep, options.OnRefusal, options.OnNote = f.connection.collection, reading.Keep, status.problem, status.note
+	options.OnProgress = func(totals importer.Totals) { status.advanceTo(totals.Stored + totals.Refused) }
 	reading.OnTotal = func(total int) { status.start("Importing", total) }
-	f.storing.Collection, f.storing.OnRefusal, f.storing.OnNote = f.connection.collection, status.problem, status.note
-	f.storing.OnProgress = func(totals importer.Totals) { status.advanceTo(totals.Stored + totals.Refused) }
-	questions := archive.Read(command.Context(), source, command.InOrStdin(), reading)
-	totals, err := importer.Import(command.Context(), client, questions, f.storing)
+	reading.OnBadRow = func(err error) {
+		damaged = damaged || !errors.Is(err, archive.ErrValue)
+		status.problem(err)
+	}
+	if f.prune {
+		options.Prune = &importer.Pruning{IDPrefix: reading.IDPrefix, Limit: f.pruning.Limit, Damaged: func() bool { return damaged }}
+	}
+	changes := bufio.NewWriter(command.OutOrStdout()) // It keeps its first error for Flush.
+	if options.DryRun {
+		options.OnChange = func(change importer.Change) { _ = render.WriteJSON(changes, change) }
+	}
+
+	status.start("Reading", -1)
+	totals, err := importer.Import(command.Context(), client, archive.Read(command.Context(), source, command.InOrStdin(), reading), options)
 	status.stop()
-	if totals.Stored > 0 {
-		fmt.Fprintf(command.OutOrStdout(), "Imported %s into %s, %d with an answer.\n",
-			countOf(totals.Stored, "question"), f.connection.collection, totals.Answered)
+	err = cmp.Or(err, changes.Flush())
+	if totals.Stored == 0 {
+		return cmp.Or(err, fmt.Errorf("nothing was imported into %s; see above", f.connection.collection))
 	}
-	switch {
-	case err != nil && totals.Stored > 0:
+	status.note(describeChanges(totals, options))
+	if options.DryRun {
+		return err
+	}
+	fmt.Fprintf(command.OutOrStdout(), "Imported %s into %s, %d with an answer.\n",
+		countOf(totals.Stored, "question"), f.connection.collection, totals.Answered)
+	if err != nil {
 		return fmt.Errorf("%w (running the import again makes no copies)", err)
-	case err == nil && totals.Stored == 0:
-		return fmt.Errorf("nothing was imported into %s; see above", f.connection.collection)
 	}
-	return cmp.Or(err, status.outcome())
+	return nil
+}
+
+func describeChanges(totals importer.Totals, options importer.Options) string {
+	description := fmt.Sprintf("%d new, %d changed, %d unchanged", totals.Added, totals.Updated, totals.Stored-totals.Added-totals.Updated)
+	if options.Prune != nil && options.DryRun {
+		description += fmt.Sprintf(", %d to delete", totals.Deleted)
+	} else if options.Prune != nil {
+		description += fmt.Sprintf(", %d deleted", totals.Deleted)
+	}
+	if options.DryRun {
+		description += "; nothing was written"
+	}
+	return description
 }
 
 func printQuestions(out io.Writer, questions iter.Seq2[archive.Question, error]) error {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -70,6 +71,20 @@ func (s *statusLine) note(note string) {
 		_ = s.bar.Clear()
 	}
 	fmt.Fprintln(s.out, render.Line(note))
+}
+
+// sharedNote returns note for goroutines that the caller waits for. It drops a note that comes within a second of the last.
+func (s *statusLine) sharedNote() func(note string) {
+	var mutex sync.Mutex
+	var last time.Time
+	return func(note string) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if time.Since(last) >= time.Second {
+			last = time.Now()
+			s.note(note)
+		}
+	}
 }
 
 func (s *statusLine) problem(err error) {

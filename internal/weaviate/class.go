@@ -1,6 +1,9 @@
 package weaviate
 
 import (
+	"maps"
+	"slices"
+	"strings"
 	"unicode"
 
 	"github.com/weaviate/weaviate/entities/models"
@@ -24,4 +27,53 @@ func Property(class *models.Class, name string) *models.Property {
 // IsReference says whether the property's types are collections, whose names start with a capital.
 func IsReference(property *models.Property) bool {
 	return len(property.DataType) > 0 && property.DataType[0] != "" && unicode.IsUpper(rune(property.DataType[0][0]))
+}
+
+// CombinedMark starts the description of a property that match2 combine writes.
+const CombinedMark = "Written by match2 combine from "
+
+// CombinedProperties returns the names of those.
+func CombinedProperties(class *models.Class) (names []string) {
+	for _, property := range class.Properties {
+		if strings.HasPrefix(property.Description, CombinedMark) {
+			names = append(names, property.Name)
+		}
+	}
+	return names
+}
+
+// Vectorizers returns the module of each vector that Weaviate computes. The unnamed vector's key is "".
+func Vectorizers(class *models.Class) map[string]string {
+	modules := map[string]string{"": class.Vectorizer}
+	for name, config := range class.VectorConfig {
+		vectorizer, _ := config.Vectorizer.(map[string]any)
+		for module := range vectorizer {
+			modules[name] = module
+		}
+	}
+	maps.DeleteFunc(modules, func(_, module string) bool { return module == "" || module == "none" })
+	return modules
+}
+
+// SkippedByVectorizers returns the moduleConfig that keeps a property out of every vector.
+func SkippedByVectorizers(class *models.Class) map[string]any {
+	skipped := map[string]any{}
+	for _, module := range Vectorizers(class) {
+		skipped[module] = map[string]any{"skip": true, "vectorizePropertyName": false}
+	}
+	return skipped
+}
+
+// IsVectorized says whether one of Vectorizers' vectors is made from the named property.
+func IsVectorized(class *models.Class, vector, name string) bool {
+	module, property := Vectorizers(class)[vector], Property(class, name)
+	setting := func(config any, key string) any {
+		byModule, _ := config.(map[string]any)
+		settings, _ := byModule[module].(map[string]any)
+		return settings[key]
+	}
+	if sources, _ := setting(class.VectorConfig[vector].Vectorizer, "properties").([]any); len(sources) > 0 {
+		return slices.Contains(sources, any(name))
+	}
+	return strings.HasPrefix(property.DataType[0], "text") && setting(property.ModuleConfig, "skip") != true
 }

@@ -36,6 +36,8 @@ type Config struct {
 	URL    string
 	APIKey string
 	Tenant string
+	// OnRetry, if set, has requests repeated that fail for a passing reason, and is told of each, from any goroutine.
+	OnRetry func(note string)
 }
 
 // Client talks to one Weaviate as one tenant. It is safe for concurrent use.
@@ -61,7 +63,7 @@ func New(config Config) (*Client, error) {
 	}
 	host := address.Host + strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/v1")
 	// Not weaviate.NewClient, which makes requests that no context can cancel.
-	rest := connection.NewConnection(address.Scheme, host, nil, requestTimeout, headers)
+	rest := connection.NewConnection(address.Scheme, host, &http.Client{Timeout: requestTimeout, Transport: newTransport(config.OnRetry)}, 0, headers)
 	runtime.SetFinalizer(rest, nil) // Without OAuth, its finalizer would block all others for ever.
 	return &Client{connection: rest, url: address.Scheme + "://" + host, tenant: config.Tenant}, nil
 }
@@ -136,14 +138,18 @@ func (c *Client) CreateCollection(ctx context.Context, class *models.Class) erro
 	return c.explain(weaviateschema.New(c.connection).ClassCreator().WithClass(class).Do(ctx))
 }
 
+// HasTenant says whether a collection has the client's tenant.
+func (c *Client) HasTenant(ctx context.Context, collection string) (bool, error) {
+	exists, err := weaviateschema.New(c.connection).TenantsExists().WithClassName(collection).WithTenant(c.tenant).Do(ctx)
+	return exists, c.explain(err)
+}
+
 // EnsureTenant adds the client's tenant to a collection that lacks it.
 func (c *Client) EnsureTenant(ctx context.Context, collection string) error {
-	api := weaviateschema.New(c.connection)
-	exists, err := api.TenantsExists().WithClassName(collection).WithTenant(c.tenant).Do(ctx)
-	if err == nil && !exists {
-		err = api.TenantsCreator().WithClassName(collection).WithTenants(models.Tenant{Name: c.tenant}).Do(ctx)
+	if exists, err := c.HasTenant(ctx, collection); exists || err != nil {
+		return err
 	}
-	return c.explain(err)
+	return c.explain(weaviateschema.New(c.connection).TenantsCreator().WithClassName(collection).WithTenants(models.Tenant{Name: c.tenant}).Do(ctx))
 }
 
 // Put creates or replaces objects, and returns for each the reason why it was refused, or nil.

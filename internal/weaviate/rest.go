@@ -14,6 +14,8 @@ import (
 var (
 	ErrNotFound = errors.New("not found")
 	ErrRefused  = errors.New("refused")
+	// ErrFailed is a fault of the server, or of its vectorizer. Unlike ErrRefused, it shows nothing of what a key may do.
+	ErrFailed = errors.New("failed")
 )
 
 type kindError struct {
@@ -35,8 +37,10 @@ func (c *Client) rest(ctx context.Context, method, path string, body, reply any)
 	switch statusOf(err) {
 	case http.StatusNotFound:
 		return kindError{c.explain(err), ErrNotFound}
-	case http.StatusUnprocessableEntity, http.StatusInternalServerError:
+	case http.StatusUnprocessableEntity:
 		return kindError{c.explain(err), ErrRefused}
+	case http.StatusInternalServerError:
+		return kindError{c.explain(err), ErrFailed}
 	}
 	return c.explain(err)
 }

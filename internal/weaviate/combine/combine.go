@@ -189,7 +189,7 @@ func (r *run) finishPage(ctx context.Context, client *weaviate.Client, read int,
 			r.totals.Changed++
 			r.refusalsInARow = 0
 		case errors.Is(err, weaviate.ErrNotFound): // deleted meanwhile
-		case errors.Is(err, weaviate.ErrRefused) && r.refusalsInARow < maxRefusalsInARow:
+		case isRefusal(err) && r.refusalsInARow < maxRefusalsInARow:
 			r.refusalsInARow++
 			r.OnSkip(client.InTenant(fmt.Errorf("question %s: %w", changes[i].id, err)))
 		case fatal == nil:

@@ -20,22 +20,13 @@ const DefaultProperty = "match2Text"
 
 // descriptionPrefix marks a property as ours to overwrite. The settings follow it, so that
 // a later run, and the doctor, need no flags on a Weaviate that has no other place for them.
-const descriptionPrefix = "Written by match2 combine from "
-
-const noVectorizer = "none"
+const descriptionPrefix = weaviate.CombinedMark
 
 // textSettings are those that decide a combined text.
 var textSettings = []string{"questionProperties", "answer", "answerChoice", "answerOrderBy", "answerLimit", "textFormat"}
 
 // Properties returns the names of a collection's combined properties.
-func Properties(class *models.Class) (names []string) {
-	for _, property := range class.Properties {
-		if strings.HasPrefix(property.Description, descriptionPrefix) {
-			names = append(names, property.Name)
-		}
-	}
-	return names
-}
+func Properties(class *models.Class) []string { return weaviate.CombinedProperties(class) }
 
 // SettingsFor returns what a combined property is made from. Where the module runs, its settings for the
 // collection decide. Elsewhere they cannot be changed, so they give way to the last run's and to the given ones.
@@ -99,25 +90,8 @@ func define(ctx context.Context, client *weaviate.Client, class *models.Class, n
 
 // definition keeps the property out of every index and every vector.
 func definition(class *models.Class, name, description string) *models.Property {
-	skipped := map[string]any{}
-	for _, module := range vectorizers(class) {
-		skipped[module] = map[string]any{"skip": true, "vectorizePropertyName": false}
-	}
 	return &models.Property{
 		Name: name, Description: description, DataType: []string{"text"},
-		IndexSearchable: new(false), IndexFilterable: new(false), ModuleConfig: skipped,
+		IndexSearchable: new(false), IndexFilterable: new(false), ModuleConfig: weaviate.SkippedByVectorizers(class),
 	}
-}
-
-// vectorizers returns the module of each vector that Weaviate computes. The unnamed vector's key is "".
-func vectorizers(class *models.Class) map[string]string {
-	modules := map[string]string{"": class.Vectorizer}
-	for name, config := range class.VectorConfig {
-		vectorizer, _ := config.Vectorizer.(map[string]any)
-		for module := range vectorizer {
-			modules[name] = module
-		}
-	}
-	maps.DeleteFunc(modules, func(_, module string) bool { return module == "" || module == noVectorizer })
-	return modules
 }

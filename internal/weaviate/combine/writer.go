@@ -28,7 +28,7 @@ type writer struct {
 }
 
 func newWriter(class *models.Class, property string) *writer {
-	w := &writer{class: class, property: property, vectorizers: vectorizers(class)}
+	w := &writer{class: class, property: property, vectorizers: weaviate.Vectorizers(class)}
 	w.sendVectors.Store(weaviate.IsMultiTenant(class) || len(class.VectorConfig) > 0)
 	return w
 }
@@ -52,7 +52,7 @@ func (w *writer) write(ctx context.Context, client *weaviate.Client, id string, 
 		sent = w.computedVectors(before)
 	}
 	err = merge(sent, value)
-	if !sending && errors.Is(err, weaviate.ErrRefused) {
+	if !sending && isRefusal(err) {
 		// Perhaps this server computes vectors on every write, and its vectorizer failed.
 		sending = true
 		err = merge(w.computedVectors(before), value)
@@ -78,6 +78,11 @@ func (w *writer) write(ctx context.Context, client *weaviate.Client, id string, 
 		return merge(w.computedVectors(before), value)
 	}
 	return nil
+}
+
+// isRefusal knows a failure that may concern only this object.
+func isRefusal(err error) bool {
+	return errors.Is(err, weaviate.ErrRefused) || errors.Is(err, weaviate.ErrFailed)
 }
 
 // computedVectors returns an object with only those of stored's vectors that have a vectorizer.

@@ -22,10 +22,14 @@ const (
 	noVectorizer      = "none"
 )
 
-func questionDefinition(name, answers, vectorizer string, multiTenant bool) *models.Class {
+func questionDefinition(name, answers, vectorizer string, multiTenant, readsBodies bool) *models.Class {
+	read := []any{titleProperty}
+	if readsBodies {
+		read = append(read, BodyProperty)
+	}
 	moduleConfig := map[string]any{
 		schema.ModuleName: map[string]any{
-			"questionProperties": []any{titleProperty},
+			"questionProperties": read,
 			"answer":             answerReference + "." + BodyProperty,
 		},
 	}

@@ -5,10 +5,9 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"strings"
 
-	"github.com/go-openapi/strfmt"
 	"github.com/google/uuid"
-	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/dataset/archive"
 	"match2/internal/weaviate"
@@ -40,11 +39,21 @@ type Options struct {
 	// Vectorizer is a module or "none". For a new collection it defaults to text2vec-transformers,
 	// if the server has that.
 	Vectorizer string
+	// QuestionProperties are what a new collection's reranker reads: the title, or also the body.
+	QuestionProperties []string
+	// Keep are the archive's kept columns. One without a type gets that of its property, if the collection has it.
+	Keep []*archive.Kept
+	// Prune, if set, deletes the questions that have left the archive.
+	Prune *Pruning
+	// DryRun finds the changes, and makes none.
+	DryRun bool
 
 	// OnRefusal is told of each question that Weaviate refused, with the reason.
 	OnRefusal func(error)
 	// OnNote is told what was created or chosen for the user.
 	OnNote func(note string)
+	// OnChange is told of each question that was added, changed or deleted.
+	OnChange func(Change)
 	// OnProgress is told the running totals after each batch.
 	OnProgress func(Totals)
 }
@@ -55,11 +64,39 @@ func (o Options) note(format string, args ...any) {
 	}
 }
 
-// Totals count questions: those stored, those of them with an answer, and those refused.
-type Totals struct{ Stored, Answered, Refused int }
+func (o Options) tell(change Change) {
+	if o.OnChange != nil {
+		o.OnChange(change)
+	}
+}
 
-// Import creates or checks the collections, then stores the questions. Ids come from the archive, so
-// a second run replaces what the first stored. After an error, the totals say what was stored before.
+// The actions of a Change.
+const (
+	Add    = "add"
+	Update = "update"
+	Delete = "delete"
+)
+
+// Change is what an import does to one question.
+type Change struct {
+	Action string `json:"action"`
+	ID     string `json:"id"`
+	Title  string `json:"question"`
+	// Changed names the properties of an update, and "answer".
+	Changed []string `json:"changed,omitempty"`
+}
+
+// Totals count questions.
+type Totals struct {
+	Stored         int // Of the archive's, those that the collection now holds.
+	Answered       int // Of those, the ones with an answer.
+	Added, Updated int // Of those, the ones that were written.
+	Refused        int
+	Deleted        int
+}
+
+// Import creates or checks the collections, then brings them in step with the questions. It writes only what
+// the archive holds and has changed. After an error, the totals say what was done before.
 func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[archive.Question, error],
 	options Options,
 ) (Totals, error) {
@@ -68,22 +105,45 @@ func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[ar
 	if err != nil {
 		return Totals{}, err
 	}
-	var totals Totals
+	r := &run{target: target, seen: map[uuid.UUID]bool{}}
+	defer r.sumUp()
 	for batch, err := range batches(questions) {
-		if err == nil && totals == (Totals{}) {
+		if err == nil && r.totals == (Totals{}) {
 			err = target.create(ctx)
 		}
 		if err == nil {
-			err = target.store(ctx, batch, &totals)
+			err = r.store(ctx, batch)
 		}
 		if err != nil {
-			return totals, err
+			return r.totals, err
 		}
 		if options.OnProgress != nil {
-			options.OnProgress(totals)
+			options.OnProgress(r.totals)
 		}
 	}
-	return totals, nil
+	if options.Prune != nil {
+		err = r.prune(ctx)
+	}
+	return r.totals, err
+}
+
+// run is an import under way.
+type run struct {
+	*target
+	totals Totals
+	// seen has the archive's questions, where pruning or former ids need them.
+	seen        map[uuid.UUID]bool
+	underFormer int // Questions found under their former ids.
+}
+
+func (r *run) sumUp() {
+	if r.underFormer > 0 {
+		r.options.note("questions that keep the ids which an earlier release gave them, so that none is stored twice: %d; "+
+			"to have the ids that --dry-run shows, import into a new --collection", r.underFormer)
+	}
+	if names := weaviate.CombinedProperties(r.class); len(names) > 0 && r.totals.Added+r.totals.Updated > 0 && !r.options.DryRun {
+		r.options.note("run match2 combine to bring %s up to date", strings.Join(names, " and "))
+	}
 }
 
 // batches yields what was read before an error, then the error.
@@ -109,81 +169,4 @@ func batches(questions iter.Seq2[archive.Question, error]) iter.Seq2[[]archive.Q
 			yield(nil, failure)
 		}
 	}
-}
-
-// store writes the answers first, so that no question ever links to nothing.
-func (t *target) store(ctx context.Context, batch []archive.Question, totals *Totals) error {
-	var answered, ready []archive.Question
-	for _, question := range batch {
-		if question.Answer != "" {
-			answered = append(answered, question)
-		} else {
-			ready = append(ready, question)
-		}
-	}
-	answered, err := t.put(ctx, answered, t.answerObject, "the answer of question", totals)
-	if err != nil {
-		return err
-	}
-	stored, err := t.put(ctx, append(ready, answered...), t.questionObject, "question", totals)
-	if err != nil {
-		return err
-	}
-	for _, question := range stored {
-		totals.Stored++
-		if question.Answer != "" {
-			totals.Answered++
-		}
-	}
-	// Such as a vectorizer that is down: going on would only repeat the message for every row.
-	if len(stored) == 0 && len(batch) == batchQuestions {
-		return fmt.Errorf("stopped, as Weaviate refused %d questions in a row; remove the cause and import again", len(batch))
-	}
-	return nil
-}
-
-// put returns the questions whose objects were accepted, and reports the others.
-func (t *target) put(ctx context.Context, questions []archive.Question, objectOf func(archive.Question) *models.Object,
-	what string, totals *Totals,
-) ([]archive.Question, error) {
-	objects := make([]*models.Object, len(questions))
-	for i, question := range questions {
-		objects[i] = objectOf(question)
-	}
-	refusals, err := t.client.Put(ctx, objects)
-	if err != nil {
-		return nil, err
-	}
-	var accepted []archive.Question
-	for i, refusal := range refusals {
-		if refusal == nil {
-			accepted = append(accepted, questions[i])
-			continue
-		}
-		totals.Refused++
-		if t.options.OnRefusal != nil {
-			t.options.OnRefusal(fmt.Errorf("%s %q was refused by Weaviate: %w", what, questions[i].ID, refusal))
-		}
-	}
-	return accepted, nil
-}
-
-func (t *target) answerObject(question archive.Question) *models.Object {
-	return &models.Object{
-		Class:      t.answers,
-		ID:         strfmt.UUID(AnswerUUID(question.ID)),
-		Properties: map[string]any{BodyProperty: question.Answer},
-	}
-}
-
-func (t *target) questionObject(question archive.Question) *models.Object {
-	properties := map[string]any{titleProperty: question.Title, BodyProperty: question.Body, SourceIDProperty: question.ID}
-	if t.keepsDuplicates && len(question.Duplicates) > 0 {
-		properties[DuplicatesProperty] = question.Duplicates
-	}
-	if question.Answer != "" {
-		beacon := "weaviate://localhost/" + t.answers + "/" + AnswerUUID(question.ID)
-		properties[answerReference] = []map[string]string{{"beacon": beacon}}
-	}
-	return &models.Object{Class: t.questions, ID: strfmt.UUID(QuestionUUID(question.ID)), Properties: properties}
 }

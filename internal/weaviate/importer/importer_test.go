@@ -39,7 +39,7 @@ func TestBatchesAreBoundedAndKeepWhatPrecedesAnError(t *testing.T) {
 }
 
 func TestNewCollectionsSatisfyTheModuleAndLeakNoLabels(t *testing.T) {
-	questions, answers := questionDefinition("Q", "A", defaultVectorizer, false), answerDefinition("A", false)
+	questions, answers := questionDefinition("Q", "A", defaultVectorizer, false, false), answerDefinition("A", false)
 	settings, err := schema.SettingsOf(questions)
 	require.NoError(t, err)
 	linked, err := settings.Check(questions, func(string) *models.Class { return answers })

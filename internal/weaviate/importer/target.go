@@ -18,9 +18,9 @@ import (
 type target struct {
 	client             *weaviate.Client
 	options            Options
-	questions, answers string
+	class, answerClass *models.Class   // As they are, or will be.
 	missing            []*models.Class // To be created, in this order.
-	keepsDuplicates    bool
+	empty              map[string]bool // By collection: it, or its tenant, was not there when the import began.
 }
 
 // inspect checks the server and the collections that exist. It changes nothing.
@@ -29,64 +29,69 @@ func inspect(ctx context.Context, client *weaviate.Client, options Options) (*ta
 	if err != nil {
 		return nil, err
 	}
-	t := &target{client: client, options: options}
-	if t.questions, err = weaviate.CollectionName(options.Collection); err != nil {
-		return nil, err
-	}
-	questions, err := t.lookUp(ctx, t.questions)
+	t := &target{client: client, options: options, empty: map[string]bool{}}
+	name, questions, err := t.resolve(ctx, options.Collection)
 	if err != nil {
 		return nil, err
 	}
-	if t.answers, err = t.answerCollection(questions); err != nil {
-		return nil, err
-	}
-	answers, err := t.lookUp(ctx, t.answers)
+	answersName, answers, err := t.resolve(ctx, cmp.Or(options.AnswerCollection, answerCollection(name, questions)))
 	if err != nil {
 		return nil, err
+	}
+	if answersName == name {
+		return nil, fmt.Errorf("questions and answers cannot share the collection %s; change --answer-collection", name)
 	}
 	vectorizer, err := chooseVectorizer(options.Vectorizer, modules)
 	if err != nil {
 		return nil, err
 	}
-	multiTenant := client.Tenant() != ""
-	if err := t.plan(answers, answerDefinition(t.answers, multiTenant)); err != nil {
+	multiTenant, readsBodies := client.Tenant() != "", slices.Contains(options.QuestionProperties, BodyProperty)
+	if t.answerClass, err = t.plan(ctx, answers, answerDefinition(answersName, multiTenant)); err != nil {
 		return nil, err
 	}
-	if err := t.plan(questions, questionDefinition(t.questions, t.answers, vectorizer, multiTenant)); err != nil {
+	if t.class, err = t.plan(ctx, questions, questionDefinition(name, answersName, vectorizer, multiTenant, readsBodies)); err != nil {
 		return nil, err
 	}
-	t.keepsDuplicates = questions == nil || weaviate.Property(questions, DuplicatesProperty) != nil
 	if questions != nil {
-		return t, t.checkSettings(questions)
+		return t, cmp.Or(t.checkSettings(), t.adoptKeptTypes())
 	}
 	return t, nil
 }
 
-// lookUp returns nil for a collection that does not exist.
-func (t *target) lookUp(ctx context.Context, name string) (*models.Class, error) {
-	class, err := t.client.Collection(ctx, name)
-	if errors.Is(err, weaviate.ErrNoCollection) {
-		class, err = nil, nil
+// CheckQuestionProperties refuses what an import cannot give a reranker to read.
+func CheckQuestionProperties(names []string) error {
+	if len(names) > 0 && !slices.Equal(names, []string{titleProperty}) && !slices.Equal(names, []string{titleProperty, BodyProperty}) {
+		return fmt.Errorf("--question-property is %q; give title, or title,body", strings.Join(names, ","))
 	}
-	return class, err
+	return nil
 }
 
-func (t *target) answerCollection(questions *models.Class) (string, error) {
-	fallback := t.questions + "Answer"
-	if t.questions == "Question" {
-		fallback = "Answer"
+// resolve returns a collection's own name, which tenants and links need in place of an alias, and its definition or nil.
+func (t *target) resolve(ctx context.Context, given string) (string, *models.Class, error) {
+	name, err := weaviate.CollectionName(given)
+	if err != nil {
+		return "", nil, err
 	}
+	switch class, err := t.client.Collection(ctx, name); {
+	case errors.Is(err, weaviate.ErrNoCollection):
+		return name, nil, nil
+	case err != nil:
+		return "", nil, err
+	default:
+		return class.Class, class, nil
+	}
+}
+
+func answerCollection(name string, questions *models.Class) string {
 	if questions != nil {
-		link := weaviate.Property(questions, answerReference)
-		if link != nil && weaviate.IsReference(link) {
-			fallback = link.DataType[0]
+		if link := weaviate.Property(questions, answerReference); link != nil && weaviate.IsReference(link) {
+			return link.DataType[0]
 		}
 	}
-	name, err := weaviate.CollectionName(cmp.Or(t.options.AnswerCollection, fallback))
-	if name == t.questions {
-		return "", fmt.Errorf("questions and answers cannot share the collection %s; change --answer-collection", name)
+	if name == "Question" {
+		return "Answer"
 	}
-	return name, err
+	return name + "Answer"
 }
 
 func chooseVectorizer(chosen string, modules []string) (string, error) {
@@ -103,10 +108,10 @@ func chooseVectorizer(chosen string, modules []string) (string, error) {
 }
 
 // plan notes a missing collection for creation, and checks that an existing one can hold the objects.
-func (t *target) plan(existing, wanted *models.Class) error {
+func (t *target) plan(ctx context.Context, existing, wanted *models.Class) (*models.Class, error) {
 	if existing == nil {
-		t.missing = append(t.missing, wanted)
-		return nil
+		t.missing, t.empty[wanted.Class] = append(t.missing, wanted), true
+		return wanted, nil
 	}
 	for _, property := range wanted.Properties {
 		actual := weaviate.Property(existing, property.Name)
@@ -114,14 +119,20 @@ func (t *target) plan(existing, wanted *models.Class) error {
 			continue // Searching does not need it.
 		}
 		if actual == nil || !slices.Contains(actual.DataType, property.DataType[0]) {
-			return fmt.Errorf("the collection %s has no property %s of type %s; add it, or import into a new --collection",
+			return nil, fmt.Errorf("the collection %s has no property %s of type %s; add it, or import into a new --collection",
 				existing.Class, property.Name, property.DataType[0])
 		}
 	}
-	return t.client.CheckTenancy(existing)
+	if err := t.client.CheckTenancy(existing); err != nil || t.client.Tenant() == "" {
+		return existing, err
+	}
+	hasTenant, err := t.client.HasTenant(ctx, existing.Class)
+	t.empty[existing.Class] = !hasTenant
+	return existing, err
 }
 
-func (t *target) checkSettings(questions *models.Class) error {
+func (t *target) checkSettings() error {
+	questions := t.class
 	if chosen := t.options.Vectorizer; chosen != "" && chosen != cmp.Or(questions.Vectorizer, noVectorizer) {
 		return fmt.Errorf("the collection %s exists, and its vectorizer cannot be changed to %s; "+
 			"leave out --vectorizer, or import into a new --collection", questions.Class, chosen)
@@ -129,6 +140,10 @@ func (t *target) checkSettings(questions *models.Class) error {
 	settings, err := schema.SettingsOf(questions)
 	if err != nil {
 		return err
+	}
+	if chosen := t.options.QuestionProperties; len(chosen) > 0 && !slices.Equal(chosen, settings.QuestionProperties) {
+		return fmt.Errorf("the collection %s exists, and is reranked on other properties; leave out --question-property, "+
+			"or run `match2 enable --collection %[1]s --question-property %s`", questions.Class, strings.Join(chosen, ","))
 	}
 	if settings.Answer != (schema.AnswerPath{Reference: answerReference, Property: BodyProperty}) {
 		t.options.note("%s will not use the imported answers until its %s setting \"answer\" is \"%s.%s\"",
@@ -138,19 +153,22 @@ func (t *target) checkSettings(questions *models.Class) error {
 }
 
 func (t *target) create(ctx context.Context) error {
+	if err := t.addKept(ctx); err != nil || t.options.DryRun {
+		return err
+	}
 	for _, class := range t.missing {
 		if err := t.client.CreateCollection(ctx, class); err != nil {
 			return fmt.Errorf("creating the collection %s: %w", class.Class, err)
 		}
 		t.options.note("created the collection %s", class.Class)
-		if class.Class == t.questions && class.Vectorizer == noVectorizer {
+		if class == t.class && class.Vectorizer == noVectorizer {
 			t.options.note("%s has no vectorizer, so searches will find their candidates by keywords only", class.Class)
 		}
 	}
 	if t.client.Tenant() == "" {
 		return nil
 	}
-	for _, collection := range []string{t.answers, t.questions} {
+	for _, collection := range []string{t.answerClass.Class, t.class.Class} {
 		if err := t.client.EnsureTenant(ctx, collection); err != nil {
 			return fmt.Errorf("adding the tenant to %s: %w", collection, err)
 		}
