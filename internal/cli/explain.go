@@ -27,9 +27,9 @@ func newExplainCommand() *cobra.Command {
 		Short: "Show why Match² gives a pair of questions its score",
 		Long: `Show why Match² gives a pair of questions its score.
 
-It prints the score with and without the answer, the gate's weight, and the words of the
-answer that each question matches. The page adds heat maps of the two matching patterns
-and of their similarity. Only --id needs Weaviate.
+It prints the score with and without the answer, how much the answer counted, the words of
+the answer that each question matches, and what was too long to be read. The page adds heat
+maps of the two matching patterns and of their similarity. Only --id needs Weaviate.
 
 ` + exitCodeHelp,
 		Example: `  match2 explain "Shell says command not found for a program I just installed" --id 32 --html why.html

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,7 @@ type trainFlags struct {
 	trainer       training.Trainer
 	name, out     string
 	labels, qrels string
+	bodies        bool
 }
 
 func newTrainCommand() *cobra.Command {
@@ -37,7 +39,8 @@ func newTrainCommand() *cobra.Command {
 		Long: `Train a model on your own archive, and compare it with the default on held-back questions.
 
 SOURCE is whatever import takes. Without it, the live collection is read. The model learns from
-known duplicates, and from questions that a body asks in other words than its title. It is
+known duplicates, and from questions that a body asks in other words than its title. With
+200 labelled queries to train on, it also tunes the question encoder. The model is
 installed under MATCH2_HOME, where running programs find it. An interrupted run resumes.
 This needs the Python trainer, match2-train.
 
@@ -56,7 +59,8 @@ This needs the Python trainer, match2-train.
 	flags.StringVar(&f.out, "out", "", "write the bundle to this `FOLDER` instead of installing it")
 	flags.StringVar(&f.labels, "labels", "", "`FILE` of further queries with their duplicates, in any form that compare takes")
 	flags.StringVar(&f.qrels, "qrels", "", "`FILE` with the labels of those queries, in TREC's or BEIR's form")
-	flags.StringVar(&f.trainer.Encoder, "encoder", "", "a BERT sentence encoder on the Hugging Face hub (default the default model's)")
+	flags.BoolVar(&f.bodies, "bodies", false, "read each question's body after its title, for a collection that reranks by both")
+	flags.StringVar(&f.trainer.Encoder, "encoder", "", "a sentence encoder on the Hugging Face hub: a BERT to read answers, or a ModernBERT to read questions")
 	flags.IntVar(&f.trainer.Seed, "seed", 0, "decides the split and the order of training")
 	flags.StringVar(&f.trainer.Program, "trainer", "", "path of match2-train (default the one on PATH, else the checkout's)")
 	flags.StringVar(&f.collection.ID, "id-property", "", "property with the ids that duplicates name (default sourceId, else the UUID)")
@@ -135,6 +139,7 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 		// A query without a label teaches nothing, and is no fault of the file.
 		options := labels.Options{
 			Qrels: f.qrels, IDPrefix: reading.IDPrefix, Encoding: reading.Encoding, AssumeNoDuplicate: true, OnNote: status.note,
+			Bodies: f.bodies,
 		}
 		if labelled, err = labels.Read(command.Context(), f.labels, options); err != nil {
 			return err
@@ -158,6 +163,10 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 		read := 0
 		for question, err := range questions {
 			read++
+			// A collection's settings may have added the body already.
+			if f.bodies && !strings.HasSuffix(question.Title, question.Body) {
+				question.Title += "\n" + question.Body
+			}
 			if status.advanceTo(read); !yield(question, err) {
 				return
 			}

@@ -35,6 +35,9 @@ type Explanation struct {
 	QueryTokens    []string `json:"query_tokens"`
 	QuestionTokens []string `json:"question_tokens"`
 	AnswerTokens   []string `json:"answer_tokens"`
+	// Cut names the texts that were longer than the model reads. Unread holds, by the same names, the words that were left.
+	Cut    []string          `json:"cut"`
+	Unread map[string]string `json:"unread"`
 	// The patterns are nil with no answer.
 	QueryPattern      [][]float32 `json:"query_pattern"`      // query × answer tokens
 	QuestionPattern   [][]float32 `json:"question_pattern"`   // question × answer tokens
@@ -57,10 +60,18 @@ func Of(ctx context.Context, engine Engine, model, query string, candidate reran
 	threshold := 0.0
 	for _, described := range models {
 		if described.Name == cmp.Or(model, reranker.DefaultModel) {
-			threshold = described.Threshold
+			threshold, model = described.Threshold, cmp.Or(described.StandIn, model)
+			break
+		}
+	}
+	unread := map[string]string{}
+	for name, tokens := range map[string][]string{"query": inside.QueryUnread, "question": inside.QuestionUnread, "answer": inside.AnswerUnread} {
+		if len(tokens) > 0 {
+			unread[name] = strings.TrimPrefix(strings.ReplaceAll(strings.Join(tokens, " "), " ##", ""), "##")
 		}
 	}
 	return Explanation{
+		Cut: inside.Cut.Names(), Unread: unread,
 		Format: Format, Model: model, Query: query, Question: candidate.Question, Answer: candidate.Answer,
 		Score: inside.Score, ScoreWithoutAnswer: inside.ScoreWithoutAnswer, Threshold: threshold, Gate: inside.Gate,
 		QueryTokens: inside.QueryTokens, QuestionTokens: inside.QuestionTokens, AnswerTokens: inside.AnswerTokens,
@@ -80,6 +91,40 @@ func (e Explanation) Decision() string {
 	return fmt.Sprintf("%s the threshold for a duplicate, %g", side, e.Threshold)
 }
 
+// GateInWords says how much the answer counted.
+func (e Explanation) GateInWords() string {
+	switch share := 1 - e.Gate; {
+	case share < 0.05:
+		return "The answer was left out, as it does not seem to belong to its question."
+	case share < 0.25:
+		return fmt.Sprintf("The answer counted a little (%.0f%%); the rest came from comparing the two questions.", 100*share)
+	default:
+		return fmt.Sprintf("The answer counted for %.0f%%; the rest came from comparing the two questions.", 100*share)
+	}
+}
+
+// WithoutPatterns says why there are none.
+func (e Explanation) WithoutPatterns() string {
+	if len(e.QueryTokens) == 0 || len(e.QuestionTokens) == 0 {
+		return "A question holds nothing but mail prefixes, tags, greetings or a placeholder, so it matches nothing."
+	}
+	return "There is no answer, so only the two questions were compared."
+}
+
+// Cuts says, for each text that was too long, where the model stopped reading.
+func (e Explanation) Cuts() (sentences []string) {
+	const shown = 200
+	subjects := map[string]string{"query": "The new question", "question": "The archived question", "answer": "The answer"}
+	for _, name := range e.Cut {
+		sentence := subjects[name] + " is longer than the model reads."
+		if rest := e.Unread[name]; rest != "" {
+			sentence += fmt.Sprintf(" Not read: %s", render.Shorten(rest, shown))
+		}
+		sentences = append(sentences, sentence)
+	}
+	return sentences
+}
+
 // WriteText prints the scores, and the answer's words that each question matches best.
 func (e Explanation) WriteText(w io.Writer) error {
 	var text strings.Builder
@@ -94,13 +139,16 @@ func (e Explanation) WriteText(w io.Writer) error {
 			both[i].match = min(query[i].match, question[i].match)
 		}
 		line("Score without the answer", "%s", render.Score(e.ScoreWithoutAnswer))
-		line("Gate", "%.0f%% on the questions alone, %.0f%% through the answer", 100*e.Gate, 100*(1-e.Gate))
+		text.WriteString(e.GateInWords() + "\n")
 		text.WriteString("\nThe answer's words that are matched best\n")
 		line("  by the new question", "%s", strongest(query))
 		line("  by the archived question", "%s", strongest(question))
 		line("  by both", "%s", strongest(both))
 	} else {
-		text.WriteString("There is no answer, so only the two questions were compared.\n")
+		text.WriteString(e.WithoutPatterns() + "\n")
+	}
+	for _, sentence := range e.Cuts() {
+		text.WriteString("\n" + render.Line(sentence) + "\n")
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

@@ -19,7 +19,7 @@ var example = Explanation{
 func TestTextJoinsSubwordsAndSkipsPunctuation(t *testing.T) {
 	var text strings.Builder
 	require.NoError(t, example.WriteText(&text))
-	assert.Regexp(t, `25% on the questions alone, 75% through the answer`, text.String())
+	assert.Regexp(t, `The answer counted for 75%`, text.String())
 	assert.Regexp(t, `new question +nohup 0.80, use 0.00\n.*archived question +use 0.50, nohup 0.30\n.*both +nohup 0.30`, text.String())
 }
 
@@ -43,10 +43,21 @@ func TestHeatMapsPlaceEachValue(t *testing.T) {
 }
 
 func TestPageEscapesTextAndNeedsNoAnswer(t *testing.T) {
-	for wanted, explanation := range map[string]Explanation{"Similarity of the two patterns": example, "There is no answer": {Query: example.Query}} {
+	for wanted, explanation := range map[string]Explanation{"Similarity of the two patterns": example, "There is no answer": {Query: example.Query, QueryTokens: []string{"a"}, QuestionTokens: []string{"b"}}, "it matches nothing": {Query: example.Query}} {
 		var html strings.Builder
 		require.NoError(t, explanation.WriteHTML(&html))
 		assert.Contains(t, html.String(), wanted)
 		assert.Contains(t, html.String(), "&lt;b&gt;detach")
 	}
+}
+
+func TestWhatWasCutIsShownAsText(t *testing.T) {
+	cut := example
+	cut.Cut, cut.Unread = []string{"query", "answer"}, map[string]string{"query": "<i> the rest"}
+	var text, html strings.Builder
+	require.NoError(t, cut.WriteText(&text))
+	require.NoError(t, cut.WriteHTML(&html))
+	assert.Contains(t, text.String(), "The new question is longer than the model reads. Not read: <i> the rest\n")
+	assert.Contains(t, text.String(), "The answer is longer than the model reads.\n")
+	assert.Contains(t, html.String(), "Not read: &lt;i&gt; the rest")
 }

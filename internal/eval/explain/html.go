@@ -31,9 +31,8 @@ type View struct {
 	Explanation
 	ScoreText, ScoreWithoutAnswerText string
 
-	GatePercent int
-	Passages    []Passage
-	Maps        []HeatMap
+	Passages []Passage
+	Maps     []HeatMap
 }
 
 // Passage is the answer, shaded by how well one question matches each word.
@@ -83,7 +82,7 @@ func (s Scale) level(value float32) float64 {
 
 // View lays the explanation out. The two patterns share a scale, so that they can be compared.
 func (e Explanation) View() View {
-	view := View{Explanation: e, GatePercent: int(math.Round(100 * e.Gate))}
+	view := View{Explanation: e}
 	view.ScoreText, view.ScoreWithoutAnswerText = render.Score(e.Score), render.Score(e.ScoreWithoutAnswer)
 	if !e.HasPatterns() {
 		return view
