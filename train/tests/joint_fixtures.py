@@ -1,7 +1,8 @@
 """A BERT small enough to train in a test, and model-written triples for it.
 
 As a script, for onnx/joint_test.go: installs a bundle of each variant in the MATCH2_HOME it is given, reads
-requests from standard input, and prints PyTorch's scores for them by the bundle's name.
+requests from standard input, and prints PyTorch's scores for them by the bundle's name. Further arguments name
+the only bundles to make.
 """
 
 import json
@@ -77,7 +78,7 @@ def scrambled(**changes):
     return model.eval()
 
 
-def main(home):
+def main(home, only):
     Pretrained.file = write_tiny_bert(home / "pretrained")
     lists = [
         [Triple(request["query"], c["question"], c["answer"], False) for c in request["candidates"]]
@@ -86,11 +87,11 @@ def main(home):
     settings = {name: {"similarity": name} for name in SIMILARITIES}
     settings |= {name: {"variant": name} for name in VARIANTS if name != "match2"}
     scores = {}
-    for name, changes in settings.items():
-        export_joint(model := scrambled(**changes), home / "models" / name)
+    for name in only or settings:
+        export_joint(model := scrambled(**settings[name]), home / "models" / name)
         scores[name] = [score(model, rows).double().sigmoid().tolist() for rows in lists]
     json.dump(scores, sys.stdout)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])
