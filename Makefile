@@ -65,7 +65,8 @@ uninstall: check-go
 
 # The quick part of lint and test: no Weaviate process, no question sets, no training and no race detector.
 check: lint fetch $(GOTESTSUM)
-	$(GOTESTSUM) --format-hide-empty-pkg --hide-summary skipped -- -short -vet=off $$(go list ./... | grep -v /integration/)
+	$(GOTESTSUM) --format-hide-empty-pkg --hide-summary skipped -- -short -vet=off $$(go list ./... | grep -v /integration/) \
+		./integration/contract ./integration/compatibility
 	cd train && OMP_NUM_THREADS=1 ../.venv/bin/pytest -q -m 'not slow'
 
 # The longest package goes first, so that it does not run alone at the end.
