@@ -66,12 +66,12 @@ func TestTicketsWithoutASubjectAreComparedByTheirBodies(t *testing.T) {
 	assert.Equal(t, byFlag, c.run(t, "dedupe").OK(t).Stdout, "the setting does what the flag does")
 }
 
-func TestABodyIsFoundAmongManyEqualTitles(t *testing.T) {
+func TestABodysWordsFindAQuestionAmongManyCloserTitles(t *testing.T) {
 	c := newCollection(t, "Untitled")
-	rows := numbered("%d,(no subject),My order of item %[1]d has not arrived", 150)
+	rows := numbered("%d,Coffee maker,Order %[1]d did not arrive", 150)
 	c.run(t, "import", file(t, "mail.csv", append(append([]string{"id,subject,body"}, rows...),
-		"wanted,Hello,The espresso machine leaks water")...)).OK(t)
-	hits := c.search(t, "(no subject)\nMy espresso machine has a water leak", "--bodies", "--no-rerank", "--limit", "50")
+		"wanted,(no subject),The espresso machine leaks water")...)).OK(t)
+	hits := c.search(t, "Help\nMy espresso machine has a water leak", "--bodies", "--no-rerank", "--limit", "50")
 	assert.Contains(t, idsOf(hits), "wanted")
 }
 

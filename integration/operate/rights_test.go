@@ -86,11 +86,11 @@ func TestKeysWithTooFewRights(t *testing.T) {
 			{"search", "keep a job running", "--json"},
 			{"search", "--id", rig.ID("nohup"), "--json"},
 			{"explain", "keep a job running", "--id", rig.ID("nohup"), "--json", "-"},
-			{"dedupe", "--min-score", "0", "--block-size", "2"},
+			{"dedupe", "--min-score", "0", "--block-size", "2", "--format", "csv"},
 		} {
 			flags := append(args[1:], "--tenant", "acme")
 			expected := a.run(t, args[0], flags...).OK(t).Stdout
-			require.Contains(t, expected, `"score"`)
+			require.Contains(t, expected, "score")
 			require.Equal(t, expected, reader.run(t, args[0], flags...).OK(t).Stdout, args)
 		}
 		requireFailure(t, reader.run(t, "search", "job", "--tenant", "bolt"), 1, "read_data")

@@ -104,7 +104,7 @@ func parseSpec(text string) (Spec, error) {
 
 func (s *Spec) set(key, value string) error {
 	switch {
-	case s.Source == Search || s.Source == Cosine:
+	case s.Source == Search:
 		return fmt.Errorf("%s takes no options; to compare several arms, repeat --arm", s.Source)
 	case key == "answers" && value == answersNone:
 		s.answers = value

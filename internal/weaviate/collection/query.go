@@ -12,7 +12,7 @@ import (
 const (
 	titleFusion = "alpha: 0.75"
 	// An imported question's vector is its title's alone. Taking hits from both searches in turn lets a body's words
-	// find a question whose title says nothing, however many others have that title.
+	// find a question whose title says nothing.
 	bodyFusion = "alpha: 0.5, fusionType: rankedFusion"
 )
 

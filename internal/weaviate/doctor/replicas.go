@@ -62,7 +62,7 @@ func (e *examination) checkStandIns(modelsAt map[string][]reranker.Model) {
 		for _, model := range modelsAt[scorer] {
 			if model.StandIn != "" {
 				e.add(Warning, "models", "", fmt.Sprintf("%s lacks the weights of %s, and scores with %s in its place", scorer, model.Name, model.StandIn),
-					"run match2 fetch wherever it scores, with the same MATCH2_HOME, and restart it")
+					"run match2 fetch wherever it scores, with the same MATCH2_HOME")
 			}
 		}
 	}
