@@ -22,7 +22,9 @@ const (
 	postTime
 	postMarked
 	postPublic
+	postPrivate
 	postHidden
+	postAudience // Names the few who may see it.
 	postIncoming
 	postKind
 	postKindCode
@@ -110,17 +112,19 @@ func postColumns() []table.Column {
 			"message cooked post post_text post_body post_content message_body message_text html_body body_html body_markdown " +
 			"body.content content.rendered note notes thetext"),
 		postID: extra("id post_id comment_id answer_id message_id"),
-		postAuthor: extra(people("comment_author commenter updater author user from sender owner created_by creator poster posted_by") +
+		postAuthor: extra(people("comment_author commenter updater author user from from.user sender owner created_by creator poster posted_by") +
 			"login who speaker comment_by"),
 		postRole:     extra("role author_role sender_type author_type"),
 		postPosition: extra("post_number comment_number sequence"),
 		postTime: extra("comment_date comment_created comment_created_at post_date posted_at sent_at created_at created created_on " +
-			"created_date created_time creation_date creation_time created_utc timestamp ts date"),
+			"created_date created_time createdDateTime post_time creation_date creation_time created_utc timestamp ts date"),
 		postMarked: extra("accepted_answer is_accepted_answer is_accepted accepted is_answer is_solution solution best_answer " +
 			"is_best_answer is_best marked_as_answer official"),
-		postPublic: extra("public is_public comment_public public_comment jsdPublic is_published"),
-		postHidden: extra("private is_private private_notes internal is_internal confidential hidden isMinimized deleted is_deleted " +
+		postPublic:  extra("public is_public comment_public public_comment jsdPublic is_published"),
+		postPrivate: extra("private is_private private_notes internal is_internal confidential"),
+		postHidden: extra("hidden isMinimized deleted is_deleted " +
 			"user_deleted system is_system is_bot author.is_bot author.bot"),
+		postAudience: extra("visibility.value visibility.identifier"),
 		postIncoming: extra("incoming inbound is_inbound"),
 		postKind: extra("type kind subtype part_type comment_type message_type element state role visibility sender " +
 			"author.type author.__typename author.accountType user.type"),
@@ -135,7 +139,7 @@ func (c Columns) wanted(kept []*Kept) []table.Column {
 	columns := []table.Column{
 		idColumn: {Chosen: c.ID, Flag: "--id-column", Spans: true,
 			Names: strings.Fields(firstIDNames + "issue_id issue_number bug_id incident_id conversation_id discussion_id article_id " +
-				"message_id comment_id tweet_id sys_id"),
+				"message_id comment_id tweet_id sys_id record_id tid"),
 			// The ids that people see and cite, beside the database's own.
 			Preferred: []table.Preference{
 				prefer("key", "fields.summary summary"),
@@ -145,8 +149,9 @@ func (c Columns) wanted(kept []*Kept) []table.Column {
 		questionColumn: {Chosen: c.Question, Flag: "--question-column", Required: true,
 			Names: strings.Fields("question question_title questions title subject question_text summary headline query prompt q " +
 				"ticket_subject ticket_title case_subject case_title topic_title short_description fields.summary " +
-				"thread_title thread_subject issue_title discussion_title conversation_subject short_desc title.rendered text"),
-			Preferred: []table.Preference{prefer("name", "acceptedAnswer.text")},
+				"thread_title thread_subject issue_title discussion_title conversation_subject short_desc post_subject " +
+				"ticket_name title.rendered fields.System.Title text"),
+			Preferred: []table.Preference{prefer("name", "acceptedAnswer.text hasDraft")},
 			Unless: [][]int{
 				{threadColumn, postText, postAuthor}, {threadColumn, postText, postRole}, {parentColumn, postText, postAuthor},
 				{idColumn, postsColumn}, {idColumn, subjectColumn},
@@ -164,7 +169,7 @@ func (c Columns) wanted(kept []*Kept) []table.Column {
 		formerIDColumn: extra(firstIDNames),
 		subjectColumn:  extra("source.subject conversation_message.subject"),
 		openingColumn: extra("source.body conversation_message.body description_text body_text body_markdown selftext raw cooked " +
-			"content.rendered issue_body issue_description case_description article_body"),
+			"content.rendered body.content fields.System.Description issue_body issue_description case_description article_body"),
 		askerColumn: extra(people("requester ticket_requester reporter fields.reporter customer primaryCustomer contact caller asker source.author")),
 		threadColumn: extra("thread_ts topic_id thread_id conversation_id discussion_id ticket_id ticket_number question_id " +
 			"case_id case_number issue_key issue_id issue_number bug_id root_id"),
@@ -176,11 +181,12 @@ func (c Columns) wanted(kept []*Kept) []table.Column {
 		replyAuthorsColumn: numbered("comment_author comment_by comments.author comments.author_id comments.author.login reply_author reply_by response_author"),
 		replyPublicColumn:  numbered("comment_public comments.public reply_public"),
 		replyHiddenColumn:  numbered("comment_private comment_internal comments.private reply_private"),
-		articleColumn:      extra("section_id label_names outdated thumbs_up kb_knowledge_base knowledge_base_id article_type default_locale"),
+		articleColumn:      extra("section_id label_names outdated thumbs_up kb_knowledge_base knowledge_base_id article_type default_locale hasDraft"),
 		pullRequestColumn:  extra("pull_request pull_request.url pull_request.html_url is_pull_request"),
 		pairColumn:         extra("duplicate_question"),
 	}
 	copy(columns, postColumns())
+	columns[parentColumn].Links = true
 	columns[threadColumn].Chosen, columns[threadColumn].Flag = c.Thread, "--thread-column"
 	columns[postAuthor].Chosen, columns[postAuthor].Flag = c.Author, "--author-column"
 	if c.Author != "" && !isOff(c.Author) {

@@ -84,7 +84,8 @@ func (p *plan) linkOf(row table.Row) string {
 	if len(cells) == 0 || p.linksToParents() && (cells[0] == "0" || cells[0] == "-1") {
 		return ""
 	}
-	return UnlessPlaceholder(cells[0])
+	// Reddit puts the kind of a parent before its id.
+	return strings.TrimPrefix(strings.TrimPrefix(UnlessPlaceholder(cells[0]), "t1_"), "t3_")
 }
 
 var replyPrefix = regexp.MustCompile(`(?i)^((re|aw|sv|fwd?)\s*:\s*)+`)
@@ -238,7 +239,7 @@ func (t *tableReading) readThread(rows []postRow, textColumn int) error {
 	}
 	// A thread that is named after its first post must have that post.
 	namedAfterPost := t.linksToParents() || letters(t.Name(threadColumn)) == "threadts"
-	if titled < 0 && (namedAfterPost && (start < 0 || head.unseen) || len(rows) == 1 && head.unseen) || len(rows) == 1 && isPullRequest(head.Row) {
+	if titled < 0 && (namedAfterPost && (start < 0 || head.unseen) || len(rows) == 1 && (head.unseen || head.text == "")) || len(rows) == 1 && isPullRequest(head.Row) {
 		t.notQuestions += len(rows)
 		return nil
 	}
@@ -264,6 +265,10 @@ func (t *tableReading) readThread(rows []postRow, textColumn int) error {
 		discussion.posts = append(discussion.posts, row.post)
 	}
 	question.Lacks.Body = !hasOwnBody && !discussion.opens
+	if first := rows[0]; discussion.opens && first.text == "" && (start >= 0 && namedAfterPost || first.position == "1") {
+		// The first post has no text in that column, and a reply must not pass for it.
+		discussion.body, discussion.askers, discussion.opens = t.bodyOf(first.Row), first.authors, false
+	}
 	if first, _ := strconv.Atoi(rows[0].position); first > 1 && titled >= 0 && letters(t.Name(postPosition)) == "postnumber" {
 		// Only the thread's end is here, as in an export of the latest posts.
 		question.Lacks.Body, question.Lacks.Answer = true, true

@@ -76,14 +76,27 @@ func postOf(row table.Row, textColumn int) post {
 		marked:   slices.ContainsFunc(row.List(postMarked), isYes),
 		incoming: slices.ContainsFunc(row.List(postIncoming), isYes),
 	}
-	// Discourse's small actions and whispers, and Stack Exchange's wikis, come after 1 and 2.
-	code, _ := strconv.Atoi(row.Text(postKindCode))
-	p.unseen = code > 2 || isEvent(row) || slices.ContainsFunc(row.List(postKind), func(kind string) bool { return unseenKinds[letters(kind)] }) ||
-		slices.ContainsFunc(row.List(postHidden), isYes) || slices.ContainsFunc(row.List(postPublic), isNo) || slices.ContainsFunc(p.authors, isBot)
+	p.unseen = isPrivate(row) || isEvent(row) || slices.ContainsFunc(p.authors, isBot)
 	if len(p.authors) == 0 {
 		p.authors = row.List(postRole)
 	}
 	return p
+}
+
+func isPrivate(row table.Row) bool {
+	if slices.ContainsFunc(row.List(postHidden), isYes) || slices.ContainsFunc(row.List(postPrivate), isYes) ||
+		slices.ContainsFunc(row.List(postPublic), isNo) || row.Text(postAudience) != "" {
+		return true
+	}
+	// Discourse's small actions and whispers, and Stack Exchange's wikis, come after 1 and 2.
+	if code, _ := strconv.Atoi(row.Text(postKindCode)); code > 2 {
+		return true
+	}
+	// A "note" is private, unless a flag of its own says whether it is.
+	flagged := row.Text(postPublic) != "" || row.Text(postPrivate) != ""
+	return slices.ContainsFunc(row.List(postKind), func(kind string) bool {
+		return unseenKinds[letters(kind)] && !(flagged && letters(kind) == "note")
+	})
 }
 
 func isEvent(row table.Row) bool {

@@ -25,6 +25,8 @@ func TestThreadsInEveryShapeReadTheSame(t *testing.T) {
 			{"type": "message", "body": "<div>Restart it.</div>", "createdBy": {"id": 2}, "createdAt": "2025-01-04T00:00:00Z"},
 			{"type": "note", "body": "<div>A VIP.</div>", "createdBy": {"id": 2}, "createdAt": "2025-01-03T00:00:00Z"},
 			{"type": "customer", "body": "<div>It fails.</div>", "createdBy": {"id": 1}, "createdAt": "2025-01-01T00:00:00Z"}]}}]}}`,
+		"one wrapped issue": `{"issue": {"id": 7, "title": "VPN down", "description": "It fails.", "author": {"id": 1}, "journals": [
+			{"user": {"id": 2}, "notes": "A VIP.", "visibility": {"value": "Staff"}}, {"user": {"id": 2}, "notes": "Restart it.", "type": "note", "internal": false}]}}`,
 		"system notes": `[{"id": 7, "title": "VPN down", "description": "It fails.", "author": {"username": "u"}, "notes": [
 			{"body": "changed the label", "system": true, "author": {"username": "a"}}, {"body": "Restart it.", "author": {"username": "a"}}]}]`,
 		"GraphQL edges and a bot": `{"data": {"repository": {"issues": {"edges": [{"node": {"id": "I_x", "number": 7, "title": "VPN down",
@@ -51,6 +53,8 @@ func TestThreadsInEveryShapeReadTheSame(t *testing.T) {
 			"7,VPN down,It fails.,u,a,A VIP.,false\n7,VPN down,It fails.,u,u,Hello?,true\n7,VPN down,It fails.,u,a,Restart it.,true\n",
 		"rows with parents": "Id,PostTypeId,ParentId,AcceptedAnswerId,Title,Body,OwnerUserId\n" +
 			"8,2,7,,,No idea.,2\n7,1,,9,VPN down,It fails.,1\n9,2,7,,,Restart it.,3\n",
+		"a first post with other keys": `{"id": "7", "title": "VPN down", "selftext": "It fails.", "author": "u"}` + "\n" +
+			`{"id": "8", "parent_id": "t3_7", "body": "Restart it.", "author": "a"}`,
 		"a chain of mails":      "message_id,in_reply_to,subject,from,body\n7,,VPN down,u,It fails.\n8,7,Re: VPN down,u,Hello?\n9,8,RE: Re: VPN down,a,Restart it.\n",
 		"a row for each answer": "question_id,question,body,answer,is_accepted\n7,VPN down,It fails.,No idea.,0\n7,VPN down,It fails.,Restart it.,1\n",
 	} {
@@ -65,7 +69,7 @@ func TestAChatsFirstMessageIsItsQuestion(t *testing.T) {
 	for _, text := range []string{
 		`{"ok": true, "messages": [{"user": "a", "text": "Restart it.", "ts": "9", "thread_ts": "7"}, {"user": "u", "text": "Is the VPN down?", "ts": "7", "thread_ts": "7"},
 			{"user": "b", "text": "b has joined", "ts": "5", "subtype": "channel_join"}, {"user": "a", "text": "Of yesterday.", "ts": "4", "thread_ts": "1"}]}`,
-		`{"channel": {"name": "help"}, "messages": [{"id": "7", "type": "Default", "content": "Is the VPN down?", "author": {"id": "u"}},
+		`{"id": 1, "channel": {"name": "help"}, "messages": [{"id": "7", "type": "Default", "content": "Is the VPN down?", "author": {"id": "u"}},
 			{"id": "8", "type": "Reply", "content": "Restart it.", "author": {"id": "a"}, "reference": {"messageId": "7"}}]}`,
 		`{"id": 7, "messages": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Is the VPN down?"}, {"role": "assistant", "content": "Restart it."}]}`,
 		`{"conversations": [{"id": "7", "title": null, "source": {"subject": "", "body": "<p>Is the VPN down?</p>", "author": {"id": "u"}},

@@ -35,6 +35,8 @@ type Column struct {
 	Extra bool
 	// Numbered makes an Extra column pass over the digits in a name, as in "Comment 2".
 	Numbered bool
+	// Links marks an Extra column by which a row names another, so that a list which has it is one of rows.
+	Links bool
 	// Items makes an Extra column stand for a JSON list of objects, and are the columns of those. See Row.Items.
 	Items []Column
 }

@@ -190,7 +190,7 @@ func (d document) readMemberList(key string, before map[string]any) (items []jso
 		if !wereRows && mayBeRows && len(items) <= keySearchRows {
 			item := d.shape.profile(parseObject(0, raw))
 			sawRow = sawRow || item.isRow
-			wereRows = sawRow && (!mayBePosts || item.titled || item.decisive || len(items) == keySearchRows)
+			wereRows = sawRow && (!mayBePosts || item.titled || item.decisive || item.links || len(items) == keySearchRows)
 		}
 		for ; wereRows && len(items) > 0; items, lines = items[1:], lines[1:] {
 			if err := d.emit(lines[0], items[0]); err != nil {

@@ -65,6 +65,9 @@ type profile struct {
 	isRow    bool // It has all that a row needs.
 	titled   bool // It has a Required column, under a name that the items of a row's list do not use.
 	decisive bool
+	direct   bool // One of its columns is a key of its own, and not of a nested object.
+	hasItems bool
+	links    bool
 }
 
 func (s *shape) profile(o object) profile {
@@ -73,8 +76,11 @@ func (s *shape) profile(o object) profile {
 	for name := range o.fields {
 		key := s.key(name)
 		for _, slot := range s.slots[key] {
+			column := &s.columns[slot.column]
 			has[slot.column] = true
-			p.titled = p.titled || s.columns[slot.column].Required && (s.items == nil || s.items.slots[key] == nil)
+			p.direct = p.direct || !column.Extra && !strings.Contains(name, ".")
+			p.hasItems, p.links = p.hasItems || column.Items != nil, p.links || column.Links
+			p.titled = p.titled || column.Required && (s.items == nil || s.items.slots[key] == nil)
 		}
 	}
 	hasKey := func(key string) bool {
@@ -106,7 +112,7 @@ func (s *shape) rowsIn(o object, depth int) (rows []object) {
 	var names []string
 	for name := range o.members {
 		key := s.key(name)
-		if !isDetail(key) && (!own.isRow || slices.Contains(sectionLists, key) || own.columns == 1 && !s.namesItems(key)) {
+		if !isDetail(key) && (!own.isRow || !own.direct || slices.Contains(sectionLists, key) || own.columns == 1 && !s.namesItems(key)) {
 			names = append(names, name)
 		}
 	}
@@ -128,8 +134,13 @@ func (s *shape) rowsIn(o object, depth int) (rows []object) {
 	if !hasList {
 		rows = append(rows, titles...)
 	}
-	// What has an id or a title is more likely a row with a titled part, such as a milestone.
-	if own.columns > 0 && !slices.ContainsFunc(rows, func(row object) bool { p := s.profile(row); return p.isRow && p.decisive }) {
+	// What has an id or a title is more likely a row with a titled part, such as a milestone. But {"ticket": {...}} only
+	// seems to have "ticket.id", and would hide the ticket's posts.
+	betterRow := func(row object) bool {
+		p := s.profile(row)
+		return p.isRow && (p.decisive || !own.direct && (p.hasItems || !own.isRow))
+	}
+	if own.columns > 0 && !slices.ContainsFunc(rows, betterRow) {
 		return nil
 	}
 	slices.SortStableFunc(rows, func(a, b object) int { return cmp.Compare(a.line, b.line) })
