@@ -18,6 +18,7 @@ func newFetchCommand() *cobra.Command {
 		Long: `Download the encoders' weights from the Hugging Face hub, and ONNX Runtime with pip, into MATCH2_HOME.
 Without names it fetches for every model. Each file is checked against its pinned checksum,
 and a corrupt one is replaced. HF_ENDPOINT and HF_TOKEN name another hub and its key.
+Files in the hub's own cache are copied from there; with HF_HUB_OFFLINE=1, only those.
 An installed match2 has ONNX Runtime beside it, and needs pip only for --cuda.
 
 ` + config.Help(),
