@@ -35,7 +35,7 @@ func newCompareCommand() *cobra.Command {
 		Long: `Measure rerankers against each other on your own questions.
 
 SOURCE holds the queries and their labels: a Stack Exchange dump, a BEIR folder, or a file
-of CSV, TSV, JSON Lines, JSON or xlsx. Weaviate's hybrid search finds each query's
+of CSV, TSV, JSON Lines, JSON, YAML or xlsx. Weaviate's hybrid search finds each query's
 candidates, and every arm orders the same ones. A file of pairs, or of queries with a
 column of candidates, needs no Weaviate. Without labels, the report shows the queries on
 which the arms disagree most.
@@ -183,7 +183,15 @@ func (f *compareFlags) findCandidates(ctx context.Context, experiment *compare.E
 	if err != nil {
 		return err
 	}
-	if searcher.ReadsBodies() && !f.reading.Bodies {
+	if experiment.Set.IDsAlone {
+		texts, err := searcher.Texts(ctx, experiment.Set.QueryIDs())
+		if err != nil {
+			return err
+		}
+		if err := experiment.Set.FillQueries(texts); err != nil {
+			return err
+		}
+	} else if searcher.ReadsBodies() && !f.reading.Bodies {
 		status.note("the archived questions are read with their bodies; pass --bodies to read those of the queries too")
 	}
 	if searcher.KeywordsOnly() {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,7 @@ type searchFlags struct {
 	id               string
 	limit            int
 	noRerank, asJSON bool
+	where, show      []string
 }
 
 func newSearchCommand() *cobra.Command {
@@ -39,6 +41,7 @@ Finding none is a success. With - for QUESTION, it is read from standard input.
 ` + exitCodeHelp,
 		Example: `  match2 search "my script dies when I close the terminal"
   match2 search --bodies - < ticket.txt
+  match2 search "labels are blank" --where status=solved --where "created>=2025-01-01" --show tags
   match2 search --id 197 --limit 3 --json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if hasText := strings.TrimSpace(strings.Join(args, "")) != ""; hasText == (f.id != "") {
@@ -53,6 +56,8 @@ Finding none is a success. With - for QUESTION, it is read from standard input.
 	flags := command.Flags()
 	flags.StringVar(&f.id, "id", "", "search for the stored question with this id or UUID, and leave it out")
 	flags.IntVar(&f.limit, "limit", 5, "most results to print")
+	flags.StringArrayVar(&f.where, "where", nil, "a `CONDITION` on a property, such as status=open|new or votes>=3; repeat it for several")
+	flags.StringSliceVar(&f.show, "show", nil, "`properties` to print with each result, beside its url")
 	flags.BoolVar(&f.noRerank, "no-rerank", false, "print the hybrid search's own order and scores")
 	flags.BoolVar(&f.asJSON, "json", false, "print a JSON list, with whole answers")
 	command.MarkFlagsMutuallyExclusive("no-rerank", "model")
@@ -73,6 +78,10 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 	}
 	searcher, err := f.open(ctx, status)
 	if err != nil {
+		return err
+	}
+	shown, err := searcher.Show(f.show)
+	if err = cmp.Or(err, searcher.Filter(f.where)); err != nil {
 		return err
 	}
 	request := collection.Request{Text: text, Candidates: f.candidates}
@@ -107,7 +116,7 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 	if f.asJSON {
 		return render.WriteJSON(command.OutOrStdout(), hits)
 	}
-	return printHits(command.OutOrStdout(), hits, threshold)
+	return printHits(command.OutOrStdout(), hits, threshold, shown)
 }
 
 // maxQuestionBytes is far more than any model reads. It stops a file that was piped in by mistake.
@@ -125,7 +134,7 @@ func readQuestion(in io.Reader, status *statusLine) (string, error) {
 	return strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n")), err
 }
 
-func printHits(out io.Writer, hits []collection.Hit, threshold float64) error {
+func printHits(out io.Writer, hits []collection.Hit, threshold float64, shown []string) error {
 	var entries []string
 	for _, hit := range hits {
 		verdict := ""
@@ -137,11 +146,36 @@ func printHits(out io.Writer, hits []collection.Hit, threshold float64) error {
 				verdict += ", " + render.Line(name) + " read in part"
 			}
 		}
-		entries = append(entries, fmt.Sprintf("%.3f  %s  (id %s%s)\n       %s\n",
-			hit.Score, shorten(hit.Text), render.Line(hit.ID), verdict, cmp.Or(shorten(hit.Answer), "(no answer)")))
+		entries = append(entries, fmt.Sprintf("%.3f  %s  (id %s%s)\n       %s\n%s",
+			hit.Score, shorten(hit.Text), render.Line(hit.ID), verdict, cmp.Or(shorten(hit.Answer), "(no answer)"), propertyLine(hit, shown)))
 	}
 	_, err := io.WriteString(out, cmp.Or(strings.Join(entries, "\n"), "No similar question was found.\n"))
 	return err
+}
+
+// propertyLine is empty if the hit has none of the properties.
+func propertyLine(hit collection.Hit, names []string) string {
+	var parts []string
+	for _, name := range names {
+		items, isList := hit.Properties[name].([]any)
+		if !isList && hit.Properties[name] != nil {
+			items = []any{hit.Properties[name]}
+		}
+		var texts []string
+		for _, item := range items {
+			if number, isNumber := item.(float64); isNumber {
+				item = strconv.FormatFloat(number, 'f', -1, 64)
+			}
+			texts = append(texts, fmt.Sprint(item))
+		}
+		if text := render.Line(strings.Join(texts, ", ")); text != "" {
+			parts = append(parts, name+": "+text)
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	return "       " + strings.Join(parts, "; ") + "\n"
 }
 
 // shorten makes text one line of a readable length.

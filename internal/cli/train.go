@@ -117,7 +117,8 @@ func (f *trainFlags) checkSource(command *cobra.Command, args []string) error {
 	if f.qrels != "" && f.labels == "" {
 		return errors.New("--qrels needs the queries' texts too; give them with --labels")
 	}
-	unused, reason := []string{"id-column", "question-column", "body-column", "answer-column", "duplicates-column", "delimiter", "sheet", "html"}, "no SOURCE was given"
+	unused, reason := []string{"id-column", "question-column", "body-column", "answer-column", "duplicates-column", "thread-column", "author-column",
+		"delimiter", "sheet", "html"}, "no SOURCE was given"
 	if len(args) > 0 {
 		unused, reason = []string{"url", "collection", "tenant", "question-property", "answer", "set", "id-property", "body-property", "duplicates-property"}, "a SOURCE was given, so no collection is read"
 	}
@@ -156,6 +157,9 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 	questions, err := f.questions(command, args, reading)
 	if err != nil {
 		return err
+	}
+	if labelled.IDsAlone { // Its queries are the archive's own questions.
+		questions, labelled.Queries = labelled.AddTo(questions), nil
 	}
 	status.start("Reading", -1)
 	defer status.stop()

@@ -75,7 +75,6 @@ type Options struct {
 	MaxQueries        int  // 0 keeps all.
 	AssumeNoDuplicate bool // A query without a label has no duplicate.
 	Bodies            bool // A question's text is its title and, on the next line, its body.
-	AllowIDsAlone     bool // The caller can give the queries their texts.
 	OnNote            func(note string)
 }
 

@@ -172,7 +172,7 @@ func TestAnUnreadableLabelDoesNotPassForNoDuplicate(t *testing.T) {
 func TestIDsAloneGetTheirTextsFromTheArchive(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "links.csv")
 	require.NoError(t, os.WriteFile(path, []byte("Issue id,Duplicate id\n4,1\n5,\"1, 4\"\n2,NULL\n9,1\n"), 0o600))
-	set, err := Read(t.Context(), path, Options{AllowIDsAlone: true})
+	set, err := Read(t.Context(), path, Options{})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"4", "5", "9"}, set.QueryIDs())
 

@@ -44,7 +44,8 @@ func (c Columns) wanted(bodies bool) []table.Column {
 		idColumn: {Chosen: c.ID, Flag: "--id-column", Names: names("query_id qid qid1 id question_id source_id post_id ticket_id " +
 			"issue_key issue_id bug_id issue_number number")},
 		questionColumn: {Chosen: c.Question, Flag: "--question-column", Required: true,
-			Names: names("question query new_question question1 sentence1 text1 title subject query_text text")},
+			Names:  names("question query new_question question1 sentence1 text1 title subject query_text text"),
+			Unless: [][]int{{idColumn, duplicatesColumn}, {idColumn, candidateIDColumn, labelColumn}}},
 		duplicatesColumn: {Chosen: c.Duplicates, Flag: "--duplicates-column",
 			Names: names("duplicates duplicate_of duplicate_ids duplicate_id dupe_of original_id")},
 		othersColumn:    {Names: names("non_duplicates")},
@@ -86,11 +87,10 @@ func (r *reading) table(ctx context.Context, path string) error {
 	options := table.Options{Columns: r.options.Columns.wanted(r.options.Bodies), Encoding: r.options.Encoding}
 	options.OnNote = func(note string) { r.note(path + ": " + note) }
 	options.OnHeading = func(heading *table.Heading) {
-		r.IDsAlone = !heading.Has(questionColumn)
 		options.OnNote(heading.String())
-	}
-	if r.options.AllowIDsAlone {
-		options.Columns[questionColumn].Unless = [][]int{{idColumn, duplicatesColumn}, {idColumn, candidateIDColumn, labelColumn}}
+		if r.IDsAlone = !heading.Has(questionColumn); r.IDsAlone {
+			options.OnNote("it has no question column, so the queries are the archived questions that have its ids")
+		}
 	}
 	for row, err := range table.Read(source, options) {
 		row.Line -= addedLines

@@ -21,6 +21,9 @@ func (s *Searcher) GraphQL(request Request) string { return s.client.GraphQL(s.q
 
 func (s *Searcher) query(request Request) weaviate.Query {
 	selection, limit := s.firstStage(request.Text), cmp.Or(request.Candidates, DefaultCandidates)+len(request.Exclude)
+	if s.filter != "" {
+		selection += ", " + s.filter
+	}
 	if len(request.Among) > 0 {
 		// A key that may not filter repeats the search instead. Excluding would change what that finds.
 		request.Exclude = nil
@@ -29,7 +32,7 @@ func (s *Searcher) query(request Request) weaviate.Query {
 		}
 	}
 
-	fields := s.summaryFields()
+	fields := append(s.summaryFields(), s.shown...)
 	if !request.SkipAnswers {
 		fields = append(fields, s.answerFields()...)
 	}

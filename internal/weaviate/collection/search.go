@@ -50,6 +50,8 @@ type Hit struct {
 	Score   float64  `json:"score"`
 	Model   string   `json:"model,omitempty"` // Empty without a rerank.
 	Cut     []string `json:"cut,omitempty"`   // Which of "query", "question" and "answer" the model did not read whole.
+	// Properties are those that Show named.
+	Properties map[string]any `json:"properties,omitempty"`
 }
 
 // Search returns the hits, best first.
@@ -111,6 +113,12 @@ func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
 	}
 	if len(hit.Answers) > 0 {
 		hit.Answer = hit.Answers[max(0, slices.Index(question.answerIDs, scored.text("answerId")))]
+	}
+	if len(s.shown) > 0 {
+		hit.Properties = map[string]any{}
+	}
+	for _, name := range s.shown {
+		hit.Properties[name] = question.Object[name]
 	}
 	cut, _ := scored["cut"].([]any)
 	for _, name := range cut {

@@ -24,6 +24,8 @@ type Searcher struct {
 	addedBodies  bool // to the collection's own questionProperties
 	vectorized   bool
 	targetVector string
+	filter       string // A where argument, or empty.
+	shown        []string
 }
 
 // Open reads the collection's settings, and checks that it can be searched.

@@ -88,6 +88,23 @@ func (s *Searcher) Known(ctx context.Context, ids []string) (map[string]bool, er
 	return known, err
 }
 
+// Texts returns the texts of the questions that the ids name, as Known takes them.
+func (s *Searcher) Texts(ctx context.Context, ids []string) (map[string]string, error) {
+	uuids, err := s.uuidsOf(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	texts := map[string]string{}
+	for id, found := range uuids {
+		object, err := readObject(ctx, s.client, s.class.Class, found)
+		if err != nil {
+			return nil, err
+		}
+		texts[id] = s.summary(object).Text
+	}
+	return texts, nil
+}
+
 // uuidsOf leaves out the ids that name no question. An id in the archive counts before an equal UUID.
 func (s *Searcher) uuidsOf(ctx context.Context, ids []string) (map[string]string, error) {
 	wanted, uuids := map[string]bool{}, map[string]string{}
