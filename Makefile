@@ -19,7 +19,7 @@ PREFIX ?= $(HOME)/.local
 DIST ?= dist
 DIST_TOOL = go run ./tools/cmd/dist -o "$(DIST)" -prefix "$(PREFIX)" -destdir "$(DESTDIR)"
 
-.PHONY: build demo fetch fetch-cuda dist install uninstall check test test-cluster test-releases fuzz lint quality bench soak trainer train joint clean FORCE
+.PHONY: build demo fetch fetch-cuda dist install licences uninstall check test test-cluster test-releases fuzz lint quality bench soak trainer train joint clean FORCE
 .PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install
 # The checks must end before a build starts. Go uses every core by itself.
 .NOTPARALLEL:
@@ -59,6 +59,10 @@ dist: check-dist build
 
 install: check-install build
 	$(DIST_TOOL) install
+
+# For the container images: the licences of all that PROGRAM links.
+licences: check-go
+	go run ./tools/cmd/dist -o .build/licences licences "$(or $(PROGRAM),bin/match2)"
 
 uninstall: check-go
 	$(DIST_TOOL) uninstall

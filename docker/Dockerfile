@@ -1,5 +1,6 @@
 # Three images, chosen with --target: match2, weaviate and weaviate-remote. Build from the repository's root:
 #   docker build -f docker/Dockerfile --target match2 -t match2 .
+# For another release of Weaviate, add: --build-arg WEAVIATE=v1.38.14
 # For NVIDIA GPUs, add: --build-arg FETCH_TARGET=fetch-cuda --build-arg BASE_IMAGE=nvidia/cuda:13.0.0-cudnn-runtime-ubuntu24.04
 
 ARG BUILD_IMAGE=golang:1.26-bookworm
@@ -17,15 +18,17 @@ COPY . .
 FROM source AS build-match2
 ARG FETCH_TARGET=fetch
 ENV MATCH2_HOME=/opt/match2
-RUN --mount=type=cache,target=/root/.cache/go-build make bin/match2 ${FETCH_TARGET}
+RUN --mount=type=cache,target=/root/.cache/go-build make bin/match2 licences ${FETCH_TARGET}
 # The image may run as any user.
 RUN chmod -R a+rX /opt/match2
 
 FROM source AS build-weaviate
-RUN --mount=type=cache,target=/root/.cache/go-build make bin/weaviate
+ARG WEAVIATE
+RUN --mount=type=cache,target=/root/.cache/go-build make bin/weaviate licences PROGRAM=bin/weaviate WEAVIATE=${WEAVIATE}
 
 FROM source AS build-weaviate-remote
-RUN --mount=type=cache,target=/root/.cache/go-build make bin/weaviate-remote
+ARG WEAVIATE
+RUN --mount=type=cache,target=/root/.cache/go-build make bin/weaviate-remote licences PROGRAM=bin/weaviate-remote WEAVIATE=${WEAVIATE}
 
 FROM ${BASE_IMAGE} AS base
 # curl runs the health checks.
@@ -47,16 +50,20 @@ CMD ["--host", "0.0.0.0", "--port", "8080", "--scheme", "http"]
 # Scores only through MATCH2_URL, so it holds no model.
 FROM weaviate-base AS weaviate-remote
 COPY --from=build-weaviate-remote /src/bin/weaviate-remote /bin/weaviate
+COPY --from=build-weaviate-remote /src/.build/licences /usr/share/doc/match2
 
 FROM weaviate-base AS weaviate
 # On the data's volume, under a name that no collection can have.
 ENV MATCH2_STORE=/var/lib/weaviate/match2.store
 COPY --from=build-match2 /opt/match2 /opt/match2
 COPY --from=build-weaviate /src/bin/weaviate /bin/weaviate
+COPY --from=build-match2 /src/.build/licences /usr/share/doc/match2
+COPY --from=build-weaviate /src/.build/licences /usr/share/doc/match2
 
 FROM base AS match2
 COPY --from=build-match2 /opt/match2 /opt/match2
 COPY --from=build-match2 /src/bin/match2 /bin/match2
+COPY --from=build-match2 /src/.build/licences /usr/share/doc/match2
 ENV MATCH2_STORE=/var/lib/match2
 VOLUME /var/lib/match2
 EXPOSE 8090

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -127,9 +128,13 @@ func TestFlagsExist(t *testing.T) {
 }
 
 func TestTargetsExist(t *testing.T) {
-	for _, targets := range slices.Concat(named(t, `(?m)^RUN .* make ([^$\n]+)`), named(t, `FETCH_TARGET[=:] ?(\S+)`), named(t, `COPY --from=\S+ /src/(\S+)`)) {
+	for _, targets := range slices.Concat(named(t, `(?m)^RUN .* make ([^$\n]+)`), named(t, `FETCH_TARGET[=:] ?(\S+)`), named(t, `COPY --from=\S+ /src/(bin/\S+)`)) {
 		for target := range strings.FieldsSeq(targets) {
-			require.Contains(t, read(t, "../Makefile"), "\n"+target+":")
+			if variable, _, isVariable := strings.Cut(target, "="); isVariable {
+				require.Contains(t, read(t, "../Makefile"), "$("+variable+")")
+			} else {
+				require.Contains(t, read(t, "../Makefile"), "\n"+target+":")
+			}
 		}
 	}
 	for _, stage := range named(t, `(?:target: |--target |--from=)([\w-]+)`) {
@@ -157,6 +162,27 @@ func TestEveryScorerKeepsItsStoreOnAVolume(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestEveryImageHasTheLicencesOfWhatItCopies(t *testing.T) {
+	copied := regexp.MustCompile(`COPY --from=(\S+) /(?:src/bin|opt)/`)
+	for stage := range strings.SplitSeq(read(t, "Dockerfile"), "\nFROM ") {
+		for _, match := range copied.FindAllStringSubmatch(stage, -1) {
+			require.Contains(t, stage, "COPY --from="+match[1]+" /src/.build/licences ")
+			require.Regexp(t, " AS "+match[1]+`\n(.+\n)*RUN .* licences `, read(t, "Dockerfile"))
+		}
+	}
+	require.Contains(t, read(t, "../Makefile"), "-o .build/licences ")
+}
+
+func TestALeavingScorerPausesAndThenHasTimeToDrain(t *testing.T) {
+	seconds := func(pattern string) int {
+		number, err := strconv.Atoi(named(t, pattern)[0])
+		require.NoError(t, err)
+		return number
+	}
+	const drain = 25
+	require.Greater(t, seconds(`terminationGracePeriodSeconds: (\d+)`), seconds(`preStop:\s+exec: {command: \[sleep, "(\d+)"`)+drain)
 }
 
 func TestVersionsFollowGoMod(t *testing.T) {

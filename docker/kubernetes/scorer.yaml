@@ -14,6 +14,8 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: match2}
     spec:
+      # The pause below, and the 25 seconds in which the service finishes its requests.
+      terminationGracePeriodSeconds: 40
       automountServiceAccountToken: false
       # Else the services below would add variables that start with MATCH2_.
       enableServiceLinks: false
@@ -49,6 +51,10 @@ spec:
           resources:
             requests: {cpu: "2", memory: 2Gi}
             limits: {memory: 3Gi}
+          # Requests go on arriving until every node has learnt that the pod is leaving.
+          lifecycle:
+            preStop:
+              exec: {command: [sleep, "10"]}
           startupProbe:
             httpGet: {path: /.well-known/ready, port: http}
             periodSeconds: 2

@@ -24,7 +24,7 @@ func main() {
 }
 
 func run() error {
-	output := flag.String("o", "dist", "folder for the archive")
+	output := flag.String("o", "dist", "folder for the archive, or for the licences")
 	prefix := flag.String("prefix", "", "folder to install under")
 	staging := flag.String("destdir", "", "folder to put before the prefix")
 	checkOnly := flag.Bool("check", false, "only check and fetch what the step needs besides the programs")
@@ -44,9 +44,11 @@ func run() error {
 		return steps.Archive(ctx, *output)
 	case "install":
 		return steps.Install(ctx, *staging, *prefix)
+	case "licences":
+		return steps.Licences(ctx, *output, flag.Arg(1))
 	case "uninstall":
 		return steps.Uninstall(*staging, *prefix)
 	default:
-		return errors.New("name a step after the flags: archive, install or uninstall")
+		return errors.New("name a step after the flags: archive, install, licences or uninstall")
 	}
 }
