@@ -28,6 +28,9 @@ func gather(ctx context.Context, runtime Contents) (Contents, error) {
 	maps.Copy(contents, runtime)
 	for _, name := range programs {
 		contents[name] = filepath.Join("bin", name)
+		if err := checkCgo(contents[name]); err != nil {
+			return nil, err
+		}
 		if err := contents.addLicences(ctx, contents[name]); err != nil {
 			return nil, err
 		}

@@ -27,9 +27,6 @@ func (c Contents) addLicences(ctx context.Context, program string) error {
 	if err != nil {
 		return fmt.Errorf("%w; run `make build`", err)
 	}
-	if !slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "1"}) {
-		return fmt.Errorf("%s was built without cgo, and cannot score; unset CGO_ENABLED and run `make build`", program)
-	}
 	cache, err := exec.CommandContext(ctx, "go", "env", "GOMODCACHE").Output()
 	if err != nil {
 		return fmt.Errorf("go env: %w", err)
@@ -53,6 +50,17 @@ func (c Contents) addLicences(ctx context.Context, program string) error {
 		if linked.Path == "golang.org/x/text" {
 			c["licenses/go/LICENSE"], c["licenses/go/PATENTS"] = filepath.Join(folder, "LICENSE"), filepath.Join(folder, "PATENTS")
 		}
+	}
+	return nil
+}
+
+func checkCgo(program string) error {
+	info, err := buildinfo.ReadFile(program)
+	if err != nil {
+		return fmt.Errorf("%w; run `make build`", err)
+	}
+	if !slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "1"}) {
+		return fmt.Errorf("%s was built without cgo, and cannot score; unset CGO_ENABLED and run `make build`", program)
 	}
 	return nil
 }
