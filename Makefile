@@ -91,7 +91,7 @@ test-release-%: check-python fetch $(VENV)
 # FOR=5m says how long, here for each parser and in soak for all.
 fuzz: check-cgo
 	grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' internal | while IFS=' ' read -r file name; do \
-		go test -vet=off -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FOR),45s) $(ARGS) "./$${file%/*}" || exit; done
+		go test -vet=off -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FOR),45s) -fuzzminimizetime 1s $(ARGS) "./$${file%/*}" || exit; done
 
 lint: $(GOLANGCI_LINT) $(VENV)
 	$(GOLANGCI_LINT) run

@@ -52,7 +52,11 @@ func TestAFallbackComesWhileItCanStillBeDelivered(t *testing.T) {
 		"a gRPC deadline":     {caller: 30 * time.Second, ends: 27 * time.Second},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			n := newNode(t, fields{"timeoutMs": c.timeoutMs, "onFailure": "searchOrder"})
+			settings := fields{"onFailure": "searchOrder"}
+			if c.timeoutMs > 0 {
+				settings["timeoutMs"] = c.timeoutMs
+			}
+			n := newNode(t, settings)
 			n.scorer.fail = ignoringContext
 			ctx := context.WithValue(t.Context(), http.ServerContextKey, &http.Server{WriteTimeout: c.writeTimeout})
 			if c.caller > 0 {
