@@ -120,7 +120,10 @@ func TestKeptColumnsGetTheirTypes(t *testing.T) {
 		assert.Equal(t, want, questions[0].Properties, text)
 	}
 
-	questions, notes := readNoted(t, "title,due,n\nA,01/02/2025,7\n", keeping("due:date", "n:text"))
+	questions, _ := readNoted(t, "title,us,uk\nA,3/4/2025 1:30 PM,04/03/25\nB,3/25/2025,25/03/25\n", keeping("us", "uk"))
+	assert.Equal(t, map[string]any{"us": "2025-03-04T13:30:00Z", "uk": "2025-03-04T00:00:00Z"}, questions[0].Properties)
+
+	questions, notes := readNoted(t, "title,due,n\nA,01/02/2025,7\n", keeping("due", "n:text"))
 	assert.Equal(t, map[string]any{"n": "7"}, questions[0].Properties)
 	assert.Contains(t, notes, `line 2: only the value "01/02/2025" of "due", which is no date`)
 }

@@ -38,6 +38,8 @@ type Kept struct {
 	Column, Property string
 	// Type is one of KeptTypes. If it is empty when reading starts, it is set from the first rows.
 	Type string
+
+	slashOrder string // Of dates such as 3/25/2025, where the first rows show it.
 }
 
 // ParseKept reads [PROPERTY=]COLUMN[:TYPE]. By default the property is the column's name in camel case.
@@ -74,12 +76,12 @@ func (k *Kept) guessType(sample [][]string) string {
 	if listName.MatchString(k.Column) || slices.ContainsFunc(sample, func(cells []string) bool { return len(cells) > 1 }) {
 		return TextList
 	}
-	values := slices.DeleteFunc(slices.Concat(sample...), func(value string) bool { return UnlessPlaceholder(value) == "" })
+	values := filled(slices.Concat(sample...))
 	all := func(fits func(string) bool) bool {
 		return len(values) > 0 && !slices.ContainsFunc(values, func(value string) bool { return !fits(value) })
 	}
 	switch {
-	case all(func(value string) bool {
+	case len(slashOrders(values)) > 0, all(func(value string) bool {
 		_, err := parseDate(value)
 		return err == nil && (!plainNumber.MatchString(value) || dateName.MatchString(k.Column))
 	}):
@@ -98,9 +100,13 @@ func (k *Kept) guessType(sample [][]string) string {
 	return Text
 }
 
+func filled(cells []string) []string {
+	return slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return UnlessPlaceholder(cell) == "" })
+}
+
 // value returns what Weaviate stores for the cells, or nil if they are empty.
 func (k *Kept) value(cells []string) (any, error) {
-	cells = slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return UnlessPlaceholder(cell) == "" })
+	cells = filled(cells)
 	text := tidy(strings.Join(cells, ", "))
 	switch {
 	case text == "":
@@ -130,6 +136,9 @@ func (k *Kept) value(cells []string) (any, error) {
 		return isYes(text), nil
 	case k.Type == Date:
 		moment, err := parseDate(text)
+		if err != nil && k.slashOrder != "" {
+			moment, err = parseSlashDate(text, k.slashOrder)
+		}
 		return moment.UTC().Format(time.RFC3339Nano), err
 	}
 	return text, nil
@@ -157,8 +166,12 @@ func splitList(cells []string) (items []string) {
 // settleKept gives each kept column without a type one, from its cells in the first rows.
 func (r *reading) settleKept(sample func(kept int) [][]string) {
 	for i, kept := range r.options.Keep {
+		cells := sample(i)
 		if kept.Type == "" {
-			kept.Type = kept.guessType(sample(i))
+			kept.Type = kept.guessType(cells)
+		}
+		if orders := slashOrders(filled(slices.Concat(cells...))); len(orders) == 1 {
+			kept.slashOrder = orders[0]
 		}
 		r.note(fmt.Sprintf("keeping %q as the %s property %s", kept.Column, kept.Type, kept.Property))
 	}

@@ -115,7 +115,7 @@ func postColumns() []table.Column {
 		postAuthor: extra(people("comment_author commenter updater author user from from.user sender owner created_by creator poster posted_by") +
 			"login who speaker comment_by"),
 		postRole:     extra("role author_role sender_type author_type"),
-		postPosition: extra("post_number comment_number sequence"),
+		postPosition: extra("post_number comment_number"),
 		postTime: extra("comment_date comment_created comment_created_at post_date posted_at sent_at created_at created created_on " +
 			"created_date created_time createdDateTime post_time creation_date creation_time created_utc timestamp ts date"),
 		postMarked: extra("accepted_answer is_accepted_answer is_accepted accepted is_answer is_solution solution best_answer " +

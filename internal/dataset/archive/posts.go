@@ -51,7 +51,13 @@ func (t *tableReading) readPosts(rows rowSequence) error {
 		return err
 	}
 	threads, joined, clashing := index.link(t.linksToParents(), t.isUntitled())
-	arePosts := t.chosen.Thread != "" || joined > clashing || clashing == 0 && t.namesThreads()
+	arePosts := t.chosen.Thread != "" || t.Has(threadColumn) && t.Has(postPosition) || joined > clashing || clashing == 0 && t.namesThreads()
+	switch source := t.Name(t.threadSource()); {
+	case clashing > 0 && arePosts:
+		t.guess("posts with another title than their thread's: %d; if each row is a question, pass --thread-column none", clashing)
+	case clashing > 0 && t.Has(threadColumn):
+		t.guess("rows that share a %q have different titles, so each is a question; if they are a thread's posts, pass --thread-column %[1]q", source)
+	}
 	if t.options.OnTotal != nil && failure == nil {
 		if !arePosts {
 			threads = len(index.entries)
@@ -71,7 +77,7 @@ func (p *plan) linksToParents() bool { return p.threadSource() == parentColumn }
 
 // namesThreads says whether the header alone shows posts, as it must where no thread has a second one yet.
 func (p *plan) namesThreads() bool {
-	return p.Has(threadColumn) && !p.hasAnswers() && (p.Has(postPosition) || p.Has(postAuthor) && (p.Has(repliesColumn) || p.isUntitled()))
+	return p.Has(threadColumn) && !p.hasAnswers() && p.Has(postAuthor) && (p.Has(repliesColumn) || p.isUntitled())
 }
 
 // linkOf returns the id of a row's thread, or of its parent. It is empty for a row that starts its own.

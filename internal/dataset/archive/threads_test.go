@@ -49,6 +49,7 @@ func TestThreadsInEveryShapeReadTheSame(t *testing.T) {
 		"repeated replies": "id,title,body,Reply,Reply\n7,VPN down,It fails.,,Restart it.\n",
 		"rows of posts": "id,topic_id,title,post_number,username,raw,accepted_answer\n" +
 			"93,7,VPN down,3,a,Restart it.,true\n91,7,VPN down,1,u,It fails.,false\n92,7,VPN down,2,b,Same here.,false\n",
+		"a renamed topic": "id,topic_id,title,post_number,username,raw\n91,7,VPN down,1,u,It fails.\n92,7,[Solved] VPN down,2,a,Restart it.\n",
 		"rows of comments": "Ticket ID,Subject,Description,Requester,Comment author,Comment,Public\n" +
 			"7,VPN down,It fails.,u,a,A VIP.,false\n7,VPN down,It fails.,u,u,Hello?,true\n7,VPN down,It fails.,u,a,Restart it.,true\n",
 		"rows with parents": "Id,PostTypeId,ParentId,AcceptedAnswerId,Title,Body,OwnerUserId\n" +

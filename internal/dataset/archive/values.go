@@ -3,6 +3,7 @@ package archive
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -45,7 +46,7 @@ var (
 	moreDateLayouts = []string{
 		"2006-01-02 15:04", "2006-01-02T15:04", "2006-01-02 15:04:05 MST", "2006-01-02 15:04:05-07", "2006/01/02", "2006/01/02 15:04:05",
 		"2/Jan/06 3:04 PM", "2/Jan/06 15:04", "2/Jan/2006 3:04 PM", "2/Jan/2006 15:04", "2/Jan/06", "2-Jan-06", "2-Jan-2006",
-		"Jan 2, 2006", "January 2, 2006", "2 January 2006", "2.1.2006", "2.1.2006 15:04", "2.1.2006 15:04:05", time.RubyDate,
+		"Jan 2, 2006", "January 2, 2006", "2 January 2006", "2 Jan 2006", "2.1.2006", "2.1.2006 15:04", "2.1.2006 15:04:05", time.RubyDate,
 	}
 	errNoDate = errors.New("write it as 2025-03-04 or 2025-03-04T09:00:00Z, which leaves no doubt of day and month")
 )
@@ -74,4 +75,32 @@ func parseDate(text string) (time.Time, error) {
 		}
 	}
 	return time.Time{}, errNoDate
+}
+
+// The two readings of a date such as 3/4/2025.
+const (
+	monthFirst = "1/2/"
+	dayFirst   = "2/1/"
+)
+
+// parseSlashDate reads the text in one of those orders.
+func parseSlashDate(text, order string) (time.Time, error) {
+	for _, year := range []string{"2006", "06"} {
+		for _, clock := range []string{"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM"} {
+			if moment, err := time.Parse(order+year+clock, text); err == nil {
+				return moment, nil
+			}
+		}
+	}
+	return time.Time{}, errNoDate
+}
+
+// slashOrders returns the orders in which all the values are dates.
+func slashOrders(values []string) []string {
+	return slices.DeleteFunc([]string{monthFirst, dayFirst}, func(order string) bool {
+		return len(values) == 0 || slices.ContainsFunc(values, func(value string) bool {
+			_, err := parseSlashDate(value, order)
+			return err != nil
+		})
+	})
 }

@@ -17,6 +17,9 @@ const maxYAMLBytes = 32 << 20
 
 var yamlLine = regexp.MustCompile(`^(---(\s|$)|\.\.\.$|%YAML |-(\s|$)|[^,;|\t:]+:( |$))`)
 
+// fenceLine is Markdown's, around YAML that was copied from it. One inside a text is indented.
+var fenceLine = regexp.MustCompile("(?m)^```\\w*$")
+
 // looksLikeYAML goes by the lines that are not indented. It is false for a table under a title such as "Report: March".
 func looksLikeYAML(content string) bool {
 	fitting, all := 0, 0
@@ -57,7 +60,7 @@ func parseYAML(text io.Reader) (objects []object, _ error) {
 	if len(content) > maxYAMLBytes {
 		return nil, fmt.Errorf("a YAML file may have up to %d MB; split it, or convert it to JSON Lines", maxYAMLBytes>>20)
 	}
-	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
+	for decoder := yaml.NewDecoder(bytes.NewReader(fenceLine.ReplaceAll(content, nil))); ; {
 		var document yaml.Node
 		var value any
 		if err = decoder.Decode(&document); errors.Is(err, io.EOF) {
