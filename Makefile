@@ -14,6 +14,8 @@ WEAVIATE :=
 BUILD_WEAVIATE = go run ./tools/cmd/build-weaviate -release "$(WEAVIATE)"
 # Those that test-releases tries.
 RELEASES := v1.37.17 v1.38.14 v1.39.3
+# Together these pass through every line that is inserted for a query, a collection's settings or a port in use.
+CORE_TESTS := EverySearch|HybridSubSearch|GroupsAreOrdered|Variables|Excluded|Generate|Editing|SharedAnswers|MustBeAllowed|WrongSettings|EveryPort|NamesTheRelease
 
 PREFIX ?= $(HOME)/.local
 DIST ?= dist
@@ -81,12 +83,12 @@ test: check-python fetch bin/weaviate .build/weaviate-stock $(VENV) $(GOTESTSUM)
 test-cluster: fetch bin/weaviate bin/weaviate-remote $(GOTESTSUM)
 	$(GO_TEST) ./integration/cluster
 
-# Slow, and so no part of CI: builds the module into each release, and runs the query tests on it.
+# Slow, and so no part of CI: builds the module into each release, and runs the core query tests on it.
 test-releases: $(addprefix test-release-,$(RELEASES))
 
-test-release-%: check-python fetch $(VENV)
+test-release-%: fetch
 	go run ./tools/cmd/build-weaviate -release $* -work .build/releases/$* -o .build/releases/$*/weaviate
-	MATCH2_TEST_WEAVIATE=.build/releases/$*/weaviate go test -vet=off -count=1 -timeout 40m ./integration/rerank
+	MATCH2_TEST_WEAVIATE=.build/releases/$*/weaviate go test -vet=off -count=1 -timeout 40m -v -run '$(CORE_TESTS)' ./integration/rerank
 
 # FOR=5m says how long, here for each parser and in soak for all.
 fuzz: check-cgo
