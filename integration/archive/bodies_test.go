@@ -40,13 +40,13 @@ func (c collection) comparedScores(t *testing.T, queries string, args ...string)
 	return scores
 }
 
-func TestTicketsWithoutASubjectAreComparedByTheirBodies(t *testing.T) {
+func TestTicketsWhoseSubjectSaysNothingAreComparedByTheirBodies(t *testing.T) {
 	c := newCollection(t, "Mailbox")
 	c.run(t, "import", file(t, "mail.csv", "id,subject,description,answer",
-		"1,(no subject),I forgot my password and cannot log in to my account.,Use the reset link on the login page.",
-		"2,(no subject),I cannot log in to my account because I forgot the password.,Reset it from the login page.",
-		"3,(no subject),The parcel with my shoes has not arrived yet.,Track it with the number in our mail.",
-		"4,(no subject),Can I pay the yearly plan by bank transfer?,Yes; ask for an invoice.",
+		"1,Hello,I forgot my password and cannot log in to my account.,Use the reset link on the login page.",
+		"2,Hello,I cannot log in to my account because I forgot the password.,Reset it from the login page.",
+		"3,Hello,The parcel with my shoes has not arrived yet.,Track it with the number in our mail.",
+		"4,Hello,Can I pay the yearly plan by bank transfer?,Yes; ask for an invoice.",
 	)).OK(t)
 
 	assert.Contains(t, c.run(t, "dedupe").OK(t).Stderr, "pass --bodies")
@@ -58,7 +58,7 @@ func TestTicketsWithoutASubjectAreComparedByTheirBodies(t *testing.T) {
 	const title, body = "Delivery", "My shoes have not arrived. Where is the parcel?"
 	hits := rig.Decode[[]hit](t, c.searchStdin(t, "\ufeff"+title+"\r\n"+body+"\r\n", "--bodies", "--json").OK(t).Stdout)
 	require.NotEmpty(t, hits)
-	assert.Equal(t, "(no subject)\nThe parcel with my shoes has not arrived yet.", hits[0].Question)
+	assert.Equal(t, "Hello\nThe parcel with my shoes has not arrived yet.", hits[0].Question)
 	queries := file(t, "queries.csv", "id,subject,body,duplicates", "q,"+title+","+body+",3")
 	assert.InDelta(t, hits[0].Score, c.comparedScores(t, queries, "--bodies")["3"], 1e-4)
 
