@@ -176,9 +176,10 @@ func TestIDsAloneGetTheirTextsFromTheArchive(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"4", "5", "9"}, set.QueryIDs())
 
-	for question := range set.AddTo(func(yield func(archive.Question, error) bool) {
+	for question, err := range set.AddTo(func(yield func(archive.Question, error) bool) {
 		yield(archive.Question{ID: "5", Duplicates: []string{"4"}}, nil)
 	}) {
+		require.NoError(t, err)
 		assert.Equal(t, []string{"4", "1"}, question.Duplicates)
 	}
 	require.NoError(t, set.FillQueries(map[string]string{"4": "Why?", "5": "How?"}))

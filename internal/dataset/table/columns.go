@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// None, as Column.Chosen, turns a column off, unless the file has a column of that name.
+// None turns a column off when it is chosen, unless the file has a column of that name.
 const None = "none"
 
 // Column is a column that the caller wants.

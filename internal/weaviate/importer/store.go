@@ -97,10 +97,8 @@ func (t *target) write(ctx context.Context, entries []*entry) error {
 	if err != nil {
 		return err
 	}
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.refusal != nil })
 	err = inParallel(ctx, entries, func(ctx context.Context, e *entry) error {
-		if e.refusal != nil {
-			return nil
-		}
 		err := t.update(ctx, e)
 		if errors.Is(err, weaviate.ErrRefused) || errors.Is(err, weaviate.ErrFailed) || errors.Is(err, weaviate.ErrNotFound) {
 			e.refusal, err = refusal("question", e, err), nil
