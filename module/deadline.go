@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"match2/module/hook"
 	"match2/schema"
 )
 
@@ -27,7 +28,8 @@ func (l limit) allowing(left time.Duration, source string) limit {
 func replyLimit(ctx context.Context, settings schema.Settings) (l limit) {
 	mostOf := func(whole time.Duration) time.Duration { return whole - whole/10 }
 	if server, overHTTP := ctx.Value(http.ServerContextKey).(*http.Server); overHTTP && server.WriteTimeout > 0 {
-		l = l.allowing(mostOf(server.WriteTimeout), fmt.Sprintf("Weaviate's --write-timeout is %s", server.WriteTimeout))
+		left := mostOf(server.WriteTimeout) - hook.SinceArrival(ctx)
+		l = l.allowing(left, fmt.Sprintf("Weaviate's --write-timeout is %s", server.WriteTimeout))
 	}
 	// A gRPC caller gets an error at its deadline anyway, so only a fallback is worth ending early for.
 	if deadline, limited := ctx.Deadline(); limited && settings.OnFailure == schema.KeepSearchOrder {

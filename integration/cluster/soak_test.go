@@ -2,6 +2,7 @@ package cluster_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math"
@@ -177,8 +178,8 @@ func (s *soak) probeTenants(ctx context.Context, url string) error {
 			s.probed.Add(1)
 		}
 	}
-	if ctx.Err() != nil {
-		return nil
+	if errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx)) {
+		return nil // The soak has ended.
 	}
 	return err
 }

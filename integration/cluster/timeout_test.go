@@ -38,6 +38,7 @@ func TestWithoutTimeoutMsAQueryEndsWhileWeaviateStillWrites(t *testing.T) {
 		node.Put(t, class, "", map[string]JSON{"one": {"title": query}})
 	}
 
+	// Weaviate runs the two searches one after the other, under one write timeout.
 	const reranked = `(limit: 1) { _additional { rerank(query: "job") { score } } }`
 	reply := node.Do(t, http.MethodPost, "/v1/graphql", JSON{"query": fmt.Sprintf("{ Get { FallsBack%s Fails%[1]s } }", reranked)})
 	assert.Contains(t, reply, `"FallsBack":[{"_additional":{"rerank":[{"score":-1}]}}]`)

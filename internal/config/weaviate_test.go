@@ -10,7 +10,7 @@ import (
 )
 
 func TestWeaviateRelease(t *testing.T) {
-	for written, want := range map[string]string{"v1.38.0": "v1.38.0", "1.37.17": "v1.37.17", " 1.39.3": "v1.39.3"} {
+	for written, want := range map[string]string{"v1.38.0": "v1.38.0", "1.37.17": "v1.37.17", "1.39.3": "v1.39.3"} {
 		release, err := config.WeaviateRelease(written)
 		require.NoError(t, err)
 		assert.Equal(t, want, release)

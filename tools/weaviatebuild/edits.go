@@ -60,6 +60,11 @@ var edits = []edit{
 		`match2.ListenOn(s.Host); if s.TLSHost != "" { match2.ListenOn(s.TLSHost) }; $0`,
 	},
 	{
+		"adapters/handlers/rest/server.go", "end a rerank before the write timeout",
+		"s.handler = configureAPI(s.api)",
+		"$0; s.handler = match2.NoteArrival(s.handler)",
+	},
+	{
 		"adapters/handlers/grpc/server.go", "keep gRPC to --host",
 		"fmt.Sprintf(\":%d\",\n\t\tstate.ServerConfig.Config.GRPC.Port)",
 		"match2.ListenHost() + $0",
