@@ -102,8 +102,8 @@ lint: $(GOLANGCI_LINT) $(VENV)
 	cd train && ../.venv/bin/mypy
 
 # ARGS are each program's own flags.
-quality: fetch
-	go run ./tools/cmd/quality $(ARGS)
+quality: check-fetch bin/match2 $(VENV)
+	.venv/bin/python -m match2_train.quality "$(or $(DATA),$(MATCH2_TEST_DATA),data)" $(ARGS)
 
 bench: check-python fetch bin/weaviate $(VENV)
 	go run ./tools/cmd/bench $(ARGS)
@@ -115,7 +115,7 @@ trainer: $(VENV)
 
 train: $(VENV)
 	@test -n "$(DATA)" || { echo "Name the question sets: make train DATA=folder (see docs/training.md)" >&2; exit 2; }
-	.venv/bin/match2-train default "$(DATA)" --out models/match2
+	.venv/bin/match2-train default "$(DATA)" --out models/match2 --baselines models
 
 joint: check-fetch $(VENV) bin/match2
 	@test -n "$(DATA)" || { echo "Name the question sets: make joint DATA=folder (see docs/joint.md)" >&2; exit 2; }

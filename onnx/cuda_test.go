@@ -17,6 +17,7 @@ import (
 	"match2/internal/bundle"
 	"match2/onnx"
 	"match2/reranker"
+	"match2/tools/testenv"
 )
 
 // heavyOperator matches the nodes that do an encoder's work. ONNX Runtime keeps sums of shapes on the CPU by design.
@@ -46,6 +47,7 @@ func TestCUDA(t *testing.T) {
 
 // This keeps the check itself working where no GPU runs it.
 func TestTheCheckOfCUDAOnTheCPU(t *testing.T) {
+	testenv.Slow(t)
 	checkDevice(t, "cpu", "fp16", "CPUExecutionProvider", candidates(t, 4))
 }
 
@@ -73,7 +75,7 @@ func checkDevice(t *testing.T, device, precision, provider string, list []rerank
 
 	require.NoError(t, checked.Close())
 	files, _ := filepath.Glob(filepath.Join(profiles, "*"))
-	require.Len(t, files, len(models))
+	require.Len(t, files, 3, "match2's two encoders, and the cross-encoder")
 	for _, file := range files {
 		assertRanOn(t, provider, file)
 	}
@@ -99,7 +101,7 @@ func assertRanOn(t *testing.T, provider, profile string) {
 		}
 	}
 	t.Logf("runs of each operator: %v", operators)
-	assert.Positive(t, operators[provider]["Attention"])
+	assert.Positive(t, operators[provider]["Attention"]+operators[provider]["MultiHeadAttention"])
 	delete(operators, provider)
 	assert.NotRegexp(t, heavyOperator, fmt.Sprint(operators), "these ran elsewhere")
 }

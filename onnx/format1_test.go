@@ -25,7 +25,5 @@ func TestABundleOfFormat1KeepsItsScoresAndItsID(t *testing.T) {
 }
 
 func TestSentenceVectorsStillMatchThoseThatWereStored(t *testing.T) {
-	vectors, err := open(t, inPrecision(t, "int8")).Embed(t.Context(), []string{query})
-	require.NoError(t, err)
-	assert.InDeltaSlice(t, []float32{0.0023144586, 0.07582243, -0.046062253, 0.0037527161}, vectors[0][:4], 1e-5)
+	assertVectorsAsStored(t, open(t, inPrecision(t, "int8")))
 }

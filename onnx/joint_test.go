@@ -38,6 +38,7 @@ func installJointBundles(t *testing.T, home string, requests []reranker.Request)
 }
 
 func TestJoint(t *testing.T) {
+	testenv.Slow(t)
 	list := append(candidates(t, 4), []reranker.Candidate{
 		{Question: "How do I update the router?", Answer: "Choose update on the router."},
 		{Question: "How do I update the camera?", Answer: "Choose update on the camera."},

@@ -14,6 +14,7 @@ import (
 )
 
 func TestCheaperPrecisionsStayCloseToFloat32(t *testing.T) {
+	testenv.Slow(t)
 	exact, bytes, halves := open(t, inPrecision(t, "fp32")), open(t, inPrecision(t, "int8")), open(t, inPrecision(t, "fp16"))
 	for _, model := range models {
 		request := reranker.Request{Model: model, Query: query, Candidates: candidates(t, 10)}

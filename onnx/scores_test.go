@@ -16,6 +16,7 @@ import (
 )
 
 func TestScoresEqualPyTorchAloneAndInAnyBatch(t *testing.T) {
+	testenv.Slow(t)
 	config := inPrecision(t, "fp32")
 	config.CacheBytes = 0
 	engine, list := open(t, config), candidates(t, 20)

@@ -28,3 +28,18 @@ func TestAWrongManifestNamesItsFault(t *testing.T) {
 		assert.ErrorContains(t, err, c[2])
 	}
 }
+
+func TestAWrongEncoderNamesItsFault(t *testing.T) {
+	good, err := fs.ReadFile(models.FS, "match2/"+manifestFile)
+	require.NoError(t, err)
+	for _, c := range [][3]string{
+		{`"encoders"`, `"other"`, `"encoders" must list`},
+		{`"tokens": 112`, `"tokens": 0`, `each length in "tokens"`},
+		{`"width": 384`, `"width": 0`, `"features" must list`},
+		{`"graph": "bridge.onnx"`, `"graph": "../bridge.onnx"`, "does not list ../bridge.onnx"},
+		{`"ignore": [`, `"ignore": ["(",`, "missing closing )"},
+	} {
+		_, err := parseManifest([]byte(strings.Replace(string(good), c[0], c[1], 1)))
+		assert.ErrorContains(t, err, c[2])
+	}
+}

@@ -18,11 +18,13 @@ def positive(text: str) -> int:
 
 def run_default(args: argparse.Namespace) -> None:
     # PyTorch takes seconds to load, which --help and a mistyped flag should not wait for.
-    from .split.default_model import train_default
+    from .split.default_model import export_baselines, train_default
     from .split.model import Shape
 
     seeds = range(args.seed, args.seed + args.seeds)
     train_default(args.data, args.out, args.work, seeds, Shape(patterns=not args.without_patterns))
+    if args.baselines:
+        export_baselines(args.data, args.baselines, args.work)
 
 
 def run_archive(args: argparse.Namespace) -> None:
@@ -50,6 +52,7 @@ def parser() -> argparse.ArgumentParser:
     )
     default.add_argument("--seed", type=int, default=0, help="the first of them")
     default.add_argument("--without-patterns", action="store_true", help="leave out the pattern similarity tensor")
+    default.add_argument("--baselines", type=Path, help="a folder for the bundles cosine and cosine-answer")
     default.set_defaults(run=run_default)
 
     own = commands.add_parser("archive", help="train on your own archive; `match2 train` runs this for you")
@@ -57,7 +60,7 @@ def parser() -> argparse.ArgumentParser:
     own.add_argument("--default", type=Path, required=True, help="the default model's bundle, to start from and beat")
     own.add_argument("--out", type=Path, required=True, help="the bundle's folder")
     own.add_argument("--work", type=Path, required=True, help="where a run keeps what it resumes from")
-    own.add_argument("--encoder", help="a BERT on the Hugging Face hub, as NAME or NAME@REVISION")
+    own.add_argument("--encoder", help="a BERT or ModernBERT on the Hugging Face hub, as NAME or NAME@REVISION")
     own.add_argument("--seed", type=int, default=0)
     own.set_defaults(run=run_archive)
 

@@ -35,4 +35,8 @@ class Pretrained:
 
 
 SENTENCE_ENCODER = Pretrained("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
+QUESTION_ENCODER = Pretrained(
+    "ibm-granite/granite-embedding-small-english-r2", "2ab6fa8ea2d674564defd37171ae19079b864b33"
+)
+LARGE_ENCODER = Pretrained("ibm-granite/granite-embedding-english-r2", "47ea694b257b703fee9253d75c2b1f2985180498")
 CROSS_ENCODER = Pretrained("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a")

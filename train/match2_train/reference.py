@@ -1,15 +1,17 @@
 """What Hugging Face and PyTorch compute, for the Go tests to compare with: JSON in, JSON out.
 
-python -m match2_train.reference tokens REPOSITORY REVISION    a list of texts gives each one's ids
-python -m match2_train.reference scores BUNDLE...              requests give each bundle's scores
+python -m match2_train.reference tokens REPOSITORY REVISION [IGNORED...]   texts give each one's ids
+python -m match2_train.reference scores BUNDLE...                          requests give each bundle's scores
 """
 
 import json
 import sys
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from .hub import Pretrained
+from .split.boilerplate import without
 
 Request = dict[str, Any]  # {"query": text, "candidates": [{"question": text, "answer": text}]}
 
@@ -21,16 +23,20 @@ def token_ids(pretrained: Pretrained, texts: list[str]) -> list[list[int]]:
 def split_scores(folder: Path, requests: list[Request]) -> list[list[float]]:
     # Imported here, because loading PyTorch takes far longer than tokenizing.
     from .export.split import load_split
-    from .split.evidence import gather_evidence
+    from .split.evidence import Answer, Question, gather_evidence
     from .split.examples import collate
 
-    encoder, model = load_split(folder)
-    config = encoder.config
+    encoders, model = load_split(folder)
+    questions, bridge = encoders["question"].encode_exactly, encoders["bridge"].encode_exactly
+
+    @cache
+    def encoded(text: str) -> Question:
+        return Question(**collate([bridge([text])[0] | {"meaning": questions([text])[0]["pooled"]}]))
 
     def score(query: str, question: str, answer: str) -> float:
-        texts = (query, config.question_tokens), (question, config.question_tokens), (answer, config.answer_tokens)
-        evidence, _ = gather_evidence(*(collate(encoder.encode_exactly([text], limit)) for text, limit in texts))
-        return float(model(evidence).logit.detach().sigmoid())
+        u, a = encoded(query), encoded(question)
+        evidence, _ = gather_evidence(u, a, Answer(**collate(bridge([(question, answer)]))))
+        return float(model(evidence, model.look_alike(u, a)).logit.detach().sigmoid())
 
     return [[score(request["query"], **candidate) for candidate in request["candidates"]] for request in requests]
 
@@ -51,9 +57,9 @@ def cross_encoder_scores(pretrained: Pretrained, tokens: int, requests: list[Req
 
 def scores(folder: Path, requests: list[Request]) -> list[list[float]]:
     manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
-    pretrained = Pretrained(manifest["pretrained"]["repository"], manifest["pretrained"]["revision"])
     if manifest["kind"] == "split":
         return split_scores(folder, requests)
+    pretrained = Pretrained(manifest["pretrained"]["repository"], manifest["pretrained"]["revision"])
     return cross_encoder_scores(pretrained, manifest["tokens"]["pair"], requests)
 
 
@@ -61,6 +67,10 @@ if __name__ == "__main__":
     what, *names = sys.argv[1:]
     given = json.load(sys.stdin.buffer)
     if what == "tokens":
-        print(json.dumps(token_ids(Pretrained(*names), given)))
+        print(
+            json.dumps(
+                token_ids(Pretrained(*names[:2]), [without(names[2:], text) for text in given] if names[2:] else given)
+            )
+        )
     else:
         print(json.dumps([scores(Path(name), given) for name in names]))

@@ -9,6 +9,7 @@ import pytest
 import torch
 from joint_fixtures import SETTINGS, TINY_BERT, triples, write_tiny_bert
 
+from match2_train.data.lists import DefaultLists
 from match2_train.data.shortlists import Shortlist
 from match2_train.hub import Pretrained
 from match2_train.joint import commands, loop, table, train
@@ -64,6 +65,7 @@ def test_every_variant_sees_the_same_pairs_and_only_patterns_have_the_second_tas
     assert swapped / len(full) == pytest.approx(SETTINGS.irrelevant_share, abs=0.07)
 
 
+@pytest.mark.slow
 def test_the_model_learns_and_keeps_its_best_check(tmp_path):
     shown = triples()[8:16]
     model = loop.new_model(replace(SETTINGS, steps=100, check_every=20, learning_rate=0.02, new_learning_rate=0.02))
@@ -74,6 +76,7 @@ def test_the_model_learns_and_keeps_its_best_check(tmp_path):
 
 
 @pytest.mark.parametrize("check_every", [0, 2])
+@pytest.mark.slow
 def test_a_resumed_run_ends_with_the_same_weights(check_every, tmp_path, monkeypatch):
     settings = replace(SETTINGS, steps=8, check_every=check_every, learning_rate=0.01, decay=True)
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
@@ -98,6 +101,7 @@ def test_a_resumed_run_ends_with_the_same_weights(check_every, tmp_path, monkeyp
     assert taken == [0, 1, 2, 3, 4, 5, 5, 6, 7]
 
 
+@pytest.mark.slow
 def test_the_table_has_every_row_of_the_paper_and_is_not_trained_twice(tmp_path, monkeypatch, capsys):
     run(command := "paper-table triples.jsonl --steps 2 --batch 20")
     written = (tmp_path / "paper-table.md").read_text()
@@ -120,10 +124,11 @@ def test_the_figures_of_the_table():
 
 
 @pytest.mark.parametrize(("command", "kind"), [("joint", "joint"), ("fine-tune-cross-encoder", "cross-encoder")])
+@pytest.mark.slow
 def test_a_folder_of_sets_gives_a_calibrated_bundle(command, kind, tmp_path, monkeypatch):
     pairs = zip(triples()[::2], triples()[1::2], strict=True)
     rows = [Shortlist(a.query, [a.question, b.question], [a.answer, ""], [True, False]) for a, b in pairs]
-    monkeypatch.setattr(train, "default_lists", lambda *_: ({"faq": rows}, {"faq": rows}))
+    monkeypatch.setattr(train, "default_lists", lambda *_: DefaultLists({}, {}, {"vira": rows}, {"vira": rows}))
     monkeypatch.setenv("MATCH2_HOME", "home")
     run(f"{command} . --steps 3")
     [folder] = (tmp_path / "home" / "models").iterdir()

@@ -2,16 +2,14 @@
 
 import json
 import random
-from types import SimpleNamespace
 
 import pytest
 import torch
 
 from match2_train import cli
-from match2_train.split.calibrate import platt_scaling
+from match2_train.split.calibrate import platt_scaling, soft_labels
 from match2_train.split.own.archive import LABEL_FREE, LABELLED, LONGEST_TEXT, read_archive, split_archive
 from match2_train.split.own.lists import shares
-from match2_train.split.own.train import with_soft_labels
 from match2_train.split.own.verdict import Verdict, interval
 
 
@@ -67,10 +65,12 @@ def test_a_giant_cluster_trains(seed):
     assert len(split_archive(chains(40) + giant, random.Random(seed)).training.documents) > 200
 
 
-def test_a_body_that_is_part_of_its_question_is_no_example():
+def test_a_sentence_that_stands_for_a_duplicate_leaves_its_question():
     body = "It broke, and the shop is shut. Is there any way to mend device {} at home?"
     rows = [{"id": str(i), "question": f"Repair of a toy {body.format(i)}", "body": body.format(i)} for i in range(9)]
-    assert not any(part.queries[LABEL_FREE] for part in parts(split_archive(chains(40) + rows, random.Random(0))))
+    split = parts(split_archive(chains(40) + rows, random.Random(0)))
+    assert sum(len(part.queries[LABEL_FREE]) for part in split) == len(rows)
+    assert not any("mend device" in document.question for part in split for document in part.documents)
 
 
 def test_a_rare_kind_is_not_half_of_every_step():
@@ -80,7 +80,7 @@ def test_a_rare_kind_is_not_half_of_every_step():
 
 def test_a_few_lists_without_a_mistake_do_not_make_scores_certain():
     logits = torch.tensor([2.0, -1, -2, -3] * 8)
-    labels = with_soft_labels(SimpleNamespace(labels=(logits > 0).float())).labels
+    labels = soft_labels((logits > 0).float())
     slope, shift = platt_scaling([(logits, labels)])
     assert 0.5 < (slope * logits + shift).sigmoid().max() < 0.95
 
@@ -144,4 +144,4 @@ def test_a_poor_archive_is_refused_before_the_long_work(rows, message, tmp_path,
 
 def test_an_unsupported_encoder_is_refused_before_the_long_work(tmp_path, request):
     message = refusal(chains(40), tmp_path, request, "--encoder=sentence-transformers/all-mpnet-base-v2")
-    assert "has model_type 'mpnet'; only 'bert' is supported" in message
+    assert "has model_type 'mpnet'; only 'bert' or 'modernbert' is supported" in message

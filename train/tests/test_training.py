@@ -4,15 +4,16 @@ import gzip
 import json
 from functools import partial
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
 from match2_train import cli
-from match2_train.data import lists
-from match2_train.data.corpus import Corpus
+from match2_train.data import dataset, lists
+from match2_train.data.corpus import Corpus, read_rows
 from match2_train.hub import CROSS_ENCODER
 from match2_train.reference import scores
-from match2_train.split import default_model
+from match2_train.split import default_model, fit_look_alike
 from match2_train.split.fit import Recipe
 
 TOPICS = list(product(["install", "remove", "update", "restart"], ["printer", "router", "browser", "camera", "server"]))
@@ -28,7 +29,7 @@ def write(path, rows):
 @pytest.fixture
 def data(tmp_path):
     forums = [f"stackexchange-{name}" for name in ("sites", "top", "physics-titles")]
-    for name in (*forums, "vira", "jhu-covid", "semeval2016", "yahoo"):
+    for name in (*forums, "vira", "jhu-covid", "semeval2016", "yahoo", "rust-issues"):
         archive, queries = [], []
         for i, (verb, thing) in enumerate(TOPICS):
             answer = f"Open the settings of the {thing} and choose {verb}."
@@ -45,7 +46,16 @@ def data(tmp_path):
         for verb, thing in TOPICS
     ]
     write(tmp_path / "stackexchange-pairs" / "pairs.jsonl.gz", pairs)
+    write(tmp_path / "curai-mqp" / "pairs.jsonl.gz", [row | {"label": i % 2} for i, row in enumerate(pairs)])
+    written = [
+        {"split": ["train", "dev"][i % 2], "question": f"Can I {verb} a {thing}?", "answer": "Yes."}
+        | {"near_duplicate": f"May I {verb} a {thing}?", "near_other": f"Can I {verb} a kettle?"}
+        | {"far_duplicate": f"{thing}: {verb}", "far_other": f"{thing}: price"}
+        for i, (verb, thing) in enumerate(TOPICS[:8])
+    ]
+    write(tmp_path / "written" / "questions.jsonl.gz", written)
     write(tmp_path / "shortlists.jsonl.gz", [{"set": "vira", "query": "asked"}])
+    write(tmp_path / "benchmark-pairs.jsonl.gz", [{"question": "May I install a router?", "archived_question": "?"}])
     return tmp_path
 
 
@@ -60,9 +70,31 @@ def test_nothing_that_the_benchmark_asks_is_read(data):
         assert BENCHMARK_QUERY not in [row.question for row in archive]
 
 
+def test_no_pair_of_the_benchmark_is_read(data):
+    rows = read_rows(path := data / "written" / "questions.jsonl.gz")
+    write(path, [*rows, rows[0] | {"question": "may i install a ROUTER"}])
+    assert len(Corpus(data).written("train")) == len(rows) // 2
+
+
+def test_lists_are_made_again_when_a_file_changes_but_not_its_size(data, tmp_path, monkeypatch):
+    made = []
+    monkeypatch.setattr(dataset, "default_bridge", lambda *_: SimpleNamespace(pooled=None))
+    monkeypatch.setattr(dataset, "build_lists", lambda *_: made.append(1) or [{}] * 4)
+    for content in (b"17", b"17", b"18"):
+        (data / "labels.jsonl.gz").write_bytes(content)
+        dataset.default_lists(data, tmp_path / "work")
+    assert len(made) == 2
+
+
+@pytest.mark.slow
 def test_training_gives_a_bundle_and_resumes(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(lists, "LABEL_FREE_LISTS", 20)
-    monkeypatch.setattr(default_model, "Recipe", partial(Recipe, steps=60))
+    monkeypatch.setattr(lists, "SIZES", dict.fromkeys(lists.SIZES, (2, 2, 2)))
+    monkeypatch.setattr(lists, "LONG_LISTS", 2)
+    monkeypatch.setattr(lists, "DEVELOPMENT_LISTS", 6)
+    monkeypatch.setattr(dataset, "PROJECTION_DOCUMENTS", 5)
+    monkeypatch.setattr(fit_look_alike, "STEPS", 20)
+    monkeypatch.setattr(lists, "padded", lambda question, *_: f"Sorry to ask. {question}")
+    monkeypatch.setattr(default_model, "Recipe", partial(Recipe, steps=20))
     out = tmp_path / "bundle"
     command = ["default", str(data), "--out", str(out), "--work", str(tmp_path / "work"), "--seeds", "1"]
     cli.main(command)
@@ -74,11 +106,12 @@ def test_training_gives_a_bundle_and_resumes(data, tmp_path, monkeypatch):
 
     trained = []
     monkeypatch.setattr(default_model, "fit", None)
-    monkeypatch.setattr(default_model, "export_split", lambda *arguments: trained.append(arguments[-1]))
+    monkeypatch.setattr(default_model, "export_split", lambda *arguments: trained.append(arguments[-1]["training"]))
     cli.main(command)
     assert trained == [json.loads((out / "manifest.json").read_text())["training"]]
 
 
+@pytest.mark.slow
 def test_the_committed_cross_encoder_is_what_the_command_exports(tmp_path, request):
     cli.main(["cross-encoder", CROSS_ENCODER.repository, "--revision", CROSS_ENCODER.revision, "--out", str(tmp_path)])
     committed = request.config.rootpath.parent / "models" / "cross-encoder"

@@ -30,7 +30,6 @@ type Arm struct {
 // Engine is the part of onnx.Engine that local arms use.
 type Engine interface {
 	explain.Engine
-	Embed(ctx context.Context, texts []string) ([][]float32, error)
 	AddBundle(name, folder string) error
 }
 
@@ -67,9 +66,6 @@ func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
 		return Arm{}, err
 	}
 	found := slices.IndexFunc(models, func(model reranker.Model) bool { return model.Name == name })
-	if found < 0 && name == Cosine {
-		return cosineArm(engine), nil
-	}
 	if found < 0 {
 		names := []string{Search, CrossEncoderQuestion}
 		for _, model := range models {
@@ -139,36 +135,4 @@ func (s Spec) serviceArm() (Arm, error) {
 		return result, err
 	}
 	return arm, nil
-}
-
-// cosineArm keeps the candidates' vectors, as a vector index would.
-func cosineArm(engine Engine) Arm {
-	kept := map[string][]float32{}
-	score := func(ctx context.Context, query string, candidates []reranker.Candidate) (result reranker.Result, err error) {
-		texts := []string{query}
-		for _, candidate := range candidates {
-			if kept[candidate.Question] != nil {
-				result.Stats.CachedTexts++
-			} else {
-				texts = append(texts, candidate.Question)
-			}
-		}
-		vectors, err := engine.Embed(ctx, texts)
-		if err != nil {
-			return result, err
-		}
-		for i, text := range texts[1:] {
-			kept[text] = vectors[i+1]
-		}
-		result.Stats.EncodedTexts = len(texts)
-		for _, candidate := range candidates {
-			cosine := 0.0
-			for i, value := range kept[candidate.Question] {
-				cosine += float64(value) * float64(vectors[0][i])
-			}
-			result.Scores = append(result.Scores, reranker.Score{Value: cosine})
-		}
-		return result, nil
-	}
-	return Arm{Description: "cosine of the two questions' sentence vectors", Score: score}
 }

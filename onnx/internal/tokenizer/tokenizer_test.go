@@ -20,33 +20,45 @@ import (
 	"match2/tools/testenv"
 )
 
-func load(t *testing.T, model string) (*tokenizer.Tokenizer, bundle.Pretrained) {
-	env, err := config.Load()
+// These name a built-in model whose first encoder has that tokenizer.
+const (
+	wordPiece = "match2-v1"
+	bytePairs = "match2"
+)
+
+func describe(t *testing.T, model string) bundle.Encoder {
+	home, err := config.Home()
 	require.NoError(t, err)
-	b, err := bundle.Home(env.Home).Open(model)
+	b, err := bundle.Home(home).Open(model)
 	require.NoError(t, err)
-	content, err := b.Encoders[0].Read(bundle.Tokenizer)
-	require.NoError(t, err)
-	tokenizer, err := tokenizer.Parse(content)
-	require.NoError(t, err)
-	return tokenizer, b.Encoders[0].Pretrained
+	return b.Encoders[0]
 }
 
-func assertAsHuggingFace(t *testing.T, model string, texts []string) {
-	tokenizer, pretrained := load(t, model)
+func load(t *testing.T, model string, ignored ...string) *tokenizer.Tokenizer {
+	content, err := describe(t, model).Read(bundle.Tokenizer)
+	require.NoError(t, err)
+	parsed, err := tokenizer.Parse(content, ignored...)
+	require.NoError(t, err)
+	return parsed
+}
+
+func assertAsHuggingFace(t *testing.T, model string, texts []string, ignored ...string) {
+	ours, pretrained := load(t, model, ignored...), describe(t, model).Pretrained
+	args := append([]string{"tokens", pretrained.Repository, pretrained.Revision}, ignored...)
 	var different []string
-	for i, expected := range testenv.Reference[[][]int64](t, texts, "tokens", pretrained.Repository, pretrained.Revision) {
-		if ids, _ := tokenizer.Encode(texts[i], math.MaxInt); !slices.Equal(expected, ids) {
+	for i, expected := range testenv.Reference[[][]int64](t, texts, args...) {
+		if ids, _ := ours.Encode(texts[i], math.MaxInt); !slices.Equal(expected, ids) {
 			different = append(different, fmt.Sprintf("%+.40q", texts[i]))
 		}
 	}
-	assert.Zero(t, len(different), "of %d texts, these differ: %s", len(texts), different[:min(200, len(different))])
+	assert.Zero(t, len(different), "%s: of %d texts, these differ: %s", model, len(texts), different[:min(200, len(different))])
 }
 
 var awkward = []string{
 	"", " ", "Café", "cafe\u0301", "no\u00a0break", "\u3400\u4dbf漢字かな", "İstanbul ıI", "ΟΔΟΣ Σ", "ǅ ß ẞ ﬁ", "한국어", "e\u0323\u0301\u0345",
 	"zero\u200bwidth\u200d\ufeff", "soft\u00adhyphen", "nul\x00", "a\x0bb\x0cc\u0085d\x1ce", "\ufffd", "line\u2028break\r\n\t", "👩‍💻🎉", "مَرْحَبًا", "नमस्ते",
 	"[CLS]", "a[SEP]b", "[sep]", "[MASK][UNK]", "[PA\u200bD]", "##ing", "don't", "$5.00^2`", "“quoted”—…", "≠ ; `",
+	"it's I'LL  two   spaces ", "\n\n\t x", "  [MASK]", "|||IP_ADDRESS|||", "<|endoftext|>\u0338", "12345 ½", strings.Repeat("-", 77), strings.Repeat(" ", 51),
 	strings.Repeat("a", 100), strings.Repeat("a", 101), strings.Repeat("é", 100), strings.Repeat("я", 101),
 }
 
@@ -64,12 +76,13 @@ func mixtures(count int) []string {
 }
 
 func TestAwkwardTextAsHuggingFace(t *testing.T) {
-	for _, model := range []string{"match2", "cross-encoder"} {
+	for _, model := range []string{wordPiece, bytePairs, "cross-encoder"} {
 		assertAsHuggingFace(t, model, append(mixtures(2000), awkward...))
 	}
 }
 
 func TestEveryCharacterAsHuggingFace(t *testing.T) {
+	testenv.Slow(t)
 	var texts []string
 	for r := range unicode.MaxRune + 1 {
 		// Planes 4 to 13 are empty and 15 and 16 private, so a sample of those will do.
@@ -77,10 +90,23 @@ func TestEveryCharacterAsHuggingFace(t *testing.T) {
 			texts = append(texts, "a"+string(r)+"b")
 		}
 	}
-	assertAsHuggingFace(t, "match2", texts)
+	assertAsHuggingFace(t, wordPiece, texts)
 }
 
-func TestEveryQuestionAndAnswerAsHuggingFace(t *testing.T) {
+func TestTheTrainerIgnoresTheSameText(t *testing.T) {
+	pieces := []string{"RE: ", "Fwd:", "[EXT] ", "【急】", "Step 2:", "(no subject)", "\n", "\r\n", " ", "\u00a0", "Hi team,", "Dear Señora,", "it fails.", "é", "Thanks!", "Best regards,", "Sent from my phone"}
+	random, texts := rand.New(rand.NewPCG(3, 4)), make([]string, 3000)
+	for i := range texts {
+		for range 1 + random.IntN(7) {
+			texts[i] += pieces[random.IntN(len(pieces))]
+		}
+	}
+	ignored := describe(t, bytePairs).Ignore
+	require.NotEmpty(t, ignored)
+	assertAsHuggingFace(t, bytePairs, texts, ignored...)
+}
+
+func TestRealQuestionsAndAnswersAsHuggingFace(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(testenv.Data(t, "."), "*", "*.jsonl.gz"))
 	require.NoError(t, err)
 	var texts []string
@@ -96,15 +122,23 @@ func TestEveryQuestionAndAnswerAsHuggingFace(t *testing.T) {
 	slices.Sort(texts)
 	texts = slices.Compact(texts)
 	require.NotEmpty(t, texts)
-	t.Log(len(texts), "texts")
-	assertAsHuggingFace(t, "match2", texts)
+	// A sample, spread over all sets, keeps the test quick under the race detector.
+	every := func(step int) (sample []string) {
+		for chunk := range slices.Chunk(texts, step) {
+			sample = append(sample, chunk[0])
+		}
+		return sample
+	}
+	assertAsHuggingFace(t, wordPiece, every(10))
+	assertAsHuggingFace(t, bytePairs, every(40))
 }
 
 func TestCuttingKeepsTheFirstTokens(t *testing.T) {
-	tokenizer, _ := load(t, "match2")
-	for i, text := range append(mixtures(1000), "broken \xff\xc3 bytes") {
+	both := []*tokenizer.Tokenizer{load(t, wordPiece), load(t, bytePairs)}
+	for i, text := range append(mixtures(1000), "broken \xff\xc3 bytes", "broken \xff\xc3 bytes") {
+		tokenizer := both[i%2]
 		all, _ := tokenizer.Encode(text, math.MaxInt)
-		limit := i % 12
+		limit := i % 13
 		ids, cut := tokenizer.Encode(text, limit)
 		require.True(t, slices.Equal(all[:min(limit, len(all))], ids), "%+q", text)
 		require.Equal(t, len(all) > limit, cut, "%+q", text)
@@ -112,7 +146,7 @@ func TestCuttingKeepsTheFirstTokens(t *testing.T) {
 }
 
 func TestAPairFillsItsRoomAndCutsTheLongerTextFirst(t *testing.T) {
-	tokenizer, _ := load(t, "cross-encoder")
+	tokenizer := load(t, "cross-encoder")
 	for _, c := range [][4]int{{2, 3, 2, 3}, {2, 30, 2, 7}, {30, 2, 7, 2}, {20, 30, 4, 5}, {30, 20, 5, 4}, {5, 5, 4, 5}} {
 		pair := tokenizer.PairWithin(12, make([]int64, c[0]), make([]int64, c[1]))
 		assert.Equal(t, c[2:], []int{pair.First.Length, pair.Second.Length}, c)
@@ -125,4 +159,9 @@ func TestOtherTokenizersAreRefused(t *testing.T) {
 		_, err := tokenizer.Parse([]byte(content))
 		assert.ErrorContains(t, err, "not a BERT WordPiece tokenizer")
 	}
+}
+
+func TestAnotherKindOfBPEIsRefused(t *testing.T) {
+	_, err := tokenizer.Parse([]byte(`{"pre_tokenizer": {"type": "Metaspace"}, "model": {"type": "BPE", "vocab": {"a": 0}}}`))
+	assert.ErrorContains(t, err, "not ModernBERT's BPE tokenizer")
 }

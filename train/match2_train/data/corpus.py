@@ -25,6 +25,7 @@ class Query:
     duplicates: frozenset[str]
     candidates: tuple[str, ...] = ()  # the set's own judged list, where it has one
     own_id: str | None = None  # of the query itself, where it is archived too
+    body: str = ""
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -64,13 +65,17 @@ class Corpus:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._benchmark_ids = {(row["set"], row["query"]) for row in read_rows(folder / "shortlists.jsonl.gz")}
+        asked = read_rows(folder / "shortlists.jsonl.gz")
+        asked += [row for path in folder.glob("shortlists-*.jsonl.gz") for row in read_rows(path)]
+        self._benchmark_ids = {(row["set"], row["query"]) for row in asked}
         self._benchmark_texts = {
             tuple(words(row["question"]))
             for name in {name for name, _ in self._benchmark_ids}
             for row in read_rows(folder / name / "queries.jsonl.gz")
             if (name, row["id"]) in self._benchmark_ids
         }
+        for row in read_rows(folder / "benchmark-pairs.jsonl.gz"):
+            self._benchmark_texts |= {tuple(words(row[key])) for key in ("question", "archived_question")}
 
     def is_benchmark_text(self, text: str) -> bool:
         return tuple(words(text)) in self._benchmark_texts
@@ -90,10 +95,23 @@ class Corpus:
                 with_body(row) if name.startswith("semeval") else row["question"],
                 frozenset(row["duplicates"]),
                 tuple(row.get("candidates") or ()),
+                body=row.get("body") or "",
             )
             for row in self._rows(name, "queries")
             if row["duplicates"] and (splits is None or row.get("split") in splits)
         ]
+
+    def sample(self, name: str, every: int) -> tuple[list[Document], list[Query]]:
+        """Returns the queries, all of their duplicates, and a sample of the other questions that is quick to encode."""
+        queries = self.queries(name)
+        wanted = {duplicate for query in queries for duplicate in query.duplicates}
+        return [row for i, row in enumerate(self.archive(name)) if row.id in wanted or i % every == 0], queries
+
+    def written(self, split: str) -> list[Row]:
+        return [row for row in self._rows("written", "questions") if row["split"] == split]
+
+    def labelled_pairs(self, name: str) -> list[tuple[str, str, str, bool]]:
+        return [(row["question"], row["archived_question"], "", bool(row["label"])) for row in self._pairs(name)]
 
     def physics(self) -> tuple[list[Document], list[Query]]:
         """Returns titles without answers: every duplicate, and a sample of the rest that is quick to encode."""
@@ -101,16 +119,20 @@ class Corpus:
         queries, asked = self.queries(name), {row["id"] for row in self._rows(name, "queries") if row["duplicates"]}
         wanted = {duplicate for query in queries for duplicate in query.duplicates}
         rows = [row for row in self._rows(name, "archive") if row["id"] not in asked]
-        kept = [row for i, row in enumerate(rows) if row["id"] in wanted or i % 8 == 0]
+        kept = [row for i, row in enumerate(rows) if row["id"] in wanted or i % 40 == 0]
         return [Document(row["id"], row["question"], "", "") for row in kept], queries
 
     def pairs(self) -> tuple[list[Document], list[Query]]:
         """Returns titles without answers: those closed as duplicates are the queries, all others the archive."""
-        rows = self._rows("stackexchange-pairs", "pairs")
-        rows = [row for row in rows if not self.is_benchmark_text(row["archived_question"])]
-        queries = [Query(row["question"], frozenset([row["archived_question"]])) for row in rows if row["label"]]
-        titles = {row[key] for row in rows for key in ("question", "archived_question")}
-        return [Document(title, title, "", "") for title in sorted(titles - {q.text for q in queries})], queries
+        rows = self._pairs("stackexchange-pairs")
+        queries = [
+            Query(row["question"], frozenset([row["archived_question"]]), body=row.get("body") or "")
+            for row in rows
+            if row["label"]
+        ]
+        bodies = {row[f"{side}question"]: row.get(f"{side}body") or "" for row in rows for side in ("", "archived_")}
+        titles = sorted(bodies.keys() - {query.text for query in queries})
+        return [Document(title, title, bodies[title], "") for title in titles], queries
 
     def yahoo(self) -> tuple[list[Document], list[Query]]:
         """Returns titles without answers, and queries whose every candidate was judged."""
@@ -120,6 +142,9 @@ class Corpus:
             for row in self._rows("yahoo", "queries")
             if (found := row["duplicates"])
         ]
+
+    def _pairs(self, name: str) -> list[Row]:
+        return [row for row in self._rows(name, "pairs") if not self.is_benchmark_text(row["archived_question"])]
 
     def _rows(self, name: str, kind: str) -> list[Row]:
         return [

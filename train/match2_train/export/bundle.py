@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ import onnx
 from ..hub import WEIGHTS_FILE
 from .weights import Weights
 
-FORMAT = 2
+FORMAT = 3
+# Joint models and cross-encoders need nothing of format 3, and in this one the release before serves them too.
+SOLE_ENCODER_FORMAT = 2
 
 
 def describe(file: Path) -> dict[str, Any]:
@@ -19,26 +22,34 @@ def describe(file: Path) -> dict[str, Any]:
         return {"sha256": hashlib.file_digest(content, "sha256").hexdigest(), "size": file.stat().st_size}
 
 
-def write_bundle(folder: Path, weights: Weights, graphs: dict[str, onnx.ModelProto], settings: dict[str, Any]) -> None:
-    """Fine-tuned weights are copied into the bundle; the hub's own are only pinned. The manifest comes last."""
-    pretrained, own, pinned = weights.pretrained, list(graphs), ["tokenizer.json"]
+def pinned(weights: Weights) -> dict[str, Any]:
+    """Names the files that a bundle takes from the hub."""
+    pretrained, names = (
+        weights.pretrained,
+        ["tokenizer.json"] if weights.fine_tuned else [WEIGHTS_FILE, "tokenizer.json"],
+    )
+    files = {name: describe(pretrained.file(name)) for name in names}
+    return {"repository": pretrained.repository, "revision": pretrained.revision, "files": files}
+
+
+def write_files(
+    folder: Path, graphs: dict[str, onnx.ModelProto], manifest: dict[str, Any], present: Sequence[str] = ()
+) -> None:
+    """The manifest comes last, and pins the graphs and the files that are `present` already."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, graph in graphs.items():
         (folder / name).write_bytes(graph.SerializeToString())
+    manifest = manifest | {"files": {name: describe(folder / name) for name in (*present, *graphs)}}
+    (folder / ".partial").write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+    (folder / ".partial").replace(folder / "manifest.json")
+
+
+def write_bundle(folder: Path, weights: Weights, graphs: dict[str, onnx.ModelProto], settings: dict[str, Any]) -> None:
+    """Writes a bundle with one set of weights. Fine-tuned ones are copied into it; the hub's own are only pinned."""
     if weights.fine_tuned:
+        folder.mkdir(parents=True, exist_ok=True)
         # A server may have the old file mapped, so it is replaced rather than overwritten.
         shutil.copyfile(weights.file, folder / ".partial")
         (folder / ".partial").replace(folder / WEIGHTS_FILE)
-    (own if weights.fine_tuned else pinned).insert(0, WEIGHTS_FILE)
-    manifest = {
-        "format": FORMAT,
-        **settings,
-        "files": {name: describe(folder / name) for name in own},
-        "pretrained": {
-            "repository": pretrained.repository,
-            "revision": pretrained.revision,
-            "files": {name: describe(pretrained.file(name)) for name in pinned},
-        },
-    }
-    (folder / ".partial").write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
-    (folder / ".partial").replace(folder / "manifest.json")
+    manifest = {"format": SOLE_ENCODER_FORMAT, **settings, "pretrained": pinned(weights)}
+    write_files(folder, graphs, manifest, [WEIGHTS_FILE] if weights.fine_tuned else [])

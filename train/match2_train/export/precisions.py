@@ -1,4 +1,4 @@
-"""Writes a BERT graph in each precision that is served, and runs one in ONNX Runtime."""
+"""Writes an encoder's graph in each precision that is served, and runs one in ONNX Runtime."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,10 +6,14 @@ import numpy as np
 import onnx
 import onnxruntime
 
-from .bert_graph import INPUTS, BertGraph, HalfBertGraph, Int8BertGraph, Output
+from .bert_graph import BertGraph
+from .graph import INPUTS, EncoderGraph, Output
+from .modernbert_graph import ModernBertGraph
 from .weights import Weights
 
-Head = Callable[[BertGraph], dict[str, Output]]
+Head = Callable[[EncoderGraph], dict[str, Output]]
+ARCHITECTURES: dict[str, type[EncoderGraph]] = {"bert": BertGraph, "modernbert": ModernBertGraph}
+SUFFIXES = {"fp32": "", "int8": ".int8", "fp16": ".fp16"}
 
 # Model-written. The large channels belong to the encoder, so almost any text shows them.
 PROBES = (
@@ -20,26 +24,31 @@ PROBES = (
 )
 
 
-def bert_graphs(name: str, weights: Weights, head: Head) -> dict[str, onnx.ModelProto]:
+def layers(weights: Weights, precision: str = "fp32") -> EncoderGraph:
+    architecture = ARCHITECTURES[weights.config.get("model_type", "bert")]
+    return architecture(weights, precision, dampers(weights) if precision == "int8" else {})
+
+
+def encoder_graph(weights: Weights, head: Head, precision: str) -> onnx.ModelProto:
+    graph = layers(weights, precision)
+    return graph.finish(head(graph))
+
+
+def encoder_graphs(name: str, weights: Weights, head: Head) -> dict[str, onnx.ModelProto]:
     """Returns NAME.onnx, NAME.int8.onnx and NAME.fp16.onnx."""
-    berts = {
-        f"{name}.onnx": BertGraph(weights),
-        f"{name}.int8.onnx": Int8BertGraph(weights, dampers(weights)),
-        f"{name}.fp16.onnx": HalfBertGraph(weights),
-    }
-    return {file: bert.finish(head(bert)) for file, bert in berts.items()}
+    return {f"{name}{suffix}.onnx": encoder_graph(weights, head, precision) for precision, suffix in SUFFIXES.items()}
 
 
 def dampers(weights: Weights) -> dict[str, np.ndarray]:
     """Shrinks the largest tenth of each product's input channels, after SmoothQuant (Xiao et al. 2023)."""
-    bert, tokenizer = BertGraph(weights), weights.pretrained.tokenizer()
-    outputs = {f"into {name}": Output(x, ["batch", "tokens", name]) for name, x in bert.product_inputs.items()}
-    graph = session(bert.finish(outputs), weights)
-    runs = [graph.run(None, single(tokenizer.encode(text).ids)) for text in PROBES]
+    graph, tokenizer = layers(weights), weights.pretrained.tokenizer()
+    outputs = {f"into {name}": Output(x, ["batch", "tokens", name]) for name, x in graph.product_inputs.items()}
+    loaded = session(graph.finish(outputs), weights)
+    runs = [loaded.run(None, single(tokenizer.encode(text).ids)) for text in PROBES]
     largest = (np.abs(np.concatenate(values, axis=1)[0]).max(0) for values in zip(*runs, strict=True))
     return {
         name: (np.maximum(sizes / np.quantile(sizes, 0.9), 1) ** 0.75).astype(np.float32)
-        for name, sizes in zip(bert.product_inputs, largest, strict=True)
+        for name, sizes in zip(graph.product_inputs, largest, strict=True)
     }
 
 

@@ -1,4 +1,4 @@
-"""Exports split Match² as a bundle: one graph encodes a text, the other matches encoded texts."""
+"""Exports split Match² and its baselines as bundles: graphs that encode a text, and one that matches encoded texts."""
 
 import json
 import logging
@@ -15,63 +15,75 @@ from torch import Tensor, nn
 
 from ..hub import Pretrained
 from ..split.encoder import Config, Encoder
-from ..split.evidence import Text, gather_evidence
-from ..split.model import Match, Match2, Shape
-from .bert_graph import IR_VERSION, OPSET
-from .bundle import write_bundle
-from .precisions import bert_graphs
+from ..split.evidence import Answer, Question, gather_evidence
+from ..split.look_alike import LookAlike
+from ..split.model import Match2, Shape
+from .bundle import FORMAT, pinned, write_files
+from .graph import IR_VERSION, OPSET
+from .precisions import encoder_graphs
 
-ROLES = ("query", "question", "answer")
-OUTPUTS = [*Match._fields, "query_pattern", "question_pattern", "pattern_similarity"]
-EMBEDDING_TOKENS = 254  # with [CLS] and [SEP], the length the sentence encoder was published for
+OUTPUTS = ["logit", "logit_without_answer", "gate", "query_pattern", "question_pattern", "pattern_similarity"]
 CHECKPOINT = "trained.safetensors"
 
-
-def features(encoder: Encoder) -> list[dict[str, Any]]:
-    """What the encoder graph gives for a text."""
-    lower, upper = encoder.config.widths
-    return [
-        {"name": "lower", "width": lower, "perToken": True, "type": "int8"},
-        {"name": "upper", "width": upper, "perToken": True, "type": "int8"},
-        {"name": "norms", "width": 1, "perToken": True},
-        {"name": "ids", "width": 1, "perToken": True},
-        {"name": "pooled", "width": encoder.hidden},
-    ]
+Encoders = dict[str, Encoder]  # "question", and "bridge", which also reads answers
+Inputs = dict[str, Tensor]  # of the match graph, named ROLE_ENCODER_FEATURE
 
 
 class WholeModel(nn.Module):
-    """Match2 over the plain tensors of a graph: for each role its features, then its mask."""
+    """Match2 over a graph's inputs."""
 
     def __init__(self, model: Match2) -> None:
         super().__init__()
         self.model = model
 
-    def forward(self, tensors: list[Tensor]) -> tuple[Tensor, ...]:
-        size = len(Text._fields)
-        evidence, patterns = gather_evidence(*(Text(*tensors[i : i + size]) for i in range(0, len(tensors), size)))
-        return *self.model(evidence), *patterns
+    def forward(self, inputs: Inputs) -> tuple[Tensor, ...]:
+        u, a = (
+            Question(inputs[f"{role}_question_pooled"], *(inputs[f"{role}_bridge_{f}"] for f in Question._fields[1:]))
+            for role in ("query", "question")
+        )
+        evidence, patterns = gather_evidence(u, a, Answer(*(inputs[f"answer_bridge_{f}"] for f in Answer._fields)))
+        match = self.model(evidence, self.model.look_alike(u, a))
+        return match.logit, match.logit_without_answer, match.gate, *patterns
 
 
-def match_graph(model: Match2, encoder: Encoder) -> onnx.ModelProto:
-    names, examples, shapes = [], [], []
-    for i, role in enumerate(ROLES):
-        rows, tokens = (1 if role == "query" else 3), 5 + 2 * i
+def described(name: str, encoder: Encoder) -> dict[str, Any]:
+    """An encoder's entry in the manifest."""
+    config = encoder.config
+    answers = {"tokens": config.answer_tokens, "context": config.context_tokens, "features": encoder.features(True)}
+    return {
+        "name": name,
+        "graph": f"{name}.onnx",
+        "precision": "int8",
+        "ignore": config.ignore,
+        "questions": {"tokens": config.question_tokens, "features": encoder.features()},
+        **({"answers": answers} if name == "bridge" else {}),
+        "pretrained": pinned(encoder.weights),
+    }
+
+
+def match_graph(module: nn.Module, encoders: list[dict[str, Any]], outputs: list[str]) -> onnx.ModelProto:
+    examples, shapes = {}, {}
+    for i, (role, reading) in enumerate([("query", "questions"), ("question", "questions"), ("answer", "answers")]):
+        # Longer than any slice that the model takes, so that the exporter assumes nothing of the lengths.
+        rows, tokens = (1 if role == "query" else 3), 45 + 2 * i
         batch = {} if role == "query" else {0: torch.export.Dim.DYNAMIC}
-        for feature in [*features(encoder), {"name": "mask", "perToken": True}]:
-            per_token = feature.get("perToken", False)
-            shape = [rows, *([tokens] if per_token else []), *([feature["width"]] if "width" in feature else [])]
-            names.append(f"{role}_{feature['name']}")
-            examples.append(torch.ones(shape, dtype=getattr(torch, feature.get("type", "float32"))))
-            shapes.append(batch | ({1: torch.export.Dim.DYNAMIC} if per_token else {}))
+        for encoder in (encoder for encoder in encoders if reading in encoder):
+            features = encoder[reading]["features"]
+            mask = [{"name": "mask", "perToken": True}] if any("perToken" in feature for feature in features) else []
+            for feature in features + mask:
+                name, per_token = f"{role}_{encoder['name']}_{feature['name']}", "perToken" in feature
+                shape = [rows, *([tokens] if per_token else []), *([feature["width"]] if "width" in feature else [])]
+                examples[name] = torch.ones(shape, dtype=getattr(torch, feature.get("type", "float32")))
+                shapes[name] = batch | ({1: torch.export.Dim.DYNAMIC} if per_token else {})
     # The exporter warns of its own insides, and of packages that it could do without.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            WholeModel(model).eval(),
-            (examples,),
-            input_names=names,
-            output_names=OUTPUTS,
-            dynamic_shapes=(shapes,),
+            module.eval(),
+            kwargs={"inputs": examples},
+            input_names=list(examples),
+            output_names=outputs,
+            dynamic_shapes={"inputs": shapes},
             opset_version=OPSET,
             verbose=False,
         )
@@ -86,36 +98,51 @@ def match_graph(model: Match2, encoder: Encoder) -> onnx.ModelProto:
     return graph
 
 
-def export_split(folder: Path, encoder: Encoder, model: Match2, threshold: float, training: dict[str, Any]) -> None:
-    config, longest = encoder.config, encoder.weights.config["max_position_embeddings"] - 2
-    graphs = bert_graphs("encoder", encoder.weights, encoder.head) | {"match.onnx": match_graph(model, encoder)}
-    limits = {"question": config.question_tokens, "answer": config.answer_tokens}
-    settings = {
-        "kind": "split",
-        "description": f"Split Match2 on {encoder.pretrained.repository}",
-        "threshold": threshold,
-        "precision": "int8",
-        "tokens": limits | {"embedding": min(EMBEDDING_TOKENS, longest)},
-        "features": features(encoder),
-        "training": training,
-    }
-    tensors = model.state_dict() | {f"bases.{i}": basis.half() for i, basis in enumerate(encoder.bases)}
+def export(folder: Path, encoders: Encoders, module: nn.Module, outputs: list[str], settings: dict[str, Any]) -> None:
+    entries = [described(name, encoder) for name, encoder in encoders.items()]
+    graphs = {"match.onnx": match_graph(module, entries, outputs)}
+    for name, encoder in encoders.items():
+        graphs |= encoder_graphs(name, encoder.weights, encoder.head)
+    write_files(folder, graphs, {"format": FORMAT, **settings, "encoders": entries})
+
+
+def export_split(folder: Path, encoders: Encoders, model: Match2, settings: dict[str, Any]) -> None:
+    """`settings` are added to the manifest."""
+    tensors = dict(model.state_dict())
+    for name, encoder in encoders.items():
+        tensors |= {f"{name}/bases/{i}": basis.half() for i, basis in enumerate(encoder.bases)}
+        for matrix, (up, down) in encoder.weights.adapters.items():
+            tensors |= {f"{name}/up/{matrix}": torch.tensor(up), f"{name}/down/{matrix}": torch.tensor(down)}
+    configs = {name: asdict(encoder.config) for name, encoder in encoders.items()}
     folder.mkdir(parents=True, exist_ok=True)
-    described = json.dumps({"config": asdict(config), "shape": asdict(model.shape)})
-    (folder / CHECKPOINT).write_bytes(save(tensors, {"settings": described}))
-    write_bundle(folder, encoder.weights, graphs, settings)
+    metadata = {"settings": json.dumps({"encoders": configs, "shape": asdict(model.shape)})}
+    (folder / CHECKPOINT).write_bytes(save(tensors, metadata))
+    names = " and ".join(encoder.pretrained.repository for encoder in encoders.values())
+    settings = {"kind": "split", "description": f"Split Match2 on {names}", **settings}
+    export(folder, encoders, WholeModel(model), OUTPUTS, settings)
 
 
-def load_split(folder: Path) -> tuple[Encoder, Match2]:
+def load_split(folder: Path) -> tuple[Encoders, Match2]:
     """Returns the PyTorch model that a bundle was exported from."""
-    pretrained = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))["pretrained"]
+    manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+    if manifest["format"] < FORMAT:
+        raise ValueError(f"{folder} is a bundle of format {manifest['format']}, which can be served but not trained on")
     with safe_open(folder / CHECKPOINT, "pt") as file:
-        settings = json.loads((file.metadata() or {}).get("settings", "{}"))
-    if not settings:
-        raise ValueError(f"{folder} is a bundle of format 1, which can be served but not trained further")
-    config: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in settings["config"].items()}
-    encoder = Encoder(Pretrained(pretrained["repository"], pretrained["revision"]), Config(**config))
-    state, model = load_file(folder / CHECKPOINT), Match2(Shape(**settings["shape"]), encoder.hidden)
-    encoder.bases = [state.pop(f"bases.{i}").float() for i in range(len(encoder.config.layers))]
+        settings = json.loads((file.metadata() or {})["settings"])
+    state, encoders = load_file(folder / CHECKPOINT), Encoders()
+
+    def taken(prefix: str) -> dict[str, Tensor]:
+        return {key.removeprefix(prefix): state.pop(key) for key in sorted(state) if key.startswith(prefix)}
+
+    for entry in manifest["encoders"]:
+        name, pretrained = entry["name"], Pretrained(entry["pretrained"]["repository"], entry["pretrained"]["revision"])
+        config: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in settings["encoders"][name].items()
+        }
+        ups, downs = taken(f"{name}/up/"), taken(f"{name}/down/")
+        encoders[name] = Encoder(pretrained, Config(**config), {m: (ups[m].numpy(), downs[m].numpy()) for m in ups})
+        encoders[name].bases = [basis.float() for basis in taken(f"{name}/bases/").values()]
+    bridge = encoders["bridge"]
+    model = Match2(Shape(**settings["shape"]), bridge.hidden, LookAlike(bridge.config.widths))
     model.load_state_dict(state)
-    return encoder, model.eval()
+    return encoders, model.eval()

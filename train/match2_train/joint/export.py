@@ -8,10 +8,10 @@ from typing import Any
 
 from safetensors.torch import save_file
 
-from ..export.bert_graph import BertGraph, Output
 from ..export.bundle import write_bundle
 from ..export.cross_encoder import export_cross_encoder
-from ..export.precisions import bert_graphs
+from ..export.graph import EncoderGraph, Output
+from ..export.precisions import encoder_graphs
 from ..export.weights import Weights
 from ..hub import WEIGHTS_FILE
 from .match_graph import classifier, match_graph
@@ -26,7 +26,7 @@ def saved(model: Match2) -> Iterator[Path]:
         yield file
 
 
-def patterns(bert: BertGraph, question_tokens: int) -> Output:
+def patterns(bert: EncoderGraph, question_tokens: int) -> Output:
     """Each layer's products of the tokens that may be the question's with all tokens. The server cuts P out of them."""
     start, end, axis = (bert.constant([value]) for value in (1, 1 + question_tokens, 1))
     products = [
@@ -41,11 +41,11 @@ def export_joint(model: Match2, folder: Path, **manifest: Any) -> None:
     """`manifest` is added to the manifest, or replaces what it would say."""
     settings, variant = model.settings, model.variant
 
-    def pair_head(bert: BertGraph) -> dict[str, Output]:
+    def pair_head(bert: EncoderGraph) -> dict[str, Output]:
         vq = bert.pooled()
         return {"logit": Output(classifier(bert, variant, vq.value), ["batch"]), "pooled": vq}
 
-    def bridge_head(bert: BertGraph) -> dict[str, Output]:
+    def bridge_head(bert: EncoderGraph) -> dict[str, Output]:
         if variant.bridge == "pooled":
             return {"pooled": bert.pooled()}
         return {"patterns": patterns(bert, settings.question_tokens)}
@@ -59,10 +59,10 @@ def export_joint(model: Match2, folder: Path, **manifest: Any) -> None:
     }
     with saved(model) as file:
         weights = Weights(settings.encoder, file)
-        graphs = bert_graphs("encoder", weights, pair_head) if variant.pair else {}
+        graphs = encoder_graphs("encoder", weights, pair_head) if variant.pair else {}
         if variant.bridge:
             name = "bridge" if variant.pair else "encoder"
-            graphs |= bert_graphs(name, Weights(settings.encoder, file, "bridge."), bridge_head)
+            graphs |= encoder_graphs(name, Weights(settings.encoder, file, "bridge."), bridge_head)
             graphs["match.onnx"] = match_graph(weights, variant, settings.similarity)
         write_bundle(folder, weights, graphs, defaults | manifest)
 

@@ -1,12 +1,9 @@
 """Writes what follows the BERTs as an ONNX graph. It takes one candidate, so there is no padding to mask."""
 
-from typing import Any
-
-import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
-from ..export.bert_graph import IR_VERSION, OPSET, BertGraph
+from ..export.graph import IR_VERSION, OPSET, EncoderGraph, Graph
 from ..export.weights import Weights
 from .model import TINY
 from .presets import Variant
@@ -14,28 +11,8 @@ from .presets import Variant
 NORM_EPSILON = 1e-5  # PyTorch's
 
 
-class MatchGraph:
+class MatchGraph(Graph):
     """Follows model.py step by step. Its initializers point into the trained model's safetensors file."""
-
-    def __init__(self, weights: Weights) -> None:
-        self.weights = weights
-        self.nodes: list[onnx.NodeProto] = []
-        self.initializers: list[TensorProto] = []
-
-    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        """An input is a value's name, or a constant: a float, or integers in a list."""
-        names = [x if isinstance(x, str) else self.constant(x) for x in inputs]
-        self.nodes.append(helper.make_node(kind, names, [f"{kind}_{len(self.nodes)}"], **attributes))
-        return str(self.nodes[-1].output[0])
-
-    def constant(self, value: Any) -> str:
-        array = np.asarray(value, np.float32 if isinstance(value, float) else np.int64)
-        self.initializers.append(numpy_helper.from_array(array, f"constant_{len(self.initializers)}"))
-        return self.initializers[-1].name
-
-    def weight(self, name: str) -> str:
-        self.initializers.append(self.weights.pointer(name))
-        return name
 
     def product(self, x: str, name: str) -> str:
         return self.op("Gemm", x, self.weight(f"{name}.weight"), transB=1)
@@ -102,7 +79,7 @@ class MatchGraph:
         return self.op("ReduceSum", self.op("Mul", shares, both), [0])
 
 
-def classifier(graph: BertGraph | MatchGraph, variant: Variant, v: str) -> str:
+def classifier(graph: EncoderGraph | MatchGraph, variant: Variant, v: str) -> str:
     """(B, H) gives the logits (B,)."""
     if variant.head == "mlp":
         v = graph.op("Relu", graph.linear(v, "classifier.0"))

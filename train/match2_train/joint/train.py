@@ -23,6 +23,8 @@ from .presets import VARIANTS, Settings
 from .sampling import Groups
 from .triples import Triple, read_triples
 
+TRAINING_SETS = ("label-free", "vira", "closed-as-duplicate")
+DEVELOPMENT_SETS = (*TRAINING_SETS, "jhu-covid", "semeval2016", "yahoo")
 CALIBRATION_LISTS = 8  # of each development set; two numbers are fitted, and each pair takes up to three passes
 CALIBRATION_HITS = 10
 SOFTENING = 0.005
@@ -58,7 +60,9 @@ def of_lists(training: dict[str, list[Shortlist]], development: dict[str, list[S
 
 def read_data(path: Path, work: Path) -> Data:
     if path.is_dir():
-        return of_lists(*default_lists(path, work))
+        lists = default_lists(path, work)
+        training = {name: lists.tuning.get(name, []) + lists.training.get(name, []) for name in TRAINING_SETS}
+        return of_lists(training, {name: lists.development.get(name, []) for name in DEVELOPMENT_SETS})
     if not path.exists():
         raise FileNotFoundError(f"{path} is missing; name the folder of question sets, or a file of triples")
     splits = read_triples(path, needed=("train", "dev"))

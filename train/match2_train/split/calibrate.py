@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .evaluate import score
+from .evaluate import Scored, score
 from .examples import Examples
 from .model import Match2
 
@@ -17,14 +17,26 @@ log = logging.getLogger(__name__)
 
 def calibrate(model: Match2, development: Iterable[Examples]) -> float:
     """Rescales the model's output on the development sets, which changes no ranking, and returns its threshold."""
-    sets = [(score(model, examples).logit, examples.labels) for examples in development]
-    slope, shift = platt_scaling(sets)
-    log.info("calibration: %.2f × logit + %.2f", slope, shift)
-    last = model.mlp[-1]
-    last.load_state_dict(
-        {"weight": slope * last.get_parameter("weight"), "bias": slope * last.get_parameter("bias") + shift}
-    )
-    return best_threshold([((slope * logits + shift).sigmoid(), labels) for logits, labels in sets])
+    model.calibration = torch.tensor([1.0, 0.0])
+    slope, shift, threshold = calibration([score(model, examples) for examples in development])
+    log.info("calibration: %.2f × logit + %.2f, and a threshold of %.2f", slope, shift, threshold)
+    model.calibration = torch.tensor([slope, shift])
+    return threshold
+
+
+def calibration(sets: list[Scored]) -> tuple[float, float, float]:
+    """Returns the logits' slope and shift, and the threshold, in steps of 0.01, that decides best on the mean set."""
+    # Half of a set of pairs are duplicates, and a score is to be a probability among a search's hits.
+    slope, shift = platt_scaling([(hits.logits, soft_labels(hits.labels)) for hits in sets if not hits.are_pairs])
+    thresholds = torch.arange(1, 100) / 100
+    quality = torch.stack([scored.decisions((thresholds.logit() - shift) / slope) for scored in sets]).nanmean(0)
+    return slope, shift, (int(quality.argmax()) + 1) / 100
+
+
+def soft_labels(labels: Tensor) -> Tensor:
+    """Platt's own targets. With hard ones, a few lists without a mistake would push every score to 0 or 1."""
+    duplicates = labels.sum()
+    return torch.where(labels > 0, (duplicates + 1) / (duplicates + 2), 1 / (len(labels) - duplicates + 2))
 
 
 def platt_scaling(sets: list[tuple[Tensor, Tensor]]) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""The frozen sentence encoder, and the few numbers that split Match² keeps of a text."""
+"""A pretrained sentence encoder, and the few numbers that split Match² keeps of a text."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,32 +14,39 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from ..export.bert_graph import BertGraph, Int8BertGraph, Output
-from ..export.precisions import dampers, session, single
-from ..export.weights import Weights
+from ..export.graph import EncoderGraph, Output
+from ..export.precisions import encoder_graph, session, single
+from ..export.weights import Adapters, Weights
 from ..hub import Pretrained
+from .boilerplate import BOILERPLATE, without
 
 UNIT = 127  # the length of a token's vector, whose numbers are bytes
-CPU_BATCH_TOKENS = 2048
+CPU_BATCH_TOKENS = 256
 GPU_BATCH_TOKENS = 32768
+
+Readable = str | tuple[str, str]  # a question, or a question and the answer to encode after it
+Encoded = dict[str, np.ndarray]  # by feature: (tokens, width) for the text's own tokens, and `pooled` (H,)
 
 
 @dataclass(frozen=True)
 class Config:
-    layers: tuple[int, ...] = (2, 6)
-    widths: tuple[int, ...] = (80, 128)  # a title and its answer then take about 30 KB
-    question_tokens: int = 64
-    answer_tokens: int = 128
+    first_token: bool = False  # the sentence's vector is that of [CLS], and not the mean
+    # The layers whose token vectors are kept: `lower` is close to the word itself, `upper` is the word in its context.
+    layers: tuple[int, ...] = ()
+    widths: tuple[int, ...] = ()
+    question_tokens: int = 256
+    answer_tokens: int = 112
+    context_tokens: int = 48  # of its question, read before an answer
+    ignore: tuple[str, ...] = BOILERPLATE
 
 
-class Encoded(NamedTuple):
-    """One text, without [CLS], [SEP] and padding. The order is that of the encoder graph's outputs."""
+QUESTION_CONFIG = Config(first_token=True)
+BRIDGE_CONFIG = Config(layers=(2, 6), widths=(80, 96))
 
-    lower: np.ndarray  # (tokens, D) int8, from an early layer: close to the word itself
-    upper: np.ndarray  # (tokens, D) int8, from the last layer: the word in its context
-    norms: np.ndarray  # (tokens, 1), each token's length in the last layer
-    ids: np.ndarray  # (tokens, 1), as float32
-    pooled: np.ndarray  # (H,), unit length, or zero for a text without tokens
+
+class Tokens(NamedTuple):
+    ids: list[int]  # with the special tokens
+    own: slice  # the text's own among them
 
 
 def best_device() -> torch.device:
@@ -47,92 +54,129 @@ def best_device() -> torch.device:
 
 
 class Encoder:
-    def __init__(self, pretrained: Pretrained, config: Config) -> None:
+    def __init__(self, pretrained: Pretrained, config: Config, adapters: Adapters | None = None) -> None:
         self.pretrained, self.config, self.weights = pretrained, config, Weights(pretrained)
+        self.weights.adapters = adapters or {}
         self.tokenizer, self.device = pretrained.tokenizer(), best_device()
         self.hidden: int = self.weights.config["hidden_size"]
-        self.bases: list[Tensor] = []  # for each layer (H, D)
+        self.bases: list[Tensor] = []  # for each kept layer (H, D)
 
-    def fit_projection(self, texts: Sequence[str]) -> list[Tensor]:
+    def features(self, of_answer: bool = False) -> list[dict[str, Any]]:
+        """What is kept of a text, as a manifest lists it. An answer is long, so only its upper layer is."""
+        features: list[dict[str, Any]] = []
+        if self.config.layers:
+            for name, width in zip(("lower", "upper"), self.config.widths, strict=True):
+                features.append({"name": name, "width": width, "perToken": True, "type": "int8"})
+            features.append({"name": "norms", "width": 1, "perToken": True})
+        return [*features[1 if of_answer else 0 :], {"name": "pooled", "width": self.hidden}]
+
+    def fit_projection(self, texts: Sequence[Readable]) -> list[Tensor]:
         """Returns each layer's principal directions, which preserve its cosines best."""
         moments = [torch.zeros((), dtype=torch.float64)] * len(self.config.layers)
-        for _, states, mask in self._run(self._tokenize(texts, self.config.answer_tokens)):
-            units = [F.normalize(layer[mask > 0].double(), dim=-1) for layer in states]
-            moments = [moment + (unit.T @ unit).cpu() for moment, unit in zip(moments, units, strict=True)]
+        with torch.no_grad():
+            for _, states, mask in self._run(self.tokenize(texts)):
+                units = [F.normalize(states[layer][mask > 0].double(), dim=-1) for layer in self.config.layers]
+                moments = [moment + (unit.T @ unit).cpu() for moment, unit in zip(moments, units, strict=True)]
         directions = [torch.linalg.eigh(moment).eigenvectors.half().float() for moment in moments]
         return [every[:, -width:].contiguous() for every, width in zip(directions, self.config.widths, strict=True)]
 
-    def encode(self, texts: Sequence[str], limit: int) -> list[Encoded]:
-        """Encodes the first `limit` tokens of each text: on a CPU by the int8 graph that will serve them."""
+    def encode(self, texts: Sequence[Readable]) -> list[Encoded]:
+        """On a CPU this runs the int8 graph that will serve the texts."""
         if self.device.type != "cpu":
-            return self.encode_exactly(texts, limit)
-        graph = self._int8_graph
+            return self.encode_exactly(texts)
+        graph, tokenized = self._int8_graph, self.tokenize(texts)
         with ThreadPoolExecutor(torch.get_num_threads()) as threads:
-            runs = threads.map(lambda ids: graph.run(None, single(ids)), self._tokenize(texts, limit))
-            return [trimmed([output[0] for output in outputs], outputs[0].shape[1]) for outputs in runs]
+            runs = threads.map(lambda tokens: [row for [row] in graph.run(None, single(tokens.ids))], tokenized)
+            return list(map(self._keep, texts, tokenized, runs))
 
-    def encode_exactly(self, texts: Sequence[str], limit: int) -> list[Encoded]:
+    @torch.no_grad()
+    def encode_exactly(self, texts: Sequence[Readable]) -> list[Encoded]:
         """Encodes in float32, with PyTorch."""
-        ids, encoded = self._tokenize(texts, limit), {}
-        for indices, states, mask in self._run(ids):
-            layers = [
-                (UNIT * F.normalize(layer @ basis.to(self.device), dim=-1)).round().to(torch.int8)
-                for layer, basis in zip(states, self.bases, strict=True)
+        tokenized, encoded = self.tokenize(texts), {}
+        for indices, states, mask in self._run(tokenized):
+            outputs = [
+                (UNIT * F.normalize(states[layer] @ basis.to(self.device), dim=-1)).round().to(torch.int8)
+                for layer, basis in zip(self.config.layers, self.bases, strict=True)
             ]
-            pooled = F.normalize((mask[:, None, :].float() @ states[-1])[:, 0], dim=-1)
-            outputs = [output.cpu().numpy() for output in (*layers, states[-1].norm(dim=-1, keepdim=True), pooled)]
-            for row, index in enumerate(indices):
-                *tokens, whole = (output[row] for output in outputs)
-                encoded[index] = trimmed([*tokens, np.array(ids[index], np.float32)[:, None], whole], len(ids[index]))
+            if outputs:
+                outputs.append(states[-1].norm(dim=-1, keepdim=True))
+            outputs.append(self._pool(states[-1], mask))
+            for row, i in enumerate(indices):
+                encoded[i] = self._keep(texts[i], tokenized[i], [output[row].cpu().numpy() for output in outputs])
         return [encoded[i] for i in range(len(texts))]
 
-    def head(self, bert: BertGraph) -> dict[str, Output]:
+    def pooled_with_gradients(self, texts: Sequence[str]) -> Tensor:
+        batches = [(indices, self._pool(states[-1], mask)) for indices, states, mask in self._run(self.tokenize(texts))]
+        order = torch.tensor([i for indices, _ in batches for i in indices])
+        return torch.cat([pooled for _, pooled in batches])[order.argsort()]
+
+    def head(self, graph: EncoderGraph) -> dict[str, Output]:
         """What `encode_exactly` does to the hidden states, as nodes."""
-        states, outputs = [bert.states[layer] for layer in self.config.layers], []
-        for state, basis in zip(states, self.bases, strict=True):
+        op, last, outputs = graph.op, graph.states[-1], []
+        for layer, basis in zip(self.config.layers, self.bases, strict=True):
             # The bases lose nothing that a byte could hold as float16, and each precision's graph has a copy.
-            matrix = bert.op("Cast", bert.constant(basis.half().numpy()), to=TensorProto.FLOAT)
-            unit = bert.op("LpNormalization", bert.op("MatMul", state, matrix), axis=-1)
-            rounded = bert.op("QuantizeLinear", unit, bert.constant(np.float32(1 / UNIT)), bert.constant(np.int8(0)))
+            matrix = op("Cast", basis.half().numpy(), to=TensorProto.FLOAT)
+            unit = op("LpNormalization", op("MatMul", graph.states[layer], matrix), axis=-1)
+            rounded = op("QuantizeLinear", unit, 1 / UNIT, np.int8(0))
             outputs.append(Output(rounded, ["batch", "tokens", basis.shape[1]], TensorProto.INT8))
-        ids = bert.op("Unsqueeze", bert.op("Cast", "input_ids", to=TensorProto.FLOAT), bert.constant([2]))
-        norms = bert.op("ReduceL2", states[-1], bert.constant([2]))
-        outputs += [Output(value, ["batch", "tokens", 1]) for value in (norms, ids)]
-        mask = bert.op("Unsqueeze", bert.op("Cast", "attention_mask", to=TensorProto.FLOAT), bert.constant([1]))
-        total = bert.op("Squeeze", bert.op("MatMul", mask, states[-1]), bert.constant([1]))
-        outputs.append(Output(bert.op("LpNormalization", total, axis=-1), ["batch", bert.config["hidden_size"]]))
-        return dict(zip(Encoded._fields, outputs, strict=True))
+        if outputs:
+            outputs.append(Output(op("ReduceL2", last, [2]), ["batch", "tokens", 1]))
+        if self.config.first_token:
+            whole = graph.first_token()
+        else:
+            mask = op("Unsqueeze", op("Cast", "attention_mask", to=TensorProto.FLOAT), [1])
+            whole = op("Squeeze", op("MatMul", mask, last), [1])
+        outputs.append(Output(op("LpNormalization", whole, axis=-1), ["batch", self.hidden]))
+        return {feature["name"]: output for feature, output in zip(self.features(), outputs, strict=True)}
+
+    def tokenize(self, texts: Sequence[Readable]) -> list[Tokens]:
+        config, (start, end) = self.config, self.tokenizer.encode("").ids
+
+        def ids(text: str, limit: int) -> list[int]:
+            return list(self.tokenizer.encode(without(config.ignore, text), add_special_tokens=False).ids[:limit])
+
+        def tokens(text: Readable) -> Tokens:
+            if isinstance(text, str):
+                context, own = [], ids(text, config.question_tokens)
+            else:
+                own = ids(text[1], config.answer_tokens)
+                context = ids(text[0], config.context_tokens) if own else []
+            return Tokens([start, *context, *own, end], slice(1 + len(context), 1 + len(context) + len(own)))
+
+        return list(map(tokens, texts))
+
+    @cached_property
+    def module(self) -> Any:
+        """The PyTorch model, with the adapters added to its frozen weights."""
+        from transformers import AutoModel  # it takes seconds to import, and a resumed run may not need it
+
+        repository, revision = self.pretrained.repository, self.pretrained.revision
+        module = AutoModel.from_pretrained(repository, revision=revision, dtype=torch.float32).requires_grad_(False)
+        for name, (up, down) in self.weights.adapters.items():
+            module.get_parameter(name).add_(torch.tensor(up).float() @ torch.tensor(down).float())
+        return module.to(self.device).eval()
 
     @cached_property
     def _int8_graph(self) -> onnxruntime.InferenceSession:
-        bert = Int8BertGraph(self.weights, dampers(self.weights))
-        return session(bert.finish(self.head(bert)), self.weights)
+        return session(encoder_graph(self.weights, self.head, "int8"), self.weights)
 
-    @cached_property
-    def _bert(self) -> Any:
-        from transformers import AutoModel  # it takes seconds to import, and a resumed run may not need it
+    def _pool(self, last: Tensor, mask: Tensor) -> Tensor:
+        return F.normalize(last[:, 0] if self.config.first_token else (mask[:, None, :].float() @ last)[:, 0], dim=-1)
 
-        bert = AutoModel.from_pretrained(self.pretrained.repository, revision=self.pretrained.revision)
-        return bert.to(self.device).eval()
+    def _keep(self, text: Readable, tokens: Tokens, outputs: list[np.ndarray]) -> Encoded:
+        """A text without tokens of its own is all zeros."""
+        named = {feature["name"]: output for feature, output in zip(self.features(), outputs, strict=True)}
+        *per_token, _ = (feature["name"] for feature in self.features(of_answer=not isinstance(text, str)))
+        kept = {name: named[name][tokens.own].copy() for name in per_token}
+        return kept | {"pooled": named["pooled"] * (tokens.own.stop > tokens.own.start)}
 
-    def _tokenize(self, texts: Sequence[str], limit: int) -> list[list[int]]:
-        self.tokenizer.enable_truncation(limit + 2)
-        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
-
-    @torch.no_grad()
-    def _run(self, ids: list[list[int]]) -> Iterator[tuple[list[int], list[Tensor], Tensor]]:
-        waiting = sorted(range(len(ids)), key=lambda i: -len(ids[i]))
+    def _run(self, tokenized: list[Tokens]) -> Iterator[tuple[list[int], Sequence[Tensor], Tensor]]:
+        waiting = sorted(range(len(tokenized)), key=lambda i: -len(tokenized[i].ids))
         budget = CPU_BATCH_TOKENS if self.device.type == "cpu" else GPU_BATCH_TOKENS
         while waiting:
-            rows = max(1, budget // len(ids[waiting[0]]))
+            rows = max(1, budget // len(tokenized[waiting[0]].ids))
             indices, waiting = waiting[:rows], waiting[rows:]
-            texts = [torch.tensor(ids[i], device=self.device) for i in indices]
+            texts = [torch.tensor(tokenized[i].ids, device=self.device) for i in indices]
             mask = pad_sequence([torch.ones_like(text) for text in texts], batch_first=True)
-            result = self._bert(pad_sequence(texts, batch_first=True), attention_mask=mask, output_hidden_states=True)
-            yield indices, [result.hidden_states[layer] for layer in self.config.layers], mask
-
-
-def trimmed(outputs: list[np.ndarray], size: int) -> Encoded:
-    """Drops [CLS], [SEP] and the padding after them."""
-    lower, upper, norms, ids = (output[1 : size - 1].copy() for output in outputs[:-1])
-    return Encoded(lower, upper, norms, ids, outputs[-1] * (size > 2))
+            result = self.module(pad_sequence(texts, batch_first=True), attention_mask=mask, output_hidden_states=True)
+            yield indices, [*result.hidden_states[:-1], result.last_hidden_state], mask

@@ -1,63 +1,60 @@
 """Encodes each text once, and keeps the results on disk for a resumed run."""
 
 import hashlib
+import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
-from tqdm import tqdm
 
 from ..resume import fingerprint, remembered, save
-from .encoder import Encoded, Encoder
+from .encoder import Encoded, Encoder, Readable
 
 TEXTS_PER_FILE = 1000
+log = logging.getLogger(__name__)
 
 
 class Encodings:
-    """Texts of one role, cut at `limit` tokens."""
+    """What one encoder made of texts. Its projection is fitted to `sample`, unless it has one already."""
 
-    def __init__(self, encoder: Encoder, limit: int, folder: Path) -> None:
-        self._encoder, self._limit, self._folder = encoder, limit, folder
-        self._encoded: dict[str, Encoded] = {}
-        for path in sorted(folder.glob("*.pt")):
+    def __init__(self, encoder: Encoder, work: Path, sample: Sequence[Readable] = ()) -> None:
+        self.encoder = encoder
+        origin = [basis.tolist() for basis in encoder.bases] or sample
+        adapters = [factor.tobytes() for factors in encoder.weights.adapters.values() for factor in factors]
+        self.folder = work / fingerprint((encoder.pretrained, encoder.config, encoder.device.type, origin, adapters))
+        if encoder.config.layers and not encoder.bases:
+            encoder.bases = remembered(self.folder / "projection.pt", lambda: encoder.fit_projection(sample))
+        self._encoded: dict[Readable, Encoded] = {}
+        for path in sorted(self.folder.glob("texts-*.pt")):
             self._load(path)
 
-    def __getitem__(self, text: str) -> Encoded:
+    def __getitem__(self, text: Readable) -> Encoded:
         return self._encoded[text]
 
-    def add(self, texts: Iterable[str]) -> None:
-        missing = sorted(set(texts) - self._encoded.keys())
-        if not missing:
-            return
-        with tqdm(total=len(missing), desc=f"encoding {self._folder.name}", unit=" texts", disable=None) as bar:
-            for start in range(0, len(missing), TEXTS_PER_FILE):
-                chunk = missing[start : start + TEXTS_PER_FILE]
-                encoded = self._encoder.encode(chunk, self._limit)
-                columns = [torch.from_numpy(np.concatenate(column)) for column in zip(*encoded, strict=True)]
-                path = self._folder / f"{hashlib.sha256(repr(chunk).encode()).hexdigest()[:16]}.pt"
-                save((chunk, [len(text.ids) for text in encoded], columns), path)
-                self._load(path)
-                bar.update(len(chunk))
+    def add(self, texts: Iterable[Readable]) -> None:
+        missing = sorted(set(texts) - self._encoded.keys(), key=str)
+        for start in range(0, len(missing), TEXTS_PER_FILE):
+            if start:
+                log.info("%s encoded %d of %d texts", self.encoder.pretrained.repository, start, len(missing))
+            chunk = missing[start : start + TEXTS_PER_FILE]
+            encoded = self.encoder.encode(chunk)
+            # One tensor for each feature, because thousands of small ones are slow to save and load.
+            columns = {}
+            for name in {name for text in encoded for name in text}:
+                rows = [i for i, text in enumerate(encoded) if name in text]
+                arrays = [encoded[i][name] for i in rows]
+                columns[name] = rows, list(map(len, arrays)), torch.from_numpy(np.concatenate(arrays))
+            path = self.folder / f"texts-{hashlib.sha256(repr(chunk).encode()).hexdigest()[:16]}.pt"
+            save((chunk, columns), path)
+            self._encoded.update(zip(chunk, encoded, strict=True))
 
-    def pooled(self, texts: Sequence[str]) -> torch.Tensor:
+    def pooled(self, texts: Sequence[Readable]) -> torch.Tensor:
         self.add(texts)
-        return torch.from_numpy(np.stack([self[text].pooled for text in texts]))
+        return torch.from_numpy(np.stack([self[text]["pooled"] for text in texts]))
 
     def _load(self, path: Path) -> None:
-        texts, lengths, (*tokens, pooled) = torch.load(path)
-        columns = [np.split(column.numpy(), np.cumsum(lengths)[:-1]) for column in tokens]
-        self._encoded.update(zip(texts, map(Encoded, *columns, pooled.view(len(texts), -1).numpy()), strict=True))
-
-
-class Texts:
-    """All that a run encodes. The encoder's projection is fitted to `sample`, unless it has one already."""
-
-    def __init__(self, encoder: Encoder, sample: Sequence[str], work: Path) -> None:
-        self.encoder, config = encoder, encoder.config
-        origin = [basis.tolist() for basis in encoder.bases] or sample
-        self.folder = work / fingerprint((encoder.pretrained, config, encoder.device.type, origin))
-        if not encoder.bases:
-            encoder.bases = remembered(self.folder / "projection.pt", lambda: encoder.fit_projection(sample))
-        self.questions = Encodings(encoder, config.question_tokens, self.folder / "questions")  # queries too
-        self.answers = Encodings(encoder, config.answer_tokens, self.folder / "answers")
+        texts, columns = torch.load(path)
+        for name, (rows, lengths, values) in columns.items():
+            for row, array in zip(rows, np.split(values.numpy(), np.cumsum(lengths)[:-1]), strict=True):
+                self._encoded.setdefault(texts[row], {})[name] = array

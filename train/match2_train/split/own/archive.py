@@ -5,7 +5,7 @@ import json
 import random
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...data.corpus import Document, Query, Row, label_free_queries, words
@@ -121,12 +121,13 @@ def cluster_part(rows: list[Row], members: list[int], labelled: set[int], rng: r
         return Query(row["question"], ids.difference(others) if others else ids, own_id=own if is_own else None)
 
     asked = dict.fromkeys(labelled_query(rows[i]) for i in members if i in labelled)
-    reworded = [
-        Query(query.text, ids)
-        for document in documents
-        for query in label_free_queries([document], rng)
-        if query.text not in document.question  # a collection's question may include its body
-    ]
+    reworded = []
+    for i, document in enumerate(documents):
+        for query in label_free_queries([document], rng):
+            # Where a question includes its body, the sentence that stands for a duplicate must leave it.
+            if rest := document.question.replace(query.text, "").strip():
+                documents[i] = replace(document, question=rest)
+                reworded.append(Query(query.text, ids))
     return Part(documents, {LABELLED: list(asked), LABEL_FREE: reworded})
 
 

@@ -5,12 +5,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...data.corpus import Document
-from ...data.lists import DEVELOPMENT_HITS, TRAINING_HITS
-from ...data.shortlists import Lists, Shortlist, hybrid_shortlists
+from ...data.lists import TRAINING_HITS
+from ...data.shortlists import Lists, flat, hybrid_shortlists
 from ..encodings import Encodings
 from .archive import LABELLED, Part, Split
-from .progress import encode
 
+JUDGED_HITS = 20
 TRAINING_LISTS = 6000  # of each kind, as are the next two
 DEVELOPMENT_LISTS = 600
 HELD_BACK_LISTS = 1000
@@ -24,19 +24,15 @@ class OwnLists(NamedTuple):
     held_back: Lists
 
 
-def flat(lists: Lists) -> list[Shortlist]:
-    return [row for rows in lists.values() for row in rows]
-
-
 def shares(training: Lists) -> Lists:
     """Each step draws as many lists from each set, so a rare kind on its own would be learnt by heart."""
     return training if min(map(len, training.values())) >= ENOUGH_FOR_A_SHARE else {"all": flat(training)}
 
 
-def mine(split: Split, questions: Encodings, rng: random.Random) -> OwnLists:
+def mine(split: Split, bridge: Encodings, rng: random.Random) -> OwnLists:
     def search(part: Part, archive: list[Document], hits: int, most: int) -> Lists:
         found = {
-            kind: list(islice(hybrid_shortlists(questions, archive, rng.sample(asked, len(asked)), hits), most))
+            kind: list(islice(hybrid_shortlists(bridge.pooled, archive, rng.sample(asked, len(asked)), hits), most))
             for kind, asked in part.queries.items()
             if asked
         }
@@ -51,10 +47,9 @@ def mine(split: Split, questions: Encodings, rng: random.Random) -> OwnLists:
         return {LABELLED: lists[LABELLED]} if len(lists.get(LABELLED, ())) >= ENOUGH_LABELLED else lists
 
     everything = split.training.documents + split.development.documents + split.held_back.documents
-    encode(questions, (document.question for document in everything), "archived questions")
     # Training never sees the other parts' questions, even as negatives. They are searched as a user's would be.
     return OwnLists(
         search(split.training, split.training.documents, TRAINING_HITS, TRAINING_LISTS),
-        judging(search(split.development, everything, DEVELOPMENT_HITS, DEVELOPMENT_LISTS)),
-        judging(search(split.held_back, everything, DEVELOPMENT_HITS, HELD_BACK_LISTS)),
+        judging(search(split.development, everything, JUDGED_HITS, DEVELOPMENT_LISTS)),
+        judging(search(split.held_back, everything, JUDGED_HITS, HELD_BACK_LISTS)),
     )

@@ -1,6 +1,5 @@
 """From an archive to a bundle, and a verdict on it."""
 
-import copy
 import json
 import logging
 import random
@@ -13,79 +12,103 @@ from typing import Any
 
 import torch
 
-from ...data.shortlists import Lists
+from ...data.dataset import projection_sample
+from ...data.look_alikes import replacements, swaps
+from ...data.shortlists import Lists, Shortlist, flat
 from ...export.split import export_split, load_split
 from ...resume import fingerprint, remembered
 from ..calibrate import calibrate
 from ..default_model import SOURCES
-from ..encodings import Texts
-from ..evaluate import figures, score
-from ..examples import Examples
-from ..fit import Recipe, TrainingSet, fit
+from ..encodings import Encodings
+from ..evaluate import Scored, score
+from ..examples import Examples, Texts
+from ..fit import Recipe, fit, sources
+from ..fit_look_alike import fit_look_alike
+from ..look_alike import LookAlike
 from ..model import Match2, Shape
+from ..tuning import Tuning, tune, with_adapters
 from .archive import GIANT, LABEL_FREE, LABELLED, Split, read_archive, split_archive
-from .encoders import chosen_encoder
-from .lists import OwnLists, flat, mine, shares
-from .progress import encode
+from .encoders import chosen_encoders
+from .lists import OwnLists, mine, shares
 from .verdict import Verdict, compare
 
 SHAPE = Shape(adapter_rank=16)
 # How far to move depends on the archive's size and kind, so development lists choose.
 RECIPES = [
     Recipe(lists_per_set=8, learning_rate=1e-3, adapter_learning_rate=0),
-    Recipe(lists_per_set=8, learning_rate=1e-3, adapter_learning_rate=3e-4),
-    Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=2e-3),
+    Recipe(lists_per_set=8, learning_rate=1e-3, adapter_learning_rate=3e-4, restraint=0.02),
+    Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=2e-3, restraint=0),
 ]
 FEWEST_STEPS, MOST_STEPS, PASSES = 100, 1200, 4
-PROJECTION_DOCUMENTS = 500
+PROJECTION_DOCUMENTS = 300
+EDITED_TITLES = 5000
+TUNING = Tuning(rank=8)
+FEWEST_TO_TUNE, TUNING_LISTS = 200, 3000  # labelled lists; fewer than the second are passed over up to three times
 log = logging.getLogger(__name__)
 
 
 def train_own(file: Path, default_bundle: Path, encoder_name: str | None, out: Path, work: Path, seed: int) -> Verdict:
     rng = random.Random(seed)
     split = split_archive(read_archive(file), rng)
-    default_encoder, default = load_split(default_bundle)
-    encoder = chosen_encoder(encoder_name, default_encoder)
+    default_encoders, default = load_split(default_bundle)
+    encoders = chosen_encoders(encoder_name, default_encoders)
     check_writable(out)
-    describe(split, encoder.device)
+    describe(split, encoders["bridge"].device)
 
-    default_texts = texts = Texts(default_encoder, [], work)
-    if encoder is not default_encoder:
-        sample = split.training.documents[:: max(1, len(split.training.documents) // PROJECTION_DOCUMENTS)]
-        texts = Texts(encoder, [text for row in sample for text in (row.question, row.answer) if text], work)
-    lists = mine(split, default_texts.questions, rng)
-    rows = [row for part in lists for row in flat(part)]
-    log.info("Encoding the texts of %d lists; this is the long part", len(rows))
-    encode(texts.questions, (text for row in rows for text in (row.query, *row.questions)), "questions and queries")
-    encode(texts.answers, (answer for row in rows for answer in row.answers), "answers")
+    default_texts = Texts(*(Encodings(default_encoders[name], work) for name in Texts._fields))
+    lists = mine(split, default_texts.bridge, rng)
+    question, bridge = default_texts
+    look_alike = default.look_alike
+    if encoders["question"] is not question.encoder:
+        question = Encodings(encoders["question"], work)
+    if encoders["bridge"] is not bridge.encoder:
+        bridge = Encodings(encoders["bridge"], work, projection_sample(split.training.documents, PROJECTION_DOCUMENTS))
+        titles = [document.question for document in split.training.documents[:EDITED_TITLES]]
+        edits = {"swaps": list(swaps(titles)), "replacements": list(replacements(titles, rng))}
+        look_alike = fit_look_alike(bridge, edits | {"real": flat(lists.training)})
+    texts = Texts(tuned(question, lists, work, seed), bridge)
+    log.info("Encoding the texts of %d lists; this is the long part", sum(len(flat(part)) for part in lists))
+    texts.add(row for part in lists for row in flat(part))
 
-    development = Examples(texts, flat(lists.development))
-    model, recipe = best_model(texts, lists, development, default if texts is default_texts else None, seed)
-    threshold = calibrate(model, [with_soft_labels(development)])
+    development = Examples(texts, flat(lists.development), look_alike)
+    start = default if encoders is default_encoders else None
+    model, recipe = best_model(texts, lists, development, look_alike, start, seed)
+    threshold = calibrate(model, [development])
 
     log.info("Comparing with the default")
-    held_back = Examples(texts, flat(lists.held_back))
-    for_default = held_back if texts is default_texts else Examples(default_texts, held_back.lists)
+    held_back = flat(lists.held_back)
     default_threshold = json.loads((default_bundle / "manifest.json").read_text(encoding="utf-8"))["threshold"]
     verdict = compare(
-        held_back,
         sizes(lists.held_back),
-        [split.cluster_of[row.questions[row.labels.index(True)]] for row in held_back.lists],
-        (score(default, for_default).logit, default_threshold),
-        (score(model, held_back).logit, threshold),
+        [split.cluster_of[row.questions[row.labels.index(True)]] for row in held_back],
+        (score(default, Examples(default_texts, held_back, default.look_alike)), default_threshold),
+        (score(model, Examples(texts, held_back, look_alike)), threshold),
     )
     record = {"lists": sizes(lists.training), "recipe": asdict(recipe), "seed": seed, "heldBack": asdict(verdict)}
     log.info("Exporting the graphs")
-    export_split(out, encoder, model, threshold, record)
+    export_split(out, texts.encoders(), model, {"threshold": threshold, "training": record})
     return verdict
 
 
-def with_soft_labels(examples: Examples) -> Examples:
-    """Platt's own targets. With hard ones, a few lists without a mistake would push every score to 0 or 1."""
-    soft, duplicates = copy.copy(examples), examples.labels.sum()
-    others = len(examples.labels) - duplicates
-    soft.labels = torch.where(examples.labels > 0, (duplicates + 1) / (duplicates + 2), 1 / (others + 2))
-    return soft
+def tuned(question: Encodings, lists: OwnLists, work: Path, seed: int) -> Encodings:
+    """Tunes the question encoder on the labels, if there are enough, and keeps the result if it ranks better."""
+    labelled = lists.training.get(LABELLED, [])[:TUNING_LISTS]
+    if len(labelled) < FEWEST_TO_TUNE:
+        log.info("The question encoder stays as it is: tuning it takes %d labelled queries", FEWEST_TO_TUNE)
+        return question
+    factors = tune(
+        question.encoder, labelled, replace(TUNING, passes=min(3, TUNING_LISTS // len(labelled))), work, seed
+    )
+    choices = [question, Encodings(with_adapters(question.encoder, factors, strength=1), work)]
+    before, after = (cosine_ndcg(choice, flat(lists.development)) for choice in choices)
+    log.info("Tuning took the question encoder's nDCG@10 from %.1f to %.1f on development queries", before, after)
+    return choices[after > before]
+
+
+def cosine_ndcg(encodings: Encodings, lists: list[Shortlist]) -> float:
+    queries = encodings.pooled([row.query for row in lists for _ in row.labels])
+    questions = encodings.pooled([question for row in lists for question in row.questions])
+    return mean(Scored((queries * questions).sum(1), lists).ndcg10())
 
 
 def sizes(lists: Lists) -> dict[str, int]:
@@ -121,28 +144,31 @@ def describe(split: Split, device: torch.device) -> None:
 
 
 def best_model(
-    texts: Texts, lists: OwnLists, development: Examples, start: Match2 | None, seed: int
+    texts: Texts, lists: OwnLists, development: Examples, look_alike: LookAlike, start: Match2 | None, seed: int
 ) -> tuple[Match2, Recipe]:
     sets = shares(lists.training)
-    training_set = cache(lambda: TrainingSet(texts, sets))
+    training_set = cache(lambda: sources(texts, sets, look_alike, shares={}))
     weights = start.state_dict() if start else {}
 
     def train(recipe: Recipe) -> dict[str, Any]:
         torch.manual_seed(seed)
-        model = Match2(SHAPE, texts.encoder.hidden)
+        model = Match2(SHAPE, texts.bridge.encoder.hidden, look_alike)
         model.load_state_dict(weights, strict=False)
         fit(model, training_set(), recipe)
-        return {"state": model.state_dict(), "figure": mean(figures(score(model, development).logit, development))}
+        return {"state": model.state_dict(), "figure": mean(score(model, development).ndcg10())}
 
     steps = PASSES * max(map(len, sets.values())) // RECIPES[0].lists_per_set
     steps = min(max(steps, FEWEST_STEPS if start else MOST_STEPS // 2), MOST_STEPS)
     first_weights = {name: weight.tolist() for name, weight in weights.items()}
-    origin, runs = fingerprint((seed, SHAPE, sets, lists.development, first_weights), *SOURCES), []
+    origin, runs = (
+        fingerprint((seed, SHAPE, texts.bridge.folder.name, sets, lists.development, first_weights), *SOURCES),
+        [],
+    )
     for number, recipe in enumerate((replace(recipe, steps=steps) for recipe in RECIPES), 1):
-        path = texts.folder / f"recipe-{number}-{fingerprint((recipe, origin))}.pt"
+        path = texts.question.folder / f"recipe-{number}-{fingerprint((recipe, origin))}.pt"
         runs.append((run := remembered(path, partial(train, recipe)), recipe))
         log.info("Recipe %d of %d: nDCG@10 %.1f on development queries", number, len(RECIPES), run["figure"])
     best, recipe = max(runs, key=lambda pair: pair[0]["figure"])
-    model = Match2(SHAPE, texts.encoder.hidden).eval()
+    model = Match2(SHAPE, texts.bridge.encoder.hidden, look_alike).eval()
     model.load_state_dict(best["state"])
     return model, recipe

@@ -6,10 +6,8 @@ from statistics import mean
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from ..evaluate import figures
-from ..examples import Examples
+from ..evaluate import Scored
 
 RESAMPLES = 2000
 FEWEST_CLUSTERS = 10  # below this a bootstrap's interval is too narrow to trust
@@ -50,10 +48,10 @@ class Verdict:
         return "\n".join([*lines, self.conclusion()])
 
 
-def row_of(logits: Tensor, threshold: float, examples: Examples) -> Row:
-    accepted = logits.sigmoid() >= threshold
-    right = 100 * float(examples.labels[accepted].sum())
-    measures = mean(figures(logits, examples)), right / max(1, int(accepted.sum())), right / int(examples.labels.sum())
+def row_of(scored: Scored, threshold: float) -> Row:
+    accepted = scored.logits.sigmoid() >= threshold
+    right = 100 * float(scored.labels[accepted].sum())
+    measures = mean(scored.ndcg10()), right / max(1, int(accepted.sum())), right / int(scored.labels.sum())
     return Row(*(round(measure, 1) for measure in measures))
 
 
@@ -71,19 +69,16 @@ def interval(gains: list[float], clusters: list[int]) -> tuple[float, float] | N
 
 
 def compare(
-    examples: Examples,
     kinds: dict[str, int],
     clusters: list[int],
-    default: tuple[Tensor, float],
-    own: tuple[Tensor, float],
+    default: tuple[Scored, float],
+    own: tuple[Scored, float],
 ) -> Verdict:
-    """Each model comes as its logits and its threshold."""
-    gains = [
-        ours - theirs for ours, theirs in zip(figures(own[0], examples), figures(default[0], examples), strict=True)
-    ]
+    """Each model comes as its scores and its threshold."""
+    gains = [ours - theirs for ours, theirs in zip(own[0].ndcg10(), default[0].ndcg10(), strict=True)]
     rows = {
-        "no rerank": Row(round(mean(figures(torch.zeros_like(own[0]), examples)), 1)),
-        "default": row_of(*default, examples),
-        "this model": row_of(*own, examples),
+        "no rerank": Row(round(mean(Scored(torch.zeros_like(own[0].logits), own[0].lists).ndcg10()), 1)),
+        "default": row_of(*default),
+        "this model": row_of(*own),
     }
     return Verdict(kinds, rows, round(mean(gains), 2), interval(gains, clusters))

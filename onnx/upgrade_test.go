@@ -1,0 +1,96 @@
+package onnx_test
+
+import (
+	"archive/zip"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/onnx"
+	"match2/reranker"
+	"match2/tools/testenv"
+)
+
+// testdata/store-1.zip and these figures come from release 0.1.0's match2 serve, in which match2-v1 was the default.
+var (
+	storedCandidates = []reranker.Candidate{{Question: "Job stops at logout", Answer: "Use nohup."}, {Question: "Bake bread"}}
+	storedScores     = []float64{0.63651569, 0.01133577}
+)
+
+const firstDefaultID = "ff16146ab6a7c96e"
+
+func TestAStoreOfFormat1GoesOnServingTheSameModel(t *testing.T) {
+	config := withStore(t)
+	stored, err := zip.OpenReader("testdata/store-1.zip")
+	require.NoError(t, err)
+	defer stored.Close()
+	require.NoError(t, os.CopyFS(config.Store.Folder, stored))
+	engine := open(t, config)
+	scores, stats := score(t, engine, reranker.Request{Model: "match2-v1", Query: query, Candidates: storedCandidates})
+	assert.Equal(t, 3, stats.CachedTexts)
+	// Another kind of processor rounds the query's int8 products differently.
+	assertLogitsWithin(t, 0.1, storedScores, scores, "match2-v1")
+	described, err := engine.Models(t.Context())
+	require.NoError(t, err)
+	assert.Contains(t, described, reranker.Model{Name: "match2-v1", ID: firstDefaultID, Kind: "split", Threshold: 0.32})
+}
+
+func TestWithoutTheNewWeightsTheFirstDefaultStandsInUntilTheyCome(t *testing.T) {
+	config, warnings := ownHome(t), make(chan error, 10)
+	config.Warn = func(err error) { warnings <- err }
+	folders, _ := filepath.Glob(filepath.Join(config.Home, "pretrained", "ibm-granite*small*"))
+	require.Len(t, folders, 1)
+	require.NoError(t, os.Rename(folders[0], folders[0]+".away"))
+
+	engine, request := open(t, config), reranker.Request{Query: query, Candidates: storedCandidates}
+	assert.ErrorContains(t, <-warnings, `"match2-v1" scores in its place; run `+"`match2 fetch`")
+	result, err := engine.Score(t.Context(), request)
+	require.NoError(t, err)
+	assert.Equal(t, "match2-v1", result.StandIn)
+	assertLogitsWithin(t, 0.1, storedScores, []float64{result.Scores[0].Value, result.Scores[1].Value}, "the stand-in")
+	described, err := engine.Models(t.Context())
+	require.NoError(t, err)
+	assert.Contains(t, described, reranker.Model{Name: "match2", ID: firstDefaultID, Kind: "split", Threshold: 0.32, StandIn: "match2-v1"})
+	assert.ErrorContains(t, engine.Load("cosine"), "run `match2 fetch cosine`")
+
+	require.NoError(t, os.Rename(folders[0]+".away", folders[0]))
+	require.Eventually(t, func() bool {
+		result, err := engine.Score(t.Context(), request)
+		return err == nil && result.StandIn == ""
+	}, time.Minute, 200*time.Millisecond)
+}
+
+func TestANewThresholdLeavesTheCacheWarmAndNoBundleChangesTheVectors(t *testing.T) {
+	config := ownHome(t)
+	install := func(name, from string, edit *strings.Replacer) {
+		folder := filepath.Join(config.Home, "models", name)
+		require.NoError(t, os.CopyFS(folder, os.DirFS(testenv.Path(t, "models/"+from))))
+		manifest, err := os.ReadFile(filepath.Join(folder, "manifest.json"))
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(folder, "manifest.json"), []byte(edit.Replace(string(manifest))), 0o600))
+	}
+	install("stricter", "match2", strings.NewReplacer(`"threshold": 0.`, `"threshold": 0.9`))
+	install("shorter", "match2", strings.NewReplacer(`"context": 48`, `"context": 16`))
+	install("match2-v1", "cross-encoder", strings.NewReplacer())
+
+	engine := open(t, config)
+	for _, c := range []struct {
+		model   string
+		encoded int
+	}{{"match2", 4}, {"stricter", 1}, {"shorter", 2}} {
+		_, stats := score(t, engine, reranker.Request{Model: c.model, Query: query, Candidates: storedCandidates})
+		assert.Equal(t, c.encoded, stats.EncodedTexts, c.model)
+	}
+	assertVectorsAsStored(t, engine)
+}
+
+func assertVectorsAsStored(t *testing.T, engine *onnx.Engine) {
+	vectors, err := engine.Embed(t.Context(), []string{query})
+	require.NoError(t, err)
+	assert.InDeltaSlice(t, []float32{0.0023144586, 0.07582243, -0.046062253, 0.0037527161}, vectors[0][:4], 1e-5)
+}

@@ -1,0 +1,32 @@
+import pytest
+
+from match2_train.split.boilerplate import BOILERPLATE, without
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("AW: Re[2]: FWD: [EXT] It jams", "It jams"),
+        ("[Shop] Step 3: it jams", "it jams"),
+        ("Re: (no subject)\r\nDear support team,\r\n\r\nIt jams. Thanks in advance!", "It jams."),
+        ("Hello, I hope you are well. It jams\n\nKind regards,\nAccounts\nSent from my phone", "It jams"),
+        ("Good morning", ""),
+    ],
+)
+def test_what_says_nothing_is_left_out(text, left):
+    assert without(BOILERPLATE, text) == left
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hello world in C?",
+        "How to say thank you",
+        "Python: sort a list",
+        "Why does a[0] fail?",
+        "Help with taxes",
+        "High CPU",
+    ],
+)
+def test_a_question_that_resembles_it_stays_whole(text):
+    assert without(BOILERPLATE, text) == text
