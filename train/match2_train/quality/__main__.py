@@ -1,0 +1,95 @@
+"""Rewrites the golden file of quality figures, so that a change in quality shows in a diff."""
+
+import argparse
+import json
+import logging
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+from statistics import mean
+
+from ..data.shortlists import Lists
+from ..resume import fingerprint, remembered
+from .extra_models import EXTRA_MODELS, install
+from .service import Service, serving
+from .suites import PAPER_CASES, Suite
+
+SEARCH = "search"  # the order in which the candidates come
+# Each run is a model, a suite and which answers the candidates get.
+RUNS = [
+    ("match2", "titles", "own"),
+    ("match2", "titles", "none"),
+    ("match2", "pairs", "own"),
+    ("match2", "titles", "shuffled"),
+    ("match2", "tickets", "own"),
+    ("match2", "paper", "own"),
+    *((model, suite, "own") for model in (SEARCH, "match2-v1") for suite in ("titles", "tickets")),
+    ("match2-v1", "pairs", "own"),
+    *((model, "titles", "own") for model in ("cosine-answer", "cosine", *EXTRA_MODELS, "cross-encoder")),
+]
+log = logging.getLogger(__name__)
+
+Figures = dict[str, dict[str, float]]  # by measure, and then by set
+
+
+def scores_of(service: Service, model: str, lists: Lists, work: Path) -> dict[str, list[float]]:
+    """Keeps each set's scores under the model's id, so that a run resumes, and a changed model is scored again."""
+    if model == SEARCH:
+        return {name: [-i for row in rows for i in range(len(row.labels))] for name, rows in lists.items()}
+
+    def score(name: str) -> list[float]:
+        log.info("scoring %s with %s", name, model)
+        return [score for row in lists[name] for score in service.scores(model, row)]
+
+    model_id = service.model(model)["id"]
+    return {n: remembered(work / f"{fingerprint((model_id, rows))}.pt", partial(score, n)) for n, rows in lists.items()}
+
+
+def measure(service: Service, data: Path, work: Path, model: str, suite_name: str, answers: str) -> Figures:
+    if suite_name == "paper":
+        return {"score": {name: round(service.scores(model, row)[0], 2) for name, row in PAPER_CASES.items()}}
+    suite, figures = Suite(data, suite_name, answers), defaultdict[str, dict[str, float]](dict)
+    for name, scores in scores_of(service, model, suite.lists, work).items():
+        if model == SEARCH:
+            measured = {"rank": suite.figures(name, scores, 0)["rank"]}
+        else:
+            measured = suite.figures(name, scores, service.model(model)["threshold"])
+        if (model, suite_name, answers) == RUNS[0]:
+            measured |= suite.calibration(name, scores)
+        for measure_name, value in measured.items():
+            figures[measure_name][name] = value
+    return {
+        name: {key: round(value, 1) for key, value in ({"mean": mean(sets.values())} | sets).items()}
+        for name, sets in figures.items()
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("make quality", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of question sets that docs/training.md describes")
+    parser.add_argument("--model", action="append", help="measure only this model, or the bundle in this ./folder")
+    parser.add_argument("--golden", type=Path, default=Path("docs/quality.json"))
+    parser.add_argument("--match2", type=Path, default=Path("bin/match2"), help="the program that serves")
+    parser.add_argument("--work", type=Path, default=Path(".build"), help="where a run keeps what it resumes from")
+    args = parser.parse_args()
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    runs = RUNS
+    if args.model:
+        runs = [run for m in args.model for run in [r for r in RUNS if r[0] == m] or [(m, "titles", "own")]]
+    golden = json.loads(args.golden.read_text(encoding="utf-8")) if args.golden.exists() else {}
+    work = args.work / "quality"
+    for model, suite, answers in runs:
+        served = install(model, work / "home", args.data, args.work / "train")
+        with serving(args.match2, work / "home") as service:
+            figures = measure(service, args.data, work, served, suite, answers)
+        golden[name := f"{served}, {suite}, answers: {answers}"] = figures
+        print(name, {figure: sets.get("mean", sets) for figure, sets in figures.items()}, flush=True)
+        args.golden.write_text(json.dumps(dict(sorted(golden.items())), indent=1) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (OSError, ValueError) as error:
+        raise SystemExit(f"make quality: {error}") from error
