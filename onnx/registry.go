@@ -202,10 +202,16 @@ func (r *registry) serve(name string, e *entry, m *loaded, err error) {
 	}
 }
 
-func (r *registry) loadIfChanged(name string, current *loaded) (*loaded, error) {
+func (r *registry) loadIfChanged(name string, current *loaded) (_ *loaded, err error) {
+	// No request's handler is above this goroutine, so a panic would end the database that hosts us.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("loading model %q failed: %v", name, cause)
+		}
+	}()
 	// A model that is loaded needs its files no more, so it never gives way to its stand-in.
 	b, standIn, err := r.open(name, current == nil || current.standIn != "")
-	if err != nil || current != nil && current.bundle.ID == b.ID {
+	if err != nil || current != nil && current.bundle.ID == b.ID && current.standIn == standIn {
 		return current, err
 	}
 	m, err := r.load(b)
