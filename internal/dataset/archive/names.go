@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,7 +18,9 @@ const (
 	postText = iota
 	postID
 	postAuthor
-	postRole // Stands in for the author, where there is none.
+	postCommenter // Those of its authors' names that can only mean the post's, and not its ticket's.
+	postWriter    // Those that cannot mean an assignee, as "owner" can.
+	postRole      // Stands in for the author, where there is none.
 	postPosition
 	postTime
 	postMarked
@@ -25,6 +28,7 @@ const (
 	postPrivate
 	postHidden
 	postAudience // Names the few who may see it.
+	postBot      // Names the bot that wrote it.
 	postIncoming
 	postKind
 	postKindCode
@@ -77,9 +81,13 @@ var (
 	// eventKinds are posts that nobody wrote, and unseenKinds those that the asker did not get from a person.
 	eventKinds = wordSet("channeljoin channelleave channeltopic channelpurpose channelname channelarchive groupjoin groupleave " +
 		"pinneditem botadd tombstone guildmemberjoin channelpinnedmessage threadcreated lineitem")
-	unseenKinds = wordSet("note privatenote internalnote worknote worknotes internal private whisper draft hidden " +
+	unseenKinds = wordSet("note noteandreopen noteandunsnooze privatenote internalnote worknote worknotes internal private whisper draft hidden " +
 		"system event activity bot botmessage app autoreply")
 	botNames = wordSet("githubactions stale dependabot discobot automoderator")
+	// incomingWords are the directions of a post from the customer's side.
+	incomingWords = wordSet("in inbound incoming")
+	// eventText is an event that Bugzilla writes as a comment of the one who caused it.
+	eventText = regexp.MustCompile(`^\*\*\* (This bug|Bug \d+) has been marked as a duplicate of (this bug\.|(bug )?\d+) \*\*\*$`)
 	// noSubjects are what mail programs write for a missing subject.
 	noSubjects = wordSet("nosubject notitle untitled none null re fw fwd keinbetreff ohnebetreff sansobjet aucunobjet sinasunto " +
 		"semassunto nessunoggetto geenonderwerp безтемы 无主题 件名なし")
@@ -107,25 +115,29 @@ func people(roles string) (names string) {
 }
 
 func postColumns() []table.Column {
+	commenters := people("comment_author commenter updater") + "comment_by case_comment_created_by "
+	writers := people("author user from from.user sender created_by creator poster posted_by") + "login who speaker "
 	return []table.Column{
-		postText: extra("comment comment_body comment_text comments.body reply_body reply_text raw body_text plain_body body text content " +
+		postText: extra("comment comment_body comment_text comments.body case_comments reply_body reply_text raw body_text plain_body body text content " +
 			"message cooked post post_text post_body post_content message_body message_text html_body body_html body_markdown " +
 			"body.content content.rendered note notes thetext"),
-		postID: extra("id post_id comment_id answer_id message_id"),
-		postAuthor: extra(people("comment_author commenter updater author user from from.user sender owner created_by creator poster posted_by") +
-			"login who speaker comment_by"),
-		postRole:     extra("role author_role sender_type author_type"),
-		postPosition: extra("post_number comment_number"),
+		postID:        extra("id post_id comment_id answer_id message_id"),
+		postAuthor:    extra(commenters + writers + people("owner")),
+		postCommenter: extra(commenters),
+		postWriter:    extra(writers),
+		postRole:      extra("role author_role sender_type author_type"),
+		postPosition:  extra("post_number comment_number"),
 		postTime: extra("comment_date comment_created comment_created_at post_date posted_at sent_at created_at created created_on " +
 			"created_date created_time createdDateTime post_time creation_date creation_time created_utc timestamp ts date"),
 		postMarked: extra("accepted_answer is_accepted_answer is_accepted accepted is_answer is_solution solution best_answer " +
 			"is_best_answer is_best marked_as_answer official"),
-		postPublic:  extra("public is_public comment_public public_comment jsdPublic is_published"),
+		postPublic:  extra("public is_public comment_public public_comment jsdPublic is_published public_case_commented"),
 		postPrivate: extra("private is_private private_notes internal is_internal confidential"),
 		postHidden: extra("hidden isMinimized deleted is_deleted " +
 			"user_deleted system is_system is_bot author.is_bot author.bot"),
 		postAudience: extra("visibility.value visibility.identifier"),
-		postIncoming: extra("incoming inbound is_inbound"),
+		postBot:      extra("bot_id"),
+		postIncoming: extra("incoming inbound is_inbound direction"),
 		postKind: extra("type kind subtype part_type comment_type message_type element state role visibility sender " +
 			"author.type author.__typename author.accountType user.type"),
 		postKindCode: extra("post_type post_type_id"),
@@ -164,7 +176,9 @@ func (c Columns) wanted(kept []*Kept) []table.Column {
 				"accepted_answer.text solution response reply answers answers.body answers.text answer_1 a " +
 				"close_notes resolution_notes resolution answer.content answer.bodyText answer.html solution.body reply_1 response_1")},
 		duplicatesColumn: {Chosen: c.Duplicates, Flag: "--duplicates-column", Names: strings.Fields(
-			"duplicates duplicate_of duplicate_ids duplicate_id dupe_of")},
+			"duplicates duplicate_of duplicate_ids duplicate_id dupe_of"),
+			// Bugzilla's "duplicates" point the other way.
+			Preferred: []table.Preference{prefer("dupe_of", "duplicates")}},
 
 		formerIDColumn: extra(firstIDNames),
 		subjectColumn:  extra("source.subject conversation_message.subject"),
@@ -189,7 +203,11 @@ func (c Columns) wanted(kept []*Kept) []table.Column {
 	columns[parentColumn].Links = true
 	columns[threadColumn].Chosen, columns[threadColumn].Flag = c.Thread, "--thread-column"
 	columns[postAuthor].Chosen, columns[postAuthor].Flag = c.Author, "--author-column"
+	if c.Author != "" {
+		columns[postCommenter].Names, columns[postWriter].Names = nil, nil
+	}
 	if c.Author != "" && !isOff(c.Author) {
+		posts.Items[postCommenter].Names, posts.Items[postWriter].Names = nil, nil
 		posts.Items[postAuthor].Names = slices.Insert(posts.Items[postAuthor].Names, 0, c.Author)
 	}
 	for _, column := range kept {

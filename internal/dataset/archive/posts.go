@@ -43,6 +43,7 @@ func (t *tableReading) readPosts(rows rowSequence) error {
 		} else if failure = t.skip(err); failure != nil {
 			break
 		}
+		t.lostPosts = t.lostPosts || err != nil
 		if t.ctx.Err() != nil {
 			return t.ctx.Err()
 		}
@@ -77,7 +78,8 @@ func (p *plan) linksToParents() bool { return p.threadSource() == parentColumn }
 
 // namesThreads says whether the header alone shows posts, as it must where no thread has a second one yet.
 func (p *plan) namesThreads() bool {
-	return p.Has(threadColumn) && !p.hasAnswers() && p.Has(postAuthor) && (p.Has(repliesColumn) || p.isUntitled())
+	numbersPosts := p.chosen.ID == "" && letters(p.Name(idColumn)) == "postid"
+	return p.Has(threadColumn) && !p.hasAnswers() && p.Has(postAuthor) && (p.Has(repliesColumn) || p.isUntitled() || numbersPosts)
 }
 
 // linkOf returns the id of a row's thread, or of its parent. It is empty for a row that starts its own.
@@ -281,7 +283,7 @@ func (t *tableReading) readThread(rows []postRow, textColumn int) error {
 		discussion.posts = slices.DeleteFunc(discussion.posts, func(p post) bool { return !p.marked })
 	}
 	question.Body, question.Answer = discussion.settle(func(text string) string { return t.cleaner.text(text, textColumn) })
-	question.Lacks.Answer = question.Lacks.Answer && question.Answer == ""
+	question.Lacks.Answer = (question.Lacks.Answer || t.lostPosts) && question.Answer == ""
 	if isOff(t.chosen.Answer) {
 		question.Answer, question.Lacks.Answer = "", true
 	}

@@ -24,6 +24,7 @@ type tableReading struct {
 	cleaner        htmlCleaner
 	ids, formerIDs *idReader
 	answered       bool
+	lostPosts      bool // A row that was skipped may have been any thread's answer.
 	// Counts for the notes at the end.
 	notQuestions, untitled int
 }
@@ -161,11 +162,12 @@ func (t *tableReading) questionOf(row table.Row) Question {
 		question.Answer = UnlessPlaceholder(t.cleaner.text(row.Text(answerColumn), answerColumn))
 	}
 	list := row.Text(postsColumn)
-	question.Lacks.Answer = !t.hasAnswers() && (isOff(t.chosen.Answer) || !t.listed && list == "" && t.replyCells == noColumn)
+	// A list that would start with the question itself is empty only if the export left it out.
+	leftOut := row.Items == nil && openingNames[letters(list)]
+	question.Lacks.Answer = !t.hasAnswers() && (isOff(t.chosen.Answer) || leftOut || !t.listed && list == "" && t.replyCells == noColumn)
 
-	discussion := thread{body: question.Body, askers: row.List(askerColumn), accepted: ParseID(row.Text(acceptedColumn))}
-	if len(discussion.askers) == 0 {
-		discussion.askers = row.List(postAuthor)
+	discussion := thread{
+		body: question.Body, askers: firstList(row, askerColumn, postWriter, postAuthor), accepted: ParseID(row.Text(acceptedColumn)),
 	}
 	textColumn, isAnswerColumn := postsColumn, strings.HasPrefix(t.Name(answerColumn), list+".")
 	switch {
@@ -185,8 +187,10 @@ func (t *tableReading) questionOf(row table.Row) Question {
 	if !isOff(t.chosen.Body) {
 		question.Body = body
 	}
+	// Where questions have lists of answers, a comment is none.
+	hasAnswerLists := t.hasAnswers() && strings.HasPrefix(t.Name(answerColumn), "answers.")
 	// A column of answers marks the answer, unless it is just the posts again. What the user chose is final.
-	if isAnswerColumn || question.Answer == "" && t.chosen.Answer == "" {
+	if isAnswerColumn || question.Answer == "" && t.chosen.Answer == "" && !(hasAnswerLists && strings.HasPrefix(list, "comments")) {
 		// One who answers their own question in a list of answers has answered it.
 		if answer != "" || !strings.HasPrefix(letters(list), "answers") {
 			question.Answer = answer

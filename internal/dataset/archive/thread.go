@@ -71,17 +71,27 @@ func (p post) isBy(people []string) bool {
 // postOf reads a row, or an item of a row's list.
 func postOf(row table.Row, textColumn int) post {
 	p := post{
-		id: ParseID(row.Text(postID)), text: row.Text(textColumn), authors: row.List(postAuthor),
+		id: ParseID(row.Text(postID)), text: row.Text(textColumn), authors: firstList(row, postCommenter, postWriter, postAuthor, postRole),
 		position: row.Text(postPosition), time: row.Text(postTime),
 		marked:   slices.ContainsFunc(row.List(postMarked), isYes),
-		incoming: slices.ContainsFunc(row.List(postIncoming), isYes),
+		incoming: slices.ContainsFunc(row.List(postIncoming), isIncoming),
 	}
-	p.unseen = isPrivate(row) || isEvent(row) || slices.ContainsFunc(p.authors, isBot)
-	if len(p.authors) == 0 {
-		p.authors = row.List(postRole)
-	}
+	p.unseen = isPrivate(row) || isEvent(row) || slices.ContainsFunc(p.authors, isBot) ||
+		UnlessPlaceholder(row.Text(postBot)) != "" || eventText.MatchString(p.text)
 	return p
 }
+
+// firstList returns the values of the first of the columns that has any.
+func firstList(row table.Row, columns ...int) []string {
+	for _, column := range columns {
+		if values := row.List(column); len(values) > 0 {
+			return values
+		}
+	}
+	return nil
+}
+
+func isIncoming(text string) bool { return isYes(text) || incomingWords[strings.ToLower(text)] }
 
 func isPrivate(row table.Row) bool {
 	if slices.ContainsFunc(row.List(postHidden), isYes) || slices.ContainsFunc(row.List(postPrivate), isYes) ||
