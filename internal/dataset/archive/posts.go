@@ -282,6 +282,10 @@ func (t *tableReading) readThread(rows []postRow, textColumn int) error {
 		question.Lacks.Body, question.Lacks.Answer = true, true
 		discussion.posts = slices.DeleteFunc(discussion.posts, func(p post) bool { return !p.marked })
 	}
+	if len(rows) > 1 && textColumn == bodyColumn && !slices.ContainsFunc(rows, func(row postRow) bool { return row.text != head.text }) {
+		// Each row repeats the ticket's description, so the posts' own texts are in no column that is read.
+		question.Lacks.Answer, discussion.posts = true, discussion.posts[:1]
+	}
 	question.Body, question.Answer = discussion.settle(func(text string) string { return t.cleaner.text(text, textColumn) })
 	question.Lacks.Answer = (question.Lacks.Answer || t.lostPosts) && question.Answer == ""
 	if isOff(t.chosen.Answer) {

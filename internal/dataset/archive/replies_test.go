@@ -58,6 +58,12 @@ func TestDuplicatesPointToTheOriginal(t *testing.T) {
 	assert.Equal(t, []Question{{ID: "1", Title: "A"}, {ID: "2", Title: "B", Duplicates: []string{"1"}}}, questions)
 }
 
+func TestADescriptionOnEveryRowIsNoAnswer(t *testing.T) {
+	const text = "Ticket ID,From,Subject,Description,Wording\n7,u,VPN down,It fails.,Hello?\n7,a,VPN down,It fails.,Restart it.\n"
+	questions, _ := readText(t, text, Options{})
+	assert.Equal(t, []Question{{ID: "7", Title: "VPN down", Body: "It fails."}}, questions)
+}
+
 // With its post's id, the question would replace the stored thread of that number.
 func TestAThreadHasItsIDBeforeAnyoneReplies(t *testing.T) {
 	questions, _ := readText(t, "thread_id,post_id,title,author,body\n7,31,VPN down,u,It fails.\n", Options{})
@@ -68,8 +74,9 @@ func TestAThreadHasItsIDBeforeAnyoneReplies(t *testing.T) {
 func TestOnlyAWholeThreadWithdrawsItsAnswer(t *testing.T) {
 	const posts = "topic_id,post_number,title,username,raw\n7,1,VPN down,u,It fails.\n"
 	for text, leftAlone := range map[string]bool{
-		posts:                          false,
-		posts + `7,2,VPN down,a,"Rest`: true,
+		posts: false,
+		"ticket_id,from,subject,description\n7,u,VPN down,It fails.\n7,a,VPN down,It fails.\n": true,
+		posts + `7,2,VPN down,a,"Rest`:                                   true,
 		`{"id": 7, "subject": "VPN down", "comments": []}`:               false,
 		`{"id": 7, "subject": "VPN down", "_embedded": {"threads": []}}`: true,
 	} {
