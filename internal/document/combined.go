@@ -27,6 +27,15 @@ func Combine(document reranker.Document) string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
+// IsCombined says whether a text claims the combined form, without building its answers.
+func IsCombined(text string) bool {
+	var head struct {
+		Format   int     `json:"match2"`
+		Question *string `json:"question"`
+	}
+	return json.Unmarshal([]byte(text), &head) == nil && head.Format > 0 && head.Question != nil
+}
+
 // Split reads the combined form. Any other text is a question without an answer.
 func Split(text string) (reranker.Document, error) {
 	var c combined

@@ -31,6 +31,9 @@ func (l *list[Item]) UnmarshalJSON(data []byte) error {
 		// Null, or else an error that names the type.
 		return json.Unmarshal(data, (*[]Item)(l))
 	}
+	if holdsOverfullCombinedText(data) {
+		return errTooMany
+	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	_, err := decoder.Token()
 	for *l = (list[Item]{}); err == nil && decoder.More(); {
@@ -42,6 +45,48 @@ func (l *list[Item]) UnmarshalJSON(data []byte) error {
 		*l = append(*l, item)
 	}
 	return err
+}
+
+// combinedStart is how a combined text begins as a JSON string.
+var combinedStart = []byte(`"{\"match2\":`)
+
+// holdsOverfullCombinedText finds a large combined text with too many answers in valid JSON, without copying it.
+// Decoding it first would take five times its size. readText counts the small ones, and those spelt in another way.
+func holdsOverfullCombinedText(data []byte) bool {
+	const besidesAnswers = 4 // three keys and the question
+	for len(data) > smallBodyBytes {
+		start := bytes.Index(data, combinedStart)
+		if start < 0 {
+			break
+		}
+		inAnotherString := start > 0 && data[start-1] == '\\'
+		if data = data[start+1:]; inAnotherString {
+			continue
+		}
+		length, quotes := measureQuotedJSON(data)
+		if length > smallBodyBytes && quotes/2 > reranker.MaxCandidates+besidesAnswers {
+			return true
+		}
+		data = data[length:]
+	}
+	return false
+}
+
+// measureQuotedJSON reads the rest of a JSON string that itself holds JSON, and counts the quotes around the inner strings.
+func measureQuotedJSON(data []byte) (length, quotes int) {
+	escaped := false // by a backslash of the inner JSON
+	for ; length < len(data) && data[length] != '"'; length++ {
+		if data[length] != '\\' {
+			escaped = false
+			continue
+		}
+		length++
+		if data[length] == '"' && !escaped {
+			quotes++
+		}
+		escaped = data[length] == '\\' && !escaped
+	}
+	return length, quotes
 }
 
 // object is a document's keys with their texts. The text of a null is empty.

@@ -80,7 +80,7 @@ func (r documentReader) readText(text string) (reranker.Document, error) {
 	if strings.HasPrefix(text, "{") {
 		// The list in a combined text is counted before Split builds it.
 		switch err := json.Unmarshal([]byte(text), &struct{ Answers list[string] }{}); {
-		case errors.Is(err, errTooMany):
+		case errors.Is(err, errTooMany) && document.IsCombined(text):
 			return reranker.Document{}, err
 		case err == nil:
 			if split, err := document.Split(text); err != nil || split.Question != text {

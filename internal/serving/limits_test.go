@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -16,6 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"match2/internal/document"
 	"match2/internal/serving"
 	"match2/reranker"
 )
@@ -48,6 +51,40 @@ func TestWhatIsPastALimitIsNeverBuilt(t *testing.T) {
 			assert.Contains(t, decode(t, recorder).Message, c.message)
 		})
 		assert.Less(t, allocations, float64(many), "fewer than one for each item, in %.30s", c.rest)
+	}
+}
+
+func TestALargeCombinedTextIsRefusedWithoutACopy(t *testing.T) {
+	handler := routes(lengths{}, "")
+	text := fmt.Sprintf("%q", document.Combine(reranker.Document{Question: "a", Answers: slices.Repeat([]string{"a"}, 1<<19)}))
+	for _, documents := range []string{text, `"a",` + text, `{"text":` + text + `}`} {
+		body := `{"query":"q","documents":[` + documents + `]}`
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		recorder := call(handler, "POST /v2/rerank", body)
+		runtime.ReadMemStats(&after)
+		assert.Contains(t, decode(t, recorder).Message, "more than the 5000 candidates")
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(2*len(body)), "the body is held once")
+	}
+}
+
+func TestOnlyTheAnswersOfACombinedTextCount(t *testing.T) {
+	handler := routes(lengths{}, "")
+	quoting := strings.Repeat(`"a","b\\",`, 10) + `\`
+	combined := func(answers int) string {
+		return document.Combine(reranker.Document{Question: quoting, Answers: slices.Repeat([]string{quoting}, answers)})
+	}
+	tooMany := combined(reranker.MaxCandidates + 1)
+	for name, c := range map[string]struct {
+		text   string
+		status int
+	}{
+		"the most answers":        {combined(reranker.MaxCandidates), http.StatusOK},
+		"one more":                {tooMany, http.StatusBadRequest},
+		"quoted in a question":    {`Why is "` + tooMany + `" refused?`, http.StatusOK},
+		"a question that is JSON": {`{"answers":[` + strings.Repeat(`"a",`, reranker.MaxCandidates) + `"a"]}`, http.StatusOK},
+	} {
+		assert.Equal(t, c.status, call(handler, "POST /v2/rerank", fmt.Sprintf(`{"query":"q","documents":[%q]}`, c.text)).Code, name)
 	}
 }
 
