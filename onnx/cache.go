@@ -45,8 +45,6 @@ type cache struct {
 	memory      *otter.Cache[cacheKey, *held]
 	memoryBytes uint64
 	disk        *store.Store
-	// These count what was got or put, and so give an encoding's mean size.
-	texts, bytes atomic.Uint64
 }
 
 // held is an encoding in memory. Its uses there must reach the store, or the hottest would be evicted from it.
@@ -94,9 +92,7 @@ func (c *cache) getAll(keys []cacheKey) []encoding {
 	var places []int
 	var lacking []store.Key
 	for i, key := range keys {
-		if encodings[i] = c.fromMemory(key); encodings[i] != nil {
-			c.count(encodings[i])
-		} else if c.disk != nil {
+		if encodings[i] = c.fromMemory(key); encodings[i] == nil && c.disk != nil {
 			places, lacking = append(places, i), append(lacking, store.Key(key))
 		}
 	}
@@ -108,7 +104,6 @@ func (c *cache) getAll(keys []cacheKey) []encoding {
 		if e != nil {
 			encodings[places[i]] = e
 			c.hold(keys[places[i]], e, epoch)
-			c.count(e)
 		}
 	}
 	return encodings
@@ -141,7 +136,6 @@ func (c *cache) put(key cacheKey, e encoding) {
 		}
 	}
 	c.hold(key, e, epoch)
-	c.count(e)
 }
 
 func (c *cache) hold(key cacheKey, e encoding, epoch uint64) {
@@ -150,11 +144,6 @@ func (c *cache) hold(key cacheKey, e encoding, epoch uint64) {
 		h.storedIn.Store(epoch)
 		c.memory.Set(key, h)
 	}
-}
-
-func (c *cache) count(e encoding) {
-	c.texts.Add(1)
-	c.bytes.Add(uint64(len(e)))
 }
 
 func (c *cache) hasStore() bool { return c != nil && c.disk != nil }

@@ -100,17 +100,23 @@ func (m *joint) score(ctx context.Context, request reranker.Request) (reranker.R
 }
 
 // warm caches the candidates' patterns. A variant without patterns keeps nothing.
-func (m *joint) warm(ctx context.Context, tenant string, candidates []reranker.Candidate) (reranker.Stats, error) {
+func (m *joint) warm(ctx context.Context, tenant string, candidates []reranker.Candidate) (_ reranker.Stats, bytes int, err error) {
 	if m.bundle.Joint.Bridge != bundle.BridgePatterns {
-		return reranker.Stats{}, nil
+		return reranker.Stats{}, 0, nil
 	}
 	j := &jointJob{joint: m, tenant: tenant, background: true}
 	all := make([]*jointCandidate, len(candidates))
 	for i, given := range candidates {
 		all[i] = j.candidate(given, new(reranker.Score))
 	}
-	err := j.archivedPatterns(ctx, withAnswers(all))
-	return j.stats, err
+	all = withAnswers(all)
+	err = j.archivedPatterns(ctx, all)
+	for _, c := range all {
+		for _, pattern := range c.inputs {
+			bytes += headerBytes + len(pattern.bytes())
+		}
+	}
+	return j.stats, bytes, err
 }
 
 func withAnswers(candidates []*jointCandidate) []*jointCandidate {

@@ -81,6 +81,6 @@ func TestAnotherPrecisionTakesNothingFromTheStore(t *testing.T) {
 		_, stats := score(t, engine, reranker.Request{Query: query, Candidates: numbered(1, 1)})
 		assert.Zero(t, stats.CachedTexts)
 		require.NoError(t, engine.Close())
-		assert.EqualValues(t, 2, engine.StoreStats().Written)
+		assert.EqualValues(t, 3, engine.StoreStats().Written)
 	}
 }

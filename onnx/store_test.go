@@ -64,7 +64,8 @@ func TestWhatIsUsedInMemoryReturnsToADeletedStore(t *testing.T) {
 	reports, err := engine.Warm(t.Context(), reranker.WarmRequest{Models: []string{"match2", "cross-encoder", "match2"}, Candidates: list})
 	require.NoError(t, err)
 	assert.Equal(t, []int{12, 12}, []int{reports[0].Texts, reports[0].Encoded})
-	require.EqualValues(t, 12, engine.StoreStats().Written, "a report comes once all is on disk")
+	assert.Greater(t, reports[0].Bytes, uint64(18*384*4), "each entry has a pooled vector")
+	require.EqualValues(t, 18, engine.StoreStats().Written, "a report comes once all is on disk")
 
 	require.NoError(t, os.RemoveAll(config.Store.Folder))
 	require.Eventually(t, func() bool {
@@ -74,7 +75,7 @@ func TestWhatIsUsedInMemoryReturnsToADeletedStore(t *testing.T) {
 		time.Minute, 10*time.Millisecond)
 	require.Eventually(t, func() bool {
 		_, stats := score(t, engine, reranker.Request{Query: query, Candidates: list[:2]})
-		return stats.EncodedTexts == 1 && engine.StoreStats().Written == 12+4
+		return stats.EncodedTexts == 1 && engine.StoreStats().Written == 18+6
 	}, time.Minute, 100*time.Millisecond)
 }
 
@@ -96,7 +97,7 @@ func TestALargeMissHoldsUpNoCachedQueryAndOutlivesItsCancellation(t *testing.T) 
 	config.Threads = 1
 	engine, cached := open(t, config), reranker.Request{Query: query, Candidates: candidates(t, 2)}
 	expected, stats := score(t, engine, cached)
-	known := uint64(stats.EncodedTexts - 1)
+	known := uint64(stats.EncodedTexts - 1 + len(cached.Candidates)) // Two encoders read each question.
 
 	large := reranker.Request{Query: query, Candidates: numbered(reranker.MaxCandidates, 100)}
 	ctx, cancel := context.WithCancel(t.Context())

@@ -27,8 +27,8 @@ var (
 
 // keeper is a model that keeps something of a candidate from one query to the next.
 type keeper interface {
-	// warm caches what a query would, in the background.
-	warm(ctx context.Context, tenant string, candidates []reranker.Candidate) (reranker.Stats, error)
+	// warm caches what a query would, in the background, and says how many bytes that is.
+	warm(ctx context.Context, tenant string, candidates []reranker.Candidate) (stats reranker.Stats, bytes int, err error)
 }
 
 // Warm implements reranker.Warmer.
@@ -44,7 +44,7 @@ func (e *Engine) Warm(ctx context.Context, request reranker.WarmRequest) ([]rera
 	if e.cache == nil {
 		return nil, errNoCache
 	}
-	before, texts, bytes := e.StoreStats(), e.cache.texts.Load(), e.cache.bytes.Load()
+	before := e.StoreStats()
 	limited, cancel := context.WithTimeout(ctx, reranker.WarmTime)
 	defer cancel()
 	warmth, err := e.encodeAhead(limited, models, request.Tenant, scored.Clipped().Candidates)
@@ -56,8 +56,6 @@ func (e *Engine) Warm(ctx context.Context, request reranker.WarmRequest) ([]rera
 		return nil, errNotStored
 	}
 	warmth.Unfinished = err != nil || after.Overflowed > before.Overflowed
-	// Queries that ran meanwhile count towards the mean, which is why this is an estimate.
-	warmth.Bytes = uint64(warmth.Texts) * (e.cache.bytes.Load() - bytes) / max(1, e.cache.texts.Load()-texts)
 	if warmth.OnDisk, warmth.Room = e.cache.hasStore(), after.Room; !warmth.OnDisk {
 		warmth.Room = e.cache.memoryBytes
 	}
@@ -85,10 +83,11 @@ func (e *Engine) encodeAhead(ctx context.Context, models []string, tenant string
 	for _, name := range models {
 		for batch := range slices.Chunk(candidates, warmBatch) {
 			group.Go(func() error {
-				stats, err := e.keep(ctx, name, tenant, batch)
+				stats, bytes, err := e.keep(ctx, name, tenant, batch)
 				mutex.Lock()
 				warmth.Texts += stats.CachedTexts + stats.EncodedTexts
 				warmth.Encoded += stats.EncodedTexts
+				warmth.Bytes += uint64(bytes)
 				mutex.Unlock()
 				if err != nil || !e.cache.hasStore() {
 					return err
@@ -101,9 +100,9 @@ func (e *Engine) encodeAhead(ctx context.Context, models []string, tenant string
 	return warmth, err
 }
 
-func (e *Engine) keep(ctx context.Context, name, tenant string, candidates []reranker.Candidate) (stats reranker.Stats, err error) {
+func (e *Engine) keep(ctx context.Context, name, tenant string, candidates []reranker.Candidate) (stats reranker.Stats, bytes int, err error) {
 	if err := e.workers.warmers.Acquire(ctx, 1); err != nil {
-		return stats, err
+		return stats, 0, err
 	}
 	defer e.workers.warmers.Release(1)
 	// No request's handler is above this goroutine, so a panic would end the database that hosts us.
@@ -114,19 +113,28 @@ func (e *Engine) keep(ctx context.Context, name, tenant string, candidates []rer
 	}()
 	// Even reading what is already stored waits until queries leave a thread free.
 	if err := e.workers.each(ctx, 1, true, func(int) error { return nil }); err != nil {
-		return stats, err
+		return stats, 0, err
 	}
 	err = e.models.use(ctx, name, func(m *loaded) (err error) {
 		if k, keeps := m.model.(keeper); keeps {
-			stats, err = k.warm(ctx, tenant, candidates)
+			stats, bytes, err = k.warm(ctx, tenant, candidates)
 		}
 		return err
 	})
-	return stats, err
+	return stats, bytes, err
 }
 
-func (m *split) warm(ctx context.Context, tenant string, candidates []reranker.Candidate) (reranker.Stats, error) {
+func (m *split) warm(ctx context.Context, tenant string, candidates []reranker.Candidate) (_ reranker.Stats, bytes int, err error) {
 	j := &job{shared: m.shared, tenant: tenant, background: true}
-	err := m.withCandidates(ctx, j, candidates, func(_, _ []*text) error { return nil })
-	return j.stats, err
+	err = m.withCandidates(ctx, j, candidates, func(questions, answers []*text) error {
+		var texts distinct[*text]
+		texts.addAll(slices.Concat(questions, answers))
+		for _, t := range slices.DeleteFunc(texts.values, (*text).empty) {
+			for _, e := range t.encodings {
+				bytes += len(e)
+			}
+		}
+		return nil
+	})
+	return j.stats, bytes, err
 }

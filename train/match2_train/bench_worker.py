@@ -13,7 +13,7 @@ import numpy as np
 import onnx
 from tokenizers import Encoding
 
-from .export.bert_graph import INPUTS
+from .export.graph import INPUTS
 from .export.precisions import session
 from .export.weights import Weights
 from .hub import CROSS_ENCODER

@@ -37,7 +37,7 @@ class Service:
 @contextmanager
 def serving(match2: Path, home: Path) -> Iterator[Service]:
     env = os.environ | {"MATCH2_HOME": str(home), "MATCH2_API_KEY": ""}
-    command = [match2, "serve", "--listen", "127.0.0.1:0"]
+    command = [str(match2), "serve", "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert process.stderr

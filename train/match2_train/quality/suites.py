@@ -48,8 +48,10 @@ class Suite:
         for source, rows in self._rows.items():
             queries, questions, replies = read_texts(data / source, name == "tickets", answers)
             for row in (row for row in rows if any(row["labels"])):
-                hits = ([texts[i] for i in row["candidates"]] for texts in (questions, replies))
-                self.lists[source].append(Shortlist(queries[row["query"]], *hits, list(map(bool, row["labels"]))))
+                hits, answered = ([texts[i] for i in row["candidates"]] for texts in (questions, replies))
+                self.lists[source].append(
+                    Shortlist(queries[row["query"]], hits, answered, list(map(bool, row["labels"])))
+                )
 
     def figures(self, source: str, scores: list[float], threshold: float) -> dict[str, float]:
         scored = Scored(torch.tensor(scores, dtype=torch.float64), self.lists[source])

@@ -7,8 +7,9 @@ from torch import Tensor, nn
 
 from ..data.shortlists import Lists
 from ..export.split import Inputs, export
-from .calibrate import Scored, calibration
+from .calibrate import calibration
 from .encodings import Encodings
+from .evaluate import Scored
 from .model import BRIDGE_COSINES, QUESTION_COSINES, standard
 
 

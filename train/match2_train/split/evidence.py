@@ -105,7 +105,7 @@ def best_passage(text: Question, tokens: Tensor, other: Tensor) -> Tensor:
 
 def gather_evidence(u: Question, a: Question, answer: Answer) -> tuple[Evidence, Patterns]:
     """Compares new questions u (one, or one for each candidate) with archived questions a."""
-    weights_u, weights_a, weights_answer = map(token_weights, (u, a, answer))
+    weights_u, weights_a, weights_answer = token_weights(u), token_weights(a), token_weights(answer)
     upper_u, upper_a, upper_answer = u.upper.float(), a.upper.float(), answer.upper.float()
 
     # Representation-based similarity (section 3.2)

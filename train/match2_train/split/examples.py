@@ -97,7 +97,8 @@ class Examples:
         )
         self._summaries, self._doubts = torch.zeros(len(threads), len(Summary._fields)), torch.zeros(len(threads))
         # Pairs of like lengths go together, so that little goes on padding.
-        order = np.lexsort([self._query.lengths, self._question.lengths // 8, [bool(answer) for _, answer in threads]])
+        has_answer = torch.tensor([bool(answer) for _, answer in threads])
+        order = np.lexsort([self._query.lengths, self._question.lengths // 8, has_answer])
         for pairs in torch.from_numpy(order).split(PAIRS_AT_ONCE):
             answered = [threads[i] for i in pairs.tolist()]
             u, a = texts.questions([queries[i] for i in pairs.tolist()]), texts.questions([q for q, _ in answered])

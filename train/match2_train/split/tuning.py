@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -66,7 +67,7 @@ def tune(encoder: Encoder, lists: Sequence[Shortlist], tuning: Tuning, work: Pat
     batches = [shuffled[start : start + size] for start in range(0, len(shuffled), size)]
     earlier = [factor.tobytes() for factors in encoder.weights.adapters.values() for factor in factors]
     path = work / f"tuning-{fingerprint((encoder.pretrained, encoder.config, earlier, asdict(tuning), batches))}.pt"
-    run = torch.load(path) if path.exists() else {"step": 0}
+    run: dict[str, Any] = torch.load(path) if path.exists() else {"step": 0}
     if run["step"] == len(batches):
         return dict(run["factors"])
 
