@@ -101,7 +101,7 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 		"topN: 0":                `"topN" is 0; it must be 1 or more`,
 		"minScore: 1.5":          `"minScore" is 1.5; it must be from 0 to 1`,
 		`exclude: ["12"]`:        `"exclude": "12" is not an object's id`,
-		`model: "gpt"`:           `unknown model "gpt"; the models are cross-encoder, match2`,
+		`model: "gpt"`:           `unknown model "gpt"; the models are cosine, `,
 	} {
 		assert.ErrorContains(t, a.refusal(hybrid, arguments), message, arguments)
 	}

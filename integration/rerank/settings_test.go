@@ -24,9 +24,9 @@ func TestWhereQuestionAndAnswerComeFrom(t *testing.T) {
 	}{
 		{JSON{"answer": "none"}, "title", "Script dies", ""},
 		{JSON{"answer": "topic"}, "title", "Script dies", "Try tmux."},
-		{JSON{"answer": "topic"}, "tags", "bash ssh", "Try tmux."},
-		{JSON{"answer": "none", "questionProperties": []string{"title", "tags"}}, "tags", "Script dies bash ssh", ""},
-		{JSON{"questionProperties": []string{"title", "body"}, "textFormat": "html"}, "title", "Script dies It ends with SSH.", "Use nohup & log out."},
+		{JSON{"answer": "topic"}, "tags", "bash\nssh", "Try tmux."},
+		{JSON{"answer": "none", "questionProperties": []string{"title", "tags"}}, "tags", "Script dies\nbash\nssh", ""},
+		{JSON{"questionProperties": []string{"title", "body"}, "textFormat": "html"}, "title", "Script dies\nIt ends with SSH.", "Use nohup & log out."},
 	} {
 		a.configure(c.settings)
 		expected := scoreOf(t, "match2", query, c.question, c.answer)
@@ -50,7 +50,7 @@ func TestWrongSettingsAreRefusedOnCreateAndUpdate(t *testing.T) {
 		"it must be a number from 0 to 1":         {"minScore": 50},
 		"it must be a whole number of 1 or more":  {"topN": 2.5},
 		`unknown setting \"anwser\"`:              {"anwser": "none"},
-		"the models are cross-encoder, match2":    {"model": "gpt"},
+		"the models are cosine, ":                 {"model": "gpt"},
 		"two or more arms of different names, an": {"experiment": JSON{"name": "e", "arms": []JSON{}}},
 	} {
 		definition := rig.Decode[JSON](t, a.Do(t, http.MethodGet, "/v1/schema/"+a.questions, nil))

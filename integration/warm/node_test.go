@@ -52,7 +52,7 @@ func TestANodeThatScoresInProcess(t *testing.T) {
 		require.NoError(t, err)
 		assert.Empty(t, logged)
 		assert.Zero(t, rig.Metric(t, node.MetricsURL(), "match2_queries_total"))
-		assert.EqualValues(t, 18, rig.Metric(t, node.MetricsURL(), "match2_store_entries_total", `event="written"`))
+		assert.EqualValues(t, 18+6, rig.Metric(t, node.MetricsURL(), "match2_store_entries_total", `event="written"`), "a question has an entry for each encoder")
 		assert.Equal(t, []int{1, 1, 10}, []int{encodedFor("acme"), encodedFor("bolt"), encodedFor("cold")})
 
 		a.fill(t, "bolt", 3, 4, 2)

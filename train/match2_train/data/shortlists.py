@@ -52,6 +52,8 @@ def hybrid_shortlists(embed: Vectors, archive: list[Document], queries: list[Que
 
     A duplicate that the search missed is not added: the model would learn that the least similar hit is the one.
     """
+    if not archive:
+        return
     vectors = embed([document.question for document in archive])
     keywords = bm25s.BM25(k1=1.2, b=0.75)
     keywords.index([words(document.question) for document in archive], show_progress=False)
