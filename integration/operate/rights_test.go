@@ -88,7 +88,7 @@ func TestKeysWithTooFewRights(t *testing.T) {
 			{"explain", "keep a job running", "--id", rig.ID("nohup"), "--json", "-"},
 			{"dedupe", "--min-score", "0", "--block-size", "2", "--format", "csv"},
 		} {
-			flags := append(args[1:], "--tenant", "acme")
+			flags := append([]string{"--tenant", "acme"}, args[1:]...)
 			expected := a.run(t, args[0], flags...).OK(t).Stdout
 			require.Contains(t, expected, "score")
 			require.Equal(t, expected, reader.run(t, args[0], flags...).OK(t).Stdout, args)

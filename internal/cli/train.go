@@ -40,7 +40,7 @@ func newTrainCommand() *cobra.Command {
 
 SOURCE is whatever import takes. Without it, the live collection is read. The model learns from
 known duplicates, and from questions that a body asks in other words than its title. With
-200 labelled queries to train on, it also tunes the question encoder. The model is
+100 labelled queries to train on, it also tunes the question encoder. The model is
 installed under MATCH2_HOME, where running programs find it. An interrupted run resumes.
 This needs the Python trainer, match2-train.
 

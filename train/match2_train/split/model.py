@@ -25,6 +25,7 @@ class Shape:
     width: int = 32
     adapter_rank: int = 0  # learns one archive's own synonyms, at the cost of other archives
     patterns: bool = True  # False is the ablation
+    look_alikes: bool = True  # False ignores the look-alike head
 
 
 class Match(NamedTuple):
@@ -118,6 +119,7 @@ class Match2(nn.Module):
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))  # the logit's slope and shift
 
     def forward(self, evidence: Evidence, doubt: Tensor) -> Match:
+        doubt = doubt if self.shape.look_alikes else 0 * doubt
         sides, s = (evidence.query, evidence.question), evidence.summary
         weights = [side.weights for side in sides]
         u, a, thread = map(self.adapter, (evidence.query.pooled, evidence.question.pooled, evidence.answer))

@@ -4,7 +4,7 @@ import random
 from itertools import islice
 from typing import NamedTuple
 
-from ...data.corpus import Document
+from ...data.corpus import Document, Query
 from ...data.lists import TRAINING_HITS
 from ...data.shortlists import Lists, flat, hybrid_shortlists
 from ..encodings import Encodings
@@ -29,6 +29,22 @@ def shares(training: Lists) -> Lists:
     return training if min(map(len, training.values())) >= ENOUGH_FOR_A_SHARE else {"all": flat(training)}
 
 
+def both_ways(part: Part) -> Part:
+    """Lets an original ask for its archived duplicates too.
+
+    Originals have answers and their duplicates seldom do, so one way alone would teach that having one is what counts.
+    """
+    archived, labelled = {document.id: document for document in part.documents}, part.queries[LABELLED]
+    asking = {query.own_id for query in labelled}
+    originals = {
+        other: Query(archived[other].question, query.duplicates, own_id=other)
+        for query in labelled
+        if query.own_id in archived
+        for other in sorted(query.duplicates - asking)
+    }
+    return Part(part.documents, part.queries | {LABELLED: [*labelled, *originals.values()]})
+
+
 def mine(split: Split, bridge: Encodings, rng: random.Random) -> OwnLists:
     def search(part: Part, archive: list[Document], hits: int, most: int) -> Lists:
         found = {
@@ -49,7 +65,7 @@ def mine(split: Split, bridge: Encodings, rng: random.Random) -> OwnLists:
     everything = split.training.documents + split.development.documents + split.held_back.documents
     # Training never sees the other parts' questions, even as negatives. They are searched as a user's would be.
     return OwnLists(
-        search(split.training, split.training.documents, TRAINING_HITS, TRAINING_LISTS),
+        search(both_ways(split.training), split.training.documents, TRAINING_HITS, TRAINING_LISTS),
         judging(search(split.development, everything, JUDGED_HITS, DEVELOPMENT_LISTS)),
         judging(search(split.held_back, everything, JUDGED_HITS, HELD_BACK_LISTS)),
     )

@@ -35,15 +35,20 @@ from .verdict import Verdict, compare
 SHAPE = Shape(adapter_rank=16)
 # How far to move depends on the archive's size and kind, so development lists choose.
 RECIPES = [
-    Recipe(lists_per_set=8, learning_rate=1e-3, adapter_learning_rate=0),
-    Recipe(lists_per_set=8, learning_rate=1e-3, adapter_learning_rate=3e-4, restraint=0.02),
-    Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=2e-3, restraint=0),
+    (SHAPE, Recipe(lists_per_set=8, learning_rate=1e-3, adapter_learning_rate=0)),
+    (SHAPE, Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=1e-3, restraint=0.05)),
+    # The look-alike head takes an archive's own synonyms for differences that matter.
+    (
+        replace(SHAPE, look_alikes=False),
+        Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=2e-3, restraint=0.05),
+    ),
 ]
+LOOK_ALIKES_WORTH = 1  # nDCG@10 that a model must gain to go without that head, whose use a ranking hardly shows
 FEWEST_STEPS, MOST_STEPS, PASSES = 100, 1200, 4
 PROJECTION_DOCUMENTS = 300
 EDITED_TITLES = 5000
 TUNING = Tuning(rank=8)
-FEWEST_TO_TUNE, TUNING_LISTS = 200, 3000  # labelled lists; fewer than the second are passed over up to three times
+FEWEST_TO_TUNE, TUNING_LISTS = 100, 3000  # labelled lists; fewer than the second are passed over up to three times
 log = logging.getLogger(__name__)
 
 
@@ -150,25 +155,26 @@ def best_model(
     training_set = cache(lambda: sources(texts, sets, look_alike, shares={}))
     weights = start.state_dict() if start else {}
 
-    def train(recipe: Recipe) -> dict[str, Any]:
+    def train(shape: Shape, recipe: Recipe) -> dict[str, Any]:
         torch.manual_seed(seed)
-        model = Match2(SHAPE, texts.bridge.encoder.hidden, look_alike)
+        model = Match2(shape, texts.bridge.encoder.hidden, look_alike)
         model.load_state_dict(weights, strict=False)
         fit(model, training_set(), recipe)
         return {"state": model.state_dict(), "figure": mean(score(model, development).ndcg10())}
 
-    steps = PASSES * max(map(len, sets.values())) // RECIPES[0].lists_per_set
+    steps = PASSES * max(map(len, sets.values())) // RECIPES[0][1].lists_per_set
     steps = min(max(steps, FEWEST_STEPS if start else MOST_STEPS // 2), MOST_STEPS)
     first_weights = {name: weight.tolist() for name, weight in weights.items()}
     origin, runs = (
-        fingerprint((seed, SHAPE, texts.bridge.folder.name, sets, lists.development, first_weights), *SOURCES),
+        fingerprint((seed, texts.bridge.folder.name, sets, lists.development, first_weights), *SOURCES),
         [],
     )
-    for number, recipe in enumerate((replace(recipe, steps=steps) for recipe in RECIPES), 1):
-        path = texts.question.folder / f"recipe-{number}-{fingerprint((recipe, origin))}.pt"
-        runs.append((run := remembered(path, partial(train, recipe)), recipe))
+    for number, (shape, usual) in enumerate(RECIPES, 1):
+        recipe = replace(usual, steps=steps)
+        path = texts.question.folder / f"recipe-{number}-{fingerprint((shape, recipe, origin))}.pt"
+        runs.append((run := remembered(path, partial(train, shape, recipe)), shape, recipe))
         log.info("Recipe %d of %d: nDCG@10 %.1f on development queries", number, len(RECIPES), run["figure"])
-    best, recipe = max(runs, key=lambda pair: pair[0]["figure"])
-    model = Match2(SHAPE, texts.bridge.encoder.hidden, look_alike).eval()
+    best, shape, recipe = max(runs, key=lambda run: run[0]["figure"] + LOOK_ALIKES_WORTH * run[1].look_alikes)
+    model = Match2(shape, texts.bridge.encoder.hidden, look_alike).eval()
     model.load_state_dict(best["state"])
     return model, recipe
