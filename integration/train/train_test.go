@@ -79,7 +79,6 @@ func TestAnArchiveTeachesItsOwnWords(t *testing.T) {
 	figure := regexp.MustCompile(`Recipe 1 of.*`)
 	require.Equal(t, figure.FindString(begun), figure.FindString(finished.Stderr), "a seed gives one result")
 	require.Contains(t, finished.Stderr, "Tuning took the question encoder")
-	t.Log(finished.Stderr, finished.Stdout)
 	require.Contains(t, finished.Stdout, "It is better than the default")
 	require.NoDirExists(t, filepath.Join(home, "training", "desk"))
 
