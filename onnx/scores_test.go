@@ -87,11 +87,14 @@ func TestConcurrentMissesShareOneEncoding(t *testing.T) {
 	for range clients {
 		running.Go(func() {
 			_, stats := score(t, engine, request)
-			encoded.Add(int64(stats.EncodedTexts))
+			encoded.Add(int64(stats.Tokens))
 		})
 	}
 	running.Wait()
-	assert.EqualValues(t, clients+2*count, encoded.Load(), "each client's query, and each text once")
+	_, queryAlone := score(t, engine, request)
+	request.Tenant = "one with nothing cached"
+	_, all := score(t, engine, request)
+	assert.EqualValues(t, all.Tokens+(clients-1)*queryAlone.Tokens, encoded.Load(), "each client's query, and each text once")
 }
 
 func TestRequestsThatCannotBeScored(t *testing.T) {

@@ -1,6 +1,7 @@
 """Mines each part's lists: a query's hard negatives are the other hits of a hybrid search."""
 
 import random
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -42,7 +43,9 @@ def both_ways(part: Part) -> Part:
         if query.own_id in archived
         for other in sorted(query.duplicates - asking)
     }
-    return Part(part.documents, part.queries | {LABELLED: [*labelled, *originals.values()]})
+    # Some find themselves too, or the model would learn that the same words are never a duplicate.
+    queries = [replace(q, own_id=None) if i % 3 == 0 else q for i, q in enumerate([*labelled, *originals.values()])]
+    return Part(part.documents, part.queries | {LABELLED: queries})
 
 
 def mine(split: Split, bridge: Encodings, rng: random.Random) -> OwnLists:

@@ -40,7 +40,7 @@ RECIPES = [
     # The look-alike head takes an archive's own synonyms for differences that matter.
     (
         replace(SHAPE, look_alikes=False),
-        Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=2e-3, restraint=0.05),
+        Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=2e-3),
     ),
 ]
 LOOK_ALIKES_WORTH = 1  # nDCG@10 that a model must gain to go without that head, whose use a ranking hardly shows
