@@ -46,8 +46,9 @@ func (m *crossEncoder) score(ctx context.Context, request reranker.Request) (rer
 		return reranker.Result{}, errNoTokens
 	}
 	result, started := reranker.Result{Scores: make([]reranker.Score, len(request.Candidates))}, time.Now()
+	in := longLane.orIdle(request.Background)
 	pairs := make([]tokenizer.Sequence, len(request.Candidates))
-	err := m.workers.each(ctx, len(pairs), request.Background, func(i int) error {
+	err := m.workers.each(ctx, len(pairs), in, func(i int) error {
 		pairs[i], result.Scores[i] = m.frame(query, request.Candidates[i])
 		return nil
 	})
@@ -62,7 +63,7 @@ func (m *crossEncoder) score(ctx context.Context, request reranker.Request) (rer
 		result.Stats.Tokens += len(pair.IDs)
 	}
 	batches := m.batchesOf(pairs)
-	err = m.workers.each(ctx, len(batches), request.Background, func(i int) error {
+	err = m.workers.each(ctx, len(batches), in, func(i int) error {
 		outputs, err := m.encode(pick(pairs, batches[i]))
 		if err != nil {
 			return err

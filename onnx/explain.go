@@ -44,7 +44,7 @@ func (m *split) explain(ctx context.Context, query string, candidate reranker.Ca
 	var outputs []tensor
 	err = m.withCandidates(ctx, j, request.Candidates, func(questions, answers []*text) error {
 		question, answer = questions[0], answers[0]
-		return m.workers.each(ctx, 1, false, func(int) (err error) {
+		return m.workers.each(ctx, 1, promptLane, func(int) (err error) {
 			outputs, err = m.matchBatch(m.inspect, asked, questions, answers)
 			return err
 		})

@@ -171,7 +171,7 @@ func (j *jointJob) scoreWindow(ctx context.Context, window []*jointCandidate) er
 		}
 	}
 	defer addTimeSince(&j.stats.MatchSeconds, time.Now())
-	return j.workers.each(ctx, len(answered), j.background, func(i int) error {
+	return j.workers.each(ctx, len(answered), longLane.orIdle(j.background), func(i int) error {
 		outputs, err := j.match.run(answered[i].inputs)
 		if err != nil {
 			return err

@@ -83,7 +83,7 @@ func (j *jointJob) pass(ctx context.Context, with *encoder, candidates []*jointC
 		j.stats.Tokens += len(sequences[i].IDs)
 	}
 	batches := with.batchesOf(sequences)
-	return j.workers.each(ctx, len(batches), j.background, func(i int) error {
+	return j.workers.each(ctx, len(batches), longLane.orIdle(j.background), func(i int) error {
 		outputs, err := with.encode(pick(sequences, batches[i]))
 		if err != nil {
 			return err

@@ -16,8 +16,6 @@ const (
 	windowSize = 64
 	// matchRows keeps a batch of the match graph within a core's own cache.
 	matchRows = 9
-	// fewMisses is how many encodings a window may make without waiting for a turn.
-	fewMisses = 8
 )
 
 // The match graph's outputs.
@@ -127,7 +125,7 @@ func (m *split) encodeQuery(ctx context.Context, j *job, content string) (*text,
 		return nil, errNoTokens
 	}
 	query := newText(content, "", m.questions)
-	return query, j.encodeUncached(ctx, query)
+	return query, j.encodeUncached(ctx, promptLane, query)
 }
 
 // withCandidates passes on the encoded texts of a window of candidates.
@@ -154,14 +152,15 @@ func (m *split) withCandidates(ctx context.Context, j *job, window []reranker.Ca
 		texts = append(texts, newText(c.Answer, c.Question, m.answers))
 	}
 	misses := j.lookUp(texts, j.cache)
+	in := laneFor(len(misses)).orIdle(j.background)
 	// Background work could hold a turn for ever, and a few misses are not worth the wait.
-	if !j.background && len(misses) > fewMisses {
+	if in == longLane {
 		if err := j.workers.turns.Acquire(ctx, 1); err != nil {
 			return err
 		}
 		defer j.workers.turns.Release(1)
 	}
-	if err := j.encode(ctx, texts, misses, j.cache); err != nil {
+	if err := j.encode(ctx, in, texts, misses, j.cache); err != nil {
 		return err
 	}
 	return use(pick(texts, questionPlaces), pick(texts[len(questions.values):], answerPlaces))
@@ -177,7 +176,7 @@ func (m *split) matchAll(ctx context.Context, j *job, query *text, questions, an
 	// A text that says nothing, such as "(no subject)", matches nothing: its score stays 0.
 	order = slices.DeleteFunc(order, func(i int) bool { return query.empty() || questions[i].empty() })
 	batches := slices.Collect(slices.Chunk(order, matchRows))
-	return scores, j.workers.each(ctx, len(batches), j.background, func(i int) error {
+	return scores, j.workers.each(ctx, len(batches), promptLane.orIdle(j.background), func(i int) error {
 		outputs, err := m.matchBatch(m.match, query, pick(questions, batches[i]), pick(answers, batches[i]))
 		if err != nil {
 			return err

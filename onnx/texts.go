@@ -64,8 +64,8 @@ type job struct {
 func addTimeSince(seconds *float64, start time.Time) { *seconds += time.Since(start).Seconds() }
 
 // encodeUncached neither reads nor fills the cache.
-func (j *job) encodeUncached(ctx context.Context, texts ...*text) error {
-	return j.encode(ctx, texts, j.lookUp(texts, nil), nil)
+func (j *job) encodeUncached(ctx context.Context, in lane, texts ...*text) error {
+	return j.encode(ctx, in.orIdle(j.background), texts, j.lookUp(texts, nil), nil)
 }
 
 // lookUp gives the texts the encodings that are cached, and returns the others.
@@ -92,10 +92,10 @@ func (j *job) lookUp(texts []*text, cache *cache) []*miss {
 func (m *miss) done() bool { return *m.result != nil }
 
 // encode caches each batch as it ends, so a cancelled request still leaves its work for the next.
-func (j *job) encode(ctx context.Context, texts []*text, misses []*miss, cache *cache) error {
+func (j *job) encode(ctx context.Context, in lane, texts []*text, misses []*miss, cache *cache) error {
 	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
 	defer j.count(texts, misses)
-	err := j.workers.each(ctx, len(misses), j.background, func(i int) error {
+	err := j.workers.each(ctx, len(misses), in, func(i int) error {
 		misses[i].tokenize()
 		return nil
 	})
@@ -103,7 +103,7 @@ func (j *job) encode(ctx context.Context, texts []*text, misses []*miss, cache *
 		return err
 	}
 	batches := batchesByEncoder(slices.DeleteFunc(slices.Clone(misses), (*miss).done))
-	return j.workers.each(ctx, len(batches), j.background, func(i int) error {
+	return j.workers.each(ctx, len(batches), in, func(i int) error {
 		if cache != nil {
 			defer j.encodingNow.claim(batches[i])()
 		}

@@ -34,7 +34,7 @@ func (v *vectors) embed(ctx context.Context, contents []string) (embedded [][]fl
 		for i, content := range window {
 			texts[i] = newText(e.orNoWords(content), "", []reader{{e.Questions, e}})
 		}
-		if err := (&job{shared: v.shared}).encodeUncached(ctx, texts...); err != nil {
+		if err := (&job{shared: v.shared}).encodeUncached(ctx, laneFor(len(contents)), texts...); err != nil {
 			return nil, err
 		}
 		for _, t := range texts {
