@@ -76,6 +76,9 @@ func (p *plan) adjustSearch(params *dto.GetParams) {
 func (p *plan) selectProperties(params *dto.GetParams) {
 	answer := p.settings.Answer
 	needed := slices.Clone(p.settings.QuestionProperties)
+	if p.settings.Wordings != "" {
+		needed = append(needed, p.settings.Wordings)
+	}
 	if answer.Reference != "" {
 		needed = append(needed, answer.Reference)
 	} else if answer.Property != "" {

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -139,10 +140,11 @@ func (m *split) withCandidates(ctx context.Context, j *job, window []reranker.Ca
 			candidate.Question = m.encoders[0].orNoWords(candidate.Question)
 		}
 		questionPlaces[i] = questions.add(reranker.Candidate{Question: candidate.Question})
-		if !afterQuestion {
-			candidate.Question = ""
+		answer := reranker.Candidate{Answer: candidate.Answer}
+		if afterQuestion {
+			answer.Question = cmp.Or(candidate.WordingOf, candidate.Question)
 		}
-		answerPlaces[i] = answers.add(candidate)
+		answerPlaces[i] = answers.add(answer)
 	}
 	var texts []*text
 	for _, c := range questions.values {

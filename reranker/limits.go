@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	// MaxCandidates bounds one request. A question with several answers to score counts once for each.
+	// MaxCandidates bounds one request. A question counts once for each of its answers to score, and so does each wording.
 	MaxCandidates = 5000
+	// MaxWordings is how many of a question's wordings are scored.
+	MaxWordings = 20
 	// MaxTextBytes is how much of a text a scorer looks at. A model's own limit in tokens nearly always comes first.
 	MaxTextBytes = 16 << 10
 )
@@ -18,7 +20,7 @@ const (
 func (r Request) Clipped() Request {
 	r.Query, r.Candidates = clip(r.Query), slices.Clone(r.Candidates)
 	for i, candidate := range r.Candidates {
-		r.Candidates[i] = Candidate{clip(candidate.Question), clip(candidate.Answer)}
+		r.Candidates[i] = Candidate{clip(candidate.Question), clip(candidate.Answer), clip(candidate.WordingOf)}
 	}
 	return r
 }
@@ -40,7 +42,7 @@ func (r Request) Validate() error {
 		return fmt.Errorf("%w: the query is empty; give the text of the new question", ErrInvalid)
 	}
 	if len(r.Candidates) > MaxCandidates {
-		return fmt.Errorf("%w: %d candidates are more than the %d that one query may have; lower its limit",
+		return fmt.Errorf("%w: %d candidates are more than the %d that one query may have, counting each answer and wording; lower its limit",
 			ErrInvalid, len(r.Candidates), MaxCandidates)
 	}
 	return nil

@@ -24,6 +24,8 @@ type Query struct {
 type Document struct {
 	Question string
 	Answers  []string
+	// Wordings are other ways in which the question was asked. Its score is a soft mean over it and ScoredWordings.
+	Wordings []string
 }
 
 // Ranked is a document's place in a ranking.
@@ -32,6 +34,8 @@ type Ranked struct {
 	Score  float64
 	Answer int // index of the answer that gave the score, or NoAnswer
 	Cut    Cut
+	// Wording is the one of the document's that scored highest. It is empty if the question itself did.
+	Wording string
 }
 
 // Ranking holds the documents that were kept, best first. Ties keep the order they came in.
@@ -59,8 +63,9 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 	ranking := Ranking{Stats: result.Stats, StandIn: result.StandIn}
 	scores := result.Scores
 	for i, document := range documents {
-		tried := len(document.answersToScore())
-		ranked := best(i, scores[:tried])
+		wordings := document.ScoredWordings()
+		tried := len(document.answersToScore()) * (1 + len(wordings))
+		ranked := best(i, scores[:tried], wordings)
 		scores = scores[tried:]
 		if ranked.Answer == NoAnswer {
 			ranking.Unanswered++
@@ -79,8 +84,12 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 // CandidatesOf returns what Rank scores for the documents, which is what there is to warm.
 func CandidatesOf(documents []Document) (candidates []Candidate) {
 	for _, document := range documents {
+		wordings := document.ScoredWordings()
 		for _, answer := range document.answersToScore() {
-			candidates = append(candidates, Candidate{document.Question, answer})
+			candidates = append(candidates, Candidate{Question: document.Question, Answer: answer})
+			for _, wording := range wordings {
+				candidates = append(candidates, Candidate{Question: wording, Answer: answer, WordingOf: document.Question})
+			}
 		}
 	}
 	return candidates
@@ -94,11 +103,17 @@ func (d Document) answersToScore() []string {
 }
 
 // best prefers any score that used an answer, so that an empty answer does not compete with real ones.
-func best(index int, scores []Score) Ranked {
-	ranked := Ranked{Index: index, Score: scores[0].Value, Answer: NoAnswer, Cut: scores[0].Cut}
-	for i, score := range scores {
-		if score.AnswerUsed && (ranked.Answer == NoAnswer || score.Value > ranked.Score) {
-			ranked.Score, ranked.Answer, ranked.Cut = score.Value, i, score.Cut
+// The scores are in the order of CandidatesOf.
+func best(index int, scores []Score, wordings []string) (ranked Ranked) {
+	texts := append([]string{""}, wordings...)
+	for answer := range len(scores) / len(texts) {
+		score, highest := overWordings(scores[answer*len(texts):][:len(texts)])
+		next := Ranked{Index: index, Score: score.Value, Answer: NoAnswer, Cut: score.Cut, Wording: texts[highest]}
+		if score.AnswerUsed {
+			next.Answer = answer
+		}
+		if answer == 0 || score.AnswerUsed && (ranked.Answer == NoAnswer || score.Value > ranked.Score) {
+			ranked = next
 		}
 	}
 	return ranked

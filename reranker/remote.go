@@ -59,7 +59,7 @@ func (r remote) Score(ctx context.Context, request Request) (Result, error) {
 func batchesOf(candidates []Candidate) (batches [][]Candidate) {
 	room := 0
 	for _, candidate := range candidates {
-		size := len(candidate.Question) + len(candidate.Answer)
+		size := len(candidate.Question) + len(candidate.Answer) + len(candidate.WordingOf)
 		if len(batches) == 0 || size > room {
 			batches, room = append(batches, nil), remoteBatchBytes
 		}
@@ -72,6 +72,12 @@ func batchesOf(candidates []Candidate) (batches [][]Candidate) {
 func (r remote) scoreBatch(ctx context.Context, request Request, batch []Candidate) (Result, error) {
 	body := wire.Request[[]Candidate]{
 		Model: request.Model, Query: request.Query, Documents: batch, Background: request.Background, Tenant: request.Tenant,
+	}
+	if slices.ContainsFunc(batch, func(c Candidate) bool { return c.WordingOf != "" }) {
+		for i := range batch {
+			// The batch is ours, as Clipped has copied it.
+			body.WordingOf, batch[i].WordingOf = append(body.WordingOf, batch[i].WordingOf), ""
+		}
 	}
 	ctx, cancel := withDefaultDeadline(ctx, 1+len(batch)/candidatesPerDeadline)
 	defer cancel()

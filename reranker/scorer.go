@@ -54,6 +54,9 @@ type Request struct {
 type Candidate struct {
 	Question string `json:"question"`
 	Answer   string `json:"answer"`
+	// WordingOf is set if Question is another wording of an archived question. A model that reads an answer after its
+	// question reads it after this one, so all the wordings share the answer's encoding. Other scorers may ignore it.
+	WordingOf string `json:"wording_of,omitempty"`
 }
 
 // Result holds one score for each candidate, in the candidates' order.

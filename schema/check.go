@@ -27,6 +27,7 @@ var (
 	text = kind{"text or text[]", func(t string) bool {
 		return slices.Contains([]string{"text", "text[]", "string", "string[]"}, t)
 	}}
+	textList  = kind{"text[]", func(t string) bool { return t == "text[]" || t == "string[]" }}
 	orderable = kind{"int, number or boolean", func(t string) bool {
 		return slices.Contains([]string{"int", "number", "boolean"}, t)
 	}}
@@ -43,6 +44,11 @@ func (s Settings) Check(class *models.Class, lookup Lookup) (answerCollections [
 	for _, name := range s.QuestionProperties {
 		if err := CheckText(class, name); err != nil {
 			return nil, fmt.Errorf(`setting "questionProperties": %w`, err)
+		}
+	}
+	if s.Wordings != "" {
+		if err := textList.check(class, s.Wordings); err != nil {
+			return nil, fmt.Errorf(`setting "wordings": %w`, err)
 		}
 	}
 	switch {

@@ -45,6 +45,7 @@ const (
 // Settings say where a collection keeps its questions and answers, and how to rerank them.
 type Settings struct {
 	QuestionProperties []string
+	Wordings           string // a text[] property with other ways in which the question was asked
 	Answer             AnswerPath
 	AnswerChoice       string
 	AnswerOrderBy      string // a number or boolean property of the answers
@@ -112,6 +113,7 @@ func SettingsOf(class *models.Class) (Settings, error) {
 			func() bool { return len(s.QuestionProperties) > 0 && !slices.Contains(s.QuestionProperties, "") }},
 		"answer": {&answer, `"reference.property", a text property of the object, or "none"`,
 			func() bool { return s.Answer.parse(answer) }},
+		"wordings":      nameOf(&s.Wordings, "a text[] property"),
 		"answerChoice":  oneOf(&s.AnswerChoice, ChooseFirst, ChooseHighest, ChooseBest),
 		"answerOrderBy": nameOf(&s.AnswerOrderBy, "a number or boolean property of the answers"),
 		"answerLimit": {&s.AnswerLimit, fmt.Sprintf("a whole number from 1 to %d", maxAnswerLimit),

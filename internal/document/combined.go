@@ -15,6 +15,8 @@ type combined struct {
 	Format   int      `json:"match2"`
 	Question *string  `json:"question"`
 	Answers  []string `json:"answers"`
+	// Wordings need no new format: a scorer that passes over them still scores the question.
+	Wordings []string `json:"wordings,omitempty"`
 }
 
 // Combine returns the string that Split turns back into the document.
@@ -23,7 +25,7 @@ func Combine(document reranker.Document) string {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	answers := append([]string{}, document.Answers...)
-	_ = encoder.Encode(combined{combinedFormat, &document.Question, answers}) // strings always encode
+	_ = encoder.Encode(combined{combinedFormat, &document.Question, answers, document.ScoredWordings()}) // strings always encode
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
@@ -47,5 +49,5 @@ func Split(text string) (reranker.Document, error) {
 		return reranker.Document{}, fmt.Errorf("the combined text has format %d, and this release reads format %d; upgrade match2",
 			c.Format, combinedFormat)
 	}
-	return reranker.Document{Question: *c.Question, Answers: c.Answers}, nil
+	return reranker.Document{Question: *c.Question, Answers: c.Answers, Wordings: c.Wordings}, nil
 }

@@ -27,6 +27,7 @@ func Question(settings schema.Settings, question Object) string {
 // linked holds the objects that the question's reference leads to, in the reference's order.
 func Build(settings schema.Settings, question Object, linked []Object) (document reranker.Document, answerIDs []string) {
 	document.Question = Question(settings, question)
+	document.Wordings = textsOf(settings, question, settings.Wordings)
 	switch {
 	case settings.Answer.Property == "":
 		return document, nil
@@ -49,7 +50,10 @@ func Build(settings schema.Settings, question Object, linked []Object) (document
 }
 
 func textOf(settings schema.Settings, object Object, properties ...string) string {
-	var parts []string
+	return strings.Join(textsOf(settings, object, properties...), "\n")
+}
+
+func textsOf(settings schema.Settings, object Object, properties ...string) (parts []string) {
 	for _, name := range properties {
 		for _, part := range stringsOf(object.Properties[name]) {
 			if settings.TextFormat == schema.FormatHTML {
@@ -60,7 +64,7 @@ func textOf(settings schema.Settings, object Object, properties ...string) strin
 			}
 		}
 	}
-	return strings.Join(parts, "\n")
+	return parts
 }
 
 // stringsOf takes a text or text[] value in each form that Weaviate gives it. Null has no strings.

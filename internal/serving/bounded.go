@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"match2/reranker"
 )
@@ -18,7 +19,7 @@ const (
 	maxNameBytes = 256
 )
 
-var errTooMany = invalid("there are more than the %d candidates that one request may have; each answer counts as one", reranker.MaxCandidates)
+var errTooMany = invalid("there are more than the %d candidates that one request may have; each answer and each wording counts as one", reranker.MaxCandidates)
 
 // list is a JSON array of up to reranker.MaxCandidates items. It is nil if it was absent or null.
 type list[Item any] []Item
@@ -95,6 +96,9 @@ type object map[string]field
 type field struct {
 	text   string
 	isText bool // false for a number, a boolean, a list or an object
+
+	wordings   []string
+	isWordings bool // for a null or a short list of strings, under wordingsKey
 }
 
 var errNoObject = errors.New(`it must be a string, or an object with a "question" or a "text"`)
@@ -118,12 +122,23 @@ func readObject(from io.Reader) (object, error) {
 		if len(fields) == maxNames {
 			return nil, fmt.Errorf("it has more than %d keys", maxNames)
 		}
-		var text string
-		err = decoder.Decode(&text)
+		var value field
+		if key == wordingsKey {
+			// An array, unlike a slice, drops what it has no room for.
+			var wordings [reranker.MaxWordings + 1]*string
+			err = decoder.Decode(&wordings)
+			value.isWordings = err == nil && wordings[reranker.MaxWordings] == nil
+			for _, wording := range slices.DeleteFunc(wordings[:], func(w *string) bool { return w == nil }) {
+				value.wordings = append(value.wordings, *wording)
+			}
+		} else {
+			err = decoder.Decode(&value.text)
+			value.isText = err == nil
+		}
 		if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !wrongType {
 			return nil, errNoObject
 		}
-		fields[key] = field{text, err == nil}
+		fields[key] = value
 	}
 	if end, _ := decoder.Token(); end != json.Delim('}') {
 		return nil, errNoObject

@@ -17,6 +17,7 @@ const (
 	questionKey = "question"
 	answerKey   = "answer"
 	textKey     = "text"
+	wordingsKey = "wordings"
 )
 
 // documentReader turns the documents that clients send into questions with answers.
@@ -38,7 +39,7 @@ func (r documentReader) readAll(values []json.RawMessage) ([]reranker.Document, 
 		} else if err != nil {
 			return nil, invalid("document %d: %w", i, err)
 		}
-		if candidates += max(1, len(documents[i].Answers)); candidates > reranker.MaxCandidates {
+		if candidates += max(1, len(documents[i].Answers)) * (1 + len(documents[i].ScoredWordings())); candidates > reranker.MaxCandidates {
 			return nil, errTooMany
 		}
 	}
@@ -54,6 +55,7 @@ func (r documentReader) read(value json.RawMessage) (reranker.Document, error) {
 	_, hasQuestion := fields[questionKey]
 	_, hasText := fields[textKey]
 	_, hasAnswer := fields[answerKey]
+	_, hasWordings := fields[wordingsKey]
 	switch {
 	case err != nil:
 		return reranker.Document{}, err
@@ -61,14 +63,14 @@ func (r documentReader) read(value json.RawMessage) (reranker.Document, error) {
 		return fields.document(r.rankFields...)
 	case hasQuestion:
 		// A misspelt "answer" would otherwise cost accuracy in silence.
-		if others := fields.keysBesides(questionKey, answerKey); len(others) > 0 {
+		if others := fields.keysBesides(questionKey, answerKey, wordingsKey); len(others) > 0 {
 			return reranker.Document{}, fmt.Errorf(`it has %.40q beside "question"; leave that out, or name the keys to score in "rank_fields"`, others[0])
 		}
-		return fields.document(questionKey, answerKey)
-	case hasText && !hasAnswer && fields[textKey].isText:
+		return fields.document(questionKey, answerKey, wordingsKey)
+	case hasText && !hasAnswer && !hasWordings && fields[textKey].isText:
 		return r.readText(fields[textKey].text)
 	case hasText:
-		return fields.document(textKey, answerKey)
+		return fields.document(textKey, answerKey, wordingsKey)
 	default:
 		return reranker.Document{}, errNoObject
 	}
@@ -78,8 +80,8 @@ func isString(value json.RawMessage) bool { return bytes.HasPrefix(value, []byte
 
 func (r documentReader) readText(text string) (reranker.Document, error) {
 	if strings.HasPrefix(text, "{") {
-		// The list in a combined text is counted before Split builds it.
-		switch err := json.Unmarshal([]byte(text), &struct{ Answers list[string] }{}); {
+		// The lists in a combined text are counted before Split builds them.
+		switch err := json.Unmarshal([]byte(text), &struct{ Answers, Wordings list[string] }{}); {
 		case errors.Is(err, errTooMany) && document.IsCombined(text):
 			return reranker.Document{}, err
 		case err == nil:
@@ -96,12 +98,16 @@ func (r documentReader) readText(text string) (reranker.Document, error) {
 	return reranker.Document{Question: text}, nil
 }
 
-// document takes "answer" for the answer, and joins the other keys into the question. Keys that it lacks are passed over.
+// document takes "answer" and "wordings" for what they say, and joins the other keys into the question. Keys that it lacks are passed over.
 func (o object) document(keys ...string) (d reranker.Document, err error) {
 	var question []string
 	for i, key := range keys {
 		switch value, present := o[key]; {
 		case !present || slices.Contains(keys[:i], key):
+		case key == wordingsKey:
+			if d.Wordings = value.wordings; !value.isWordings {
+				return d, fmt.Errorf("its %q must be a list of up to %d strings", key, reranker.MaxWordings)
+			}
 		case !value.isText:
 			return d, fmt.Errorf("its %.40q must be a string", key)
 		case key == answerKey:

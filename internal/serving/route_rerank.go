@@ -22,6 +22,7 @@ var clientsDefaults = []string{cohere.ModelPrefix, "jina-reranker-", "default/no
 type rerankRequest struct {
 	wire.Request[list[json.RawMessage]]
 
+	WordingOf       list[string] `json:"wording_of"`       // the wire format's, bounded
 	RankFields      list[string] `json:"rank_fields"`      // Cohere v1
 	ReturnDocuments *bool        `json:"return_documents"` // Cohere v1, Jina and Infinity
 	RawScores       *bool        `json:"raw_scores"`       // Infinity and TEI
@@ -61,11 +62,15 @@ func (s *service) rerank(ctx context.Context, request rerankRequest) (rerankRepl
 	if err != nil {
 		return rerankReply{}, err
 	}
-	ranking, err := reranker.Rank(ctx, s.scorer, query, documents)
+	var scorer reranker.Scorer = s.scorer
+	if request.WordingOf != nil {
+		scorer = wordingScorer{scorer, request.WordingOf}
+	}
+	ranking, err := reranker.Rank(ctx, scorer, query, documents)
 	isClientsDefault := slices.ContainsFunc(clientsDefaults, func(prefix string) bool { return strings.HasPrefix(query.Model, prefix) })
 	if errors.Is(err, reranker.ErrUnknownModel) && isClientsDefault {
 		query.Model = reranker.DefaultModel
-		ranking, err = reranker.Rank(ctx, s.scorer, query, documents)
+		ranking, err = reranker.Rank(ctx, scorer, query, documents)
 	}
 	if err != nil {
 		return rerankReply{}, err
@@ -83,6 +88,22 @@ func (s *service) rerank(ctx context.Context, request rerankRequest) (rerankRepl
 	return reply, nil
 }
 
+// wordingScorer gives the candidates of a remote scorer their WordingOf back.
+type wordingScorer struct {
+	reranker.Scorer
+	wordingOf []string
+}
+
+func (s wordingScorer) Score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
+	if len(s.wordingOf) != len(request.Candidates) {
+		return reranker.Result{}, invalid(`"wording_of" has %d items for %d candidates`, len(s.wordingOf), len(request.Candidates))
+	}
+	for i, question := range s.wordingOf {
+		request.Candidates[i].WordingOf = question
+	}
+	return s.Scorer.Score(ctx, request)
+}
+
 func (r rerankRequest) query() (reranker.Query, error) {
 	query := reranker.Query{Model: r.Model, Text: r.Query, Background: r.Background, Tenant: r.Tenant}
 	if r.TopN != nil {
@@ -94,7 +115,9 @@ func (r rerankRequest) query() (reranker.Query, error) {
 }
 
 func (r rerankRequest) resultOf(ranked reranker.Ranked) wire.Result {
-	result := wire.Result{Index: ranked.Index, Score: &ranked.Score, AnswerUsed: ranked.Answer != reranker.NoAnswer, Cut: ranked.Cut.Names()}
+	result := wire.Result{
+		Index: ranked.Index, Score: &ranked.Score, AnswerUsed: ranked.Answer != reranker.NoAnswer, Cut: ranked.Cut.Names(), Wording: ranked.Wording,
+	}
 	if r.RawScores != nil && *r.RawScores {
 		result.Score = new(logit(ranked.Score))
 	}

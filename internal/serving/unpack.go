@@ -23,10 +23,10 @@ func unpack(text string) (document reranker.Document, wasObject bool) {
 	} else {
 		fields = readYAMLObject(text)
 	}
-	if _, hasAnswer := fields[answerKey]; !hasAnswer && len(fields.keysBesides(questionKey, "id")) > 0 {
+	if _, hasAnswer := fields[answerKey]; !hasAnswer && len(fields.keysBesides(questionKey, wordingsKey, "id")) > 0 {
 		return document, false
 	}
-	document, err := fields.document(questionKey, answerKey)
+	document, err := fields.document(questionKey, answerKey, wordingsKey)
 	return document, err == nil && document.Question != ""
 }
 
@@ -52,10 +52,12 @@ func readYAMLObject(text string) object {
 		if _, repeated := fields[key.Value]; repeated || hasComment(key) || hasComment(value) || isBare(value) {
 			return nil
 		}
-		fields[key.Value] = field{text: value.Value, isText: value.Kind == yaml.ScalarNode}
+		read := field{text: value.Value, isText: value.Kind == yaml.ScalarNode}
 		if value.Tag == "!!null" {
-			fields[key.Value] = field{isText: true}
+			read = field{isText: true}
 		}
+		read.isWordings = key.Value == wordingsKey && value.Decode(&read.wordings) == nil
+		fields[key.Value] = read
 	}
 	return fields
 }

@@ -18,6 +18,9 @@ type Request[Documents any] struct {
 	// These are ours, and as in reranker.Request.
 	Background bool   `json:"background,omitempty"`
 	Tenant     string `json:"tenant,omitempty"`
+	// WordingOf has reranker.Candidate's field for each document. It is not in them, because a scorer refuses a key that it
+	// does not know there. One that passes over it reads each wording as a question, which is right for its models.
+	WordingOf []string `json:"wording_of,omitempty"`
 }
 
 // Reply is a ranking, best first. Stats is reranker.Stats, for those who read them.
@@ -35,6 +38,7 @@ type Result struct {
 	Score      *float64 `json:"relevance_score"` // nil only in a faulty reply
 	AnswerUsed bool     `json:"answer_used"`
 	Cut        []string `json:"cut,omitempty"`      // as reranker.Cut names them
+	Wording    string   `json:"wording,omitempty"`  // as in reranker.Ranked
 	Document   any      `json:"document,omitempty"` // if the request asked for it back
 }
 

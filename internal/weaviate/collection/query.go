@@ -3,6 +3,7 @@ package collection
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"match2/internal/weaviate"
 	"match2/reranker"
@@ -34,7 +35,7 @@ func (s *Searcher) query(request Request) weaviate.Query {
 
 	fields := append(s.summaryFields(), s.shown...)
 	if !request.SkipAnswers {
-		fields = append(fields, s.answerFields()...)
+		fields = append(fields, s.scoredFields()...)
 	}
 	score := "score"
 	if request.Rerank != nil {
@@ -49,7 +50,7 @@ func (s *Searcher) query(request Request) weaviate.Query {
 
 func (s *Searcher) firstStage(text string) string {
 	text = reranker.Request{Query: text}.Clipped().Query // Keyword search would look up every word of a pasted log.
-	arguments := fmt.Sprintf("query: %s, properties: %s", weaviate.Literal(text), weaviate.Literal(s.settings.QuestionProperties))
+	arguments := fmt.Sprintf("query: %s, properties: %s", weaviate.Literal(text), weaviate.Literal(s.searchedProperties()))
 	if s.KeywordsOnly() {
 		return "bm25: {" + arguments + "}"
 	}
@@ -61,6 +62,15 @@ func (s *Searcher) firstStage(text string) string {
 		fusion = bodyFusion
 	}
 	return fmt.Sprintf("hybrid: {%s, %s}", arguments, fusion)
+}
+
+// searchedProperties are those in which the keyword search looks. It refuses one that has no index.
+func (s *Searcher) searchedProperties() []string {
+	wordings := weaviate.Property(s.class, s.settings.Wordings)
+	if wordings == nil || wordings.IndexSearchable != nil && !*wordings.IndexSearchable {
+		return s.settings.QuestionProperties
+	}
+	return append(slices.Clip(s.settings.QuestionProperties), wordings.Name)
 }
 
 // rerankField always gives topN and minScore, lest the collection's own settings drop candidates.

@@ -33,7 +33,7 @@ func (l Layout) Questions(ctx context.Context, client *weaviate.Client, extra ..
 			yield(nil, err)
 			return
 		}
-		for page, err := range Pages(ctx, client, l.class.Class, slices.Concat(l.settings.QuestionProperties, extra, r.answerFields())...) {
+		for page, err := range Pages(ctx, client, l.class.Class, slices.Concat(l.settings.QuestionProperties, extra, r.scoredFields())...) {
 			var questions []Question
 			if err == nil {
 				questions, err = r.questions(ctx, page)
@@ -75,7 +75,14 @@ func (r reader) clientFor(class *models.Class) *weaviate.Client {
 	return r.client.AsTenant("")
 }
 
-// answerFields returns what a query must select for questions to find the answers.
+// scoredFields returns what a query must select, besides the question's properties, for questions to build its document.
+func (r reader) scoredFields() []string {
+	if r.settings.Wordings == "" {
+		return r.answerFields()
+	}
+	return append(r.answerFields(), r.settings.Wordings)
+}
+
 func (r reader) answerFields() []string {
 	switch path := r.settings.Answer; {
 	case path.Property == "" || r.needsBeacons():

@@ -45,11 +45,12 @@ type Rerank struct {
 // Hit is a candidate.
 type Hit struct {
 	Summary
-	Answer  string   `json:"answer"` // The one that the rerank used, else the first of Answers.
-	Answers []string `json:"-"`      // Those that the collection's settings choose to score.
-	Score   float64  `json:"score"`
-	Model   string   `json:"model,omitempty"` // Empty without a rerank.
-	Cut     []string `json:"cut,omitempty"`   // Which of "query", "question" and "answer" the model did not read whole.
+	Answer   string   `json:"answer"` // The one that the rerank used, else the first of Answers.
+	Answers  []string `json:"-"`      // Those that the collection's settings choose to score.
+	Wordings []string `json:"-"`      // The other ways in which it was asked. SkipAnswers leaves them empty too.
+	Score    float64  `json:"score"`
+	Model    string   `json:"model,omitempty"` // Empty without a rerank.
+	Cut      []string `json:"cut,omitempty"`   // Which of "query", "question" and "answer" the model did not read whole.
 	// Properties are those that Show named.
 	Properties map[string]any `json:"properties,omitempty"`
 }
@@ -100,7 +101,7 @@ func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
 	if results := scored.list("rerank"); len(results) > 0 {
 		scored = results[0]
 	}
-	hit := Hit{Summary: s.summary(question.Object), Answers: question.Document.Answers, Model: scored.text("model")}
+	hit := Hit{Summary: s.summary(question.Object), Answers: question.Document.Answers, Wordings: question.Document.Wordings, Model: scored.text("model")}
 	var err error
 	// The score is a number from the rerank, but a string from the search.
 	if hit.Score, err = strconv.ParseFloat(fmt.Sprint(scored["score"]), 64); err != nil {

@@ -23,7 +23,7 @@ const DefaultProperty = "match2Text"
 const descriptionPrefix = weaviate.CombinedMark
 
 // textSettings are those that decide a combined text.
-var textSettings = []string{"questionProperties", "answer", "answerChoice", "answerOrderBy", "answerLimit", "textFormat"}
+var textSettings = []string{"questionProperties", "wordings", "answer", "answerChoice", "answerOrderBy", "answerLimit", "textFormat"}
 
 // Properties returns the names of a collection's combined properties.
 func Properties(class *models.Class) []string { return weaviate.CombinedProperties(class) }

@@ -1,0 +1,70 @@
+package reranker
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// sharpness sets the soft mean of a question's wordings between their mean logit (0) and their highest (infinity).
+const sharpness = 2.0
+
+// ScoredWordings returns the wordings that count: the first MaxWordings that are not blank, and that differ in more
+// than case and spacing from the question and from each other.
+func (d Document) ScoredWordings() (wordings []string) {
+	if len(d.Wordings) == 0 {
+		return nil
+	}
+	seen := []string{"", foldWording(d.Question)}
+	for _, wording := range d.Wordings {
+		if len(wordings) == MaxWordings {
+			break
+		}
+		if folded := foldWording(wording); !slices.Contains(seen, folded) {
+			seen, wordings = append(seen, folded), append(wordings, wording)
+		}
+	}
+	return wordings
+}
+
+// WithoutWording returns the document less that wording, whatever its case and spacing.
+// A query that is measured against an archive must not stand among its wordings.
+func (d Document) WithoutWording(text string) Document {
+	text = foldWording(text)
+	d.Wordings = slices.DeleteFunc(slices.Clone(d.Wordings), func(wording string) bool { return foldWording(wording) == text })
+	return d
+}
+
+func foldWording(text string) string {
+	return strings.ToLower(strings.Join(strings.Fields(clip(text)), " "))
+}
+
+// overWordings makes one score of those of a question and its wordings, and says which of them is the highest.
+//
+// Their highest would favour a question for having many. Their plain mean would hide the one that matches.
+// So it is log(mean(exp(sharpness × logit))) / sharpness, which n equal scores leave as it is, and which lies
+// at most log(n) / sharpness below the highest logit.
+func overWordings(scores []Score) (combined Score, highest int) {
+	for i, score := range scores {
+		if score.Value > scores[highest].Value {
+			highest = i
+		}
+	}
+	combined = scores[highest]
+	if len(scores) == 1 || combined.Value <= 0 {
+		return combined, highest
+	}
+	var sum, count float64
+	for _, score := range scores {
+		// A text that says nothing, such as "(no subject)", scores 0, and is no evidence against the others.
+		if score.Value > 0 {
+			sum, count = sum+math.Pow(odds(score.Value)/odds(combined.Value), sharpness), count+1
+		}
+	}
+	mean := odds(combined.Value) * math.Pow(sum/count, 1/sharpness)
+	combined.Value = mean / (1 + mean)
+	return combined, highest
+}
+
+// odds stay finite where a score has rounded to 1.
+func odds(score float64) float64 { return score / max(1-score, 1e-15) }
