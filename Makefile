@@ -15,7 +15,7 @@ BUILD_WEAVIATE = go run ./tools/cmd/build-weaviate -release "$(WEAVIATE)"
 # Those that test-releases tries.
 RELEASES := v1.37.17 v1.38.14 v1.39.3
 # Together these pass through every line that is inserted for a query, a collection's settings or a port in use.
-CORE_TESTS := EverySearch|HybridSubSearch|GroupsAreOrdered|Variables|Excluded|Generate|Editing|SharedAnswers|MustBeAllowed|WrongSettings|EveryPort|NamesTheRelease
+CORE_TESTS := EverySearch|HybridSubSearch|GroupsAreOrdered|Variables|AfterTheProperty|Excluded|Generate|Editing|SharedAnswers|MustBeAllowed|WrongSettings|EveryPort|NamesTheRelease
 
 PREFIX ?= $(HOME)/.local
 DIST ?= dist

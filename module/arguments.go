@@ -4,19 +4,22 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/google/uuid"
 	"github.com/tailor-platform/graphql/language/ast"
 	"github.com/weaviate/weaviate/entities/models"
+	"github.com/weaviate/weaviate/entities/search"
 	"github.com/weaviate/weaviate/usecases/modulecomponents/additional/rank"
 )
 
 const maxExcluded = 1000
 
-// arguments are those of rerank. Nil means not given. gRPC carries only Query and Property.
+// arguments are those of rerank. Nil means not given. gRPC carries only Query, Property, ExperimentKey and QueryID.
 type arguments struct {
 	Query      *string
 	Property   string
@@ -26,6 +29,8 @@ type arguments struct {
 	MinScore   *float64
 	Exclude    []strfmt.UUID
 	Warm       bool
+
+	ExperimentKey, QueryID string
 }
 
 // graphQLArguments are kept as written until the request's variables are at hand.
@@ -33,8 +38,31 @@ type graphQLArguments []*ast.Argument
 
 func extractArguments(written []*ast.Argument, _ *models.Class) any { return graphQLArguments(written) }
 
-func argumentsOfGRPC(params *rank.Params) arguments {
-	return arguments{Query: params.Query, Property: params.GetProperty()}
+// argumentsOfGRPC reads a property such as "title.experimentKey=u1&queryId=q1". gRPC's rerank has no other place for
+// them, and the official clients cannot set metadata for one call. Weaviate checks a property's name only up to a dot.
+func argumentsOfGRPC(params *rank.Params, selected search.SelectProperties) (arguments, error) {
+	written := params.GetProperty()
+	property, encoded, _ := strings.Cut(written, ".")
+	if !strings.Contains(encoded, "=") {
+		return arguments{Query: params.Query, Property: written}, nil
+	}
+	values, err := url.ParseQuery(encoded)
+	if err != nil {
+		return arguments{}, fmt.Errorf("the arguments after the property must be URL-encoded: %w", err)
+	}
+	for name, given := range values {
+		if name != "experimentKey" && name != "queryId" || len(given) > 1 {
+			return arguments{}, fmt.Errorf(`cannot take %q after the property; give "experimentKey" and "queryId", URL-encoded and at most once each`, name)
+		}
+	}
+	// Weaviate has selected the property as written, and builds its reply from this same slice.
+	for i := range selected {
+		if selected[i].Name == written {
+			selected[i].Name = property
+		}
+	}
+	args := arguments{Query: params.Query, Property: property, ExperimentKey: values.Get("experimentKey"), QueryID: values.Get("queryId")}
+	return args, args.settle()
 }
 
 func (written graphQLArguments) values(variables map[string]any) map[string]any {
@@ -96,6 +124,8 @@ func (a *arguments) settle() error {
 		return fmt.Errorf(`argument "topN" is %d; it must be 1 or more`, *a.TopN)
 	case a.MinScore != nil && (*a.MinScore < 0 || *a.MinScore > 1):
 		return fmt.Errorf(`argument "minScore" is %v; it must be from 0 to 1`, *a.MinScore)
+	case len(a.QueryID) > maxQueryID:
+		return fmt.Errorf(`argument "queryId" has %d bytes; it may have up to %d`, len(a.QueryID), maxQueryID)
 	case len(a.Exclude) > maxExcluded:
 		return fmt.Errorf(`argument "exclude" has %d ids; it may have up to %d`, len(a.Exclude), maxExcluded)
 	}

@@ -3,6 +3,7 @@ package module
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/google/uuid"
@@ -10,7 +11,6 @@ import (
 
 	"match2/internal/serving/exposure"
 	"match2/reranker"
-	"match2/schema"
 )
 
 const (
@@ -19,28 +19,56 @@ const (
 	maxQueryID    = 128
 )
 
-// assignment says which model scores a query, and why.
-type assignment struct {
-	queryID string
-	model   string
-	// These are set only when an experiment chose the model.
-	experiment, arm, unit string
-	shares                map[string]float64
+// participant is what a caller says of a query's place in experiments.
+type participant struct {
+	key, queryID string // either may be empty
+	optedOut     bool
 }
 
-func assign(ctx context.Context, settings schema.Settings, query string) assignment {
-	a := assignment{queryID: header(ctx, queryIDHeader), model: cmp.Or(settings.Model, reranker.DefaultModel)}
+// participantOf prefers the arguments, which are one query's, to the headers, which may be a shared client's.
+func participantOf(ctx context.Context, args arguments) (participant, error) {
+	choice := header(ctx, exposure.OptOutHeader)
+	p := participant{
+		key:      cmp.Or(strings.TrimSpace(args.ExperimentKey), header(ctx, keyHeader)),
+		queryID:  cmp.Or(strings.TrimSpace(args.QueryID), header(ctx, queryIDHeader)),
+		optedOut: strings.EqualFold(choice, exposure.OptOut),
+	}
+	if choice != "" && !p.optedOut {
+		return p, fmt.Errorf("the header %s is %q; it must be %q, or left out", exposure.OptOutHeader, choice, exposure.OptOut)
+	}
+	return p, nil
+}
+
+// assignment says how a query is ranked, and why.
+type assignment struct {
+	queryID  string
+	model    string // empty if keepsOrder
+	minScore float64
+	// These are set only when an experiment chose.
+	experiment, arm, unit string
+	shares                map[string]float64
+	keepsOrder            bool
+}
+
+func (p *plan) assign(query string) assignment {
+	a := assignment{queryID: p.participant.queryID, model: cmp.Or(p.settings.Model, reranker.DefaultModel), minScore: p.settings.MinScore}
 	if a.queryID == "" || len(a.queryID) > maxQueryID {
 		a.queryID = uuid.NewString()
 	}
-	if e := settings.Experiment; e != nil {
-		key, shares := cmp.Or(header(ctx, keyHeader), query), e.Shares()
-		arm := e.Arms[exposure.Assign(e.Name, key, shares)]
-		a.model, a.experiment, a.arm, a.unit = arm.Model, e.Name, arm.Name, exposure.Unit(e.Name, key)
-		a.shares = map[string]float64{}
-		for i, arm := range e.Arms {
-			a.shares[arm.Name] = shares[i]
-		}
+	e := p.settings.Experiment
+	if e == nil || p.participant.optedOut {
+		return a
+	}
+	key, shares := cmp.Or(p.participant.key, query), e.Shares()
+	arm := e.Arms[exposure.Assign(e.Name, key, shares)]
+	a.experiment, a.arm, a.unit = e.Name, arm.Name, exposure.Unit(e.Name, key)
+	a.model, a.keepsOrder = arm.Model, arm.SearchOrder
+	if arm.MinScore != nil && !p.minScoreIsCallers {
+		a.minScore = *arm.MinScore
+	}
+	a.shares = map[string]float64{}
+	for i, arm := range e.Arms {
+		a.shares[arm.Name] = shares[i]
 	}
 	return a
 }

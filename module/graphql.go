@@ -16,6 +16,9 @@ var argumentTypes = graphql.FieldConfigArgument{
 	"minScore":   {Type: graphql.Float, Description: "Drop results that score less than this, from 0 to 1"},
 	"exclude":    {Type: graphql.NewList(graphql.String), Description: "Ids of objects to leave out of the search"},
 	"warm":       {Type: graphql.Boolean, Description: "Score nothing, but encode the results ahead of queries, as match2 warm does"},
+
+	"experimentKey": {Type: graphql.String, Description: "A user's or visit's id, which picks the experiment's arm. Defaults to the header X-Match2-Key"},
+	"queryId":       {Type: graphql.String, Description: "This query's id in the exposure log. Defaults to the header X-Match2-Query-Id, or to a random one"},
 }
 
 // verdict is the rerank field of one result. Empty fields are null.

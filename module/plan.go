@@ -39,10 +39,13 @@ type plan struct {
 	replyBy limit
 	waited  time.Duration // before the search, and so no longer left of timeoutMs
 
-	modelIsCallers bool
-	warmOnly       bool
-	isGraphQL      bool
-	written        graphQLArguments
+	participant participant
+
+	modelIsCallers    bool
+	minScoreIsCallers bool
+	warmOnly          bool
+	isGraphQL         bool
+	written           graphQLArguments
 }
 
 func (*plan) Match2Plan() {}
@@ -70,8 +73,11 @@ func (m *module) prepare(ctx context.Context, principal *models.Principal, p *pl
 	if params.Group != nil && params.Group.Strategy == "merge" {
 		return errors.New("group's type merge blends several questions into one, which cannot be scored; use closest, or groupBy")
 	}
-	args, err := p.readArguments(ctx, given)
+	args, err := p.readArguments(ctx, given, params)
 	if err != nil {
+		return err
+	}
+	if p.participant, err = participantOf(ctx, args); err != nil {
 		return err
 	}
 	if p.settings, err = schema.SettingsOf(p.class); err != nil {
@@ -120,13 +126,13 @@ func (m *module) checkModelArgument(ctx context.Context, p *plan) error {
 	return nil
 }
 
-func (p *plan) readArguments(ctx context.Context, given any) (arguments, error) {
+func (p *plan) readArguments(ctx context.Context, given any, params *dto.GetParams) (arguments, error) {
 	switch given := given.(type) {
 	case graphQLArguments:
 		p.isGraphQL, p.written = true, given
 		return given.resolve(hook.Variables(ctx))
 	case *rank.Params:
-		return argumentsOfGRPC(given), nil
+		return argumentsOfGRPC(given, params.Properties)
 	default:
 		return arguments{}, errors.New("the collection names a second reranker; update its moduleConfig to name one")
 	}
@@ -159,7 +165,7 @@ func (p *plan) override(args arguments) error {
 		s.TopN = *args.TopN
 	}
 	if args.MinScore != nil {
-		s.MinScore = *args.MinScore
+		s.MinScore, p.minScoreIsCallers = *args.MinScore, true
 	}
 	if p.exclude, p.warmOnly = args.Exclude, args.Warm; args.Warm && args.Model != "" {
 		s.ShadowModel = ""

@@ -14,6 +14,7 @@ import (
 // How a query ended.
 const (
 	outcomeScored        = "scored"
+	outcomeSearchOrder   = "search_order"
 	outcomeFallback      = "fallback"
 	outcomeFailed        = "failed"
 	outcomeShadow        = "shadow"
@@ -64,15 +65,15 @@ func (m *module) count(r *run, outcome string) (labels []string) {
 func (m *module) record(r *run, ranked []reranker.Ranked, outcome string) {
 	labels, took := m.count(r, outcome), time.Since(r.started)
 	m.metrics.seconds.WithLabelValues(labels...).Observe(took.Seconds())
-	if len(ranked) > 0 && outcome != outcomeFallback {
+	if len(ranked) > 0 && ranked[0].Score != exposure.FallbackScore {
 		m.metrics.scores.WithLabelValues(labels...).Observe(ranked[0].Score)
 	}
-	if m.exposures == nil {
+	if m.exposures == nil || r.participant.optedOut {
 		return
 	}
 	record := exposure.Record{
 		Time: r.started.UTC(), QueryID: r.queryID, Collection: r.class.Class, Tenant: r.tenant, Model: r.model,
-		Experiment: r.experiment, Arm: r.arm, Unit: r.unit, Shares: r.shares, Shadow: outcome == outcomeShadow,
+		Experiment: r.experiment, Arm: r.arm, Unit: r.unit, Shares: r.shares, SearchOrder: outcome == outcomeSearchOrder, Shadow: outcome == outcomeShadow,
 		Milliseconds: float64(took.Microseconds()) / 1000, Results: make([]exposure.Result, len(ranked)),
 	}
 	for i, place := range ranked {

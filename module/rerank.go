@@ -55,6 +55,9 @@ func (m *module) rerank(ctx context.Context, hits []search.Result, params any, _
 
 	ranked, err := m.rank(ctx, r)
 	switch {
+	case err == nil && r.keepsOrder:
+		ranked = r.searchOrder()
+		m.record(r, ranked, outcomeSearchOrder)
 	case err == nil:
 		m.record(r, ranked, outcomeScored)
 		m.shadow(r)
@@ -93,8 +96,8 @@ func (m *module) rank(ctx context.Context, r *run) (ranked []reranker.Ranked, er
 		if r.nearObject != "" {
 			r.text, err = m.questionOfNearObject(ctx, r.plan)
 		}
-		r.assignment = assign(ctx, r.settings, r.text)
-		if err == nil {
+		r.assignment = r.assign(r.text)
+		if err == nil && !r.keepsOrder {
 			ranked, err = m.score(ctx, r)
 		}
 		return err
@@ -119,7 +122,7 @@ func (m *module) score(ctx context.Context, r *run) ([]reranker.Ranked, error) {
 }
 
 func (r *run) rankQuery() reranker.Query {
-	return reranker.Query{Model: r.model, Text: r.text, TopN: r.settings.TopN, MinScore: r.settings.MinScore, Tenant: r.tenant}
+	return reranker.Query{Model: r.model, Text: r.text, TopN: r.settings.TopN, MinScore: r.minScore, Tenant: r.tenant}
 }
 
 func (r *run) searchOrder() []reranker.Ranked {

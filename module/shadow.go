@@ -40,11 +40,12 @@ func newShadows() *shadows {
 
 // shadow has the collection's shadow model rank the same documents, for the metrics and the exposure log alone.
 func (m *module) shadow(shown *run) {
-	if shown.settings.ShadowModel == "" || shown.settings.ShadowModel == shown.model {
+	if shown.settings.ShadowModel == "" || shown.settings.ShadowModel == shown.model || shown.participant.optedOut {
 		return
 	}
 	r := *shown
 	r.model, r.hits = r.settings.ShadowModel, nil // Weaviate goes on changing the hits, and the questions' properties
+	r.minScore = r.settings.MinScore              // The arm's is on the scale of the arm's model.
 	select {
 	case m.shadows.waiting <- func(ctx context.Context) { m.rankInShadow(ctx, &r) }:
 	default:

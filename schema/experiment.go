@@ -3,9 +3,10 @@ package schema
 import "math"
 
 const experimentForm = `{"name": "...", "arms": [{"name": "...", "model": "...", "weight": 1}, ...]}, ` +
-	`with two or more arms of different names, and weights of 0 or more that are not all 0`
+	`with two or more arms of different names, and weights of 0 or more that are not all 0. ` +
+	`An arm has either a "model", with an optional "minScore" from 0 to 1, or "searchOrder": true`
 
-// Experiment splits a collection's queries among models.
+// Experiment splits a collection's queries among arms.
 type Experiment struct {
 	Name string `json:"name"`
 	Arms []Arm  `json:"arms"`
@@ -16,6 +17,10 @@ type Arm struct {
 	Name   string   `json:"name"`
 	Model  string   `json:"model"`
 	Weight *float64 `json:"weight"` // 1 when left out
+	// MinScore, if set, takes the place of the collection's.
+	MinScore *float64 `json:"minScore,omitempty"`
+	// SearchOrder marks an arm that has no model, and leaves the results as the search found them.
+	SearchOrder bool `json:"searchOrder,omitempty"`
 }
 
 // Shares returns each arm's part of the queries, in the arms' order. They add up to 1.
@@ -34,6 +39,16 @@ func (a Arm) weight() float64 {
 	return *a.Weight
 }
 
+func (a Arm) valid() bool {
+	switch {
+	case a.Name == "" || a.weight() < 0:
+		return false
+	case a.SearchOrder:
+		return a.Model == "" && a.MinScore == nil
+	}
+	return a.Model != "" && (a.MinScore == nil || *a.MinScore >= 0 && *a.MinScore <= 1)
+}
+
 func (e *Experiment) totalWeight() (total float64) {
 	for _, arm := range e.Arms {
 		total += arm.weight()
@@ -44,7 +59,7 @@ func (e *Experiment) totalWeight() (total float64) {
 func (e *Experiment) valid() bool {
 	names := map[string]bool{}
 	for _, arm := range e.Arms {
-		if arm.Name == "" || arm.Model == "" || names[arm.Name] || arm.weight() < 0 {
+		if !arm.valid() || names[arm.Name] {
 			return false
 		}
 		names[arm.Name] = true

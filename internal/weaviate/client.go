@@ -21,6 +21,8 @@ import (
 	"github.com/weaviate/weaviate-go-client/v5/weaviate/connection"
 	weaviateschema "github.com/weaviate/weaviate-go-client/v5/weaviate/schema"
 	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/serving/exposure"
 )
 
 // requestTimeout is long because a batch is vectorized, and a search reranked, on what may be a busy CPU.
@@ -57,7 +59,8 @@ func New(config Config) (*Client, error) {
 	if config.Tenant != "" && !tenantName.MatchString(config.Tenant) {
 		return nil, fmt.Errorf("%q is not a tenant's name; use up to 64 letters, digits, - and _", config.Tenant)
 	}
-	headers := map[string]string{}
+	// A command's queries are no user's, so they must not count in an experiment, nor be scored by its arms.
+	headers := map[string]string{exposure.OptOutHeader: exposure.OptOut}
 	if key := strings.TrimSpace(config.APIKey); key != "" {
 		headers["Authorization"] = "Bearer " + key
 	}

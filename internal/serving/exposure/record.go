@@ -9,6 +9,12 @@ const Format = 1
 // FallbackScore marks results that kept the search's order. No model gives it.
 const FallbackScore = -1
 
+// A query whose header OptOutHeader is OptOut joins no arm, has no shadow, and is not logged.
+const (
+	OptOutHeader = "X-Match2-Experiment"
+	OptOut       = "off"
+)
+
 // Record is one line of the exposure log. It holds no user's text.
 type Record struct {
 	Format     int       `json:"format"`
@@ -22,6 +28,8 @@ type Record struct {
 	Arm        string             `json:"arm,omitempty"`
 	Unit       string             `json:"unit,omitempty"`
 	Shares     map[string]float64 `json:"shares,omitempty"` // by arm, as configured
+	// SearchOrder marks a query whose arm has no model. Its results have FallbackScore, though nothing failed.
+	SearchOrder bool `json:"searchOrder,omitempty"`
 	// Shadow marks a ranking that nobody saw. The one shown has the same QueryID.
 	Shadow       bool     `json:"shadow,omitempty"`
 	Milliseconds float64  `json:"ms"`
