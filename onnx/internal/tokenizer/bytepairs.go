@@ -1,11 +1,9 @@
 package tokenizer
 
 import (
-	"encoding/json"
+	"bytes"
 	"errors"
 	"fmt"
-	"iter"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,143 +11,156 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// space is Unicode's White_Space. In Go's patterns, \s is ASCII's alone.
-const space = `\t-\r\x{85}\p{Z}`
-
-// word is GPT-2's pattern, less the lookahead that Go lacks. See words.
-var word = regexp.MustCompile(`^(?:'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^` + space + `\p{L}\p{N}]+|[` + space + `]+)`)
-
-// bytePairs is byte-level BPE, as ModernBERT has it. It does not use sugarme/tokenizer's, which merges a run
-// of equal characters in another order than Hugging Face does, and panics on a byte that the vocabulary lacks.
+// bytePairs is byte-level BPE. It does not use sugarme/tokenizer's, which merges a run of equal
+// characters in another order than Hugging Face does, and panics on a byte that the vocabulary lacks.
 type bytePairs struct {
-	ids    map[string]int64
-	tokens map[int64]string
-	bytes  [256]int64 // -1 for one that has no token, and is dropped
-	merges map[[2]int64]merge
-	// These find the added tokens: some in the text as it came, the others once it is normalized.
-	addedAsGiven, addedNormalized *regexp.Regexp
+	splitter
+	ids    map[string]int32 // by the bytes that a token stands for
+	tokens []string
+	bytes  [256]int32 // -1 for one that has no token, and is dropped
+	merges map[[2]int32]merge
+
+	composes   bool // to NFC
+	wholeWords bool // A word that the vocabulary has is one token, whatever the merges would make of it.
+
+	addedAsGiven, addedNormalized addedTokens
 }
 
-func parseBytePairs(content []byte) (*bytePairs, error) {
-	var file struct {
-		AddedTokens  []addedToken `json:"added_tokens"`
-		Normalizer   struct{ Type string }
-		PreTokenizer struct {
-			Type        string
-			PrefixSpace bool `json:"add_prefix_space"`
-		} `json:"pre_tokenizer"`
-		Model struct {
-			Vocab  map[string]int64
-			Merges [][2]string
-		}
+// maxID keeps a damaged file from taking all memory.
+const maxID = 1 << 22
+
+func newBytePairs(f file) (*bytePairs, error) {
+	pattern := f.PreTokenizer.wordPattern()
+	if pattern == "" || f.Normalizer.Type != "NFC" && f.Normalizer.Type != "" {
+		return nil, errors.New("not a byte-level BPE tokenizer that splits words as GPT-2 or o200k does, with NFC or no normalizer")
 	}
-	if err := json.Unmarshal(content, &file); err != nil {
-		return nil, fmt.Errorf("not ModernBERT's BPE tokenizer: %w", err)
+	b := &bytePairs{
+		splitter: newSplitter(pattern), composes: f.Normalizer.Type == "NFC", wholeWords: f.Model.IgnoreMerges,
+		addedAsGiven: newAddedTokens(f.AddedTokens, false), addedNormalized: newAddedTokens(f.AddedTokens, true),
 	}
-	if file.Normalizer.Type != "NFC" || file.PreTokenizer.Type != "ByteLevel" || file.PreTokenizer.PrefixSpace || len(file.Model.Vocab) == 0 {
-		return nil, errors.New("not ModernBERT's BPE tokenizer, which normalizes to NFC and splits at the byte level")
+	if err := b.readTables(f); err != nil {
+		return nil, fmt.Errorf("the tokenizer's vocabulary or merges: %w", err)
 	}
-	b := &bytePairs{ids: file.Model.Vocab, tokens: map[int64]string{}, merges: map[[2]int64]merge{}}
-	for rank, pair := range file.Model.Merges {
-		b.merges[[2]int64{b.ids[pair[0]], b.ids[pair[1]]}] = merge{rank: rank, id: b.ids[pair[0]+pair[1]]}
-	}
-	// The vocabulary spells a byte as its Latin-1 character, or if that is invisible, as the next one from U+0100.
-	spare := rune(0x100)
 	for value := range b.bytes {
-		spelling := rune(value)
-		if spelling == ' ' || !unicode.IsPrint(spelling) {
-			spelling, spare = spare, spare+1
-		}
 		var known bool
-		if b.bytes[value], known = b.ids[string(spelling)]; !known {
+		if b.bytes[value], known = b.ids[string([]byte{byte(value)})]; !known {
 			b.bytes[value] = -1
 		}
 	}
-	for _, token := range file.AddedTokens {
-		b.ids[token.Content] = token.ID
+	for _, token := range f.AddedTokens {
+		b.name(token.ID, token.Content)
 	}
-	for token, id := range b.ids {
-		b.tokens[id] = token
-	}
-	b.addedAsGiven, b.addedNormalized = anyOf(file.AddedTokens, false), anyOf(file.AddedTokens, true)
 	return b, nil
 }
 
-func anyOf(added []addedToken, normalized bool) *regexp.Regexp {
-	choices := []string{`[^\x00-\x{10FFFF}]`} // matches nothing, where there is no token
-	for _, token := range added {
-		if token.Normalized == normalized && token.Content != "" {
-			choice := regexp.QuoteMeta(token.Content)
-			if token.TakesSpaces {
-				choice = `[` + space + `]*` + choice
-			}
-			choices = append(choices, choice)
+func (b *bytePairs) readTables(f file) error {
+	// Growing the maps would take as long as filling them.
+	b.ids = make(map[string]int32, bytes.Count(f.vocab, []byte(`":`)))
+	b.merges = make(map[[2]int32]merge, bytes.Count(f.merges, []byte(`],`)))
+	var buffer []byte
+	err := f.eachToken(func(spelled []byte, id int32) {
+		if buffer = appendSpelled(buffer[:0], spelled); len(buffer) > 0 {
+			token := string(buffer)
+			b.ids[token] = id
+			b.name(int64(id), token)
 		}
+	})
+	if err != nil {
+		return err
 	}
-	pattern := regexp.MustCompile(strings.Join(choices, "|"))
-	pattern.Longest()
-	return pattern
+	var rank int32
+	return f.eachMerge(func(left, right []byte) {
+		buffer = appendSpelled(buffer[:0], left)
+		middle := len(buffer)
+		buffer = appendSpelled(buffer, right)
+		b.merges[[2]int32{b.ids[string(buffer[:middle])], b.ids[string(buffer[middle:])]}] = merge{rank, b.ids[string(buffer)]}
+		rank++
+	})
 }
 
-func (b *bytePairs) id(token string) (int64, bool) { id, known := b.ids[token]; return id, known }
-func (b *bytePairs) token(id int64) string         { return b.tokens[id] }
+func (b *bytePairs) name(id int64, token string) {
+	if id >= 0 && id < maxID {
+		b.tokens = append(b.tokens, make([]string, max(0, int(id)+1-len(b.tokens)))...)
+		b.tokens[id] = token
+	}
+}
+
+// spelledBytes gives the byte that a character spells in the vocabulary, or -1. A byte is spelled as its
+// Latin-1 character, or if that is invisible, as the next one from U+0100.
+var spelledBytes = func() []int {
+	values := make([]int, 0x100)
+	for value := range 0x100 {
+		if values[value] = value; value == ' ' || !unicode.IsPrint(rune(value)) {
+			values = append(values, value)
+			values[value] = -1
+		}
+	}
+	return values
+}()
+
+// appendSpelled appends nothing of a token that spells no bytes, as an added one may.
+func appendSpelled(to, spelled []byte) []byte {
+	before := len(to)
+	for _, r := range string(spelled) {
+		if int(r) >= len(spelledBytes) || spelledBytes[r] < 0 {
+			return to[:before]
+		}
+		to = append(to, byte(spelledBytes[r]))
+	}
+	return to
+}
+
+func (b *bytePairs) id(token string) (int64, bool) {
+	if added := b.addedAsGiven.byContent[token]; added != nil {
+		return added.ID, true
+	}
+	id, known := b.ids[token]
+	return int64(id), known
+}
+
+func (b *bytePairs) token(id int64) string {
+	if id < 0 || id >= int64(len(b.tokens)) {
+		return ""
+	}
+	return b.tokens[id]
+}
+
+func (b *bytePairs) startsCharacter(id int64) bool {
+	token := b.token(id)
+	return token == "" || utf8.RuneStart(token[0])
+}
 
 func (b *bytePairs) encode(text string, limit int) (ids []int64) {
-	for given, added := range splitAt(b.addedAsGiven, strings.ToValidUTF8(text, "\ufffd")) {
-		for plain, added := range splitAt(b.addedNormalized, norm.NFC.String(given)) {
-			for word := range words(plain) {
-				if ids = append(ids, b.mergeBytes(word)...); len(ids) > limit {
+	more := func(added *addedToken) bool {
+		if added != nil {
+			ids = append(ids, added.ID)
+		}
+		return len(ids) <= limit
+	}
+	for given, added := range b.addedAsGiven.split(strings.ToValidUTF8(text, "\ufffd")) {
+		if b.composes {
+			given = norm.NFC.String(given)
+		}
+		for plain, added := range b.addedNormalized.split(given) {
+			for word := range b.words(plain) {
+				if ids = b.appendWord(ids, word); len(ids) > limit {
 					return ids
 				}
 			}
-			if ids = b.appendAdded(ids, added); len(ids) > limit {
+			if !more(added) {
 				return ids
 			}
 		}
-		ids = b.appendAdded(ids, added)
+		if !more(added) {
+			return ids
+		}
 	}
 	return ids
 }
 
-func (b *bytePairs) appendAdded(ids []int64, token string) []int64 {
-	if token == "" {
-		return ids
+func (b *bytePairs) appendWord(ids []int64, word string) []int64 {
+	if id, known := b.ids[word]; known && b.wholeWords {
+		return append(ids, int64(id))
 	}
-	id, known := b.ids[token]
-	if !known {
-		id = b.ids[strings.TrimLeftFunc(token, unicode.IsSpace)]
-	}
-	return append(ids, id)
-}
-
-// splitAt yields each match with the text before it, and then the rest with no match.
-func splitAt(pattern *regexp.Regexp, text string) iter.Seq2[string, string] {
-	return func(yield func(before, match string) bool) {
-		for text != "" {
-			at := pattern.FindStringIndex(text)
-			if at == nil {
-				at = []int{len(text), len(text)}
-			}
-			if !yield(text[:at[0]], text[at[0]:at[1]]) {
-				return
-			}
-			text = text[at[1]:]
-		}
-	}
-}
-
-func words(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for text != "" {
-			next := word.FindString(text)
-			// A run of spaces leaves its last one to the word after it.
-			if last, size := utf8.DecodeLastRuneInString(next); unicode.IsSpace(last) && size < len(next) && len(next) < len(text) {
-				next = next[:len(next)-size]
-			}
-			if !yield(next) {
-				return
-			}
-			text = text[len(next):]
-		}
-	}
+	return append(ids, b.mergeBytes(word)...)
 }

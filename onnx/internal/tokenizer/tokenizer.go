@@ -1,12 +1,13 @@
 // Package tokenizer turns text into the token ids that Hugging Face's tokenizers give, and frames them for an encoder.
-// It reads BERT's WordPiece and ModernBERT's byte-level BPE.
+// It reads BERT's WordPiece and the byte-level BPE of ModernBERT and of multilingual Granite.
 package tokenizer
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Tokenizer is safe for concurrent use.
@@ -22,33 +23,26 @@ type vocabulary interface {
 	encode(text string, limit int) []int64
 	id(token string) (int64, bool)
 	token(id int64) string
-}
-
-// addedToken is a token such as [SEP], which is recognized before anything else.
-type addedToken struct {
-	ID          int64  `json:"id"`
-	Content     string `json:"content"`
-	Normalized  bool   `json:"normalized"`
-	TakesSpaces bool   `json:"lstrip"` // those before it
+	startsCharacter(id int64) bool
 }
 
 // Parse reads a tokenizer.json. Whatever the ignored patterns match is left out of every text.
 func Parse(content []byte, ignored ...string) (*Tokenizer, error) {
-	var file struct{ Model struct{ Type string } }
-	if err := json.Unmarshal(content, &file); err != nil {
+	f, err := parseFile(content)
+	if err != nil {
 		return nil, fmt.Errorf("not a tokenizer.json: %w", err)
 	}
 	t := new(Tokenizer)
-	var err error
-	if file.Model.Type == "BPE" {
-		t.vocabulary, err = parseBytePairs(content)
+	if f.Model.Type == "BPE" {
+		t.vocabulary, err = newBytePairs(f)
 	} else {
-		t.vocabulary, err = parseWordPieces(content)
+		t.vocabulary, err = newWordPieces(f)
 	}
 	if err != nil {
 		return nil, err
 	}
-	for name, id := range map[string]*int64{"[CLS]": &t.start, "[SEP]": &t.end} {
+	start, end := f.frame()
+	for id, name := range map[*int64]string{&t.start: start, &t.end: end} {
 		var known bool
 		if *id, known = t.id(name); !known {
 			return nil, fmt.Errorf("the tokenizer has no %s token", name)
@@ -65,6 +59,7 @@ func Parse(content []byte, ignored ...string) (*Tokenizer, error) {
 }
 
 // Encode returns the ids of a text's first limit tokens, and whether more followed.
+// It returns fewer where the last would hold only the first bytes of a character.
 func (t *Tokenizer) Encode(text string, limit int) (ids []int64, cut bool) {
 	for _, pattern := range t.ignored {
 		text = pattern.ReplaceAllLiteralString(text, " ")
@@ -72,14 +67,22 @@ func (t *Tokenizer) Encode(text string, limit int) (ids []int64, cut bool) {
 	if len(t.ignored) > 0 {
 		text = strings.Trim(text, " \t\r\n")
 	}
-	if ids = t.encode(text, limit); len(ids) > limit {
-		return ids[:limit], true
+	if ids = t.encode(text, limit); len(ids) <= limit {
+		return ids, false
 	}
-	return ids, false
+	for end := limit; end > 0; end-- {
+		if t.startsCharacter(ids[end]) {
+			return ids[:end], true
+		}
+	}
+	return ids[:limit], true // Part of a character says more than nothing.
 }
 
-// Blank tells whether a text has no tokens even before anything is ignored.
-func (t *Tokenizer) Blank(text string) bool { return len(t.encode(text, 0)) == 0 }
+// Blank tells whether a text has nothing to read even before anything is ignored. Byte-level BPE has tokens for invisible characters.
+func (t *Tokenizer) Blank(text string) bool {
+	visible := func(r rune) bool { return !unicode.IsSpace(r) && !isControl(r) && r != utf8.RuneError }
+	return !strings.ContainsFunc(text, visible) || len(t.encode(text, 0)) == 0
+}
 
 // Tokens returns the subwords that ids stand for.
 func (t *Tokenizer) Tokens(ids []int64) []string {

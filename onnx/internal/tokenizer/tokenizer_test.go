@@ -1,6 +1,7 @@
 package tokenizer_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -17,28 +18,40 @@ import (
 	"match2/internal/bundle"
 	"match2/internal/config"
 	"match2/onnx/internal/tokenizer"
+	"match2/reranker"
 	"match2/tools/testenv"
 )
 
 // These name a built-in model whose first encoder has that tokenizer.
 const (
-	wordPiece = "match2-v1"
-	bytePairs = "match2"
+	wordPiece    = "match2-v1"
+	bytePairs    = "match2"
+	multilingual = "match2-multilingual"
 )
 
 func describe(t *testing.T, model string) bundle.Encoder {
 	home, err := config.Home()
 	require.NoError(t, err)
 	b, err := bundle.Home(home).Open(model)
+	if errors.Is(err, reranker.ErrUnknownModel) {
+		t.Skip(err)
+	}
 	require.NoError(t, err)
 	return b.Encoders[0]
 }
 
+var loaded = map[string]*tokenizer.Tokenizer{}
+
 func load(t *testing.T, model string, ignored ...string) *tokenizer.Tokenizer {
+	key := fmt.Sprint(model, ignored)
+	if parsed := loaded[key]; parsed != nil {
+		return parsed
+	}
 	content, err := describe(t, model).Read(bundle.Tokenizer)
 	require.NoError(t, err)
 	parsed, err := tokenizer.Parse(content, ignored...)
 	require.NoError(t, err)
+	loaded[key] = parsed
 	return parsed
 }
 
@@ -59,6 +72,8 @@ var awkward = []string{
 	"zero\u200bwidth\u200d\ufeff", "soft\u00adhyphen", "nul\x00", "a\x0bb\x0cc\u0085d\x1ce", "\ufffd", "line\u2028break\r\n\t", "👩‍💻🎉", "مَرْحَبًا", "नमस्ते",
 	"[CLS]", "a[SEP]b", "[sep]", "[MASK][UNK]", "[PA\u200bD]", "##ing", "don't", "$5.00^2`", "“quoted”—…", "≠ ; `",
 	"it's I'LL  two   spaces ", "\n\n\t x", "  [MASK]", "|||IP_ADDRESS|||", "<|endoftext|>\u0338", "12345 ½", strings.Repeat("-", 77), strings.Repeat(" ", 51),
+	"パスワードを忘れました。", "怎么重置密码？", "ลืมรหัสผ่านต้องทำอย่างไร", "كيف أغيّر كلمة المرور؟ ١٢٣٤", "\u202bשָׁלוֹם\u202c", "ភាសាខ្មែរ", "မြန်မာ", "ኢትዮጵያ", "தமிழ்",
+	"Straßenbahn HTTPServer'S it'ſ", "🇩🇪👍🏽\ufe0f", "𠮷𓀀\U0002EBF0\U00010D50\U00010D70", "a/b://\r\n/ ", " \n \r  ", "<|return|>", "<|reserved_200020|>", "_", "Ⓐ",
 	strings.Repeat("a", 100), strings.Repeat("a", 101), strings.Repeat("é", 100), strings.Repeat("я", 101),
 }
 
@@ -76,9 +91,21 @@ func mixtures(count int) []string {
 }
 
 func TestAwkwardTextAsHuggingFace(t *testing.T) {
-	for _, model := range []string{wordPiece, bytePairs, "cross-encoder"} {
+	for _, model := range []string{wordPiece, bytePairs, "cross-encoder", multilingual} {
 		assertAsHuggingFace(t, model, append(mixtures(2000), awkward...))
 	}
+}
+
+func TestRandomCharactersAsHuggingFace(t *testing.T) {
+	random, texts := rand.New(rand.NewPCG(7, 8)), make([]string, 3000)
+	for i := range texts {
+		// Neighbours in Unicode are mostly of one script.
+		near := random.Int32N(0x200 << random.IntN(10))
+		for range 1 + random.IntN(12) {
+			texts[i] += string(near+random.Int32N(0x80)) + []string{"", "", "", " ", "a", "A", "1", "\n"}[random.IntN(8)]
+		}
+	}
+	assertAsHuggingFace(t, multilingual, texts)
 }
 
 func TestEveryCharacterAsHuggingFace(t *testing.T) {
@@ -131,18 +158,47 @@ func TestRealQuestionsAndAnswersAsHuggingFace(t *testing.T) {
 	}
 	assertAsHuggingFace(t, wordPiece, every(10))
 	assertAsHuggingFace(t, bytePairs, every(40))
+	assertAsHuggingFace(t, multilingual, every(200))
 }
 
-func TestCuttingKeepsTheFirstTokens(t *testing.T) {
-	both := []*tokenizer.Tokenizer{load(t, wordPiece), load(t, bytePairs)}
-	for i, text := range append(mixtures(1000), "broken \xff\xc3 bytes", "broken \xff\xc3 bytes") {
-		tokenizer := both[i%2]
-		all, _ := tokenizer.Encode(text, math.MaxInt)
-		limit := i % 13
-		ids, cut := tokenizer.Encode(text, limit)
-		require.True(t, slices.Equal(all[:min(limit, len(all))], ids), "%+q", text)
-		require.Equal(t, len(all) > limit, cut, "%+q", text)
+func TestCuttingKeepsTheFirstTokensAndWholeCharacters(t *testing.T) {
+	for _, model := range []string{wordPiece, bytePairs, multilingual} {
+		tokenizer := load(t, model)
+		whole := func(ids []int64) bool { return utf8.ValidString(strings.Join(tokenizer.Tokens(ids), "")) }
+		for i, text := range append(mixtures(500), "broken \xff\xc3 bytes") {
+			all, _ := tokenizer.Encode(text, math.MaxInt)
+			limit := 8 + i%13
+			ids, cut := tokenizer.Encode(text, limit)
+			kept := min(limit, len(all))
+			for !whole(all[:kept]) {
+				kept--
+			}
+			require.True(t, slices.Equal(all[:kept], ids), "%s: %+q", model, text)
+			require.Equal(t, len(all) > limit, cut, "%s: %+q", model, text)
+		}
 	}
+}
+
+func TestAnyBytesComeBackFromTheirTokens(t *testing.T) {
+	tokenizer, random := load(t, multilingual), rand.New(rand.NewPCG(5, 6))
+	var texts []string
+	// Each of these would take minutes if the time were quadratic.
+	for _, unit := range []string{"A", "漢", " ", "\n ", "\u0301", "x<|reserved_200020|>"} {
+		texts = append(texts, strings.Repeat(unit, 50_000/len(unit)))
+	}
+	for range 300 {
+		noise := make([]byte, random.IntN(40))
+		for i := range noise {
+			// No token stands for some control characters, or for the first bytes of the unassigned planes.
+			noise[i] = byte(' ' + random.IntN(0xF1-' '))
+		}
+		texts = append(texts, string(noise))
+	}
+	for _, text := range texts {
+		ids, _ := tokenizer.Encode(text, math.MaxInt)
+		require.Equal(t, strings.ToValidUTF8(text, "\ufffd"), strings.Join(tokenizer.Tokens(ids), ""))
+	}
+	assert.True(t, tokenizer.Blank(" \u200b\n"))
 }
 
 func TestAPairFillsItsRoomAndCutsTheLongerTextFirst(t *testing.T) {
@@ -163,5 +219,5 @@ func TestOtherTokenizersAreRefused(t *testing.T) {
 
 func TestAnotherKindOfBPEIsRefused(t *testing.T) {
 	_, err := tokenizer.Parse([]byte(`{"pre_tokenizer": {"type": "Metaspace"}, "model": {"type": "BPE", "vocab": {"a": 0}}}`))
-	assert.ErrorContains(t, err, "not ModernBERT's BPE tokenizer")
+	assert.ErrorContains(t, err, "not a byte-level BPE tokenizer")
 }

@@ -1,7 +1,6 @@
 package tokenizer
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -18,45 +17,31 @@ type wordPieces struct {
 	unknown  int64
 }
 
-func parseWordPieces(content []byte) (*wordPieces, error) {
-	var file struct {
-		AddedTokens []addedToken `json:"added_tokens"`
-		Normalizer  struct {
-			Type         string `json:"type"`
-			Chinese      bool   `json:"handle_chinese_chars"`
-			StripAccents *bool  `json:"strip_accents"`
-			Lowercase    bool   `json:"lowercase"`
-		} `json:"normalizer"`
-		Model struct {
-			Vocab   model.Vocab `json:"vocab"`
-			Unknown string      `json:"unk_token"`
-			Prefix  string      `json:"continuing_subword_prefix"`
-			MaxWord int         `json:"max_input_chars_per_word"`
-		} `json:"model"`
+func newWordPieces(f file) (*wordPieces, error) {
+	if f.Normalizer.Type != "BertNormalizer" || f.Model.MaxWord < 1 {
+		return nil, fmt.Errorf("not a BERT WordPiece tokenizer: its normalizer is %q", f.Normalizer.Type)
 	}
-	if err := json.Unmarshal(content, &file); err != nil {
-		return nil, fmt.Errorf("not a BERT WordPiece tokenizer: %w", err)
-	}
-	if file.Normalizer.Type != "BertNormalizer" || file.Model.MaxWord < 1 {
-		return nil, fmt.Errorf("not a BERT WordPiece tokenizer: its normalizer is %q", file.Normalizer.Type)
-	}
-	for _, token := range file.AddedTokens {
+	for _, token := range f.AddedTokens {
 		if token.Normalized || token.Content == "" || strings.ContainsFunc(token.Content, isPlainSpace) {
 			return nil, fmt.Errorf("the tokenizer's added token %q is not supported", token.Content)
 		}
 	}
-	unknown, known := file.Model.Vocab[file.Model.Unknown]
-	if !known {
-		return nil, fmt.Errorf("the tokenizer has no %s token", file.Model.Unknown)
+	vocab := model.Vocab{}
+	if err := f.eachToken(func(token []byte, id int32) { vocab[string(token)] = int(id) }); err != nil {
+		return nil, fmt.Errorf("the tokenizer's vocabulary: %w", err)
 	}
-	t := &wordPieces{added: file.AddedTokens, unknown: int64(unknown)}
-	n := file.Normalizer
+	unknown, known := vocab[f.Model.Unknown]
+	if !known {
+		return nil, fmt.Errorf("the tokenizer has no %s token", f.Model.Unknown)
+	}
+	t := &wordPieces{added: f.AddedTokens, unknown: int64(unknown)}
+	n := f.Normalizer
 	t.normalizer = normalizer{lowercase: n.Lowercase, stripAccents: n.Lowercase, splitChinese: n.Chinese}
 	if n.StripAccents != nil {
 		t.stripAccents = *n.StripAccents
 	}
-	t.subwords = wordpiece.NewWordPieceBuilder().Vocab(&file.Model.Vocab).UnkToken(file.Model.Unknown).
-		ContinuingSubwordPrefix(file.Model.Prefix).MaxInputCharsPerWord(file.Model.MaxWord).Build()
+	t.subwords = wordpiece.NewWordPieceBuilder().Vocab(&vocab).UnkToken(f.Model.Unknown).
+		ContinuingSubwordPrefix(f.Model.Prefix).MaxInputCharsPerWord(f.Model.MaxWord).Build()
 	return t, nil
 }
 
@@ -106,6 +91,8 @@ func (t *wordPieces) id(token string) (int64, bool) {
 	id, known := t.subwords.TokenToId(token)
 	return int64(id), known
 }
+
+func (t *wordPieces) startsCharacter(int64) bool { return true }
 
 func (t *wordPieces) token(id int64) string {
 	token, _ := t.subwords.IdToToken(int(id))
