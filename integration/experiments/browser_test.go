@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -40,22 +41,33 @@ func TestPagesInChromium(t *testing.T) {
 	require.Equal(t, 3, rig.Match2(t, "compare", queries, "--archive", archive, "--arm", "match2", "--arm", "search", "--html", files["/compare"]).Code)
 	rig.Match2(t, "explain", query, "--question", "Keep a job running "+markup, "--answer", answer, "--html", files["/explain"]).OK(t)
 
+	files["/report"] = filepath.Join(t.TempDir(), "r.html")
+	record := `{"format": 1, "queryId": "%s", "collection": "Q", "experiment": "` + markup + `", "arm": "%[2]s", "unit": "%[1]s", ` +
+		`"shares": {"control": 0.5, "` + markup + `": 0.5}, "results": [{"id": "` + rig.ID("nohup") + `"}]}` + "\n"
+	log := write(t, "log.jsonl", fmt.Sprintf(record, "a", "control")+fmt.Sprintf(record, "b", markup))
+	rig.Match2(t, "report", log, "--outcomes", write(t, "clicks.csv", "query_id,result_id\nb,"+rig.ID("nohup")+"\n"), "--html", files["/report"]).OK(t)
+
 	pages := render(t, chromium, files)
-	require.Len(t, pages, 4)
+	require.Len(t, pages, 6)
 	for i, page := range pages {
 		assert.Zero(t, page.Foreign, "page %d: users' text became elements", i)
 		assert.Zero(t, page.Overflow, "page %d is wider than its window", i)
+	}
+	for _, page := range pages[:4] {
 		assert.Contains(t, page.Text, query)
 		assert.Contains(t, page.Text, "score without the answer")
 		assert.Subset(t, page.Labels, []string{"script", "job", "<"})
 	}
-	comparison, explanation := pages[0], pages[2]
+	comparison, explanation, report := pages[0], pages[2], pages[4]
 	assert.Contains(t, comparison.Text, "match2 against search: too few queries to tell")
 	assert.Contains(t, comparison.Text, markup+"2", "the query that was left out")
-	assert.Equal(t, 3, comparison.Charts)
+	assert.Contains(t, comparison.Text, "match2: no minScore is safe")
+	assert.Equal(t, 6, comparison.Charts)
 	assert.Zero(t, comparison.MapsAtFirst)
 	assert.GreaterOrEqual(t, comparison.Maps, 3, "a click on a win or a loss explains it")
 	assert.Equal(t, 3, explanation.MapsAtFirst)
+	assert.Contains(t, report.Text, markup+" against control: too few queries to tell")
+	assert.Equal(t, 2, report.Charts)
 }
 
 func render(t *testing.T, chromium string, files map[string]string) []rendered {

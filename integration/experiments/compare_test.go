@@ -144,6 +144,7 @@ func TestMistakesAreRefusedBeforeTheWork(t *testing.T) {
 		"would overwrite the input":    {"compare", pairs, "--json", pairs},
 		"cannot write --html":          {"compare", pairs, "--html", filepath.Join(t.TempDir(), "missing", "r.html")},
 		"--precision is 90":            {"compare", pairs, "--precision", "90"},
+		"--without-duplicate is 70":    {"compare", pairs, "--without-duplicate", "70"},
 		`unknown model "mach2"`:        {"compare", pairs, "--arm", "mach2"},
 		"their texts with --archive":   {"compare", write(t, "q.csv", "question,candidates\nWhy?,1|2\n")},
 		"with --question or with --id": {"explain", "Why?"},

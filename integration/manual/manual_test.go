@@ -120,7 +120,7 @@ func TestEachSettingIsAcceptedAndLeadsToTheAnswers(t *testing.T) {
 			}
 			name := fmt.Sprint("Settings", i)
 			fill(t, node.Client, name, config)
-			hits := node.Get(t, `{ Get { `+name+`(bm25: {query: "keep a job running"}) { _additional { rerank { score answerUsed arm } } } } }`)
+			hits := node.Get(t, `{ Get { `+name+`(bm25: {query: "keep a job running"}) { _additional { rerank(minScore: 0) { score answerUsed arm } } } } }`)
 			assertRanked(t, hits)
 			assert.True(t, hits[0].AnswerUsed)
 			assert.Equal(t, strings.Contains(settings.text, `"experiment"`), hits[0].Arm != "")

@@ -18,13 +18,13 @@ import (
 )
 
 type compareFlags struct {
-	connection    connectionFlags
-	reading       labels.Options
-	files         reportFiles
-	arms          []string
-	archive, trec string
-	candidates    int
-	precision     float64
+	connection                  connectionFlags
+	reading                     labels.Options
+	files                       reportFiles
+	arms                        []string
+	archive, trec               string
+	candidates                  int
+	precision, withoutDuplicate float64
 }
 
 func newCompareCommand() *cobra.Command {
@@ -38,7 +38,8 @@ SOURCE holds the queries and their labels: a Stack Exchange dump, a BEIR folder,
 of CSV, TSV, JSON Lines, JSON, YAML or xlsx. Weaviate's hybrid search finds each query's
 candidates, and every arm orders the same ones. A file of pairs, or of queries with a
 column of candidates, needs no Weaviate. Without labels, the report shows the queries on
-which the arms disagree most.
+which the arms disagree most. With labels, it ends with the minScore from which a bot may
+reply at the wanted --precision, or says that none is safe.
 
 An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the others.
   match2, cross-encoder     an installed model; answers=none hides the answers from it
@@ -64,7 +65,9 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
 	flags.StringArrayVar(&f.arms, "arm", nil, "an `ARM` to compare; repeat it (default match2, both cross-encoders, cosine and search)")
 	flags.IntVar(&f.candidates, "candidates", collection.DefaultCandidates, "hits of the hybrid search to rerank")
 	flags.IntVar(&f.reading.MaxQueries, "queries", 0, "use a random sample of this many queries, the same each time (default all)")
-	flags.Float64Var(&f.precision, "precision", 0.9, "precision to find a threshold for, above 0 and up to 1")
+	flags.Float64Var(&f.precision, "precision", 0.9, "share of a bot's replies that must be right, above 0 and up to 1")
+	flags.Float64Var(&f.withoutDuplicate, "without-duplicate", 0,
+		"share of a bot's queries that have no duplicate, from 0 to below 1 (default as labelled, or 0.5 if none is)")
 	flags.StringVar(&f.reading.Qrels, "qrels", "", "`FILE` of labels, in TREC's or BEIR's form")
 	flags.StringVar(&f.archive, "archive", "", "`FILE` with the texts of fixed candidates, in any form that import reads")
 	flags.BoolVar(&f.reading.AssumeNoDuplicate, "assume-no-duplicate", false, "take a query without a label for one that has no duplicate")
@@ -93,6 +96,9 @@ func (f *compareFlags) run(command *cobra.Command, source string) error {
 	defer status.stop()
 	f.reading.OnNote, f.reading.Bodies = status.note, f.reading.Bodies || f.reading.Columns.Body != ""
 	experiment := compare.Experiment{Source: sourceTitle(source), Precision: f.precision, OnProgress: status.advanceTo}
+	if command.Flags().Changed("without-duplicate") {
+		experiment.WithoutDuplicate = &f.withoutDuplicate
+	}
 	if experiment.Set, err = labels.Read(ctx, source, f.reading); err != nil {
 		return err
 	}
@@ -138,6 +144,9 @@ func (f *compareFlags) run(command *cobra.Command, source string) error {
 func (f *compareFlags) validate(command *cobra.Command) error {
 	if inRange := f.precision > 0 && f.precision <= 1; !inRange {
 		return fmt.Errorf("--precision is %v; give a number above 0 and up to 1, such as 0.9", f.precision)
+	}
+	if inRange := f.withoutDuplicate >= 0 && f.withoutDuplicate < 1; !inRange {
+		return fmt.Errorf("--without-duplicate is %v; give a share from 0 to below 1, such as 0.7", f.withoutDuplicate)
 	}
 	if command.Flags().Changed("queries") {
 		if err := atLeastOne("--queries", f.reading.MaxQueries); err != nil {

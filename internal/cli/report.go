@@ -24,7 +24,7 @@ object's UUID or its id in the imported archive. Without it, the report has the 
 shares, fallbacks, latency and shadow rankings, but no rates.
 
 ` + exitCodeHelp,
-		Example: `  match2 report exposure.jsonl --outcomes clicks.csv
+		Example: `  match2 report exposure.jsonl --outcomes clicks.csv --html report.html
   match2 report node*/exposure.jsonl.gz --outcomes accepted.jsonl --baseline old --json -`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, logs []string) error {
@@ -40,13 +40,14 @@ shares, fallbacks, latency and shadow rankings, but no rates.
 			if err != nil {
 				return err
 			}
-			return cmp.Or(files.write(command.OutOrStdout(), status, report, nil), leftOutError(report.Problems))
+			return cmp.Or(files.write(command.OutOrStdout(), status, report, report.WriteHTML), leftOutError(report.Problems))
 		},
 	}
+	files.registerHTML(command)
 	files.registerJSON(command)
 	flags := command.Flags()
 	flags.StringVar(&options.Outcomes, "outcomes", "", "`FILE` of clicks or accepted duplicates")
-	flags.StringVar(&options.Baseline, "baseline", "", "arm that the others are compared with (default control, else the first by name)")
+	flags.StringVar(&options.Baseline, "baseline", "", "arm that the others are compared with (default control, else the one in the search's order, else the first by name)")
 	flags.StringVar(&options.Columns.Query, "query-column", "", "column of the queries' ids")
 	flags.StringVar(&options.Columns.Result, "result-column", "", "column of the results' ids")
 	flags.StringVar(&options.Columns.Outcome, "outcome-column", "", "column that says whether the result was chosen, if not every row was")

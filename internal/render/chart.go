@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"match2/internal/eval/stats"
 )
 
 const (
@@ -16,7 +18,7 @@ type Chart struct {
 	Title, XLabel, YLabel string
 	Width, Height         float64
 	Grid                  string // a path
-	Guide                 string // a dashed path: no difference, or perfect calibration
+	Guide                 string // a dashed path: no difference, perfect calibration, or an aim
 	Labels                []Label
 	Marks                 []Mark
 }
@@ -43,14 +45,14 @@ type Series struct {
 	Name   string
 	Index  int
 	Points []Point
-	Dotted bool // Each point gets a dot.
+	Dots   []Point
 }
 
 // Colour is the number in the class name of the index's colour.
 func Colour(index int) int { return index % seriesColours }
 
-// LineChart plots series whose values lie from 0 to 1 on both axes.
-func LineChart(title, xLabel, yLabel string, diagonal bool, all []Series) Chart {
+// LineChart plots series whose values lie from 0 to 1 on both axes. The guide is a dashed line, and may be nil.
+func LineChart(title, xLabel, yLabel string, guide []Point, all []Series) Chart {
 	const left, right, top, bottom = 52, chartWidth - 14, 10, 270
 	place := func(p Point) Point { return Point{tenth(left + p.X*(right-left)), tenth(bottom - p.Y*(bottom-top))} }
 	chart := Chart{Title: title, XLabel: xLabel, YLabel: yLabel, Width: chartWidth, Height: bottom + 44}
@@ -60,20 +62,16 @@ func LineChart(title, xLabel, yLabel string, diagonal bool, all []Series) Chart 
 		chart.Grid += path(Point{at.X, top}, Point{at.X, bottom}) + path(Point{left, at.Y}, Point{right, at.Y})
 		chart.Labels = append(chart.Labels, Label{at.X, bottom + 17, "middle", text}, Label{left - 7, at.Y + 4, "end", text})
 	}
-	if diagonal {
-		chart.Guide = path(place(Point{0, 0}), place(Point{1, 1}))
+	placeAll := func(points []Point) (placed []Point) {
+		for _, point := range points {
+			placed = append(placed, place(point))
+		}
+		return placed
 	}
+	chart.Guide = path(placeAll(guide)...)
 	for i := range all {
 		series := all[len(all)-1-i] // The first is drawn last, on top.
-		var points []Point
-		for _, point := range series.Points {
-			points = append(points, place(point))
-		}
-		mark := Mark{Name: series.Name, Colour: Colour(series.Index), Line: path(points...)}
-		if series.Dotted {
-			mark.Dots = points
-		}
-		chart.Marks = append(chart.Marks, mark)
+		chart.Marks = append(chart.Marks, Mark{series.Name, Colour(series.Index), path(placeAll(series.Points)...), placeAll(series.Dots)})
 	}
 	return chart
 }
@@ -83,6 +81,11 @@ type Interval struct {
 	Name             string
 	Index            int
 	Value, Low, High float64
+}
+
+// InPoints is the row for a share, or a difference of shares.
+func InPoints(name string, index int, e stats.Estimate) Interval {
+	return Interval{name, index, 100 * e.Value, 100 * e.Low, 100 * e.High}
 }
 
 // IntervalChart plots values with their intervals, on an axis that includes 0.

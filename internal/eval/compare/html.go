@@ -2,7 +2,6 @@ package compare
 
 import (
 	_ "embed"
-	"html/template"
 	"io"
 	"slices"
 
@@ -21,12 +20,14 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		Ranking: r.rankingTable(), Differences: r.differenceTable(), Decisions: r.decisionTables(), Latency: r.latencyTable(),
 	}
 	view.OverlapTables, view.AnswerTables = r.breakdownTables()
-	view.Plots = r.plots()
+	view.Plots, view.Replies, view.Verdicts = r.plots(), r.repliesView(), r.verdicts()
+	var names []string
+	for _, arm := range r.Arms {
+		names = append(names, arm.Name)
+	}
 	var intervals []render.Interval
 	for _, c := range r.Comparisons {
-		view.Verdicts = append(view.Verdicts, verdictView{string(c.Verdict), c.Verdict.Sentence(c.Arm, c.Against), r.evidence(c)})
-		d := c.Differences[r.Metric]
-		intervals = append(intervals, render.Interval{Name: c.Against, Index: r.index(c.Against), Value: 100 * d.Value, Low: 100 * d.Low, High: 100 * d.High})
+		intervals = append(intervals, render.InPoints(c.Against, r.index(c.Against), c.Differences[r.Metric].Estimate))
 	}
 	if len(r.Comparisons) > 0 {
 		first := r.Comparisons[0]
@@ -36,17 +37,9 @@ func (r *Report) WriteHTML(w io.Writer) error {
 			r.section("Largest losses of "+first.Arm+" to "+first.Against, r.Losses, first.Arm, first.Against),
 		}
 	} else if r.Metric == "" && len(r.Arms) > 1 {
-		var names []string
-		for _, arm := range r.Arms {
-			names = append(names, arm.Name)
-		}
 		view.Sections = []sectionView{r.section("Where the arms disagree most", r.Disagreements, names...)}
 	}
-	return render.NewPage(template.FuncMap{
-		"isArm":   func(name string) bool { return r.index(name) >= 0 },
-		"colour":  func(name string) int { return render.Colour(r.index(name)) },
-		"shorten": func(text string) string { return render.Shorten(text, 240) },
-	}, explain.Template, reportTemplate).Execute(w, view)
+	return render.NewReportPage(names, explain.Template, reportTemplate).Execute(w, view)
 }
 
 func (r *Report) index(arm string) int {
@@ -56,15 +49,14 @@ func (r *Report) index(arm string) int {
 type pageView struct {
 	*Report
 	Summary, Method                        string
-	Verdicts                               []verdictView
+	Verdicts                               []render.Verdict
+	Replies                                repliesView
 	Leads                                  render.Chart
 	Plots                                  []render.Chart
 	Ranking, Differences, Latency          render.Table
 	Decisions, OverlapTables, AnswerTables []render.Table
 	Sections                               []sectionView
 }
-
-type verdictView struct{ Class, Sentence, Evidence string }
 
 type sectionView struct {
 	Title    string
@@ -129,19 +121,20 @@ func (r *Report) plots() (plots []render.Chart) {
 			curves = append(curves, render.Series{Name: arm.Name, Index: i, Points: precisionCurve(slices.Concat(arm.pairs...))})
 		}
 		if arm.Calibration != nil {
-			series := render.Series{Name: arm.Name, Index: i, Dotted: true}
+			series := render.Series{Name: arm.Name, Index: i}
 			for _, bin := range arm.Calibration.Bins {
 				series.Points = append(series.Points, render.Point{X: bin.Score, Y: bin.Duplicates})
 			}
+			series.Dots = series.Points
 			calibrations = append(calibrations, series)
 		}
 	}
 	if len(curves) > 0 {
-		plots = append(plots, render.LineChart("Precision and recall as the threshold falls", "recall", "precision", false, curves))
+		plots = append(plots, render.LineChart("Precision and recall as the threshold falls", "recall", "precision", nil, curves))
 	}
 	if len(calibrations) > 0 {
 		plots = append(plots, render.LineChart("Calibration: on the dashed line, a score is a true probability",
-			"mean score of a bin of pairs", "share that are duplicates", true, calibrations))
+			"mean score of a bin of pairs", "share that are duplicates", []render.Point{{X: 0, Y: 0}, {X: 1, Y: 1}}, calibrations))
 	}
 	return plots
 }

@@ -26,6 +26,8 @@ type Report struct {
 	Comparisons []Comparison       `json:"comparisons,omitempty"`
 	ByOverlap   []Group            `json:"by_overlap,omitempty"`
 	ByAnswer    []Group            `json:"by_answer,omitempty"`
+	// Traffic is what the arms' Replies are measured on. It is nil without labels.
+	Traffic *Traffic `json:"traffic,omitempty"`
 	// SearchLatency is that of fetching the candidates, which every arm needs first.
 	SearchLatency stats.Latency `json:"search_latency,omitzero"`
 
@@ -36,7 +38,8 @@ type Report struct {
 	Problems render.Tally  `json:"problems"`
 	Queries  []QueryReport `json:"queries"`
 
-	scored []scoredQuery
+	scored  []scoredQuery
+	ofPairs bool
 }
 
 // Counts are of what every arm scored.
@@ -58,6 +61,7 @@ type ArmReport struct {
 	AtBestF1    *Decisions                `json:"at_best_f1,omitempty"`
 	AtPrecision *Decisions                `json:"at_precision,omitempty"`
 	Calibration *stats.Calibration        `json:"calibration,omitempty"`
+	Replies     *Replies                  `json:"replies,omitempty"`
 	Latency     map[string]stats.Latency  `json:"latency"`
 
 	onlyOrders bool                    // It is the search, which has no scores of its own.
@@ -78,7 +82,7 @@ type QueryReport struct {
 func (r *run) report(ctx context.Context) *Report {
 	report := &Report{
 		Format: Format, Source: r.Source, WantedPrecision: r.Precision, SearchLatency: stats.LatencyOf(r.searchTimes),
-		Problems: append(render.Tally{}, r.problems...), scored: r.queries,
+		Problems: append(render.Tally{}, r.problems...), scored: r.queries, ofPairs: r.Set.Pairs,
 	}
 	lists := 0
 	for _, query := range r.queries {
@@ -95,6 +99,9 @@ func (r *run) report(ctx context.Context) *Report {
 	case r.Set.Labelled:
 		report.Metric = f1
 	}
+	if r.Set.Labelled {
+		report.Traffic = trafficOf(r.queries, r.WithoutDuplicate)
+	}
 
 	for _, arm := range r.arms {
 		result := ArmReport{Name: arm.Name, Description: arm.Description, Latency: arm.latency(), samples: map[string]stats.Sample{}}
@@ -104,6 +111,7 @@ func (r *run) report(ctx context.Context) *Report {
 		}
 		if r.Set.Labelled && arm.Score != nil {
 			result.measureDecisions(r.queries, arm.Threshold, r.Precision)
+			result.Replies = report.Traffic.replies(r.queries, arm.Name, r.Precision)
 		}
 		report.Arms = append(report.Arms, result)
 	}

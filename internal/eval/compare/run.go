@@ -31,6 +31,8 @@ type Experiment struct {
 	// Search finds a query's candidates. It is nil if they are fixed.
 	Search    func(ctx context.Context, query labels.Query) ([]labels.Candidate, error)
 	Precision float64 // that a threshold is wanted for
+	// WithoutDuplicate is the share of a bot's queries that have no duplicate. If it is nil, the labels tell.
+	WithoutDuplicate *float64
 	// OnProgress, if set, is told how many queries are done.
 	OnProgress func(done int)
 }

@@ -28,6 +28,13 @@ func (r *Report) summary() string {
 		c.WithDuplicate, c.DuplicatesFound, c.Duplicates)
 }
 
+func (r *Report) verdicts() (verdicts []render.Verdict) {
+	for _, c := range r.Comparisons {
+		verdicts = append(verdicts, render.Verdict{Class: string(c.Verdict), Sentence: c.Verdict.Sentence(c.Arm, c.Against), Evidence: r.evidence(c)})
+	}
+	return verdicts
+}
+
 func (r *Report) evidence(c Comparison) string {
 	return fmt.Sprintf("%s %s, %s; ahead on %s, behind on %d", r.metricTitle(), render.Change(c.Differences[r.Metric].Estimate),
 		render.P(c.CorrectedP), render.Count(c.Wins, "query", "queries"), c.Losses)
@@ -103,7 +110,7 @@ func (r *Report) decisionTables() []render.Table {
 	own := render.Table{Title: "Duplicate or not, at each arm's own threshold", Head: append(slices.Clone(head), "ECE", "Brier"),
 		Note: "Only arms whose scores are probabilities. For ECE (expected calibration error) and Brier, lower is better."}
 	tuned := render.Table{Title: "Duplicate or not, at the threshold with the best F1", Head: head, Note: heldOut}
-	precise := render.Table{Title: fmt.Sprintf("The threshold for %.4g%% precision", 100*r.WantedPrecision), Head: head,
+	precise := render.Table{Title: "The threshold for " + r.wantedPercent() + " precision over all pairs", Head: head,
 		Note: fmt.Sprintf("Held out likewise, so the precision may fall short; none means that no threshold reaches it with %d or more pairs. "+
 			"A pair without a label counts as no duplicate. ", stats.MinAccepted)}
 	if r.Counts.WithDuplicate == r.Counts.Queries {

@@ -25,11 +25,12 @@ func (r *Report) WriteText(w io.Writer) error {
 	r.Problems.WriteText(text)
 	if len(r.Comparisons) > 0 {
 		fmt.Fprintln(text, "\nVerdict")
-		for _, comparison := range r.Comparisons {
-			fmt.Fprintf(text, "  %s\n      %s\n", comparison.Verdict.Sentence(comparison.Arm, comparison.Against), r.evidence(comparison))
+		for _, verdict := range r.verdicts() {
+			verdict.WriteText(text)
 		}
 		render.Paragraph(text, "  ", r.method())
 	}
+	r.repliesView().writeText(text)
 	_, err := io.WriteString(w, text.String())
 	return err
 }

@@ -49,10 +49,12 @@ type Group struct {
 type Arm struct {
 	Name        string                    `json:"name"`
 	Models      []string                  `json:"models"`
+	SearchOrder bool                      `json:"search_order,omitempty"` // It has no model.
 	WantedShare float64                   `json:"wanted_share,omitempty"`
 	Keys        int                       `json:"keys,omitempty"` // distinct ones, of those that assigned the queries
 	Queries     int                       `json:"queries"`
 	Fallbacks   int                       `json:"fallbacks"`
+	Empty       int                       `json:"empty"` // queries that returned nothing, as no result reached minScore
 	Rates       map[string]stats.Estimate `json:"rates,omitempty"`
 	Latency     stats.Latency             `json:"latency"`
 
@@ -119,10 +121,12 @@ func measureArm(rankings []*ranking, withOutcomes bool) Arm {
 	var units [][]*ranking
 	places := map[string]int{}
 	for _, r := range rankings {
-		if !slices.Contains(arm.Models, r.model) {
+		if r.model != "" && !slices.Contains(arm.Models, r.model) {
 			arm.Models = append(arm.Models, r.model)
 		}
 		arm.Fallbacks += int(indicator(r.fallback))
+		arm.Empty += int(indicator(len(r.top) == 0))
+		arm.SearchOrder = arm.SearchOrder || r.searchOrder
 		times = append(times, r.milliseconds)
 		place, known := places[r.unit]
 		if !known {

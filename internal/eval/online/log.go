@@ -32,6 +32,7 @@ type ranking struct {
 	top          []uint64 // hashes of the first ids
 	chosenRank   int      // of the first result that the user chose; 0 for none
 	fallback     bool
+	searchOrder  bool // by its arm's design
 	unit         string
 }
 
@@ -123,12 +124,12 @@ func check(record exposure.Record) error {
 }
 
 func (j *joining) rankingOf(record exposure.Record, chosen []*outcome) *ranking {
-	r := &ranking{model: record.Model, milliseconds: record.Milliseconds, unit: record.Unit}
+	r := &ranking{model: record.Model, milliseconds: record.Milliseconds, unit: record.Unit, searchOrder: record.SearchOrder}
 	for i, result := range record.Results {
 		if i < comparedResults {
 			r.top = append(r.top, maphash.String(j.seed, result.ID))
 		}
-		r.fallback = r.fallback || result.Score == exposure.FallbackScore
+		r.fallback = r.fallback || result.Score == exposure.FallbackScore && !record.SearchOrder
 		for _, o := range chosen {
 			if slices.Contains(o.uuids, result.ID) {
 				o.shown = o.shown || !record.Shadow

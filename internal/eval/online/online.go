@@ -20,7 +20,7 @@ type Options struct {
 	Columns  Columns
 	IDPrefix string
 	Encoding string
-	Baseline string // The arm that the others are compared with. If empty: "control", else the first by name.
+	Baseline string // The arm that the others are compared with. If empty: "control", else one in the search's order, else the first by name.
 	OnNote   func(note string)
 }
 

@@ -67,7 +67,7 @@ func (t *traffic) checkShares() {
 
 func (t *traffic) compareArms(wantedBaseline string) {
 	arms := slices.DeleteFunc(slices.Clone(t.Arms), func(arm Arm) bool { return arm.Queries == 0 })
-	baseline := arms[0]
+	baseline := arms[max(0, slices.IndexFunc(arms, func(arm Arm) bool { return arm.SearchOrder }))]
 	for _, name := range []string{usualBaseline, wantedBaseline} {
 		if i := slices.IndexFunc(arms, func(arm Arm) bool { return arm.Name == name }); i >= 0 {
 			baseline = arms[i]

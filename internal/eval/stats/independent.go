@@ -16,6 +16,13 @@ func Rate(sample Sample) Estimate {
 	if variance := sample.variance(); variance > 0 {
 		size = math.Min(value*(1-value)/variance, sample.total().Whole)
 	}
+	return wilson(value, size)
+}
+
+// Proportion gives a count out of one or more independent trials Wilson's interval.
+func Proportion(count, trials int) Estimate { return wilson(share(count, trials), float64(trials)) }
+
+func wilson(value, size float64) Estimate {
 	z := distuv.UnitNormal.Quantile(1 - Alpha/2)
 	centre := value + z*z/(2*size)
 	reach := z * math.Sqrt(value*(1-value)/size+z*z/(4*size*size))

@@ -1,0 +1,95 @@
+package compare
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/internal/dataset/labels"
+	"match2/reranker"
+)
+
+// asWritten reads each candidate's score from its question.
+var asWritten = armOf("bot", func(_ string, candidate reranker.Candidate) (float64, error) {
+	score, _ := strconv.ParseFloat(strings.TrimSpace(candidate.Question), 64)
+	return score, nil
+})
+
+// asked is a group of like queries. A score of 0 stands for no such candidate.
+type asked struct {
+	count            int
+	duplicate, other float64
+	missed           bool // It has a duplicate that the search did not find.
+}
+
+func setOf(groups ...asked) labels.Set {
+	set := labels.Set{Labelled: true}
+	for _, group := range groups {
+		for range group.count {
+			query := labels.Query{ID: fmt.Sprint(len(set.Queries)), Text: "query", Grades: map[string]int{}}
+			for id, score := range map[string]float64{"duplicate": group.duplicate, "other": group.other} {
+				if score > 0 {
+					query.Candidates = append(query.Candidates, labels.Candidate{ID: id, Candidate: reranker.Candidate{Question: fmt.Sprint(score)}})
+				}
+			}
+			if group.duplicate > 0 || group.missed {
+				query.Grades["duplicate"] = 1
+			}
+			set.Queries = append(set.Queries, query)
+		}
+	}
+	return set
+}
+
+func TestABotIsJudgedByEachQuerysBestCandidate(t *testing.T) {
+	report, text := compared(t, setOf(
+		asked{count: 100, duplicate: 0.81239, other: 0.7},
+		asked{count: 1, duplicate: 0.5, other: 0.9},
+		asked{count: 1, other: 0.85, missed: true},
+		asked{count: 78, other: 0.8121},
+		asked{count: 20},
+	), asWritten, Arm{Name: Search})
+
+	replies := report.Arms[0].Replies
+	assert.Equal(t, []ReplyCounts{{0.9, 1, 0}, {0.85, 2, 0}, {0.81239, 102, 100}, {0.8121, 180, 100}}, replies.Curve)
+	require.NotNil(t, replies.Safe)
+	assert.Equal(t, ReplyCounts{0.8123, 102, 100}, replies.Safe.ReplyCounts, "0.812 would let in those without a duplicate")
+	assert.Equal(t, []int{98, 0}, []int{report.Traffic.WithoutDuplicate, report.Traffic.Hidden})
+	assert.Nil(t, report.Arms[1].Replies, "the search's order has no scores")
+	assert.True(t, strings.HasSuffix(strings.Join(strings.Fields(text), " "), `bot: "minScore": 0.8123 is safe for 90% precision `+
+		"It answers 51.0% [44.1, 57.8] of the queries, and 100 of those 102 replies are right: 98.0% [93.1, 99.5]."), text)
+}
+
+func TestQueriesWithNoDuplicateAreCountedInWhereTheLabelsLackThem(t *testing.T) {
+	// The duplicate is always first, but its runner-up scores as high as other queries' duplicates.
+	set := setOf(asked{count: 200, duplicate: 0.9, other: 0.7}, asked{count: 200, duplicate: 0.6, other: 0.3})
+	for _, c := range []struct {
+		share    *float64
+		hidden   int
+		minScore float64
+	}{{nil, 200, 0.9}, {new(0.25), 100, 0.9}, {new(0.0), 0, 0.6}} {
+		report, err := Experiment{Set: set, Arms: []Arm{asWritten}, Precision: 0.9, WithoutDuplicate: c.share}.Run(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, c.hidden, report.Traffic.Hidden)
+		assert.InDelta(t, c.minScore, report.Arms[0].Replies.Safe.MinScore, 0)
+		assert.InDelta(t, 1, report.Arms[0].Ranking["mrr"].Value, 0, "the ranking keeps every duplicate")
+	}
+}
+
+func TestItSaysWhyNoMinScoreIsSafe(t *testing.T) {
+	for why, set := range map[string]labels.Set{
+		"That may be luck":             setOf(asked{count: 20, duplicate: 0.9}, asked{count: 80, other: 0.2}),
+		"too few queries to tell":      setOf(asked{count: 2, duplicate: 0.9}, asked{count: 2, other: 0.2}),
+		"No threshold reaches":         setOf(asked{count: 100, duplicate: 0.9}, asked{count: 100, other: 0.9}),
+		"on a query with no duplicate": setOf(asked{count: 200, duplicate: 0.9}),
+	} {
+		report, text := compared(t, set, asWritten)
+		assert.Nil(t, report.Arms[0].Replies.Safe, why)
+		assert.Contains(t, text, "bot: no minScore is safe for 90% precision", why)
+		assert.Contains(t, strings.Join(strings.Fields(text), " "), why)
+	}
+}
