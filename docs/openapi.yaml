@@ -313,6 +313,7 @@ components:
           additionalProperties: false
           properties:
             missing_answers: {type: integer, description: Documents that were scored on the question alone.}
+            model_id: {type: string, description: "The id of the model that scored, as in /meta."}
             stats:
               type: object
               additionalProperties: {type: number}

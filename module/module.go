@@ -36,6 +36,7 @@ type module struct {
 	scorer    reranker.Scorer
 	warmer    reranker.Warmer
 	local     loader
+	replicas  []string
 	closer    io.Closer
 	queue     *serving.Queue
 	metrics   metrics
@@ -68,6 +69,9 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 	m.warmer, _ = config.Scorer.(reranker.Warmer)
 	m.local, _ = config.Scorer.(loader)
 	m.closer, _ = config.Scorer.(io.Closer)
+	if remote, isRemote := config.Scorer.(serving.Remote); isRemote {
+		m.replicas = remote.Replicas()
+	}
 	m.scorer = serving.Measured(config.Scorer, registerer)
 	m.queue = serving.NewQueue(config.QueueSize, registerer)
 	m.metrics = newMetrics(registerer)
@@ -88,6 +92,9 @@ func (m *module) Close() error {
 // MetaInfo never fails: clients call /v1/meta to connect, and must not need the scorer for that.
 func (m *module) MetaInfo() (map[string]any, error) {
 	meta := map[string]any{"name": "Match2", "version": config.Release}
+	if len(m.replicas) > 1 {
+		meta["replicas"] = m.replicas
+	}
 	if models, err := m.models(context.Background()); err != nil {
 		meta["error"] = err.Error()
 	} else {

@@ -6,6 +6,7 @@ package onnx
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"runtime"
@@ -96,7 +97,7 @@ func (e *Engine) Score(ctx context.Context, request reranker.Request) (result re
 	request.Candidates = distinct.values
 	err = e.models.use(ctx, request.Model, func(m *loaded) (err error) {
 		result, err = m.score(ctx, request)
-		result.StandIn = m.standIn
+		result.StandIn, result.ModelID = m.standIn, hex.EncodeToString(m.bundle.ID[:8])
 		return err
 	})
 	if err != nil {

@@ -3,11 +3,16 @@ package reranker
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/dgryski/go-rendezvous"
 )
 
 const (
@@ -18,14 +23,13 @@ const (
 	idleConnections     = 64
 )
 
-// pool chooses among replicas.
+// pool divides work among replicas.
 type pool struct {
 	client *http.Client
 	apiKey string
 
 	mutex    sync.Mutex
 	replicas []*replica
-	turn     int
 }
 
 type replica struct {
@@ -46,7 +50,10 @@ func newPool(urls []string, apiKey string) (*pool, error) {
 			// The value is left out: it may hold a password.
 			return nil, fmt.Errorf("entry %d is not the address of a scoring service, such as http://127.0.0.1:8090", i+1)
 		}
-		p.replicas = append(p.replicas, &replica{url: parsed})
+		added := &replica{url: parsed}
+		if !slices.ContainsFunc(p.replicas, func(r *replica) bool { return r.address() == added.address() }) {
+			p.replicas = append(p.replicas, added)
+		}
 	}
 	if len(p.replicas) == 0 {
 		return nil, errors.New("no scoring service is named")
@@ -54,22 +61,49 @@ func newPool(urls []string, apiKey string) (*pool, error) {
 	return p, nil
 }
 
-// take returns the least busy replica that has not failed lately, taking turns among equals.
-func (p *pool) take(except *replica) *replica {
+// choices returns the replicas to divide work among, besides those that have been tried.
+// They are the healthy ones, or else, as a last resort, all.
+func (p *pool) choices(tried []*replica) (replicas []*replica, healthy bool) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	now := time.Now()
-	resting := func(r *replica) bool { return now.Before(r.restUntil) }
-	p.turn++
-	var best *replica
-	for i := range p.replicas {
-		r := p.replicas[(p.turn+i)%len(p.replicas)]
-		if r != except && (best == nil || resting(best) && !resting(r) || resting(best) == resting(r) && r.running < best.running) {
-			best = r
-		}
+	untried := slices.DeleteFunc(slices.Clone(p.replicas), func(r *replica) bool { return slices.Contains(tried, r) })
+	if replicas = slices.DeleteFunc(slices.Clone(untried), (*replica).avoided); len(replicas) > 0 {
+		return replicas, true
 	}
-	best.running++
-	return best
+	return untried, false
+}
+
+// avoided is true during a rest, and after it while one request finds out whether the replica is back.
+// Nearly every query has a share for each replica, so they must not all wait for one that still hangs.
+func (r *replica) avoided() bool {
+	return time.Now().Before(r.restUntil) || r.misses >= missesBeforeBackoff && r.running > 0
+}
+
+// divide gives each place to a replica, by rendezvous hashing of its key. So the order of the replicas does not matter,
+// and when one comes or goes only its own share moves. Changing the hash would leave every store cold.
+func divide(replicas []*replica, keys []string, places []int) map[*replica][]int {
+	named := map[string]*replica{}
+	for _, r := range replicas {
+		named[r.address()] = r
+	}
+	hash := rendezvous.New(slices.Collect(maps.Keys(named)), xxhash.Sum64String)
+	shares := map[*replica][]int{}
+	for _, place := range places {
+		r := named[hash.Lookup(keys[place])]
+		shares[r] = append(shares[r], place)
+	}
+	return shares
+}
+
+// address names a replica to the hash and to callers. It has no user name or password.
+func (r *replica) address() string {
+	return r.url.Scheme + "://" + strings.ToLower(r.url.Host) + strings.TrimRight(r.url.Path, "/")
+}
+
+func (p *pool) take(r *replica) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	r.running++
 }
 
 // conduct is what an attempt says of its replica.
@@ -91,8 +125,10 @@ func (p *pool) release(r *replica, c conduct) {
 		r.misses = 0
 	case missed:
 		r.misses++
+	case failed:
+		r.misses = missesBeforeBackoff
 	}
-	if c == failed || c == missed && r.misses >= missesBeforeBackoff {
+	if c != blameless && r.misses >= missesBeforeBackoff {
 		r.restUntil = time.Now().Add(backoff)
 	}
 }

@@ -22,7 +22,13 @@ type serviceError struct {
 func (e serviceError) Error() string { return e.message }
 func (e serviceError) Unwrap() error { return e.kind }
 
-func (p *pool) send(ctx context.Context, r *replica, method, path string, body []byte, reply any) error {
+func (p *pool) send(ctx context.Context, r *replica, method, path string, message, reply any) (err error) {
+	var body []byte
+	if message != nil {
+		if body, err = json.Marshal(message); err != nil {
+			return err
+		}
+	}
 	request, err := http.NewRequestWithContext(ctx, method, r.url.JoinPath(path).String(), bytes.NewReader(body))
 	if err != nil {
 		return err

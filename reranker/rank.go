@@ -44,6 +44,7 @@ type Ranking struct {
 	Unanswered int // documents scored on the question alone, kept or not
 	Stats      Stats
 	StandIn    string // as in Result
+	ModelID    string // as in Result
 }
 
 // Rank scores the documents and orders them.
@@ -60,7 +61,7 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 		return Ranking{}, fmt.Errorf("the scorer gave %d scores for %d candidates", len(result.Scores), len(request.Candidates))
 	}
 
-	ranking := Ranking{Stats: result.Stats, StandIn: result.StandIn}
+	ranking := Ranking{Stats: result.Stats, StandIn: result.StandIn, ModelID: result.ModelID}
 	scores := result.Scores
 	for i, document := range documents {
 		wordings := document.ScoredWordings()

@@ -2,6 +2,7 @@ package reranker_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -58,10 +59,19 @@ func remote(t *testing.T, key string, replicas ...*replica) reranker.Scorer {
 
 var one = reranker.Request{Query: "q", Candidates: []reranker.Candidate{{Question: "0.25"}}}
 
+// many has a share for each of a few replicas, whatever their ports. A candidate's score is its place in hundredths.
+var many = func() reranker.Request {
+	request := reranker.Request{Query: "q"}
+	for i := range 50 {
+		request.Candidates = append(request.Candidates, reranker.Candidate{Question: fmt.Sprintf("0.%02d", i)})
+	}
+	return request
+}()
+
 func TestALargeRequestComesBackInOrder(t *testing.T) {
 	request := reranker.Request{Query: "q"}
 	for i := range 1000 {
-		request.Candidates = append(request.Candidates, reranker.Candidate{Question: "0", Answer: strconv.FormatFloat(float64(i*7%1000)/1000, 'f', -1, 64)})
+		request.Candidates = append(request.Candidates, reranker.Candidate{Question: strconv.Itoa(i), Answer: strconv.FormatFloat(float64(i*7%1000)/1000, 'f', -1, 64)})
 	}
 	expected, err := numbers{}.Score(t.Context(), request)
 	require.NoError(t, err)
@@ -74,16 +84,18 @@ func TestLoadIsSpreadOverKeptConnections(t *testing.T) {
 	replicas := []*replica{startReplica(t, working(8)), startReplica(t, working(8))}
 	scorer := remote(t, "key", replicas...)
 	for range 20 {
-		_, err := scorer.Score(t.Context(), one)
+		_, err := scorer.Score(t.Context(), many)
 		require.NoError(t, err)
 	}
 	for _, r := range replicas {
-		assert.EqualValues(t, 10, r.requests.Load())
+		assert.EqualValues(t, 20, r.requests.Load())
 		assert.Less(t, r.connections.Load(), int64(4))
 	}
 }
 
 func TestAnotherReplicaStandsIn(t *testing.T) {
+	expected, err := numbers{}.Score(t.Context(), many)
+	require.NoError(t, err)
 	dead := startReplica(t, working(8))
 	dead.Close()
 	hung := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -94,13 +106,11 @@ func TestAnotherReplicaStandsIn(t *testing.T) {
 		"dead": dead, "full": startReplica(t, working(0)), "hung": startReplica(t, hung), "no scorer": startReplica(t, http.NotFoundHandler()),
 	} {
 		scorer := remote(t, "key", bad, startReplica(t, working(8)))
-		for range 2 {
-			ctx, cancel := context.WithTimeout(t.Context(), 6*time.Second)
-			result, err := scorer.Score(ctx, one)
-			cancel()
-			require.NoError(t, err, name)
-			assert.Equal(t, []reranker.Score{{Value: 0.25}}, result.Scores, name)
-		}
+		ctx, cancel := context.WithTimeout(t.Context(), 6*time.Second)
+		result, err := scorer.Score(ctx, many)
+		cancel()
+		require.NoError(t, err, name)
+		assert.Equal(t, expected.Scores, result.Scores, name)
 	}
 }
 

@@ -65,6 +65,8 @@ type Result struct {
 	Stats  Stats
 	// StandIn names the model that scored, if that was not the one asked for. See Model.
 	StandIn string
+	// ModelID is the ID of the Model that scored, if the scorer tells it.
+	ModelID string
 }
 
 // Score is a candidate's similarity to the query.

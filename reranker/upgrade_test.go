@@ -2,6 +2,7 @@ package reranker_test
 
 import (
 	"context"
+	"crypto/rand"
 	"io"
 	"log/slog"
 	"net/http"
@@ -81,15 +82,38 @@ func TestAScorerOfTheFirstReleaseIsUnderstood(t *testing.T) {
 	assert.Equal(t, reranker.Result{Scores: []reranker.Score{{Value: 0.25}}, Stats: reranker.Stats{EncodedTexts: 2}}, result)
 }
 
-func TestOneRankingNeverMixesAModelWithItsStandIn(t *testing.T) {
-	older, _ := startStandIn(t)
-	scorer := remote(t, "key", older, startReplica(t, working(8)))
+// bundle gives every candidate the same score, and tells the id that it is given.
+type bundle struct {
+	numbers
+	id    func() string
+	score float64
+}
 
-	many := reranker.Request{Query: "q", Candidates: slices.Repeat(one.Candidates, reranker.MaxCandidates)}
-	_, err := scorer.Score(t.Context(), many)
-	require.NoError(t, err, "one replica scores it all")
+func (b bundle) Score(_ context.Context, request reranker.Request) (reranker.Result, error) {
+	return reranker.Result{Scores: slices.Repeat([]reranker.Score{{Value: b.score}}, len(request.Candidates)), ModelID: b.id()}, nil
+}
 
-	long := reranker.Candidate{Question: strings.Repeat("a", reranker.MaxTextBytes), Answer: "0.5"}
-	_, err = scorer.Score(t.Context(), reranker.Request{Query: "q", Candidates: slices.Repeat([]reranker.Candidate{long}, 520)})
+func TestOneRankingNeverMixesModels(t *testing.T) {
+	serve := func(score float64, id func() string) *replica {
+		return startReplica(t, serving.NewHandler(bundle{id: id, score: score}, serving.ServiceConfig{QueueSize: 8, Log: slog.New(slog.DiscardHandler)}))
+	}
+	current := serve(0.75, func() string { return "b" })
+	withStandIn, _ := startStandIn(t)
+	for name, other := range map[string]*replica{
+		"a stand-in":        withStandIn,
+		"the first release": serve(0.25, func() string { return "" }),
+		"another bundle":    serve(0.25, func() string { return "a" }),
+		"ever new bundles":  serve(0.25, rand.Text),
+	} {
+		result, err := remote(t, "", other, current).Score(t.Context(), many)
+		require.NoError(t, err, name)
+		require.Len(t, result.Scores, len(many.Candidates))
+		for _, score := range result.Scores {
+			require.Equal(t, result.ModelID == "b", score.Value == 0.75, name)
+		}
+	}
+
+	long := reranker.Candidate{Question: strings.Repeat("a", reranker.MaxTextBytes)}
+	_, err := remote(t, "", serve(0.5, rand.Text)).Score(t.Context(), reranker.Request{Query: "q", Candidates: slices.Repeat([]reranker.Candidate{long}, 520)})
 	assert.ErrorContains(t, err, "the replicas score with different models")
 }

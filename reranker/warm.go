@@ -25,6 +25,7 @@ type WarmRequest struct {
 type WarmReport struct {
 	Replica string `json:"replica,omitempty"` // its address, unless it is this process
 	Error   string `json:"error,omitempty"`   // why that replica failed
+	Share   bool   `json:"share,omitempty"`   // it got only its share of the candidates
 	// Unfinished asks for the same request again. What was done is kept.
 	Unfinished bool `json:"unfinished"`
 

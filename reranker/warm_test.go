@@ -18,11 +18,18 @@ func (numbers) Warm(_ context.Context, request reranker.WarmRequest) ([]reranker
 func TestWarmingReachesEveryReplicaWhateverTheOthersDo(t *testing.T) {
 	good, full, other := startReplica(t, working(8)), startReplica(t, working(0)), startReplica(t, http.NotFoundHandler())
 	warmer, _ := remote(t, "key", good, full, other).(reranker.Warmer)
+	// Equal candidates all belong to one replica, and the others are asked all the same.
 	reports, err := warmer.Warm(t.Context(), reranker.WarmRequest{Candidates: make([]reranker.Candidate, 600)})
 	require.NoError(t, err)
+	assert.Contains(t, []int{0, 600}, reports[0].Texts)
 	assert.Equal(t, []reranker.WarmReport{
-		{Replica: good.URL, Texts: 600, Room: 7, OnDisk: true},
-		{Replica: full.URL, Unfinished: true},
-		{Replica: other.URL, Error: "scoring service " + other.URL + ": it answered 404 Not Found"},
+		{Replica: good.URL, Share: true, Texts: reports[0].Texts, Room: 7, OnDisk: true},
+		{Replica: full.URL, Share: true, Unfinished: true},
+		{Replica: other.URL, Share: true, Error: "scoring service " + other.URL + ": it answered 404 Not Found"},
 	}, reports)
+
+	warmer, _ = remote(t, "key", good).(reranker.Warmer)
+	reports, err = warmer.Warm(t.Context(), reranker.WarmRequest{Candidates: make([]reranker.Candidate, 600)})
+	require.NoError(t, err)
+	assert.Equal(t, []reranker.WarmReport{{Replica: good.URL, Texts: 600, Room: 7, OnDisk: true}}, reports)
 }

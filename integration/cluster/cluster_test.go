@@ -134,7 +134,7 @@ func assertWarmingReachesEveryScorer(t *testing.T, nodes []*rig.Node, services [
 	report := rig.Match2(t, "warm", "--url", nodes[0].Address, "--node", nodes[1].Address+","+nodes[2].Address).OK(t).Stdout
 	assert.Contains(t, report, fmt.Sprintf("node1: %d questions; encoded 0 of %d texts", questions, 2*questions))
 	for _, service := range services {
-		assert.Contains(t, report, fmt.Sprintf("%s: %d questions; encoded %[3]d of %[3]d texts", service.URL(), questions, 2*questions))
+		assert.Contains(t, report, fmt.Sprintf("%s: its share of %d questions", service.URL(), questions))
 	}
 }
 

@@ -43,6 +43,7 @@ func (s subject) score(t *testing.T, request reranker.Request) []reranker.Score 
 	require.NoError(t, err)
 	require.Len(t, result.Scores, len(request.Candidates))
 	assert.Equal(t, s.model.StandIn, result.StandIn)
+	assert.Equal(t, s.model.ID, result.ModelID)
 	return result.Scores
 }
 

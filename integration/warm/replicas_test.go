@@ -1,7 +1,9 @@
 package warm_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,31 +21,51 @@ func TestReplicasBehindANode(t *testing.T) {
 	})...)
 	a := newArchive(t, node, "Remote", settings(JSON{}))
 	assert.Contains(t, a.run(t, "warm").OK(t).Stdout, "no questions")
-	a.fill(t, "", 0, 4, 2)
+	// The ports decide the shares. Of so many questions, each replica has some.
+	const questions, texts = 24, 72
+	a.fill(t, "", 0, questions, 2)
 
 	replicas[1].Kill()
 	partly := a.run(t, "warm")
 	requireFailure(t, partly, 3, replicas[1].URL()+" is not fully warmed")
-	assert.Contains(t, partly.Stdout, replicas[0].URL()+": 4 questions; encoded 12 of 12 texts")
+	share := warmedAt(t, partly.Stdout, replicas[0]).texts
 
 	require.NoError(t, replicas[1].Start(t.Context()))
 	resumed := a.run(t, "warm").OK(t).Stdout
-	assert.Contains(t, resumed, replicas[0].URL()+": 4 questions; encoded 0 of 12 texts")
-	assert.Contains(t, resumed, replicas[1].URL()+": 4 questions; encoded 12 of 12 texts")
+	assert.Contains(t, resumed, ": its share of 24 questions")
+	assert.Equal(t, warmth{0, share}, warmedAt(t, resumed, replicas[0]))
+	assert.Equal(t, warmth{texts - share, texts - share}, warmedAt(t, resumed, replicas[1]))
 
-	// Texts that the command reads itself are the same as those that the node reads.
-	a.fill(t, "", 4, 5, 2)
-	assert.Contains(t, a.run(t, "warm", "--replica", replicas[0].URL()+","+replicas[1].URL()).OK(t).Stdout, "5 questions; encoded 3 of 15 texts")
+	// The command reads the same texts as the node, and divides them alike, in whatever order it is given the replicas.
+	direct := a.run(t, "warm", "--replica", replicas[1].URL()+","+replicas[0].URL()).OK(t).Stdout
+	assert.Equal(t, warmth{0, share}, warmedAt(t, direct, replicas[0]))
+	assert.Equal(t, warmth{0, texts - share}, warmedAt(t, direct, replicas[1]))
 
-	for _, replica := range replicas {
-		replica.Kill()
-	}
+	var divided rig.Hits
+	assert.Equal(t, 1, encodedBy(t, replicas[0].URL()+"/metrics", func() {
+		assert.Equal(t, 1, encodedBy(t, replicas[1].URL()+"/metrics", func() { divided = a.rerank(t, "", "title") }), "only the query")
+	}), "only the query")
+	require.Len(t, divided, questions)
+
+	// The node knows no replica by these names, as if it had a load balancer before them.
+	unknown := strings.ReplaceAll(replicas[0].URL()+","+replicas[1].URL(), "127.0.0.1", "localhost")
+	assert.Equal(t, 2, strings.Count(a.run(t, "warm", "--replica", unknown).OK(t).Stdout, " of 72 texts"), "each gets everything")
+
+	replicas[1].Kill()
+	assert.InDeltaMapValues(t, divided.Scores(), a.rerank(t, "", "title").Scores(), 1e-5)
+	replicas[0].Kill()
 	requireFailure(t, a.run(t, "warm"), 1, "no scorer could be warmed")
-	for _, alone := range replicas {
-		require.NoError(t, alone.Start(t.Context()))
-		assert.Equal(t, 1, encodedBy(t, alone.URL()+"/metrics", func() { require.Len(t, a.rerank(t, "", "title"), 5) }), "only the query")
-		require.Zero(t, alone.Stop())
-	}
+}
+
+type warmth struct{ encoded, texts int }
+
+func warmedAt(t *testing.T, report string, replica *localnode.Service) (w warmth) {
+	t.Helper()
+	_, line, _ := strings.Cut(report, replica.URL()+": ")
+	_, counts, _ := strings.Cut(line, "; encoded ")
+	_, err := fmt.Sscanf(counts, "%d of %d", &w.encoded, &w.texts)
+	require.NoError(t, err, report)
+	return w
 }
 
 func TestStockWeaviate(t *testing.T) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -28,7 +29,8 @@ func newWarmCommand() *cobra.Command {
 The running nodes and services do the work, in the time that queries leave free, and keep it in their stores.
 
 Nodes that score in their own process are each named, with --url and --node. A node that scores at
-MATCH2_URL passes the work on to each replica. For stock Weaviate, name the replicas with --replica.
+MATCH2_URL gives each replica its share. For stock Weaviate, or behind a load balancer, name the replicas
+with --replica; each then gets everything.
 
 Only what is missing is encoded, so run it again after a break, or after an import. Without --tenant it
 visits every active tenant, and names the inactive ones.
@@ -76,10 +78,15 @@ func (f *warmFlags) run(command *cobra.Command) error {
 	scorers, err := warm.Run(command.Context(), client, options)
 	status.stop()
 	out := command.OutOrStdout()
+	keepsTexts := func(s warm.Scorer) bool { return s.Texts > 0 }
 	for _, s := range scorers {
+		questions := countOf(s.Questions, "question")
+		if s.Share {
+			questions = "its share of " + questions
+		}
 		fmt.Fprintf(out, "%s: %s; encoded %d of %s, which take about %s.\n",
-			render.Line(s.Name), countOf(s.Questions, "question"), s.Encoded, countOf(s.Texts, "text"), humanize.IBytes(s.Bytes))
-		if s.Questions > 0 && s.Texts == 0 {
+			render.Line(s.Name), questions, s.Encoded, countOf(s.Texts, "text"), humanize.IBytes(s.Bytes))
+		if s.Questions > 0 && s.Texts == 0 && (!s.Share || !slices.ContainsFunc(scorers, keepsTexts)) {
 			fmt.Fprintln(out, "  Its models keep nothing: they read each text together with the query.")
 		}
 	}

@@ -80,7 +80,7 @@ func (s *service) rerank(ctx context.Context, request rerankRequest) (rerankRepl
 		Model:   cmp.Or(ranking.StandIn, query.Model, reranker.DefaultModel),
 		Results: make([]wire.Result, len(ranking.Results)),
 		Usage:   wire.Usage{PromptTokens: ranking.Stats.Tokens, TotalTokens: ranking.Stats.Tokens},
-		Meta:    wire.Meta[reranker.Stats]{MissingAnswers: ranking.Unanswered, Stats: ranking.Stats},
+		Meta:    wire.Meta[reranker.Stats]{MissingAnswers: ranking.Unanswered, Stats: ranking.Stats, ModelID: ranking.ModelID},
 	}
 	for i, ranked := range ranking.Results {
 		reply.Results[i] = request.resultOf(ranked)

@@ -52,6 +52,8 @@ type Usage struct {
 type Meta[Stats any] struct {
 	MissingAnswers int   `json:"missing_answers"`
 	Stats          Stats `json:"stats"`
+	// ModelID lets a caller that divides a list among replicas see that all scored with the same model.
+	ModelID string `json:"model_id,omitempty"`
 }
 
 // Refusal is the body of every status but 200. Cohere's clients read Message, and Weaviate's transformers modules Error.

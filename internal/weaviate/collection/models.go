@@ -16,6 +16,8 @@ type ModuleInfo struct {
 	Name   string
 	Error  string
 	Models []reranker.Model
+	// Replicas are the addresses among which the node divides its candidates.
+	Replicas []string
 }
 
 // InfoOf reads a module's entry. One of another shape reads as empty.

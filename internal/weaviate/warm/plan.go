@@ -27,7 +27,8 @@ type plan struct {
 	class   *models.Class
 	answers []*models.Class
 
-	byModule  bool // else a stock reranker sends the queries
+	byModule  bool     // else a stock reranker sends the queries
+	dividedBy []string // the replicas among which the module divides its candidates, if it does
 	routes    []route
 	tenants   []*weaviate.Client
 	questions int
@@ -48,7 +49,7 @@ func newPlan(ctx context.Context, client *weaviate.Client, options Options) (*pl
 	// Weaviate's rule: a collection has the reranker it names, or else the only one that is enabled.
 	rerankers := server.Rerankers()
 	if slices.Contains(rerankers, schema.ModuleName) && (schema.Named(p.class) || len(rerankers) == 1) {
-		p.byModule = true
+		p.byModule, p.dividedBy = true, collection.InfoOf(server, schema.ModuleName).Replicas
 		err = p.forModule(ctx)
 	} else {
 		err = p.forStock(server)
@@ -119,7 +120,17 @@ func (p *plan) toReplicas(addresses, models []string, read documents) error {
 	if err != nil {
 		return fmt.Errorf("--replica: %w", err)
 	}
-	p.routes = []route{toReplicas(p.client, read, scorer.(reranker.Warmer), models, p.byModule)}
+	all, _ := scorer.(serving.Remote)
+	groups := []reranker.Warmer{all}
+	// Behind a load balancer, or under other names than the nodes use, there is no telling which replica gets what.
+	if !slices.ContainsFunc(all.Replicas(), func(address string) bool { return slices.Contains(p.dividedBy, address) }) {
+		groups = nil
+		for _, address := range slices.Compact(slices.Sorted(slices.Values(addresses))) {
+			alone, _ := reranker.NewRemote([]string{address}, p.ReplicaKey) // The address was accepted above.
+			groups = append(groups, alone.(reranker.Warmer))
+		}
+	}
+	p.routes = []route{toReplicas(p.client, read, groups, models, p.byModule)}
 	return nil
 }
 

@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"match2/internal/document"
 	"match2/internal/weaviate"
@@ -14,8 +17,9 @@ import (
 // documents yields a tenant's questions page by page, as they are scored. An error ends the sequence.
 type documents func(context.Context, *weaviate.Client) iter.Seq2[[]reranker.Document, error]
 
-// toReplicas reads the texts here, and sends them to each replica. Only the module's queries name their tenant to a replica.
-func toReplicas(client *weaviate.Client, read documents, replicas reranker.Warmer, models []string, byTenant bool) route {
+// toReplicas reads the texts here, and sends them all to each group of replicas, which divides them.
+// Only the module's queries name their tenant to a replica.
+func toReplicas(client *weaviate.Client, read documents, groups []reranker.Warmer, models []string, byTenant bool) route {
 	return func(ctx context.Context, tenant string) iter.Seq2[page, error] {
 		return mapped(read(ctx, client.AsTenant(tenant)), func(documents []reranker.Document) (page, error) {
 			request := reranker.WarmRequest{Models: models, Candidates: reranker.CandidatesOf(documents)}
@@ -23,8 +27,16 @@ func toReplicas(client *weaviate.Client, read documents, replicas reranker.Warme
 				request.Tenant = tenant
 			}
 			return untilFinished(ctx, func() (page, error) {
-				scorers, err := replicas.Warm(ctx, request)
-				return page{questions: len(documents), scorers: scorers}, err
+				reports := make([][]reranker.WarmReport, len(groups))
+				var asking errgroup.Group
+				for i, group := range groups {
+					asking.Go(func() (err error) {
+						reports[i], err = group.Warm(ctx, request)
+						return err
+					})
+				}
+				err := asking.Wait()
+				return page{questions: len(documents), scorers: slices.Concat(reports...)}, err
 			})
 		})
 	}

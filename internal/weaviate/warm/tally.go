@@ -95,6 +95,7 @@ func (t *tally) add(s *scorer, questions int, warmth reranker.WarmReport) {
 		return
 	}
 	s.Questions, s.Texts, s.Encoded, s.Bytes = s.Questions+questions, s.Texts+warmth.Texts, s.Encoded+warmth.Encoded, s.Bytes+warmth.Bytes
+	s.Share = warmth.Share
 	if !warmth.OnDisk && s.isFirst("memory") {
 		t.OnNote(fmt.Sprintf("warning: %s has no store (MATCH2_STORE_SIZE is 0), so it stays warm only until it restarts", s.Name))
 	}
@@ -102,10 +103,14 @@ func (t *tally) add(s *scorer, questions int, warmth reranker.WarmReport) {
 	if s.Questions < min(sampleQuestions, t.total) || needed <= warmth.Room || !s.isFirst("room") {
 		return
 	}
+	what := "the collection"
+	if s.Share {
+		what = "its share of the collection"
+	}
 	// A store keeps three quarters of its size. The rest of the margin is for the estimate.
 	advice := fmt.Sprintf("set its MATCH2_STORE_SIZE to %s or more, on a disk that has room", humanize.IBytes(needed/2*3))
-	t.OnNote(fmt.Sprintf("warning: the collection does not fit in %s: it needs about %s, and there is room for %s, "+
-		"so later questions will push out earlier ones; %s", s.Name, humanize.IBytes(needed), humanize.IBytes(warmth.Room), advice))
+	t.OnNote(fmt.Sprintf("warning: %s does not fit in %s: it needs about %s, and there is room for %s, "+
+		"so later questions will push out earlier ones; %s", what, s.Name, humanize.IBytes(needed), humanize.IBytes(warmth.Room), advice))
 }
 
 // checkNodes names the nodes that were left cold. Weaviate lists its nodes, but not their addresses.

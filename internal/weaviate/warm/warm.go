@@ -40,6 +40,7 @@ type Scorer struct {
 	Name                      string
 	Questions, Texts, Encoded int
 	Bytes                     uint64 // an estimate
+	Share                     bool   // it holds only its share of the questions
 }
 
 // route leads to scorers. It yields what they made of each page of a tenant. An error ends the sequence.

@@ -90,7 +90,7 @@ func TestEachNodeGetsEveryPageAndABusyOneGetsItAgain(t *testing.T) {
 		return report
 	})
 	assert.Equal(t, outcome{done: questions, scorers: []Scorer{
-		{"node1", questions, questions, questions, questions << 20}, {"node2", questions, questions, questions, questions << 20},
+		{"node1", questions, questions, questions, questions << 20, false}, {"node2", questions, questions, questions, questions << 20, false},
 	}}, run(t.Context(), roomy(t, "node1"), busy))
 }
 
