@@ -41,7 +41,7 @@ func (m *module) documents(ctx context.Context, p *plan, questions []document.Ob
 				linked = append(linked, answer)
 			}
 		}
-		documents[i], answerIDs[i] = document.Build(p.settings, question, linked)
+		documents[i], answerIDs[i] = m.html.Build(p.tenant, p.settings, question, linked)
 	}
 	return documents, answerIDs, nil
 }

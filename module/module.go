@@ -5,12 +5,15 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/sirupsen/logrus"
 	"github.com/weaviate/weaviate/entities/modulecapabilities"
 	"github.com/weaviate/weaviate/entities/moduletools"
+	"golang.org/x/sync/semaphore"
 
 	"match2/internal/config"
+	"match2/internal/document"
 	"match2/internal/serving"
 	"match2/internal/serving/exposure"
 	"match2/module/hook"
@@ -39,6 +42,8 @@ type module struct {
 	replicas  []string
 	closer    io.Closer
 	queue     *serving.Queue
+	ahead     *semaphore.Weighted
+	html      *document.HTMLCache
 	metrics   metrics
 	shadows   *shadows
 	exposures *exposure.Log
@@ -74,6 +79,8 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 	}
 	m.scorer = serving.Measured(config.Scorer, registerer)
 	m.queue = serving.NewQueue(config.QueueSize, registerer)
+	m.ahead = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+	m.html = document.NewHTMLCache()
 	m.metrics = newMetrics(registerer)
 	m.shadows = newShadows()
 	return nil

@@ -104,6 +104,7 @@ func (m *module) prepare(ctx context.Context, principal *models.Principal, p *pl
 		return err
 	}
 	p.adjustSearch(params)
+	m.encodeAhead(ctx, p)
 	return nil
 }
 

@@ -18,15 +18,27 @@ type Object struct {
 	Properties map[string]any
 }
 
+// reading is a collection's settings, with the way in which its HTML becomes text.
+type reading struct {
+	schema.Settings
+	fromHTML func(string) string
+}
+
+func trimmedHTMLToText(fragment string) string { return strings.TrimSpace(HTMLToText(fragment)) }
+
 // Question joins an object's question properties.
 func Question(settings schema.Settings, question Object) string {
-	return textOf(settings, question, settings.QuestionProperties...)
+	return textOf(reading{settings, trimmedHTMLToText}, question, settings.QuestionProperties...)
 }
 
 // Build returns what is scored for a question, and the id of the object that each answer came from.
 // linked holds the objects that the question's reference leads to, in the reference's order.
 func Build(settings schema.Settings, question Object, linked []Object) (document reranker.Document, answerIDs []string) {
-	document.Question = Question(settings, question)
+	return build(reading{settings, trimmedHTMLToText}, question, linked)
+}
+
+func build(settings reading, question Object, linked []Object) (document reranker.Document, answerIDs []string) {
+	document.Question = textOf(settings, question, settings.QuestionProperties...)
 	document.Wordings = textsOf(settings, question, settings.Wordings)
 	switch {
 	case settings.Answer.Property == "":
@@ -49,17 +61,19 @@ func Build(settings schema.Settings, question Object, linked []Object) (document
 	return document, answerIDs
 }
 
-func textOf(settings schema.Settings, object Object, properties ...string) string {
+func textOf(settings reading, object Object, properties ...string) string {
 	return strings.Join(textsOf(settings, object, properties...), "\n")
 }
 
-func textsOf(settings schema.Settings, object Object, properties ...string) (parts []string) {
+func textsOf(settings reading, object Object, properties ...string) (parts []string) {
 	for _, name := range properties {
 		for _, part := range stringsOf(object.Properties[name]) {
 			if settings.TextFormat == schema.FormatHTML {
-				part = HTMLToText(part)
+				part = settings.fromHTML(part)
+			} else {
+				part = strings.TrimSpace(part)
 			}
-			if part = strings.TrimSpace(part); part != "" {
+			if part != "" {
 				parts = append(parts, part)
 			}
 		}

@@ -1,0 +1,55 @@
+package document
+
+import (
+	"hash/maphash"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/maypok86/otter/v2"
+
+	"match2/reranker"
+	"match2/schema"
+)
+
+const (
+	htmlCacheBytes = 64 << 20
+	// htmlEntryBytes is about what the cache itself takes for an entry.
+	htmlEntryBytes = 128
+)
+
+// HTMLCache keeps the text of HTML values, which would take longer to convert on every query than to score.
+// A key is the hash of the whole value, so no entry is ever stale.
+type HTMLCache struct {
+	// The seeds are random, so nobody can make two values collide. SHA-256 would cost a good part of converting.
+	seeds [2]maphash.Seed
+	texts *otter.Cache[htmlKey, string]
+}
+
+// htmlKey has the tenant, or a query's time would tell one tenant what another holds.
+type htmlKey struct {
+	tenant string
+	hashes [2]uint64
+}
+
+// NewHTMLCache returns an empty cache.
+func NewHTMLCache() *HTMLCache {
+	return &HTMLCache{[2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, otter.Must(&otter.Options[htmlKey, string]{
+		MaximumWeight: htmlCacheBytes,
+		Weigher:       func(key htmlKey, text string) uint32 { return uint32(htmlEntryBytes + len(key.tenant) + len(text)) },
+	})}
+}
+
+// Build is the package's Build, for scoring: a converted text may lack what lies beyond reranker.MaxTextBytes.
+func (c *HTMLCache) Build(tenant string, settings schema.Settings, question Object, linked []Object) (reranker.Document, []string) {
+	return build(reading{settings, func(fragment string) string {
+		key := htmlKey{tenant, [2]uint64{maphash.String(c.seeds[0], fragment), maphash.String(c.seeds[1], fragment)}}
+		text, found := c.texts.GetIfPresent(key)
+		if !found {
+			text = trimmedHTMLToText(fragment)
+			// The scorer looks at a few more bytes, to cut between characters.
+			text = strings.Clone(text[:min(len(text), reranker.MaxTextBytes+utf8.UTFMax)])
+			c.texts.Set(key, text)
+		}
+		return text
+	}}, question, linked)
+}
