@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
+
+	"github.com/buger/jsonparser"
 
 	"match2/reranker"
 )
@@ -35,24 +36,46 @@ func (l *list[Item]) UnmarshalJSON(data []byte) error {
 	if holdsOverfullCombinedText(data) {
 		return errTooMany
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	_, err := decoder.Token()
-	for *l = (list[Item]{}); err == nil && decoder.More(); {
-		if len(*l) == reranker.MaxCandidates {
-			return errTooMany
+	views, err := itemsOf(data)
+	*l = make(list[Item], len(views))
+	for i := 0; err == nil && i < len(views); i++ {
+		if raw, isRaw := any(&(*l)[i]).(*json.RawMessage); isRaw {
+			*raw = json.RawMessage(views[i])
+		} else {
+			err = json.Unmarshal(views[i], &(*l)[i])
 		}
-		var item Item
-		err = decoder.Decode(&item)
-		*l = append(*l, item)
 	}
 	return err
+}
+
+// view is a JSON value where it lies in the body, which nothing changes. A json.Decoder would copy it three times over.
+type view []byte
+
+func (v *view) UnmarshalJSON(data []byte) error {
+	*v = data
+	return nil
+}
+
+func itemsOf(array []byte) (items []view, err error) {
+	if bytes.Count(array, []byte(",")) < reranker.MaxCandidates {
+		err = json.Unmarshal(array, &items)
+		return items, err
+	}
+	// An array, unlike a slice, drops what it has no room for.
+	var room [reranker.MaxCandidates + 1]view
+	err = json.Unmarshal(array, &room)
+	count := slices.IndexFunc(room[:], func(item view) bool { return item == nil })
+	if count < 0 {
+		return nil, errTooMany
+	}
+	return room[:count], err
 }
 
 // combinedStart is how a combined text begins as a JSON string.
 var combinedStart = []byte(`"{\"match2\":`)
 
 // holdsOverfullCombinedText finds a large combined text with too many answers in valid JSON, without copying it.
-// Decoding it first would take five times its size. readText counts the small ones, and those spelt in another way.
+// Decoding it first would take several times its size. readText counts the small ones, and those spelt in another way.
 func holdsOverfullCombinedText(data []byte) bool {
 	const besidesAnswers = 4 // three keys and the question
 	for len(data) > smallBodyBytes {
@@ -103,50 +126,42 @@ type field struct {
 
 var errNoObject = errors.New(`it must be a string, or an object with a "question" or a "text"`)
 
-// readObject reads one JSON object that has no key twice, and nothing after it.
-func readObject(from io.Reader) (object, error) {
-	decoder := json.NewDecoder(from)
-	if start, _ := decoder.Token(); start != json.Delim('{') {
+// readObject reads valid JSON that is an object with no key twice.
+func readObject(data []byte) (object, error) {
+	if !bytes.HasPrefix(data, []byte("{")) {
 		return nil, errNoObject
 	}
 	fields := object{}
-	for decoder.More() {
-		token, err := decoder.Token()
-		key, isKey := token.(string)
-		if err != nil || !isKey {
-			return nil, errNoObject
-		}
-		if _, repeated := fields[key]; repeated {
-			return nil, fmt.Errorf("it has the key %.40q twice", key)
+	err := jsonparser.ObjectEach(data, func(key, value []byte, kind jsonparser.ValueType, end int) error {
+		if _, repeated := fields[string(key)]; repeated {
+			return fmt.Errorf("it has the key %.40q twice", key)
 		}
 		if len(fields) == maxNames {
-			return nil, fmt.Errorf("it has more than %d keys", maxNames)
+			return fmt.Errorf("it has more than %d keys", maxNames)
 		}
-		var value field
-		if key == wordingsKey {
-			// An array, unlike a slice, drops what it has no room for.
-			var wordings [reranker.MaxWordings + 1]*string
-			err = decoder.Decode(&wordings)
-			value.isWordings = err == nil && wordings[reranker.MaxWordings] == nil
-			for _, wording := range slices.DeleteFunc(wordings[:], func(w *string) bool { return w == nil }) {
-				value.wordings = append(value.wordings, *wording)
-			}
-		} else {
-			err = decoder.Decode(&value.text)
-			value.isText = err == nil
+		if kind == jsonparser.String {
+			value = data[end-len(value)-len(`""`) : end]
 		}
-		if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !wrongType {
-			return nil, errNoObject
-		}
-		fields[key] = value
-	}
-	if end, _ := decoder.Token(); end != json.Delim('}') {
-		return nil, errNoObject
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, errNoObject
+		fields[string(key)] = readField(string(key), value)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return fields, nil
+}
+
+func readField(key string, value []byte) (f field) {
+	if key != wordingsKey {
+		f.isText = json.Unmarshal(value, &f.text) == nil
+		return f
+	}
+	var wordings [reranker.MaxWordings + 1]*string
+	f.isWordings = json.Unmarshal(value, &wordings) == nil && wordings[reranker.MaxWordings] == nil
+	for _, wording := range slices.DeleteFunc(wordings[:], func(w *string) bool { return w == nil }) {
+		f.wordings = append(f.wordings, *wording)
+	}
+	return f
 }
 
 // checkNames keeps short what is repeated in messages, or hashed with every text.

@@ -51,7 +51,7 @@ func (r documentReader) read(value json.RawMessage) (reranker.Document, error) {
 	if isString(value) && json.Unmarshal(value, &text) == nil {
 		return r.readText(text)
 	}
-	fields, err := readObject(bytes.NewReader(value))
+	fields, err := readObject(value)
 	_, hasQuestion := fields[questionKey]
 	_, hasText := fields[textKey]
 	_, hasAnswer := fields[answerKey]

@@ -43,7 +43,7 @@ func endpoint[Request any](s *service, enter func() (func(), error), answer func
 			body, err = work(r.Context(), body)
 		}
 		memory.set(len(body))
-		s.reply(w, r, body, err)
+		s.reply(w, r, body, &memory, err)
 	})
 }
 
@@ -77,13 +77,13 @@ func invalid(format string, values ...any) error {
 	return fmt.Errorf("%w: %w", reranker.ErrInvalid, fmt.Errorf(format, values...))
 }
 
-func (s *service) reply(w http.ResponseWriter, r *http.Request, body []byte, err error) {
+func (s *service) reply(w http.ResponseWriter, r *http.Request, body []byte, memory *claim, err error) {
 	switch {
 	case err == nil:
-		writeBody(w, http.StatusOK, body)
+		writeBody(w, http.StatusOK, body, memory)
 	case errors.Is(err, errTooLarge):
 		refuseUnread(w, http.StatusRequestEntityTooLarge, err.Error())
-	case errors.Is(err, errTooSlow):
+	case errors.Is(err, errTooSlow) || errors.Is(err, errDropped):
 		refuseUnread(w, http.StatusRequestTimeout, err.Error())
 	case errors.Is(err, reranker.ErrInvalid):
 		refuse(w, http.StatusBadRequest, err.Error())
@@ -105,7 +105,7 @@ func (s *service) reply(w http.ResponseWriter, r *http.Request, body []byte, err
 
 func refuse(w http.ResponseWriter, status int, cause string) {
 	body, _ := encode(wire.Refusal{Message: cause, Error: cause}) // strings always encode
-	writeBody(w, status, body)
+	writeBody(w, status, body, nil)
 }
 
 // refuseUnread ends the connection, so that net/http answers without waiting for the rest of the body.

@@ -225,6 +225,41 @@ func TestTheBytesInFlightHaveOneBound(t *testing.T) {
 	})
 }
 
+func TestManySlowClientsGiveWayToAQuery(t *testing.T) {
+	const size = 1 << 20
+	synctest.Test(t, func(t *testing.T) {
+		service := serveOnPipes(t, lengths{})
+		stall := func() net.Conn { return service.open(t, "/v2/rerank", "secret", size, strings.Repeat(" ", size/2)) }
+		clients := []net.Conn{service.send(t, "/vectors", `{"text": "`+strings.Repeat("a", size-100)+`"}`)}
+		for range 127 {
+			clients = append(clients, stall())
+		}
+		time.Sleep(time.Second)
+		query := small + strings.Repeat(" ", 1000)
+		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", query)))
+		synctest.Wait()
+		assert.True(t, isClosed(clients[0]), "the oldest gave way, which did not read its reply")
+
+		stall()
+		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", query)))
+		assert.Equal(t, http.StatusRequestTimeout, statusOn(t, clients[1]))
+		time.Sleep(time.Second)
+		assert.False(t, isClosed(clients[2]), "no more give way than must")
+	})
+}
+
+func TestAHugeTextIsCopiedOnce(t *testing.T) {
+	handler, text := routes(lengths{}, ""), `"`+strings.Repeat("word ", 1<<19)+`"`
+	for _, document := range []string{text, `{"question": "a", "answer": ` + text + `}`} {
+		body := `{"query":"q","documents":[` + document + `]}`
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		assert.Equal(t, http.StatusOK, call(handler, "POST /v2/rerank", body).Code)
+		runtime.ReadMemStats(&after)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(3*len(body)), "the body, and the text")
+	}
+}
+
 func TestABodyOfUnknownLengthIsReadWhole(t *testing.T) {
 	chunked := func(r *http.Request) { r.ContentLength = -1 }
 	for _, padding := range []int{0, 4096 - len(small), 4097 - len(small), 2 << 20} {

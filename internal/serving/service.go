@@ -95,5 +95,5 @@ func (s *service) meta(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		body, err = encode(map[string]any{"name": "match2", "version": config.Release, "models": models})
 	}
-	s.reply(w, r, body, err)
+	s.reply(w, r, body, nil, err)
 }

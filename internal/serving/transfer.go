@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -22,6 +23,7 @@ const (
 
 var (
 	errTooLarge = fmt.Errorf("the body is larger than %d MiB; send fewer or shorter documents", maxBodyBytes>>20)
+	errDropped  = errors.New("the body came slowly, and its room was needed for another request; try again")
 	errTooSlow  = fmt.Errorf("the body came too slowly; after %s it must keep up with %d KiB a second", clientPatience, bytesPerSecond>>10)
 )
 
@@ -29,10 +31,18 @@ var (
 type pace struct {
 	connection *http.ResponseController
 	deadline   time.Time
+	dropped    atomic.Bool
 }
 
 func newPace(w http.ResponseWriter) *pace {
-	return &pace{http.NewResponseController(w), time.Now().Add(clientPatience)}
+	return &pace{connection: http.NewResponseController(w), deadline: time.Now().Add(clientPatience)}
+}
+
+// drop ends the transfer from another goroutine, by the given kind of deadline.
+// The transfer looks at dropped after each time that it moves that deadline on.
+func (p *pace) drop(setDeadline func(time.Time) error) {
+	p.dropped.Store(true)
+	_ = setDeadline(time.Now())
 }
 
 func (p *pace) passed(bytes int) {
@@ -47,6 +57,9 @@ type pacedReader struct {
 func (r pacedReader) Read(buffer []byte) (int, error) {
 	_ = r.connection.SetReadDeadline(r.deadline)
 	_ = r.connection.SetWriteDeadline(r.deadline.Add(clientPatience)) // for "100 Continue", or a refusal
+	if r.dropped.Load() {
+		return 0, errDropped
+	}
 	count, err := r.body.Read(buffer)
 	r.passed(count)
 	return count, err
@@ -58,9 +71,13 @@ func readBody(w http.ResponseWriter, r *http.Request, memory *claim) ([]byte, er
 		return nil, errTooLarge
 	}
 	reader := pacedReader{newPace(w), http.MaxBytesReader(w, r.Body, maxBodyBytes)}
+	arrived := memory.move(func() { reader.drop(reader.connection.SetReadDeadline) })
 	body, err := readClaiming(reader, int(r.ContentLength), memory)
+	arrived()
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
+	case reader.dropped.Load():
+		return nil, errDropped
 	case err == nil:
 		// Scoring may take any time.
 		_ = reader.connection.SetReadDeadline(time.Time{})
@@ -103,12 +120,19 @@ func readClaiming(reader io.Reader, length int, memory *claim) (body []byte, err
 	return nil, err
 }
 
-func writeBody(w http.ResponseWriter, status int, body []byte) {
+// writeBody takes no claim for a body that the budget does not count.
+func writeBody(w http.ResponseWriter, status int, body []byte, memory *claim) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	pace := newPace(w)
+	if memory != nil {
+		defer memory.move(func() { pace.drop(pace.connection.SetWriteDeadline) })()
+	}
 	for part := range slices.Chunk(body, writeBytes) {
 		_ = pace.connection.SetWriteDeadline(pace.deadline)
+		if pace.dropped.Load() {
+			return
+		}
 		if _, err := w.Write(part); err != nil {
 			return // The client has left, or does not read.
 		}

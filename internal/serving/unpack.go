@@ -1,6 +1,7 @@
 package serving
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"strings"
@@ -19,7 +20,9 @@ const maxYAMLMarks = 20_000
 func unpack(text string) (document reranker.Document, wasObject bool) {
 	var fields object
 	if strings.HasPrefix(text, "{") {
-		fields, _ = readObject(strings.NewReader(text)) // Without fields, it stays a question.
+		if data := []byte(text); json.Valid(data) {
+			fields, _ = readObject(data) // Without fields, it stays a question.
+		}
 	} else {
 		fields = readYAMLObject(text)
 	}
