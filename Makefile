@@ -19,7 +19,8 @@ CORE_TESTS := EverySearch|HybridSubSearch|GroupsAreOrdered|Variables|AfterThePro
 
 PREFIX ?= $(HOME)/.local
 DIST ?= dist
-DIST_TOOL = go run ./tools/cmd/dist -o "$(DIST)" -prefix "$(PREFIX)" -destdir "$(DESTDIR)"
+CUDA :=
+DIST_TOOL = go run ./tools/cmd/dist -o "$(DIST)" -prefix "$(PREFIX)" -destdir "$(DESTDIR)" $(if $(filter-out 0,$(CUDA)),-cuda)
 
 .PHONY: build demo fetch fetch-cuda dist install licences uninstall check test test-cluster test-releases fuzz lint quality bench soak trainer train joint clean FORCE
 .PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install
@@ -56,6 +57,7 @@ fetch-cuda: check-fetch bin/match2
 demo: check-demo fetch bin/weaviate
 	bin/match2 demo --report .build/demo-report.html $(if $(DATA),--data "$(DATA)") $(if $(filter-out 0,$(KEEP)),--keep) $(if $(PORT),--port "$(PORT)")
 
+# CUDA=1 adds ONNX Runtime's GPU build.
 dist: check-dist build
 	$(DIST_TOOL) archive
 

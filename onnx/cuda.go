@@ -11,6 +11,10 @@ import (
 	ort "github.com/yalue/onnxruntime_go"
 )
 
+// mathAttention is AttentionBackend::MATH in ONNX Runtime's attention_common.h. Unless a kernel is named, an H100 takes
+// cuDNN's, which builds a plan for each new shape and thread, and nearly every batch of ours has a new shape.
+const mathAttention = "16"
+
 func addCUDA(options *ort.SessionOptions, on device) error {
 	cuda, err := ort.NewCUDAProviderOptions()
 	if err != nil {
@@ -22,6 +26,7 @@ func addCUDA(options *ort.SessionOptions, on device) error {
 		"gpu_mem_limit":         strconv.FormatUint(on.memory, 10),
 		"arena_extend_strategy": "kSameAsRequested", // doubling would reach the limit with half of it unused
 		"use_tf32":              "0",                // it rounds products to 10 bits, and float32 would not be float32
+		"sdpa_kernel":           mathAttention,
 	})
 	if err != nil {
 		return err

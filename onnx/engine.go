@@ -48,7 +48,7 @@ func open(config Config, on device) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	on.memory = cmp.Or(config.GPUBytes, defaultGPUBytes)
+	on.memory, on.profile = cmp.Or(config.GPUBytes, defaultGPUBytes), config.Profile
 	home := bundle.Home(config.Home)
 	if err := startRuntime(home, config.Library, on.cuda); err != nil {
 		return nil, err

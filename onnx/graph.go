@@ -18,7 +18,7 @@ func loadGraph(model string, from files, file, weightsFolder string, on device, 
 	}
 	g, err := newGraph(content, weightsFolder, on, inputs, outputs)
 	if err != nil && on.cuda {
-		return nil, fmt.Errorf("%s takes an NVIDIA GPU, its driver, CUDA 13 and the runtime of `match2 fetch --cuda`: %w", on, err)
+		return nil, fmt.Errorf("%s takes an NVIDIA GPU, driver 580 or later, CUDA 13, cuDNN 9 and the runtime of `match2 fetch --cuda`: %w", on, err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("model %q: ONNX Runtime cannot load %s; export the bundle again: %w", model, file, err)

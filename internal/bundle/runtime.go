@@ -37,11 +37,14 @@ type Runtime struct {
 	Platform string // the wheel's tag
 	Files    map[string]File
 
+	// ShippedIn is its folder beside the programs.
+	ShippedIn string
+
 	library, folder, fetchCommand string
 }
 
 func cpuBuild(platform, library string, pin File) Runtime {
-	return Runtime{"onnxruntime", platform, map[string]File{library: pin}, library, "runtime", "match2 fetch"}
+	return Runtime{"onnxruntime", platform, map[string]File{library: pin}, ".", library, "runtime", "match2 fetch"}
 }
 
 var builds = map[string]Runtime{
@@ -55,7 +58,7 @@ var builds = map[string]Runtime{
 		linuxLibrary:                         {SHA256: "61fa9201253ff6365ffc7a32e3f2a7ff1b26eefa39c57f0896b39c41b87f9b10", Size: 34849256},
 		"libonnxruntime_providers_cuda.so":   {SHA256: "153af023ac7d5d8213a315fbdb0b14f9c3ef56f121b5890387bfad8bbbea9644", Size: 281659872},
 		"libonnxruntime_providers_shared.so": {SHA256: "8ef51f6bf2c621fc129f625b22241fa6f9a5870bc08eaf2fdd279169ec40d09a", Size: 14632},
-	}, linuxLibrary, "runtime-cuda", "match2 fetch --cuda"},
+	}, "cuda", linuxLibrary, "runtime-cuda", "match2 fetch --cuda"},
 }
 
 // RuntimeForThisPlatform returns the build that this program can load. The one for CUDA runs on the CPU too.
@@ -101,9 +104,16 @@ func (b Runtime) Path(home Home, name string) string {
 
 // Shipped returns the library that make dist and make install put beside the programs, if it is there and whole.
 func (b Runtime) Shipped() (path string, found bool) {
-	path, err := config.BesideProgram(b.library)
-	// The CUDA build's library has the same name, but another checksum.
-	return path, err == nil && b.Files[b.library].Verify(path) == nil
+	folder, err := config.BesideProgram(b.ShippedIn)
+	if err != nil {
+		return "", false
+	}
+	for name, pin := range b.Files {
+		if pin.Verify(filepath.Join(folder, name)) != nil {
+			return "", false
+		}
+	}
+	return filepath.Join(folder, b.library), true
 }
 
 // LocateRuntime returns the library to load: the user's own if one is named, else the shipped one, else the fetched one.

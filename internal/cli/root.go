@@ -53,7 +53,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newDemoCommand(), newServeCommand(), newFetchCommand(), newTrainCommand())
+	root.AddCommand(newDemoCommand(), newServeCommand(), newFetchCommand(), newGPUCommand(), newTrainCommand())
 	root.AddCommand(archiveCommands()...)
 	root.AddCommand(experimentCommands()...)
 	root.AddCommand(operatorCommands()...)

@@ -19,8 +19,8 @@ import (
 )
 
 // Archive writes a tar.gz and its checksum into folder, and returns the archive's path. A failure leaves no part of it.
-func (c Contents) Archive(ctx context.Context, folder string) (string, error) {
-	name := fmt.Sprintf("match2-%s-%s-%s", config.Release, runtime.GOOS, runtime.GOARCH)
+func (c Contents) Archive(ctx context.Context, folder, variant string) (string, error) {
+	name := fmt.Sprintf("match2-%s-%s-%s%s", config.Release, runtime.GOOS, runtime.GOARCH, variant)
 	path := filepath.Join(folder, name+".tar.gz")
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return "", err

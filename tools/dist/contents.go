@@ -59,6 +59,15 @@ func runtimeIn(home bundle.Home) (Contents, error) {
 	return contents, nil
 }
 
+// addCUDA adds the GPU build that was fetched into home. The notices of the CPU's cover it.
+func (c Contents) addCUDA(home bundle.Home) error {
+	build, err := bundle.RuntimeForThisPlatform(true)
+	for name := range build.Files {
+		c[build.ShippedIn+"/"+name] = build.Path(home, name)
+	}
+	return err
+}
+
 // modeOf does not follow the source, as the module cache is read-only and a checkout may be private.
 func modeOf(name string) fs.FileMode {
 	if slices.Contains(programs, name) {

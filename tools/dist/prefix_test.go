@@ -80,7 +80,7 @@ func TestAPrefixIsExpandedAndChecked(t *testing.T) {
 func TestAFailedArchiveLeavesNothing(t *testing.T) {
 	folder, contents := t.TempDir(), contentsSaying(t, "text")
 	contents["missing"] = "nowhere"
-	_, err := contents.Archive(t.Context(), folder)
+	_, err := contents.Archive(t.Context(), folder, "")
 	require.ErrorIs(t, err, os.ErrNotExist)
 	assert.Empty(t, namesIn(t, folder))
 }

@@ -17,6 +17,8 @@ type Steps struct {
 	Fetcher fetch.Fetcher
 	// OwnLibrary says that MATCH2_ONNXRUNTIME is set, so that an installation needs no library.
 	OwnLibrary bool
+	// CUDA adds the GPU build to an archive, whose user then needs no pip.
+	CUDA bool
 	// CheckOnly stops short of the programs. make runs a step so first, as building them takes minutes.
 	CheckOnly bool
 	Out       io.Writer
@@ -34,14 +36,23 @@ func (s Steps) Archive(ctx context.Context, folder string) error {
 	if err := s.fetchLibrary(ctx); err != nil {
 		return err
 	}
+	if s.CUDA {
+		if err := s.Fetcher.Runtime(ctx, true); err != nil {
+			return err
+		}
+	}
 	if err := s.Fetcher.RuntimeNotices(ctx); err != nil || s.CheckOnly {
 		return err
 	}
 	contents, err := s.gather(ctx, true)
+	variant := ""
+	if err == nil && s.CUDA {
+		variant, err = "-cuda", contents.addCUDA(s.Fetcher.Home)
+	}
 	if err != nil {
 		return err
 	}
-	path, err := contents.Archive(ctx, folder)
+	path, err := contents.Archive(ctx, folder, variant)
 	if err == nil {
 		fmt.Fprintf(s.Out, "Wrote %s and its .sha256\n", path)
 	}

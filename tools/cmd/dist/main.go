@@ -27,6 +27,7 @@ func run() error {
 	output := flag.String("o", "dist", "folder for the archive, or for the licences")
 	prefix := flag.String("prefix", "", "folder to install under")
 	staging := flag.String("destdir", "", "folder to put before the prefix")
+	cuda := flag.Bool("cuda", false, "add ONNX Runtime's GPU build to the archive")
 	checkOnly := flag.Bool("check", false, "only check and fetch what the step needs besides the programs")
 	flag.Parse()
 	env, err := config.Load()
@@ -37,7 +38,7 @@ func run() error {
 	defer stop()
 	steps := dist.Steps{
 		Fetcher:    fetch.Fetcher{Home: bundle.Home(env.Home), From: env.FetchFrom, Repair: true, Progress: os.Stderr},
-		OwnLibrary: env.Library != "", CheckOnly: *checkOnly, Out: os.Stdout,
+		OwnLibrary: env.Library != "", CUDA: *cuda, CheckOnly: *checkOnly, Out: os.Stdout,
 	}
 	switch flag.Arg(0) {
 	case "archive":

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/bundle"
+	"match2/internal/config"
+	"match2/internal/gpucheck"
+	"match2/reranker"
+)
+
+func newGPUCommand() *cobra.Command {
+	var options gpucheck.Options
+	command := &cobra.Command{
+		Use:   "gpu [MODEL...]",
+		Short: "Check that the models work on this machine's GPU, and time them",
+		Long: `Check the models on an NVIDIA GPU, and print a report. It compares their scores in fp16 and fp32 with
+the CPU's, reads where ONNX Runtime ran each node, and times lists of varied lengths on both.
+Without names it checks every model. Missing weights and ONNX Runtime's GPU build are fetched first.
+
+MATCH2_DEVICE=cuda:N chooses the GPU, and MATCH2_DEVICE=cpu tries the check itself without one.
+The exit code is 1 if the GPU cannot be used, or a row of the report failed.`,
+		Example: `  match2 gpu > gpu-report.txt
+  MATCH2_DEVICE=cuda:1 match2 gpu match2 --candidates 100`,
+		RunE: func(command *cobra.Command, names []string) error {
+			options.Models = names
+			return checkGPU(command, options)
+		},
+	}
+	command.Flags().IntSliceVar(&options.Sizes, "candidates", []int{10, 50}, "`sizes` of the lists")
+	return command
+}
+
+func checkGPU(command *cobra.Command, options gpucheck.Options) error {
+	if len(options.Sizes) == 0 || slices.Min(options.Sizes) < 1 || slices.Max(options.Sizes) > reranker.MaxCandidates {
+		return withExitCode(exitUsage, fmt.Errorf("--candidates must be from 1 to %d", reranker.MaxCandidates))
+	}
+	options.Sizes = slices.Compact(slices.Sorted(slices.Values(options.Sizes)))
+	env, err := config.Load()
+	if err != nil {
+		return err
+	}
+	if options.Engine, err = engineConfig(command); err != nil {
+		return err
+	}
+	// auto would pass on the CPU.
+	if device := &options.Engine.Device; *device == "" || *device == "auto" {
+		*device = "cuda"
+	}
+	fetcher := newFetcher(command, env)
+	if len(options.Models) == 0 {
+		options.Models = fetcher.Home.Names()
+	}
+	// Every engine loads the default model, and the sentence vectors are checked too.
+	err = fetcher.Needed(command.Context(), false, append([]string{reranker.DefaultModel, bundle.VectorsModel}, options.Models...))
+	if err == nil && env.Library == "" {
+		if err = fetcher.Runtime(command.Context(), false); err == nil && options.Engine.Device != "cpu" {
+			err = fetcher.Runtime(command.Context(), true)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	options.OnStep = func(step string) { fmt.Fprintln(command.ErrOrStderr(), step) }
+	return gpucheck.Run(command.Context(), options, command.OutOrStdout())
+}
