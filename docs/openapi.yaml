@@ -23,7 +23,7 @@ paths:
                 value:
                   query: undo my last commit
                   documents:
-                    - {question: "How do I take back a commit?", answer: Run git reset --soft HEAD~1.}
+                    - {question: "How do I take back a commit?", answer: Run git reset --soft HEAD~1., wordings: [Undo a commit]}
                     - How do I rename a branch?
                   tenant: acme
       responses:
@@ -250,6 +250,11 @@ components:
         raw_scores: {type: boolean, description: Give each score's logit.}
         tenant: {$ref: "#/components/schemas/Tenant"}
         background: {type: boolean, description: Score only while no other request needs the processor.}
+        wording_of:
+          type: array
+          maxItems: 5000
+          items: {type: string}
+          description: For match2's own nodes, which send each wording as a document. It gives each one's question, or "" if it is one itself.
         property: {type: string, description: "Marks the body of Weaviate's reranker-transformers, whatever it holds."}
 
     TextRequest:
@@ -270,11 +275,21 @@ components:
       properties:
         question: {type: string}
         answer: {type: [string, "null"]}
+        wording_of: {type: string, description: "The question that this one is a wording of, and that the answer replies to."}
+
+    Question:
+      type: object
+      required: [question]
+      additionalProperties: false
+      properties:
+        question: {type: string}
+        answer: {type: [string, "null"]}
+        wordings: {type: [array, "null"], maxItems: 20, items: {type: string}, description: Other ways in which it was asked.}
 
     Document:
       anyOf:
-        - {type: string, description: "A question, a combined text, or a Candidate written as JSON or YAML."}
-        - $ref: "#/components/schemas/Candidate"
+        - {type: string, description: "A question, a combined text, or a Question written as JSON or YAML."}
+        - $ref: "#/components/schemas/Question"
         - {type: object, description: "An object with a text, or with the keys that rank_fields names."}
 
     Ranking:
@@ -298,6 +313,7 @@ components:
                 type: array
                 items: {enum: [query, question, answer]}
                 description: The texts that were longer than the model reads. It is absent if there were none.
+              wording: {type: string, description: The document's wording that scored highest. It is absent if the question did.}
               document: {type: [object, string], description: 'An object as it was sent, and a string as {"text"}.'}
         usage:
           type: object

@@ -26,6 +26,7 @@ type verdict struct {
 	Score      float64  `json:"score"`
 	AnswerUsed bool     `json:"answerUsed"`
 	AnswerID   *string  `json:"answerId"`
+	Wording    *string  `json:"wording"`
 	Cut        []string `json:"cut"`
 	Model      *string  `json:"model"`
 	Arm        *string  `json:"arm"`
@@ -44,6 +45,7 @@ func rerankField(className string) *graphql.Field {
 				"score":      {Type: graphql.Float, Description: "Similarity to the query, from 0 to 1; -1 when the search's own order was kept"},
 				"answerUsed": {Type: graphql.Boolean, Description: "Whether an answer took part in the score"},
 				"answerId":   {Type: graphql.String, Description: "Id of the object that holds that answer"},
+				"wording":    {Type: graphql.String, Description: "The question's wording that matched best; null if the question itself did"},
 				"cut":        {Type: graphql.NewList(graphql.String), Description: "Which of query, question and answer were longer than the model reads"},
 				"model":      {Type: graphql.String, Description: "The model that scored"},
 				"arm":        {Type: graphql.String, Description: "The experiment's arm that the query fell into"},

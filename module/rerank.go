@@ -164,6 +164,7 @@ func (r *run) verdictOn(place reranker.Ranked) any {
 	if place.Score != exposure.FallbackScore {
 		v.Model = &r.model
 	}
+	v.Wording = orNull(place.Wording)
 	if place.Answer != reranker.NoAnswer {
 		v.AnswerUsed, v.AnswerID = true, &r.answerIDs[place.Index][place.Answer]
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/weaviate/weaviate/entities/search"
 
@@ -50,6 +51,14 @@ func (m *module) warmScorers(ctx context.Context, r *run) ([]reranker.WarmReport
 		return nil, err
 	}
 	request := reranker.WarmRequest{Models: serving.ModelsOf(r.settings), Candidates: reranker.CandidatesOf(documents), Tenant: r.tenant}
+	if len(request.Candidates) > reranker.MaxCandidates {
+		// A wording is encoded alike beside each answer, so once is enough.
+		seen := map[string]bool{}
+		request.Candidates = slices.DeleteFunc(request.Candidates, func(c reranker.Candidate) (repeated bool) {
+			repeated, seen[c.Question] = c.WordingOf != "" && seen[c.Question], true
+			return repeated
+		})
+	}
 	if len(request.Candidates) > reranker.MaxCandidates {
 		return nil, fmt.Errorf("%d candidates are more than the %d that can be warmed at once; lower the limit", len(request.Candidates), reranker.MaxCandidates)
 	}

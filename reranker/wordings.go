@@ -27,14 +27,6 @@ func (d Document) ScoredWordings() (wordings []string) {
 	return wordings
 }
 
-// WithoutWording returns the document less that wording, whatever its case and spacing.
-// A query that is measured against an archive must not stand among its wordings.
-func (d Document) WithoutWording(text string) Document {
-	text = foldWording(text)
-	d.Wordings = slices.DeleteFunc(slices.Clone(d.Wordings), func(wording string) bool { return foldWording(wording) == text })
-	return d
-}
-
 func foldWording(text string) string {
 	return strings.ToLower(strings.Join(strings.Fields(clip(text)), " "))
 }

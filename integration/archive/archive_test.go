@@ -84,7 +84,11 @@ var importSample sync.Once
 func sample(t *testing.T) collection {
 	t.Helper()
 	c := newCollection(t, "Question")
-	importSample.Do(func() { c.run(t, "import", testenv.Path(t, "internal/demo/sample")).OK(t) })
+	importSample.Do(func() {
+		c.run(t, "import", testenv.Path(t, "internal/demo/sample")).OK(t)
+		// Its links are the tests' labels, and as wordings they would give themselves away.
+		c.run(t, "enable", "--set", "wordings=null").OK(t)
+	})
 	return c
 }
 

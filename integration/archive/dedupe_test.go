@@ -168,7 +168,7 @@ func TestDedupeScoresAsSearchDoesAndWritesCellsAsText(t *testing.T) {
 	rows, err := csv.NewReader(strings.NewReader(read(t, output))).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, rows, 2)
-	assert.ElementsMatch(t, []string{"'007", "'=SUM(A1) gives 0", "'1e5", "'@sum gives zero"}, rows[1][2:])
+	assert.ElementsMatch(t, []string{"'007", "'=SUM(A1) gives 0", "'1e5", "'@sum gives zero"}, rows[1][2:6])
 	better := max(c.search(t, "--id", "007")[0].Score, c.search(t, "--id", "1e5")[0].Score)
 	assert.InDelta(t, better, rig.Decode[float64](t, rows[1][1]), 1e-4)
 

@@ -4,7 +4,7 @@ import "github.com/spf13/cobra"
 
 // archiveCommands fill and query collections of questions.
 func archiveCommands() []*cobra.Command {
-	return []*cobra.Command{newImportCommand(), newSearchCommand(), newDedupeCommand()}
+	return []*cobra.Command{newImportCommand(), newSearchCommand(), newDedupeCommand(), newApplyCommand()}
 }
 
 // experimentCommands compare models, offline and online, and explain their scores.

@@ -32,12 +32,14 @@ func (c *connectionFlags) register(command *cobra.Command) {
 	flags.StringVar(&c.tenant, "tenant", "", "tenant, in a multi-tenant collection")
 }
 
+func (c *connectionFlags) address() string { return cmp.Or(c.url, os.Getenv(urlVariable), defaultURL) }
+
 func (c *connectionFlags) client() (*weaviate.Client, error) {
 	if _, err := weaviate.CollectionName(c.collection); err != nil {
 		return nil, withExitCode(exitUsage, err)
 	}
 	client, err := weaviate.New(weaviate.Config{
-		URL:     cmp.Or(c.url, os.Getenv(urlVariable), defaultURL),
+		URL:     c.address(),
 		APIKey:  cmp.Or(c.apiKey, os.Getenv(apiKeyVariable)),
 		Tenant:  c.tenant,
 		OnRetry: c.onRetry,

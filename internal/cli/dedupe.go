@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,6 +21,7 @@ type dedupeFlags struct {
 	output, format string
 	parallel       int
 	blockSize      int
+	onlyNew        bool
 }
 
 func newDedupeCommand() *cobra.Command {
@@ -29,14 +31,16 @@ func newDedupeCommand() *cobra.Command {
 		Short: "List the likely duplicates in a whole collection",
 		Long: `List the likely duplicates in a whole collection.
 
-Each question is searched for among the others. Each pair is written once, with the
-number of its group: the questions that pairs connect. Nothing in Weaviate is changed.
+Each question is searched for among the others. Each pair is written once, in the group
+of its proposed original. Nothing in Weaviate is changed. Write yes or no in the column
+"decision", and give the file to match2 apply; those pairs are not proposed again.
 
 A run that fails or is interrupted writes the pairs found so far. With --output FILE they
 go to FILE.partial, and the same command goes on from there, by reading FILE.progress.
 
 ` + exitCodeHelp,
 		Example: `  match2 dedupe --output duplicates.csv
+  match2 dedupe --new --output today.csv
   match2 dedupe --collection Ticket --bodies --min-score 0.2 > duplicates.jsonl`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -44,6 +48,7 @@ go to FILE.partial, and the same command goes on from there, by reading FILE.pro
 	}
 	f.register(command, "the model's threshold")
 	command.Flags().StringVarP(&f.output, "output", "o", "", "file to write (default standard output)")
+	command.Flags().BoolVar(&f.onlyNew, "new", false, "search only for the questions that are new or reworded since the last run")
 	command.Flags().IntVar(&f.parallel, "parallel", 2, "searches to run at once")
 	command.Flags().IntVar(&f.blockSize, "block-size", dedupe.DefaultBlockSize,
 		"candidates to score before turning to others; at most half of what the server's cache holds")
@@ -70,6 +75,14 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 	if !command.Flags().Changed("min-score") {
 		f.minScore = model.Threshold
 	}
+	searcher.HideDuplicates()
+	if err := f.checkNoMarksAreLost(ctx, searcher); err != nil {
+		return err
+	}
+	checked, err := f.readChecked(status)
+	if err != nil {
+		return err
+	}
 	// The journal is opened before the long work, so that a wrong --output costs nothing.
 	journal, err := f.openJournal(model, status)
 	if err != nil {
@@ -77,7 +90,7 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 	}
 	result, findErr := dedupe.Find(ctx, searcher, dedupe.Options{
 		MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel, BlockSize: f.blockSize,
-		Journal: journal, OnSkip: status.problem, OnStage: status.start, OnProgress: status.advanceTo,
+		Journal: journal, Checked: checked, OnSkip: status.problem, OnStage: status.start, OnProgress: status.advanceTo,
 	})
 	status.stop()
 	err = findErr
@@ -85,6 +98,7 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 		err = errors.Join(findErr, f.report(result, findErr == nil, command.OutOrStdout(), status))
 	}
 	if err == nil {
+		f.writeChecked(result.Checked, status)
 		return cmp.Or(journal.Remove(), status.outcome())
 	}
 	if kept, closeErr := journal.Close(); kept && closeErr == nil {
@@ -116,6 +130,9 @@ func (f *dedupeFlags) openJournal(model reranker.Model, status *statusLine) (*de
 	if f.bodies {
 		settings += ", --bodies"
 	}
+	if f.onlyNew {
+		settings += ", --new"
+	}
 	path := f.output + ".progress"
 	journal, err := dedupe.OpenJournal(path, settings)
 	if err != nil {
@@ -130,7 +147,7 @@ func (f *dedupeFlags) openJournal(model reranker.Model, status *statusLine) (*de
 func (f *dedupeFlags) report(result dedupe.Result, complete bool, stdout io.Writer, status *statusLine) error {
 	write := dedupe.WriteJSONLines
 	if f.format == "csv" || f.format == "" && strings.EqualFold(filepath.Ext(f.output), ".csv") {
-		write = dedupe.WriteCSV
+		write, result.Pairs = dedupe.WriteCSV, slices.DeleteFunc(result.Pairs, func(pair dedupe.Pair) bool { return pair.Secondary })
 	}
 	var err error
 	destination := "standard output"
@@ -140,8 +157,15 @@ func (f *dedupeFlags) report(result dedupe.Result, complete bool, stdout io.Writ
 		err = write(stdout, result.Pairs)
 	}
 	if err == nil {
+		noun, groups := "question", 0
+		if f.onlyNew {
+			noun = "new question"
+		}
+		if len(result.Pairs) > 0 {
+			groups = result.Pairs[len(result.Pairs)-1].Group
+		}
 		status.note(fmt.Sprintf("went through %d of %s, and wrote %s in %s to %s", result.Searched,
-			countOf(result.Questions, "question"), countOf(len(result.Pairs), "pair"), countOf(result.Groups, "group"), destination))
+			countOf(result.Questions, noun), countOf(len(result.Pairs), "pair"), countOf(groups, "group"), destination))
 	}
 	return err
 }

@@ -17,6 +17,7 @@ type explainFlags struct {
 	connection connectionFlags
 	files      reportFiles
 	candidate  reranker.Candidate
+	wordings   []string
 	id, model  string
 }
 
@@ -52,16 +53,18 @@ maps of the two matching patterns and of their similarity. Only --id needs Weavi
 	flags := command.Flags()
 	flags.StringVar(&f.candidate.Question, "question", "", "the archived question")
 	flags.StringVar(&f.candidate.Answer, "answer", "", "its answer")
-	flags.StringVar(&f.id, "id", "", "take both from the stored question with this id or UUID")
+	flags.StringArrayVar(&f.wordings, "wording", nil, "another way in which it was asked; repeat it for several")
+	flags.StringVar(&f.id, "id", "", "take these from the stored question with this id or UUID")
 	flags.StringVar(&f.model, "model", reranker.DefaultModel, "a Match² model's name, or its bundle's folder, such as ./ours")
 	command.MarkFlagsMutuallyExclusive("id", "answer")
+	command.MarkFlagsMutuallyExclusive("id", "wording")
 	return command
 }
 
 func (f *explainFlags) run(command *cobra.Command, query string) error {
 	err := f.files.check()
 	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
-	document := reranker.Document{Question: f.candidate.Question, Answers: []string{f.candidate.Answer}}
+	document := reranker.Document{Question: f.candidate.Question, Answers: []string{f.candidate.Answer}, Wordings: f.wordings}
 	if err == nil && f.id != "" {
 		document, err = f.stored(ctx)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"match2/internal/dataset/archive"
+	"match2/internal/dataset/table"
 	"match2/internal/render"
 	"match2/internal/weaviate/importer"
 )
@@ -20,7 +21,6 @@ type importFlags struct {
 	connection  connectionFlags
 	reading     readingFlags
 	storing     importer.Options
-	pruning     importer.Pruning
 	keep, nodes []string
 
 	dryRun, diff, prune, warm bool
@@ -53,7 +53,9 @@ Importing again writes only what the file holds and has changed, and makes no co
 	flags.BoolVar(&f.diff, "diff", false, "print what would change in Weaviate as JSON Lines, and change nothing (as --dry-run does with --prune)")
 	flags.StringSliceVar(&f.keep, "keep", nil, "other `columns` to store, each as [PROPERTY=]COLUMN[:TYPE]; types: "+strings.Join(archive.KeptTypes, ", "))
 	flags.BoolVar(&f.prune, "prune", false, "delete the imported questions that the file lacks, with their answers")
-	flags.IntVar(&f.pruning.Limit, "prune-limit", 0, "most questions that --prune may delete (default a tenth; of few, up to 10 and up to half)")
+	flags.IntVar(&f.storing.Limit, "prune-limit", 0,
+		"most answers that may be withdrawn, and questions that --prune may delete (default a tenth; of few, up to 10 and up to half)")
+	flags.BoolVar(&f.storing.Wordings, "wordings", false, "make a collection that keeps no wordings keep them, and rerank with them")
 	flags.BoolVar(&f.warm, "warm", false, "then encode what is new or changed ahead of queries, as match2 warm does")
 	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes, for --warm")
 	flags.StringSliceVar(&f.storing.QuestionProperties, "question-property", nil,
@@ -99,11 +101,9 @@ func (f *importFlags) run(command *cobra.Command, source string) error {
 }
 
 func (f *importFlags) validate(command *cobra.Command) error {
-	switch limited := command.Flags().Changed("prune-limit"); {
-	case limited && !f.prune:
-		return errors.New("--prune-limit has no use without --prune")
-	case limited && f.pruning.Limit < 1:
-		return atLeastOne("--prune-limit", f.pruning.Limit)
+	switch {
+	case command.Flags().Changed("prune-limit") && f.storing.Limit < 1:
+		return atLeastOne("--prune-limit", f.storing.Limit)
 	case len(f.nodes) > 0 && !f.warm:
 		return errors.New("--node has no use without --warm")
 	}
@@ -118,6 +118,8 @@ func (f *importFlags) store(command *cobra.Command, source string, reading archi
 	}
 	options, damaged := f.storing, false
 	options.Collection, options.Keep, options.OnRefusal, options.OnNote = f.connection.collection, reading.Keep, status.problem, status.note
+	options.IDPrefix = reading.IDPrefix
+	options.Wordings = options.Wordings || !strings.EqualFold(cmp.Or(reading.Columns.Wordings, table.None), table.None)
 	options.OnProgress = func(totals importer.Totals) { status.advanceTo(totals.Stored + totals.Refused) }
 	reading.OnTotal = func(total int) { status.start("Importing", total) }
 	reading.OnBadRow = func(err error) {
@@ -125,7 +127,7 @@ func (f *importFlags) store(command *cobra.Command, source string, reading archi
 		status.problem(err)
 	}
 	if f.prune {
-		options.Prune = &importer.Pruning{IDPrefix: reading.IDPrefix, Limit: f.pruning.Limit, Damaged: func() bool { return damaged }}
+		options.Prune = &importer.Pruning{Damaged: func() bool { return damaged }}
 	}
 	changes := bufio.NewWriter(command.OutOrStdout()) // It keeps its first error for Flush.
 	if options.DryRun {
@@ -157,6 +159,9 @@ func describeChanges(totals importer.Totals, options importer.Options) string {
 		description += fmt.Sprintf(", %d to delete", totals.Deleted)
 	} else if options.Prune != nil {
 		description += fmt.Sprintf(", %d deleted", totals.Deleted)
+	}
+	if totals.Reworded > 0 {
+		description += fmt.Sprintf(", %d changed with their duplicates", totals.Reworded)
 	}
 	if options.DryRun {
 		description += "; nothing was written"

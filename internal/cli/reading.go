@@ -25,6 +25,7 @@ func (r *readingFlags) register(command *cobra.Command) {
 	flags.StringVar(&r.given.Columns.Body, "body-column", "", "column of the questions' details")
 	flags.StringVar(&r.given.Columns.Answer, "answer-column", "", "column of answers")
 	flags.StringVar(&r.given.Columns.Duplicates, "duplicates-column", "", "column of the ids of known duplicates")
+	flags.StringVar(&r.given.Columns.Wordings, "wordings-column", "", "column of other ways to ask the question, or several with commas between")
 	flags.StringVar(&r.given.Columns.Thread, "thread-column", "", "column of the thread's id, where each row is one post")
 	flags.StringVar(&r.given.Columns.Author, "author-column", "", "column of who wrote a post")
 	flags.StringVar(&r.given.Encoding, "encoding", "", "encoding of the text, such as windows-1251")

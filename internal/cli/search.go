@@ -24,6 +24,7 @@ type searchFlags struct {
 	id               string
 	limit            int
 	noRerank, asJSON bool
+	duplicates       bool
 	where, show      []string
 }
 
@@ -58,6 +59,7 @@ Finding none is a success. With - for QUESTION, it is read from standard input.
 	flags.IntVar(&f.limit, "limit", 5, "most results to print")
 	flags.StringArrayVar(&f.where, "where", nil, "a `CONDITION` on a property, such as status=open|new or votes>=3; repeat it for several")
 	flags.StringSliceVar(&f.show, "show", nil, "`properties` to print with each result, beside its url")
+	flags.BoolVar(&f.duplicates, "duplicates", false, "also find the questions that match2 apply has marked as duplicates")
 	flags.BoolVar(&f.noRerank, "no-rerank", false, "print the hybrid search's own order and scores")
 	flags.BoolVar(&f.asJSON, "json", false, "print a JSON list, with whole answers")
 	command.MarkFlagsMutuallyExclusive("no-rerank", "model")
@@ -83,6 +85,9 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 	shown, err := searcher.Show(f.show)
 	if err = cmp.Or(err, searcher.Filter(f.where)); err != nil {
 		return err
+	}
+	if !f.duplicates {
+		searcher.HideDuplicates()
 	}
 	request := collection.Request{Text: text, Candidates: f.candidates}
 	if !command.Flags().Changed("candidates") {

@@ -117,8 +117,8 @@ func (f *trainFlags) checkSource(command *cobra.Command, args []string) error {
 	if f.qrels != "" && f.labels == "" {
 		return errors.New("--qrels needs the queries' texts too; give them with --labels")
 	}
-	unused, reason := []string{"id-column", "question-column", "body-column", "answer-column", "duplicates-column", "thread-column", "author-column",
-		"delimiter", "sheet", "html"}, "no SOURCE was given"
+	unused, reason := []string{"id-column", "question-column", "body-column", "answer-column", "duplicates-column", "wordings-column",
+		"thread-column", "author-column", "delimiter", "sheet", "html"}, "no SOURCE was given"
 	if len(args) > 0 {
 		unused, reason = []string{"url", "collection", "tenant", "question-property", "answer", "set", "id-property", "body-property", "duplicates-property"}, "a SOURCE was given, so no collection is read"
 	}

@@ -67,7 +67,7 @@ func textOf(settings reading, object Object, properties ...string) string {
 
 func textsOf(settings reading, object Object, properties ...string) (parts []string) {
 	for _, name := range properties {
-		for _, part := range stringsOf(object.Properties[name]) {
+		for _, part := range Strings(object.Properties[name]) {
 			if settings.TextFormat == schema.FormatHTML {
 				part = settings.fromHTML(part)
 			} else {
@@ -81,8 +81,8 @@ func textsOf(settings reading, object Object, properties ...string) (parts []str
 	return parts
 }
 
-// stringsOf takes a text or text[] value in each form that Weaviate gives it. Null has no strings.
-func stringsOf(value any) (texts []string) {
+// Strings takes a text or text[] value in each form that Weaviate gives it. Null has no strings.
+func Strings(value any) (texts []string) {
 	switch value := value.(type) {
 	case string:
 		return []string{value}
@@ -90,7 +90,7 @@ func stringsOf(value any) (texts []string) {
 		return value
 	case []any:
 		for _, item := range value {
-			texts = append(texts, stringsOf(item)...)
+			texts = append(texts, Strings(item)...)
 		}
 	}
 	return texts

@@ -12,6 +12,7 @@ import (
 	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
+	"match2/internal/weaviate/duplicates"
 	"match2/internal/weaviate/importer"
 	"match2/schema"
 )
@@ -78,6 +79,12 @@ func (c *Collection) resolveProperties(class *models.Class) (found []string, err
 			return nil, fmt.Errorf("%s has no property %q of text, numbers or UUIDs", class.Class, *name)
 		}
 	}
+	if weaviate.Property(class, duplicates.BorrowedProperty) != nil {
+		found = append(found, duplicates.BorrowedProperty)
+	}
+	if duplicates.IsReviewed(class) {
+		found = append(found, duplicates.OriginalsProperty, duplicates.RejectedProperty)
+	}
 	return found, nil
 }
 
@@ -89,6 +96,16 @@ func (c Collection) question(settings schema.Settings, stored collection.Questio
 		Body:       document.Question(settings, document.Object{Properties: stored.Object}),
 		Duplicates: idsOf(stored.Object[c.Duplicates]),
 	}
+	for _, id := range idsOf(stored.Object[duplicates.OriginalsProperty]) {
+		question.Label(id, true)
+	}
+	for _, id := range idsOf(stored.Object[duplicates.RejectedProperty]) {
+		question.Label(id, false)
+	}
+	// The wordings that came from duplicates are those duplicates, which are read themselves.
+	settings.Wordings = duplicates.BorrowedProperty
+	borrowed, _ := document.Build(settings, document.Object{Properties: stored.Object}, nil)
+	question.Wordings = duplicates.Without(stored.Document.Wordings, borrowed.Wordings)
 	if answers := stored.Document.Answers; len(answers) > 0 {
 		question.Answer = answers[0]
 	}

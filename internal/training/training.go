@@ -63,8 +63,7 @@ func (w Work) Install(folder string) error {
 // row is a line of the trainer's input. A query is a labelled question that is no candidate for others.
 type row struct {
 	archive.Question
-	Query         bool     `json:"query,omitempty"`
-	NonDuplicates []string `json:"non_duplicates,omitempty"`
+	Query bool `json:"query,omitempty"`
 }
 
 // Prepare writes the questions and the labelled queries, and the built-in model that training starts from.
@@ -101,6 +100,14 @@ func writeRows(out *bufio.Writer, questions iter.Seq2[archive.Question, error], 
 		}
 		// The least id, so that the order of reading does not matter.
 		written[question.ID], idByTitle[question.Title] = true, min(cmp.Or(idByTitle[question.Title], question.ID), question.ID)
+		// Each wording is a labelled query. The trainer scores no wordings, so it never finds itself among them.
+		for _, wording := range question.Wordings {
+			asked := archive.Question{ID: "wording of " + question.ID, Title: wording, Duplicates: []string{question.ID}}
+			if err := render.WriteJSON(out, row{Question: asked, Query: true}); err != nil {
+				return err
+			}
+		}
+		question.Wordings = nil
 		return render.WriteJSON(out, row{Question: question})
 	}
 	for question, err := range questions {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/models"
@@ -77,6 +79,32 @@ func (c *Client) SetLinks(ctx context.Context, collection, id, reference string,
 func (c *Client) Merge(ctx context.Context, change models.Object) error {
 	change.Tenant = c.tenant
 	return c.rest(ctx, http.MethodPatch, objectPath(change.Class, string(change.ID)), change, nil)
+}
+
+// Update is Merge with the vectors that the changes do not concern sent along.
+// With tenants or named vectors, Weaviate would otherwise compute them again.
+func (c *Client) Update(ctx context.Context, class *models.Class, id string, changes map[string]any) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	change := models.Object{Class: class.Class, ID: strfmt.UUID(id), Properties: changes, Vectors: models.Vectors{}}
+	unconcerned := slices.DeleteFunc(slices.Collect(maps.Keys(Vectorizers(class))), func(vector string) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(changes)), func(name string) bool { return IsVectorized(class, vector, name) })
+	})
+	if len(unconcerned) > 0 {
+		stored, err := c.Object(ctx, class.Class, id)
+		if err != nil {
+			return err
+		}
+		for _, name := range unconcerned {
+			if name == "" {
+				change.Vector = stored.Vector
+			} else if vector, has := stored.Vectors[name]; has {
+				change.Vectors[name] = vector
+			}
+		}
+	}
+	return c.Merge(ctx, change)
 }
 
 func objectPath(collection, id string) string {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -30,6 +31,10 @@ type Question struct {
 	Answer string `json:"answer"`
 	// Duplicates are the ids of the questions that this one repeats. They may be outside the archive.
 	Duplicates []string `json:"duplicates,omitempty"`
+	// NonDuplicates are those that a person found it not to repeat.
+	NonDuplicates []string `json:"non_duplicates,omitempty"`
+	// Wordings are other ways in which it was asked.
+	Wordings []string `json:"wordings,omitempty"`
 	// Properties are the values of Options.Keep, nil for an empty cell.
 	Properties map[string]any `json:"properties,omitempty"`
 
@@ -39,8 +44,19 @@ type Question struct {
 	FormerID string `json:"-"`
 }
 
+// Label says whether the question repeats another, whatever was known before.
+func (q *Question) Label(id string, isDuplicate bool) {
+	to, from := &q.Duplicates, &q.NonDuplicates
+	if !isDuplicate {
+		to, from = from, to
+	}
+	if *from = slices.DeleteFunc(*from, func(other string) bool { return other == id }); !slices.Contains(*to, id) {
+		*to = append(*to, id)
+	}
+}
+
 // Parts selects parts of a question.
-type Parts struct{ Body, Answer, Duplicates bool }
+type Parts struct{ Body, Answer, Duplicates, Wordings bool }
 
 // maxTextBytes is where a title, a body or an answer is cut. Scoring reads far less.
 const maxTextBytes = 256 << 10

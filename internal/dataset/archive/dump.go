@@ -166,7 +166,7 @@ func (r *reading) dumpQuestion(index *dumpIndex, entry indexedQuestion) error {
 		Title:  tidy(texts[0]), // Titles are plain text.
 		Body:   tidy(document.HTMLToText(texts[1])),
 		Answer: tidy(document.HTMLToText(answer)),
-		Lacks:  Parts{Duplicates: !index.hasLinks},
+		Lacks:  Parts{Duplicates: !index.hasLinks, Wordings: true},
 	}
 	for _, id := range index.links[entry.id] {
 		question.Duplicates = append(question.Duplicates, strconv.FormatInt(id, 10))

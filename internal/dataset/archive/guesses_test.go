@@ -66,6 +66,7 @@ func TestAMissingColumnIsNotAnEmptyOne(t *testing.T) {
 		"topic_id,title,post_number,user,raw\n1,A,9,u,Late.\n": {Body: true, Answer: true, Duplicates: true},
 	} {
 		questions, _ := readNoted(t, text, Options{})
+		want.Wordings = true
 		assert.Equal(t, want, questions[0].Lacks, text)
 	}
 }

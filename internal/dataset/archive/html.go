@@ -39,7 +39,7 @@ type htmlCleaner struct {
 func newHTMLCleaner(mode HTMLMode, sample []table.Row) htmlCleaner {
 	c := htmlCleaner{mode: mode}
 	for _, row := range sample[:min(len(sample), htmlSampleRows)] {
-		for _, column := range []int{questionColumn, subjectColumn, bodyColumn, openingColumn, answerColumn, repliesColumn, postText} {
+		for _, column := range []int{questionColumn, subjectColumn, bodyColumn, openingColumn, answerColumn, wordingsColumn, repliesColumn, postText} {
 			c.observe(row.Text(column), column)
 		}
 		for _, item := range row.Items {

@@ -11,7 +11,7 @@ import (
 // This file is all that is known of particular help desks, trackers and forums: their names for things.
 
 // Columns are the user's names for a table's columns. An empty one is found by its usual names, and table.None is off.
-type Columns struct{ ID, Question, Body, Answer, Duplicates, Thread, Author string }
+type Columns struct{ ID, Question, Body, Answer, Duplicates, Wordings, Thread, Author string }
 
 // The columns of a post, whether that is a row or an item of a row's list.
 const (
@@ -42,6 +42,7 @@ const (
 	bodyColumn
 	answerColumn
 	duplicatesColumn
+	wordingsColumn
 	formerIDColumn
 	subjectColumn // Stands in for an empty question.
 	openingColumn // Stands in for an empty body. It is no part of a derived id, which must never change.
@@ -179,6 +180,9 @@ func (c Columns) wanted(kept []*Kept) []table.Column {
 			"duplicates duplicate_of duplicate_ids duplicate_id dupe_of"),
 			// Bugzilla's "duplicates" point the other way.
 			Preferred: []table.Preference{prefer("dupe_of", "duplicates")}},
+		wordingsColumn: {Chosen: c.Wordings, Flag: "--wordings-column", Spans: true, Extra: true, Numbered: true, Names: strings.Fields(
+			"wordings also_asked rewordings paraphrases paraphrase alternative_questions alternative_question " +
+				"alternate_questions alternate_question question_variants utterances training_phrases")},
 
 		formerIDColumn: extra(firstIDNames),
 		subjectColumn:  extra("source.subject conversation_message.subject"),

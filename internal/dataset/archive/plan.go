@@ -179,5 +179,6 @@ func (p *plan) uses() []table.Use {
 	add("replies", postsColumn, p.listed)
 	add("replies", p.replyCells, p.replyCells != noColumn)
 	add("duplicates", duplicatesColumn, true)
+	add("wordings", wordingsColumn, true)
 	return uses
 }

@@ -200,7 +200,7 @@ func (t *tableReading) readThreads(index *postIndex) error {
 	t.describe([]table.Use{
 		{As: "each row as a post: its thread", Column: t.threadSource()}, {As: "question", Column: questionColumn},
 		{As: "body", Column: bodyColumn}, {As: "text", Column: textColumn}, {As: "author", Column: postAuthor},
-		{As: "duplicates", Column: duplicatesColumn},
+		{As: "duplicates", Column: duplicatesColumn}, {As: "wordings", Column: wordingsColumn},
 	})
 	if !t.Has(postAuthor) && !t.Has(postRole) && !t.Has(postMarked) {
 		t.note("nothing tells who wrote a post, so the first reply is taken for the answer; name that column with --author-column")

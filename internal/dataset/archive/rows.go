@@ -219,7 +219,7 @@ func (t *tableReading) finish(question Question, row table.Row, id []string) err
 		t.untitled++
 	}
 	question.Lacks.Body = question.Lacks.Body && question.Body == ""
-	question.Lacks.Duplicates = !t.Has(duplicatesColumn)
+	question.Lacks.Duplicates, question.Lacks.Wordings = !t.Has(duplicatesColumn), !t.Has(wordingsColumn)
 	var err error
 	switch {
 	case question.Title == "":
@@ -235,6 +235,7 @@ func (t *tableReading) finish(question Question, row table.Row, id []string) err
 	if err := t.keep(&question, row.Line, func(kept int) []string { return row.List(firstKeptColumn + kept) }); err != nil {
 		return err
 	}
+	question.Wordings = t.wordingsOf(question.ID, row)
 	t.answered = t.answered || question.Answer != ""
 	return t.emit(question)
 }

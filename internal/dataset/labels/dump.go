@@ -14,7 +14,6 @@ var deadLink = render.Reason{Code: "dead_link", Message: "a duplicate link to a 
 // dump makes each question a query, labelled by its duplicate links. Two questions that were closed
 // as copies of a third are each other's duplicates too, so it also returns each question's whole group.
 func (r *reading) dump(ctx context.Context, path string) (map[string][]string, error) {
-	groups := map[string][]string{}
 	neighbours := map[string][]string{}
 	for question, err := range archive.Read(ctx, path, nil, r.archiveOptions()) {
 		if err != nil {
@@ -28,6 +27,12 @@ func (r *reading) dump(ctx context.Context, path string) (map[string][]string, e
 		}
 	}
 	r.dropLinksOutOfDump()
+	return connected(neighbours, r.hasQuery), nil
+}
+
+// connected returns, for each question, those that exist of the ones that links join it to, and itself.
+func connected(neighbours map[string][]string, exists func(id string) bool) map[string][]string {
+	groups := map[string][]string{}
 	for start := range neighbours {
 		if groups[start] != nil {
 			continue
@@ -40,12 +45,12 @@ func (r *reading) dump(ctx context.Context, path string) (map[string][]string, e
 				}
 			}
 		}
-		group = slices.DeleteFunc(group, func(id string) bool { return !r.hasQuery(id) })
+		group = slices.DeleteFunc(group, func(id string) bool { return !exists(id) })
 		for id := range seen {
 			groups[id] = group
 		}
 	}
-	return groups, nil
+	return groups
 }
 
 func (r *reading) hasQuery(key string) bool {

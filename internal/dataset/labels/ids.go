@@ -3,6 +3,7 @@ package labels
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 
 	"match2/internal/dataset/archive"
@@ -37,18 +38,16 @@ func (s *Set) FillQueries(texts map[string]string) error {
 	return nil
 }
 
-// AddTo yields an archive's questions with the duplicates that queries of ids alone give them.
+// AddTo yields an archive's questions with the labels that queries of ids alone give them.
 func (s *Set) AddTo(questions iter.Seq2[archive.Question, error]) iter.Seq2[archive.Question, error] {
-	duplicates := map[string][]string{}
+	grades := map[string]map[string]int{}
 	for _, query := range s.Queries {
-		duplicates[query.ID] = query.Duplicates()
+		grades[query.ID] = query.Grades
 	}
 	return func(yield func(archive.Question, error) bool) {
 		for question, err := range questions {
-			for _, id := range duplicates[question.ID] {
-				if !slices.Contains(question.Duplicates, id) {
-					question.Duplicates = append(question.Duplicates, id)
-				}
+			for _, id := range slices.Sorted(maps.Keys(grades[question.ID])) {
+				question.Label(id, grades[question.ID][id] > 0)
 			}
 			if !yield(question, err) {
 				return

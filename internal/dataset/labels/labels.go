@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"match2/internal/dataset/archive"
 	"match2/internal/render"
 	"match2/reranker"
@@ -36,14 +38,34 @@ type Candidate struct {
 	reranker.Candidate
 	// Answers, if there are any, are all tried in the place of Answer, and the best score counts.
 	Answers []string `json:"-"`
+	// Wordings are the other ways in which it was asked.
+	Wordings []string `json:"-"`
 }
 
 // Document returns what is scored for the candidate.
 func (c Candidate) Document() reranker.Document {
+	document := reranker.Document{Question: c.Question, Answers: c.Answers, Wordings: c.Wordings}
 	if len(c.Answers) == 0 {
-		return reranker.Document{Question: c.Question, Answers: []string{c.Answer}}
+		document.Answers = []string{c.Answer}
 	}
-	return reranker.Document{Question: c.Question, Answers: c.Answers}
+	return document
+}
+
+// WordingsBesides leaves the query itself out of an archived question's wordings, where it would make its own test easy.
+// Of the two texts, only one may have a body after its title.
+func (q Query) WordingsBesides(wordings []string) []string {
+	fold := func(text string) string {
+		return strings.ToLower(strings.Join(strings.Fields(norm.NFC.String(text)), " "))
+	}
+	whole, title := fold(q.Text), fold(firstLine(q.Text))
+	return slices.DeleteFunc(slices.Clone(wordings), func(wording string) bool {
+		return fold(wording) == whole || fold(wording) == title || fold(firstLine(wording)) == whole
+	})
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
 }
 
 // Duplicates returns the ids of the query's duplicates, sorted.
@@ -108,7 +130,10 @@ func Read(ctx context.Context, path string, options Options) (Set, error) {
 	if isDump(path) {
 		groups, err = r.dump(ctx, path)
 	} else {
-		err = inFile(path, r.table(ctx, path))
+		if err = r.table(ctx, path); errors.Is(err, errReviewed) {
+			groups, err = r.reviewed(path)
+		}
+		err = inFile(path, err)
 	}
 	if err == nil && r.options.Qrels != "" {
 		err = inFile(r.options.Qrels, r.qrels(r.options.Qrels))
@@ -128,7 +153,7 @@ func Read(ctx context.Context, path string, options Options) (Set, error) {
 	r.sample()
 	for _, query := range r.Queries {
 		for _, id := range groups[query.ID] {
-			if id != query.ID {
+			if _, labelled := query.Grades[id]; !labelled && id != query.ID {
 				query.Grades[id] = 1
 			}
 		}

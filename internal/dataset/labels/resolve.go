@@ -66,13 +66,16 @@ func (s *Set) FillCandidates(ctx context.Context, path string, options Options) 
 		}
 	}
 	r := reading{options: options}
-	known, texts := map[string]bool{}, map[string]reranker.Candidate{}
+	known, texts := map[string]bool{}, map[string]Candidate{}
 	for question, err := range archive.Read(ctx, path, nil, r.archiveOptions()) {
 		if err != nil {
 			return err
 		}
 		if known[question.ID] = true; wanted[question.ID] {
-			texts[question.ID] = reranker.Candidate{Question: r.withBody(question.Title, question.Body), Answer: question.Answer}
+			texts[question.ID] = Candidate{
+				ID: question.ID, Wordings: question.Wordings,
+				Candidate: reranker.Candidate{Question: r.withBody(question.Title, question.Body), Answer: question.Answer},
+			}
 		}
 	}
 	for _, entry := range r.Problems {
@@ -97,7 +100,9 @@ func (s *Set) FillCandidates(ctx context.Context, path string, options Options) 
 			if !known[candidate.ID] {
 				s.Problems.Add(unknownCandidate, "%s of query %s", candidate.ID, query.ID)
 			} else if !query.IsOwn(candidate.ID) {
-				filled = append(filled, Candidate{ID: candidate.ID, Candidate: texts[candidate.ID]})
+				candidate = texts[candidate.ID]
+				candidate.Wordings = query.WordingsBesides(candidate.Wordings)
+				filled = append(filled, candidate)
 			}
 		}
 		if query.Candidates = filled; len(filled) == 0 {

@@ -34,6 +34,8 @@ const (
 	candidateIDColumn
 	answerColumn
 	labelColumn
+	proposedColumn // With the next, it tells a reviewed list of pairs.
+	decidedColumn
 	bodyColumn
 	candidateBodyColumn
 )
@@ -55,6 +57,8 @@ func (c Columns) wanted(bodies bool) []table.Column {
 		candidateIDColumn: {Names: names("candidate_id archived_id qid2 doc_id corpus_id")},
 		answerColumn:      {Names: names("answer archived_answer best_answer")},
 		labelColumn:       {Chosen: c.Label, Flag: "--label-column", Names: names("label is_duplicate duplicate relevance grade")},
+		proposedColumn:    {Extra: true, Names: names("duplicate_question")},
+		decidedColumn:     {Extra: true, Names: decisionNames},
 		bodyColumn: {Chosen: c.Body, Flag: "--body-column",
 			Names: names("body query_body question_body body1 description details ticket_description content message text")},
 		candidateBodyColumn: {Names: names("archived_body candidate_body body2")},
@@ -86,13 +90,20 @@ func (r *reading) table(ctx context.Context, path string) error {
 
 	options := table.Options{Columns: r.options.Columns.wanted(r.options.Bodies), Encoding: r.options.Encoding}
 	options.OnNote = func(note string) { r.note(path + ": " + note) }
+	isReviewed := false
 	options.OnHeading = func(heading *table.Heading) {
+		if isReviewed = heading.Has(proposedColumn) && heading.Has(decidedColumn) && r.options.Columns == (Columns{}); isReviewed {
+			return
+		}
 		options.OnNote(heading.String())
 		if r.IDsAlone = !heading.Has(questionColumn); r.IDsAlone {
 			options.OnNote("it has no question column, so the queries are the archived questions that have its ids")
 		}
 	}
 	for row, err := range table.Read(source, options) {
+		if isReviewed {
+			return errReviewed
+		}
 		row.Line -= addedLines
 		if rowError, ok := errors.AsType[*table.RowError](err); ok {
 			r.Problems.Add(badRow, "line %d: %v", rowError.Line-addedLines, rowError.Err)

@@ -121,7 +121,7 @@ func (s Spec) serviceArm() (Arm, error) {
 		for i, candidate := range candidates {
 			switch cmp.Or(s.answers, answersJoined) {
 			case answersField:
-				documents[i] = candidate
+				documents[i] = reranker.Candidate{Question: candidate.Question, Answer: candidate.Answer}
 			case answersJoined:
 				documents[i] = strings.TrimSpace(candidate.Question + "\n" + candidate.Answer)
 			default:

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"slices"
 
 	"match2/internal/dataset/labels"
 	"match2/internal/weaviate/collection"
@@ -16,7 +17,13 @@ type Collection struct {
 
 // Search returns the first stage's hits, without the query itself.
 func (c Collection) Search(ctx context.Context, query labels.Query) ([]labels.Candidate, error) {
-	hits, err := c.Searcher.Search(ctx, collection.Request{Text: query.Text, Candidates: c.Candidates + 1})
+	request := collection.Request{Text: query.Text, Candidates: c.Candidates + 1}
+	hits, err := c.Searcher.Search(ctx, request)
+	// A query that is a known wording would find its duplicate by its own words.
+	if slices.ContainsFunc(hits, func(hit collection.Hit) bool { return len(query.WordingsBesides(hit.Wordings)) < len(hit.Wordings) }) {
+		request.SkipWordings = true
+		hits, err = c.Searcher.Search(ctx, request)
+	}
 	var candidates []labels.Candidate
 	seen := map[string]bool{}
 	for _, hit := range hits {
@@ -25,9 +32,12 @@ func (c Collection) Search(ctx context.Context, query labels.Query) ([]labels.Ca
 		if _, labelled := query.Grades[hit.UUID]; labelled || seen[id] {
 			id = hit.UUID
 		}
-		if seen[id] = true; !query.IsOwn(hit.ID) && !query.IsOwn(hit.UUID) {
+		// An application filters a confirmed duplicate out, so it counts only where the labels name it.
+		_, labelled := query.Grades[id]
+		if seen[id] = true; (labelled || !hit.IsDuplicate) && !query.IsOwn(hit.ID) && !query.IsOwn(hit.UUID) {
 			candidates = append(candidates, labels.Candidate{
 				ID: id, Candidate: reranker.Candidate{Question: hit.Text, Answer: hit.Answer}, Answers: hit.Answers,
+				Wordings: query.WordingsBesides(hit.Wordings),
 			})
 		}
 	}

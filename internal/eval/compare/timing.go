@@ -38,7 +38,7 @@ type failure struct {
 	err   error
 }
 
-// score gives each document its best score among its answers, as a rerank does.
+// score gives each document one score over its answers and wordings, as a rerank does.
 func (a *timedArm) score(ctx context.Context, query string, documents []reranker.Document) ([]float64, error) {
 	best := make([]float64, len(documents))
 	if a.Score == nil || len(documents) == 0 {
@@ -52,10 +52,32 @@ func (a *timedArm) score(ctx context.Context, query string, documents []reranker
 		return nil, err
 	}
 	for i, document := range documents {
-		tried := max(1, len(document.Answers))
-		best[i], scores = slices.Max(scores[:tried]), scores[tried:]
+		tried := max(1, len(document.Answers)) * (1 + len(document.ScoredWordings()))
+		best[i] = slices.Max(scores[:tried])
+		// The soft mean over wordings is one of logits, so scores that are no probabilities keep their highest.
+		if len(document.Wordings) > 0 && a.Threshold != nil {
+			ranking, err := reranker.Rank(ctx, knownScores{values: scores[:tried]}, reranker.Query{Text: query}, documents[i:i+1])
+			if err != nil {
+				return nil, err
+			}
+			best[i] = ranking.Results[0].Score
+		}
+		scores = scores[tried:]
 	}
 	return best, nil
+}
+
+// knownScores lets reranker.Rank combine scores that an arm has given.
+type knownScores struct {
+	reranker.Scorer
+	values []float64
+}
+
+func (k knownScores) Score(context.Context, reranker.Request) (result reranker.Result, _ error) {
+	for _, value := range k.values {
+		result.Scores = append(result.Scores, reranker.Score{Value: value, AnswerUsed: true})
+	}
+	return result, nil
 }
 
 // scoreAndTime also times the arm with an empty cache and with a full one. The call that counts is often
@@ -103,6 +125,9 @@ func unseen(candidates []reranker.Candidate, spaces int) []reranker.Candidate {
 	padding, padded := strings.Repeat(" ", spaces), slices.Clone(candidates)
 	for i := range padded {
 		padded[i].Question = padding + padded[i].Question
+		if padded[i].WordingOf != "" {
+			padded[i].WordingOf = padding + padded[i].WordingOf
+		}
 		if padded[i].Answer != "" {
 			padded[i].Answer = padding + padded[i].Answer
 		}

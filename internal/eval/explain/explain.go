@@ -26,6 +26,12 @@ type Explanation struct {
 	Question string `json:"question"`
 	Answer   string `json:"answer"`
 
+	// With wordings, Score is the soft mean over them and the question. All else is of the one that scored BestScore:
+	// Wording, or the question if that is empty.
+	Wordings  int     `json:"wordings,omitempty"`
+	Wording   string  `json:"wording,omitempty"`
+	BestScore float64 `json:"best_score,omitempty"`
+
 	Score              float64 `json:"score"`
 	ScoreWithoutAnswer float64 `json:"score_without_answer"`
 	Threshold          float64 `json:"threshold"` // the model's, from which a score means a duplicate
@@ -91,6 +97,19 @@ func (e Explanation) Decision() string {
 	return fmt.Sprintf("%s the threshold for a duplicate, %g", side, e.Threshold)
 }
 
+// WordingInWords says which wording matched. It is empty for a question without any.
+func (e Explanation) WordingInWords() string {
+	if e.Wordings == 0 {
+		return ""
+	}
+	best := "the question itself"
+	if e.Wording != "" {
+		best = "the wording “" + render.Shorten(e.Wording, 300) + "”"
+	}
+	return fmt.Sprintf("The score is a soft mean over the question and %s. The best match, which the rest explains, is %s, with %s.",
+		render.Count(e.Wordings, "other wording", "other wordings"), best, render.Score(e.BestScore))
+}
+
 // GateInWords says how much the answer counted.
 func (e Explanation) GateInWords() string {
 	switch share := 1 - e.Gate; {
@@ -132,6 +151,9 @@ func (e Explanation) WriteText(w io.Writer) error {
 		fmt.Fprintf(&text, "%-28s %s\n", name, fmt.Sprintf(format, args...))
 	}
 	line("Score", "%s (%s)", render.Score(e.Score), e.Decision())
+	if e.Wordings > 0 {
+		text.WriteString(render.Line(e.WordingInWords()) + "\n")
+	}
 	if e.HasPatterns() {
 		query, question := e.words(e.QueryPattern), e.words(e.QuestionPattern)
 		both := slices.Clone(query)

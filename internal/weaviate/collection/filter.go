@@ -38,7 +38,7 @@ func (s *Searcher) Filter(conditions []string) error {
 	if s.confined {
 		return fmt.Errorf("--where: Weaviate lets only a key with read_data on all tenants of %s filter", s.class.Class)
 	}
-	s.filter = "where: " + joined("And", operands)
+	s.filters = append(s.filters, operands...)
 	return nil
 }
 

@@ -21,9 +21,9 @@ const (
 func (s *Searcher) GraphQL(request Request) string { return s.client.GraphQL(s.query(request)) }
 
 func (s *Searcher) query(request Request) weaviate.Query {
-	selection, limit := s.firstStage(request.Text), cmp.Or(request.Candidates, DefaultCandidates)+len(request.Exclude)
-	if s.filter != "" {
-		selection += ", " + s.filter
+	selection, limit := s.firstStage(request), cmp.Or(request.Candidates, DefaultCandidates)+len(request.Exclude)
+	if len(s.filters) > 0 {
+		selection += ", where: " + joined("And", s.filters)
 	}
 	if len(request.Among) > 0 {
 		// A key that may not filter repeats the search instead. Excluding would change what that finds.
@@ -48,9 +48,9 @@ func (s *Searcher) query(request Request) weaviate.Query {
 	}
 }
 
-func (s *Searcher) firstStage(text string) string {
-	text = reranker.Request{Query: text}.Clipped().Query // Keyword search would look up every word of a pasted log.
-	arguments := fmt.Sprintf("query: %s, properties: %s", weaviate.Literal(text), weaviate.Literal(s.searchedProperties()))
+func (s *Searcher) firstStage(request Request) string {
+	text := reranker.Request{Query: request.Text}.Clipped().Query // Keyword search would look up every word of a pasted log.
+	arguments := fmt.Sprintf("query: %s, properties: %s", weaviate.Literal(text), weaviate.Literal(s.searchedProperties(request)))
 	if s.KeywordsOnly() {
 		return "bm25: {" + arguments + "}"
 	}
@@ -65,9 +65,9 @@ func (s *Searcher) firstStage(text string) string {
 }
 
 // searchedProperties are those in which the keyword search looks. It refuses one that has no index.
-func (s *Searcher) searchedProperties() []string {
+func (s *Searcher) searchedProperties(request Request) []string {
 	wordings := weaviate.Property(s.class, s.settings.Wordings)
-	if wordings == nil || wordings.IndexSearchable != nil && !*wordings.IndexSearchable {
+	if request.SkipWordings || wordings == nil || wordings.IndexSearchable != nil && !*wordings.IndexSearchable {
 		return s.settings.QuestionProperties
 	}
 	return append(slices.Clip(s.settings.QuestionProperties), wordings.Name)

@@ -32,6 +32,8 @@ type Request struct {
 	Rerank *Rerank
 	// SkipAnswers leaves a hit's answers empty, which saves a read. The rerank still uses them.
 	SkipAnswers bool
+	// SkipWordings keeps the search for candidates from looking in the wordings. The rerank still uses them.
+	SkipWordings bool
 }
 
 // Rerank adjusts the rerank. The zero value returns every candidate, scored by the collection's model.
@@ -51,6 +53,8 @@ type Hit struct {
 	Score    float64  `json:"score"`
 	Model    string   `json:"model,omitempty"` // Empty without a rerank.
 	Cut      []string `json:"cut,omitempty"`   // Which of "query", "question" and "answer" the model did not read whole.
+	// IsDuplicate says that a person has confirmed it as one.
+	IsDuplicate bool `json:"is_duplicate,omitempty"`
 	// Properties are those that Show named.
 	Properties map[string]any `json:"properties,omitempty"`
 }
@@ -92,7 +96,8 @@ func (s *Searcher) find(ctx context.Context, request Request) (objects []Object,
 			schema.ModuleName, s.class.Class, strings.Join(s.settings.QuestionProperties, ","))
 	}
 	return slices.DeleteFunc(objects, func(object Object) bool {
-		return slices.Contains(request.Exclude, object.ID()) || len(request.Among) > 0 && !slices.Contains(request.Among, object.ID())
+		return s.hidesDuplicates && s.isDuplicate(object) ||
+			slices.Contains(request.Exclude, object.ID()) || len(request.Among) > 0 && !slices.Contains(request.Among, object.ID())
 	}), err
 }
 
@@ -102,6 +107,7 @@ func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
 		scored = results[0]
 	}
 	hit := Hit{Summary: s.summary(question.Object), Answers: question.Document.Answers, Wordings: question.Document.Wordings, Model: scored.text("model")}
+	hit.IsDuplicate = s.isDuplicate(question.Object)
 	var err error
 	// The score is a number from the rerank, but a string from the search.
 	if hit.Score, err = strconv.ParseFloat(fmt.Sprint(scored["score"]), 64); err != nil {

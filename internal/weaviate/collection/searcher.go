@@ -11,6 +11,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/duplicates"
 	"match2/internal/weaviate/importer"
 	"match2/reranker"
 	"match2/schema"
@@ -19,13 +20,15 @@ import (
 // Searcher searches one collection that has reranker-match2 settings. It is safe for concurrent use.
 type Searcher struct {
 	reader
-	models       []reranker.Model // Empty while the server's scorer cannot be reached.
-	hasSourceID  bool
-	addedBodies  bool // to the collection's own questionProperties
-	vectorized   bool
-	targetVector string
-	filter       string // A where argument, or empty.
-	shown        []string
+	models          []reranker.Model // Empty while the server's scorer cannot be reached.
+	hasSourceID     bool
+	addedBodies     bool // to the collection's own questionProperties
+	vectorized      bool
+	targetVector    string
+	filters         []string // Operands of a where argument.
+	reviewed        bool     // The collection has the properties that hold decisions.
+	hidesDuplicates bool
+	shown           []string
 }
 
 // Open reads the collection's settings, and checks that it can be searched.
@@ -54,6 +57,7 @@ func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher,
 			class.Class, schema.ModuleName)
 	}
 	s := &Searcher{models: module.Models, hasSourceID: schema.CheckText(class, importer.SourceIDProperty) == nil}
+	s.reviewed = duplicates.IsReviewed(class)
 	s.targetVector, s.vectorized = searchVector(class, layout.settings.QuestionProperties[0])
 	s.reader, err = layout.reader(ctx, client)
 	return s, err

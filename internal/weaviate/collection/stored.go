@@ -11,6 +11,7 @@ import (
 
 	"match2/internal/document"
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/duplicates"
 	"match2/internal/weaviate/importer"
 	"match2/reranker"
 )
@@ -27,6 +28,9 @@ func (s *Searcher) summaryFields() []string {
 	if s.hasSourceID {
 		fields = append(fields, importer.SourceIDProperty)
 	}
+	if s.reviewed {
+		fields = append(fields, duplicates.MarkProperty)
+	}
 	return fields
 }
 
@@ -35,23 +39,6 @@ func (s *Searcher) summary(object Object) Summary {
 		ID:   cmp.Or(object.text(importer.SourceIDProperty), object.ID()),
 		UUID: object.ID(),
 		Text: document.Question(s.settings, object.asDocument()),
-	}
-}
-
-// All yields every stored question, by UUID. An error ends the sequence.
-func (s *Searcher) All(ctx context.Context) iter.Seq2[Summary, error] {
-	return func(yield func(Summary, error) bool) {
-		for page, err := range Pages(ctx, s.client, s.class.Class, s.summaryFields()...) {
-			if err != nil {
-				yield(Summary{}, err)
-				return
-			}
-			for _, object := range page {
-				if !yield(s.summary(object), nil) {
-					return
-				}
-			}
-		}
 	}
 }
 

@@ -30,7 +30,7 @@ const (
 
 // Searcher is what Find needs of a *collection.Searcher.
 type Searcher interface {
-	All(ctx context.Context) iter.Seq2[collection.Summary, error]
+	All(ctx context.Context) iter.Seq2[collection.Entry, error]
 	Search(ctx context.Context, request collection.Request) ([]collection.Hit, error)
 }
 
@@ -43,6 +43,8 @@ type Options struct {
 	BlockSize  int // DefaultBlockSize if 0.
 	// Journal, if not nil, holds the work of earlier runs, and is given this one's.
 	Journal *Journal
+	// Checked questions are not searched for, but can be found.
+	Checked Checked
 
 	// OnSkip is told of each question that could not be searched for.
 	OnSkip func(error)
@@ -53,20 +55,23 @@ type Options struct {
 
 // Result is what Find found.
 type Result struct {
-	Questions int
-	Searched  int // The questions whose candidates were all scored.
-	Groups    int
-	Pairs     []Pair // By group, then best first.
+	Questions int     // That were to be searched for.
+	Searched  int     // Those whose candidates were all scored.
+	Pairs     []Pair  // By group, then best first.
+	Checked   Checked // By this run or before.
 }
 
-// Find searches for each question among the others. With an error, it returns what it found before.
+// Find searches for each question among the others, less the confirmed duplicates and the rejected pairs.
+// With an error, it returns what it found before.
 func Find(ctx context.Context, searcher Searcher, options Options) (Result, error) {
 	state := newState()
 	for question, err := range searcher.All(ctx) {
 		if err != nil {
 			return Result{}, err
 		}
-		state.add(question)
+		if !question.IsDuplicate {
+			state.add(question, options.Checked)
+		}
 	}
 	if err := options.Journal.replay(state.apply); err != nil {
 		return Result{}, err
@@ -105,9 +110,11 @@ type run struct {
 func (r *run) searches() []task {
 	var tasks []task
 	for _, question := range r.state.nodes {
-		if strings.TrimSpace(question.Text) == "" {
+		switch {
+		case question.old || question.searched:
+		case strings.TrimSpace(question.Text) == "":
 			r.skip(question, errors.New("it has no text"))
-		} else if !question.searched {
+		default:
 			tasks = append(tasks, task{question: question})
 		}
 	}

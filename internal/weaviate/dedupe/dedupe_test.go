@@ -24,6 +24,7 @@ type letters struct {
 	stored string
 	finds  map[string]string // A question's hits; all questions if nil.
 	scores map[string]float64
+	known  map[string]collection.Entry
 	// fail, if set, is asked before each request.
 	fail func(collection.Request) error
 
@@ -36,10 +37,13 @@ func question(letter string) collection.Summary {
 	return collection.Summary{ID: letter, UUID: "uuid-" + letter, Text: letter}
 }
 
-func (l *letters) All(context.Context) iter.Seq2[collection.Summary, error] {
-	return func(yield func(collection.Summary, error) bool) {
+func entry(letter string) *collection.Entry { return &collection.Entry{Summary: question(letter)} }
+
+func (l *letters) All(context.Context) iter.Seq2[collection.Entry, error] {
+	return func(yield func(collection.Entry, error) bool) {
 		for letter := range strings.SplitSeq(l.stored, "") {
-			if !yield(question(letter), nil) {
+			known := l.known[letter]
+			if known.Summary = question(letter); !yield(known, nil) {
 				return
 			}
 		}
@@ -79,13 +83,9 @@ func sixLetters() *letters {
 	return &letters{stored: "abcdef", scores: map[string]float64{"aa": 1, "ab": 0.6, "ba": 0.7, "cb": 0.55, "de": 0.9, "ed": 0.9, "fa": 0.4}}
 }
 
-var sixLettersResult = Result{Questions: 6, Searched: 6, Groups: 2, Pairs: []Pair{
-	{1, 0.9, question("d"), question("e")},
-	{2, 0.7, question("b"), question("a")},
-	{2, 0.55, question("c"), question("b")},
-}}
+var sixLettersPairs = []Pair{{1, 0.9, entry("d"), entry("e"), false}, {2, 0.7, entry("a"), entry("b"), false}, {3, 0.55, entry("b"), entry("c"), false}}
 
-func TestPairsComeOnceAndConnectIntoGroups(t *testing.T) {
+func TestPairsComeOnceWithTheirBetterScore(t *testing.T) {
 	var totals, reached []int
 	result, err := Find(t.Context(), sixLetters(), Options{
 		MinScore: 0.5, Parallel: 3,
@@ -93,7 +93,8 @@ func TestPairsComeOnceAndConnectIntoGroups(t *testing.T) {
 		OnProgress: func(done int) { reached[len(reached)-1] = done },
 	})
 	require.NoError(t, err)
-	assert.Equal(t, sixLettersResult, result)
+	assert.Equal(t, sixLettersPairs, result.Pairs)
+	assert.Equal(t, 6, result.Searched)
 	assert.Equal(t, []int{6, 30}, totals)
 	assert.Equal(t, totals, reached)
 }
@@ -200,7 +201,8 @@ func TestARunCutShortAnywhereGoesOnWithoutRepeats(t *testing.T) {
 		for range 2 {
 			result, err := findWithJournal(t.Context(), t, archive, path)
 			require.NoError(t, err)
-			assert.Equal(t, sixLettersResult, result)
+			assert.Equal(t, sixLettersPairs, result.Pairs)
+			assert.Equal(t, 6, result.Searched)
 			assert.Equal(t, 6, archive.searches)
 			assert.Len(t, archive.scored, 30)
 		}
@@ -215,7 +217,7 @@ func TestGoingOnFollowsTheCollection(t *testing.T) {
 	archive.stored, archive.scores["gf"] = "acdefg", 0.8
 	result, err := findWithJournal(t.Context(), t, archive, path)
 	require.NoError(t, err)
-	assert.Equal(t, []Pair{{1, 0.9, question("d"), question("e")}, {2, 0.8, question("g"), question("f")}}, result.Pairs)
+	assert.Equal(t, []Pair{{1, 0.9, entry("d"), entry("e"), false}, {2, 0.8, entry("f"), entry("g"), false}}, result.Pairs)
 
 	_, err = OpenJournal(path, "another model")
 	require.ErrorContains(t, err, `other settings ("settings")`)
@@ -223,12 +225,13 @@ func TestGoingOnFollowsTheCollection(t *testing.T) {
 }
 
 func TestWriters(t *testing.T) {
-	pairs := []Pair{{1, 0.75, collection.Summary{ID: "007", Text: "=1+\"1\"\n"}, collection.Summary{ID: "12", Text: "a;=b <é>"}}}
+	original := &collection.Entry{Summary: collection.Summary{ID: "007", Text: "=1+\"1\"\n"}, AnswerStart: "@it", Link: "=url"}
+	pairs := []Pair{{1, 0.75, original, &collection.Entry{Summary: collection.Summary{ID: "12", Text: "a;=b <é>"}}, false}}
 	var csv, jsonLines strings.Builder
 	require.NoError(t, WriteCSV(&csv, pairs))
 	require.NoError(t, WriteJSONLines(&jsonLines, pairs))
-	assert.Equal(t, "\ufeffgroup,score,id,question,duplicate_id,duplicate_question\n"+
-		`1,0.7500,"'007","'=1+""1""","12","a;=b <é>"`+"\n", csv.String())
-	assert.JSONEq(t, `{"group":1,"score":0.75,"id":"007","question":"=1+\"1\"\n","duplicate_id":"12","duplicate_question":"a;=b <é>"}`,
-		jsonLines.String())
+	assert.Equal(t, "\ufeffgroup,score,id,question,duplicate_id,duplicate_question,decision,original_id,answer_start,duplicate_answer_start,link,duplicate_link\n"+
+		`1,0.7500,"'007","'=1+""1""","12","a;=b <é>","","'007","'@it","","'=url",""`+"\n", csv.String())
+	assert.JSONEq(t, `{"group":1,"score":0.75,"id":"007","question":"=1+\"1\"\n","duplicate_id":"12","duplicate_question":"a;=b <é>",
+		"decision":"","original_id":"007","answer_start":"@it","link":"=url"}`, jsonLines.String())
 }

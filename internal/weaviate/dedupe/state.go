@@ -27,8 +27,9 @@ type step struct {
 
 // node is a question and what is left to do for it.
 type node struct {
-	collection.Summary
+	collection.Entry
 	key      key
+	old      bool // An earlier run has checked it, so it is only a candidate.
 	searched bool
 	unscored []*node
 }
@@ -37,13 +38,14 @@ type node struct {
 type state struct {
 	nodes []*node
 	byKey map[key]*node
-	best  map[[2]string]Pair // By both UUIDs, in order.
+	best  map[[2]string]Pair // By both UUIDs.
 }
 
 func newState() *state { return &state{byKey: map[key]*node{}, best: map[[2]string]Pair{}} }
 
-func (s *state) add(question collection.Summary) {
-	added := &node{Summary: question, key: keyOf(question)}
+func (s *state) add(question collection.Entry, checked Checked) {
+	added := &node{Entry: question, key: keyOf(question.Summary)}
+	added.old = checked[added.key]
 	s.nodes, s.byKey[added.key] = append(s.nodes, added), added
 }
 
@@ -55,35 +57,42 @@ func (s *state) apply(done step) {
 	}
 	question.searched = true
 	for _, found := range done.Found {
-		if candidate := s.byKey[found]; candidate != nil {
+		if candidate := s.byKey[found]; candidate != nil && !rejected(question, candidate) {
 			question.unscored = append(question.unscored, candidate)
 		}
 	}
 	question.unscored = slices.DeleteFunc(question.unscored, func(n *node) bool { return slices.Contains(done.Scored, n.key) })
 	for likely, score := range done.Likely {
-		if duplicate := s.byKey[likely]; duplicate != nil {
-			s.keep(Pair{Question: question.Summary, Duplicate: duplicate.Summary, Score: score})
+		if duplicate := s.byKey[likely]; duplicate != nil && !rejected(question, duplicate) {
+			s.keep(pairOf(&question.Entry, &duplicate.Entry, score))
 		}
 	}
+}
+
+func rejected(a, b *node) bool {
+	return slices.Contains(a.Rejected, b.ID) || slices.Contains(b.Rejected, a.ID)
 }
 
 // keep remembers the better of a pair's two directions. They differ, as only the candidate brings its
 // answer.
 func (s *state) keep(pair Pair) {
-	from, to := pair.Question.UUID, pair.Duplicate.UUID
-	both := [2]string{min(from, to), max(from, to)}
-	if other, seen := s.best[both]; !seen || comparePairs(pair, other) < 0 {
+	both := [2]string{pair.Original.UUID, pair.Duplicate.UUID}
+	if other, seen := s.best[both]; !seen || pair.Score > other.Score {
 		s.best[both] = pair
 	}
 }
 
 func (s *state) result() Result {
-	result := Result{Questions: len(s.nodes)}
+	result := Result{Checked: Checked{}}
 	for _, question := range s.nodes {
-		if question.searched && len(question.unscored) == 0 {
-			result.Searched++
+		if !question.old {
+			result.Questions++
+		}
+		if question.old || question.searched && len(question.unscored) == 0 {
+			result.Checked[question.key] = true
 		}
 	}
-	result.Pairs, result.Groups = group(s.best)
+	result.Searched = len(result.Checked) - (len(s.nodes) - result.Questions)
+	result.Pairs = group(s.best)
 	return result
 }

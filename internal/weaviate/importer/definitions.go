@@ -3,24 +3,29 @@ package importer
 import (
 	"github.com/weaviate/weaviate/entities/models"
 
+	"match2/internal/weaviate/duplicates"
 	"match2/schema"
 )
 
 // Properties of an imported question.
 const (
-	SourceIDProperty = "sourceId" // its id in its archive
+	SourceIDProperty = duplicates.IDProperty // its id in its archive
 	BodyProperty     = "body"
 	// DuplicatesProperty holds source ids, not references: the questions may be outside the archive.
-	DuplicatesProperty = "duplicateOf"
+	DuplicatesProperty = duplicates.LinksProperty
 )
 
 const (
 	titleProperty   = "title"
 	answerReference = "bestAnswer"
+	prefixProperty  = "idPrefix" // that it was imported with, which its id alone does not tell
 
 	defaultVectorizer = "text2vec-transformers"
 	noVectorizer      = "none"
 )
+
+// optionalProperties may be missing from a collection that exists. Searching does not need them.
+var optionalProperties = []string{DuplicatesProperty, prefixProperty, duplicates.DefaultWordingsProperty, duplicates.BorrowedProperty}
 
 func questionDefinition(name, answers, vectorizer string, multiTenant, readsBodies bool) *models.Class {
 	read := []any{titleProperty}
@@ -30,15 +35,16 @@ func questionDefinition(name, answers, vectorizer string, multiTenant, readsBodi
 	moduleConfig := map[string]any{
 		schema.ModuleName: map[string]any{
 			"questionProperties": read,
+			"wordings":           duplicates.DefaultWordingsProperty,
 			"answer":             answerReference + "." + BodyProperty,
 		},
 	}
 	title, body, sourceID := textProperty(titleProperty), textProperty(BodyProperty), textProperty(SourceIDProperty)
-	duplicates := &models.Property{Name: DuplicatesProperty, DataType: []string{"text[]"}}
-	for _, ids := range []*models.Property{sourceID, duplicates} {
+	links, prefix := &models.Property{Name: DuplicatesProperty, DataType: []string{"text[]"}}, textProperty(prefixProperty)
+	for _, ids := range []*models.Property{sourceID, links, prefix} {
 		ids.Tokenization, ids.IndexSearchable = models.PropertyTokenizationField, new(false)
 	}
-	properties := []*models.Property{title, body, sourceID, duplicates}
+	properties := []*models.Property{title, body, sourceID, links, prefix}
 	if vectorizer != noVectorizer {
 		// The vector is the title's alone, as a search's is its question's alone.
 		moduleConfig[vectorizer] = map[string]any{"vectorizeClassName": false}
@@ -48,13 +54,15 @@ func questionDefinition(name, answers, vectorizer string, multiTenant, readsBodi
 			}
 		}
 	}
-	return &models.Class{
+	class := &models.Class{
 		Class:              name,
 		Vectorizer:         vectorizer,
 		ModuleConfig:       moduleConfig,
 		MultiTenancyConfig: &models.MultiTenancyConfig{Enabled: multiTenant},
 		Properties:         append(properties, &models.Property{Name: answerReference, DataType: []string{answers}}),
 	}
+	class.Properties = append(class.Properties, duplicates.WordingProperties(class)...)
+	return class
 }
 
 func answerDefinition(name string, multiTenant bool) *models.Class {

@@ -26,6 +26,7 @@ type entry struct {
 	archive.Question
 	stored, storedAnswer properties
 	underFormer          bool
+	keepsAnswer          bool  // for now, though the archive withdraws it
 	refusal              error // Why it was not stored.
 }
 
@@ -68,23 +69,33 @@ func (e *entry) isSameAs(stored properties) bool {
 }
 
 // wanted returns the properties that the archive holds for a question, with nil for an empty one.
-func (t *target) wanted(question archive.Question) properties {
+func (t *target) wanted(e *entry) properties {
+	question := e.Question
 	wanted := properties{titleProperty: question.Title, SourceIDProperty: question.ID}
 	maps.Copy(wanted, question.Properties)
 	if !question.Lacks.Body {
 		wanted[BodyProperty] = question.Body
 	}
 	if !question.Lacks.Duplicates && weaviate.Property(t.class, DuplicatesProperty) != nil {
-		if wanted[DuplicatesProperty] = nil; len(question.Duplicates) > 0 {
-			wanted[DuplicatesProperty] = question.Duplicates
-		}
+		wanted[DuplicatesProperty] = listOrNil(question.Duplicates)
 	}
+	if t.options.IDPrefix != "" && weaviate.Property(t.class, prefixProperty) != nil {
+		wanted[prefixProperty] = t.options.IDPrefix
+	}
+	t.addWordings(wanted, e)
 	return wanted
+}
+
+func listOrNil(texts []string) any {
+	if len(texts) == 0 {
+		return nil
+	}
+	return texts
 }
 
 // differences returns those of the wanted properties that are stored otherwise.
 func (t *target) differences(e *entry) properties {
-	wanted := t.wanted(e.Question)
+	wanted := t.wanted(e)
 	maps.DeleteFunc(wanted, func(name string, value any) bool {
 		kind := weaviate.Property(t.class, name).DataType[0]
 		return reflect.DeepEqual(canonical(value, kind), canonical(e.stored[name], kind))

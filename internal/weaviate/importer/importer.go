@@ -2,10 +2,11 @@
 package importer
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -43,8 +44,15 @@ type Options struct {
 	QuestionProperties []string
 	// Keep are the archive's kept columns. One without a type gets that of its property, if the collection has it.
 	Keep []*archive.Kept
+	// IDPrefix is the one that the archive was read with.
+	IDPrefix string
+	// Wordings lets a collection that keeps no wordings begin to.
+	Wordings bool
 	// Prune, if set, deletes the questions that have left the archive.
 	Prune *Pruning
+	// Limit is the most questions that may be deleted, and the most answers that may be withdrawn.
+	// At 0 it is a tenth of them; in a small archive, up to 10 and up to half.
+	Limit int
 	// DryRun finds the changes, and makes none.
 	DryRun bool
 
@@ -62,6 +70,10 @@ func (o Options) note(format string, args ...any) {
 	if o.OnNote != nil {
 		o.OnNote(fmt.Sprintf(format, args...))
 	}
+}
+
+func (o Options) limit(stored int) int {
+	return cmp.Or(o.Limit, max(stored/10, min(10, stored/2)))
 }
 
 func (o Options) tell(change Change) {
@@ -93,6 +105,7 @@ type Totals struct {
 	Added, Updated int // Of those, the ones that were written.
 	Refused        int
 	Deleted        int
+	Reworded       int // Questions whose wordings or mark changed with their duplicates.
 }
 
 // Import creates or checks the collections, then brings them in step with the questions. It writes only what
@@ -115,15 +128,18 @@ func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[ar
 			err = r.store(ctx, batch)
 		}
 		if err != nil {
+			r.keepAnswers()
 			return r.totals, err
 		}
 		if options.OnProgress != nil {
 			options.OnProgress(r.totals)
 		}
 	}
-	if options.Prune != nil {
-		err = r.prune(ctx)
+	// A file that loses too many answers cannot be trusted to say which questions have left.
+	if err = r.withdraw(ctx); options.Prune != nil && (err == nil || options.DryRun) {
+		err = errors.Join(err, r.prune(ctx))
 	}
+	err = errors.Join(err, r.settleDuplicates(ctx))
 	return r.totals, err
 }
 
@@ -134,6 +150,11 @@ type run struct {
 	// seen has the archive's questions, where pruning or former ids need them.
 	seen        map[uuid.UUID]bool
 	underFormer int // Questions found under their former ids.
+
+	withdrawals   []withdrawal
+	storedAnswers int  // Of the archive's questions, those that had an imported answer.
+	mayLink       bool // The archive can change which questions are duplicates, or their texts.
+	lostWordings  bool // It has wordings or links, and the collection keeps none.
 }
 
 func (r *run) sumUp() {
@@ -141,8 +162,11 @@ func (r *run) sumUp() {
 		r.options.note("questions that keep the ids which an earlier release gave them, so that none is stored twice: %d; "+
 			"to have the ids that --dry-run shows, import into a new --collection", r.underFormer)
 	}
-	if names := weaviate.CombinedProperties(r.class); len(names) > 0 && r.totals.Added+r.totals.Updated > 0 && !r.options.DryRun {
-		r.options.note("run match2 combine to bring %s up to date", strings.Join(names, " and "))
+	if r.lostWordings {
+		r.options.note("%s keeps no wordings; to fill them from this archive and rerank with them, import once with --wordings", r.class.Class)
+	}
+	if r.totals.Added+r.totals.Updated+r.totals.Reworded > 0 {
+		r.duplicates().NoteStaleTexts()
 	}
 }
 

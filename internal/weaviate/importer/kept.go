@@ -12,11 +12,15 @@ import (
 
 	"match2/internal/dataset/archive"
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/duplicates"
 )
 
 // CheckKept refuses names that cannot be given to kept properties.
 func CheckKept(keep []*archive.Kept) error {
-	taken := []string{titleProperty, BodyProperty, SourceIDProperty, DuplicatesProperty, answerReference, "id", "_id", "_additional", "vector"}
+	taken := append([]string{
+		titleProperty, BodyProperty, SourceIDProperty, answerReference, "id", "_id", "_additional", "vector",
+		duplicates.OriginalsProperty, duplicates.RejectedProperty, duplicates.MarkProperty,
+	}, optionalProperties...)
 	for _, kept := range keep {
 		switch {
 		case kept.Column == "":

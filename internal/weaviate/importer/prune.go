@@ -5,24 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 )
 
 // Pruning says which questions may be deleted because the archive lacks them.
 type Pruning struct {
-	IDPrefix string // Only questions whose ids start so belong to the archive.
-	// Limit is the most that may go. At 0 it is a tenth of them; in a small archive, up to 10 and up to half.
-	Limit int
 	// Damaged says whether a part of the archive could not be read, so that its questions only seem to have left.
 	Damaged func() bool
-}
-
-func (p Pruning) limit(stored int) int {
-	if p.Limit > 0 {
-		return p.Limit
-	}
-	return max(stored/10, min(10, stored/2))
 }
 
 // prune deletes nothing unless it may delete all that it finds.
@@ -43,7 +35,7 @@ func (r *run) prune(ctx context.Context) error {
 			r.options.tell(change)
 		}
 	}
-	if limit := r.options.Prune.limit(stored); len(gone) > limit {
+	if limit := r.options.limit(stored); len(gone) > limit {
 		return fmt.Errorf("nothing was deleted: the archive lacks %d of the %d stored questions, more than the limit of %d, so it may be "+
 			"cut short; if it is whole, pass --prune-limit %[1]d", len(gone), stored, limit)
 	}
@@ -62,21 +54,43 @@ func (r *run) prune(ctx context.Context) error {
 
 // findGone passes over objects that no import can have made.
 func (r *run) findGone(ctx context.Context) (gone []Change, stored int, _ error) {
+	var doubtful []string
 	for object, err := range r.client.Objects(ctx, r.class.Class) {
 		if err != nil {
 			return nil, 0, err
 		}
 		values, _ := object.Properties.(map[string]any)
 		id, _ := values[SourceIDProperty].(string)
-		if string(object.ID) != QuestionUUID(id) || !strings.HasPrefix(id, r.options.Prune.IDPrefix) {
+		if string(object.ID) != QuestionUUID(id) || !strings.HasPrefix(id, r.options.IDPrefix) {
 			continue
 		}
-		if stored++; !r.seen[uuid.MustParse(QuestionUUID(id))] {
+		prefix, _ := values[prefixProperty].(string)
+		switch {
+		case r.seen[uuid.MustParse(QuestionUUID(id))]:
+			stored++
+		case prefix == r.options.IDPrefix || prefix == "" && plainlyHasPrefix(id, r.options.IDPrefix):
 			title, _ := values[titleProperty].(string)
-			gone = append(gone, Change{Action: Delete, ID: id, Title: title})
+			gone, stored = append(gone, Change{Action: Delete, ID: id, Title: title}), stored+1
+		case prefix == "":
+			doubtful = append(doubtful, id)
 		}
 	}
+	if len(doubtful) > 0 {
+		r.options.note("questions that the archive lacks but that stay, as ids such as %q may have another prefix than %q: %d",
+			doubtful[0], r.options.IDPrefix, len(doubtful))
+	}
 	return gone, stored, nil
+}
+
+// plainlyHasPrefix judges the id of a question whose prefix was not recorded. With the prefix a, a12 has it and ab12 may
+// not. With a:, a:x has it and a:b:x may not.
+func plainlyHasPrefix(id, prefix string) bool {
+	last, _ := utf8.DecodeLastRuneInString(prefix)
+	rest := id[len(prefix):]
+	if unicode.IsLetter(last) || unicode.IsDigit(last) {
+		return unicode.IsLetter(last) && strings.Trim(rest, "0123456789") == ""
+	}
+	return !strings.ContainsRune(rest, last)
 }
 
 // delete takes the answer first: after a break, only the question can show what is left to delete.

@@ -31,7 +31,9 @@ func (r *run) store(ctx context.Context, batch []archive.Question) error {
 			e.refusal = fmt.Errorf("question %q: an earlier release gave that id to another question; import into a new --collection", e.ID)
 		} else if r.change(e).Action != "" {
 			changed = append(changed, e)
+			r.holdWithdrawal(e)
 		}
+		r.noteLinks(e)
 		if r.options.Prune != nil || e.FormerID != "" {
 			r.seen[id] = true
 		}
@@ -68,6 +70,9 @@ func (r *run) count(entries []*entry) (refused int) {
 		r.totals.Stored++
 		if e.isAnswered() {
 			r.totals.Answered++
+		}
+		if e.storedAnswer != nil {
+			r.storedAnswers++
 		}
 		if e.underFormer {
 			r.underFormer++
@@ -137,7 +142,7 @@ func (t *target) newQuestion(e *entry) *models.Object {
 	if e.stored != nil {
 		return nil
 	}
-	wanted := t.wanted(e.Question)
+	wanted := t.wanted(e)
 	maps.DeleteFunc(wanted, func(_ string, value any) bool { return value == nil })
 	if wanted[BodyProperty] = e.Body; e.Answer != "" {
 		wanted[answerReference] = []map[string]string{{"beacon": t.beacon(e)}}
@@ -152,50 +157,33 @@ func (t *target) beacon(e *entry) string {
 // update changes the objects that exist. After a break at any step, the next import does the rest.
 func (t *target) update(ctx context.Context, e *entry) error {
 	if e.Answer != "" && e.storedAnswer != nil && e.storedAnswer[BodyProperty] != e.Answer {
-		if err := t.merge(ctx, t.answerClass, AnswerUUID(e.ID), properties{BodyProperty: e.Answer}); err != nil {
+		if err := t.client.Update(ctx, t.answerClass, AnswerUUID(e.ID), properties{BodyProperty: e.Answer}); err != nil {
 			return err
 		}
 	}
 	if e.stored != nil {
-		if err := t.merge(ctx, t.class, QuestionUUID(e.ID), t.differences(e)); err != nil {
+		if err := t.client.Update(ctx, t.class, QuestionUUID(e.ID), t.differences(e)); err != nil {
 			return err
 		}
-		if beacons, linked := e.links(); !e.Lacks.Answer && linked != (e.Answer != "") {
-			if !linked {
-				beacons = append(beacons, t.beacon(e))
-			}
-			if err := t.client.SetLinks(ctx, t.class.Class, QuestionUUID(e.ID), answerReference, beacons); err != nil {
-				return err
-			}
+	}
+	if e.keepsAnswer {
+		return nil
+	}
+	return t.updateAnswerLink(ctx, e)
+}
+
+// updateAnswerLink also deletes an answer that is withdrawn.
+func (t *target) updateAnswerLink(ctx context.Context, e *entry) error {
+	if beacons, linked := e.links(); e.stored != nil && !e.Lacks.Answer && linked != (e.Answer != "") {
+		if !linked {
+			beacons = append(beacons, t.beacon(e))
+		}
+		if err := t.client.SetLinks(ctx, t.class.Class, QuestionUUID(e.ID), answerReference, beacons); err != nil {
+			return err
 		}
 	}
 	if e.Answer == "" && e.storedAnswer != nil {
 		return t.client.Delete(ctx, t.answerClass.Class, AnswerUUID(e.ID))
 	}
 	return nil
-}
-
-// merge sends along the vectors that the changes do not concern. With tenants or named vectors, Weaviate would compute them again.
-func (t *target) merge(ctx context.Context, class *models.Class, id string, changes properties) error {
-	if len(changes) == 0 {
-		return nil
-	}
-	change := models.Object{Class: class.Class, ID: strfmt.UUID(id), Properties: changes, Vectors: models.Vectors{}}
-	unconcerned := slices.DeleteFunc(slices.Collect(maps.Keys(weaviate.Vectorizers(class))), func(vector string) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(changes)), func(name string) bool { return weaviate.IsVectorized(class, vector, name) })
-	})
-	if len(unconcerned) > 0 {
-		stored, err := t.client.Object(ctx, class.Class, id)
-		if err != nil {
-			return err
-		}
-		for _, name := range unconcerned {
-			if name == "" {
-				change.Vector = stored.Vector
-			} else if vector, has := stored.Vectors[name]; has {
-				change.Vectors[name] = vector
-			}
-		}
-	}
-	return t.client.Merge(ctx, change)
 }

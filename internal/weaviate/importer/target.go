@@ -11,6 +11,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/duplicates"
 	"match2/schema"
 )
 
@@ -20,6 +21,7 @@ type target struct {
 	options            Options
 	class, answerClass *models.Class   // As they are, or will be.
 	missing            []*models.Class // To be created, in this order.
+	wordings           string          // The property that holds them, if the collection keeps any.
 	empty              map[string]bool // By collection: it, or its tenant, was not there when the import began.
 }
 
@@ -115,8 +117,8 @@ func (t *target) plan(ctx context.Context, existing, wanted *models.Class) (*mod
 	}
 	for _, property := range wanted.Properties {
 		actual := weaviate.Property(existing, property.Name)
-		if actual == nil && property.Name == DuplicatesProperty {
-			continue // Searching does not need it.
+		if slices.Contains(optionalProperties, property.Name) && (actual == nil || property.Name == duplicates.DefaultWordingsProperty) {
+			continue
 		}
 		if actual == nil || !slices.Contains(actual.DataType, property.DataType[0]) {
 			return nil, fmt.Errorf("the collection %s has no property %s of type %s; add it, or import into a new --collection",
@@ -153,6 +155,9 @@ func (t *target) checkSettings() error {
 }
 
 func (t *target) create(ctx context.Context) error {
+	if err := t.prepareWordings(ctx); err != nil {
+		return err
+	}
 	if err := t.addKept(ctx); err != nil || t.options.DryRun {
 		return err
 	}

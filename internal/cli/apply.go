@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"match2/internal/dataset/archive"
+	"match2/internal/dataset/labels"
+	"match2/internal/dataset/textfile"
+	"match2/internal/render"
+	"match2/internal/weaviate/duplicates"
+)
+
+type applyFlags struct {
+	connection   connectionFlags
+	encoding     string
+	dryRun, undo bool
+}
+
+func newApplyCommand() *cobra.Command {
+	var f applyFlags
+	command := &cobra.Command{
+		Use:   "apply FILE",
+		Short: "Store the decisions on the pairs that dedupe proposed",
+		Long: `Store the decisions on the pairs that dedupe proposed.
+
+FILE is dedupe's list, with yes or no in the column "decision", saved as CSV or xlsx.
+A confirmed duplicate points to its original, gets isDuplicate for queries to filter on,
+and becomes one of the original's wordings. No decided pair is proposed again.
+
+Nothing is deleted, running it twice changes nothing, and imports keep the decisions.
+
+` + exitCodeHelp,
+		Example: `  match2 apply duplicates.csv --dry-run
+  match2 apply duplicates.csv
+  match2 apply duplicates.csv --undo`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return f.run(command, args[0]) },
+	}
+	f.connection.register(command)
+	flags := command.Flags()
+	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would change, and change nothing")
+	flags.BoolVar(&f.undo, "undo", false, "take the file's decisions back")
+	flags.StringVar(&f.encoding, "encoding", "", "encoding of the text, such as windows-1251")
+	return command
+}
+
+func (f *applyFlags) run(command *cobra.Command, path string) error {
+	if err := textfile.CheckEncoding(f.encoding); err != nil {
+		return withExitCode(exitUsage, err)
+	}
+	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
+	decisions, err := f.read(path, command.InOrStdin(), status)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	f.connection.onRetry = status.sharedNote()
+	searcher, err := openSearcher(ctx, &f.connection, false)
+	if err != nil {
+		return err
+	}
+	stored := searcher.Duplicates()
+	stored.DryRun, stored.OnNote = f.dryRun, status.note
+	do := stored.Apply
+	if f.undo {
+		do = stored.Undo
+	}
+	outcome, err := do(ctx, decisions)
+	for _, skipped := range outcome.Skipped {
+		status.problem(fmt.Errorf("%s: %w", path, skipped))
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(outcome.Skipped) == len(decisions):
+		return fmt.Errorf("no decision in %s could be used; see above", path)
+	}
+	f.print(command.OutOrStdout(), outcome)
+	return status.outcome()
+}
+
+func (f *applyFlags) read(path string, source io.Reader, status *statusLine) ([]labels.Decision, error) {
+	if path != archive.Stdin {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, errors.Unwrap(err) // The caller adds the path.
+		}
+		defer func() { _ = file.Close() }()
+		source = file
+	}
+	return labels.ReadDecisions(source, f.encoding, func(err error) { status.problem(fmt.Errorf("%s: %w", path, err)) }, status.note)
+}
+
+func (f *applyFlags) print(out io.Writer, outcome duplicates.Outcome) {
+	confirmed := 0
+	for _, decision := range outcome.Done {
+		relation := "is no duplicate of"
+		if decision.Confirmed {
+			relation, confirmed = "is a duplicate of", confirmed+1
+		}
+		fmt.Fprintln(out, render.Line(decision.Duplicate.ID+" "+relation+" "+decision.Original.ID))
+	}
+	verb, rest := pastOrWould(f.dryRun, "Stored", "store"), "already stored"
+	if f.undo {
+		verb, rest = pastOrWould(f.dryRun, "Took back", "take back"), "not stored"
+	}
+	fmt.Fprintf(out, "%s %s in %s: %d yes and %d no. Others that were %s: %d.\n",
+		verb, countOf(len(outcome.Done), "decision"), f.connection.collection, confirmed, len(outcome.Done)-confirmed, rest, outcome.Unchanged)
+}

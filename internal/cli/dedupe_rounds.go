@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"match2/internal/config"
+	"match2/internal/dataset/labels"
+	"match2/internal/weaviate/collection"
+	"match2/internal/weaviate/dedupe"
+)
+
+// This file is what one run of dedupe owes to the runs before and after it.
+
+// checkNoMarksAreLost refuses to write over a person's decisions before they are applied.
+func (f *dedupeFlags) checkNoMarksAreLost(ctx context.Context, searcher *collection.Searcher) error {
+	decisions := f.decisionsInOutput()
+	if len(decisions) == 0 {
+		return nil
+	}
+	pending, err := searcher.Duplicates().Pending(ctx, decisions)
+	if err == nil && len(pending) > 0 {
+		err = fmt.Errorf("%s has %s that would be lost; run `match2 apply` on it, or name another --output", f.output, countOf(len(pending), "decision"))
+	}
+	return err
+}
+
+// decisionsInOutput finds none in a file that is missing, or is no list of pairs.
+func (f *dedupeFlags) decisionsInOutput() []labels.Decision {
+	file, err := os.Open(f.output)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	decisions, _ := labels.ReadDecisions(file, "", func(error) {}, nil)
+	return decisions
+}
+
+// checkedPath is the file that remembers which of this collection's questions were checked.
+func (f *dedupeFlags) checkedPath() (string, error) {
+	home, err := config.Home()
+	c := f.connection
+	name := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", strings.TrimRight(c.address(), "/"), strings.ToLower(c.collection), c.tenant, f.bodies))
+	return filepath.Join(home, "dedupe", fmt.Sprintf("%s-%x", c.collection, name[:8])), err
+}
+
+func (f *dedupeFlags) readChecked(status *statusLine) (dedupe.Checked, error) {
+	if !f.onlyNew {
+		return nil, nil
+	}
+	path, err := f.checkedPath()
+	if err != nil {
+		return nil, err
+	}
+	checked, err := dedupe.ReadChecked(path)
+	if err == nil && len(checked) == 0 {
+		status.note(fmt.Sprintf("%s knows of no earlier run on this collection, so every question is new", filepath.Dir(path)))
+	}
+	return checked, err
+}
+
+func (f *dedupeFlags) writeChecked(checked dedupe.Checked, status *statusLine) {
+	path, err := f.checkedPath()
+	if err == nil {
+		err = checked.Write(path)
+	}
+	if err != nil {
+		status.note(fmt.Sprintf("--new will not know of this run: %v", err))
+	}
+}

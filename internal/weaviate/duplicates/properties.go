@@ -1,0 +1,154 @@
+// Package duplicates keeps in Weaviate what is known of which question repeats which.
+//
+// The facts lie on each duplicate: the archive's links, which an import writes, and people's decisions, which Apply
+// writes. Neither touches the other's. What follows from both, the wordings of the originals and the mark that queries
+// filter on, is always derived anew from them. So any run can be repeated, or broken off.
+package duplicates
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/weaviate"
+	"match2/schema"
+)
+
+// Properties of a question. The lists of ids hold those of IDProperty, or the UUIDs of questions that have none.
+const (
+	IDProperty        = "sourceId"
+	LinksProperty     = "duplicateOf"    // the questions that the archive says it repeats
+	OriginalsProperty = "originals"      // those that a person confirmed
+	RejectedProperty  = "notDuplicateOf" // those that a person rejected
+	// MarkProperty is true while one of a question's originals exists.
+	MarkProperty = "isDuplicate"
+
+	// DefaultWordingsProperty holds the wordings, unless the collection's settings name another.
+	DefaultWordingsProperty = "alsoAsked"
+	// BorrowedProperty lists those of a question's wordings that came from its duplicates, and leave with them.
+	BorrowedProperty = "wordingsFromDuplicates"
+)
+
+// WordingProperties returns the definitions of the default property of wordings, and of BorrowedProperty.
+// Wordings count in the keyword search. They stay out of the vector, which would change with every decision.
+func WordingProperties(class *models.Class) []*models.Property {
+	wordings := &models.Property{Name: DefaultWordingsProperty, DataType: []string{"text[]"}, ModuleConfig: weaviate.SkippedByVectorizers(class)}
+	borrowed := unsearched(class, BorrowedProperty)
+	borrowed.IndexFilterable = new(false)
+	return []*models.Property{wordings, borrowed}
+}
+
+func decisionProperties(class *models.Class) []*models.Property {
+	mark := &models.Property{Name: MarkProperty, DataType: []string{"boolean"}, ModuleConfig: weaviate.SkippedByVectorizers(class)}
+	properties := []*models.Property{unsearched(class, OriginalsProperty), unsearched(class, RejectedProperty), mark}
+	for _, property := range properties {
+		property.Description = "Written by match2 apply" // A collection's own property of that name must not be written over.
+	}
+	return properties
+}
+
+func unsearched(class *models.Class, name string) *models.Property {
+	return &models.Property{
+		Name: name, DataType: []string{"text[]"}, ModuleConfig: weaviate.SkippedByVectorizers(class),
+		Tokenization: models.PropertyTokenizationField, IndexSearchable: new(false),
+	}
+}
+
+// IsReviewed says whether decisions were ever applied to the collection.
+func IsReviewed(class *models.Class) bool {
+	return !slices.ContainsFunc(decisionProperties(class), func(wanted *models.Property) bool { return !has(class, wanted) })
+}
+
+func has(class *models.Class, wanted *models.Property) bool {
+	actual := weaviate.Property(class, wanted.Name)
+	return actual != nil && slices.Equal(actual.DataType, wanted.DataType) && strings.HasPrefix(actual.Description, wanted.Description)
+}
+
+// Collection is one whose questions are read and written, in the client's tenant.
+type Collection struct {
+	Client *weaviate.Client
+	Class  *models.Class // It gains the properties that are added, in a dry run too.
+	DryRun bool
+	OnNote func(note string)
+}
+
+// WordingsProperty is empty if the collection keeps no wordings. They are kept up while the setting is off.
+func (c Collection) WordingsProperty() string {
+	if settings, _ := schema.SettingsOf(c.Class); settings.Wordings != "" {
+		return settings.Wordings
+	}
+	if wanted := WordingProperties(c.Class); has(c.Class, wanted[0]) && has(c.Class, wanted[1]) {
+		return DefaultWordingsProperty
+	}
+	return ""
+}
+
+// KeepWordings adds what the collection lacks for that. It leaves the setting off if someone has turned it off.
+func (c Collection) KeepWordings(ctx context.Context) error {
+	wanted := WordingProperties(c.Class)
+	if c.WordingsProperty() == "" {
+		if err := c.add(ctx, wanted[0]); err != nil {
+			return err
+		}
+		if err := c.setWordings(ctx); err != nil {
+			return fmt.Errorf(`setting "wordings" of %s: %w`, c.Class.Class, err)
+		}
+	}
+	return c.add(ctx, wanted[1])
+}
+
+func (c Collection) setWordings(ctx context.Context) error {
+	set := func(moduleConfig any) {
+		modules, _ := moduleConfig.(map[string]any)
+		if settings, named := modules[schema.ModuleName].(map[string]any); named {
+			settings["wordings"] = DefaultWordingsProperty
+		}
+	}
+	if set(c.Class.ModuleConfig); c.DryRun {
+		return nil
+	}
+	err := c.Client.EditCollection(ctx, c.Class.Class, func(definition map[string]any) { set(definition["moduleConfig"]) })
+	if err == nil {
+		c.note("%s is now reranked with the wordings in %s", c.Class.Class, DefaultWordingsProperty)
+	}
+	return err
+}
+
+// add checks all the properties before it adds one, as Weaviate can remove none.
+func (c Collection) add(ctx context.Context, properties ...*models.Property) error {
+	if err := c.checkFree(properties); err != nil {
+		return err
+	}
+	for _, property := range properties {
+		if has(c.Class, property) {
+			continue
+		}
+		if c.Class.Properties = append(c.Class.Properties, property); c.DryRun {
+			c.note("would add the property %s to %s", property.Name, c.Class.Class)
+			continue
+		}
+		if err := c.Client.AddProperty(ctx, c.Class.Class, property); err != nil {
+			return fmt.Errorf("adding the property %s: %w", property.Name, err)
+		}
+		c.note("added the property %s to %s", property.Name, c.Class.Class)
+	}
+	return nil
+}
+
+func (c Collection) checkFree(properties []*models.Property) error {
+	for _, wanted := range properties {
+		if actual := weaviate.Property(c.Class, wanted.Name); actual != nil && !has(c.Class, wanted) {
+			return fmt.Errorf("%s has a property %s of its own, which is left as it is; match2 needs that name", c.Class.Class, wanted.Name)
+		}
+	}
+	return nil
+}
+
+func (c Collection) note(format string, args ...any) {
+	if c.OnNote != nil {
+		c.OnNote(fmt.Sprintf(format, args...))
+	}
+}
