@@ -91,10 +91,10 @@ type unscored struct {
 	searches, scorings int
 }
 
-func (u *unscored) All(context.Context) iter.Seq2[collection.Summary, error] {
-	return func(yield func(collection.Summary, error) bool) {
+func (u *unscored) All(context.Context) iter.Seq2[collection.Entry, error] {
+	return func(yield func(collection.Entry, error) bool) {
 		for _, question := range u.questions {
-			if !yield(question, nil) {
+			if !yield(collection.Entry{Summary: question}, nil) {
 				return
 			}
 		}
