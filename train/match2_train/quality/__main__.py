@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from statistics import mean
 
-from ..data.shortlists import Lists
 from ..resume import fingerprint, remembered
 from .extra_models import EXTRA_MODELS, install
 from .service import Service, serving
 from .suites import PAPER_CASES, Suite
+from .wordings import SHARES
 
 SEARCH = "search"  # the order in which the candidates come
 # Each run is a model, a suite and which answers the candidates get.
@@ -23,6 +23,7 @@ RUNS = [
     ("match2", "titles", "shuffled"),
     ("match2", "tickets", "own"),
     ("match2", "paper", "own"),
+    *(("match2", suite, "own") for suite in SHARES),
     *((model, suite, "own") for model in (SEARCH, "match2-v1") for suite in ("titles", "tickets")),
     ("match2-v1", "pairs", "own"),
     *((model, "titles", "own") for model in ("cosine-answer", "cosine", *EXTRA_MODELS, "cross-encoder")),
@@ -32,24 +33,26 @@ log = logging.getLogger(__name__)
 Figures = dict[str, dict[str, float]]  # by measure, and then by set
 
 
-def scores_of(service: Service, model: str, lists: Lists, work: Path) -> dict[str, list[float]]:
+def scores_of(service: Service, model: str, suite: Suite, work: Path) -> dict[str, list[float]]:
     """Keeps each set's scores under the model's id, so that a run resumes, and a changed model is scored again."""
+    lists = suite.lists
     if model == SEARCH:
         return {name: [-i for row in rows for i in range(len(row.labels))] for name, rows in lists.items()}
 
     def score(name: str) -> list[float]:
         log.info("scoring %s with %s", name, model)
-        return [score for row in lists[name] for score in service.scores(model, row)]
+        return [score for row in lists[name] for score in service.scores(model, row, suite.wordings.get(name))]
 
     model_id = service.model(model)["id"]
-    return {n: remembered(work / f"{fingerprint((model_id, rows))}.pt", partial(score, n)) for n, rows in lists.items()}
+    keys = {n: (model_id, rows, suite.wordings[n]) if suite.wordings else (model_id, rows) for n, rows in lists.items()}
+    return {name: remembered(work / f"{fingerprint(key)}.pt", partial(score, name)) for name, key in keys.items()}
 
 
 def measure(service: Service, data: Path, work: Path, model: str, suite_name: str, answers: str) -> Figures:
     if suite_name == "paper":
         return {"score": {name: round(service.scores(model, row)[0], 2) for name, row in PAPER_CASES.items()}}
     suite, figures = Suite(data, suite_name, answers), defaultdict[str, dict[str, float]](dict)
-    for name, scores in scores_of(service, model, suite.lists, work).items():
+    for name, scores in scores_of(service, model, suite, work).items():
         if model == SEARCH:
             measured = {"rank": suite.figures(name, scores, 0)["rank"]}
         else:

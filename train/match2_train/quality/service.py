@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..data.shortlists import Shortlist
+from .wordings import Wordings
 
 
 class Service:
@@ -23,8 +24,11 @@ class Service:
             raise ValueError(f"there is no model {name!r}; the models are {', '.join(models)}")
         return models[name]
 
-    def scores(self, model: str, row: Shortlist) -> list[float]:
-        documents = [{"question": q, "answer": a} for q, a in zip(row.questions, row.answers, strict=True)]
+    def scores(self, model: str, row: Shortlist, wordings: Wordings | None = None) -> list[float]:
+        documents = [
+            {"question": q, "answer": a, "wordings": (wordings or {}).get(q)}
+            for q, a in zip(row.questions, row.answers, strict=True)
+        ]
         results = self._call("/v2/rerank", {"model": model, "query": row.query, "documents": documents})["results"]
         return [result["relevance_score"] for result in sorted(results, key=lambda result: result["index"])]
 

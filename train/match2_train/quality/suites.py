@@ -11,6 +11,7 @@ import torch
 from ..data.corpus import Row, read_rows
 from ..data.shortlists import Lists, Shortlist, pair
 from ..split.evaluate import Scored, discounted_gain
+from .wordings import SETS, SHARES, Wordings, draw_wordings
 
 SHORTLISTS = {"titles": "shortlists.jsonl.gz", "tickets": "shortlists-tickets.jsonl.gz"}
 # The Match² paper's Table 6, which gives no answers in full; these are model-written.
@@ -37,15 +38,19 @@ class Suite:
     def __init__(self, data: Path, name: str, answers: str = "own") -> None:
         self.lists: Lists = defaultdict(list)
         self._rows: dict[str, list[Row]] = defaultdict(list)
+        self.wordings: dict[str, Wordings] = {}
         if name == "pairs":
             for row in read_rows(data / "benchmark-pairs.jsonl.gz"):
                 self.lists[row["set"]].append(
                     pair(row["question"], row["archived_question"], row["answer"] or "", bool(row["label"]))
                 )
             return
-        for row in read_rows(data / SHORTLISTS[name]):
-            self._rows[row["set"]].append(row)
+        for row in read_rows(data / SHORTLISTS["titles" if name in SHARES else name]):
+            if name not in SHARES or row["set"] in SETS:
+                self._rows[row["set"]].append(row)
         for source, rows in self._rows.items():
+            if name in SHARES:
+                self.wordings[source] = draw_wordings(data / source, {row["query"] for row in rows}, SHARES[name])
             queries, questions, replies = read_texts(data / source, name == "tickets", answers)
             for row in (row for row in rows if any(row["labels"])):
                 hits, answered = ([texts[i] for i in row["candidates"]] for texts in (questions, replies))
