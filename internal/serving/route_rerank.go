@@ -62,7 +62,7 @@ func (s *service) rerank(ctx context.Context, request rerankRequest) (rerankRepl
 	if err != nil {
 		return rerankReply{}, err
 	}
-	var scorer reranker.Scorer = s.scorer
+	scorer := s.scorer
 	if request.WordingOf != nil {
 		scorer = wordingScorer{scorer, request.WordingOf}
 	}

@@ -32,6 +32,24 @@ func TestPairsNameTheArchivesOwnQuestions(t *testing.T) {
 	]`, "["+strings.ReplaceAll(strings.TrimSpace(string(written)), "\n", ",")+"]")
 }
 
+func TestWordingsAndDecisionsAreLabels(t *testing.T) {
+	reviewed := filepath.Join(t.TempDir(), "pairs.csv")
+	require.NoError(t, os.WriteFile(reviewed, []byte("id,duplicate_id,duplicate_question,decision\n1,7,Why?,yes\n2,7,Why?,no\n"), 0o600))
+	labelled, err := labels.Read(t.Context(), reviewed, labels.Options{})
+	require.NoError(t, err)
+
+	work := Work(t.TempDir())
+	require.NoError(t, work.Prepare(labelled.AddTo(func(yield func(archive.Question, error) bool) {
+		yield(archive.Question{ID: "7", Title: "Why?", Duplicates: []string{"2"}, Wordings: []string{"How come?"}}, nil)
+	}), nil))
+	written, err := os.ReadFile(work.archiveFile())
+	require.NoError(t, err)
+	require.JSONEq(t, `[
+		{"id": "wording of 7", "question": "How come?", "answer": "", "query": true, "duplicates": ["7"]},
+		{"id": "7", "question": "Why?", "answer": "", "duplicates": ["1"], "non_duplicates": ["2"]}
+	]`, "["+strings.ReplaceAll(strings.TrimSpace(string(written)), "\n", ",")+"]")
+}
+
 func TestAFailedInstallationLeavesTheOldModel(t *testing.T) {
 	work, folder := Work(t.TempDir()), t.TempDir()
 	require.NoError(t, os.Mkdir(work.Bundle(), 0o700))

@@ -31,7 +31,7 @@ func (s *Searcher) All(ctx context.Context) iter.Seq2[Entry, error] {
 	texts := slices.DeleteFunc(append(slices.Clone(linkProperties), duplicates.LinksProperty), func(name string) bool {
 		return weaviate.Property(s.class, name) == nil || schema.CheckText(s.class, name) != nil
 	})
-	extra := append(texts, s.summaryFields()...)
+	extra := slices.Concat(texts, s.summaryFields())
 	if s.reviewed {
 		extra = append(extra, duplicates.RejectedProperty)
 	}

@@ -32,7 +32,7 @@ func ReadChecked(path string) (Checked, error) {
 func (c Checked) Write(path string) error {
 	content := []byte(checkedTitle)
 	for question := range c {
-		content = append(append(content, question...), '\n')
+		content = append(content, question+"\n"...)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err

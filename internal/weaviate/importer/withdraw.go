@@ -20,9 +20,9 @@ func (r *run) holdWithdrawal(e *entry) {
 	}
 }
 
-// withdraw removes no answer unless it may remove all.
+// withdraw removes no answer unless it may remove all. One may always go, as a file may hold just the question that changed.
 func (r *run) withdraw(ctx context.Context) error {
-	if count, limit := len(r.withdrawals), r.options.limit(r.storedAnswers); count > limit {
+	if count, limit := len(r.withdrawals), max(1, r.options.limit(r.storedAnswers)); count > limit {
 		r.keepAnswers()
 		return fmt.Errorf("no answer was withdrawn: the archive lacks %d of the %d stored answers, more than the limit of %d, so it may be "+
 			"cut short or lack their texts; if it is whole, pass --prune-limit %[1]d", count, max(count, r.storedAnswers), limit)
