@@ -6,7 +6,7 @@ import (
 	"match2/internal/render"
 )
 
-const storedAimKB = 32
+const storedAimKB, onDiskAimKB = 12, 16
 
 // aim bounds the ratio of two medians: that of the fastest of over, to that of under.
 type aim struct {
@@ -20,15 +20,19 @@ type aim struct {
 func aimCell(name string) cell { return cell{name, aimSize, 1} }
 
 var aims = []aim{
-	{"Cached, against sentence-transformers", []cell{aimCell(sentenceTransformers)}, aimCell(cached), 100, false},
+	{"Cached, against sentence-transformers", []cell{aimCell(sentenceTransformers)}, aimCell(cached), 150, false},
+	{"The same for match2-v1, as in release 0.1.0", []cell{aimCell(sentenceTransformers)}, aimCell(cachedV1), 197, false},
 	{
 		"Cached, against the fastest cross-encoder over the question alone",
 		[]cell{aimCell(questionInt8), aimCell(questionBatched), aimCell(questionFloat16)}, aimCell(cached), 5, false,
 	},
-	{"Uncached, against sentence-transformers", []cell{aimCell(sentenceTransformers)}, aimCell(uncached), 2.5, false},
-	{"Hybrid query with a cached rerank, against without", []cell{aimCell(hybridRerank)}, aimCell(hybrid), 3, true},
+	{"Uncached, against sentence-transformers", []cell{aimCell(sentenceTransformers)}, aimCell(uncached), 2, false},
+	{"Hybrid query with a cached rerank, against without", []cell{aimCell(hybridRerank)}, aimCell(hybrid), 1.5, true},
 	{"The same, with the vector from the client", []cell{aimCell(vectorRerank)}, aimCell(vector), 3, true},
 	{"Cached, 1,000 candidates against 100", []cell{{cached, longSize, 1}}, cell{cached, shortSize, 1}, 11, true},
+	{"Cached beside an uncached client, against alone", []cell{aimCell(besideUncached)}, aimCell(cached), 5, true},
+	{"The same beside small uncached queries", []cell{aimCell(besideSmall)}, aimCell(cached), 5, true},
+	{"The same beside the cross-encoder", []cell{aimCell(besideCrossEncoder)}, aimCell(cached), 5, true},
 }
 
 // judge returns the aim, the figures and the verdict. A rival that was left out of the run is passed over,
@@ -60,18 +64,20 @@ func metOrMissed(met bool) string {
 	return "missed"
 }
 
-func aimsTable(results map[cell]*result, storedBytes float64) render.Table {
+func aimsTable(results map[cell]*result, stored storage) render.Table {
 	table := render.Table{
 		Title: "Aims", Head: []string{"", "Aim", "Measured", "Verdict"},
 		Note: fmt.Sprintf("Ratios of medians, at one client and, unless stated, %d candidates. "+
-			"The stored size is the manifest's features at the archive's real token counts, without keys.", aimSize),
+			"The sizes are means over %d of the archive's questions: of their encodings, and of a new store's files with its index.", aimSize, storedSample),
 	}
 	for _, a := range aims {
 		wanted, figures, verdict := a.judge(results)
 		table.Add(a.title, wanted, figures, verdict)
 	}
-	kilobytes := storedBytes / 1000
-	table.Add("Stored for an answered question, on average", fmt.Sprintf("at most %d KB", storedAimKB),
-		figure(kilobytes)+" KB", metOrMissed(kilobytes <= storedAimKB))
+	addSize := func(title string, bytes, aimKB float64) {
+		table.Add(title, fmt.Sprintf("at most %v KB", aimKB), figure(bytes/1000)+" KB", metOrMissed(bytes/1000 <= aimKB))
+	}
+	addSize("Stored for an answered title", stored.encoded, storedAimKB)
+	addSize("The same on disk", stored.onDisk, onDiskAimKB)
 	return table
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -37,32 +38,40 @@ func TestBudget(t *testing.T) {
 
 func TestAims(t *testing.T) {
 	results := map[cell]*result{
-		aimCell(cached): took(9, 10, 500), aimCell(sentenceTransformers): took(1000),
+		aimCell(cached): took(9, 10, 500), aimCell(sentenceTransformers): took(1500),
+		aimCell(cachedV1): took(8), aimCell(besideUncached): took(50), aimCell(besideSmall): took(51),
 		aimCell(questionInt8): took(60), aimCell(questionBatched): took(40),
-		aimCell(hybrid): took(5), aimCell(hybridRerank): took(15), aimCell(vector): took(2), aimCell(vectorRerank): took(12),
+		aimCell(hybrid): took(5), aimCell(hybridRerank): took(7.5), aimCell(vector): took(2), aimCell(vectorRerank): took(12),
 		{cached, shortSize, 1}: took(20), {cached, longSize, 1}: {missing: "failed"},
 	}
 	verdicts := func() (column []string) {
-		for _, row := range aimsTable(results, 32_001).Rows {
+		for _, row := range aimsTable(results, storage{12_000, 16_001}).Rows {
 			column = append(column, row[3])
 		}
 		return column
 	}
-	require.Equal(t, []string{"met", "missed", "not measured", "met", "missed", "not measured", "missed"}, verdicts())
-	_, figures, _ := aims[1].judge(results)
+	require.Equal(t, []string{
+		"met", "missed", "missed", "not measured", "met", "missed", "not measured", "met", "missed", "not measured", "met", "missed",
+	}, verdicts())
+	_, figures, _ := aims[2].judge(results)
 	require.Equal(t, "4.00 (`question-int8-batched` 40.0 ms / `cached` 10.0 ms)", figures)
 
 	results[aimCell(questionBatched)] = &result{missing: "failed"}
-	require.Equal(t, "not measured", verdicts()[1], "the slower rival must not stand in")
+	require.Equal(t, "not measured", verdicts()[2], "the slower rival must not stand in")
 }
 
 func TestVerify(t *testing.T) {
 	counted := func(cached, encoded int) outcome {
-		return outcome{Milliseconds: []float64{1, 1}, Stats: reranker.Stats{CachedTexts: cached, EncodedTexts: encoded}}
+		return outcome{Milliseconds: []float64{1, 1}, Stats: reranker.Stats{CachedTexts: cached, EncodedTexts: encoded, Tokens: 9 * encoded}}
 	}
 	require.NoError(t, contender{caching: inMemory}.verify(counted(200, 2)))
 	require.Error(t, contender{caching: onDisk}.verify(counted(199, 3)))
 	require.Error(t, contender{caching: inMemory}.verify(counted(0, 0)), "nothing was reranked")
+	require.NoError(t, contender{caching: inMemory, replicas: 3}.verify(counted(200, 6)))
+	require.Error(t, contender{caching: inMemory, replicas: 3}.verify(counted(200, 7)))
+	kept := counted(200, 2)
+	kept.Stats.Tokens = 0
+	require.ErrorContains(t, contender{caching: inMemory}.verify(kept), "seen them before")
 	fromDisk := counted(200, 2)
 	require.Error(t, contender{caching: onDisk}.verify(fromDisk))
 	fromDisk.DiskReads = 200
@@ -70,6 +79,14 @@ func TestVerify(t *testing.T) {
 	require.Error(t, contender{caching: inMemory}.verify(fromDisk))
 	require.NoError(t, contender{}.verify(counted(0, 202)))
 	require.Error(t, contender{}.verify(counted(1, 201)))
+}
+
+func TestAnotherModelTakesOnlyTheDefaultsPlace(t *testing.T) {
+	var models []string
+	for _, c := range (options{modelName: "ours", contenders: []string{cachedV1, hybrid, besideSmall, besideCrossEncoder}}).choose(cpu) {
+		models = append(models, c.model+"/"+c.beside.Model)
+	}
+	require.Equal(t, []string{"match2-v1/", "/", "ours/ours", "ours/cross-encoder"}, models)
 }
 
 func TestPoolHoldsAnsweredHitsInTheirOrder(t *testing.T) {
@@ -96,6 +113,38 @@ func TestDrive(t *testing.T) {
 	_, err = drive(t.Context(), round{Clients: 2, Requests: 2}, []int{0},
 		func(context.Context, int) (reranker.Stats, error) { return reranker.Stats{}, errors.ErrUnsupported })
 	require.ErrorIs(t, err, errors.ErrUnsupported)
+}
+
+func TestNoQueryComesTwice(t *testing.T) {
+	queries, seen := unseen{titles: titlesOf([]archive.Question{{Title: "a"}, {Title: "b"}, {Title: "a"}})}, map[string]bool{}
+	for range 7 {
+		seen[queries.next()] = true
+	}
+	require.Len(t, seen, 7)
+}
+
+func TestARoundBesideANeighbourFailsIfThatIsNotServed(t *testing.T) {
+	for takes, fault := range map[time.Duration]string{time.Second: "", time.Hour: "the other client was not served"} {
+		synctest.Test(t, func(t *testing.T) {
+			o, err := neighbour{}.beside(t.Context(), []reranker.Request{{}}, []reranker.Request{{}},
+				func(ctx context.Context, request reranker.Request) (reranker.Stats, error) {
+					if request.Tenant != "" {
+						select {
+						case <-time.After(takes):
+						case <-ctx.Done():
+						}
+					}
+					return reranker.Stats{}, ctx.Err()
+				})
+			if fault != "" {
+				require.ErrorContains(t, err, fault)
+				return
+			}
+			require.NoError(t, err)
+			require.InDelta(t, neighbourConnections, o.NeighbourLists, 2)
+			require.InDelta(t, 10, len(o.Milliseconds), 1)
+		})
+	}
 }
 
 func TestMetricsSince(t *testing.T) {

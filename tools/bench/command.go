@@ -15,11 +15,16 @@ import (
 	"match2/reranker"
 )
 
+// A short run has enough answered questions for the longest list.
+const shortQueries, shortArchive = 5, 1200
+
 type options struct {
 	data, profiles   string
+	modelName        string
 	contenders       []string
 	sizes, clients   []int
 	queries, archive int
+	short            bool
 	time, budget     time.Duration
 }
 
@@ -32,10 +37,12 @@ func Command() *cobra.Command {
 		Long: "Time Match² against cross-encoders and plain searches, and print Markdown tables.\n" +
 			"MATCH2_DEVICE and MATCH2_THREADS apply to every contender, MATCH2_PRECISION to Match².\n\n" + contenderHelp(),
 		Example: `  make bench
-  make bench ARGS="--contenders cached --sizes 50 --clients 1 --queries 4"`,
+  make bench ARGS=--short
+  make bench ARGS="--short --model cosine-answer --contenders cached,uncached --sizes 50"`,
 		Args: cobra.NoArgs, SilenceUsage: true, SilenceErrors: true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 		RunE: func(command *cobra.Command, _ []string) error {
+			o.shorten(command.Flags().Changed)
 			if err := o.check(); err != nil {
 				return err
 			}
@@ -44,6 +51,8 @@ func Command() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&o.data, "data", cmp.Or(os.Getenv("MATCH2_TEST_DATA"), "data"), "`folder` of the question sets; also MATCH2_TEST_DATA")
+	flags.BoolVar(&o.short, "short", false, fmt.Sprintf("time little but what the aims compare, on %d lists and %d questions: about 5 minutes on two cores", shortQueries, shortArchive))
+	flags.StringVar(&o.modelName, "model", match2, "`name` of the model that the contenders call Match²")
 	flags.StringSliceVar(&o.contenders, "contenders", nil, "`names` of those to time (default: all)")
 	flags.IntSliceVar(&o.sizes, "sizes", []int{10, aimSize, shortSize, longSize}, "candidates in a list")
 	flags.IntSliceVar(&o.clients, "clients", []int{1, 4, 32}, "concurrent clients")
@@ -59,6 +68,31 @@ func Command() *cobra.Command {
 		},
 	})
 	return command
+}
+
+// shorten gives a short run its own defaults.
+func (o *options) shorten(given func(flag string) bool) {
+	if !o.short {
+		return
+	}
+	o.clients = []int{1}
+	if !given("sizes") {
+		o.sizes = []int{aimSize, shortSize, longSize}
+	}
+	if !given("queries") {
+		o.queries = shortQueries
+	}
+	if !given("archive") {
+		o.archive = shortArchive
+	}
+}
+
+// specialSize is the one size at which special contenders run: that of the aims, or else the smallest.
+func (o *options) specialSize() int {
+	if slices.Contains(o.sizes, aimSize) {
+		return aimSize
+	}
+	return o.sizes[0]
 }
 
 func (o *options) check() error {
@@ -83,7 +117,7 @@ func contenderHelp() string {
 	var help strings.Builder
 	help.WriteString("Contenders:")
 	for _, c := range contenders {
-		fmt.Fprintf(&help, "\n  %-22s %s", c.name, c.title)
+		fmt.Fprintf(&help, "\n  %-30s %s", c.name, c.title)
 	}
 	return help.String()
 }

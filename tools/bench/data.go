@@ -6,28 +6,30 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"match2/internal/dataset/archive"
 )
 
 const questionSet = "stackexchange-top"
 
-// readSet returns the set's archive and its queries.
-func readSet(o options) (questions, queries []archive.Question, err error) {
+// readSet returns the set's archive, the queries of the lists, and all of the set's titles.
+func readSet(o options) (questions, queries []archive.Question, titles []string, err error) {
 	folder := filepath.Join(o.data, questionSet)
 	if questions, err = readRows(filepath.Join(folder, "archive.jsonl.gz")); err == nil {
 		queries, err = readRows(filepath.Join(folder, "queries.jsonl.gz"))
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("cannot read the question set %s; give the folder that holds it as --data or MATCH2_TEST_DATA: %w", questionSet, err)
+		return nil, nil, nil, fmt.Errorf("cannot read the question set %s; give the folder that holds it as --data or MATCH2_TEST_DATA: %w", questionSet, err)
 	}
 	if o.queries > len(queries) {
-		return nil, nil, fmt.Errorf("--queries is %d, and %s has only %d", o.queries, questionSet, len(queries))
+		return nil, nil, nil, fmt.Errorf("--queries is %d, and %s has only %d", o.queries, questionSet, len(queries))
 	}
+	titles = titlesOf(slices.Concat(questions, queries))
 	if o.archive > 0 {
 		questions = spread(questions, min(o.archive, len(questions)))
 	}
-	return questions, spread(queries, o.queries), nil
+	return questions, spread(queries, o.queries), titles, nil
 }
 
 // spread picks evenly, as the rows may be sorted by site.

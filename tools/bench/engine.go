@@ -13,7 +13,6 @@ import (
 	"match2/internal/bundle"
 	"match2/internal/config"
 	"match2/onnx"
-	"match2/reranker"
 )
 
 // serveRounds is a worker's side, for the contenders that run in our engine.
@@ -45,10 +44,7 @@ func serveRounds(ctx context.Context, input io.Reader, output io.Writer) error {
 	if err != nil {
 		return err
 	}
-	score := func(ctx context.Context, request reranker.Request) (reranker.Stats, error) {
-		result, err := engine.Score(ctx, request)
-		return result.Stats, err
-	}
+	queries := &unseen{titles: s.Titles}
 	defer pprof.StopCPUProfile()
 	for {
 		var r round
@@ -64,7 +60,7 @@ func serveRounds(ctx context.Context, input io.Reader, output io.Writer) error {
 			s.Profile = ""
 		}
 		reads := engine.StoreStats().Read
-		o, err := drive(ctx, r, s.requests(s.Model, r.Size), score)
+		o, err := s.play(ctx, r, askingAnew(engine, queries, r))
 		if err == nil {
 			o.DiskReads = int(engine.StoreStats().Read - reads)
 			err = replies.Encode(o)
@@ -73,6 +69,17 @@ func serveRounds(ctx context.Context, input io.Reader, output io.Writer) error {
 			return err
 		}
 	}
+}
+
+func (s setup) play(ctx context.Context, r round, score scoring) (outcome, error) {
+	lists := s.workload
+	if r.Tickets {
+		lists = s.Tickets
+	}
+	if r.Beside != (neighbour{}) {
+		return r.Beside.beside(ctx, lists.requests(s.Model, r.Size), lists.requests(r.Beside.Model, min(r.Beside.Size, r.Size)), score)
+	}
+	return drive(ctx, r, lists.requests(s.Model, r.Size), score)
 }
 
 // describeEngine gives the device and the precision that a model is really served in.

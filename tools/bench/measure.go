@@ -9,7 +9,9 @@ import (
 
 const (
 	// turnSeconds lets a fast contender go on through more lists in each turn, for enough samples.
-	turnSeconds = 0.12
+	turnSeconds = 0.4
+	// specialSeconds give a fast special contender enough samples. A slow one is steady, and has one.
+	specialSeconds = 3
 	// settle lets the last contender's threads stop spinning.
 	settle = 20 * time.Millisecond
 	// A store writes in the background, so warming up may take several passes with pauses between.
@@ -38,16 +40,25 @@ func (b *bench) measure(ctx context.Context) {
 		*entrant
 		cell
 	}
-	var compared, others []entry
+	var compared, special, others []entry
 	for _, size := range b.sizes {
 		for _, clients := range b.clients {
 			for _, e := range b.entrants {
 				c := cell{e.name, size, clients}
-				if b.results[c] = new(result); c.compared() {
+				switch {
+				case e.special() && size == b.specialSize() && clients == b.clients[0]:
+					c.clients = 1
+					special = append(special, entry{e, c})
+				case e.special():
+					continue
+				case c.compared():
 					compared = append(compared, entry{e, c})
-				} else {
+				case b.short && size != b.specialSize():
+					continue
+				default:
 					others = append(others, entry{e, c})
 				}
+				b.results[c] = new(result)
 			}
 		}
 	}
@@ -60,6 +71,11 @@ func (b *bench) measure(ctx context.Context) {
 			e := compared[(turn+i)%len(compared)]
 			b.record(ctx, e.entrant, e.cell, round{First: turn, Requests: 1, Seconds: turnSeconds})
 		}
+	}
+	for _, e := range special {
+		fmt.Fprintln(b.progress, "Timing", e.cell.name)
+		b.attempt(ctx, e.cell, func() error { return b.warm(ctx, e.entrant, e.size) })
+		b.record(ctx, e.entrant, e.cell, round{Requests: 1, Seconds: specialSeconds, Beside: e.beside})
 	}
 	for _, e := range others {
 		// A skipped cell must not cost the warm-up of its size.
@@ -95,7 +111,7 @@ func (b *bench) attempt(ctx context.Context, c cell, step func() error) {
 func (b *bench) record(ctx context.Context, e *entrant, c cell, r round) {
 	b.attempt(ctx, c, func() error {
 		time.Sleep(settle)
-		r.Size, r.Clients = c.size, c.clients
+		r.Size, r.Clients, r.Tickets = c.size, c.clients, e.tickets
 		o, err := e.timed(ctx, r)
 		if err != nil {
 			return err
@@ -116,9 +132,9 @@ func (e *entrant) timed(ctx context.Context, r round) (outcome, error) {
 
 // warm plays untimed rounds, which leave a cached contender with every list of the size.
 func (b *bench) warm(ctx context.Context, e *entrant, size int) error {
-	r := round{Size: size, Clients: 1, Requests: b.queries, WarmUp: true}
+	r := round{Size: size, Clients: 1, Requests: b.queries, WarmUp: true, Tickets: e.tickets}
 	if e.caching == nowhere && e.host != inWeaviate {
-		r.Size, r.Requests = min(warmUpSize, slices.Max(b.sizes)), 1
+		r.Size, r.Requests, r.Tickets = min(warmUpSize, slices.Max(b.sizes)), 1, false
 	}
 	if e.warmSizes[r.Size] {
 		return nil

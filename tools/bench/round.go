@@ -20,20 +20,25 @@ type round struct {
 	Requests int     `json:"requests"`
 	Seconds  float64 `json:"seconds"`
 	WarmUp   bool    `json:"warm_up"`
+	Tickets  bool    `json:"tickets"`
+	// With a neighbour, the round has one client, and lasts until the neighbour has been served.
+	Beside neighbour `json:"beside"`
 }
 
 // outcome is what one or more rounds took.
 type outcome struct {
-	Milliseconds []float64      `json:"milliseconds"` // of each request
-	Seconds      float64        `json:"seconds"`
-	Stats        reranker.Stats `json:"stats"`
-	DiskReads    int            `json:"disk_reads"` // of the cached texts
-	ReadSeconds  float64        `json:"-"`          // for answers, in Weaviate
+	Milliseconds   []float64      `json:"milliseconds"` // of each request
+	Seconds        float64        `json:"seconds"`
+	Stats          reranker.Stats `json:"stats"`
+	DiskReads      int            `json:"disk_reads"`      // of the cached texts
+	ReadSeconds    float64        `json:"-"`               // for answers, in Weaviate
+	NeighbourLists float64        `json:"neighbour_lists"` // a second, in the last round
 }
 
 func (o *outcome) add(other outcome) {
 	o.Milliseconds = append(o.Milliseconds, other.Milliseconds...)
 	o.Seconds += other.Seconds
+	o.NeighbourLists = other.NeighbourLists
 	o.DiskReads += other.DiskReads
 	o.ReadSeconds += other.ReadSeconds
 	o.Stats.Add(other.Stats)
@@ -43,6 +48,19 @@ func (o *outcome) add(other outcome) {
 type player interface {
 	play(context.Context, round) (outcome, error)
 	pid() int
+}
+
+// askingAnew scores each request with a query that the scorer has not seen.
+func askingAnew(scorer reranker.Scorer, queries *unseen, r round) scoring {
+	return func(ctx context.Context, request reranker.Request) (reranker.Stats, error) {
+		if r.Tickets {
+			request.Query = queries.next() + " " + request.Query
+		} else {
+			request.Query = queries.next()
+		}
+		result, err := scorer.Score(ctx, request)
+		return result.Stats, err
+	}
 }
 
 // drive plays a round, and times nothing but send.

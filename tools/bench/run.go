@@ -32,8 +32,12 @@ type bench struct {
 	progress   io.Writer
 
 	questions []archive.Question
+	titles    []string
 	workload  workload
+	tickets   workload
 	server    *server
+	fleet     *fleet
+	workers   map[string]*worker // by process
 	entrants  []*entrant
 	stops     []func()
 
@@ -43,7 +47,7 @@ type bench struct {
 
 func run(ctx context.Context, o options, output, progress io.Writer) error {
 	started := time.Now()
-	b := &bench{options: o, progress: progress, results: map[cell]*result{}}
+	b := &bench{options: o, progress: progress, workers: map[string]*worker{}, results: map[cell]*result{}}
 	defer func() {
 		for _, stop := range slices.Backward(b.stops) {
 			stop()
@@ -52,11 +56,11 @@ func run(ctx context.Context, o options, output, progress io.Writer) error {
 	if err := b.prepare(ctx); err != nil {
 		return err
 	}
-	stored, err := storedBytes(ctx, b.model.Name, b.questions)
+	stored, err := b.measureStorage(ctx)
 	if err != nil {
 		return err
 	}
-	for _, c := range choose(b.contenders, b.device) {
+	for _, c := range b.choose(b.device) {
 		if err := b.enter(ctx, c); err != nil {
 			return fmt.Errorf("starting %s: %w", c.name, err)
 		}
@@ -70,14 +74,14 @@ func run(ctx context.Context, o options, output, progress io.Writer) error {
 
 func (b *bench) prepare(ctx context.Context) (err error) {
 	var queries []archive.Question
-	if b.questions, queries, err = readSet(b.options); err != nil {
+	if b.questions, queries, b.titles, err = readSet(b.options); err != nil {
 		return err
 	}
 	if b.env, err = config.Load(); err != nil {
 		return err
 	}
 	home := bundle.Home(b.env.Home)
-	if b.model, err = home.Open(match2); err != nil {
+	if b.model, err = home.Open(b.modelName); err != nil {
 		return err
 	}
 	rival, err := home.Open(crossEncoder)
@@ -95,7 +99,9 @@ func (b *bench) prepare(ctx context.Context) (err error) {
 	if err := os.MkdirAll(b.folder, 0o750); err != nil {
 		return err
 	}
-	b.workload, err = b.loadWorkload(ctx, queries)
+	if b.workload, err = b.loadWorkload(ctx, queries); err == nil {
+		b.tickets = b.workload.asTickets(b.specialSize())
+	}
 	return err
 }
 
@@ -113,7 +119,7 @@ func (b *bench) chooseDevice(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) enter(ctx context.Context, c contender) error {
+func (b *bench) enter(ctx context.Context, c contender) (err error) {
 	e := &entrant{contender: c, warmSizes: map[int]bool{}}
 	b.entrants = append(b.entrants, e)
 	if c.host == inWeaviate {
@@ -122,15 +128,24 @@ func (b *bench) enter(ctx context.Context, c contender) error {
 			return err
 		}
 		e.player = searcher{server, c, b.workload.Lists}
-		e.runsOn, err = describeEngine(b.env, b.device, match2)
+		e.runsOn, err = describeEngine(b.env, b.device, b.modelName)
 		return err
 	}
 	fmt.Fprintln(b.progress, "Starting", c.name)
-	w, err := b.startWorker(ctx, c)
-	if err != nil {
+	if c.host == inReplicas {
+		if e.player, err = b.replicate(ctx, c, b.specialSize()); err == nil {
+			e.runsOn, err = describeEngine(b.env, b.device, c.model)
+		}
 		return err
 	}
-	e.player, e.runsOn, b.stops = w, w.RunsOn, append(b.stops, w.stop)
+	w := b.workers[c.processName()]
+	if w == nil {
+		if w, err = b.startWorker(ctx, c); err != nil {
+			return err
+		}
+		b.workers[c.processName()], b.stops = w, append(b.stops, w.stop)
+	}
+	e.player, e.runsOn = w, w.RunsOn
 	return nil
 }
 

@@ -30,20 +30,21 @@ func (s searcher) play(ctx context.Context, r round) (outcome, error) {
 	if r.WarmUp {
 		r.Requests = len(lists)
 	}
-	queries := make([]string, len(lists))
+	// The search stays the list's, so that its hits are cached. The query to encode is a new one.
+	searches := make([]string, len(lists))
 	for i, l := range lists {
-		rerank := ""
-		if s.model != "" {
-			rerank = fmt.Sprintf(`rerank(property: "title", query: %s) { score }`, weaviate.Literal(l.Query))
-		}
-		queries[i] = hybridQuery(l, s.ownVector, r.Size, "title _additional { id score "+rerank+" }")
+		searches[i] = hybridSearch(l, s.ownVector, r.Size)
 	}
 	before, err := s.metrics(ctx)
 	if err != nil {
 		return outcome{}, err
 	}
-	o, err := drive(ctx, r, queries, func(ctx context.Context, query string) (reranker.Stats, error) {
-		hits, err := s.get(ctx, query)
+	o, err := drive(ctx, r, searches, func(ctx context.Context, search string) (reranker.Stats, error) {
+		rerank := ""
+		if s.model != "" {
+			rerank = fmt.Sprintf(`rerank(property: "title", model: %s, query: %s) { score }`, weaviate.Literal(s.model), weaviate.Literal(s.queries.next()))
+		}
+		hits, err := s.get(ctx, search, "title _additional { id score "+rerank+" }")
 		if err == nil && len(hits) != r.Size {
 			err = fmt.Errorf("Weaviate gave %d hits, not %d", len(hits), r.Size)
 		}
@@ -57,12 +58,12 @@ func (s searcher) play(ctx context.Context, r round) (outcome, error) {
 	return o, err
 }
 
-func hybridQuery(l list, ownVector bool, limit int, fields string) string {
+func hybridSearch(l list, ownVector bool, limit int) string {
 	arguments := "query: " + weaviate.Literal(l.Query)
 	if ownVector {
 		arguments += fmt.Sprint(", vector: ", l.Vector)
 	}
-	return fmt.Sprintf(`{ Get { %s(hybrid: {%s, properties: ["title"]}, limit: %d) { %s } } }`, collection, arguments, limit, fields)
+	return fmt.Sprintf(`%s(hybrid: {%s, properties: ["title"]}, limit: %d)`, collection, arguments, limit)
 }
 
 // rankAll puts the whole archive in the order of a hybrid search.
@@ -72,7 +73,7 @@ func (s *server) rankAll(ctx context.Context, query string, questions []archive.
 		return list{}, err
 	}
 	l := list{Query: query, Vector: embedded.Vector}
-	hits, err := s.get(ctx, hybridQuery(l, true, len(questions), importer.SourceIDProperty))
+	hits, err := s.get(ctx, hybridSearch(l, true, len(questions)), importer.SourceIDProperty)
 	places := map[string]int{}
 	for i, question := range questions {
 		places[question.ID] = i
@@ -86,12 +87,12 @@ func (s *server) rankAll(ctx context.Context, query string, questions []archive.
 type hit struct{ SourceID string }
 
 // get avoids weaviateclient, whose decoding would add to both sides of a pair and so flatter the rerank.
-func (s *server) get(ctx context.Context, query string) ([]hit, error) {
+func (s *server) get(ctx context.Context, search, fields string) ([]hit, error) {
 	var reply struct {
 		Data   struct{ Get map[string][]hit }
 		Errors []struct{ Message string }
 	}
-	if err := s.post(ctx, s.node.URL()+"/v1/graphql", map[string]string{"query": query}, &reply); err != nil {
+	if err := s.post(ctx, s.node.URL()+"/v1/graphql", map[string]string{"query": "{ Get { " + search + " { " + fields + " } } }"}, &reply); err != nil {
 		return nil, err
 	}
 	if len(reply.Errors) > 0 {

@@ -2,6 +2,8 @@ package bench
 
 import (
 	"context"
+	"os"
+	"slices"
 
 	"match2/internal/dataset/archive"
 	"match2/onnx"
@@ -11,31 +13,35 @@ import (
 // storedSample is how many questions, spread over the archive, are encoded to find their mean size.
 const storedSample = 200
 
-// storedBytes returns the mean size of the encodings of an answered question, less their keys.
-func storedBytes(ctx context.Context, model string, questions []archive.Question) (float64, error) {
+// storage is the mean size of an answered question, in bytes.
+type storage struct{ encoded, onDisk float64 }
+
+func (b *bench) measureStorage(ctx context.Context) (storage, error) {
 	settings, err := onnx.ConfigFromEnv()
 	if err != nil {
-		return 0, err
+		return storage{}, err
 	}
-	settings.CacheBytes = 1 << 30
+	folder, err := os.MkdirTemp(b.folder, "stored-")
+	if err != nil {
+		return storage{}, err
+	}
+	defer os.RemoveAll(folder)
+	// Warming leaves a thread to queries, and there are none.
+	settings.Threads, settings.Store = b.threads+1, onnx.StoreConfig{Folder: folder, Bytes: 1 << 30}
 	engine, err := onnx.Open(settings)
 	if err != nil {
-		return 0, err
+		return storage{}, err
 	}
 	defer engine.Close()
-	request := reranker.WarmRequest{Models: []string{model}}
-	for i := 0; i < len(questions); i += max(1, len(questions)/storedSample) {
-		if question := questions[i]; question.Answer != "" {
-			request.Candidates = append(request.Candidates, reranker.Candidate{Question: question.Title, Answer: question.Answer})
-		}
+	answered := slices.DeleteFunc(slices.Clone(b.questions), func(q archive.Question) bool { return q.Answer == "" })
+	request := reranker.WarmRequest{Models: []string{b.model.Name}}
+	for _, question := range spread(answered, min(storedSample, len(answered))) {
+		request.Candidates = append(request.Candidates, reranker.Candidate{Question: question.Title, Answer: question.Answer})
 	}
-	for {
-		reports, err := engine.Warm(ctx, request)
-		if err != nil {
-			return 0, err
-		}
-		if !reports[0].Unfinished {
-			return float64(reports[0].Bytes) / float64(len(request.Candidates)), nil
-		}
+	reports, err := warmFully(ctx, engine, request)
+	if err != nil {
+		return storage{}, err
 	}
+	count := float64(len(request.Candidates))
+	return storage{float64(reports[0].Bytes) / count, float64(engine.StoreStats().Bytes) / count}, nil
 }

@@ -21,6 +21,7 @@ type server struct {
 	node       localnode.Weaviate
 	vectorizer localnode.Service
 	client     *http.Client
+	queries    unseen
 }
 
 // weaviate starts the server when it is first needed.
@@ -32,6 +33,7 @@ func (b *bench) weaviate(ctx context.Context) (*server, error) {
 	s := &server{
 		node:       localnode.Weaviate{Binary: "bin/weaviate", Folder: filepath.Join(b.folder, "weaviate")},
 		vectorizer: localnode.Service{Binary: "bin/match2", Folder: b.folder, Env: b.variables(contender{})},
+		queries:    unseen{titles: b.titles},
 		client:     &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: slices.Max(b.clients)}},
 	}
 	b.stops = append(b.stops, s.stop)

@@ -30,11 +30,13 @@ type worker struct {
 
 type setup struct {
 	workload
-	Model      string `json:"model"`
-	Device     string `json:"device"`
-	Threads    int    `json:"threads"`
-	PairTokens int    `json:"pair_tokens"`
-	Profile    string `json:"profile"`
+	Tickets    workload `json:"tickets"`
+	Titles     []string `json:"titles"` // for unseen queries
+	Model      string   `json:"model"`
+	Device     string   `json:"device"`
+	Threads    int      `json:"threads"`
+	PairTokens int      `json:"pair_tokens"`
+	Profile    string   `json:"profile"`
 }
 
 type greeting struct {
@@ -66,12 +68,18 @@ func (b *bench) startWorker(ctx context.Context, c contender) (*worker, error) {
 	if err := command.Start(); err != nil {
 		return nil, fmt.Errorf("%w; run `make bench`", err)
 	}
-	s := setup{workload: b.workload, Model: c.model, Device: b.device, Threads: b.threads, PairTokens: b.pairTokens}
+	s := setup{
+		workload: b.workload, Tickets: b.tickets, Titles: b.titles,
+		Model: c.model, Device: b.device, Threads: b.threads, PairTokens: b.pairTokens,
+	}
+	if c.tickets && c.host == inPython {
+		s.workload, s.PairTokens = s.Tickets, 2*ticketTokens
+	}
 	if c.questionOnly {
 		s.workload = s.withoutAnswers()
 	}
 	if b.profiles != "" {
-		s.Profile = filepath.Join(b.profiles, c.name+".pprof")
+		s.Profile = filepath.Join(b.profiles, c.processName()+".pprof")
 	}
 	if err := w.ask(s, &w.greeting); err != nil {
 		w.stop()
@@ -97,7 +105,7 @@ func (b *bench) variables(c contender) []string {
 		return append(variables, "MATCH2_STORE_SIZE=0")
 	}
 	// The store outlasts the run, so the next one warms up quickly.
-	return append(variables, "MATCH2_STORE="+filepath.Join(b.folder, "store-"+c.name))
+	return append(variables, "MATCH2_STORE="+filepath.Join(b.folder, "store-"+c.processName()))
 }
 
 func (w *worker) ask(message, reply any) error {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"match2/internal/dataset/archive"
 	"match2/reranker"
@@ -14,6 +15,9 @@ import (
 
 // poolDepth is how many hits of each query join the pool, all of which a cached contender must encode first.
 const poolDepth = 100
+
+// ticketTokens is as much as the default model reads of a question. A ticket has as many words, and so at least as many tokens.
+const ticketTokens = 256
 
 // workload is what every contender scores. A list of a given size is the start of a full one.
 type workload struct {
@@ -86,6 +90,35 @@ func pooled(questions []archive.Question, lists []list, size int) (workload, err
 		w.Lists = append(w.Lists, list{l.Query, l.Vector, hits[:size]})
 	}
 	return w, nil
+}
+
+// asTickets makes one list of tickets from the first list. The set has only titles, so each is continued with the pool's answers.
+func (w workload) asTickets(size int) workload {
+	var words []string
+	for i := 0; len(words) < (size+1)*ticketTokens; i++ {
+		words = append(words, strings.Fields(w.Pool[i%len(w.Pool)].Answer)...)
+	}
+	ticket := func(title string, place int) string {
+		return title + " " + strings.Join(words[place*ticketTokens:][:ticketTokens], " ")
+	}
+	tickets := workload{Lists: []list{{Query: ticket(w.Lists[0].Query, size)}}}
+	for place, hit := range w.Lists[0].Hits[:size] {
+		tickets.Pool = append(tickets.Pool, reranker.Candidate{Question: ticket(w.Pool[hit].Question, place), Answer: w.Pool[hit].Answer})
+		tickets.Lists[0].Hits = append(tickets.Lists[0].Hits, place)
+	}
+	return tickets
+}
+
+// candidates returns those of the lists of a size, each once.
+func (w workload) candidates(size int) (all []reranker.Candidate) {
+	for _, request := range w.requests("", size) {
+		for _, candidate := range request.Candidates {
+			if !slices.Contains(all, candidate) {
+				all = append(all, candidate)
+			}
+		}
+	}
+	return all
 }
 
 func (w workload) withoutAnswers() workload {
