@@ -43,8 +43,14 @@ func Measured(scorer reranker.Scorer, registerer prometheus.Registerer) reranker
 
 func (m *measured) Score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
 	result, err := m.Scorer.Score(ctx, request)
-	if err != nil || len(result.Scores) == 0 {
+	// A query that is encoded ahead has no scores. Without tokens either, nothing has shown that the model exists.
+	if err != nil || len(result.Scores) == 0 && result.Stats.Tokens == 0 {
 		return result, err
+	}
+	model, stats := cmp.Or(result.StandIn, request.Model, reranker.DefaultModel), result.Stats
+	m.tokens.WithLabelValues(model).Add(float64(stats.Tokens))
+	if len(result.Scores) == 0 {
+		return result, nil
 	}
 	missing := 0
 	for _, score := range result.Scores {
@@ -52,10 +58,8 @@ func (m *measured) Score(ctx context.Context, request reranker.Request) (reranke
 			missing++
 		}
 	}
-	model, stats := cmp.Or(result.StandIn, request.Model, reranker.DefaultModel), result.Stats
 	m.candidates.WithLabelValues(model).Add(float64(len(result.Scores)))
 	m.missingAnswers.WithLabelValues(model).Add(float64(missing))
-	m.tokens.WithLabelValues(model).Add(float64(stats.Tokens))
 	m.cutTexts.WithLabelValues(model).Add(float64(stats.CutTexts))
 	m.texts.WithLabelValues(model, "cache").Add(float64(stats.CachedTexts))
 	m.texts.WithLabelValues(model, "encoder").Add(float64(stats.EncodedTexts))
