@@ -33,10 +33,11 @@ func (l *list[Item]) UnmarshalJSON(data []byte) error {
 		// Null, or else an error that names the type.
 		return json.Unmarshal(data, (*[]Item)(l))
 	}
-	if holdsOverfullCombinedText(data) {
+	if hasTooManyItems(data) || holdsOverfullCombinedText(data) {
 		return errTooMany
 	}
-	views, err := itemsOf(data)
+	var views []view
+	err := json.Unmarshal(data, &views)
 	*l = make(list[Item], len(views))
 	for i := 0; err == nil && i < len(views); i++ {
 		if raw, isRaw := any(&(*l)[i]).(*json.RawMessage); isRaw {
@@ -56,19 +57,25 @@ func (v *view) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func itemsOf(array []byte) (items []view, err error) {
-	if bytes.Count(array, []byte(",")) < reranker.MaxCandidates {
-		err = json.Unmarshal(array, &items)
-		return items, err
+// hasTooManyItems reads a valid JSON array only as far as the limit. Every parser at hand would first go through all of it.
+func hasTooManyItems(array []byte) bool {
+	depth, commas, inString := 0, 0, false
+	for i := 0; i < len(array) && commas < reranker.MaxCandidates; i++ {
+		switch char := array[i]; {
+		case char == '\\':
+			i++
+		case char == '"':
+			inString = !inString
+		case inString:
+		case char == '[' || char == '{':
+			depth++
+		case char == ']' || char == '}':
+			depth--
+		case char == ',' && depth == 1:
+			commas++
+		}
 	}
-	// An array, unlike a slice, drops what it has no room for.
-	var room [reranker.MaxCandidates + 1]view
-	err = json.Unmarshal(array, &room)
-	count := slices.IndexFunc(room[:], func(item view) bool { return item == nil })
-	if count < 0 {
-		return nil, errTooMany
-	}
-	return room[:count], err
+	return commas == reranker.MaxCandidates
 }
 
 // combinedStart is how a combined text begins as a JSON string.

@@ -54,6 +54,14 @@ func TestWhatIsPastALimitIsNeverBuilt(t *testing.T) {
 	}
 }
 
+func TestOnlyAListsOwnItemsCount(t *testing.T) {
+	handler := routes(lengths{}, "")
+	for count, status := range map[int]int{reranker.MaxCandidates: http.StatusOK, reranker.MaxCandidates + 1: http.StatusBadRequest} {
+		items := slices.Repeat([]string{`"a,\"],\\"`, `{"text":"{[,", "tags":[1,2]}`}, count)[:count]
+		assert.Equal(t, status, call(handler, "POST /v2/rerank", `{"query":"q","documents":[`+strings.Join(items, ",")+`]}`).Code, count)
+	}
+}
+
 func TestALargeCombinedTextIsRefusedWithoutACopy(t *testing.T) {
 	handler := routes(lengths{}, "")
 	text := fmt.Sprintf("%q", document.Combine(reranker.Document{Question: "a", Answers: slices.Repeat([]string{"a"}, 1<<19)}))
