@@ -3,6 +3,8 @@ package operate_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
+	"match2/internal/eval/compare"
 	"match2/internal/weaviate/doctor"
 )
 
@@ -93,6 +96,14 @@ func TestKeysWithTooFewRights(t *testing.T) {
 			require.Contains(t, expected, "score")
 			require.Equal(t, expected, reader.run(t, args[0], flags...).OK(t).Stdout, args)
 		}
+		// A file of ids alone makes compare look up both the query and its duplicate.
+		labels := filepath.Join(t.TempDir(), "labels.csv")
+		require.NoError(t, os.WriteFile(labels, []byte("id,duplicates\n"+rig.ID("open")+","+rig.ID("nohup")+"\n"), 0o600))
+		compared := func(user archive) []compare.QueryReport {
+			return rig.Decode[compare.Report](t, user.run(t, "compare", labels, "--tenant", "acme", "--arm", "cosine", "--json", "-").OK(t).Stdout).Queries
+		}
+		require.Equal(t, compared(a), compared(reader))
+		reader.run(t, "warm", "--tenant", "acme").OK(t)
 		requireFailure(t, reader.run(t, "search", "job", "--tenant", "bolt"), 1, "read_data")
 	})
 	t.Run("clear", func(t *testing.T) {
