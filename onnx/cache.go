@@ -14,6 +14,8 @@ import (
 const (
 	// entryOverhead covers the key, slice headers and the cache's own bookkeeping.
 	entryOverhead = 240
+	// queryBytes holds a few hundred queries.
+	queryBytes = 2 << 20
 	// encodingVersion empties the stores when it changes. Raise its number whenever the same bundle and text
 	// would give other bytes: a new layout, or a change to the tokenizer.
 	encodingVersion = "0.1.0/1"

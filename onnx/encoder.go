@@ -15,11 +15,9 @@ var errNoTokens = fmt.Errorf("%w: the query is empty but for invisible character
 // encoder is a bundle's encoder, loaded.
 type encoder struct {
 	bundle.Encoder
-	*graph
-	outputs   []string
-	tokenizer *tokenizer.Tokenizer
-	device    device
-	onGPU     chan struct{}
+	*network
+	outputs []string
+	device  device
 }
 
 func loadEncoder(model string, described bundle.Encoder, on device, outputs []string) (*encoder, error) {
@@ -31,15 +29,12 @@ func loadEncoder(model string, described bundle.Encoder, on device, outputs []st
 	if err != nil {
 		return nil, err
 	}
-	e := &encoder{Encoder: described, outputs: outputs, device: on, onGPU: make(chan struct{}, gpuRuns)}
-	if e.tokenizer, err = tokenizer.Parse(content, described.Ignore...); err != nil {
-		return nil, fmt.Errorf("model %q: %w", model, err)
-	}
 	if on.cuda {
 		defer holdSignalHandlers()()
 	}
-	inputs := []string{"input_ids", "token_type_ids", "attention_mask"}
-	if e.graph, err = loadGraph(model, described, described.GraphFile(), weightsFolder, on, inputs, outputs); err != nil {
+	e := &encoder{described, useNetwork(described, weightsFolder, on, outputs), outputs, on}
+	if err := e.load(model, described, content, outputs); err != nil {
+		e.close()
 		return nil, err
 	}
 	if err := e.warmUp(); err != nil {
@@ -83,7 +78,7 @@ func (e *encoder) encode(sequences []tokenizer.Sequence) ([]tensor, error) {
 		e.onGPU <- struct{}{}
 		defer func() { <-e.onGPU }()
 	}
-	return e.run([]tensor{{shape: shape, ints: ids}, {shape: shape, ints: types}, {shape: shape, ints: mask}})
+	return e.graph.run([]tensor{{shape: shape, ints: ids}, {shape: shape, ints: types}, {shape: shape, ints: mask}})
 }
 
 // batchesOf groups the indices of sequences of like length, longest first, so that little goes on padding.

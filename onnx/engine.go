@@ -57,6 +57,7 @@ func open(config Config, on device) (*Engine, error) {
 		device:      on,
 		workers:     newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0))),
 		cache:       newCache(config.CacheBytes).backedBy(config.Store),
+		queries:     newCache(min(config.CacheBytes, queryBytes)),
 		encodingNow: newClaims(),
 	}
 	engine := &Engine{with, newRegistry(home, precision, config.Warn, with.load), &vectors{home: home, shared: with}, on.String()}

@@ -26,6 +26,17 @@ const (
 
 var models = []string{"match2", "cross-encoder"}
 
+// TestMain keeps an engine open, so that those of the tests share its encoders and need not load them.
+func TestMain(m *testing.M) {
+	if config, err := onnx.ConfigFromEnv(); err == nil {
+		config.Device, config.Precision, config.Store = "cpu", "", onnx.StoreConfig{}
+		if engine, err := onnx.Open(config); err == nil { // Each test will name an error.
+			defer engine.Close()
+		}
+	}
+	m.Run()
+}
+
 func fetched(t testing.TB) onnx.Config {
 	config, err := onnx.ConfigFromEnv()
 	require.NoError(t, err)

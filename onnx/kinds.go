@@ -18,6 +18,7 @@ type shared struct {
 	device      device
 	workers     *workers
 	cache       *cache
+	queries     *cache // the latest, so that one can be encoded while its search runs
 	encodingNow claims
 }
 

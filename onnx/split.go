@@ -15,8 +15,8 @@ import (
 const (
 	// windowSize bounds the encodings that one request holds at a time.
 	windowSize = 64
-	// matchRows keeps a batch of the match graph within a core's own cache.
-	matchRows = 9
+	// A run of the match graph has a fixed cost. Its batch is as large as fits a core's own cache, by its questions' tokens.
+	fewestMatchRows, mostMatchRows, matchTokens = 4, 25, 1024
 )
 
 // The match graph's outputs.
@@ -119,14 +119,18 @@ func (m *split) score(ctx context.Context, request reranker.Request) (reranker.R
 	return reranker.Result{Scores: scores, Stats: j.stats}, nil
 }
 
-// encodeQuery keeps the query out of the cache and of the candidates' batches,
+// encodeQuery keeps the query out of the candidates' cache and batches,
 // so that it is the same to the last bit whatever else is cached.
 func (m *split) encodeQuery(ctx context.Context, j *job, content string) (*text, error) {
 	if slices.ContainsFunc(m.encoders, func(e *encoder) bool { return e.tokenizer.Blank(content) }) {
 		return nil, errNoTokens
 	}
 	query := newText(content, "", m.questions)
-	return query, j.encodeUncached(ctx, promptLane, query)
+	texts := []*text{query}
+	err := j.encode(ctx, promptLane.orIdle(j.background), texts, j.lookUp(texts, j.queries), j.queries)
+	// The query counts as encoded even if that was done ahead: cached texts are candidates.
+	j.stats.EncodedTexts, j.stats.CachedTexts = j.stats.EncodedTexts+j.stats.CachedTexts, 0
+	return query, err
 }
 
 // withCandidates passes on the encoded texts of a window of candidates.
@@ -177,7 +181,12 @@ func (m *split) matchAll(ctx context.Context, j *job, query *text, questions, an
 	order := longestFirst(len(questions), func(i int) int { return questions[i].encodings[0].tokens() })
 	// A text that says nothing, such as "(no subject)", matches nothing: its score stays 0.
 	order = slices.DeleteFunc(order, func(i int) bool { return query.empty() || questions[i].empty() })
-	batches := slices.Collect(slices.Chunk(order, matchRows))
+	var batches [][]int
+	for len(order) > 0 {
+		tokens := query.encodings[0].tokens() + questions[order[0]].encodings[0].tokens()
+		rows := min(max(matchTokens/tokens, fewestMatchRows), mostMatchRows, len(order))
+		batches, order = append(batches, order[:rows]), order[rows:]
+	}
 	return scores, j.workers.each(ctx, len(batches), promptLane.orIdle(j.background), func(i int) error {
 		outputs, err := m.matchBatch(m.match, query, pick(questions, batches[i]), pick(answers, batches[i]))
 		if err != nil {
