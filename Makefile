@@ -115,9 +115,10 @@ soak: fetch
 
 trainer: $(VENV)
 
+# MODEL=match2-multilingual or match2-large trains that one.
 train: $(VENV)
 	@test -n "$(DATA)" || { echo "Name the question sets: make train DATA=folder (see docs/training.md)" >&2; exit 2; }
-	.venv/bin/match2-train default "$(DATA)" --out models/match2 --baselines models
+	.venv/bin/match2-train default "$(DATA)" $(if $(MODEL),--model "$(MODEL)" --out "models/$(MODEL)",--out models/match2 --baselines models)
 
 joint: check-fetch $(VENV) bin/match2
 	@test -n "$(DATA)" || { echo "Name the question sets: make joint DATA=folder (see docs/joint.md)" >&2; exit 2; }

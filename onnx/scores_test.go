@@ -52,7 +52,7 @@ func TestACachedScoreEqualsAnUncachedOne(t *testing.T) {
 	assert.Equal(t, cold, warm)
 	assert.Zero(t, coldStats.CachedTexts)
 	assert.Equal(t, 1, warmStats.EncodedTexts, "only the query")
-	assert.Equal(t, []int{2, 2}, []int{coldStats.CutTexts, warmStats.CutTexts})
+	assert.Equal(t, []int{4, 4}, []int{coldStats.CutTexts, warmStats.CutTexts})
 
 	request.Candidates[0].Answer = "Bake it for an hour."
 	edited, stats := score(t, engine, request)
@@ -91,10 +91,24 @@ func TestConcurrentMissesShareOneEncoding(t *testing.T) {
 		})
 	}
 	running.Wait()
-	_, queryAlone := score(t, engine, request)
 	request.Tenant = "one with nothing cached"
 	_, all := score(t, engine, request)
-	assert.EqualValues(t, all.Tokens+(clients-1)*queryAlone.Tokens, encoded.Load(), "each client's query, and each text once")
+	assert.EqualValues(t, all.Tokens, encoded.Load(), "the query and each text once")
+}
+
+func TestAQueryCanBeEncodedAhead(t *testing.T) {
+	engine, request := open(t, fetched(t)), reranker.Request{Query: "How can a job outlive my login?", Candidates: candidates(t, 2)}
+	score(t, engine, reranker.Request{Query: query, Candidates: request.Candidates})
+	_, ahead := score(t, engine, reranker.Request{Query: request.Query})
+	require.Positive(t, ahead.Tokens)
+	scores, stats := score(t, engine, request)
+	assert.Zero(t, stats.Tokens)
+
+	_, other := score(t, engine, reranker.Request{Query: request.Query, Tenant: "another"})
+	assert.Equal(t, ahead.Tokens, other.Tokens, "a tenant must not learn what another asked")
+	request.Tenant = "a third"
+	atOnce, _ := score(t, engine, request)
+	assert.Equal(t, atOnce, scores)
 }
 
 func TestRequestsThatCannotBeScored(t *testing.T) {

@@ -34,7 +34,7 @@ func TestAWrongEncoderNamesItsFault(t *testing.T) {
 	require.NoError(t, err)
 	for _, c := range [][3]string{
 		{`"encoders"`, `"other"`, `"encoders" must list`},
-		{`"tokens": 112`, `"tokens": 0`, `each length in "tokens"`},
+		{`"tokens": 64`, `"tokens": 0`, `each length in "tokens"`},
 		{`"width": 384`, `"width": 0`, `"features" must list`},
 		{`"graph": "bridge.onnx"`, `"graph": "../bridge.onnx"`, "does not list ../bridge.onnx"},
 		{`"ignore": [`, `"ignore": ["(",`, "missing closing )"},

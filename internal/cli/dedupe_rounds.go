@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,10 +18,7 @@ import (
 
 // checkNoMarksAreLost refuses to write over a person's decisions before they are applied.
 func (f *dedupeFlags) checkNoMarksAreLost(ctx context.Context, searcher *collection.Searcher) error {
-	decisions, err := f.decisionsInOutput()
-	if errors.Is(err, labels.ErrUnclearDecisions) {
-		return fmt.Errorf("%s has decisions that would be lost; apply them, or name another --output", f.output)
-	}
+	decisions := f.decisionsInOutput()
 	if len(decisions) == 0 {
 		return nil
 	}
@@ -34,13 +30,14 @@ func (f *dedupeFlags) checkNoMarksAreLost(ctx context.Context, searcher *collect
 }
 
 // decisionsInOutput finds none in a file that is missing, or is no list of pairs.
-func (f *dedupeFlags) decisionsInOutput() ([]labels.Decision, error) {
+func (f *dedupeFlags) decisionsInOutput() []labels.Decision {
 	file, err := os.Open(f.output)
 	if err != nil {
-		return nil, err
+		return nil
 	}
 	defer func() { _ = file.Close() }()
-	return labels.ReadDecisions(file, "", func(error) {}, nil)
+	decisions, _ := labels.ReadDecisions(file, "", func(error) {}, nil)
+	return decisions
 }
 
 // checkedPath is the file that remembers which of this collection's questions were checked.

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,7 +19,11 @@ import (
 	"match2/internal/dataset/labels"
 	"match2/internal/training"
 	"match2/models"
+	"match2/reranker"
 )
+
+// trainable are the built-in models that hold what the trainer starts from.
+var trainable = []string{reranker.DefaultModel, "match2-multilingual", "match2-large"}
 
 type trainFlags struct {
 	connection    connectionFlags
@@ -27,6 +32,7 @@ type trainFlags struct {
 	collection    training.Collection
 	trainer       training.Trainer
 	name, out     string
+	from          string
 	labels, qrels string
 	bodies        bool
 }
@@ -56,6 +62,7 @@ This needs the Python trainer, match2-train.
 	f.reading.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.name, "name", "own", "the model's name")
+	flags.StringVar(&f.from, "from", reranker.DefaultModel, "the `MODEL` to start from and compare with: "+strings.Join(trainable, ", "))
 	flags.StringVar(&f.out, "out", "", "write the bundle to this `FOLDER` instead of installing it")
 	flags.StringVar(&f.labels, "labels", "", "`FILE` of further queries with their duplicates, in any form that compare takes")
 	flags.StringVar(&f.qrels, "qrels", "", "`FILE` with the labels of those queries, in TREC's or BEIR's form")
@@ -75,7 +82,7 @@ func (f *trainFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	folder, err := bundle.Home(env.Home).FolderFor(f.name)
-	if err = cmp.Or(err, f.checkName(), f.checkSource(command, args)); err != nil {
+	if err = cmp.Or(err, f.checkName(), f.checkFrom(), f.checkSource(command, args)); err != nil {
 		return withExitCode(exitUsage, err)
 	}
 	if err := f.trainer.Find(); err != nil {
@@ -108,6 +115,13 @@ func (f *trainFlags) run(command *cobra.Command, args []string) error {
 func (f *trainFlags) checkName() error {
 	if _, err := fs.Stat(models.FS, f.name); err == nil && f.out == "" {
 		return fmt.Errorf("%q is a built-in model, which this one would replace whatever the verdict; choose another --name", f.name)
+	}
+	return nil
+}
+
+func (f *trainFlags) checkFrom() error {
+	if !slices.Contains(trainable, f.from) {
+		return fmt.Errorf("--from is %q; it must be one of %s", f.from, strings.Join(trainable, ", "))
 	}
 	return nil
 }
@@ -176,7 +190,7 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 			}
 		}
 	}
-	return work.Prepare(counted, labelled.Queries)
+	return work.Prepare(f.from, counted, labelled.Queries)
 }
 
 func (f *trainFlags) questions(command *cobra.Command, args []string, reading archive.Options) (iter.Seq2[archive.Question, error], error) {

@@ -15,7 +15,6 @@ import (
 	"match2/internal/dataset/labels"
 	"match2/internal/render"
 	"match2/models"
-	"match2/reranker"
 )
 
 // Work is a folder that holds a run's input, and what an interrupted run resumes from.
@@ -67,7 +66,7 @@ type row struct {
 }
 
 // Prepare writes the questions and the labelled queries, and the built-in model that training starts from.
-func (w Work) Prepare(questions iter.Seq2[archive.Question, error], queries []labels.Query) error {
+func (w Work) Prepare(from string, questions iter.Seq2[archive.Question, error], queries []labels.Query) error {
 	// Only the owner may read it: it holds the archive's text.
 	if err := os.MkdirAll(string(w), 0o700); err != nil {
 		return err
@@ -79,7 +78,7 @@ func (w Work) Prepare(questions iter.Seq2[archive.Question, error], queries []la
 	if err := errors.Join(writeRows(bufio.NewWriter(file), questions, queries), file.Close()); err != nil {
 		return err
 	}
-	builtIn, err := fs.Sub(models.FS, reranker.DefaultModel)
+	builtIn, err := fs.Sub(models.FS, from)
 	if err != nil {
 		return err
 	}

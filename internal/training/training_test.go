@@ -20,7 +20,7 @@ func TestPairsNameTheArchivesOwnQuestions(t *testing.T) {
 	require.NoError(t, err)
 
 	work := Work(t.TempDir())
-	require.NoError(t, work.Prepare(func(yield func(archive.Question, error) bool) {
+	require.NoError(t, work.Prepare("match2", func(yield func(archive.Question, error) bool) {
 		yield(archive.Question{ID: "7", Title: "Where is my key?", Answer: "Under the mat."}, nil)
 	}, labelled.Queries))
 	written, err := os.ReadFile(work.archiveFile())

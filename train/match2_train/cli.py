@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from .export.cross_encoder import PAIR_TOKENS, export_cross_encoder
@@ -19,10 +20,14 @@ def positive(text: str) -> int:
 def run_default(args: argparse.Namespace) -> None:
     # PyTorch takes seconds to load, which --help and a mistyped flag should not wait for.
     from .split.default_model import export_baselines, train_default
-    from .split.model import Shape
+    from .split.variants import VARIANTS
 
     seeds = range(args.seed, args.seed + args.seeds)
-    train_default(args.data, args.out, args.work, seeds, Shape(patterns=not args.without_patterns))
+    if args.model not in VARIANTS:
+        raise ValueError(f"there is no recipe for {args.model!r}; --model takes {', '.join(VARIANTS)}")
+    variant = VARIANTS[args.model]
+    shape = replace(variant.shape, patterns=not args.without_patterns)
+    train_default(args.data, args.out, args.work, seeds, replace(variant, shape=shape))
     if args.baselines:
         export_baselines(args.data, args.baselines, args.work)
 
@@ -41,9 +46,10 @@ def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser("match2-train", description="Make bundles for match2 to serve.")
     commands = root.add_subparsers(required=True)
 
-    default = commands.add_parser("default", help="train the default model from the public question sets")
+    default = commands.add_parser("default", help="train a built-in model from the public question sets")
     default.add_argument("data", type=Path, help="the folder of question sets that docs/training.md describes")
     default.add_argument("--out", type=Path, required=True, help="the bundle's folder")
+    default.add_argument("--model", default="match2", help="match2, match2-multilingual or match2-large")
     default.add_argument(
         "--work", type=Path, default=Path(".build/train"), help="where a run keeps what it resumes from"
     )

@@ -39,4 +39,7 @@ QUESTION_ENCODER = Pretrained(
     "ibm-granite/granite-embedding-small-english-r2", "2ab6fa8ea2d674564defd37171ae19079b864b33"
 )
 LARGE_ENCODER = Pretrained("ibm-granite/granite-embedding-english-r2", "47ea694b257b703fee9253d75c2b1f2985180498")
+MULTILINGUAL_ENCODER = Pretrained(
+    "ibm-granite/granite-embedding-97m-multilingual-r2", "d0638e6c9b1f30388df3fd3187951b547c422883"
+)
 CROSS_ENCODER = Pretrained("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a")

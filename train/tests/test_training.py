@@ -7,14 +7,17 @@ from itertools import product
 from types import SimpleNamespace
 
 import pytest
+import torch
 
 from match2_train import cli
 from match2_train.data import dataset, lists
 from match2_train.data.corpus import Corpus, read_rows
+from match2_train.data.shortlists import pair
 from match2_train.hub import CROSS_ENCODER
 from match2_train.reference import scores
 from match2_train.split import default_model, fit_look_alike
 from match2_train.split.fit import Recipe
+from match2_train.split.variants import Variant
 
 TOPICS = list(product(["install", "remove", "update", "restart"], ["printer", "router", "browser", "camera", "server"]))
 BENCHMARK_QUERY = "How do I install the printer?"
@@ -86,6 +89,19 @@ def test_lists_are_made_again_when_a_file_changes_but_not_its_size(data, tmp_pat
     assert len(made) == 2
 
 
+def test_a_slow_encoder_gets_fewer_lists_and_its_own_languages(data, tmp_path, monkeypatch):
+    many = [pair(f"query {i:03}", "the one question", "", True) for i in range(100)]
+    long = [pair(f"{i} {'word ' * 40}", "?", "", True) for i in range(100)]
+    given = lists.DefaultLists({"tuned": many}, {}, {"short": many, "long": long}, {"short": many, "long": long})
+    monkeypatch.setattr(dataset, "default_lists", lambda *_: given)
+    bridge = SimpleNamespace(pooled=lambda texts: torch.ones(len(texts), 1))
+    chosen = dataset.variant_lists(data, tmp_path, Variant({}, foreign_sets=("vira",), characters=460), bridge)
+    assert chosen.tuning == {"tuned": many}
+    assert {name: len(rows) for name, rows in chosen.training.items()} == {"short": 50, "long": 3}
+    assert chosen.development.keys() == {"short", "vira"}
+    assert BENCHMARK_QUERY.upper() not in [row.query for row in chosen.development["vira"]]
+
+
 @pytest.mark.slow
 def test_training_gives_a_bundle_and_resumes(data, tmp_path, monkeypatch):
     monkeypatch.setattr(lists, "SIZES", dict.fromkeys(lists.SIZES, (2, 2, 2)))
@@ -125,6 +141,7 @@ def test_the_committed_cross_encoder_is_what_the_command_exports(tmp_path, reque
     ("command", "message"),
     [
         (["default", "nowhere"], "shortlists.jsonl.gz is missing"),
+        (["default", "nowhere", "--model", "large"], "--model takes match2, match2-large, match2-multilingual"),
         (["cross-encoder", "sentence-transformers/all-MiniLM-L6-v2"], "has no float32 tensor classifier.weight"),
         (["cross-encoder", CROSS_ENCODER.repository, "--tokens", "9000"], "must be from 8 to 512"),
     ],

@@ -30,7 +30,7 @@ class BertGraph(EncoderGraph):
 
     def _layer(self, x: str, name: str) -> str:
         parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        matrix = self.op("Transpose", self.op("Concat", *(self._inner(f"{p}.weight") for p in parts), axis=0))
+        matrix = self.op("Concat", *(self._inner(f"{p}.weight") for p in parts), axis=0)
         bias = self.op("Concat", *(self._inner(f"{p}.bias") for p in parts), axis=0)
         self.product_inputs[name] = x
         x = self._add_and_normalize(self._attend(x, matrix, bias, name), x, f"{name}.attention.output")
@@ -44,6 +44,7 @@ class BertGraph(EncoderGraph):
     def _attend(self, x: str, matrix: str, bias: str, name: str) -> str:
         heads = self.config["num_attention_heads"]
         if self.precision != "int8":
+            matrix = self.op("Transpose", matrix)
             return self.op("Attention", x, matrix, bias, self._lengths, domain=FUSED, num_heads=heads)
         x, matrix, scales = self._quantize(x, matrix, name)
         rounded, scale, zero = (f"{name}.{part}" for part in ("rounded", "scale", "zero"))

@@ -1,6 +1,7 @@
 """Writes ONNX graphs without weights: their initializers point into a safetensors file.
 
 Whatever is done to weights alone, such as transposing, casting or rounding them, ONNX Runtime does once, on loading.
+It holds the result of each such step until all are done, so each step over a matrix adds to the peak of memory.
 """
 
 from collections.abc import Mapping, Sequence
@@ -60,7 +61,7 @@ class Graph:
         if name not in self.weights.adapters:
             return weight
         up, down = (self.op("Cast", factor, to=TensorProto.FLOAT) for factor in self.weights.adapters[name])
-        return self.op("Add", weight, self.op("MatMul", up, down))
+        return self.op("Gemm", up, down, weight)
 
 
 class EncoderGraph(Graph):
@@ -72,9 +73,12 @@ class EncoderGraph(Graph):
     input channels are divided by, and its weights multiplied by.
     """
 
-    def __init__(self, weights: Weights, precision: str = "fp32", dampers: Mapping[str, np.ndarray] = {}) -> None:
+    def __init__(
+        self, weights: Weights, precision: str = "fp32", dampers: Mapping[str, np.ndarray] = {}, tokens: bool = True
+    ) -> None:
+        """Without `tokens`, the last state need hold only the first token's row."""
         super().__init__(weights)
-        self.precision, self._dampers = precision, dampers
+        self.precision, self._dampers, self._every_token = precision, dampers, tokens
         self.inner_type = TensorProto.FLOAT16 if precision == "fp16" else TensorProto.FLOAT
         self.product_inputs: dict[str, str] = {}  # by the name of the layer that multiplies them
         self.states = self._layers()
@@ -116,17 +120,18 @@ class EncoderGraph(Graph):
 
     def _dense(self, x: str, name: str, biased: bool = True) -> str:
         self.product_inputs[name] = x
-        matrix = self.op("Transpose", self._inner(f"{name}.weight"))
-        bias = self._inner(f"{name}.bias") if biased else ""
+        matrix, bias = self._inner(f"{name}.weight"), self._inner(f"{name}.bias") if biased else ""
         if self.precision == "int8":
             return self.op("DynamicQuantizeMatMul", *self._quantize(x, matrix, name), "", bias, domain=FUSED)
-        product = self.op("MatMul", x, matrix)
+        product = self.op("MatMul", x, self.op("Transpose", matrix))
         return self.op("Add", product, bias) if biased else product
 
     def _quantize(self, x: str, matrix: str, name: str) -> tuple[str, str, str]:
-        damper = self.constant(self._dampers[name])
-        matrix = self.op("Mul", matrix, self.op("Unsqueeze", damper, [1]))
-        largest = self.op("Max", self.op("ReduceMax", self.op("Abs", matrix), [0], keepdims=0), 1e-12)
-        scales = self.op("Div", largest, float(LARGEST_INT8_WEIGHT))
-        rounded = self.op("Cast", self.op("Round", self.op("Div", matrix, scales)), to=TensorProto.INT8)
-        return self.op("Mul", x, self.op("Reciprocal", damper)), rounded, scales
+        """Takes a matrix of (outputs, inputs), and returns the damped input, the matrix transposed, and its scales."""
+        op, damper = self.op, self.constant(self._dampers[name])
+        matrix = op("Mul", matrix, damper)
+        highest, lowest = (op(kind, matrix, [1], keepdims=0) for kind in ("ReduceMax", "ReduceMin"))
+        scales = op("Div", op("Max", highest, op("Neg", lowest), 1e-12), float(LARGEST_INT8_WEIGHT))
+        zeros = op("Cast", op("Mul", scales, 0.0), to=TensorProto.INT8)
+        rounded = op("Transpose", op("QuantizeLinear", matrix, scales, zeros, axis=0))
+        return op("Mul", x, op("Reciprocal", damper)), rounded, scales

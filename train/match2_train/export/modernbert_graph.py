@@ -27,7 +27,10 @@ class ModernBertGraph(EncoderGraph):
         states = [x]
         for i in range(self.config["num_hidden_layers"]):
             name, attention = f"layers.{i}", local if i % self.config["global_attn_every_n_layers"] else whole
-            x = self.op("Add", x, self._attend(self._normalize(x, f"{name}.attn_norm") if i else x, name, attention))
+            mixed = self._attend(self._normalize(x, f"{name}.attn_norm") if i else x, name, attention)
+            if i == self.config["num_hidden_layers"] - 1 and not self._every_token:
+                x, mixed = (self.op("Gather", rows, [0], axis=1) for rows in (x, mixed))
+            x = self.op("Add", x, self._cast(self._dense(mixed, f"{name}.attn.Wo", biased=False), TensorProto.FLOAT))
             x = self.op("Add", x, self._feed_forward(self._normalize(x, f"{name}.mlp_norm"), name))
             states.append(x)
         return [*states[:-1], self._normalize(x, "final_norm")]
@@ -56,13 +59,19 @@ class ModernBertGraph(EncoderGraph):
             self.op("RotaryEmbedding", part, [0], attention.cosines, attention.sines, domain=FUSED, num_heads=heads)
             for part in (query, key)
         )
-        mixed = self.op("MultiHeadAttention", query, key, value, "", "", attention.bias, domain=FUSED, num_heads=heads)
-        return self._cast(self._dense(mixed, f"{name}.attn.Wo", biased=False), TensorProto.FLOAT)
+        return self.op("MultiHeadAttention", query, key, value, "", "", attention.bias, domain=FUSED, num_heads=heads)
 
     def _feed_forward(self, x: str, name: str) -> str:
-        wide = self._dense(self._cast(x, self.inner_type), f"{name}.mlp.Wi", biased=False)
+        op, wide = self.op, self._dense(self._cast(x, self.inner_type), f"{name}.mlp.Wi", biased=False)
         value, gate = self.op_with_outputs("Split", 2, wide, axis=2, num_outputs=2)
-        gated = self.op("Mul", self.op("Gelu", value, domain=FUSED), gate)
-        # This product is never in int8: it would make most of the rounding error, and save a tenth of the time.
-        product = self.op("MatMul", gated, self.op("Transpose", self._inner(f"{name}.mlp.Wo.weight")))
-        return self._cast(product, TensorProto.FLOAT)
+        if self.config["hidden_activation"] == "silu":
+            gated = op("Mul", op("QuickGelu", value, domain=FUSED, alpha=1.0), gate)
+        else:
+            gated = op("Mul", op("Gelu", value, domain=FUSED), gate)
+        if self.precision != "int8":
+            return self._cast(self._dense(gated, f"{name}.mlp.Wo", biased=False), TensorProto.FLOAT)
+        # A few tokens are far larger here than the rest, so each is rounded on a scale of its own.
+        gated, *matrix = self._quantize(gated, self._inner(f"{name}.mlp.Wo.weight"), f"{name}.mlp.Wo")
+        sizes = op("Add", op("ReduceMax", op("Abs", gated), [2]), 1e-9)
+        product = op("DynamicQuantizeMatMul", op("Mul", gated, op("Reciprocal", sizes)), *matrix, domain=FUSED)
+        return op("Mul", product, sizes)

@@ -24,19 +24,20 @@ PROBES = (
 )
 
 
-def layers(weights: Weights, precision: str = "fp32") -> EncoderGraph:
+def layers(weights: Weights, precision: str = "fp32", tokens: bool = True) -> EncoderGraph:
     architecture = ARCHITECTURES[weights.config.get("model_type", "bert")]
-    return architecture(weights, precision, dampers(weights) if precision == "int8" else {})
+    return architecture(weights, precision, dampers(weights) if precision == "int8" else {}, tokens)
 
 
-def encoder_graph(weights: Weights, head: Head, precision: str) -> onnx.ModelProto:
-    graph = layers(weights, precision)
+def encoder_graph(weights: Weights, head: Head, precision: str, tokens: bool = True) -> onnx.ModelProto:
+    """`tokens` is False for a head that reads only the first token of the last layer."""
+    graph = layers(weights, precision, tokens)
     return graph.finish(head(graph))
 
 
-def encoder_graphs(name: str, weights: Weights, head: Head) -> dict[str, onnx.ModelProto]:
+def encoder_graphs(name: str, weights: Weights, head: Head, tokens: bool = True) -> dict[str, onnx.ModelProto]:
     """Returns NAME.onnx, NAME.int8.onnx and NAME.fp16.onnx."""
-    return {f"{name}{suffix}.onnx": encoder_graph(weights, head, precision) for precision, suffix in SUFFIXES.items()}
+    return {f"{name}{end}.onnx": encoder_graph(weights, head, precision, tokens) for precision, end in SUFFIXES.items()}
 
 
 def dampers(weights: Weights) -> dict[str, np.ndarray]:

@@ -14,7 +14,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from ..hub import Pretrained
-from ..split.encoder import Config, Encoder
+from ..split.encoder import Config, Encoder, unit
 from ..split.evidence import Answer, Question, gather_evidence
 from ..split.look_alike import LookAlike
 from ..split.model import Match2, Shape
@@ -37,6 +37,7 @@ class WholeModel(nn.Module):
         self.model = model
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, ...]:
+        inputs = inputs | {name: unit(value) for name, value in inputs.items() if name.endswith("bridge_pooled")}
         u, a = (
             Question(inputs[f"{role}_question_pooled"], *(inputs[f"{role}_bridge_{f}"] for f in Question._fields[1:]))
             for role in ("query", "question")
@@ -102,7 +103,7 @@ def export(folder: Path, encoders: Encoders, module: nn.Module, outputs: list[st
     entries = [described(name, encoder) for name, encoder in encoders.items()]
     graphs = {"match.onnx": match_graph(module, entries, outputs)}
     for name, encoder in encoders.items():
-        graphs |= encoder_graphs(name, encoder.weights, encoder.head)
+        graphs |= encoder_graphs(name, encoder.weights, encoder.head, encoder.config.reads_tokens)
     write_files(folder, graphs, {"format": FORMAT, **settings, "encoders": entries})
 
 

@@ -11,10 +11,15 @@ from onnx import TensorProto
 
 from ..hub import WEIGHTS_FILE, Pretrained
 
-# By architecture, the settings that its graph takes for granted.
-REQUIRED_SETTINGS: dict[str, dict[str, Any]] = {
-    "bert": {"hidden_act": "gelu", "position_embedding_type": "absolute"},
-    "modernbert": {"hidden_activation": "gelu", "attention_bias": False, "mlp_bias": False, "norm_bias": False},
+# By architecture, the values of each setting that its graph can follow. The first is the default.
+REQUIRED_SETTINGS: dict[str, dict[str, list[Any]]] = {
+    "bert": {"hidden_act": ["gelu"], "position_embedding_type": ["absolute"]},
+    "modernbert": {
+        "hidden_activation": ["gelu", "silu"],
+        "attention_bias": [False],
+        "mlp_bias": [False],
+        "norm_bias": [False],
+    },
 }
 TYPES = {"F32": TensorProto.FLOAT, "BF16": TensorProto.BFLOAT16}
 
@@ -32,9 +37,10 @@ def encoder_config(pretrained: Pretrained, architectures: Collection[str] = REQU
     if architecture not in architectures:
         supported = " or ".join(map(repr, architectures))
         raise UnsupportedModelError(f"{name} has model_type {architecture!r}; only {supported} is supported")
-    for setting, value in REQUIRED_SETTINGS[architecture].items():
-        if (found := config.get(setting, value)) != value:
-            raise UnsupportedModelError(f"{name} has {setting} {found!r}; only {value!r} is supported")
+    for setting, values in REQUIRED_SETTINGS[architecture].items():
+        if (found := config.setdefault(setting, values[0])) not in values:
+            supported = " or ".join(map(repr, values))
+            raise UnsupportedModelError(f"{name} has {setting} {found!r}; only {supported} is supported")
     return config
 
 

@@ -24,6 +24,8 @@ RUNS = [
     ("match2", "tickets", "own"),
     ("match2", "paper", "own"),
     *(("match2", suite, "own") for suite in SHARES),
+    *((model, "languages", "own") for model in (SEARCH, "match2", "match2-multilingual")),
+    *((model, "titles", "own") for model in ("match2-multilingual", "match2-large")),
     *((model, suite, "own") for model in (SEARCH, "match2-v1") for suite in ("titles", "tickets")),
     ("match2-v1", "pairs", "own"),
     *((model, "titles", "own") for model in ("cosine-answer", "cosine", *EXTRA_MODELS, "cross-encoder")),

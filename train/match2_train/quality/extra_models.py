@@ -9,6 +9,7 @@ from ..split.default_model import train_default
 from ..split.encoder import QUESTION_CONFIG, Encoder
 from ..split.encodings import Encodings
 from ..split.model import Shape
+from ..split.variants import Variant
 
 WITHOUT_PATTERNS, LARGE_COSINE = EXTRA_MODELS = "without-patterns", "cosine-large"
 
@@ -17,7 +18,7 @@ def install(model: str, home: Path, data: Path, training_work: Path) -> str:
     """Makes an extra model, or copies a bundle's folder, and returns the name that it is served under."""
     folder = home / "models" / Path(model).name
     if model == WITHOUT_PATTERNS:
-        train_default(data, folder, training_work, range(3), Shape(patterns=False))
+        train_default(data, folder, training_work, range(3), Variant({}, shape=Shape(patterns=False)))
     elif model == LARGE_COSINE:
         export_cosines(folder, {"question": Encodings(Encoder(LARGE_ENCODER, QUESTION_CONFIG), training_work)}, {})
     elif folder.name != model:

@@ -13,7 +13,9 @@ from ..data.shortlists import Lists, Shortlist, pair
 from ..split.evaluate import Scored, discounted_gain
 from .wordings import SETS, SHARES, Wordings, draw_wordings
 
-SHORTLISTS = {"titles": "shortlists.jsonl.gz", "tickets": "shortlists-tickets.jsonl.gz"}
+SHORTLISTS = {"titles": "shortlists.jsonl.gz"} | {
+    name: f"shortlists-{name}.jsonl.gz" for name in ("tickets", "languages")
+}
 # The Match² paper's Table 6, which gives no answers in full; these are model-written.
 PAPER_CASES = {
     "duplicate": pair(

@@ -8,9 +8,10 @@ from torch import Tensor, nn
 from ..data.shortlists import Lists
 from ..export.split import Inputs, export
 from .calibrate import calibration
+from .encoder import unit
 from .encodings import Encodings
 from .evaluate import Scored
-from .model import BRIDGE_COSINES, QUESTION_COSINES, standard
+from .model import Shape, standard
 
 
 class Cosines(nn.Module):
@@ -20,12 +21,14 @@ class Cosines(nn.Module):
 
     def forward(self, inputs: Inputs) -> Tensor:
         total = standard(
-            (inputs["query_question_pooled"] * inputs["question_question_pooled"]).sum(1), QUESTION_COSINES
+            (inputs["query_question_pooled"] * inputs["question_question_pooled"]).sum(1), Shape.question_cosines
         )
         if "answer_bridge_pooled" in inputs:
-            thread = inputs["answer_bridge_pooled"]
-            thread = thread + (1 - thread.abs().amax(1, keepdim=True).sign()) * inputs["question_bridge_pooled"]
-            total = total + standard((inputs["query_bridge_pooled"] * thread).sum(1), BRIDGE_COSINES)
+            query, question, thread = (
+                unit(inputs[f"{role}_bridge_pooled"]) for role in ("query", "question", "answer")
+            )
+            thread = thread + (1 - thread.abs().amax(1, keepdim=True).sign()) * question
+            total = total + standard((query * thread).sum(1), Shape.bridge_cosines)
         return self.slope * total + self.shift
 
 

@@ -1,4 +1,4 @@
-"""Trains the default model with several seeds, and exports the one that is best on development lists."""
+"""Trains a built-in model with several seeds, and exports the one that is best on development lists."""
 
 import logging
 from dataclasses import asdict
@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from ..data.corpus import Corpus
-from ..data.dataset import default_bridge, default_lists
+from ..data.dataset import default_bridge, default_lists, variant_lists
 from ..data.shortlists import flat
 from ..export.split import export_split
 from ..hub import QUESTION_ENCODER
@@ -24,25 +24,29 @@ from .examples import Examples, Texts
 from .fit import Recipe, fit, sources
 from .fit_look_alike import fit_look_alike
 from .look_alike import LookAlike
-from .model import Match2, Shape
+from .model import Match2
 from .tuning import Tuning, tune, with_adapters
+from .variants import Variant
 
 LOOK_ALIKE_SOURCES = ["split/look_alike.py", "split/fit_look_alike.py"]
 SOURCES = [f"split/{name}.py" for name in ("evidence", "examples", "model", "fit")]
 TUNING_STRENGTH = 0.5
 # What a set counts for in the loss, where that is not 1.
 SHARES = {"written": 0.25, "edits": 0.25, "tickets": 0.5, "bodies": 0.25, "small-talk": 0.5}
-STAND_IN = "match2-v1"
 # Two numbers and a threshold are fitted for a baseline, which takes few lists, and none of long texts.
 BASELINE_LISTS, LONG_SETS = 100, ("semeval2016", "rust-tickets", "small-talk")
 log = logging.getLogger(__name__)
 
 
-def train_default(data_folder: Path, out: Path, work: Path, seeds: range, shape: Shape) -> None:
-    lists, bridge = default_lists(data_folder, work), default_bridge(Corpus(data_folder), work)
-    pretrained, tuning, recipe = Encoder(QUESTION_ENCODER, QUESTION_CONFIG), Tuning(), Recipe()
-    tuned = with_adapters(pretrained, tune(pretrained, flat(lists.tuning), tuning, work), TUNING_STRENGTH)
-    texts = Texts(Encodings(tuned, work), bridge)
+def train_default(data_folder: Path, out: Path, work: Path, seeds: range, variant: Variant) -> None:
+    bridge = default_bridge(Corpus(data_folder), work, variant)
+    lists = variant_lists(data_folder, work, variant, bridge)
+    question, tuning, recipe, shape = Encoder(variant.question, QUESTION_CONFIG), Tuning(), Recipe(), variant.shape
+    if variant.tuned:
+        question = with_adapters(question, tune(question, flat(lists.tuning), tuning, work), TUNING_STRENGTH)
+    else:
+        lists = lists._replace(tuning={})
+    texts = Texts(Encodings(question, work), bridge)
     texts.add(flat(lists.training) + flat(lists.development))
 
     look_alike = LookAlike(bridge.encoder.config.widths).eval()
@@ -67,8 +71,8 @@ def train_default(data_folder: Path, out: Path, work: Path, seeds: range, shape:
     model.load_state_dict(best.pop("state"))
     threshold = calibrate(model, development.values())
     sizes = {part: {name: len(rows) for name, rows in sets.items()} for part, sets in lists._asdict().items()}
-    record = {"lists": sizes, "tuning": asdict(tuning), "recipe": asdict(recipe), **best}
-    export_split(out, texts.encoders(), model, {"threshold": threshold, "standIn": STAND_IN, "training": record})
+    record = {"lists": sizes, "tuning": asdict(tuning) if variant.tuned else None, "recipe": asdict(recipe), **best}
+    export_split(out, texts.encoders(), model, {"threshold": threshold, **variant.manifest, "training": record})
 
 
 def export_baselines(data_folder: Path, out: Path, work: Path) -> None:

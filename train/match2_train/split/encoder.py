@@ -34,19 +34,31 @@ class Config:
     # The layers whose token vectors are kept: `lower` is close to the word itself, `upper` is the word in its context.
     layers: tuple[int, ...] = ()
     widths: tuple[int, ...] = ()
+    common: int = 0  # directions that all tokens share, and which are left out of their vectors
+    norm_scale: float = 1  # brings the lengths of the last layer's vectors near those of all-MiniLM-L6-v2
+    pooled_bytes: bool = False  # the sentence's vector is kept in bytes, and must be scaled to unit length for use
     question_tokens: int = 256
-    answer_tokens: int = 112
+    answer_tokens: int = 64
     context_tokens: int = 48  # of its question, read before an answer
     ignore: tuple[str, ...] = BOILERPLATE
 
+    @property
+    def reads_tokens(self) -> bool:
+        return bool(self.layers) or not self.first_token
+
 
 QUESTION_CONFIG = Config(first_token=True)
-BRIDGE_CONFIG = Config(layers=(2, 6), widths=(80, 96))
+BRIDGE_CONFIG = Config(layers=(2, 6), widths=(80, 96), pooled_bytes=True)
 
 
 class Tokens(NamedTuple):
     ids: list[int]  # with the special tokens
     own: slice  # the text's own among them
+
+
+def unit(pooled: Tensor) -> Tensor:
+    """Sentence vectors, in either type that they are kept in, at unit length. An empty text's stays zero."""
+    return F.normalize(pooled.float(), dim=-1)
 
 
 def best_device() -> torch.device:
@@ -68,7 +80,8 @@ class Encoder:
             for name, width in zip(("lower", "upper"), self.config.widths, strict=True):
                 features.append({"name": name, "width": width, "perToken": True, "type": "int8"})
             features.append({"name": "norms", "width": 1, "perToken": True})
-        return [*features[1 if of_answer else 0 :], {"name": "pooled", "width": self.hidden}]
+        pooled = {"name": "pooled", "width": self.hidden} | ({"type": "int8"} if self.config.pooled_bytes else {})
+        return [*features[1 if of_answer else 0 :], pooled]
 
     def fit_projection(self, texts: Sequence[Readable]) -> list[Tensor]:
         """Returns each layer's principal directions, which preserve its cosines best."""
@@ -76,9 +89,10 @@ class Encoder:
         with torch.no_grad():
             for _, states, mask in self._run(self.tokenize(texts)):
                 units = [F.normalize(states[layer][mask > 0].double(), dim=-1) for layer in self.config.layers]
-                moments = [moment + (unit.T @ unit).cpu() for moment, unit in zip(moments, units, strict=True)]
+                moments = [moment + (rows.T @ rows).cpu() for moment, rows in zip(moments, units, strict=True)]
         directions = [torch.linalg.eigh(moment).eigenvectors.half().float() for moment in moments]
-        return [every[:, -width:].contiguous() for every, width in zip(directions, self.config.widths, strict=True)]
+        end = self.hidden - self.config.common
+        return [every[:, end - w : end].contiguous() for every, w in zip(directions, self.config.widths, strict=True)]
 
     def encode(self, texts: Sequence[Readable]) -> list[Encoded]:
         """On a CPU this runs the int8 graph that will serve the texts."""
@@ -99,8 +113,11 @@ class Encoder:
                 for layer, basis in zip(self.config.layers, self.bases, strict=True)
             ]
             if outputs:
-                outputs.append(states[-1].norm(dim=-1, keepdim=True))
-            outputs.append(self._pool(states[-1], mask))
+                outputs.append(self.config.norm_scale * states[-1].norm(dim=-1, keepdim=True))
+            pooled = self._pool(states[-1], mask)
+            if self.config.pooled_bytes:
+                pooled = (UNIT * pooled / pooled.abs().amax(1, keepdim=True)).round().to(torch.int8)
+            outputs.append(pooled)
             for row, i in enumerate(indices):
                 encoded[i] = self._keep(texts[i], tokenized[i], [output[row].cpu().numpy() for output in outputs])
         return [encoded[i] for i in range(len(texts))]
@@ -116,24 +133,33 @@ class Encoder:
         for layer, basis in zip(self.config.layers, self.bases, strict=True):
             # The bases lose nothing that a byte could hold as float16, and each precision's graph has a copy.
             matrix = op("Cast", basis.half().numpy(), to=TensorProto.FLOAT)
-            unit = op("LpNormalization", op("MatMul", graph.states[layer], matrix), axis=-1)
-            rounded = op("QuantizeLinear", unit, 1 / UNIT, np.int8(0))
+            projected = op("LpNormalization", op("MatMul", graph.states[layer], matrix), axis=-1)
+            rounded = op("QuantizeLinear", projected, 1 / UNIT, np.int8(0))
             outputs.append(Output(rounded, ["batch", "tokens", basis.shape[1]], TensorProto.INT8))
         if outputs:
-            outputs.append(Output(op("ReduceL2", last, [2]), ["batch", "tokens", 1]))
+            norms = op("Mul", op("ReduceL2", last, [2]), float(self.config.norm_scale))
+            outputs.append(Output(norms, ["batch", "tokens", 1]))
         if self.config.first_token:
             whole = graph.first_token()
         else:
             mask = op("Unsqueeze", op("Cast", "attention_mask", to=TensorProto.FLOAT), [1])
             whole = op("Squeeze", op("MatMul", mask, last), [1])
-        outputs.append(Output(op("LpNormalization", whole, axis=-1), ["batch", self.hidden]))
+        if self.config.pooled_bytes:
+            largest = op("ReduceMax", op("Abs", whole), [1])
+            rounded = op("QuantizeLinear", op("Div", whole, largest), 1 / UNIT, np.int8(0))
+            outputs.append(Output(rounded, ["batch", self.hidden], TensorProto.INT8))
+        else:
+            outputs.append(Output(op("LpNormalization", whole, axis=-1), ["batch", self.hidden]))
         return {feature["name"]: output for feature, output in zip(self.features(), outputs, strict=True)}
 
     def tokenize(self, texts: Sequence[Readable]) -> list[Tokens]:
         config, (start, end) = self.config, self.tokenizer.encode("").ids
 
         def ids(text: str, limit: int) -> list[int]:
-            return list(self.tokenizer.encode(without(config.ignore, text), add_special_tokens=False).ids[:limit])
+            encoded = self.tokenizer.encode(without(config.ignore, text), add_special_tokens=False)
+            if len(spans := encoded.offsets) > limit:  # A character may take several tokens, and is not cut in two.
+                limit = next((end for end in range(limit, 0, -1) if spans[end][0] >= spans[end - 1][1]), limit)
+            return list(encoded.ids[:limit])
 
         def tokens(text: Readable) -> Tokens:
             if isinstance(text, str):
@@ -158,7 +184,7 @@ class Encoder:
 
     @cached_property
     def _int8_graph(self) -> onnxruntime.InferenceSession:
-        return session(encoder_graph(self.weights, self.head, "int8"), self.weights)
+        return session(encoder_graph(self.weights, self.head, "int8", self.config.reads_tokens), self.weights)
 
     def _pool(self, last: Tensor, mask: Tensor) -> Tensor:
         return F.normalize(last[:, 0] if self.config.first_token else (mask[:, None, :].float() @ last)[:, 0], dim=-1)

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from ..resume import fingerprint, remembered, save
-from .encoder import Encoded, Encoder, Readable
+from .encoder import Encoded, Encoder, Readable, unit
 
 TEXTS_PER_FILE = 1000
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ class Encodings:
 
     def pooled(self, texts: Sequence[Readable]) -> torch.Tensor:
         self.add(texts)
-        return torch.from_numpy(np.stack([self[text]["pooled"] for text in texts]))
+        return unit(torch.from_numpy(np.stack([self[text]["pooled"] for text in texts])))
 
     def _load(self, path: Path) -> None:
         texts, columns = torch.load(path)

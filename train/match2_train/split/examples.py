@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..data.shortlists import Shortlist
-from .encoder import Encoded, Encoder
+from .encoder import Encoded, Encoder, unit
 from .encodings import Encodings
 from .evidence import Answer, Evidence, Question, Side, Summary, gather_evidence
 from .look_alike import LookAlike
@@ -27,7 +27,8 @@ def collate(texts: Sequence[Encoded]) -> dict[str, Tensor]:
         else:
             batch[name] = np.zeros((*mask.shape, first.shape[1]), first.dtype)
             batch[name][mask] = np.concatenate([text[name] for text in texts])
-    return {name: torch.from_numpy(values) for name, values in batch.items()}
+    tensors = {name: torch.from_numpy(values) for name, values in batch.items()}
+    return tensors | {"pooled": unit(tensors["pooled"])}
 
 
 class Texts(NamedTuple):

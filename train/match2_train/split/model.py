@@ -10,11 +10,8 @@ from torch.nn import functional as F
 from .evidence import BRIDGE, DIRECT, PATTERN_COLUMNS, Evidence
 from .look_alike import LookAlike
 
-# The mean and the spread of each encoder's cosines among a search's hits.
-QUESTION_COSINES, BRIDGE_COSINES = (0.82, 0.05), (0.5, 0.13)
-# The plain sum, against 1 for the question encoder. Development lists chose these: the training sources favour the
-# bridge encoder, which was pretrained on them.
-BRIDGE_SHARE, SHARED_WORDS_SHARE, NOVELTY_SHARE = 0.5, 1.5, 1.2
+# In the plain sum, against 1 for the question encoder's standardized cosine. Development lists chose these.
+SHARED_WORDS_SHARE, NOVELTY_SHARE = 1.5, 0.156
 # Real duplicates often raise a mild doubt, so only what exceeds this one is a veto.
 SURE_DOUBT, VETO_STRENGTH = 2.5, 3
 
@@ -26,6 +23,12 @@ class Shape:
     adapter_rank: int = 0  # learns one archive's own synonyms, at the cost of other archives
     patterns: bool = True  # False is the ablation
     look_alikes: bool = True  # False ignores the look-alike head
+    # The mean and the spread of each encoder's cosines among a search's hits.
+    question_cosines: tuple[float, float] = (0.82, 0.05)
+    bridge_cosines: tuple[float, float] = (0.5, 0.13)
+    own_answer_cosine: float = 0.75  # the usual one, between a question and itself with its answer
+    # In the plain sum. The training sources would favour the bridge encoder, which was pretrained on them.
+    bridge_share: float = 0.5
 
 
 class Match(NamedTuple):
@@ -119,12 +122,13 @@ class Match2(nn.Module):
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))  # the logit's slope and shift
 
     def forward(self, evidence: Evidence, doubt: Tensor) -> Match:
-        doubt = doubt if self.shape.look_alikes else 0 * doubt
+        shape = self.shape
+        doubt = doubt if shape.look_alikes else 0 * doubt
         sides, s = (evidence.query, evidence.question), evidence.summary
         weights = [side.weights for side in sides]
         u, a, thread = map(self.adapter, (evidence.query.pooled, evidence.question.pooled, evidence.answer))
-        meaning = standard((evidence.query.meaning * evidence.question.meaning).sum(1), QUESTION_COSINES)
-        with_question, with_thread = (standard((u * other).sum(1), BRIDGE_COSINES) for other in (a, thread))
+        meaning = standard((evidence.query.meaning * evidence.question.meaning).sum(1), shape.question_cosines)
+        with_question, with_thread = (standard((u * other).sum(1), shape.bridge_cosines) for other in (a, thread))
 
         # An answer is a bridge as far as it belongs to its own question, whatever the query.
         answered, related = (s.answer_length > 0).float()[:, None], (evidence.question.pooled * evidence.answer).sum(1)
@@ -145,9 +149,10 @@ class Match2(nn.Module):
 
         # The score is a plain sum, mostly of the two encoders' cosines, which the layers above correct.
         shared_words = (evidence.query.direct[..., 1:2] * weights[0]).sum((1, 2))
-        of_questions = meaning + BRIDGE_SHARE * with_question + SHARED_WORDS_SHARE * (shared_words - 0.6)
+        of_questions = meaning + shape.bridge_share * with_question + SHARED_WORDS_SHARE * (shared_words - 0.6)
         # An answer that says more than its question draws their joint vector from every query; this makes up for it.
-        of_answer = BRIDGE_SHARE * (with_thread - with_question) + NOVELTY_SHARE * (0.75 - related)
+        novelty = (shape.own_answer_cosine - related) / shape.bridge_cosines[1]
+        of_answer = shape.bridge_share * (with_thread - with_question) + NOVELTY_SHARE * novelty
         w, (slope, shift) = self.log_weights.exp(), self.calibration
         direct = w[0] * of_questions - w[1] * doubt + self.bias
         correction = self.mlp(v)[:, 0]

@@ -32,16 +32,13 @@ from .encoders import chosen_encoders
 from .lists import OwnLists, mine, shares
 from .verdict import Verdict, compare
 
-SHAPE = Shape(adapter_rank=16)
+ADAPTER_RANK = 16
 # How far to move depends on the archive's size and kind, so development lists choose.
+# Each recipe says first whether it keeps the look-alike head, which takes an archive's own synonyms for differences.
 RECIPES = [
-    (SHAPE, Recipe(lists_per_set=8, learning_rate=1e-3, adapter_learning_rate=0)),
-    (SHAPE, Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=1e-3, restraint=0.05)),
-    # The look-alike head takes an archive's own synonyms for differences that matter.
-    (
-        replace(SHAPE, look_alikes=False),
-        Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=2e-3),
-    ),
+    (True, Recipe(lists_per_set=8, learning_rate=1e-3, adapter_learning_rate=0)),
+    (True, Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=1e-3, restraint=0.05)),
+    (False, Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=2e-3)),
 ]
 LOOK_ALIKES_WORTH = 1  # nDCG@10 that a model must gain to go without that head, whose use a ranking hardly shows
 FEWEST_STEPS, MOST_STEPS, PASSES = 100, 1200, 4
@@ -82,16 +79,17 @@ def train_own(file: Path, default_bundle: Path, encoder_name: str | None, out: P
 
     log.info("Comparing with the default")
     held_back = flat(lists.held_back)
-    default_threshold = json.loads((default_bundle / "manifest.json").read_text(encoding="utf-8"))["threshold"]
+    manifest = json.loads((default_bundle / "manifest.json").read_text(encoding="utf-8"))
     verdict = compare(
         sizes(lists.held_back),
         [split.cluster_of[row.questions[row.labels.index(True)]] for row in held_back],
-        (score(default, Examples(default_texts, held_back, default.look_alike)), default_threshold),
+        (score(default, Examples(default_texts, held_back, default.look_alike)), manifest["threshold"]),
         (score(model, Examples(texts, held_back, look_alike)), threshold),
     )
     record = {"lists": sizes(lists.training), "recipe": asdict(recipe), "seed": seed, "heldBack": asdict(verdict)}
     log.info("Exporting the graphs")
-    export_split(out, texts.encoders(), model, {"threshold": threshold, "training": record})
+    settings = {"threshold": threshold, "languages": manifest.get("languages", ["en"]), "training": record}
+    export_split(out, texts.encoders(), model, settings)
     return verdict
 
 
@@ -169,7 +167,8 @@ def best_model(
         fingerprint((seed, texts.bridge.folder.name, sets, lists.development, first_weights), *SOURCES),
         [],
     )
-    for number, (shape, usual) in enumerate(RECIPES, 1):
+    for number, (look_alikes, usual) in enumerate(RECIPES, 1):
+        shape = replace(start.shape if start else Shape(), adapter_rank=ADAPTER_RANK, look_alikes=look_alikes)
         recipe = replace(usual, steps=steps)
         path = texts.question.folder / f"recipe-{number}-{fingerprint((shape, recipe, origin))}.pt"
         runs.append((run := remembered(path, partial(train, shape, recipe)), shape, recipe))

@@ -1,0 +1,41 @@
+"""The built-in Match² models. They share one recipe, and differ in their encoders."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..hub import LARGE_ENCODER, MULTILINGUAL_ENCODER, QUESTION_ENCODER, SENTENCE_ENCODER, Pretrained
+from .encoder import BRIDGE_CONFIG, Config
+from .model import Shape
+
+
+@dataclass(frozen=True)
+class Variant:
+    manifest: dict[str, Any]
+    question: Pretrained = QUESTION_ENCODER
+    tuned: bool = True  # the question encoder
+    bridge: Pretrained = SENTENCE_ENCODER
+    bridge_config: Config = BRIDGE_CONFIG
+    shape: Shape = field(default_factory=Shape)
+    foreign_sets: tuple[str, ...] = ()  # in other languages; they help choose and calibrate, and train nothing
+    # Where encoding is slow, the top layers get only so many characters of each set's questions.
+    characters: int | None = None
+
+
+VARIANTS = {
+    "match2": Variant({"languages": ["en"], "standIn": "match2-v1"}),
+    "match2-large": Variant(
+        {"languages": ["en"], "onRequest": True}, question=LARGE_ENCODER, tuned=False, characters=60_000
+    ),
+    "match2-multilingual": Variant(
+        {"languages": ["*"], "onRequest": True},
+        question=MULTILINGUAL_ENCODER,
+        bridge=MULTILINGUAL_ENCODER,
+        # Its pooled vectors stay float32, because they also serve as a collection's vectors.
+        bridge_config=replace(
+            BRIDGE_CONFIG, first_token=True, layers=(0, 12), common=1, norm_scale=1 / 12, pooled_bytes=False
+        ),
+        shape=Shape(bridge_cosines=(0.82, 0.05), own_answer_cosine=0.92, bridge_share=1),
+        foreign_sets=("de-deepset-covid", "pt-aia-bde"),
+        characters=60_000,
+    ),
+}
