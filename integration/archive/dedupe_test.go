@@ -30,6 +30,7 @@ type pair struct {
 	Score       float64
 	ID          string
 	DuplicateID string `json:"duplicate_id"`
+	OriginalID  string `json:"original_id"`
 }
 
 func (p pair) unordered() [2]string {
@@ -168,9 +169,10 @@ func TestDedupeScoresAsSearchDoesAndWritesCellsAsText(t *testing.T) {
 	rows, err := csv.NewReader(strings.NewReader(read(t, output))).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, rows, 2)
-	assert.ElementsMatch(t, []string{"'007", "'=SUM(A1) gives 0", "'1e5", "'@sum gives zero"}, rows[1][2:6])
+	assert.ElementsMatch(t, []string{"'007", "'=SUM(A1) gives 0", "'1e5", "'@sum gives zero"}, rows[1][2:])
 	better := max(c.search(t, "--id", "007")[0].Score, c.search(t, "--id", "1e5")[0].Score)
 	assert.InDelta(t, better, rig.Decode[float64](t, rows[1][1]), 1e-4)
+	assert.InDelta(t, better, c.search(t, "--id", rows[1][2][1:])[0].Score, 1e-4, "id is the question that was searched for")
 
 	requireFailure(t, c.run(t, "dedupe", "--output", filepath.Join(t.TempDir(), "absent", "pairs.csv")), 1, "--output")
 }

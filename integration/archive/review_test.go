@@ -58,8 +58,11 @@ func TestAnArchiveLearnsFromAReview(t *testing.T) {
 	first := c.search(t, reworded)
 	assert.Equal(t, hit{ID: "8", Answer: ""}, hit{ID: first[0].ID, Answer: first[0].Answer})
 
-	c.run(t, "dedupe", "--min-score", "0.1", "--output", pairs).OK(t)
+	c.run(t, "dedupe", "--min-score", "0.1", "--format", "review", "--output", pairs).OK(t)
 	requireFailure(t, c.run(t, "apply", pairs), 1, "no pair is marked")
+	german := file(t, "pairs.csv", "id,duplicate_id,decision", "007,8,ja")
+	requireFailure(t, c.run(t, "apply", german), 1, `the decision is "ja"`)
+	requireFailure(t, c.run(t, "dedupe", "--output", german), 1, "decisions that would be lost")
 	rows := review(t, pairs, map[string]string{"'007 8": "Yes", "'007 10": "no"})
 	assert.Equal(t, []string{"'007", "Choose Forgot password on the first page.", "", "https://help.example/7", "https://help.example/8"}, rows["'007 8"][7:])
 	requireFailure(t, c.run(t, "dedupe", "--output", pairs), 1, "2 decisions that would be lost")
@@ -98,7 +101,8 @@ func TestAnArchiveLearnsFromAReview(t *testing.T) {
 	night(append(slices.Clone(helpDesk), "12,Where can I find my invoice?,,,")...)
 	onlyNew := c.run(t, "dedupe", "--new").OK(t)
 	assert.Contains(t, onlyNew.Stderr, "1 of 1 new question")
-	assert.Equal(t, "11", jsonLines[pair](t, onlyNew.Stdout)[0].ID)
+	proposed := jsonLines[pair](t, onlyNew.Stdout)[0]
+	assert.Equal(t, []string{"12", "11", "11"}, []string{proposed.ID, proposed.DuplicateID, proposed.OriginalID})
 	night(helpDesk...)
 
 	// As labels, the decisions give the scores that they gave before they were applied.

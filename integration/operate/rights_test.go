@@ -3,6 +3,8 @@ package operate_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
+	"match2/internal/eval/compare"
 	"match2/internal/weaviate/doctor"
 )
 
@@ -86,14 +89,48 @@ func TestKeysWithTooFewRights(t *testing.T) {
 			{"search", "keep a job running", "--json"},
 			{"search", "--id", rig.ID("nohup"), "--json"},
 			{"explain", "keep a job running", "--id", rig.ID("nohup"), "--json", "-"},
-			{"dedupe", "--min-score", "0", "--block-size", "2", "--format", "csv"},
+			{"dedupe", "--min-score", "0", "--block-size", "2", "--format", "review"},
 		} {
 			flags := append([]string{"--tenant", "acme"}, args[1:]...)
 			expected := a.run(t, args[0], flags...).OK(t).Stdout
 			require.Contains(t, expected, "score")
 			require.Equal(t, expected, reader.run(t, args[0], flags...).OK(t).Stdout, args)
 		}
+		// A file of ids alone makes compare look up both the query and its duplicate.
+		labels := filepath.Join(t.TempDir(), "labels.csv")
+		require.NoError(t, os.WriteFile(labels, []byte("id,duplicates\n"+rig.ID("open")+","+rig.ID("nohup")+"\n"), 0o600))
+		compared := func(user archive) []compare.QueryReport {
+			return rig.Decode[compare.Report](t, user.run(t, "compare", labels, "--tenant", "acme", "--arm", "cosine", "--json", "-").OK(t).Stdout).Queries
+		}
+		require.Equal(t, compared(a), compared(reader))
+		reader.run(t, "warm", "--tenant", "acme").OK(t)
 		requireFailure(t, reader.run(t, "search", "job", "--tenant", "bolt"), 1, "read_data")
+	})
+	t.Run("a keeper of one tenant", func(t *testing.T) {
+		file := func(content string) string {
+			path := filepath.Join(t.TempDir(), "file.csv")
+			require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+			return path
+		}
+		const rows = "id,question,answer,duplicate_of\n1,Why?,Because.,\n2,How come?,,\n3,What for?,,1\n"
+		decisions, kept := file("id,duplicate_id,decision\n1,2,yes\n"), archive{a.cluster, "Kept", "acme"}
+		for _, tenant := range []string{"acme", "bolt"} {
+			kept.run(t, "import", file(rows+"4,When?,,\n"), "--vectorizer", "none", "--tenant", tenant).OK(t)
+		}
+		rights := []string{"read_collections", "read_tenants * acme", "read_data * acme", "create_data * acme", "update_data * acme", "delete_data * acme"}
+		keeper, before := kept.withRights(t, rights...), kept.objectsWithout(t, "")
+		keeper.run(t, "apply", decisions, "--tenant", "acme", "--dry-run").OK(t)
+		requireFailure(t, keeper.run(t, "apply", decisions, "--tenant", "acme"), 1, "update_collections")
+		require.Equal(t, before, kept.objectsWithout(t, ""))
+
+		// The first apply, for any tenant, adds the properties.
+		kept.run(t, "apply", decisions, "--tenant", "bolt").OK(t)
+		keeper.run(t, "apply", decisions, "--tenant", "acme").OK(t)
+		require.Contains(t, keeper.run(t, "import", file(rows), "--tenant", "acme", "--prune", "--diff").OK(t).Stdout, "When?")
+		found := rig.Decode[[]struct{ ID string }](t, keeper.run(t, "search", "come", "--tenant", "acme", "--json").OK(t).Stdout)
+		require.Equal(t, []struct{ ID string }{{"1"}}, found, "by its new wording, and without the duplicate")
+		require.Contains(t, keeper.run(t, "apply", decisions, "--tenant", "acme", "--undo").OK(t).Stdout, "Took back 1 decision")
+		requireFailure(t, keeper.run(t, "apply", decisions, "--tenant", "bolt", "--undo"), 1, "read_data")
 	})
 	t.Run("clear", func(t *testing.T) {
 		requireFailure(t, a.withRights(t, instead("read_tenants")...).run(t, "combine", "--clear"), 1, "read_tenants")

@@ -28,7 +28,7 @@ func newApplyCommand() *cobra.Command {
 		Short: "Store the decisions on the pairs that dedupe proposed",
 		Long: `Store the decisions on the pairs that dedupe proposed.
 
-FILE is dedupe's list, with yes or no in the column "decision", saved as CSV or xlsx.
+FILE is from dedupe --format review, with yes or no under "decision", as CSV or xlsx.
 A confirmed duplicate points to its original, gets isDuplicate for queries to filter on,
 and becomes one of the original's wordings. No decided pair is proposed again.
 

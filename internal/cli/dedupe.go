@@ -32,15 +32,17 @@ func newDedupeCommand() *cobra.Command {
 		Long: `List the likely duplicates in a whole collection.
 
 Each question is searched for among the others. Each pair is written once, in the group
-of its proposed original. Nothing in Weaviate is changed. Write yes or no in the column
+of its proposed original. Nothing in Weaviate is changed.
+
+--format review writes a CSV for a person to decide on. Write yes or no in its column
 "decision", and give the file to match2 apply; those pairs are not proposed again.
 
 A run that fails or is interrupted writes the pairs found so far. With --output FILE they
 go to FILE.partial, and the same command goes on from there, by reading FILE.progress.
 
 ` + exitCodeHelp,
-		Example: `  match2 dedupe --output duplicates.csv
-  match2 dedupe --new --output today.csv
+		Example: `  match2 dedupe --format review --output duplicates.csv
+  match2 dedupe --new --format review --output today.csv
   match2 dedupe --collection Ticket --bodies --min-score 0.2 > duplicates.jsonl`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -52,7 +54,7 @@ go to FILE.partial, and the same command goes on from there, by reading FILE.pro
 	command.Flags().IntVar(&f.parallel, "parallel", 2, "searches to run at once")
 	command.Flags().IntVar(&f.blockSize, "block-size", dedupe.DefaultBlockSize,
 		"candidates to score before turning to others; at most half of what the server's cache holds")
-	addChoiceFlag(command, &f.format, "format", "format of the pairs (default csv for a .csv file, else jsonl)", "jsonl", "csv")
+	addChoiceFlag(command, &f.format, "format", "format of the pairs (default csv for a .csv file, else jsonl)", "jsonl", "csv", "review")
 	return command
 }
 
@@ -146,8 +148,12 @@ func (f *dedupeFlags) openJournal(model reranker.Model, status *statusLine) (*de
 
 func (f *dedupeFlags) report(result dedupe.Result, complete bool, stdout io.Writer, status *statusLine) error {
 	write := dedupe.WriteJSONLines
-	if f.format == "csv" || f.format == "" && strings.EqualFold(filepath.Ext(f.output), ".csv") {
-		write, result.Pairs = dedupe.WriteCSV, slices.DeleteFunc(result.Pairs, func(pair dedupe.Pair) bool { return pair.Secondary })
+	switch {
+	case f.format == "csv" || f.format == "" && strings.EqualFold(filepath.Ext(f.output), ".csv"):
+		write = dedupe.WriteCSV
+		status.note("for a list to mark and give to match2 apply, pass --format review")
+	case f.format == "review":
+		write, result.Pairs = dedupe.WriteReview, slices.DeleteFunc(result.Pairs, func(pair dedupe.Pair) bool { return pair.Secondary })
 	}
 	var err error
 	destination := "standard output"

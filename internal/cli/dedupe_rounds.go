@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,7 +19,10 @@ import (
 
 // checkNoMarksAreLost refuses to write over a person's decisions before they are applied.
 func (f *dedupeFlags) checkNoMarksAreLost(ctx context.Context, searcher *collection.Searcher) error {
-	decisions := f.decisionsInOutput()
+	decisions, err := f.decisionsInOutput()
+	if errors.Is(err, labels.ErrUnclearDecisions) {
+		return fmt.Errorf("%s has decisions that would be lost; apply them, or name another --output", f.output)
+	}
 	if len(decisions) == 0 {
 		return nil
 	}
@@ -30,14 +34,13 @@ func (f *dedupeFlags) checkNoMarksAreLost(ctx context.Context, searcher *collect
 }
 
 // decisionsInOutput finds none in a file that is missing, or is no list of pairs.
-func (f *dedupeFlags) decisionsInOutput() []labels.Decision {
+func (f *dedupeFlags) decisionsInOutput() ([]labels.Decision, error) {
 	file, err := os.Open(f.output)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	decisions, _ := labels.ReadDecisions(file, "", func(error) {}, nil)
-	return decisions
+	return labels.ReadDecisions(file, "", func(error) {}, nil)
 }
 
 // checkedPath is the file that remembers which of this collection's questions were checked.

@@ -96,7 +96,7 @@ func IntervalChart(title, xLabel string, rows []Interval) Chart {
 		low, high = min(low, row.Low), max(high, row.High)
 	}
 	step := tickStep(max(high-low, 1))
-	low, high = math.Floor(low/step-0.2)*step, math.Ceil(high/step+0.2)*step
+	low, high = math.Floor(low/step)*step, max(math.Ceil(high/step), 1)*step
 	x := func(value float64) float64 { return tenth(left + (value-low)/(high-low)*(right-left)) }
 	bottom := float64(rowHeight*len(rows) + 10)
 	chart := Chart{Title: title, XLabel: xLabel, Width: chartWidth, Height: bottom + 44}

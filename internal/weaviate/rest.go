@@ -16,6 +16,8 @@ var (
 	ErrRefused  = errors.New("refused")
 	// ErrFailed is a fault of the server, or of its vectorizer. Unlike ErrRefused, it shows nothing of what a key may do.
 	ErrFailed = errors.New("failed")
+
+	errForbidden = errors.New("forbidden")
 )
 
 type kindError struct {
@@ -37,6 +39,8 @@ func (c *Client) rest(ctx context.Context, method, path string, body, reply any)
 	switch statusOf(err) {
 	case http.StatusNotFound:
 		return kindError{c.explain(err), ErrNotFound}
+	case http.StatusForbidden:
+		return kindError{c.explain(err), errForbidden}
 	case http.StatusUnprocessableEntity:
 		return kindError{c.explain(err), ErrRefused}
 	case http.StatusInternalServerError:

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"match2/internal/dataset/table"
 	"match2/internal/render"
@@ -38,6 +39,9 @@ var decisionNames = strings.Fields("decision verdict label is_duplicate")
 // ErrNoDecisions is the error of a list of pairs that nobody has marked.
 var ErrNoDecisions = errors.New("no pair is marked; write yes or no in the column \"decision\", and save the file")
 
+// ErrUnclearDecisions is the error of a list that is marked, but not so that it can be used.
+var ErrUnclearDecisions = errors.New("the marks are unclear")
+
 // ReadDecisions reads a list of pairs from match2 dedupe, as a spreadsheet has saved it. Pairs that are not marked
 // are passed over. onBadRow is told of each row that is left out, and onNote, if set, of what was guessed.
 func ReadDecisions(source io.Reader, encoding string, onBadRow func(error), onNote func(string)) ([]Decision, error) {
@@ -49,7 +53,10 @@ func ReadDecisions(source io.Reader, encoding string, onBadRow func(error), onNo
 		firstTextColumn:  {Names: []string{"question"}},
 		secondTextColumn: {Names: []string{"duplicate_question"}},
 	}}
+	// In dedupe's plain CSV, id is the question that was searched for, which is more often the duplicate.
+	noteOriginals := sync.OnceFunc(func() { onNote("where a row has no original_id, the question under id is taken for the original") })
 	byPair, contested, marked := map[[2]string]Decision{}, map[[2]string]bool{}, false
+	crossed := map[bool]int{} // A line that is confirmed with an x, and one that is confirmed otherwise.
 	for row, err := range table.Read(source, options) {
 		if _, isRow := errors.AsType[*table.RowError](err); isRow {
 			onBadRow(err)
@@ -62,6 +69,12 @@ func ReadDecisions(source io.Reader, encoding string, onBadRow func(error), onNo
 		}
 		marked = true
 		decision, err := decisionOf(row)
+		if decision.Confirmed {
+			crossed[strings.EqualFold(row.Text(decisionColumn), "x")] = row.Line
+			if row.Text(originalColumn) == "" && onNote != nil {
+				noteOriginals()
+			}
+		}
 		a, b := decision.Original.ID, decision.Duplicate.ID
 		pair := [2]string{min(a, b), max(a, b)}
 		switch earlier, repeated := byPair[pair]; {
@@ -77,7 +90,14 @@ func ReadDecisions(source io.Reader, encoding string, onBadRow func(error), onNo
 	if !marked {
 		return nil, ErrNoDecisions
 	}
+	if len(crossed) == 2 {
+		return nil, fmt.Errorf("%w: line %d says yes, so the x on line %d may mean no; replace each x with yes or no",
+			ErrUnclearDecisions, crossed[false], crossed[true])
+	}
 	maps.DeleteFunc(byPair, func(pair [2]string, _ Decision) bool { return contested[pair] })
+	if len(byPair) == 0 {
+		return nil, fmt.Errorf("%w: no marked row can be used", ErrUnclearDecisions)
+	}
 	return slices.SortedFunc(maps.Values(byPair), func(a, b Decision) int {
 		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Original.ID, b.Original.ID), cmp.Compare(a.Duplicate.ID, b.Duplicate.ID))
 	}), nil

@@ -13,7 +13,7 @@ func TestDecisionsAreReadAsASpreadsheetSavesThem(t *testing.T) {
 	decisions, err := ReadDecisions(strings.NewReader(`Checked in March
 ID;Duplicate ID;Decision;Original ID;Notes
 '007;12.0; Yes ;007;
-3;4;x;4;the other way round
+3;4;1;4;the other way round
 5;6;FALSE;;
 7;8;;7;
 9;10;maybe;9;
@@ -31,6 +31,19 @@ ID;Duplicate ID;Decision;Original ID;Notes
 		`line 8: its original_id is "13"; it must be "11" or "12"`,
 		`lines 9 and 10 decide differently on "21" and "20"; keep one of them`,
 	}, bad)
+}
+
+func TestAnXMeansYesOnlyIfNothingElseDoes(t *testing.T) {
+	var notes []string
+	read := func(other string) ([]Decision, error) {
+		return ReadDecisions(strings.NewReader("id,duplicate_id,decision\n1,2,X\n3,4,"+other), "", nil, func(note string) { notes = append(notes, note) })
+	}
+	decisions, err := read("no")
+	require.NoError(t, err)
+	assert.True(t, decisions[0].Confirmed)
+	assert.Contains(t, notes, "where a row has no original_id, the question under id is taken for the original")
+	_, err = read("yes")
+	assert.ErrorContains(t, err, "line 3 says yes, so the x on line 2 may mean no")
 }
 
 func TestDecisionsAreLabels(t *testing.T) {

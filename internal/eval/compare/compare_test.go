@@ -244,9 +244,12 @@ func TestBreakdowns(t *testing.T) {
 }
 
 func TestArmsThatShareACacheAreTimedWithAndWithoutIt(t *testing.T) {
-	cache := map[string]bool{}
-	score := func(_ context.Context, _ string, candidates []reranker.Candidate) (reranker.Result, error) {
+	cache, queries := map[string]bool{}, map[string]bool{}
+	score := func(_ context.Context, query string, candidates []reranker.Candidate) (reranker.Result, error) {
 		result := reranker.Result{Scores: make([]reranker.Score, len(candidates)), Stats: reranker.Stats{EncodedTexts: 1}}
+		if !queries[query] {
+			queries[query], result.Stats.Tokens = true, len(query)
+		}
 		for _, candidate := range candidates {
 			if cache[candidate.Question] {
 				result.Stats.CachedTexts++
@@ -259,6 +262,8 @@ func TestArmsThatShareACacheAreTimedWithAndWithoutIt(t *testing.T) {
 	}
 	report, _ := compared(t, randomSet(7, 6), Arm{Name: "a", Score: score}, Arm{Name: "b", Score: score})
 	assert.Equal(t, 6, report.Arms[0].Latency[cached].Calls)
+	assert.Equal(t, 6, report.Arms[1].Latency[cached].Calls)
+	assert.Len(t, queries, 1+3*6+extraUncachedCalls(6), "each of those calls had a query that the engine had not kept")
 	assert.Equal(t, extraUncachedCalls(6), report.Arms[1].Latency[uncached].Calls, "a had encoded all of b's candidates")
 }
 

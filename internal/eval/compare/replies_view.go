@@ -73,8 +73,7 @@ func (r *Report) repliesVerdict(arm ArmReport) render.Verdict {
 	case r.WantedPrecision == 1:
 		verdict.Evidence = "No sample can show that every reply will be right. Ask for a --precision below 1."
 	case likely != nil:
-		verdict.Evidence = fmt.Sprintf("At %s it %s That may be luck. Label more queries: it takes at least %d right replies.",
-			likely.minScoreText(), likely.text(), fewest)
+		verdict.Evidence = fmt.Sprintf("At %s it %s That may be luck; label more queries to be sure.", likely.minScoreText(), likely.text())
 	case r.Counts.Queries < fewest:
 		verdict.Evidence = fmt.Sprintf("There are too few queries to tell: it takes at least %d right replies.", fewest)
 	default:
@@ -123,6 +122,6 @@ func (r *Report) repliesPlots() (plots []render.Chart) {
 	}
 	plot("How many queries are answered", "minScore", "share of queries answered", nil, threshold, answered)
 	plot("How many replies are right", "minScore", "share of replies that are right", wanted, threshold, right)
-	plot("The one against the other", "share of queries answered", "share of replies that are right", wanted, answered, right)
+	plot("Precision as more are answered", "share of queries answered", "share of replies that are right", wanted, answered, right)
 	return plots
 }

@@ -112,7 +112,7 @@ func (r *run) admit(ctx context.Context, arm Arm) {
 		}
 	}
 	r.arms = append(r.arms, &timedArm{
-		Arm: arm, times: map[string][]float64{}, extraCalls: extraUncachedCalls(len(r.Set.Queries)), paddings: &r.paddings,
+		Arm: arm, times: map[string][]float64{}, extraCalls: extraUncachedCalls(len(r.Set.Queries)), paddings: &r.paddings, place: len(r.arms),
 	})
 }
 

@@ -17,6 +17,8 @@ const (
 	uncached = "uncached" // no candidate was encoded before
 	cached   = "cached"   // all were
 	served   = "served"   // by Weaviate or a service, whose caches cannot be seen
+	// repeated is no key: the query was kept too, which a new one never is.
+	repeated = "repeated"
 )
 
 // extraUncachedCalls bounds the work that is done only to time it: for a tenth of the queries, from 2 to 20.
@@ -28,6 +30,7 @@ type timedArm struct {
 	times       map[string][]float64
 	extraCalls  int  // that may still be made with unseen texts
 	paddings    *int // used so far by any arm, as arms may share a cache
+	place       int  // among the arms
 	neverCached bool // a cross-encoder, or a joint model, which reads each answer again with the query
 	failures    []failure
 	failedInRow int
@@ -88,14 +91,16 @@ func (a *timedArm) scoreAndTime(ctx context.Context, query string, candidates []
 		return nil, err
 	}
 	// These calls are only for their times: one that fails costs a measurement, not a query.
+	// An engine keeps recent queries too, so each call of each arm pads the query in its own way.
+	padded := func(call int) string { return strings.Repeat(" ", 2*a.place+call) + query }
 	if state != served && state != uncached && a.extraCalls > 0 {
 		a.extraCalls--
 		*a.paddings++
-		_, _, _ = a.call(ctx, query, unseen(candidates, *a.paddings))
+		_, _, _ = a.call(ctx, padded(1), unseen(candidates, *a.paddings))
 	}
 	if state != served && state != cached && !a.neverCached {
-		_, again, err := a.call(ctx, query, candidates)
-		a.neverCached = err == nil && again != cached
+		_, again, err := a.call(ctx, padded(2), candidates)
+		a.neverCached = err == nil && again != cached && again != repeated
 	}
 	return a.checked(result, len(candidates))
 }
@@ -111,6 +116,8 @@ func (a *timedArm) call(ctx context.Context, query string, candidates []reranker
 		state = served
 	case result.Stats.CachedTexts == 0:
 		state = uncached
+	case result.Stats.EncodedTexts == 1 && result.Stats.Tokens == 0:
+		return result, repeated, nil
 	case result.Stats.EncodedTexts == 1: // The query.
 		state = cached
 	default:

@@ -16,6 +16,16 @@ type Pair struct {
 	Original, Duplicate *collection.Entry
 	// Secondary pairs need no review, as others already join the same questions or groups.
 	Secondary bool
+	// FromDuplicate says that the search for Duplicate gave the score, and not that for Original.
+	FromDuplicate bool
+}
+
+// asSearched returns the question that was searched for, and the one that was found.
+func (p Pair) asSearched() (asked, found *collection.Entry) {
+	if p.FromDuplicate {
+		return p.Duplicate, p.Original
+	}
+	return p.Original, p.Duplicate
 }
 
 // pairOf puts the better original first.

@@ -64,7 +64,7 @@ func (s *state) apply(done step) {
 	question.unscored = slices.DeleteFunc(question.unscored, func(n *node) bool { return slices.Contains(done.Scored, n.key) })
 	for likely, score := range done.Likely {
 		if duplicate := s.byKey[likely]; duplicate != nil && !rejected(question, duplicate) {
-			s.keep(pairOf(&question.Entry, &duplicate.Entry, score))
+			s.keep(&question.Entry, &duplicate.Entry, score)
 		}
 	}
 }
@@ -75,9 +75,11 @@ func rejected(a, b *node) bool {
 
 // keep remembers the better of a pair's two directions. They differ, as only the candidate brings its
 // answer.
-func (s *state) keep(pair Pair) {
+func (s *state) keep(asked, found *collection.Entry, score float64) {
+	pair := pairOf(asked, found, score)
+	pair.FromDuplicate = pair.Duplicate == asked
 	both := [2]string{pair.Original.UUID, pair.Duplicate.UUID}
-	if other, seen := s.best[both]; !seen || pair.Score > other.Score {
+	if other, seen := s.best[both]; !seen || score > other.Score || score == other.Score && asked.UUID < found.UUID {
 		s.best[both] = pair
 	}
 }

@@ -16,7 +16,7 @@ const maxCellLength = 16_000
 func WriteJSONLines(out io.Writer, pairs []Pair) error {
 	buffered := bufio.NewWriter(out)
 	for _, pair := range pairs {
-		original, duplicate := pair.Original, pair.Duplicate
+		asked, found := pair.asSearched()
 		err := render.WriteJSON(buffered, struct {
 			Group                int     `json:"group"`
 			Score                float64 `json:"score"`
@@ -32,8 +32,8 @@ func WriteJSONLines(out io.Writer, pairs []Pair) error {
 			DuplicateLink        string  `json:"duplicate_link,omitempty"`
 			Secondary            bool    `json:"secondary,omitempty"`
 		}{
-			pair.Group, pair.Score, original.ID, original.Text, duplicate.ID, duplicate.Text, "", original.ID,
-			original.AnswerStart, duplicate.AnswerStart, original.Link, duplicate.Link, pair.Secondary,
+			pair.Group, pair.Score, asked.ID, asked.Text, found.ID, found.Text, "", pair.Original.ID,
+			asked.AnswerStart, found.AnswerStart, asked.Link, found.Link, pair.Secondary,
 		})
 		if err != nil {
 			return err
@@ -42,19 +42,36 @@ func WriteJSONLines(out io.Writer, pairs []Pair) error {
 	return buffered.Flush()
 }
 
-// WriteCSV writes the same fields for a spreadsheet.
+// firstColumns are all that WriteCSV may write, as programs read its rows by position.
+const firstColumns = "group,score,id,question,duplicate_id,duplicate_question"
+
+// WriteCSV writes each pair with the question that was searched for first.
 func WriteCSV(out io.Writer, pairs []Pair) error {
-	buffered := bufio.NewWriter(out) // It keeps its first error for Flush.
-	// Excel reads UTF-8 only after a byte-order mark.
-	fmt.Fprint(buffered, "\ufeffgroup,score,id,question,duplicate_id,duplicate_question,decision,original_id,"+
-		"answer_start,duplicate_answer_start,link,duplicate_link\n")
-	for _, pair := range pairs {
+	return writeRows(out, firstColumns, pairs, func(pair Pair) []string {
+		asked, found := pair.asSearched()
+		return []string{asked.ID, asked.Text, found.ID, found.Text}
+	})
+}
+
+// WriteReview writes a CSV for a person to decide on, with each pair's original first.
+func WriteReview(out io.Writer, pairs []Pair) error {
+	const columns = firstColumns + ",decision,original_id,answer_start,duplicate_answer_start,link,duplicate_link"
+	return writeRows(out, columns, pairs, func(pair Pair) []string {
 		original, duplicate := pair.Original, pair.Duplicate
-		fmt.Fprintf(buffered, "%d,%.4f", pair.Group, pair.Score)
-		for _, text := range []string{
+		return []string{
 			original.ID, original.Text, duplicate.ID, duplicate.Text, "", original.ID,
 			original.AnswerStart, duplicate.AnswerStart, original.Link, duplicate.Link,
-		} {
+		}
+	})
+}
+
+func writeRows(out io.Writer, columns string, pairs []Pair, texts func(Pair) []string) error {
+	buffered := bufio.NewWriter(out) // It keeps its first error for Flush.
+	// Excel reads UTF-8 only after a byte-order mark.
+	fmt.Fprintln(buffered, "\ufeff"+columns)
+	for _, pair := range pairs {
+		fmt.Fprintf(buffered, "%d,%.4f", pair.Group, pair.Score)
+		for _, text := range texts(pair) {
 			fmt.Fprint(buffered, ",", cell(text))
 		}
 		fmt.Fprintln(buffered)

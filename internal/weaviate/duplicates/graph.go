@@ -46,7 +46,7 @@ func (c Collection) load(ctx context.Context, named map[string]bool) (*graph, er
 	}
 	g := &graph{settings: settings, questions: map[string]*question{}, ambiguous: map[string]bool{}}
 	wordings, reviewed := c.WordingsProperty(), IsReviewed(c.Class)
-	for object, err := range c.Client.Objects(ctx, c.Class.Class) {
+	for object, err := range c.Client.Objects(ctx, c.Class) {
 		if err != nil {
 			return nil, fmt.Errorf("listing the stored questions: %w", err)
 		}

@@ -55,7 +55,7 @@ func (r *run) prune(ctx context.Context) error {
 // findGone passes over objects that no import can have made.
 func (r *run) findGone(ctx context.Context) (gone []Change, stored int, _ error) {
 	var doubtful []string
-	for object, err := range r.client.Objects(ctx, r.class.Class) {
+	for object, err := range r.client.Objects(ctx, r.class) {
 		if err != nil {
 			return nil, 0, err
 		}
