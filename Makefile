@@ -22,7 +22,7 @@ DIST ?= dist
 CUDA :=
 DIST_TOOL = go run ./tools/cmd/dist -o "$(DIST)" -prefix "$(PREFIX)" -destdir "$(DESTDIR)" $(if $(filter-out 0,$(CUDA)),-cuda)
 
-.PHONY: build demo fetch fetch-cuda dist install licences uninstall check test test-cluster test-releases fuzz lint quality bench soak trainer train joint clean FORCE
+.PHONY: build demo fetch fetch-cuda fetch-multilingual dist install licences uninstall check test test-cluster test-releases fuzz lint quality bench soak trainer train joint clean FORCE
 .PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install
 # The checks must end before a build starts. Go uses every core by itself.
 .NOTPARALLEL:
@@ -53,6 +53,10 @@ fetch: check-fetch bin/match2
 fetch-cuda: check-fetch bin/match2
 	bin/match2 fetch --cuda
 
+# The tests need this one of the models that are fetched on request.
+fetch-multilingual: fetch
+	bin/match2 fetch match2-multilingual
+
 # DATA=folder takes a Stack Exchange dump, KEEP=1 leaves Weaviate up, and PORT chooses its port.
 demo: check-demo fetch bin/weaviate
 	bin/match2 demo --report .build/demo-report.html $(if $(DATA),--data "$(DATA)") $(if $(filter-out 0,$(KEEP)),--keep) $(if $(PORT),--port "$(PORT)")
@@ -72,13 +76,13 @@ uninstall: check-go
 	$(DIST_TOOL) uninstall
 
 # The quick part of lint and test: no Weaviate process, no question sets, no training and no race detector.
-check: lint fetch $(GOTESTSUM)
+check: lint fetch-multilingual $(GOTESTSUM)
 	$(GOTESTSUM) --format-hide-empty-pkg --hide-summary skipped -- -short -vet=off $$(go list ./... | grep -v /integration/) \
 		./integration/contract ./integration/compatibility
 	cd train && OMP_NUM_THREADS=1 ../.venv/bin/pytest -q -m 'not slow'
 
 # The longest package goes first, so that it does not run alone at the end.
-test: check-python fetch bin/weaviate .build/weaviate-stock $(VENV) $(GOTESTSUM)
+test: check-python fetch-multilingual bin/weaviate .build/weaviate-stock $(VENV) $(GOTESTSUM)
 	$(GO_TEST) ./onnx/internal/tokenizer $$(go list ./... | grep -v /integration/cluster)
 	cd train && OMP_NUM_THREADS=1 ../.venv/bin/pytest -q -rs
 

@@ -19,6 +19,9 @@ FROM source AS build-match2
 ARG FETCH_TARGET=fetch
 ENV MATCH2_HOME=/opt/match2
 RUN --mount=type=cache,target=/root/.cache/go-build make bin/match2 licences ${FETCH_TARGET}
+# Models that are fetched on request, such as match2-multilingual.
+ARG MODELS
+RUN bin/match2 fetch ${MODELS}
 # The image may run as any user.
 RUN chmod -R a+rX /opt/match2
 

@@ -107,6 +107,10 @@ paths:
               required: [text]
               properties:
                 text: {type: string}
+                config:
+                  type: object
+                  properties:
+                    pooling_strategy: {type: string, description: "match2-multilingual chooses that model's encoder. match2-v1, or a value that does not start with match2, chooses the English one."}
             examples:
               text:
                 value: {text: undo my last commit}
@@ -382,4 +386,5 @@ components:
         id: {type: string, description: Two models with the same id give the same scores.}
         kind: {type: string}
         threshold: {type: number, description: The score from which a candidate counts as a duplicate.}
+        multilingual: {type: boolean, description: Absent for a model that reads English only.}
         stand_in: {type: string, description: "The model that scores in this one's place, while its weights are not fetched."}

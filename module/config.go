@@ -12,6 +12,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 	"github.com/weaviate/weaviate/entities/modulecapabilities"
 
+	"match2/internal/bundle"
 	"match2/module/hook"
 	"match2/reranker"
 	"match2/schema"
@@ -73,7 +74,7 @@ func (m *module) checkModels(ctx context.Context, className string, settings sch
 	}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if !slices.Contains(names, name) {
-			return fmt.Errorf("setting %q names the unknown model %q; the models are %s", named[name], name, strings.Join(names, ", "))
+			return fmt.Errorf("setting %q names the unknown model %q; the models are %s%s", named[name], name, strings.Join(names, ", "), bundle.FetchHint(name))
 		}
 	}
 	return nil

@@ -60,7 +60,7 @@ func open(config Config, on device) (*Engine, error) {
 		queries:     newCache(min(config.CacheBytes, queryBytes)),
 		encodingNow: newClaims(),
 	}
-	engine := &Engine{with, newRegistry(home, precision, config.Warn, with.load), &vectors{home: home, shared: with}, on.String()}
+	engine := &Engine{with, newRegistry(home, precision, config.Warn, with.load), newVectors(home, with), on.String()}
 	if err := engine.Load(reranker.DefaultModel); err != nil {
 		return nil, errors.Join(err, engine.Close())
 	}
@@ -110,7 +110,13 @@ func (e *Engine) Score(ctx context.Context, request reranker.Request) (result re
 
 // Embed returns all-MiniLM-L6-v2's sentence vector of each text, at unit length, whichever models score.
 func (e *Engine) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	return e.vectors.embed(ctx, texts)
+	return e.EmbedWith(ctx, bundle.EnglishVectors, texts)
+}
+
+// EmbedWith is Embed with the sentence encoder of "match2-multilingual", or of "match2-v1", which is Embed's.
+// The two give vectors of one width, which cannot be compared with each other.
+func (e *Engine) EmbedWith(ctx context.Context, model string, texts []string) ([][]float32, error) {
+	return e.vectors.embed(ctx, model, texts)
 }
 
 // Explain returns the values inside a Match² model as it scores one candidate.

@@ -76,7 +76,8 @@ func (m *split) explain(ctx context.Context, query string, candidate reranker.Ca
 
 func (e *encoder) subwords(content string, as bundle.Reading) (read, unread []string) {
 	ids, _ := e.tokenizer.Encode(content, math.MaxInt)
-	all, end := e.tokenizer.Tokens(ids), min(len(ids), as.Tokens)
+	kept, _ := e.tokenizer.Encode(content, as.Tokens)
+	all, end := e.tokenizer.Subwords(ids), len(kept)
 	return all[:end:end], all[end:]
 }
 

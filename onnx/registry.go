@@ -86,9 +86,13 @@ func (r *registry) describe() []reranker.Model {
 	var models []reranker.Model
 	for _, name := range r.names() {
 		described := reranker.Model{Name: name}
-		if b, standIn, err := r.bundleOf(name); err == nil {
+		b, standIn, err := r.bundleOf(name)
+		if errors.Is(err, reranker.ErrUnknownModel) {
+			continue // It waits to be fetched.
+		}
+		if err == nil {
 			described.ID, described.Kind, described.Threshold = hex.EncodeToString(b.ID[:8]), b.Kind, b.Threshold
-			described.StandIn = standIn
+			described.StandIn, described.Multilingual = standIn, b.Multilingual()
 		}
 		models = append(models, described)
 	}
@@ -109,7 +113,7 @@ func (r *registry) bundleOf(name string) (b *bundle.Bundle, standIn string, err 
 }
 
 // open reads the manifest that a name stands for now.
-func (r *registry) open(name string, orStandIn bool) (b *bundle.Bundle, standIn string, err error) {
+func (r *registry) open(name string, unloaded bool) (b *bundle.Bundle, standIn string, err error) {
 	r.mutex.Lock()
 	folder, added := r.folders[name]
 	r.mutex.Unlock()
@@ -118,10 +122,13 @@ func (r *registry) open(name string, orStandIn bool) (b *bundle.Bundle, standIn 
 	} else {
 		b, err = r.home.Open(name)
 	}
+	if err == nil && unloaded {
+		err = b.CheckRequested()
+	}
 	if err != nil {
 		return nil, "", err
 	}
-	if substitute := b.Substitute(); substitute != nil && orStandIn {
+	if substitute := b.Substitute(); substitute != nil && unloaded {
 		b, standIn = substitute, substitute.Name
 	}
 	return b.In(r.precision), standIn, nil

@@ -2,30 +2,40 @@ package onnx
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
 	"match2/internal/bundle"
+	"match2/reranker"
 )
 
-// vectors makes sentence vectors, with an encoder of its own that is loaded on first use.
+// vectors makes sentence vectors, with encoders of its own that are loaded on first use.
 type vectors struct {
 	shared
 	home bundle.Home
 
-	inUse   sync.RWMutex // Closing waits for it.
-	closed  bool
+	inUse    sync.RWMutex // Closing waits for it.
+	closed   bool
+	encoders map[string]*lazyEncoder // by model
+}
+
+type lazyEncoder struct {
 	loading sync.Mutex
 	encoder *encoder
 }
 
-func (v *vectors) embed(ctx context.Context, contents []string) (embedded [][]float32, err error) {
+func newVectors(home bundle.Home, with shared) *vectors {
+	return &vectors{shared: with, home: home, encoders: map[string]*lazyEncoder{bundle.EnglishVectors: {}, bundle.Multilingual: {}}}
+}
+
+func (v *vectors) embed(ctx context.Context, model string, contents []string) (embedded [][]float32, err error) {
 	v.inUse.RLock()
 	defer v.inUse.RUnlock()
 	if v.closed {
 		return nil, errClosed
 	}
-	e, err := v.loadedEncoder()
+	e, err := v.loadedEncoder(model)
 	if err != nil {
 		return nil, err
 	}
@@ -46,22 +56,29 @@ func (v *vectors) embed(ctx context.Context, contents []string) (embedded [][]fl
 	return embedded, nil
 }
 
-func (v *vectors) loadedEncoder() (*encoder, error) {
-	v.loading.Lock()
-	defer v.loading.Unlock()
-	if v.encoder != nil {
-		return v.encoder, nil
+func (v *vectors) loadedEncoder(model string) (*encoder, error) {
+	lazy := v.encoders[model]
+	if lazy == nil {
+		return nil, fmt.Errorf("%w: sentence vectors come from %s or %s, not %q", reranker.ErrInvalid, bundle.EnglishVectors, bundle.Multilingual, model)
 	}
-	described, err := v.home.Vectors()
+	lazy.loading.Lock()
+	defer lazy.loading.Unlock()
+	if lazy.encoder != nil {
+		return lazy.encoder, nil
+	}
+	described, err := v.home.Vectors(model)
 	if err == nil {
-		v.encoder, err = loadEncoder(bundle.VectorsModel, described, v.device, featureNames(described))
+		lazy.encoder, err = loadEncoder(model, described, v.device, featureNames(described))
 	}
-	return v.encoder, err
+	return lazy.encoder, err
 }
 
 func (v *vectors) close() {
 	v.inUse.Lock()
 	defer v.inUse.Unlock()
-	closeAll([]*encoder{v.encoder})
-	v.closed, v.encoder = true, nil
+	for _, lazy := range v.encoders {
+		closeAll([]*encoder{lazy.encoder})
+		lazy.encoder = nil
+	}
+	v.closed = true
 }

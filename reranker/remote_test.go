@@ -20,7 +20,7 @@ import (
 	"match2/reranker"
 )
 
-func (numbers) Embed(context.Context, []string) ([][]float32, error) { return nil, nil }
+func (numbers) EmbedWith(context.Context, string, []string) ([][]float32, error) { return nil, nil }
 
 type replica struct {
 	*httptest.Server

@@ -37,6 +37,8 @@ type Model struct {
 	// StandIn names the model that scores in this one's place, while this one's weights are not fetched.
 	// ID and Threshold are then the stand-in's.
 	StandIn string `json:"stand_in,omitempty"`
+	// Multilingual is false for a model that reads English only.
+	Multilingual bool `json:"multilingual,omitempty"`
 }
 
 // Request is one query with its candidates.

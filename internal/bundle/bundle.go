@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"match2/reranker"
 )
 
 // Bundle is a model as it lies on disk, or inside the program.
@@ -61,6 +63,14 @@ func (b *Bundle) Fetched() bool {
 		}
 	}
 	return true
+}
+
+// CheckRequested refuses a model that is fetched only on request, until it is.
+func (b *Bundle) CheckRequested() error {
+	if !b.OnRequest || b.Fetched() {
+		return nil
+	}
+	return fmt.Errorf("%w %q: it is fetched only on request; run `match2 fetch %[2]s` with the same MATCH2_HOME", reranker.ErrUnknownModel, b.Name)
 }
 
 // Substitute returns the bundle that scores in this one's place, or nil if this one is fetched or that one is not.

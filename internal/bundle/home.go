@@ -13,12 +13,6 @@ import (
 	"match2/reranker"
 )
 
-const (
-	// VectorsModel is the built-in bundle, never retrained, that holds the graph for sentence vectors.
-	VectorsModel = "match2-v1"
-	vectorTokens = 254 // with the special tokens, the length that the encoder was published for
-)
-
 // Home is the folder that MATCH2_HOME names.
 type Home string
 
@@ -44,6 +38,14 @@ func (h Home) Names() []string {
 	return slices.Compact(names)
 }
 
+// Wanted is Names without the models that are fetched only on request, and have not been.
+func (h Home) Wanted() []string {
+	return slices.DeleteFunc(h.Names(), func(name string) bool {
+		b, err := h.Open(name)
+		return err == nil && b.CheckRequested() != nil
+	})
+}
+
 func namesIn(folder fs.FS) (names []string) {
 	manifests, _ := fs.Glob(folder, "*/"+manifestFile) // fails only on a bad pattern
 	for _, manifest := range manifests {
@@ -62,17 +64,12 @@ func (h Home) Open(name string) (*Bundle, error) {
 	return h.openBuiltIn(name)
 }
 
-// Vectors returns the encoder of sentence vectors: all-MiniLM-L6-v2 in float32. Collections hold its vectors,
-// so neither the default model, nor an installed bundle, nor MATCH2_PRECISION may change it.
-func (h Home) Vectors() (Encoder, error) {
-	b, err := h.openBuiltIn(VectorsModel)
-	if err != nil {
-		return Encoder{}, err
+// FetchHint ends a message about a model that a scorer does not list. It is empty unless that model is fetched on request.
+func FetchHint(name string) string {
+	if b, err := Home("").openBuiltIn(name); err != nil || !b.OnRequest {
+		return ""
 	}
-	e := b.In(Float32).Encoders[0]
-	pooled := e.Questions.Features[len(e.Questions.Features)-1]
-	e.Questions, e.Answers = Reading{Tokens: vectorTokens, Features: []Feature{pooled}}, Reading{}
-	return e, nil
+	return fmt.Sprintf("; to add it, run `match2 fetch %s` wherever scoring runs, with the same MATCH2_HOME", name)
 }
 
 func (h Home) openBuiltIn(name string) (*Bundle, error) {

@@ -41,7 +41,9 @@ type Manifest struct {
 	Kind        string          `json:"kind"`
 	Description string          `json:"description"`
 	Threshold   float64         `json:"threshold"`
-	StandIn     string          `json:"standIn"` // the model that scores while this one's weights are not fetched
+	StandIn     string          `json:"standIn"`   // the model that scores while this one's weights are not fetched
+	OnRequest   bool            `json:"onRequest"` // Its weights are fetched only when it is named.
+	Languages   []string        `json:"languages"` // those that it reads, or "*" for many; English if absent
 	Encoders    []Encoder       `json:"encoders"`
 	Joint       Passes          `json:"joint"`
 	Files       map[string]File `json:"files"`
@@ -111,6 +113,11 @@ func parseManifest(text []byte) (Manifest, error) {
 		m.Encoders = file.asEncoders(m)
 	}
 	return m, m.validate()
+}
+
+// Multilingual tells whether the model reads more than English.
+func (m Manifest) Multilingual() bool {
+	return slices.ContainsFunc(m.Languages, func(language string) bool { return language != "en" })
 }
 
 // ListsEncoders is false for formats 1 and 2, whose encoder has no id but the whole bundle's.

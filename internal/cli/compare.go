@@ -25,6 +25,7 @@ type compareFlags struct {
 	archive, trec               string
 	candidates                  int
 	precision, withoutDuplicate float64
+	multilingual                string // the searched collection's model, if it is that
 }
 
 func newCompareCommand() *cobra.Command {
@@ -62,7 +63,7 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
 	f.files.registerJSON(command)
 	flags := command.Flags()
 	flags.StringVar(&f.trec, "trec", "", "write a TREC run file for each arm, and the qrels, into this `FOLDER`")
-	flags.StringArrayVar(&f.arms, "arm", nil, "an `ARM` to compare; repeat it (default match2, both cross-encoders, cosine and search)")
+	flags.StringArrayVar(&f.arms, "arm", nil, "an `ARM` to compare; repeat it (default a multilingual collection's model, match2, both cross-encoders, cosine and search)")
 	flags.IntVar(&f.candidates, "candidates", collection.DefaultCandidates, "hits of the hybrid search to rerank")
 	flags.IntVar(&f.reading.MaxQueries, "queries", 0, "use a random sample of this many queries, the same each time (default all)")
 	flags.Float64Var(&f.precision, "precision", 0.9, "share of a bot's replies that must be right, above 0 and up to 1")
@@ -105,7 +106,7 @@ func (f *compareFlags) run(command *cobra.Command, source string) error {
 	if err := f.findCandidates(ctx, &experiment, status); err != nil {
 		return err
 	}
-	if specs, err = compare.SpecsFor(experiment.Set, specs); err != nil {
+	if specs, err = compare.SpecsFor(experiment.Set, specs, f.multilingual); err != nil {
 		return withExitCode(exitUsage, err)
 	}
 
@@ -192,6 +193,7 @@ func (f *compareFlags) findCandidates(ctx context.Context, experiment *compare.E
 	if err != nil {
 		return err
 	}
+	f.multilingual = searcher.MultilingualModel()
 	if experiment.Set.IDsAlone {
 		texts, err := searcher.Texts(ctx, experiment.Set.QueryIDs())
 		if err != nil {

@@ -26,8 +26,9 @@ func newDoctorCommand() *cobra.Command {
 		Short: "Inspect a running cluster, and say what to do",
 		Long: `Inspect a running cluster, change nothing, and say what to do. It checks Weaviate's version, nodes and
 modules, which collections would lose rerank beside a second reranker, which settings fit a collection,
-how many questions have a usable answer, whether combined properties are stale, and whether
-everything that scores has the same bundles. It exits with 1 if a finding is a problem.`,
+how many questions have a usable answer, whether combined properties are stale, whether the model suits
+the language, whether stored vectors match the vectorizer's, and whether everything that scores has the same bundles.
+It exits with 1 if a finding is a problem.`,
 		Example: `  match2 doctor --url http://127.0.0.1:8080
   match2 doctor --collection Question --sample 0 --replica http://127.0.0.1:8090,http://127.0.0.1:8091`,
 		Args: cobra.NoArgs,

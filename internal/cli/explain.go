@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -55,7 +55,7 @@ maps of the two matching patterns and of their similarity. Only --id needs Weavi
 	flags.StringVar(&f.candidate.Answer, "answer", "", "its answer")
 	flags.StringArrayVar(&f.wordings, "wording", nil, "another way in which it was asked; repeat it for several")
 	flags.StringVar(&f.id, "id", "", "take these from the stored question with this id or UUID")
-	flags.StringVar(&f.model, "model", reranker.DefaultModel, "a Match² model's name, or its bundle's folder, such as ./ours")
+	flags.StringVar(&f.model, "model", reranker.DefaultModel, "a Match² model's name, or its bundle's folder, such as ./ours; with --id, a multilingual collection's own")
 	command.MarkFlagsMutuallyExclusive("id", "answer")
 	command.MarkFlagsMutuallyExclusive("id", "wording")
 	return command
@@ -66,7 +66,7 @@ func (f *explainFlags) run(command *cobra.Command, query string) error {
 	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
 	document := reranker.Document{Question: f.candidate.Question, Answers: []string{f.candidate.Answer}, Wordings: f.wordings}
 	if err == nil && f.id != "" {
-		document, err = f.stored(ctx)
+		document, err = f.stored(command)
 	}
 	if err != nil {
 		return err
@@ -93,7 +93,9 @@ func (f *explainFlags) run(command *cobra.Command, query string) error {
 	return f.files.write(command.OutOrStdout(), status, explanation, explanation.WriteHTML)
 }
 
-func (f *explainFlags) stored(ctx context.Context) (reranker.Document, error) {
+// stored also takes the collection's model, where the default might not read its language.
+func (f *explainFlags) stored(command *cobra.Command) (reranker.Document, error) {
+	ctx := command.Context()
 	client, err := f.connection.client()
 	if err != nil {
 		return reranker.Document{}, err
@@ -101,6 +103,9 @@ func (f *explainFlags) stored(ctx context.Context) (reranker.Document, error) {
 	searcher, err := collection.Open(ctx, client, f.connection.collection)
 	if err != nil {
 		return reranker.Document{}, err
+	}
+	if !command.Flags().Changed("model") {
+		f.model = cmp.Or(searcher.MultilingualModel(), f.model)
 	}
 	_, document, err := searcher.Stored(ctx, f.id)
 	return document, err

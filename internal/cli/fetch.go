@@ -16,13 +16,15 @@ func newFetchCommand() *cobra.Command {
 		Use:   "fetch [MODEL...]",
 		Short: "Download the encoders' weights and ONNX Runtime",
 		Long: `Download the encoders' weights from the Hugging Face hub, and ONNX Runtime with pip, into MATCH2_HOME.
-Without names it fetches for every model. Each file is checked against its pinned checksum,
-and a corrupt one is replaced. HF_ENDPOINT and HF_TOKEN name another hub and its key.
+Without names it fetches for every model but those that must be named once, such as match2-multilingual.
+Each file is checked against its pinned checksum, and a corrupt one is replaced.
+HF_ENDPOINT and HF_TOKEN name another hub and its key.
 Files in the hub's own cache are copied from there; with HF_HUB_OFFLINE=1, only those.
 An installed match2 has ONNX Runtime beside it, and needs pip only for --cuda.
 
 ` + config.Help(),
 		Example: `  match2 fetch
+  match2 fetch match2-multilingual            # for languages other than English
   match2 fetch match2 --from /media/models    # on a machine without a network`,
 		RunE: func(command *cobra.Command, names []string) error {
 			env, err := config.Load()

@@ -19,7 +19,8 @@ func newGPUCommand() *cobra.Command {
 		Short: "Check that the models work on this machine's GPU, and time them",
 		Long: `Check the models on an NVIDIA GPU, and print a report. It compares their scores in fp16 and fp32 with
 the CPU's, reads where ONNX Runtime ran each node, and times lists of varied lengths on both.
-Without names it checks every model. Missing weights and ONNX Runtime's GPU build are fetched first.
+Without names it checks every model, but those that wait to be fetched by name.
+Missing weights and ONNX Runtime's GPU build are fetched first.
 
 MATCH2_DEVICE=cuda:N chooses the GPU, and MATCH2_DEVICE=cpu tries the check itself without one.
 The exit code is 1 if the GPU cannot be used, or a row of the report failed.`,
@@ -52,10 +53,10 @@ func checkGPU(command *cobra.Command, options gpucheck.Options) error {
 	}
 	fetcher := newFetcher(command, env)
 	if len(options.Models) == 0 {
-		options.Models = fetcher.Home.Names()
+		options.Models = fetcher.Home.Wanted()
 	}
 	// Every engine loads the default model, and the sentence vectors are checked too.
-	err = fetcher.Needed(command.Context(), false, append([]string{reranker.DefaultModel, bundle.VectorsModel}, options.Models...))
+	err = fetcher.Needed(command.Context(), false, append([]string{reranker.DefaultModel, bundle.EnglishVectors}, options.Models...))
 	if err == nil && env.Library == "" {
 		if err = fetcher.Runtime(command.Context(), false); err == nil && options.Engine.Device != "cpu" {
 			err = fetcher.Runtime(command.Context(), true)

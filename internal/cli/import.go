@@ -64,7 +64,11 @@ Importing again writes only what the file holds and has changed, and makes no co
 		"collection of answers (default Answer, or XAnswer for --collection X)")
 	flags.StringVar(&f.storing.Vectorizer, "vectorizer", "",
 		"vectorizer of a new collection, or none (default text2vec-transformers, if the server has it)")
+	flags.StringVar(&f.storing.Model, "model", "",
+		"model of a new collection, which also decides its vectors (default match2-multilingual, if it is fetched and the archive is not English)")
+	flags.StringVar(&f.storing.Tokenization, "tokenization", "", "how a new collection's keyword search splits words (default as suits the language)")
 	f.reading.register(command)
+	suggestValues(command, "tokenization", "word", "lowercase", "trigram", "kagome_ja", "kagome_kr", "gse_ch")
 	suggestValues(command, "vectorizer", "text2vec-transformers", "none")
 	return command
 }

@@ -8,6 +8,9 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
 )
 
 // Line returns text as one line for a terminal, with control characters spelled out.
@@ -15,12 +18,16 @@ func Line(text string) string {
 	return escape(strings.Join(strings.Fields(text), " "), false)
 }
 
-// Shorten cuts a text to at most that many characters, and marks the cut.
+// Shorten cuts a text to at most that many code points, and marks the cut. It does not part a letter from its marks.
 func Shorten(text string, most int) string {
-	if chars := []rune(text); len(chars) > most {
-		return string(chars[:most-1]) + "…"
+	if utf8.RuneCountInString(text) <= most {
+		return text
 	}
-	return text
+	characters, end := uniseg.NewGraphemes(text), 0
+	for count := 0; count < most && characters.Next(); count += len(characters.Runes()) {
+		end, _ = characters.Positions()
+	}
+	return text[:end] + "…"
 }
 
 var (

@@ -11,6 +11,15 @@ import (
 	"pgregory.net/rapid"
 )
 
+func TestShortenKeepsALetterWithItsMarks(t *testing.T) {
+	for text, wanted := range map[string]string{
+		"abcde": "abcde", "abcdef": "abcd…", "ที่นี่มีน้ำ": "ที่…", "a👩‍💻bc": "a👩‍💻…", "ab👩‍💻c": "ab…",
+		"ab" + strings.Repeat("\u0301", 99): "a…", // Marks count, as they do towards the limit of a spreadsheet's cell.
+	} {
+		assert.Equal(t, wanted, Shorten(text, 5))
+	}
+}
+
 func TestLineSpellsOutControls(t *testing.T) {
 	assert.Equal(t, `a b \u001b[2J\u009b\u202eé`, Line(" a\r\n\tb \x1b[2J\u009b\u202eé "))
 }

@@ -33,7 +33,9 @@ func (l lengths) Score(_ context.Context, request reranker.Request) (result rera
 	return result, nil
 }
 
-func (lengths) Embed(context.Context, []string) ([][]float32, error) { return [][]float32{{1}}, nil }
+func (lengths) EmbedWith(context.Context, string, []string) ([][]float32, error) {
+	return [][]float32{{1}}, nil
+}
 
 func (lengths) Warm(context.Context, reranker.WarmRequest) ([]reranker.WarmReport, error) {
 	return []reranker.WarmReport{{}}, nil

@@ -1,17 +1,31 @@
 package serving
 
-import "context"
+import (
+	"context"
+	"strings"
+
+	"match2/internal/bundle"
+)
 
 type vectorsRequest struct {
-	Text *string `json:"text"`
+	Text   *string `json:"text"`
+	Config struct {
+		Encoder string `json:"pooling_strategy"`
+	} `json:"config"`
 }
 
-// vectors answers Weaviate's text2vec-transformers. The encoder has one way of pooling, so "config" is not read.
+// vectors answers Weaviate's text2vec-transformers. That module sends a collection's poolingStrategy with each text,
+// so that is where a collection names its encoder. A way of pooling means the English one.
+// Another model's name, or a misspelt one, is refused: its vectors would be taken for that model's.
 func (s *service) vectors(ctx context.Context, request vectorsRequest) (any, error) {
 	if request.Text == nil {
 		return nil, invalid(`"text" is missing`)
 	}
-	vectors, err := s.engine.Embed(ctx, []string{*request.Text})
+	model := bundle.EnglishVectors
+	if strings.HasPrefix(request.Config.Encoder, "match2") {
+		model = request.Config.Encoder
+	}
+	vectors, err := s.engine.EmbedWith(ctx, model, []string{*request.Text})
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ import (
 // Engine scores candidates and embeds texts.
 type Engine interface {
 	reranker.Scorer
-	Embed(ctx context.Context, texts []string) ([][]float32, error)
+	EmbedWith(ctx context.Context, model string, texts []string) ([][]float32, error)
 }
 
 // ServiceConfig holds what a service needs besides its engine.

@@ -55,6 +55,14 @@ func Vectorizers(class *models.Class) map[string]string {
 	return modules
 }
 
+// VectorizerSettings returns the settings of one of Vectorizers' vectors.
+func VectorizerSettings(class *models.Class, vector string) map[string]any {
+	if vector == "" {
+		return SettingsOf(class.ModuleConfig, class.Vectorizer)
+	}
+	return SettingsOf(class.VectorConfig[vector].Vectorizer, Vectorizers(class)[vector])
+}
+
 // SkippedByVectorizers returns the moduleConfig that keeps a property out of every vector.
 func SkippedByVectorizers(class *models.Class) map[string]any {
 	skipped := map[string]any{}
@@ -67,13 +75,8 @@ func SkippedByVectorizers(class *models.Class) map[string]any {
 // IsVectorized says whether one of Vectorizers' vectors is made from the named property.
 func IsVectorized(class *models.Class, vector, name string) bool {
 	module, property := Vectorizers(class)[vector], Property(class, name)
-	setting := func(config any, key string) any {
-		byModule, _ := config.(map[string]any)
-		settings, _ := byModule[module].(map[string]any)
-		return settings[key]
-	}
-	if sources, _ := setting(class.VectorConfig[vector].Vectorizer, "properties").([]any); len(sources) > 0 {
+	if sources, _ := SettingsOf(class.VectorConfig[vector].Vectorizer, module)["properties"].([]any); len(sources) > 0 {
 		return slices.Contains(sources, any(name))
 	}
-	return strings.HasPrefix(property.DataType[0], "text") && setting(property.ModuleConfig, "skip") != true
+	return strings.HasPrefix(property.DataType[0], "text") && SettingsOf(property.ModuleConfig, module)["skip"] != true
 }

@@ -81,7 +81,8 @@ func (f Fetcher) install(path string, pin bundle.File, source io.Reader) error {
 	return os.Rename(file.Name(), path)
 }
 
-// Needed installs what the named models lack, or all models if none is named, and the runtime library if asked.
+// Needed installs what the named models lack, and the runtime library if asked.
+// No names stand for all models, but those that wait for a request.
 func (f Fetcher) Needed(ctx context.Context, runtime bool, names []string) error {
 	if runtime {
 		if err := f.CheckRuntime(ctx); err != nil {
@@ -89,7 +90,7 @@ func (f Fetcher) Needed(ctx context.Context, runtime bool, names []string) error
 		}
 	}
 	if len(names) == 0 {
-		names = f.Home.Names()
+		names = f.Home.Wanted()
 	}
 	for _, name := range names {
 		b, err := f.Home.Open(name)

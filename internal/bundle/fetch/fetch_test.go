@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -100,6 +101,20 @@ func TestAFileIsFoundInsideAWheel(t *testing.T) {
 	require.NoError(t, fetcher.Pretrained(t.Context(), b))
 	content, _ := os.ReadFile(path)
 	assert.Equal(t, weights, string(content))
+}
+
+func TestAModelOnRequestWaitsUntilItIsNamed(t *testing.T) {
+	home := bundle.Home(t.TempDir())
+	for _, name := range home.Names() {
+		b, err := home.Open(name)
+		require.NoError(t, err)
+		assert.Equal(t, !b.OnRequest, slices.Contains(home.Wanted(), name), name)
+		if b.OnRequest {
+			assert.ErrorContains(t, b.CheckRequested(), "`match2 fetch "+name+"`")
+			assert.Contains(t, bundle.FetchHint(name), "`match2 fetch "+name+"`")
+		}
+	}
+	assert.NotContains(t, home.Wanted(), bundle.Multilingual)
 }
 
 func TestMissingPipIsNamedBeforeTheWeightsAreFetched(t *testing.T) {

@@ -64,7 +64,8 @@ func ParseSpecs(texts []string) ([]Spec, error) {
 }
 
 // SpecsFor returns the chosen arms or, if there are none, the default ones that mean something for the set.
-func SpecsFor(set labels.Set, chosen []Spec) ([]Spec, error) {
+// The model named by first, if any, leads the default ones.
+func SpecsFor(set labels.Set, chosen []Spec, first string) ([]Spec, error) {
 	meaningless := func(spec Spec) bool { return set.Pairs && spec.Source == Search }
 	if slices.ContainsFunc(chosen, meaningless) {
 		return nil, fmt.Errorf("pairs come in no order, so there is no arm %s to measure; leave it out", Search)
@@ -75,7 +76,11 @@ func SpecsFor(set labels.Set, chosen []Spec) ([]Spec, error) {
 	noAnswers := set.HasCandidates() && !slices.ContainsFunc(set.Queries, func(query labels.Query) bool {
 		return slices.ContainsFunc(query.Candidates, func(candidate labels.Candidate) bool { return candidate.Answer != "" })
 	})
-	specs, err := ParseSpecs(DefaultArms)
+	arms := DefaultArms
+	if first != "" && !slices.Contains(arms, first) {
+		arms = append([]string{first}, arms...)
+	}
+	specs, err := ParseSpecs(arms)
 	return slices.DeleteFunc(specs, func(spec Spec) bool {
 		return meaningless(spec) || noAnswers && spec.Source == CrossEncoderQuestion
 	}), err

@@ -43,16 +43,16 @@ func TestWrongArmsSayWhy(t *testing.T) {
 }
 
 func TestDefaultArmsSuitTheSet(t *testing.T) {
-	specs, err := SpecsFor(labels.Set{}, nil)
+	specs, err := SpecsFor(labels.Set{}, nil, "")
 	require.NoError(t, err)
 	assert.Equal(t, DefaultArms, namesOf(specs))
 
 	unanswered := randomSet(1, 2)
 	unanswered.Pairs = true
-	specs, err = SpecsFor(unanswered, nil)
+	specs, err = SpecsFor(unanswered, nil, "")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"match2", "cross-encoder", "cosine"}, namesOf(specs))
-	_, err = SpecsFor(unanswered, []Spec{{Source: Search}})
+	_, err = SpecsFor(unanswered, []Spec{{Source: Search}}, "")
 	assert.ErrorContains(t, err, "pairs come in no order")
 }
 

@@ -37,7 +37,7 @@ type Explanation struct {
 	Threshold          float64 `json:"threshold"` // the model's, from which a score means a duplicate
 	Gate               float64 `json:"gate"`      // the weight of comparing the questions directly
 
-	// Tokens are WordPiece's: "##" marks the rest of a word.
+	// In the tokens, "##" marks one that is joined to the last.
 	QueryTokens    []string `json:"query_tokens"`
 	QuestionTokens []string `json:"question_tokens"`
 	AnswerTokens   []string `json:"answer_tokens"`
@@ -155,7 +155,7 @@ func (e Explanation) WriteText(w io.Writer) error {
 		text.WriteString(render.Line(e.WordingInWords()) + "\n")
 	}
 	if e.HasPatterns() {
-		query, question := e.words(e.QueryPattern), e.words(e.QuestionPattern)
+		query, question := e.matches(e.QueryPattern), e.matches(e.QuestionPattern)
 		both := slices.Clone(query)
 		for i := range both {
 			both[i].match = min(query[i].match, question[i].match)
@@ -176,32 +176,24 @@ func (e Explanation) WriteText(w io.Writer) error {
 	return err
 }
 
-// word is a word of the answer, with its best match among a question's tokens.
-type word struct {
-	text  string
+// matched is a word of the answer, with its best match among a question's tokens.
+type matched struct {
+	word
 	match float32
 }
 
-func (e Explanation) words(pattern [][]float32) (words []word) {
-	for column, token := range e.AnswerTokens {
-		match := pattern[0][column]
-		for _, row := range pattern {
-			match = max(match, row[column])
-		}
-		if rest, continues := strings.CutPrefix(token, "##"); continues && len(words) > 0 {
-			last := &words[len(words)-1]
-			last.text, last.match = last.text+rest, max(last.match, match)
-		} else {
-			words = append(words, word{token, match})
-		}
+func (e Explanation) matches(pattern [][]float32) (words []matched) {
+	answer := wordsOf(e.AnswerTokens)
+	for i, match := range byWords(pattern, []word{{end: len(pattern)}}, answer)[0] {
+		words = append(words, matched{answer[i], match})
 	}
 	return words
 }
 
-func strongest(words []word) string {
+func strongest(words []matched) string {
 	const most = 6
 	var listed, seen []string
-	for _, word := range slices.SortedStableFunc(slices.Values(words), func(a, b word) int { return cmp.Compare(b.match, a.match) }) {
+	for _, word := range slices.SortedStableFunc(slices.Values(words), func(a, b matched) int { return cmp.Compare(b.match, a.match) }) {
 		if len(listed) < most && !slices.Contains(seen, word.text) && strings.ContainsFunc(word.text, isWordCharacter) {
 			seen, listed = append(seen, word.text), append(listed, fmt.Sprintf("%s %.2f", word.text, word.match))
 		}

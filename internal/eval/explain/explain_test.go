@@ -23,6 +23,23 @@ func TestTextJoinsSubwordsAndSkipsPunctuation(t *testing.T) {
 	assert.Regexp(t, `new question +nohup 0.80, use 0.00\n.*archived question +use 0.50, nohup 0.30\n.*both +nohup 0.30`, text.String())
 }
 
+func TestWordsStayWholeInEveryScript(t *testing.T) {
+	for tokens, wanted := range map[string]string{
+		"Zur ##ück ##setzen ##.  ##":  "Zurücksetzen|.",
+		"E ##-Mail isn ##'t ##- ##so": "E-Mail|isn't|-|so",
+		"設定 ##から ##パ ##ス ##ワ ##ー ##ド ##を ##再 ##設定 ##して ##。": "設定から|パスワードを|再設定して|。",
+		"在 ##设置 ##重 ##置 ##密码 ##， ##用 ##Wi ##Fi":             "在设置重置|密码|，|用|WiFi",
+		"ลืม ##ร ##หัส ##ผ่าน ##ใ ##หม่":                    "ลืมรหัส|ผ่านใหม่",
+		"ال ##مر ##ور ##؟ पास ##वर ##्ड 🦩 ## ##":            "المرور|؟|पासवर्ड|🦩",
+	} {
+		var texts []string
+		for _, word := range wordsOf(strings.Split(tokens, " ")) {
+			texts = append(texts, word.text)
+		}
+		assert.Equal(t, wanted, strings.Join(texts, "|"))
+	}
+}
+
 func TestAScoreIsSetAgainstTheThreshold(t *testing.T) {
 	for score, wanted := range map[float64]string{0.3: "reaches the threshold for a duplicate, 0.3", 0.29: "below the threshold"} {
 		explanation := Explanation{Score: score, Threshold: 0.3}

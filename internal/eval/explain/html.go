@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rivo/uniseg"
+
 	"match2/internal/render"
 )
 
@@ -44,8 +46,9 @@ type Passage struct {
 
 // ShadedWord has a Level from 0 to 100.
 type ShadedWord struct {
-	Text  string
-	Level int
+	Text   string
+	Level  int
+	Joined bool // No space comes before it.
 }
 
 // HeatMap is a matrix in SVG units.
@@ -94,34 +97,32 @@ func (e Explanation) View() View {
 		pattern [][]float32
 	}{{"new question", e.QueryTokens, e.QueryPattern}, {"archived question", e.QuestionTokens, e.QuestionPattern}} {
 		passage := Passage{Title: "What the " + side.name + " matches", Colour: colour}
-		for _, word := range e.words(side.pattern) {
+		for _, word := range e.matches(side.pattern) {
 			level := scale.level(word.match) // Squared below, as every word matches something a little.
-			passage.Words = append(passage.Words, ShadedWord{word.text, int(100 * level * level)})
+			passage.Words = append(passage.Words, ShadedWord{word.text, int(100 * level * level), word.joined})
 		}
 		heat := heatMap(side.pattern, side.tokens, e.AnswerTokens, scale, 13)
 		heat.Title, heat.Colour = "Matching pattern of the "+side.name, colour
-		heat.Note = "Cosine of each of its tokens (rows) with each token of the answer."
+		heat.Note = "Cosine of each of its words (rows) with each word of the answer, by their closest tokens."
 		view.Passages, view.Maps = append(view.Passages, passage), append(view.Maps, heat)
 	}
 	similarity := heatMap(e.PatternSimilarity, e.QueryTokens, e.QuestionTokens, scaleOf(e.PatternSimilarity), 22)
 	similarity.Title, similarity.Colour = "Similarity of the two patterns", 3
-	similarity.Note = "Dark where a token of the new question (rows) and one of the archived question match the same parts of the answer."
+	similarity.Note = "Dark where a word of the new question (rows) and one of the archived question match the same parts of the answer."
 	view.Maps = append(view.Maps, similarity)
 	return view
 }
 
-func heatMap(values [][]float32, rows, columns []string, scale Scale, cell int) HeatMap {
-	const left, shades, longestToken, charWidth = 100, 20, 14, 6
-	heat := HeatMap{Scale: scale, Left: left, Cell: cell}
-	for i, token := range columns {
-		token = render.Shorten(token, longestToken)
-		heat.Top = max(heat.Top, 16+charWidth*len([]rune(token)))
-		heat.Columns = append(heat.Columns, render.Label{Y: float64(cell*i + cell/2), Text: token})
-	}
-	heat.Width, heat.Height = left+cell*len(columns)+2, heat.Top+cell*len(rows)+2
+func heatMap(byTokens [][]float32, rowTokens, columnTokens []string, scale Scale, cell int) HeatMap {
+	const leastLeft, shades = 100, 20
+	rows, columns := wordsOf(rowTokens), wordsOf(columnTokens)
+	values, heat := byWords(byTokens, rows, columns), HeatMap{Scale: scale, Cell: cell}
+	heat.Rows, heat.Left = labelsOf(rows, cell)
+	heat.Columns, heat.Top = labelsOf(columns, cell)
+	heat.Left = max(heat.Left, leastLeft)
+	heat.Width, heat.Height = heat.Left+cell*len(columns)+2, heat.Top+cell*len(rows)+2
 	var paths [shades + 1]strings.Builder
 	for y, row := range values {
-		heat.Rows = append(heat.Rows, render.Label{Y: float64(cell*y + cell/2), Text: render.Shorten(rows[y], longestToken)})
 		for x, value := range row {
 			fmt.Fprintf(&paths[int(math.Round(shades*scale.level(value)))], "M%d %dh1v1h-1z", x, y)
 		}
@@ -132,4 +133,15 @@ func heatMap(values [][]float32, rows, columns []string, scale Scale, cell int) 
 		}
 	}
 	return heat
+}
+
+// labelsOf also returns the room that the longest takes.
+func labelsOf(words []word, cell int) (labels []render.Label, room int) {
+	const longest, margin, columnWidth = 20, 16, 6.5
+	for i, word := range words {
+		text := render.Shorten(word.text, longest)
+		room = max(room, margin+int(columnWidth*float64(uniseg.StringWidth(text))))
+		labels = append(labels, render.Label{Y: float64(cell*i + cell/2), Text: text})
+	}
+	return labels, room
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
+	"match2/internal/weaviate"
 	"match2/schema"
 )
 
@@ -14,9 +15,7 @@ type Settings map[string]any
 
 // SettingsIn returns a module's settings in a collection, or nil.
 func SettingsIn(class *models.Class, module string) Settings {
-	config, _ := class.ModuleConfig.(map[string]any)
-	settings, _ := config[module].(map[string]any)
-	return settings
+	return weaviate.SettingsOf(class.ModuleConfig, module)
 }
 
 // With returns a copy with the changes made. A nil value removes its key.

@@ -1,43 +1,39 @@
 package collection
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/bundle"
+	"match2/internal/serving/cohere"
 	"match2/internal/weaviate"
 	"match2/reranker"
 	"match2/schema"
 )
 
-// ModuleInfo is what a reranker module adds to /v1/meta. reranker-transformers passes on its service's /meta.
-type ModuleInfo struct {
-	Name   string
-	Error  string
-	Models []reranker.Model
-	// Replicas are the addresses among which the node divides its candidates.
-	Replicas []string
-}
+const cohereModule = "reranker-cohere"
 
-// InfoOf reads a module's entry. One of another shape reads as empty.
-func InfoOf(server weaviate.Server, module string) ModuleInfo {
-	var info ModuleInfo
-	if json.Unmarshal(server.Modules[module], &info) != nil {
-		return ModuleInfo{}
+// StockModel names the model with which match2 serve scores a collection for a stock reranker. Only Cohere's can choose one.
+func StockModel(server weaviate.Server, class *models.Class) string {
+	named, _ := SettingsIn(class, cohereModule)["model"].(string)
+	if named == "" || strings.HasPrefix(named, cohere.ModelPrefix) || !slices.Contains(server.Rerankers(), cohereModule) {
+		return reranker.DefaultModel
 	}
-	return info
+	return named
 }
 
 // CheckModels refuses settings that name a model which the server's module lacks, if it lists any.
 func (l Layout) CheckModels(server weaviate.Server) error {
 	known := []string{}
-	for _, model := range InfoOf(server, schema.ModuleName).Models {
+	for _, model := range server.InfoOf(schema.ModuleName).Models {
 		known = append(known, model.Name)
 	}
 	for _, name := range l.settings.Models() {
 		if len(known) > 0 && !slices.Contains(known, name) {
-			return fmt.Errorf("the settings name the unknown model %q; the models are %s", name, strings.Join(known, ", "))
+			return fmt.Errorf("the settings name the unknown model %q; the models are %s%s", name, strings.Join(known, ", "), bundle.FetchHint(name))
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
+	"match2/internal/bundle"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
 	"match2/internal/weaviate/importer"
@@ -33,7 +34,7 @@ type Searcher struct {
 
 // Open reads the collection's settings, and checks that it can be searched.
 func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher, error) {
-	var module ModuleInfo
+	var module weaviate.ModuleInfo
 	if err := client.ModuleInfo(ctx, schema.ModuleName, &module); err != nil {
 		return nil, err
 	}
@@ -102,9 +103,17 @@ func (s *Searcher) Model(name string) (reranker.Model, error) {
 		names = append(names, model.Name)
 	}
 	if len(names) > 0 {
-		return reranker.Model{}, fmt.Errorf("the server has no model %q; its models are %s", name, strings.Join(names, ", "))
+		return reranker.Model{}, fmt.Errorf("the server has no model %q; its models are %s%s", name, strings.Join(names, ", "), bundle.FetchHint(name))
 	}
 	return reranker.Model{Name: name, Threshold: DefaultThreshold}, nil
+}
+
+// MultilingualModel names the collection's model if it reads more than English, and is otherwise empty.
+func (s *Searcher) MultilingualModel() string {
+	if model, err := s.Model(""); err == nil && model.Multilingual {
+		return model.Name
+	}
+	return ""
 }
 
 // searchVector picks, of the named vectors that have a vectorizer, the first made from the question,

@@ -60,20 +60,20 @@ func (e *examination) hasModule() bool {
 }
 
 func (e *examination) checkModules() {
-	info := collection.InfoOf(e.server, schema.ModuleName)
+	info := e.server.InfoOf(schema.ModuleName)
 	switch {
 	case info.Error != "":
 		e.add(Problem, "modules", "", schema.ModuleName+" cannot reach its scorer: "+info.Error,
 			"start match2 serve, or correct MATCH2_URL and MATCH2_API_KEY in Weaviate's environment")
 	case e.hasModule():
 		e.add(OK, "modules", "", schema.ModuleName+" is enabled", "")
-	case collection.InfoOf(e.server, transformersModule).Name == "match2":
+	case e.server.InfoOf(transformersModule).IsService():
 		e.add(OK, "modules", "", transformersModule+" is served by match2 serve", "")
 	default:
 		e.add(Note, "modules", "", fmt.Sprintf("%s is not enabled; the rerankers are [%s]", schema.ModuleName, listOf(e.server.Rerankers())),
 			"run bin/weaviate with it in ENABLE_MODULES, or point "+transformersModule+" or reranker-cohere at match2 serve and run match2 combine")
 	}
-	if failure := collection.InfoOf(e.server, transformersModule).Error; failure != "" {
+	if failure := e.server.InfoOf(transformersModule).Error; failure != "" {
 		e.add(Problem, "modules", "", transformersModule+" cannot reach its service: "+failure,
 			"start the service, or correct RERANKER_INFERENCE_API, whose password is the service's MATCH2_API_KEY")
 	}

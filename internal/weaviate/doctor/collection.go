@@ -80,7 +80,7 @@ func (e *examination) checkSettings(ctx context.Context, class *models.Class, se
 	}
 	e.add(OK, "settings", class.Class, "the settings of "+schema.ModuleName+" fit the collection", "")
 	if counts, ok := e.sample(ctx, class, layout, ""); ok {
-		e.reportAnswers(class, layout, counts, "enable")
+		e.checkQuestions(ctx, class, layout, counts, "enable")
 	}
 }
 
@@ -110,8 +110,14 @@ func (e *examination) checkCombined(ctx context.Context, class *models.Class, pr
 		e.add(OK, "combined", class.Class, fmt.Sprintf("%s is up to date in %s", property, counts.of(counts.read)), "")
 	}
 	if withAnswers {
-		e.reportAnswers(class, layout, counts, "combine")
+		e.checkQuestions(ctx, class, layout, counts, "combine")
 	}
+}
+
+func (e *examination) checkQuestions(ctx context.Context, class *models.Class, layout collection.Layout, counts counts, command string) {
+	e.reportAnswers(class, layout, counts, command)
+	e.reportLanguage(class, layout, counts, command == "combine")
+	e.checkVectors(ctx, class, layout, counts)
 }
 
 func (e *examination) reportAnswers(class *models.Class, layout collection.Layout, counts counts, command string) {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"match2/internal/bundle"
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/collection"
 	"match2/reranker"
 	"match2/schema"
 )
@@ -38,7 +38,7 @@ func (e *examination) checkReplicas(ctx context.Context) {
 		ask(fmt.Sprintf("--node %d", i+1), func(ctx context.Context) ([]reranker.Model, error) {
 			server, err := node.Server(ctx)
 			if err == nil && len(modelsOf(server)) == 0 {
-				err = errors.New(cmp.Or(collection.InfoOf(server, schema.ModuleName).Error, "it does not score with Match2"))
+				err = errors.New(cmp.Or(server.InfoOf(schema.ModuleName).Error, "it does not score with Match2"))
 			}
 			return modelsOf(server), err
 		})
@@ -69,10 +69,10 @@ func (e *examination) checkStandIns(modelsAt map[string][]reranker.Model) {
 }
 
 func modelsOf(server weaviate.Server) []reranker.Model {
-	if models := collection.InfoOf(server, schema.ModuleName).Models; len(models) > 0 {
+	if models := server.InfoOf(schema.ModuleName).Models; len(models) > 0 {
 		return models
 	}
-	return collection.InfoOf(server, transformersModule).Models
+	return server.InfoOf(transformersModule).Models
 }
 
 func withoutPassword(address string) string {
@@ -106,7 +106,7 @@ func (e *examination) compareModels(modelsAt map[string][]reranker.Model) {
 		if !same {
 			agree = false
 			e.add(Problem, "replicas", "", fmt.Sprintf("the bundle of %s is %s", model, listOf(places)),
-				"put the same bundle in MATCH2_HOME/models, and run the same release, on all of them")
+				"put the same bundle in MATCH2_HOME/models, and run the same release, on all of them"+bundle.FetchHint(model))
 		}
 	}
 	if agree && len(scorers) > 1 {

@@ -18,6 +18,9 @@ import (
 // leastPerTenant keeps a sample over very many tenants from becoming a request to each.
 const leastPerTenant = 10
 
+// mostKept bounds the memory of a sample of all questions.
+const mostKept = 1000
+
 var closingTag = regexp.MustCompile(`</(p|div|pre|code|li|a)>`)
 
 // tenantsOf returns the clients to read a collection with, and names the tenants that are left out.
@@ -37,6 +40,9 @@ type counts struct {
 	read, answered, html int
 	stale, empty         int // values of the combined property; the empty are stale too
 	partial              bool
+	// Of the first questions that were read:
+	titles  []string
+	objects []stored
 }
 
 func (c counts) of(count int) string {
@@ -101,6 +107,9 @@ func (c *counts) addTenant(ctx context.Context, client *weaviate.Client, layout 
 				return nil
 			}
 			c.add(question, combined)
+			if len(c.titles) < mostKept {
+				c.titles, c.objects = append(c.titles, question.Document.Question), append(c.objects, stored{client, question.ID()})
+			}
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package importer
 import (
 	"github.com/weaviate/weaviate/entities/models"
 
+	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
 	"match2/schema"
 )
@@ -20,7 +21,7 @@ const (
 	answerReference = "bestAnswer"
 	prefixProperty  = "idPrefix" // that it was imported with, which its id alone does not tell
 
-	defaultVectorizer = "text2vec-transformers"
+	defaultVectorizer = weaviate.Transformers
 	noVectorizer      = "none"
 )
 

@@ -40,6 +40,8 @@ type Options struct {
 	// Vectorizer is a module or "none". For a new collection it defaults to text2vec-transformers,
 	// if the server has that.
 	Vectorizer string
+	// Model and Tokenization are a new collection's. By default they suit the language of the first questions.
+	Model, Tokenization string
 	// QuestionProperties are what a new collection's reranker reads: the title, or also the body.
 	QuestionProperties []string
 	// Keep are the archive's kept columns. One without a type gets that of its property, if the collection has it.
@@ -121,6 +123,7 @@ func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[ar
 	r := &run{target: target, seen: map[uuid.UUID]bool{}}
 	defer r.sumUp()
 	for batch, err := range batches(questions) {
+		target.language.Add(titlesOf(batch))
 		if err == nil && r.totals == (Totals{}) {
 			err = target.create(ctx)
 		}
@@ -135,6 +138,7 @@ func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[ar
 			options.OnProgress(r.totals)
 		}
 	}
+	target.noteLanguage(ctx) // The first questions may have been the only English ones.
 	// A file that loses too many answers cannot be trusted to say which questions have left.
 	if err = r.withdraw(ctx); options.Prune != nil && (err == nil || options.DryRun) {
 		err = errors.Join(err, r.prune(ctx))

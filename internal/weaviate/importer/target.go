@@ -10,6 +10,7 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
+	"match2/internal/language"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
 	"match2/schema"
@@ -19,10 +20,13 @@ import (
 type target struct {
 	client             *weaviate.Client
 	options            Options
-	class, answerClass *models.Class   // As they are, or will be.
-	missing            []*models.Class // To be created, in this order.
-	wordings           string          // The property that holds them, if the collection keeps any.
-	empty              map[string]bool // By collection: it, or its tenant, was not there when the import began.
+	class, answerClass *models.Class    // As they are, or will be.
+	missing            []*models.Class  // To be created, in this order.
+	wordings           string           // The property that holds them, if the collection keeps any.
+	empty              map[string]bool  // By collection: it, or its tenant, was not there when the import began.
+	tokenizations      []string         // For new collections, the best first.
+	language           language.Profile // Of the questions that were read.
+	languageNoted      bool
 }
 
 // inspect checks the server and the collections that exist. It changes nothing.
@@ -143,6 +147,9 @@ func (t *target) checkSettings() error {
 	if err != nil {
 		return err
 	}
+	if err := t.checkLanguageFlags(settings); err != nil {
+		return err
+	}
 	if chosen := t.options.QuestionProperties; len(chosen) > 0 && !slices.Equal(chosen, settings.QuestionProperties) {
 		return fmt.Errorf("the collection %s exists, and is reranked on other properties; leave out --question-property, "+
 			"or run `match2 enable --collection %[1]s --question-property %s`", questions.Class, strings.Join(chosen, ","))
@@ -155,6 +162,10 @@ func (t *target) checkSettings() error {
 }
 
 func (t *target) create(ctx context.Context) error {
+	if err := t.suit(ctx); err != nil {
+		return err
+	}
+	t.noteLanguage(ctx)
 	if err := t.prepareWordings(ctx); err != nil {
 		return err
 	}
@@ -162,10 +173,13 @@ func (t *target) create(ctx context.Context) error {
 		return err
 	}
 	for _, class := range t.missing {
-		if err := t.client.CreateCollection(ctx, class); err != nil {
+		if err := t.createTokenized(ctx, class); err != nil {
 			return fmt.Errorf("creating the collection %s: %w", class.Class, err)
 		}
 		t.options.note("created the collection %s", class.Class)
+		if class == t.class && t.tokenizations[0] != models.PropertyTokenizationWord {
+			t.options.note("the keyword search of %s has the tokenization %s", class.Class, t.tokenizations[0])
+		}
 		if class == t.class && class.Vectorizer == noVectorizer {
 			t.options.note("%s has no vectorizer, so searches will find their candidates by keywords only", class.Class)
 		}

@@ -5,20 +5,16 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/serving"
-	"match2/internal/serving/cohere"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/combine"
 	"match2/reranker"
 	"match2/schema"
 )
-
-const cohereModule = "reranker-cohere"
 
 // plan is what to walk, and by which routes.
 type plan struct {
@@ -49,7 +45,7 @@ func newPlan(ctx context.Context, client *weaviate.Client, options Options) (*pl
 	// Weaviate's rule: a collection has the reranker it names, or else the only one that is enabled.
 	rerankers := server.Rerankers()
 	if slices.Contains(rerankers, schema.ModuleName) && (schema.Named(p.class) || len(rerankers) == 1) {
-		p.byModule, p.dividedBy = true, collection.InfoOf(server, schema.ModuleName).Replicas
+		p.byModule, p.dividedBy = true, server.InfoOf(schema.ModuleName).Replicas
 		err = p.forModule(ctx)
 	} else {
 		err = p.forStock(server)
@@ -104,12 +100,7 @@ func (p *plan) forStock(server weaviate.Server) error {
 		return fmt.Errorf("%s is not reranked by %s, so no node can pass the work on; give no --node, "+
 			"but the address of each match2 serve with --replica", p.class.Class, schema.ModuleName)
 	}
-	model := reranker.DefaultModel
-	if named, _ := collection.SettingsIn(p.class, cohereModule)["model"].(string); named != "" &&
-		!strings.HasPrefix(named, cohere.ModelPrefix) && slices.Contains(server.Rerankers(), cohereModule) {
-		model = named
-	}
-	return p.toReplicas(replicas, []string{model}, combinedDocuments(p.class.Class, property))
+	return p.toReplicas(replicas, []string{collection.StockModel(server, p.class)}, combinedDocuments(p.class.Class, property))
 }
 
 func (p *plan) toReplicas(addresses, models []string, read documents) error {

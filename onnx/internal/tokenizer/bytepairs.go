@@ -130,6 +130,26 @@ func (b *bytePairs) startsCharacter(id int64) bool {
 	return token == "" || utf8.RuneStart(token[0])
 }
 
+// legible gives a character to the token that has its first byte.
+func (b *bytePairs) legible(tokens []string) []string {
+	text, subwords := strings.Join(tokens, ""), make([]string, len(tokens))
+	start, end, spaced := 0, 0, true
+	for i, token := range tokens {
+		end += len(token)
+		whole := max(start, end)
+		for whole < len(text) && !utf8.RuneStart(text[whole]) {
+			whole++
+		}
+		piece := strings.ToValidUTF8(text[start:whole], "\ufffd")
+		subwords[i] = strings.TrimSpace(piece)
+		if !spaced && strings.TrimLeftFunc(piece, unicode.IsSpace) == piece {
+			subwords[i] = "##" + subwords[i]
+		}
+		start, spaced = whole, strings.TrimRightFunc(piece, unicode.IsSpace) != piece
+	}
+	return subwords
+}
+
 func (b *bytePairs) encode(text string, limit int) (ids []int64) {
 	more := func(added *addedToken) bool {
 		if added != nil {

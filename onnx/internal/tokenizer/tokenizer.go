@@ -24,6 +24,8 @@ type vocabulary interface {
 	id(token string) (int64, bool)
 	token(id int64) string
 	startsCharacter(id int64) bool
+	// legible rewrites a text's tokens, one for one, as Subwords has them.
+	legible(tokens []string) []string
 }
 
 // Parse reads a tokenizer.json. Whatever the ignored patterns match is left out of every text.
@@ -84,7 +86,10 @@ func (t *Tokenizer) Blank(text string) bool {
 	return !strings.ContainsFunc(text, visible) || len(t.encode(text, 0)) == 0
 }
 
-// Tokens returns the subwords that ids stand for.
+// Subwords returns a text for each id, of whole characters and without spaces. ## marks one that follows no space.
+func (t *Tokenizer) Subwords(ids []int64) []string { return t.legible(t.Tokens(ids)) }
+
+// Tokens returns what ids stand for in the vocabulary. In byte-level BPE, that may be part of a character.
 func (t *Tokenizer) Tokens(ids []int64) []string {
 	tokens := make([]string, len(ids))
 	for i, id := range ids {

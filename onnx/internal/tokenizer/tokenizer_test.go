@@ -1,7 +1,6 @@
 package tokenizer_test
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -18,7 +17,6 @@ import (
 	"match2/internal/bundle"
 	"match2/internal/config"
 	"match2/onnx/internal/tokenizer"
-	"match2/reranker"
 	"match2/tools/testenv"
 )
 
@@ -33,9 +31,6 @@ func describe(t *testing.T, model string) bundle.Encoder {
 	home, err := config.Home()
 	require.NoError(t, err)
 	b, err := bundle.Home(home).Open(model)
-	if errors.Is(err, reranker.ErrUnknownModel) {
-		t.Skip(err)
-	}
 	require.NoError(t, err)
 	return b.Encoders[0]
 }
@@ -199,6 +194,17 @@ func TestAnyBytesComeBackFromTheirTokens(t *testing.T) {
 		require.Equal(t, strings.ToValidUTF8(text, "\ufffd"), strings.Join(tokenizer.Tokens(ids), ""))
 	}
 	assert.True(t, tokenizer.Blank(" \u200b\n"))
+}
+
+func TestSubwordsHoldWholeCharacters(t *testing.T) {
+	tokenizer := load(t, multilingual)
+	for _, text := range []string{"Zurücksetzen, bitte:\n\n𠮷野家で 🦩🦩 ลืมรหัสผ่าน", "كيف أغيّر كلمة المرور؟ पासवर्ड ኢትዮጵያ"} {
+		ids, _ := tokenizer.Encode(text, math.MaxInt)
+		subwords := tokenizer.Subwords(ids)
+		require.Len(t, subwords, len(ids))
+		assert.True(t, utf8.ValidString(strings.Join(subwords, " ")))
+		assert.Equal(t, strings.Fields(text), strings.Fields(strings.ReplaceAll(strings.Join(subwords, " "), " ##", "")))
+	}
 }
 
 func TestAPairFillsItsRoomAndCutsTheLongerTextFirst(t *testing.T) {

@@ -94,6 +94,8 @@ func (t *wordPieces) id(token string) (int64, bool) {
 
 func (t *wordPieces) startsCharacter(int64) bool { return true }
 
+func (t *wordPieces) legible(tokens []string) []string { return tokens }
+
 func (t *wordPieces) token(id int64) string {
 	token, _ := t.subwords.IdToToken(int(id))
 	return token

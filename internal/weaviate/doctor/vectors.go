@@ -1,0 +1,108 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cast"
+	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/bundle"
+	"match2/internal/weaviate"
+	"match2/internal/weaviate/collection"
+)
+
+// vectorsOf names the vectors that text2vec-transformers makes of a property. Other vectorizers may charge for a check.
+func vectorsOf(class *models.Class, property string) []string {
+	vectorizers := weaviate.Vectorizers(class)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(vectorizers)), func(vector string) bool {
+		return vectorizers[vector] != weaviate.Transformers || weaviate.Property(class, property) == nil || !weaviate.IsVectorized(class, vector, property)
+	})
+}
+
+const (
+	vectorProbes = 10
+	// unrelated is a cosine distance. One encoder's two vectors of a text are near 0, and two encoders' near 1.
+	unrelated = 0.75
+)
+
+// checkVectors has Weaviate search for some stored texts, each of which should lie where its stored vector does.
+func (e *examination) checkVectors(ctx context.Context, class *models.Class, layout collection.Layout, counts counts) {
+	for _, vector := range vectorsOf(class, cmp.Or(layout.Settings().QuestionProperties...)) {
+		service := e.server.InfoOf(weaviate.Transformers)
+		if _, listed := service.Model(bundle.Multilingual); !listed && service.IsService() &&
+			weaviate.VectorizerSettings(class, vector)[weaviate.EncoderSetting] == bundle.Multilingual {
+			e.add(Problem, "vectors", class.Class, "has multilingual vectors, which the match2 serve behind "+weaviate.Transformers+" cannot make",
+				"run this release of match2 there, and match2 fetch "+bundle.Multilingual)
+			continue
+		}
+		checked, far := 0, 0
+		for group := range slices.Chunk(counts.objects, 1+(len(counts.objects)-1)/vectorProbes) {
+			distance, found, err := group[0].distance(ctx, class, vector)
+			if err != nil && strings.Contains(err.Error(), "vector lengths don't match") {
+				distance, found = math.Inf(1), true
+			} else if err != nil {
+				e.add(Note, "vectors", class.Class, "the stored vectors were not checked: "+err.Error(), "")
+				return
+			}
+			if found {
+				checked++
+			}
+			if distance > unrelated {
+				far++
+			}
+		}
+		if far > 0 {
+			e.add(Problem, "vectors", class.Class,
+				fmt.Sprintf("%d of %d stored vectors that were checked do not match those that %s makes now, so searches will miss them", far, checked, weaviate.Transformers),
+				"point it at the service that made them, with every replica on this release; or import into a new --collection")
+		} else if checked > 0 {
+			e.add(OK, "vectors", class.Class, fmt.Sprintf("the %d stored vectors that were checked match those that %s makes now", checked, weaviate.Transformers), "")
+		}
+	}
+}
+
+// stored is an object, with the client of its tenant.
+type stored struct {
+	client *weaviate.Client
+	id     string
+}
+
+// distance is not found for an object without a text or a vector, or in an index by another metric than cosine.
+func (s stored) distance(ctx context.Context, class *models.Class, vector string) (distance float64, found bool, err error) {
+	index, target := class.VectorIndexConfig, ""
+	if vector != "" {
+		index, target = class.VectorConfig[vector].VectorIndexConfig, ", targetVectors: "+weaviate.Literal([]string{vector})
+	}
+	if settings, _ := index.(map[string]any); settings["distance"] != "cosine" {
+		return 0, false, nil
+	}
+	properties, err := s.client.Properties(ctx, class.Class, s.id)
+	var texts []string
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		if weaviate.Property(class, name) != nil && weaviate.IsVectorized(class, vector, name) {
+			texts = append(texts, cast.ToStringSlice(properties[name])...)
+		}
+	}
+	text := strings.TrimSpace(strings.Join(texts, " "))
+	if err != nil || text == "" {
+		return 0, false, err
+	}
+	var hits []struct {
+		Additional struct{ Distance float64 } `json:"_additional"`
+	}
+	err = s.client.Get(ctx, weaviate.Query{
+		Collection: class.Class,
+		Arguments:  []string{"nearText: {concepts: " + weaviate.Literal([]string{text}) + target + "}", weaviate.Where("id", "Equal", s.id)},
+		Fields:     []string{"_additional { distance }"},
+	}, &hits)
+	if err != nil || len(hits) == 0 {
+		return 0, false, err
+	}
+	return hits[0].Additional.Distance, true, nil
+}

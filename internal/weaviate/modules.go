@@ -1,0 +1,51 @@
+package weaviate
+
+import (
+	"encoding/json"
+	"slices"
+
+	"match2/reranker"
+)
+
+const (
+	// Transformers is the vectorizer that match2 serve can stand behind.
+	Transformers = "text2vec-transformers"
+	// EncoderSetting is its setting in which a collection names match2 serve's encoder.
+	EncoderSetting = "poolingStrategy"
+)
+
+// ModuleInfo is what a module adds to /v1/meta. The transformers modules pass on their service's /meta.
+type ModuleInfo struct {
+	Name   string
+	Error  string
+	Models []reranker.Model
+	// Replicas are the addresses among which the node divides its candidates.
+	Replicas []string
+}
+
+// InfoOf reads a module's entry. One of another shape reads as empty.
+func (s Server) InfoOf(module string) ModuleInfo {
+	var info ModuleInfo
+	if json.Unmarshal(s.Modules[module], &info) != nil {
+		return ModuleInfo{}
+	}
+	return info
+}
+
+// IsService tells whether match2 serve stands behind one of the transformers modules.
+func (i ModuleInfo) IsService() bool { return i.Name == "match2" }
+
+// Model finds one of those that the module lists.
+func (i ModuleInfo) Model(name string) (model reranker.Model, listed bool) {
+	if at := slices.IndexFunc(i.Models, func(m reranker.Model) bool { return m.Name == name }); at >= 0 {
+		return i.Models[at], true
+	}
+	return model, false
+}
+
+// SettingsOf returns one module's part of a moduleConfig, or nil.
+func SettingsOf(moduleConfig any, module string) map[string]any {
+	byModule, _ := moduleConfig.(map[string]any)
+	settings, _ := byModule[module].(map[string]any)
+	return settings
+}
