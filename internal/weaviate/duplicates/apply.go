@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -149,19 +150,35 @@ func (g *graph) missing(id string) error {
 // checkText catches an id that now names another question than the one that was judged: a spreadsheet has made 7 of 007,
 // or the file is another tenant's. Either text may be the longer, as only one may have the body.
 func (q *question) checkText(judged string) error {
-	if a, b := skeleton(render.Line(q.text)), skeleton(judged); strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
+	stored := render.Line(q.text)
+	// A spreadsheet writes "?" for what its encoding lacks, so other scripts are compared only up to the first.
+	intact := judged
+	if lost := strings.IndexAny(judged, "?\ufffd"); lost >= 0 {
+		intact = judged[:lost]
+	}
+	if startAlike(stored, judged, inEveryEncoding) && startAlike(stored, intact, inAnotherScript) {
 		return nil
 	}
 	return fmt.Errorf("question %q reads %.80q, and not as in the file; check the id, --collection and --tenant, "+
 		"or empty the row's cell with that question if the decision still holds", q.id, q.text)
 }
 
-// skeleton is what remains of a text in any encoding that a spreadsheet saves in.
-func skeleton(text string) string {
-	return strings.Map(func(char rune) rune {
-		if 'a' <= char && char <= 'z' || '0' <= char && char <= '9' {
-			return char
-		}
-		return -1
-	}, strings.ToLower(norm.NFD.String(text)))
+// startAlike compares texts by the characters that count, without case and accents.
+func startAlike(a, b string, counts func(rune) bool) bool {
+	skeleton := func(text string) string {
+		return strings.Map(func(char rune) rune {
+			if counts(char) {
+				return char
+			}
+			return -1
+		}, strings.ToLower(norm.NFD.String(text)))
+	}
+	a, b = skeleton(a), skeleton(b)
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+}
+
+func inEveryEncoding(char rune) bool { return 'a' <= char && char <= 'z' || '0' <= char && char <= '9' }
+
+func inAnotherScript(char rune) bool {
+	return unicode.IsLetter(char) && !unicode.In(char, unicode.Latin, unicode.Common)
 }

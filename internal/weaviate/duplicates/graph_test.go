@@ -6,8 +6,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/dataset/labels"
+	"match2/schema"
 )
 
 // lettered has questions whose texts are their ids in capitals.
@@ -82,4 +84,25 @@ func TestAnIDMustStillNameTheQuestionThatWasJudged(t *testing.T) {
 		assert.NoError(t, q.checkText(judged))
 	}
 	assert.ErrorContains(t, q.checkText("Why is the sky blue?"), "not as in the file")
+
+	for text, another := range map[string]string{
+		"Құпия сөзді қалай өзгертемін?": "Шот қайда?", "パスワードを忘れました": "請求書はどこですか？", "كيف أحذف حسابي؟": "أين الفاتورة؟",
+	} {
+		q.text = text
+		// As they come back from encodings that lack some letters, or all.
+		for _, judged := range []string{text, strings.NewReplacer("ө", "?", "忘", "\ufffd").Replace(text), "????? ??"} {
+			assert.NoError(t, q.checkText(judged))
+		}
+		assert.ErrorContains(t, q.checkText(another), "not as in the file")
+	}
+}
+
+func TestWordingsAreSplitAsTheirQuestionIs(t *testing.T) {
+	for question, wanted := range map[string]string{"trigram": "trigram", "word": "word", "field": ""} {
+		class := &models.Class{
+			ModuleConfig: map[string]any{schema.ModuleName: map[string]any{"questionProperties": []any{"title"}}},
+			Properties:   []*models.Property{{Name: "title", DataType: []string{"text"}, Tokenization: question}},
+		}
+		assert.Equal(t, wanted, WordingProperties(class)[0].Tokenization)
+	}
 }

@@ -6,6 +6,7 @@
 package duplicates
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,6 +37,11 @@ const (
 // Wordings count in the keyword search. They stay out of the vector, which would change with every decision.
 func WordingProperties(class *models.Class) []*models.Property {
 	wordings := &models.Property{Name: DefaultWordingsProperty, DataType: []string{"text[]"}, ModuleConfig: weaviate.SkippedByVectorizers(class)}
+	// They are in the question's language, whose words Weaviate's default may not find.
+	settings, _ := schema.SettingsOf(class)
+	if question := weaviate.Property(class, cmp.Or(settings.QuestionProperties...)); question != nil && question.Tokenization != models.PropertyTokenizationField {
+		wordings.Tokenization = question.Tokenization
+	}
 	borrowed := unsearched(class, BorrowedProperty)
 	borrowed.IndexFilterable = new(false)
 	return []*models.Property{wordings, borrowed}
