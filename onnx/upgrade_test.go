@@ -94,3 +94,11 @@ func assertVectorsAsStored(t *testing.T, engine *onnx.Engine) {
 	require.NoError(t, err)
 	assert.InDeltaSlice(t, []float32{0.0023144586, 0.07582243, -0.046062253, 0.0037527161}, vectors[0][:4], 1e-5)
 }
+
+// Collections hold these, so no retraining may move them. They are Hugging Face's, from the pretrained weights.
+func TestMultilingualVectorsAreThePretrainedOnes(t *testing.T) {
+	vectors, err := open(t, inPrecision(t, "int8")).EmbedWith(t.Context(), "match2-multilingual", []string{"Wie setze ich mein Passwort zurück? パスワード"})
+	require.NoError(t, err)
+	require.Len(t, vectors[0], 384)
+	assert.InDeltaSlice(t, []float32{-0.035072446, 0.0021794685, -0.005128572, -0.003432323}, vectors[0][:4], 1e-5)
+}
