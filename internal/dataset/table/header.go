@@ -51,8 +51,9 @@ func (h header) beats(other header) bool {
 	if h.heading.count() != other.heading.count() {
 		return h.heading.count() > other.heading.count()
 	}
-	if h.heading.count() == 0 && other.filled() > 1 {
-		return false // With no name known, the first row of several cells is the one to show the user.
+	if h.heading.count() == 0 && other.filled() > 1 && h.line != other.line {
+		// With no name known, the first row of several cells is the one to show the user, whichever delimiter finds it.
+		return h.filled() > 1 && h.line < other.line
 	}
 	return h.filled() > other.filled()
 }

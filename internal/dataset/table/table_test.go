@@ -106,6 +106,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	for file, message := range map[string]string{
 		" \n":                           "the file is empty",
 		"Report\nid;frage\n1;Wie?\n":    `no question column among ["id", "frage"]; name it with --question-column`,
+		"Nr;Frage\n1;Wie, wann, wo?\n":  `no question column among ["Nr", "Frage"]`,
 		`{"frage": "Wie?"}`:             `no question column among ["frage"]`,
 		"question,Question\na,b\n":      "columns 1 and 2 are both named",
 		"[\n{\"title\": \"A\"},\n{\"ti": "the JSON is malformed or cut short",
