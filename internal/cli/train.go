@@ -17,13 +17,16 @@ import (
 	"match2/internal/config"
 	"match2/internal/dataset/archive"
 	"match2/internal/dataset/labels"
+	"match2/internal/language"
 	"match2/internal/training"
 	"match2/models"
 	"match2/reranker"
 )
 
 // trainable are the built-in models that hold what the trainer starts from.
-var trainable = []string{reranker.DefaultModel, "match2-multilingual", "match2-large"}
+var trainable = []string{reranker.DefaultModel, bundle.Multilingual, "match2-large"}
+
+const titlesToTellLanguage = 1000
 
 type trainFlags struct {
 	connection    connectionFlags
@@ -177,10 +180,13 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 	}
 	status.start("Reading", -1)
 	defer status.stop()
+	var firstTitles []string
 	counted := func(yield func(archive.Question, error) bool) {
 		read := 0
 		for question, err := range questions {
-			read++
+			if read++; read <= titlesToTellLanguage {
+				firstTitles = append(firstTitles, question.Title)
+			}
 			// A collection's settings may have added the body already.
 			if f.bodies && !strings.HasSuffix(question.Title, question.Body) {
 				question.Title += "\n" + question.Body
@@ -190,7 +196,11 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 			}
 		}
 	}
-	return work.Prepare(f.from, counted, labelled.Queries)
+	err = work.Prepare(f.from, counted, labelled.Queries)
+	if profile := language.Of(firstTitles); err == nil && profile.Foreign() && f.from != bundle.Multilingual && f.trainer.Encoder == "" {
+		status.note(fmt.Sprintf("the archive does not look English (%s), but %s reads English only; pass --from %s", profile, f.from, bundle.Multilingual))
+	}
+	return err
 }
 
 func (f *trainFlags) questions(command *cobra.Command, args []string, reading archive.Options) (iter.Seq2[archive.Question, error], error) {
