@@ -20,10 +20,19 @@ func TestTheDemoShowsSearchesLeavesAReportAndStops(t *testing.T) {
 	temporary, report := t.TempDir(), filepath.Join(t.TempDir(), "report.html")
 	t.Setenv("TMPDIR", temporary)
 	printed := rig.Match2(t, "demo", "--report", report).OK(t).Stdout
-	for _, part := range []string{"{ Get { Question(hybrid:", "Hybrid search", "Reranked by Match²"} {
-		assert.Equal(t, 3, strings.Count(printed, part), part)
+	t.Log(printed)
+	_, screen, _ := strings.Cut(printed, "\n\n")
+	assert.LessOrEqual(t, strings.Count(screen, "\n"), 26)
+	assert.Contains(t, screen, "these gained most from the answer")
+	searches := regexp.MustCompile(`search  ✗ .*\n  Match²  ✓ .*\((\S+), or (\S+) without its answer\)\n  answer +\w`).FindAllStringSubmatch(screen, -1)
+	assert.Len(t, searches, 3)
+	for _, search := range searches {
+		assert.Greater(t, search[1], search[2], "the answer raises the score")
 	}
-	assert.Contains(t, printed, "marked as its duplicate")
+	counts := regexp.MustCompile(`of all 44 .*\n  search (\d\d), Match² (\d\d) .*, cross-encoder \d\d\n`).FindStringSubmatch(screen)
+	require.NotNil(t, counts)
+	assert.Greater(t, counts[2], counts[1], "reranking helps")
+	assert.Regexp(t, `Match² [1-9]\d* ms once cached \([1-9]\d* ms if not\), cross-encoder [1-9]\d* ms`, screen)
 	assert.FileExists(t, report)
 
 	left, err := os.ReadDir(temporary)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -14,8 +15,7 @@ import (
 
 type demoFlags struct {
 	demo.Config
-	report string
-	keep   bool
+	keep bool
 }
 
 func newDemoCommand() *cobra.Command {
@@ -23,15 +23,15 @@ func newDemoCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Show searches before and after reranking, in a Weaviate of its own",
-		Long: `Start Weaviate on loopback, import an archive, print a few searches before and after reranking,
-compare the models, and stop. Missing weights are fetched first. The server's data is then deleted.`,
+		Long: `Start Weaviate on loopback, import an archive, compare the models, print a few searches before and
+after reranking, and stop. Missing weights are fetched first. The server's data is then deleted.`,
 		Example: `  match2 demo
   match2 demo --data ai.stackexchange.com --keep --port 8080`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return runDemo(command, flags) },
 	}
 	command.Flags().StringVar(&flags.Data, "data", "", "`folder` of a Stack Exchange dump (default: a model-written sample)")
-	command.Flags().StringVar(&flags.report, "report", "match2-report.html", "`file` for the comparison of the models; empty for none")
+	command.Flags().StringVar(&flags.Report, "report", "match2-report.html", "`file` for the comparison's tables; empty for none, which also leaves the cross-encoder out")
 	command.Flags().StringVar(&flags.Weaviate, "weaviate", "", "the Weaviate `program` to run (default: weaviate, beside match2)")
 	command.Flags().IntVar(&flags.Port, "port", 0, "Weaviate's HTTP port (default: a free one)")
 	command.Flags().BoolVar(&flags.keep, "keep", false, "leave Weaviate up until Ctrl-C")
@@ -50,16 +50,16 @@ func runDemo(command *cobra.Command, flags demoFlags) error {
 	if err := flags.Check(); err != nil {
 		return err
 	}
-	if err := checkReportFile("--report", flags.report, nil); err != nil {
+	if err := checkReportFile("--report", flags.Report, nil); err != nil {
 		return fmt.Errorf("%w; name another file with --report, or none with --report=", err)
 	}
 	if err := fetchMissing(command, env); err != nil {
 		return err
 	}
 	flags.Out = command.OutOrStdout()
-	flags.Match2Command = func(ctx context.Context, args ...string) error {
+	flags.Match2Command = func(ctx context.Context, stdout io.Writer, args ...string) error {
 		// Skipped rows were reported, and are no reason to end the demo.
-		if code := Run(ctx, args, command.InOrStdin(), flags.Out, command.ErrOrStderr()); code != exitOK && code != exitPartial {
+		if code := Run(ctx, args, command.InOrStdin(), stdout, command.ErrOrStderr()); code != exitOK && code != exitPartial {
 			return fmt.Errorf("the demo stopped, as match2 %s failed", args[0])
 		}
 		return nil
@@ -70,10 +70,7 @@ func runDemo(command *cobra.Command, flags demoFlags) error {
 		return err
 	}
 	defer running.Stop()
-	if err = running.ShowSearches(ctx); err == nil && flags.report != "" {
-		err = running.Report(ctx, flags.report)
-	}
-	if err == nil && flags.keep {
+	if err = running.Show(ctx); err == nil && flags.keep {
 		err = running.Wait(ctx)
 	}
 	return err

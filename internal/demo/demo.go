@@ -10,18 +10,19 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"match2/examples/helpdesk/sample"
 	"match2/internal/demo/localnode"
-	"match2/internal/demo/sample"
 )
 
-// Config says what to run. Only Data and Port may be left empty.
+// Config says what to run. Only Data, Report and Port may be left empty.
 type Config struct {
 	Match2, Weaviate string // the two programs
 	Data             string // a Stack Exchange dump; the sample if empty
+	Report           string // the file for the page of tables; without one the cross-encoder is not run
 	Port             int
 	Out              io.Writer
 	// Match2Command runs a match2 command line, so that the demo does just what a user would.
-	Match2Command func(ctx context.Context, args ...string) error
+	Match2Command func(ctx context.Context, stdout io.Writer, args ...string) error
 }
 
 // Check refuses what would stop the demo, so that nothing is downloaded in vain.
@@ -40,10 +41,11 @@ func (c Config) Check() error {
 // Demo is a running, filled Weaviate.
 type Demo struct {
 	Config
-	folder   string
-	examples []example
-	service  localnode.Service
-	node     localnode.Weaviate
+	folder string
+	// unlabelled are the searches to show for an archive that has no duplicate links.
+	unlabelled []example
+	service    localnode.Service
+	node       localnode.Weaviate
 }
 
 // Start returns once the archive is imported. After an error nothing is left running.
@@ -61,15 +63,16 @@ func Start(ctx context.Context, config Config) (*Demo, error) {
 }
 
 func (d *Demo) start(ctx context.Context) (err error) {
+	source := []string{"--", d.Data}
 	if d.Data == "" {
-		fmt.Fprintln(d.Out, "Using the model-written sample archive.")
-		d.Data = filepath.Join(d.folder, "sample")
-		if err := os.CopyFS(d.Data, sample.FS); err != nil {
-			return err
-		}
+		fmt.Fprintln(d.Out, "Using the model-written sample of a help desk's tickets.")
+		source = []string{"--keep", "url", filepath.Join(d.folder, sample.Archive)}
+		err = os.CopyFS(d.folder, sample.FS)
+	} else {
+		// This also refuses a wrong folder before anything starts.
+		d.unlabelled, err = examplesUnlessLinked(ctx, d.Data)
 	}
-	// A wrong folder or port is refused before anything starts.
-	if d.examples, err = chooseExamples(ctx, d.Data); err != nil {
+	if err != nil {
 		return err
 	}
 	d.node = localnode.Weaviate{Binary: d.Weaviate, Folder: d.folder, Ports: localnode.Ports{HTTP: d.Port}}
@@ -80,31 +83,18 @@ func (d *Demo) start(ctx context.Context) (err error) {
 	if err := d.service.Start(ctx); err != nil {
 		return err
 	}
-	fmt.Fprintf(d.Out, "Starting Weaviate at %s\n", d.URL())
+	fmt.Fprintf(d.Out, "Starting Weaviate at %s\n", d.node.URL())
 	d.node.Env = []string{"ENABLE_MODULES=reranker-match2,text2vec-transformers", "TRANSFORMERS_INFERENCE_API=" + d.service.URL()}
 	if err := d.node.Start(ctx); err != nil {
 		return err
 	}
-	return d.Match2Command(ctx, "import", "--url", d.URL(), "--", d.Data)
-}
-
-// URL returns Weaviate's address.
-func (d *Demo) URL() string { return d.node.URL() }
-
-// Report compares the models on the archive's duplicate links, and writes the page to file.
-func (d *Demo) Report(ctx context.Context, file string) error {
-	if len(d.examples[0].duplicates) == 0 {
-		fmt.Fprintln(d.Out, "\nThe archive has no duplicate links, so the models are not compared.")
-		return nil
-	}
-	fmt.Fprintln(d.Out, "\nComparing the models on the archive's duplicate links.")
-	return d.Match2Command(ctx, "compare", "--url", d.URL(), "--html", file, "--queries", "25", "--", d.Data)
+	return d.Match2Command(ctx, d.Out, append([]string{"import", "--url", d.node.URL()}, source...)...)
 }
 
 // Wait tells how to reach the server, and returns when ctx ends or a server does.
 func (d *Demo) Wait(ctx context.Context) error {
 	fmt.Fprintf(d.Out, "\nWeaviate stays up at %s (gRPC %s) until you press Ctrl-C, which discards its data. Try:\n"+
-		"  %s search --url %[1]s \"your question\"\n", d.URL(), d.node.GRPCAddress(), d.Match2)
+		"  %s search --url %[1]s \"your question\"\n", d.node.URL(), d.node.GRPCAddress(), shortPath(d.Match2))
 	select {
 	case <-ctx.Done():
 	case <-d.node.Ended():

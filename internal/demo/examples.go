@@ -1,89 +1,104 @@
 package demo
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"fmt"
+	"encoding/json"
+	"path/filepath"
 	"slices"
+	"strconv"
 
+	"match2/examples/helpdesk/sample"
 	"match2/internal/dataset/archive"
-	"match2/internal/render"
-	"match2/internal/weaviate"
-	"match2/internal/weaviate/collection"
-	"match2/internal/weaviate/importer"
+	"match2/internal/eval/compare"
+	"match2/reranker"
 )
 
 const (
 	exampleCount = 3
-	hitsShown    = 5
+	candidates   = 20
+	dumpQueries  = 40
 )
 
-// example is a stored question to search for, with the ids of those it was closed as a duplicate of.
-type example struct {
-	id, title  string
-	duplicates []string
-}
+// The arms of the comparison.
+const (
+	match2Arm       = reranker.DefaultModel
+	noAnswersArm    = "match2-without-answers"
+	crossEncoderArm = "cross-encoder"
+)
 
-// chooseExamples takes the archive's first duplicates, whatever the models make of them, or else its first questions.
-func chooseExamples(ctx context.Context, path string) ([]example, error) {
-	var linked, plain []example
+// example is a query with what the comparison found for it. Without a comparison it has only its id and its text.
+type example compare.QueryReport
+
+// examplesUnlessLinked returns the archive's first questions, or none if it has duplicate links to compare the models on.
+func examplesUnlessLinked(ctx context.Context, path string) (first []example, err error) {
+	var originals []string
 	stored := map[string]bool{}
 	// The import reports bad rows.
 	for question, err := range archive.Read(ctx, path, nil, archive.Options{OnBadRow: func(error) {}}) {
 		if err != nil {
 			return nil, err
 		}
-		stored[question.ID] = true
-		if len(question.Duplicates) > 0 {
-			linked = append(linked, example{question.ID, question.Title, question.Duplicates})
-		}
-		if len(plain) < exampleCount {
-			plain = append(plain, example{id: question.ID, title: question.Title})
+		stored[question.ID], originals = true, append(originals, question.Duplicates...)
+		if len(first) < exampleCount {
+			first = append(first, example{ID: question.ID, Text: question.Title})
 		}
 	}
-	linked = slices.DeleteFunc(linked, func(e example) bool {
-		return !slices.ContainsFunc(e.duplicates, func(id string) bool { return stored[id] })
-	})
-	if len(linked) == 0 {
-		return plain, nil
+	if slices.ContainsFunc(originals, func(id string) bool { return stored[id] }) {
+		return nil, nil
 	}
-	return linked[:min(exampleCount, len(linked))], nil
+	return first, nil
 }
 
-// ShowSearches prints a few hybrid searches, without the rerank and with it.
-func (d *Demo) ShowSearches(ctx context.Context) error {
-	client, err := weaviate.New(weaviate.Config{URL: d.URL()})
-	if err != nil {
-		return err
+// compare scores every labelled query of the sample, or some of a dump's, and writes the page of tables.
+func (d *Demo) compare(ctx context.Context) (report compare.Report, err error) {
+	args := []string{"compare", "--url", d.node.URL(), "--candidates", strconv.Itoa(candidates), "--json", "-", "--arm", match2Arm}
+	if d.Report != "" {
+		args = append(args, "--html", d.Report, "--arm", crossEncoderArm)
 	}
-	searcher, err := collection.Open(ctx, client, "Question")
-	if err != nil {
-		return err
+	args = append(args, "--arm", compare.Search, "--arm", noAnswersArm+"="+match2Arm+",answers=none")
+	if d.Data == "" {
+		args = append(args, "--assume-no-duplicate", filepath.Join(d.folder, sample.Queries))
+	} else {
+		args = append(args, "--queries", strconv.Itoa(dumpQueries), "--", d.Data)
 	}
-	for _, e := range d.examples {
-		request := collection.Request{Text: e.title, Exclude: []string{importer.QuestionUUID(e.id)}, SkipAnswers: true}
-		before, err := searcher.Search(ctx, request)
-		if err != nil {
-			return err
-		}
-		request.Rerank = &collection.Rerank{TopN: hitsShown}
-		after, err := searcher.Search(ctx, request)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(d.Out, "\n%s\n\n  %s\n", render.Line(e.title), render.Line(searcher.GraphQL(request)))
-		d.showHits("Hybrid search", before, e)
-		d.showHits("Reranked by Match²", after, e)
+	var printed bytes.Buffer
+	if err := d.Match2Command(ctx, &printed, args...); err != nil {
+		return report, err
 	}
-	return nil
+	return report, json.Unmarshal(printed.Bytes(), &report)
 }
 
-func (d *Demo) showHits(heading string, hits []collection.Hit, e example) {
-	fmt.Fprintf(d.Out, "\n  %s\n", heading)
-	for i, hit := range hits[:min(hitsShown, len(hits))] {
-		mark := ""
-		if slices.Contains(e.duplicates, hit.ID) {
-			mark = "   <- marked as its duplicate"
+// withDuplicate returns the queries that the figures are about.
+func withDuplicate(queries []compare.QueryReport) (examples []example) {
+	for _, query := range queries {
+		if len(query.Duplicates) > 0 {
+			examples = append(examples, example(query))
 		}
-		fmt.Fprintf(d.Out, "    %d. %.3f  %s%s\n", i+1, hit.Score, render.Line(hit.Text), mark)
 	}
+	return examples
+}
+
+// pick returns the searches to show, and says how they were picked.
+func pick(all []example) (picked []example, how string) {
+	picked = slices.DeleteFunc(slices.Clone(all), func(e example) bool { return !e.finds(match2Arm) || e.finds(compare.Search) })
+	if len(picked) == 0 {
+		return all[:min(exampleCount, len(all))], "These are the first searches, as reranking corrected none."
+	}
+	slices.SortStableFunc(picked, func(a, b example) int { return cmp.Compare(b.answersGain(), a.answersGain()) })
+	return picked[:min(exampleCount, len(picked))], "Of the searches that reranking corrected, these gained most from the answer."
+}
+
+// best returns the position of the arm's first choice among the candidates, of which there must be one.
+func (e example) best(arm string) int { return slices.Index(e.Scores[arm], slices.Max(e.Scores[arm])) }
+
+// finds says whether the arm puts a duplicate first.
+func (e example) finds(arm string) bool {
+	return len(e.Scores[arm]) > 0 && slices.Contains(e.Duplicates, e.Candidates[e.best(arm)])
+}
+
+func (e example) answersGain() float64 {
+	best := e.best(match2Arm)
+	return e.Scores[match2Arm][best] - e.Scores[noAnswersArm][best]
 }

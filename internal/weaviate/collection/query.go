@@ -17,9 +17,6 @@ const (
 	bodyFusion = "alpha: 0.5, fusionType: rankedFusion"
 )
 
-// GraphQL returns the query that Search sends.
-func (s *Searcher) GraphQL(request Request) string { return s.client.GraphQL(s.query(request)) }
-
 func (s *Searcher) query(request Request) weaviate.Query {
 	selection, limit := s.firstStage(request), cmp.Or(request.Candidates, DefaultCandidates)+len(request.Exclude)
 	if len(s.filters) > 0 {
