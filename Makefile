@@ -22,7 +22,7 @@ DIST ?= dist
 CUDA :=
 DIST_TOOL = go run ./tools/cmd/dist -o "$(DIST)" -prefix "$(PREFIX)" -destdir "$(DESTDIR)" $(if $(filter-out 0,$(CUDA)),-cuda)
 
-.PHONY: build demo fetch fetch-cuda fetch-multilingual dist install licences uninstall check test test-cluster test-releases fuzz lint quality bench soak trainer train joint clean FORCE
+.PHONY: build demo example fetch fetch-cuda fetch-multilingual dist install licences uninstall check test test-cluster test-releases fuzz lint quality bench soak trainer train joint clean FORCE
 .PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install
 # The checks must end before a build starts. Go uses every core by itself.
 .NOTPARALLEL:
@@ -60,6 +60,9 @@ fetch-multilingual: fetch
 # DATA=folder takes a Stack Exchange dump, KEEP=1 leaves Weaviate up, and PORT chooses its port.
 demo: check-demo fetch bin/weaviate
 	bin/match2 demo --report .build/demo-report.html $(if $(DATA),--data "$(DATA)") $(if $(filter-out 0,$(KEEP)),--keep) $(if $(PORT),--port "$(PORT)")
+
+example: check-demo fetch bin/weaviate
+	examples/helpdesk/run $(ARGS)
 
 # CUDA=1 adds ONNX Runtime's GPU build.
 dist: check-dist build

@@ -52,7 +52,15 @@ func TestTheArchiveRunsTheDemoAnywhere(t *testing.T) {
 	assert.Equal(t, []string{"link"}, filesUnder(u.home))
 
 	printed := u.run(t, []string{"MATCH2_FETCH_FROM=" + fetched(t, "pretrained")}, link, "demo", "--report=").OK(t).Stdout
-	assert.Equal(t, 3, strings.Count(printed, "Reranked by Match²"))
+	assert.Equal(t, 3, strings.Count(printed, "  Match²  ✓ "))
+	for _, next := range []string{"examples/helpdesk/run", "docs/guides/similar-questions.md"} {
+		assert.Contains(t, printed, filepath.Join(folder, next))
+		assert.FileExists(t, filepath.Join(folder, next))
+	}
+	for _, script := range []string{"run", "servers"} {
+		_, err := exec.LookPath(filepath.Join(folder, "examples", "helpdesk", script))
+		assert.NoError(t, err)
+	}
 	assert.NotContains(t, strings.Join(filesUnder(u.home), "\n"), "libonnxruntime", "both programs load the archive's library")
 }
 

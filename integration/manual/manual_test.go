@@ -28,7 +28,9 @@ var imported sync.Once
 // sample is a node that holds the demo's archive.
 func sample(t *testing.T) *rig.Node {
 	node := rig.SharedNode(t)
-	imported.Do(func() { rig.Match2(t, "import", "--url", node.URL(), testenv.Path(t, "internal/demo/sample")).OK(t) })
+	imported.Do(func() {
+		rig.Match2(t, "import", "--url", node.URL(), testenv.Path(t, "examples/helpdesk/sample/tickets.jsonl")).OK(t)
+	})
 	return node
 }
 
@@ -69,8 +71,8 @@ func assertShown(t *testing.T, text string, hits rig.Hits) {
 	require.Len(t, hits, len(shown))
 	for i, hit := range hits {
 		assert.Equal(t, shown[i].Title, rig.Decode[result](t, string(hit.Raw)).Title)
-		// Processors round int8 differently.
-		assert.InDelta(t, shown[i].Additional.Rerank[0].Score, hit.Score, 0.02, "Weaviate gave %s", hit.Raw)
+		// Processors round int8 differently, and a new export of the model moves scores a little.
+		assert.InDelta(t, shown[i].Additional.Rerank[0].Score, hit.Score, 0.05, "Weaviate gave %s", hit.Raw)
 	}
 }
 

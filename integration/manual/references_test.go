@@ -18,6 +18,7 @@ var (
 	link        = regexp.MustCompile(`\]\(([^)#:\s]*)(?:#([^)\s]*))?\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
 	notInAnchor = regexp.MustCompile(`[^\pL\p{Nd} _-]`)
+	output      = regexp.MustCompile("(?s)```text.*?```")
 	// A command starts a line or a span of code, after any variables.
 	commandLine = regexp.MustCompile("(?m)(?:^ +|^|`|\\| )(?:[A-Z0-9_]+=\\S+ )*(?:bin/)?match2 ([a-z]+)\\b([^`|#;\n]*)")
 	flag        = regexp.MustCompile(` (--[a-z-]+)`)
@@ -46,7 +47,7 @@ func TestEachLinkLeadsToAPageAndItsHeading(t *testing.T) {
 func TestEachCommandFlagAndTargetExists(t *testing.T) {
 	helps, makefile := map[string]string{}, read(t, testenv.Path(t, "Makefile"))
 	for _, page := range pages(t) {
-		text := strings.ReplaceAll(read(t, page), "\\\n", " ")
+		text := strings.ReplaceAll(output.ReplaceAllString(read(t, page), ""), "\\\n", " ")
 		for _, found := range commandLine.FindAllStringSubmatch(text, -1) {
 			name := found[1]
 			if helps[name] == "" {

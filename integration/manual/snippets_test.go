@@ -1,4 +1,4 @@
-// Package manual_test runs the queries, settings and client code of the README and the docs, as they are written there.
+// Package manual_test follows the guides, and runs the queries, settings and client code of the other pages, as they are written there.
 package manual_test
 
 import (
@@ -18,8 +18,12 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 func pages(t *testing.T) []string {
-	paths, _ := filepath.Glob(testenv.Path(t, "docs/*.md"))
-	return append(paths, testenv.Path(t, "README.md"), testenv.Path(t, "THIRD_PARTY_NOTICES.md"))
+	var paths []string
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md", "examples/*/*.md"} {
+		found, _ := filepath.Glob(testenv.Path(t, pattern))
+		paths = append(paths, found...)
+	}
+	return paths
 }
 
 func read(t *testing.T, path string) string {
@@ -36,17 +40,24 @@ type snippet struct {
 	next           *snippet
 }
 
-var fenced = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```$")
+var fenced = regexp.MustCompile("(?ms)^ *```([\\w ]*)\n(.*?)^ *```$")
 
-// snippets returns the blocks in a language that have a match for pattern. There must be one.
+func blocks(t *testing.T, page string) (found []*snippet) {
+	text, last := read(t, page), &snippet{}
+	for _, at := range fenced.FindAllStringSubmatchIndex(text, -1) {
+		block := &snippet{language: text[at[2]:at[3]], text: text[at[4]:at[5]], before: text[:at[0]]}
+		block.place = fmt.Sprintf("%s:%d", filepath.Base(page), strings.Count(block.before, "\n")+1)
+		last.next, last, found = block, block, append(found, block)
+	}
+	return found
+}
+
+// snippets returns the blocks outside the guides that are in a language and have a match for pattern. There must be one.
 func snippets(t *testing.T, language, pattern string) (found []*snippet) {
 	for _, page := range pages(t) {
-		text, last := read(t, page), &snippet{}
-		for _, at := range fenced.FindAllStringSubmatchIndex(text, -1) {
-			block := &snippet{language: text[at[2]:at[3]], text: text[at[4]:at[5]], before: text[:at[0]]}
-			block.place = fmt.Sprintf("%s:%d", filepath.Base(page), strings.Count(block.before, "\n")+1)
-			last.next, last = block, block
-			if block.language == language && regexp.MustCompile(pattern).MatchString(block.text) {
+		for _, block := range blocks(t, page) {
+			inGuide := filepath.Base(filepath.Dir(page)) == "guides"
+			if !inGuide && block.language == language && regexp.MustCompile(pattern).MatchString(block.text) {
 				found = append(found, block)
 			}
 		}

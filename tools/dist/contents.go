@@ -17,12 +17,15 @@ import (
 
 const noticesPage = "THIRD_PARTY_NOTICES.md"
 
-var programs = []string{"match2", "weaviate"}
+var (
+	programs = []string{"match2", "weaviate"}
+	scripts  = []string{"examples/helpdesk/run", "examples/helpdesk/servers"}
+)
 
 // Contents maps each path in the folder to the file that it is copied from.
 type Contents map[string]string
 
-// gather lists the programs in bin, their licences and the manual, with the runtime's files added.
+// gather lists the programs in bin, their licences, the manual and the examples, with the runtime's files added.
 func gather(ctx context.Context, runtime Contents) (Contents, error) {
 	contents := Contents{"LICENSE": "LICENSE", noticesPage: noticesPage, "README.md": "README.md"}
 	maps.Copy(contents, runtime)
@@ -35,13 +38,16 @@ func gather(ctx context.Context, runtime Contents) (Contents, error) {
 			return nil, err
 		}
 	}
-	err := fs.WalkDir(os.DirFS("."), "docs", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			contents[path] = path
+	return contents, errors.Join(contents.addFolder("docs"), contents.addFolder("examples"))
+}
+
+func (c Contents) addFolder(folder string) error {
+	return fs.WalkDir(os.DirFS("."), folder, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && filepath.Ext(path) != ".pyc" {
+			c[path] = path
 		}
 		return err
 	})
-	return contents, err
 }
 
 // runtimeIn lists the library that was fetched into home, and those of its notices that were.
@@ -70,7 +76,7 @@ func (c Contents) addCUDA(home bundle.Home) error {
 
 // modeOf does not follow the source, as the module cache is read-only and a checkout may be private.
 func modeOf(name string) fs.FileMode {
-	if slices.Contains(programs, name) {
+	if slices.Contains(programs, name) || slices.Contains(scripts, name) {
 		return 0o755
 	}
 	return 0o644

@@ -1,0 +1,105 @@
+package manual_test
+
+import (
+	"cmp"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/integration/rig"
+	"match2/internal/weaviate/importer"
+	"match2/tools/testenv"
+)
+
+func listens(port int) bool {
+	connection, err := net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(port))
+	return err == nil && connection.Close() == nil
+}
+
+// visit is what testdata/visit.py saw.
+type visit struct {
+	Suggestions          []string
+	Answer, Link         string
+	Searches             int
+	Hostile              []string
+	HostileLinks         int `json:"hostile_links"`
+	Foreign, Overflow    int
+	Nothing, Unavailable string
+	Statuses             []int
+	Problems             []string
+}
+
+// MATCH2_TEST_SCREENSHOTS names a folder that keeps the screenshots, one of which the guide shows.
+func TestOneCommandStartsTheExampleAndItWorksInChromium(t *testing.T) {
+	t.Parallel()
+	chromium, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Skip("needs chromium on the PATH")
+	}
+	r := newReader(t)
+	run, printed := r.start(t, testenv.Path(t, "examples/helpdesk/run"), "--port", strconv.Itoa(r.appPort))
+	ended := make(chan error, 1)
+	go func() { ended <- run.Wait() }()
+	for !listens(r.appPort) {
+		select {
+		case err := <-ended:
+			t.Fatalf("it ended with %v:\n%s", err, read(t, printed))
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
+
+	const markup = `Tea cosy <b>sizes</b> <img src=x onerror=alert(1)></summary><script>alert(1)</script> &amp; {{7*7}} `
+	hostile := markup + strings.Repeat("w", 90)
+	export := filepath.Join(t.TempDir(), "hostile.csv")
+	require.NoError(t, os.WriteFile(export, []byte("id,question,answer,url\nh,"+hostile+","+hostile+",javascript:alert(1)\n"), 0o600))
+	rig.Match2(t, "import", export, "--url", r.url(r.weaviate), "--html", "never", "--keep", "url").OK(t)
+
+	browser := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), "testdata/visit.py",
+		chromium, r.url(r.appPort), hostile, cmp.Or(os.Getenv("MATCH2_TEST_SCREENSHOTS"), t.TempDir()))
+	seen := rig.Decode[visit](t, rig.Run(t, browser).OK(t).Stdout)
+	assert.Equal(t, "Order flagged as high risk", seen.Suggestions[0])
+	assert.Contains(t, seen.Answer, "such as a stolen card")
+	assert.Regexp(t, `^https://help.example.com/tickets/\d+$`, seen.Link)
+	assert.Less(t, seen.Searches, 20, "it waits for a pause in the typing")
+	assert.Equal(t, []string{hostile, hostile}, seen.Hostile, "a ticket's title and answer stay text")
+	assert.Zero(t, seen.HostileLinks)
+	assert.Zero(t, seen.Foreign, "users' text became elements")
+	assert.Zero(t, seen.Overflow, "the page is wider than a phone")
+	assert.Equal(t, "We have no similar question.", seen.Nothing)
+	assert.Equal(t, "Suggestions are unavailable just now.", seen.Unavailable)
+	assert.Equal(t, []int{400, 400, 413}, seen.Statuses, "a formula as a click, no text, and too much")
+	assert.Empty(t, seen.Problems)
+
+	work := filepath.Join(r.home, ".cache", "match2-helpdesk")
+	clicks := strings.Fields(read(t, filepath.Join(work, "clicks.csv")))
+	require.Len(t, clicks, 3, "a header, and each suggestion once, however often it was opened")
+	assert.Contains(t, clicks[1], importer.QuestionUUID(filepath.Base(seen.Link)))
+	rig.Match2(t, "report", filepath.Join(work, "local", "exposure.jsonl"), "--outcomes", filepath.Join(work, "clicks.csv")).OK(t)
+
+	require.NoError(t, syscall.Kill(-run.Process.Pid, syscall.SIGINT)) // Ctrl-C
+	assert.NoError(t, <-ended, read(t, printed))
+	assert.False(t, listens(r.weaviate))
+}
+
+func TestTheExampleLeavesAnotherServerAlone(t *testing.T) {
+	r := newReader(t)
+	for variable, message := range map[string]string{
+		"SERVICE_PORT=" + strconv.Itoa(rig.SharedService(t).Port):           "another program answers",
+		"MATCH2_WEAVIATE_URL=https://127.0.0.1:" + strconv.Itoa(r.weaviate): "unset it",
+	} {
+		servers := exec.CommandContext(t.Context(), testenv.Path(t, "examples/helpdesk/servers"), "start")
+		servers.Dir, servers.Env = r.home, append(r.env, variable, "PATH="+testenv.Path(t, "bin")+":"+os.Getenv("PATH"))
+		outcome := rig.Run(t, servers)
+		assert.Equal(t, 1, outcome.Code)
+		assert.Contains(t, outcome.Stderr, message)
+	}
+}
