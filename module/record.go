@@ -34,13 +34,13 @@ func newMetrics(registerer prometheus.Registerer) metrics {
 	labels := []string{"collection", "experiment", "arm", "model", "outcome"}
 	return metrics{
 		queries: factory.NewCounterVec(prometheus.CounterOpts{
-			Name: "match2_queries_total", Help: "Reranked queries, by how they ended.",
+			Name: "match2_queries_total", Help: "Reranked queries, by collection, experiment, arm, model and outcome: scored, search_order, fallback, failed, shadow, shadow_dropped or shadow_failed.",
 		}, labels),
 		seconds: factory.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "match2_query_seconds", Help: "Time to read the answers and score.", Buckets: serving.SecondsBuckets,
+			Name: "match2_query_seconds", Help: "Time to read the answers and score, with the labels of match2_queries_total.", Buckets: serving.SecondsBuckets,
 		}, labels),
 		scores: factory.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "match2_best_score", Help: "Score of each query's first result.", Buckets: prometheus.LinearBuckets(0.125, 0.125, 7),
+			Name: "match2_best_score", Help: "Score of each query's first result, with the labels of match2_queries_total.", Buckets: prometheus.LinearBuckets(0.125, 0.125, 7),
 		}, labels),
 		readSeconds: factory.NewHistogram(prometheus.HistogramOpts{
 			Name: "match2_read_answers_seconds", Help: "Time to read a query's answers.", Buckets: serving.SecondsBuckets,

@@ -49,9 +49,9 @@ type variable struct {
 }
 
 var variables = []variable{
-	{"MATCH2_HOME", "folder of models and the runtime library (default: match2 in the user's cache folder)",
+	{"MATCH2_HOME", "folder of models and the runtime library (default: the folder match2 in the user's cache folder)",
 		func(*Env, string) error { return nil }}, // Home reads it.
-	{"MATCH2_ONNXRUNTIME", "ONNX Runtime library to load (default: the one beside the program, else the one that match2 fetch installs)",
+	{"MATCH2_ONNXRUNTIME", "ONNX Runtime library to load, 1.31 or later (default: the one beside the program, else the one that match2 fetch installs)",
 		func(c *Env, v string) (err error) { c.Library, err = filepath.Abs(v); return err }},
 	{"MATCH2_FETCH_FROM", "folder to take weights and the runtime library from, instead of downloading them",
 		func(c *Env, v string) error { c.FetchFrom = v; return nil }},
@@ -61,13 +61,13 @@ var variables = []variable{
 		func(c *Env, v string) error { c.Precision = v; return nil }},
 	{"MATCH2_GPU_MEMORY", "most GPU memory for each loaded encoder (default: 2GiB)",
 		func(c *Env, v string) error { return gpuSize(&c.GPUBytes, v) }},
-	{"MATCH2_THREADS", "most cores that scoring uses at once (default: all; inside Weaviate, a quarter fewer)",
+	{"MATCH2_THREADS", "most cores that scoring uses at once, except under mixed load (default: all; Weaviate keeps a quarter, and at least one, for the database)",
 		func(c *Env, v string) error { return count(&c.Threads, v) }},
 	{"MATCH2_CACHE_SIZE", "memory for encoded questions and answers, such as 4GiB; 0 for none (default: 1GiB)",
 		func(c *Env, v string) error { return size(&c.CacheBytes, v) }},
 	{"MATCH2_STORE", "folder in which each Weaviate and match2 serve keeps encoded texts on disk (default: store in MATCH2_HOME)",
 		func(c *Env, v string) (err error) { c.Store.Folder, err = filepath.Abs(v); return err }},
-	{"MATCH2_STORE_SIZE", "most disk space for one process's store, such as 50GiB; 0 for none (default: 10GiB)",
+	{"MATCH2_STORE_SIZE", "most disk space for one process's store, from 1MiB up; 0 for none (default: 10GiB)",
 		func(c *Env, v string) error { return storeSize(&c.Store.Bytes, v) }},
 	{"MATCH2_STORE_DAYS", "most days that a text stays in the store after its last use; 0 for no limit (default: 30)",
 		func(c *Env, v string) error {
@@ -77,7 +77,7 @@ var variables = []variable{
 		}},
 	{"MATCH2_STORE_DISK_PERCENT", "how full the store may make its disk, 1 to 100 (default: 85, as Weaviate turns read-only at 90)",
 		func(c *Env, v string) (err error) { c.Store.DiskPercent, err = between(1, 100, v); return err }},
-	{"MATCH2_QUEUE_SIZE", "most requests waiting or being scored; more are refused (default: 256)",
+	{"MATCH2_QUEUE_SIZE", "most requests waiting or being scored, besides warming; more are refused (default: 256)",
 		func(c *Env, v string) error { return count(&c.QueueSize, v) }},
 	{"MATCH2_API_KEY", "key that match2 serve demands, and that Weaviate sends to MATCH2_URL (default: none)",
 		func(c *Env, v string) error { c.APIKey = v; return nil }},

@@ -34,9 +34,9 @@ func Measured(scorer reranker.Scorer, registerer prometheus.Registerer) reranker
 		missingAnswers: counter("match2_missing_answers_total", "Candidates scored on the question alone."),
 		tokens:         counter("match2_tokens_total", "Tokens that went through the encoder."),
 		cutTexts:       counter("match2_cut_texts_total", "Texts longer than the model reads."),
-		texts:          counter("match2_texts_total", "Texts taken from the cache or encoded.", "source"),
+		texts:          counter("match2_texts_total", "Texts that queries used, by source: cache (memory or disk) or encoder.", "source"),
 		stages: metrics.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "match2_stage_seconds", Help: "Time that a request spent in each stage.", Buckets: SecondsBuckets,
+			Name: "match2_stage_seconds", Help: "Time that a request spent in each stage: encode or match.", Buckets: SecondsBuckets,
 		}, []string{"model", "stage"}),
 	}
 }

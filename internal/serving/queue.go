@@ -26,7 +26,7 @@ func NewQueue(size int, registerer prometheus.Registerer) *Queue {
 		queries: make(chan struct{}, size),
 		warming: make(chan struct{}, (size+queriesPerWarming-1)/queriesPerWarming),
 		refused: metrics.NewCounter(prometheus.CounterOpts{
-			Name: "match2_queue_refused_total", Help: "Requests refused because the queue was full.",
+			Name: "match2_queue_refused_total", Help: "Requests refused because the queue, or the memory for request bodies, was full.",
 		}),
 	}
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "match2_queue_length", Help: "Requests waiting or being scored."},

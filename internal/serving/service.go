@@ -44,7 +44,7 @@ func NewHandler(engine Engine, config ServiceConfig) http.Handler {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	s := &service{ServiceConfig: config, engine: engine, scorer: Measured(engine, registry), queue: NewQueue(config.QueueSize, registry)}
 	requests := promauto.With(registry).NewCounterVec(
-		prometheus.CounterOpts{Name: "match2_requests_total", Help: "Requests by route and status."}, []string{"route", "code"})
+		prometheus.CounterOpts{Name: "match2_requests_total", Help: "The service's requests, by route and status code."}, []string{"route", "code"})
 
 	mux := http.NewServeMux()
 	for route, handler := range s.routes(registry) {

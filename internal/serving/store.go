@@ -8,7 +8,7 @@ import (
 )
 
 func measureStore(stats func() reranker.StoreStats, metrics promauto.Factory) {
-	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "match2_store_bytes", Help: "Size of the store on disk."},
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "match2_store_bytes", Help: "Size of the store on disk; 0 while there is none."},
 		func() float64 { return float64(stats().Bytes) })
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "match2_store_limit_bytes", Help: "Size that the store may grow to; 0 while there is none."},
 		func() float64 { return float64(stats().Limit) })
@@ -20,7 +20,7 @@ func measureStore(stats func() reranker.StoreStats, metrics promauto.Factory) {
 		"failed":     func(s reranker.StoreStats) uint64 { return s.Failed },
 	} {
 		metrics.NewCounterFunc(prometheus.CounterOpts{
-			Name: "match2_store_entries_total", Help: "Encoded texts, by what became of them in the store.", ConstLabels: prometheus.Labels{"event": event},
+			Name: "match2_store_entries_total", Help: "Texts in the store, by event: read, written, damaged, overflowed (the write queue was full) or failed (to write).", ConstLabels: prometheus.Labels{"event": event},
 		}, func() float64 { return float64(count(stats())) })
 	}
 }
