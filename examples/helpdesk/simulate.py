@@ -24,7 +24,7 @@ def visit(app: httpx.Client, visitor: str, ticket: dict[str, str]) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tickets", type=Path, help="a CSV file with the columns subject and duplicate_of")
-    parser.add_argument("--visitors", type=int, default=560)
+    parser.add_argument("--visitors", type=int, default=1120)
     parser.add_argument("--url", default="http://127.0.0.1:8000")
     args = parser.parse_args()
     with args.tickets.open(encoding="utf-8-sig", newline="") as file:

@@ -38,6 +38,9 @@ func TestTheGuidesPrintWhatTheyShow(t *testing.T) {
 	for _, step := range steps {
 		script += r.withOwnPorts(step.text) + "echo " + divider + "\n"
 	}
+	// A tenth of the visitors go through the same code in a tenth of the time.
+	require.Contains(t, script, "--visitors 1120")
+	script = strings.Replace(script, "--visitors 1120", "--visitors 112", 1)
 	shell, file := r.start(t, "bash", "-e", "-o", "pipefail", "-c", script)
 	err := shell.Wait()
 	for i, printed := range strings.SplitN(read(t, file), divider+"\n", len(steps)) {
@@ -54,10 +57,11 @@ var (
 	fraction = regexp.MustCompile(`(\\\+|-)?\d+\\\.\d+`)
 	number   = regexp.MustCompile(`(\\\+|-)?\d+(\\\.\d+)?`)
 	spaces   = regexp.MustCompile(` +`)
+	verdict  = regexp.MustCompile(`^(\S+) (?:is better than|against) ([^ :]+).*`)
 )
 
 // outputPattern matches output that has the lines shown, in their order. "..." stands for any text of a line. Scores
-// depend on the processor, so fractions are free, and in a block of "text varies" so are the counts that follow from them.
+// depend on the processor, so fractions are free, and in a block of "text varies" so are the counts and verdicts that follow from them.
 func outputPattern(shown string, varies bool) *regexp.Regexp {
 	free := fraction
 	if varies {
@@ -65,7 +69,10 @@ func outputPattern(shown string, varies bool) *regexp.Regexp {
 	}
 	var lines []string
 	for line := range strings.Lines(shown) {
-		if line = strings.TrimSpace(line); line != "" && line != "..." {
+		if line = strings.TrimSpace(line); varies {
+			line = verdict.ReplaceAllString(line, "$1 ... $2...")
+		}
+		if line != "" && line != "..." {
 			line = spaces.ReplaceAllString(strings.ReplaceAll(regexp.QuoteMeta(line), `\.\.\.`, ".*"), " +")
 			lines = append(lines, "^ *"+free.ReplaceAllString(line, `[-+]?[\d.]+`)+"$")
 		}
