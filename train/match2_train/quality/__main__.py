@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import mean
 
 from ..resume import fingerprint, remembered
+from ..split.variants import VARIANTS
 from .extra_models import EXTRA_MODELS, install
 from .service import Service, serving
 from .suites import PAPER_CASES, Suite
@@ -86,7 +87,7 @@ def main() -> None:
     work = args.work / "quality"
     for model, suite, answers in runs:
         served = install(model, work / "home", args.data, args.work / "train")
-        with serving(args.match2, work / "home") as service:
+        with serving(args.match2, work / "home", served if served in VARIANTS else None) as service:
             figures = measure(service, args.data, work, served, suite, answers)
         golden[name := f"{served}, {suite}, answers: {answers}"] = figures
         print(name, {figure: sets.get("mean", sets) for figure, sets in figures.items()}, flush=True)

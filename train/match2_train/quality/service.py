@@ -39,8 +39,11 @@ class Service:
 
 
 @contextmanager
-def serving(match2: Path, home: Path) -> Iterator[Service]:
+def serving(match2: Path, home: Path, fetch: str | None = None) -> Iterator[Service]:
+    """`fetch` names a model that the service would not fetch by itself."""
     env = os.environ | {"MATCH2_HOME": str(home), "MATCH2_API_KEY": ""}
+    if fetch and subprocess.run([str(match2), "fetch", fetch], env=env, check=False).returncode:
+        raise OSError(f"match2 could not fetch {fetch}")
     command = [str(match2), "serve", "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:

@@ -46,7 +46,7 @@ def train_default(data_folder: Path, out: Path, work: Path, seeds: range, varian
         question = with_adapters(question, tune(question, flat(lists.tuning), tuning, work), TUNING_STRENGTH)
     else:
         lists = lists._replace(tuning={})
-    texts = Texts(Encodings(question, work), bridge)
+    texts = Texts(bridge if question.pools_like(bridge.encoder) else Encodings(question, work), bridge)
     texts.add(flat(lists.training) + flat(lists.development))
 
     look_alike = LookAlike(bridge.encoder.config.widths).eval()

@@ -24,11 +24,12 @@ class Variant:
 VARIANTS = {
     "match2": Variant({"languages": ["en"], "standIn": "match2-v1"}),
     "match2-large": Variant(
-        {"languages": ["en"], "onRequest": True}, question=LARGE_ENCODER, tuned=False, characters=60_000
+        {"languages": ["en"], "onRequest": True}, question=LARGE_ENCODER, tuned=False, characters=40_000
     ),
     "match2-multilingual": Variant(
         {"languages": ["*"], "onRequest": True},
         question=MULTILINGUAL_ENCODER,
+        tuned=False,  # so that one pass over a question serves both sides
         bridge=MULTILINGUAL_ENCODER,
         # Its pooled vectors stay float32, because they also serve as a collection's vectors.
         bridge_config=replace(
