@@ -23,9 +23,7 @@ class Variant:
 
 VARIANTS = {
     "match2": Variant({"languages": ["en"], "standIn": "match2-v1"}),
-    "match2-large": Variant(
-        {"languages": ["en"], "onRequest": True}, question=LARGE_ENCODER, tuned=False, characters=40_000
-    ),
+    "match2-large": Variant({"languages": ["en"], "onRequest": True}, question=LARGE_ENCODER, characters=120_000),
     "match2-multilingual": Variant(
         {"languages": ["*"], "onRequest": True},
         question=MULTILINGUAL_ENCODER,
@@ -35,8 +33,10 @@ VARIANTS = {
         bridge_config=replace(
             BRIDGE_CONFIG, first_token=True, layers=(0, 12), common=1, norm_scale=1 / 12, pooled_bytes=False
         ),
-        shape=Shape(bridge_cosines=(0.82, 0.05), own_answer_cosine=0.92, bridge_share=1),
+        shape=Shape(
+            question_cosines=(0.85, 0.045), bridge_cosines=(0.85, 0.045), own_answer_cosine=0.955, bridge_share=1
+        ),
         foreign_sets=("de-deepset-covid", "pt-aia-bde"),
-        characters=60_000,
+        characters=120_000,
     ),
 }
