@@ -77,14 +77,16 @@ func TestABodysWordsFindAQuestionAmongManyCloserTitles(t *testing.T) {
 
 func TestSearchTellsWhatWasCut(t *testing.T) {
 	c, long := newCollection(t, "Lengthy"), strings.Repeat("Then the printer stops again and blinks. ", 200)
-	c.run(t, "import", file(t, "a.csv", "id,question,answer", "1,Why does the printer stop?,"+long)).OK(t)
+	c.run(t, "import", file(t, "a.csv", "id,question,answer", "1,Why does the printer stop?,"+long, "2,"+long+",")).OK(t)
 
 	short := c.run(t, "search", "printer stops").OK(t)
-	assert.Contains(t, short.Stdout, "answer read in part")
+	assert.Regexp(t, `\(id 1(, likely duplicate)?\)`, short.Stdout)
+	assert.Regexp(t, `\(id 2.*, question read in part\)`, short.Stdout)
 	assert.NotContains(t, short.Stderr, "was cut")
 	cut := c.searchStdin(t, long, "--json").OK(t)
 	assert.Contains(t, cut.Stderr, "was cut")
-	assert.Equal(t, []string{"query", "answer"}, rig.Decode[[]struct{ Cut []string }](t, cut.Stdout)[0].Cut)
+	assert.Contains(t, cut.Stdout, `"cut":["query","answer"]`)
+	assert.Contains(t, cut.Stdout, `"cut":["query","question"]`)
 	requireFailure(t, c.searchStdin(t, strings.Repeat(long, 200)), 1, "more than 1 MiB")
 	requireFailure(t, c.searchStdin(t, " \n"), 1, "the question is empty")
 }

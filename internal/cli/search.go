@@ -146,10 +146,9 @@ func printHits(out io.Writer, hits []collection.Hit, threshold float64, shown []
 		if hit.Score >= threshold {
 			verdict = ", likely duplicate"
 		}
-		for _, name := range hit.Cut {
-			if name != "query" {
-				verdict += ", " + render.Line(name) + " read in part"
-			}
+		// Most answers are longer than the model reads, so only --json tells of those.
+		if slices.Contains(hit.Cut, "question") {
+			verdict += ", question read in part"
 		}
 		entries = append(entries, fmt.Sprintf("%.3f  %s  (id %s%s)\n       %s\n%s",
 			hit.Score, shorten(hit.Text), render.Line(hit.ID), verdict, cmp.Or(shorten(hit.Answer), "(no answer)"), propertyLine(hit, shown)))
