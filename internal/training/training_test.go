@@ -39,7 +39,7 @@ func TestWordingsAndDecisionsAreLabels(t *testing.T) {
 	require.NoError(t, err)
 
 	work := Work(t.TempDir())
-	require.NoError(t, work.Prepare(labelled.AddTo(func(yield func(archive.Question, error) bool) {
+	require.NoError(t, work.Prepare("match2", labelled.AddTo(func(yield func(archive.Question, error) bool) {
 		yield(archive.Question{ID: "7", Title: "Why?", Duplicates: []string{"2"}, Wordings: []string{"How come?"}}, nil)
 	}), nil))
 	written, err := os.ReadFile(work.archiveFile())
