@@ -90,6 +90,16 @@ func TestOneCommandStartsTheExampleAndItWorksInChromium(t *testing.T) {
 	assert.False(t, listens(r.weaviate))
 }
 
+func TestTheExampleSaysWhenWeaviateIsNotRunning(t *testing.T) {
+	r := newReader(t)
+	reply := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), testenv.Path(t, "examples/helpdesk/reply.py"), "--min-score=0", "Hello")
+	reply.Env = r.env
+	outcome := rig.Run(t, reply)
+	assert.Equal(t, 1, outcome.Code)
+	assert.Contains(t, outcome.Stderr, "No Weaviate answers at "+r.url(r.weaviate))
+	assert.NotContains(t, outcome.Stderr, "Traceback")
+}
+
 func TestTheExampleLeavesAnotherServerAlone(t *testing.T) {
 	r := newReader(t)
 	for variable, message := range map[string]string{
