@@ -42,6 +42,18 @@ func TestTheDemoShowsSearchesLeavesAReportAndStops(t *testing.T) {
 	assert.ErrorContains(t, err, "refused")
 }
 
+func TestALinkedQuestionIsNotFoundByItsOwnWords(t *testing.T) {
+	archive := filepath.Join(t.TempDir(), "archive.csv")
+	require.NoError(t, os.WriteFile(archive, []byte("id,question,answer,duplicate_of\n"+
+		"1,How do I reset my password?,Choose Forgot password.,\n"+
+		"2,Where is my invoice?,It is under Billing.,\n"+
+		"3,Where can I download my invoice?,,1\n"), 0o600))
+	// The link is wrong, so only the question's own text, as a wording of question 1, could lead there.
+	printed := rig.Match2(t, "demo", "--data", archive, "--report=").OK(t).Stdout
+	assert.Contains(t, printed, "search  ✗ Where is my invoice?\n  Match²  ✗ Where is my invoice?")
+	assert.Contains(t, printed, "search 0, Match² 0")
+}
+
 func TestTheDemoNamesWhatIsInItsWay(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

@@ -44,7 +44,7 @@ func (d *Demo) Show(ctx context.Context) error {
 	screen := &strings.Builder{}
 	fmt.Fprintf(screen, "\n%s\n", how)
 	for _, e := range shown {
-		if err := e.search(ctx, searcher, screen); err != nil {
+		if err := e.write(ctx, searcher, screen); err != nil {
 			return err
 		}
 	}
@@ -54,28 +54,46 @@ func (d *Demo) Show(ctx context.Context) error {
 	return err
 }
 
-// search asks Weaviate twice, and writes its first hit without the rerank and with it.
-func (e example) search(ctx context.Context, searcher *collection.Searcher, w io.Writer) error {
-	request := collection.Request{Text: e.Text, Candidates: candidates, Exclude: []string{importer.QuestionUUID(e.ID)}}
-	before, err := searcher.Search(ctx, request)
-	if err != nil {
+// write prints the first hit without the rerank and with it.
+func (e example) write(ctx context.Context, searcher *collection.Searcher, w io.Writer) error {
+	before, found, err := e.firstHit(ctx, searcher, compare.Search)
+	if err != nil || !found {
 		return err
 	}
-	request.Rerank = &collection.Rerank{TopN: 1}
-	after, err := searcher.Search(ctx, request)
-	if err != nil || len(before) == 0 || len(after) == 0 {
+	after, found, err := e.firstHit(ctx, searcher, match2Arm)
+	if err != nil || !found {
 		return err
 	}
-	score := fmt.Sprintf("%.2f", after[0].Score)
-	if position := slices.Index(e.Candidates, after[0].ID); position >= 0 && after[0].Answer != "" {
+	score := fmt.Sprintf("%.2f", after.Score)
+	if position := slices.Index(e.Candidates, after.ID); position >= 0 && after.Answer != "" {
 		score += fmt.Sprintf(", or %.2f without its answer", e.Scores[noAnswersArm][position])
 	}
 	fmt.Fprintln(w)
 	writeLine(w, "", e.Text, "")
-	writeLine(w, "  search  "+e.mark(before[0]), before[0].Text, "")
-	writeLine(w, "  Match²  "+e.mark(after[0]), after[0].Text, "  ("+score+")")
-	writeLine(w, "  answer    ", cmp.Or(closestSentence(after[0].Answer, e.Text), "(none)"), "")
+	writeLine(w, "  search  "+e.mark(before), before.Text, "")
+	writeLine(w, "  Match²  "+e.mark(after), after.Text, "  ("+score+")")
+	writeLine(w, "  answer    ", cmp.Or(closestSentence(after.Answer, e.Text), "(none)"), "")
 	return nil
+}
+
+// firstHit takes the comparison's result if there is one. A linked question is a wording of its original, so a plain
+// search would find that by the question's own words.
+func (e example) firstHit(ctx context.Context, searcher *collection.Searcher, arm string) (hit collection.Hit, found bool, err error) {
+	if len(e.Candidates) > 0 {
+		best := e.best(arm)
+		summary, document, err := searcher.Stored(ctx, e.Candidates[best])
+		hit = collection.Hit{Summary: summary, Answer: cmp.Or(document.Answers...), Score: e.Scores[arm][best]}
+		return hit, err == nil, err
+	}
+	request := collection.Request{Text: e.Text, Candidates: candidates, Exclude: []string{importer.QuestionUUID(e.ID)}}
+	if arm == match2Arm {
+		request.Rerank = &collection.Rerank{TopN: 1}
+	}
+	hits, err := searcher.Search(ctx, request)
+	if err != nil || len(hits) == 0 {
+		return hit, false, err
+	}
+	return hits[0], true, nil
 }
 
 func (e example) mark(hit collection.Hit) string {
