@@ -10,7 +10,7 @@ from typing import Any
 import onnx
 import torch
 from safetensors import safe_open
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from ..hub import Pretrained
@@ -133,7 +133,8 @@ def load_split(folder: Path) -> tuple[Encoders, Match2]:
         raise ValueError(f"{folder} is a bundle of format {manifest['format']}, which can be served but not trained on")
     with safe_open(folder / CHECKPOINT, "pt") as file:
         settings = json.loads((file.metadata() or {})["settings"])
-    state, encoders = load_file(folder / CHECKPOINT), Encoders()
+    # Not mapped from the file, whose tensors would change under an export into the same folder.
+    state, encoders = load((folder / CHECKPOINT).read_bytes()), Encoders()
 
     def taken(prefix: str) -> dict[str, Tensor]:
         return {key.removeprefix(prefix): state.pop(key) for key in sorted(state) if key.startswith(prefix)}
