@@ -14,7 +14,7 @@ from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from ..hub import Pretrained
-from ..split.encoder import QUESTION_CONFIG, Config, Encoder, unit
+from ..split.encoder import Config, Encoder, unit
 from ..split.evidence import Answer, Question, gather_evidence
 from ..split.look_alike import LookAlike
 from ..split.model import Match2, Shape
@@ -38,9 +38,8 @@ class WholeModel(nn.Module):
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, ...]:
         inputs = inputs | {name: unit(value) for name, value in inputs.items() if name.endswith("bridge_pooled")}
-        meaning = "question_pooled" if "query_question_pooled" in inputs else "bridge_pooled"
         u, a = (
-            Question(inputs[f"{role}_{meaning}"], *(inputs[f"{role}_bridge_{f}"] for f in Question._fields[1:]))
+            Question(inputs[f"{role}_question_pooled"], *(inputs[f"{role}_bridge_{f}"] for f in Question._fields[1:]))
             for role in ("query", "question")
         )
         evidence, patterns = gather_evidence(u, a, Answer(*(inputs[f"answer_bridge_{f}"] for f in Answer._fields)))
@@ -110,8 +109,6 @@ def export(folder: Path, encoders: Encoders, module: nn.Module, outputs: list[st
 
 def export_split(folder: Path, encoders: Encoders, model: Match2, settings: dict[str, Any]) -> None:
     """`settings` are added to the manifest."""
-    if encoders["question"].pools_like(encoders["bridge"]):
-        encoders = {"bridge": encoders["bridge"]}
     tensors = dict(model.state_dict())
     for name, encoder in encoders.items():
         tensors |= {f"{name}/bases/{i}": basis.half() for i, basis in enumerate(encoder.bases)}
@@ -148,8 +145,6 @@ def load_split(folder: Path) -> tuple[Encoders, Match2]:
         encoders[name] = Encoder(pretrained, Config(**config), {m: (ups[m].numpy(), downs[m].numpy()) for m in ups})
         encoders[name].bases = [basis.float() for basis in taken(f"{name}/bases/").values()]
     bridge = encoders["bridge"]
-    if "question" not in encoders:
-        encoders = {"question": Encoder(bridge.pretrained, QUESTION_CONFIG), "bridge": bridge}
     model = Match2(Shape(**settings["shape"]), bridge.hidden, LookAlike(bridge.config.widths))
     model.load_state_dict(state)
     return encoders, model.eval()

@@ -42,11 +42,8 @@ def train_default(data_folder: Path, out: Path, work: Path, seeds: range, varian
     bridge = default_bridge(Corpus(data_folder), work, variant)
     lists = variant_lists(data_folder, work, variant, bridge)
     question, tuning, recipe, shape = Encoder(variant.question, QUESTION_CONFIG), Tuning(), Recipe(), variant.shape
-    if variant.tuned:
-        question = with_adapters(question, tune(question, flat(lists.tuning), tuning, work), TUNING_STRENGTH)
-    else:
-        lists = lists._replace(tuning={})
-    texts = Texts(bridge if question.pools_like(bridge.encoder) else Encodings(question, work), bridge)
+    question = with_adapters(question, tune(question, flat(lists.tuning), tuning, work), TUNING_STRENGTH)
+    texts = Texts(Encodings(question, work), bridge)
     texts.add(flat(lists.training) + flat(lists.development))
 
     look_alike = LookAlike(bridge.encoder.config.widths).eval()
@@ -71,7 +68,7 @@ def train_default(data_folder: Path, out: Path, work: Path, seeds: range, varian
     model.load_state_dict(best.pop("state"))
     threshold = calibrate(model, development.values())
     sizes = {part: {name: len(rows) for name, rows in sets.items()} for part, sets in lists._asdict().items()}
-    record = {"lists": sizes, "tuning": asdict(tuning) if variant.tuned else None, "recipe": asdict(recipe), **best}
+    record = {"lists": sizes, "tuning": asdict(tuning), "recipe": asdict(recipe), **best}
     export_split(out, texts.encoders(), model, {"threshold": threshold, **variant.manifest, "training": record})
 
 

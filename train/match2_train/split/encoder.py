@@ -83,12 +83,6 @@ class Encoder:
         pooled = {"name": "pooled", "width": self.hidden} | ({"type": "int8"} if self.config.pooled_bytes else {})
         return [*features[1 if of_answer else 0 :], pooled]
 
-    def pools_like(self, other: "Encoder") -> bool:
-        """Whether both make the same vector of a question, so that one pass serves for the two."""
-        both = (self, other)
-        plain = all(e.config.first_token and not e.config.pooled_bytes and not e.weights.adapters for e in both)
-        return plain and self.pretrained == other.pretrained
-
     def fit_projection(self, texts: Sequence[Readable]) -> list[Tensor]:
         """Returns each layer's principal directions, which preserve its cosines best."""
         moments = [torch.zeros((), dtype=torch.float64)] * len(self.config.layers)

@@ -12,7 +12,6 @@ from .model import Shape
 class Variant:
     manifest: dict[str, Any]
     question: Pretrained = QUESTION_ENCODER
-    tuned: bool = True  # the question encoder
     bridge: Pretrained = SENTENCE_ENCODER
     bridge_config: Config = BRIDGE_CONFIG
     shape: Shape = field(default_factory=Shape)
@@ -27,7 +26,6 @@ VARIANTS = {
     "match2-multilingual": Variant(
         {"languages": ["*"], "onRequest": True},
         question=MULTILINGUAL_ENCODER,
-        tuned=False,  # so that one pass over a question serves both sides
         bridge=MULTILINGUAL_ENCODER,
         # Its pooled vectors stay float32, because they also serve as a collection's vectors.
         bridge_config=replace(
