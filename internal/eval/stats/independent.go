@@ -1,7 +1,9 @@
 package stats
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -45,6 +47,11 @@ func Independent(a, b Sample) Difference {
 	}
 	switch va, vb := a.variance(), b.variance(); {
 	case va+vb > 0:
+		// Three users who all clicked show no variance, but their rate is not certain. Such an arm gets
+		// the variance that it would have if the arms were alike.
+		both := slices.Concat(a, b)
+		perUnit := both.variance() * float64(len(both))
+		va, vb = cmp.Or(va, perUnit/float64(len(a))), cmp.Or(vb, perUnit/float64(len(b)))
 		freedom := (va + vb) * (va + vb) / (va*va/float64(len(a)-1) + vb*vb/float64(len(b)-1))
 		difference.P = 2 * distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(math.Abs(gap)/math.Sqrt(va+vb))
 	case gap != 0: // The arms do not overlap at all; this bounds the chance of such a split.

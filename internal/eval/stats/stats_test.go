@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -94,6 +95,16 @@ func TestRateKeepsAnIntervalAtZero(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{0, 0, 0.2775}, []float64{rate.Value, rate.Low, rate.High}, 1e-4)
 	assert.InDelta(t, 1, Independent(means(0, 0, 0), means(0, 0)).P, 0)
 	assert.InDelta(t, 0.5, Independent(means(1, 1, 1), means(0, 0)).P, 0)
+}
+
+func TestAnArmWhoseUnitsAllAgreeIsNotCertain(t *testing.T) {
+	clicked := func(yes, of int) Sample {
+		return slices.Concat(slices.Repeat(means(1), yes), slices.Repeat(means(0), of-yes))
+	}
+	// Three users all click by chance 22% of the time, and none of them 6%.
+	assert.Greater(t, Independent(clicked(3, 3), clicked(300, 500)).P, 0.2)
+	assert.Greater(t, Independent(clicked(300, 500), clicked(0, 3)).P, 0.06)
+	assert.Less(t, Independent(clicked(50, 50), clicked(300, 500)).P, 0.001)
 }
 
 func TestHolm(t *testing.T) {
