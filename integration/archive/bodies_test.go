@@ -40,6 +40,12 @@ func (c collection) comparedScores(t *testing.T, queries string, args ...string)
 	return scores
 }
 
+func TestDedupeSuggestsNoBodiesToAnArchiveWithoutAny(t *testing.T) {
+	c := newCollection(t, "TitlesAlone")
+	c.run(t, "import", file(t, "titles.csv", "id,question,answer", "1,Where is my parcel?,Track it.", "2,Can I pay by card?,Yes.")).OK(t)
+	assert.NotContains(t, c.run(t, "dedupe").OK(t).Stderr, "--bodies")
+}
+
 func TestTicketsWhoseSubjectSaysNothingAreComparedByTheirBodies(t *testing.T) {
 	c := newCollection(t, "Mailbox")
 	c.run(t, "import", file(t, "mail.csv", "id,subject,description,answer",

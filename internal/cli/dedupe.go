@@ -71,7 +71,11 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if searcher.IgnoresBodies() {
+	ignoresBodies, err := searcher.IgnoresBodies(ctx)
+	if err != nil {
+		return err
+	}
+	if ignoresBodies {
 		status.note("only titles are compared; pass --bodies to compare the questions' bodies too")
 	}
 	if !command.Flags().Changed("min-score") {

@@ -11,6 +11,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/bundle"
+	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
 	"match2/internal/weaviate/importer"
@@ -67,7 +68,7 @@ func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher,
 // AddBodies makes each question's body a part of its text, whatever the collection's settings. Call it before any search.
 func (s *Searcher) AddBodies() error {
 	switch properties := s.settings.QuestionProperties; {
-	case s.IgnoresBodies():
+	case s.skipsBodyProperty():
 		s.settings.QuestionProperties, s.addedBodies = append(slices.Clip(properties), importer.BodyProperty), true
 	case len(properties) == 1 && properties[0] != importer.BodyProperty:
 		return fmt.Errorf("%s has no property %q with its questions' bodies; name the one that holds them with "+
@@ -76,8 +77,24 @@ func (s *Searcher) AddBodies() error {
 	return nil
 }
 
-// IgnoresBodies says that the questions have a property for their bodies, which is not read.
-func (s *Searcher) IgnoresBodies() bool {
+// IgnoresBodies says that some question has a body, which is not read.
+func (s *Searcher) IgnoresBodies(ctx context.Context) (bool, error) {
+	if !s.skipsBodyProperty() {
+		return false, nil
+	}
+	// An import makes the property even for an archive without bodies.
+	hasBody := func(question Object) bool {
+		return strings.TrimSpace(strings.Join(document.Strings(question[importer.BodyProperty]), "")) != ""
+	}
+	for page, err := range Pages(ctx, s.clientFor(s.class), s.class.Class, importer.BodyProperty) {
+		if err != nil || slices.ContainsFunc(page, hasBody) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func (s *Searcher) skipsBodyProperty() bool {
 	return schema.CheckText(s.class, importer.BodyProperty) == nil &&
 		!slices.Contains(s.settings.QuestionProperties, importer.BodyProperty) &&
 		s.settings.Answer != schema.AnswerPath{Property: importer.BodyProperty}
