@@ -33,7 +33,7 @@ the answer that each question matches, and what was too long to be read. The pag
 maps of the two matching patterns and of their similarity. Only --id needs Weaviate.
 
 ` + exitCodeHelp,
-		Example: `  match2 explain "Shell says command not found for a program I just installed" --id 32 --html why.html
+		Example: `  match2 explain "I think this order was paid with a stolen card" --id 4161 --html why.html
   match2 explain "job stops at logout" --question "How do I keep a job running?" --answer "Use nohup."`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if strings.TrimSpace(strings.Join(args, "")) == "" {

@@ -43,7 +43,7 @@ Finding none is a success. With - for QUESTION, it is read from standard input.
 		Example: `  match2 search "my script dies when I close the terminal"
   match2 search --bodies - < ticket.txt
   match2 search "labels are blank" --where status=solved --where "created>=2025-01-01" --show tags
-  match2 search --id 197 --limit 3 --json`,
+  match2 search --id 4161 --limit 3 --json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if hasText := strings.TrimSpace(strings.Join(args, "")) != ""; hasText == (f.id != "") {
 				return errors.New("give either a question or --id")
