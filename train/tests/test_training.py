@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 from functools import partial
 from itertools import product
 from types import SimpleNamespace
@@ -13,6 +14,7 @@ from match2_train import cli
 from match2_train.data import dataset, lists
 from match2_train.data.corpus import Corpus, read_rows
 from match2_train.data.shortlists import pair
+from match2_train.export.split import CHECKPOINT, export_split, load_split
 from match2_train.hub import CROSS_ENCODER
 from match2_train.reference import scores
 from match2_train.split import default_model, fit_look_alike
@@ -135,6 +137,17 @@ def test_the_committed_cross_encoder_is_what_the_command_exports(tmp_path, reque
     for manifest in manifests:
         del manifest["files"]["encoder.int8.onnx"]["sha256"]  # its dampers' last bits depend on the processor
     assert manifests[0] == manifests[1]
+
+
+@pytest.mark.slow
+def test_the_default_exports_as_committed_though_its_checkpoint_is_overwritten_after_loading(tmp_path, request):
+    committed = request.config.rootpath.parent / "models" / "match2"
+    folder = shutil.copytree(committed, tmp_path / "bundle")
+    loaded = load_split(folder)
+    (folder / CHECKPOINT).write_bytes(bytes((folder / CHECKPOINT).stat().st_size))
+    export_split(folder, *loaded, {})
+    for name in ("question.onnx", "bridge.onnx"):
+        assert (folder / name).read_bytes() == (committed / name).read_bytes(), name
 
 
 @pytest.mark.parametrize(
