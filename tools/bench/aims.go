@@ -68,7 +68,7 @@ func aimsTable(results map[cell]*result, stored storage) render.Table {
 	table := render.Table{
 		Title: "Aims", Head: []string{"", "Aim", "Measured", "Verdict"},
 		Note: fmt.Sprintf("Ratios of medians, at one client and, unless stated, %d candidates. "+
-			"The sizes are means over %d of the archive's questions: of their encodings, and of a new store's files with its index.", aimSize, storedSample),
+			"The sizes are means over up to %d of the archive's questions: of their encodings, and of a new store's files with its index.", aimSize, storedSample),
 	}
 	for _, a := range aims {
 		wanted, figures, verdict := a.judge(results)

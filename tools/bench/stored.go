@@ -10,8 +10,9 @@ import (
 	"match2/reranker"
 )
 
-// storedSample is how many questions, spread over the archive, are encoded to find their mean size.
-const storedSample = 200
+// storedSample is how many questions, spread over the archive, are encoded to find their mean size. The store's index
+// grows by a MiB at a time, which would be a third of a much smaller sample.
+const storedSample = 1000
 
 // storage is the mean size of an answered question, in bytes.
 type storage struct{ encoded, onDisk float64 }
