@@ -41,7 +41,7 @@ func (r *run) noteLinks(e *entry) {
 // settleDuplicates reads the whole collection, as a duplicate and its original need not come in the same file.
 func (r *run) settleDuplicates(ctx context.Context) (err error) {
 	concerned := r.wordings != "" && (r.mayLink || r.totals.Deleted > 0) || duplicates.IsReviewed(r.class)
-	if !concerned || r.options.DryRun || ctx.Err() != nil {
+	if !concerned || r.options.DryRun {
 		return nil
 	}
 	if r.totals.Reworded, err = r.duplicates().Settle(ctx); err != nil {
