@@ -100,7 +100,10 @@ var promises = map[string]func(*testing.T, subject){
 	},
 
 	"no candidates get no scores": func(t *testing.T, s subject) {
-		assert.Empty(t, s.score(t, s.request(query)))
+		// No replica is asked, so the result need not name a model.
+		result, err := s.Score(t.Context(), s.request(query))
+		require.NoError(t, err)
+		assert.Empty(t, result.Scores)
 	},
 
 	"long texts are cut, and the score says so": func(t *testing.T, s subject) {

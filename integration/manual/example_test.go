@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -107,7 +108,7 @@ func TestTheExampleLeavesAnotherServerAlone(t *testing.T) {
 		"MATCH2_WEAVIATE_URL=https://127.0.0.1:" + strconv.Itoa(r.weaviate): "unset it",
 	} {
 		servers := exec.CommandContext(t.Context(), testenv.Path(t, "examples/helpdesk/servers"), "start")
-		servers.Dir, servers.Env = r.home, append(r.env, variable, "PATH="+testenv.Path(t, "bin")+":"+os.Getenv("PATH"))
+		servers.Dir, servers.Env = r.home, append(slices.Clone(r.env), variable, "PATH="+testenv.Path(t, "bin")+":"+os.Getenv("PATH"))
 		outcome := rig.Run(t, servers)
 		assert.Equal(t, 1, outcome.Code)
 		assert.Contains(t, outcome.Stderr, message)
