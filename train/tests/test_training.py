@@ -92,14 +92,14 @@ def test_lists_are_made_again_when_a_file_changes_but_not_its_size(data, tmp_pat
 
 
 def test_a_slow_encoder_gets_fewer_lists_and_its_own_languages(data, tmp_path, monkeypatch):
-    many = [pair(f"query {i:03}", "the one question", "", True) for i in range(100)]
+    many = [pair(f"the query number {i:03}", "the one question", "", True) for i in range(100)]
     long = [pair(f"{i} {'word ' * 40}", "?", "", True) for i in range(100)]
     given = lists.DefaultLists({"tuned": many}, {}, {"short": many, "long": long}, {"short": many, "long": long})
     monkeypatch.setattr(dataset, "default_lists", lambda *_: given)
     bridge = SimpleNamespace(pooled=lambda texts: torch.ones(len(texts), 1))
-    chosen = dataset.variant_lists(data, tmp_path, Variant({}, foreign_sets=("vira",), characters=460), bridge)
+    chosen = dataset.variant_lists(data, tmp_path, Variant({}, foreign_sets=("vira",), characters=1000), bridge)
     assert chosen.tuning == {"tuned": many}
-    assert {name: len(rows) for name, rows in chosen.training.items()} == {"short": 50, "long": 3}
+    assert {name: len(rows) for name, rows in chosen.training.items()} == {"short": 50, "long": 5}
     assert chosen.development.keys() == {"short", "vira"}
     assert BENCHMARK_QUERY.upper() not in [row.query for row in chosen.development["vira"]]
 
