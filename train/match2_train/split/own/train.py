@@ -97,7 +97,12 @@ def tuned(question: Encodings, lists: OwnLists, work: Path, seed: int) -> Encodi
     """Tunes the question encoder on the labels, if there are enough, and keeps the result if it ranks better."""
     labelled = lists.training.get(LABELLED, [])[:TUNING_LISTS]
     if len(labelled) < FEWEST_TO_TUNE:
-        log.info("The question encoder stays as it is: tuning it takes %d labelled queries", FEWEST_TO_TUNE)
+        log.info(
+            "The question encoder stays as it is: tuning it takes %d labelled queries "
+            "whose duplicate the search finds, and there are %d",
+            FEWEST_TO_TUNE,
+            len(labelled),
+        )
         return question
     factors = tune(
         question.encoder, labelled, replace(TUNING, passes=min(3, TUNING_LISTS // len(labelled))), work, seed
