@@ -33,8 +33,9 @@ const (
 	// A replaced model stays until its last request ends, so reloads lie some samples apart.
 	samplesPerReload = 3
 	samplesPerKill   = 8
-	cacheBytes       = 1 << 30
-	allowance        = 500e6
+	// The cache must fill early, or a leak would pass for its growth.
+	cacheBytes = 64 << 20
+	allowance  = 500e6
 )
 
 var (
