@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,6 +30,8 @@ func TestReplicasBehindANode(t *testing.T) {
 	partly := a.run(t, "warm")
 	requireFailure(t, partly, 3, replicas[1].URL()+" is not fully warmed")
 	share := warmedAt(t, partly.Stdout, replicas[0]).texts
+	// The node may have asked the dead replica for its models, and then avoids it for 3 seconds.
+	rested := time.After(3 * time.Second)
 
 	require.NoError(t, replicas[1].Start(t.Context()))
 	resumed := a.run(t, "warm").OK(t).Stdout
@@ -41,6 +44,7 @@ func TestReplicasBehindANode(t *testing.T) {
 	assert.Equal(t, warmth{0, share}, warmedAt(t, direct, replicas[0]))
 	assert.Equal(t, warmth{0, texts - share}, warmedAt(t, direct, replicas[1]))
 
+	<-rested
 	var divided rig.Hits
 	assert.Equal(t, 1, encodedBy(t, replicas[0].URL()+"/metrics", func() {
 		assert.Equal(t, 1, encodedBy(t, replicas[1].URL()+"/metrics", func() { divided = a.rerank(t, "", "title") }), "only the query")
