@@ -83,8 +83,9 @@ func (s *Searcher) IgnoresBodies(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	// An import makes the property even for an archive without bodies.
+	body := schema.Settings{QuestionProperties: []string{importer.BodyProperty}}
 	hasBody := func(question Object) bool {
-		return strings.TrimSpace(strings.Join(document.Strings(question[importer.BodyProperty]), "")) != ""
+		return document.Question(body, document.Object{Properties: question}) != ""
 	}
 	for page, err := range Pages(ctx, s.clientFor(s.class), s.class.Class, importer.BodyProperty) {
 		if err != nil || slices.ContainsFunc(page, hasBody) {
