@@ -82,7 +82,7 @@ func TestDedupeScoresTheSamplesLinksAboveOtherPairs(t *testing.T) {
 	assert.Greater(t, links[len(links)/2], rest[len(rest)*9/10], "the median link beats nine in ten other pairs")
 }
 
-// docs/search.md gives these counts. The bounds leave room for a score that rounds across the threshold.
+// The default finds 14 links among 24 pairs. The bounds leave room for a score that rounds across the threshold.
 func TestDedupesRecallAtTheDefaultThreshold(t *testing.T) {
 	c := sample(t)
 	pairs, links := scoresOf(t, c.run(t, "dedupe").OK(t).Stdout), sampleLinks(t, c)
@@ -93,7 +93,9 @@ func TestDedupesRecallAtTheDefaultThreshold(t *testing.T) {
 		}
 	}
 	t.Logf("%d pairs hold %d of the %d links", len(pairs), found, len(links))
-	assert.GreaterOrEqual(t, found, 5)
+	assert.GreaterOrEqual(t, found, 12)
+	// The sample is full of look-alikes. Of the pairs that match2-v1 proposes, a quarter are links.
+	assert.GreaterOrEqual(t, float64(found)/float64(len(pairs)), 0.25, "the share of the pairs that are links")
 	assert.LessOrEqual(t, len(pairs)-found, 22, "pairs that are no links")
 }
 
