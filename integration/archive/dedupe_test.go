@@ -144,7 +144,7 @@ func interruptedAt(t *testing.T, c collection, n int32, args ...string) (outcome
 
 func TestAnInterruptedDedupeGoesOn(t *testing.T) {
 	c := sample(t).with("--candidates", "3", "--min-score", "0", "--parallel", "1")
-	inBlocks := c.run(t, "dedupe", "--block-size", "20").OK(t).Stdout
+	whole := c.run(t, "dedupe").OK(t).Stdout
 
 	output := file(t, "pairs.jsonl", "an earlier list")
 	first, _ := interruptedAt(t, c, 51, "--output", output)
@@ -157,7 +157,7 @@ func TestAnInterruptedDedupeGoesOn(t *testing.T) {
 	second, reranks := interruptedAt(t, c, 0, "--output", output)
 	second.OK(t)
 	assert.EqualValues(t, sampleQuestions-50, reranks)
-	assert.InDeltaMapValues(t, scoresOf(t, inBlocks), scoresOf(t, read(t, output)), 1e-4)
+	assert.InDeltaMapValues(t, scoresOf(t, whole), scoresOf(t, read(t, output)), 1e-4)
 	left, err := filepath.Glob(output + "*")
 	require.NoError(t, err)
 	assert.Equal(t, []string{output}, left)

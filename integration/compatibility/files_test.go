@@ -87,8 +87,8 @@ func TestAnExposureLogGivesTheSameReport(t *testing.T) {
 
 // unscored lists the imported questions, and counts the requests about them.
 type unscored struct {
-	questions          []collection.Summary
-	searches, scorings int
+	questions []collection.Summary
+	searches  int
 }
 
 func (u *unscored) All(context.Context) iter.Seq2[collection.Entry, error] {
@@ -101,12 +101,8 @@ func (u *unscored) All(context.Context) iter.Seq2[collection.Entry, error] {
 	}
 }
 
-func (u *unscored) Search(_ context.Context, request collection.Request) ([]collection.Hit, error) {
-	if request.Rerank == nil {
-		u.searches++
-	} else {
-		u.scorings++
-	}
+func (u *unscored) Search(context.Context, collection.Request) ([]collection.Hit, error) {
+	u.searches++
 	return nil, nil
 }
 
@@ -122,6 +118,6 @@ func TestDedupeGoesOnFromItsProgressFile(t *testing.T) {
 	searcher := &unscored{questions: importedArchive(t).questions()}
 	result, err := dedupe.Find(t.Context(), searcher, dedupe.Options{Journal: journal})
 	require.NoError(t, err)
-	assert.Equal(t, []int{0, 2}, []int{searcher.searches, searcher.scorings})
+	assert.Equal(t, 2, searcher.searches, "the scored question is not searched for again")
 	assert.Len(t, result.Pairs, 2)
 }

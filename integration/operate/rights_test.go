@@ -89,7 +89,7 @@ func TestKeysWithTooFewRights(t *testing.T) {
 			{"search", "keep a job running", "--json"},
 			{"search", "--id", rig.ID("nohup"), "--json"},
 			{"explain", "keep a job running", "--id", rig.ID("nohup"), "--json", "-"},
-			{"dedupe", "--min-score", "0", "--block-size", "2", "--format", "review"},
+			{"dedupe", "--min-score", "0", "--format", "review"},
 		} {
 			flags := append([]string{"--tenant", "acme"}, args[1:]...)
 			expected := a.run(t, args[0], flags...).OK(t).Stdout

@@ -38,7 +38,7 @@ func TestArchiveCommandsRefuseWrongFlagsBeforeConnecting(t *testing.T) {
 		"search why --min-score NaN":         "from 0 to 1",
 		"search why --no-rerank --model any": "no-rerank",
 		"dedupe --candidates 0":              "--candidates",
-		"dedupe --block-size 0":              "--block-size",
+		"dedupe --parallel 0":                "--parallel",
 		"dedupe --output .":                  "not a file",
 		"dedupe --output pairs.xlsx":         "name a .csv file",
 	} {

@@ -20,7 +20,6 @@ type dedupeFlags struct {
 	rankingFlags
 	output, format string
 	parallel       int
-	blockSize      int
 	onlyNew        bool
 }
 
@@ -52,14 +51,12 @@ go to FILE.partial, and the same command goes on from there, by reading FILE.pro
 	command.Flags().StringVarP(&f.output, "output", "o", "", "file to write (default standard output)")
 	command.Flags().BoolVar(&f.onlyNew, "new", false, "search only for the questions that are new or reworded since the last run")
 	command.Flags().IntVar(&f.parallel, "parallel", 2, "searches to run at once")
-	command.Flags().IntVar(&f.blockSize, "block-size", dedupe.DefaultBlockSize,
-		"candidates to score before turning to others; at most half of what the server's cache holds")
 	addChoiceFlag(command, &f.format, "format", "format of the pairs (default csv for a .csv file, else jsonl)", "jsonl", "csv", "review")
 	return command
 }
 
 func (f *dedupeFlags) run(command *cobra.Command) error {
-	if err := cmp.Or(atLeastOne("--parallel", f.parallel), atLeastOne("--block-size", f.blockSize), f.checkOutput()); err != nil {
+	if err := cmp.Or(atLeastOne("--parallel", f.parallel), f.checkOutput()); err != nil {
 		return err
 	}
 	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
@@ -95,8 +92,9 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 		return err
 	}
 	result, findErr := dedupe.Find(ctx, searcher, dedupe.Options{
-		MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel, BlockSize: f.blockSize,
-		Journal: journal, Checked: checked, OnSkip: status.problem, OnStage: status.start, OnProgress: status.advanceTo,
+		MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel,
+		Journal: journal, Checked: checked, OnSkip: status.problem, OnProgress: status.advanceTo,
+		OnStart: func(total int) { status.start("Searching", total) },
 	})
 	status.stop()
 	err = findErr

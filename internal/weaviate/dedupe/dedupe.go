@@ -1,8 +1,4 @@
 // Package dedupe finds the likely duplicates within a whole collection.
-//
-// It lists every question's candidates first, and scores them afterwards, a block of candidates at a
-// time. Searching and scoring together would visit the candidates at random, and once a collection
-// outgrew the server's cache, each would be encoded again for most of the questions that find it.
 package dedupe
 
 import (
@@ -20,13 +16,8 @@ import (
 	"match2/internal/weaviate/collection"
 )
 
-const (
-	// DefaultBlockSize fits in the server's default cache several times over.
-	DefaultBlockSize = 4000
-
-	// maxRefusalsInARow tells a fault of the server from a fault of one question.
-	maxRefusalsInARow = 10
-)
+// maxRefusalsInARow tells a fault of the server from a fault of one question.
+const maxRefusalsInARow = 10
 
 // Searcher is what Find needs of a *collection.Searcher.
 type Searcher interface {
@@ -40,7 +31,6 @@ type Options struct {
 	Candidates int
 	Model      string
 	Parallel   int // Searches at once; 1 if 0.
-	BlockSize  int // DefaultBlockSize if 0.
 	// Journal, if not nil, holds the work of earlier runs, and is given this one's.
 	Journal *Journal
 	// Checked questions are not searched for, but can be found.
@@ -48,8 +38,8 @@ type Options struct {
 
 	// OnSkip is told of each question that could not be searched for.
 	OnSkip func(error)
-	// OnStage is told when a stage begins, and OnProgress how much of its total is done.
-	OnStage    func(activity string, total int)
+	// OnStart is told how many questions are left to search for, and OnProgress how many of those are done.
+	OnStart    func(total int)
 	OnProgress func(done int)
 }
 
@@ -77,25 +67,13 @@ func Find(ctx context.Context, searcher Searcher, options Options) (Result, erro
 		return Result{}, err
 	}
 	r := &run{searcher: searcher, options: options, state: state}
-	err := r.stage(ctx, "Searching", r.searches(), r.search)
-	if err == nil {
-		err = r.stage(ctx, "Scoring", byBlock(state.nodes, cmp.Or(options.BlockSize, DefaultBlockSize)), r.score)
-	}
+	err := r.searchAll(ctx, r.remaining())
 	result := state.result()
 	if err == nil && result.Searched == 0 {
 		err = r.lastRefusal
 	}
 	return result, err
 }
-
-// task is one request: the search for a question's candidates, or the scoring of some of them.
-type task struct {
-	question   *node
-	candidates []*node
-}
-
-// size is the task's share of its stage's progress.
-func (t task) size() int { return max(len(t.candidates), 1) }
 
 type run struct {
 	searcher Searcher
@@ -107,71 +85,53 @@ type run struct {
 	lastRefusal    error
 }
 
-func (r *run) searches() []task {
-	var tasks []task
+func (r *run) remaining() (questions []*node) {
 	for _, question := range r.state.nodes {
 		switch {
-		case question.old || question.searched:
+		case question.isChecked():
 		case strings.TrimSpace(question.Text) == "":
 			r.skip(question, errors.New("it has no text"))
 		default:
-			tasks = append(tasks, task{question: question})
+			questions = append(questions, question)
 		}
 	}
-	return tasks
+	return questions
 }
 
-func (r *run) request(t task) collection.Request {
-	return collection.Request{Text: t.question.Text, Candidates: r.options.Candidates, Exclude: []string{t.question.UUID}, SkipAnswers: true}
-}
-
-func (r *run) search(ctx context.Context, t task) (step, error) {
-	hits, err := r.searcher.Search(ctx, r.request(t))
-	done := step{Question: t.question.key}
-	// The question may not be among its own hits, and then there is one too many.
-	for _, hit := range hits[:min(len(hits), cmp.Or(r.options.Candidates, collection.DefaultCandidates))] {
-		done.Found = append(done.Found, keyOf(hit.Summary))
+func (r *run) searchAll(ctx context.Context, questions []*node) error {
+	if r.options.OnStart != nil {
+		r.options.OnStart(len(questions))
 	}
-	return done, err
+	requests, running := errgroup.WithContext(ctx)
+	requests.SetLimit(max(r.options.Parallel, 1))
+	for _, question := range questions {
+		if running.Err() != nil {
+			break
+		}
+		requests.Go(func() error {
+			done, err := r.search(running, question)
+			return r.record(question, done, err)
+		})
+	}
+	return cmp.Or(requests.Wait(), context.Cause(ctx))
 }
 
-func (r *run) score(ctx context.Context, t task) (step, error) {
-	request := r.request(t)
-	request.Rerank = &collection.Rerank{Model: r.options.Model, MinScore: r.options.MinScore}
-	done := step{Question: t.question.key, Likely: map[key]float64{}}
-	for _, candidate := range t.candidates {
-		request.Among, done.Scored = append(request.Among, candidate.UUID), append(done.Scored, candidate.key)
-	}
-	hits, err := r.searcher.Search(ctx, request)
+func (r *run) search(ctx context.Context, question *node) (step, error) {
+	hits, err := r.searcher.Search(ctx, collection.Request{
+		Text:        question.Text,
+		Candidates:  r.options.Candidates,
+		Exclude:     []string{question.UUID},
+		Rerank:      &collection.Rerank{Model: r.options.Model, MinScore: r.options.MinScore},
+		SkipAnswers: true,
+	})
+	done := step{Question: question.key, Likely: map[key]float64{}}
 	for _, hit := range hits {
 		done.Likely[keyOf(hit.Summary)] = hit.Score
 	}
 	return done, err
 }
 
-func (r *run) stage(ctx context.Context, activity string, tasks []task, do func(context.Context, task) (step, error)) error {
-	total := 0
-	for _, t := range tasks {
-		total += t.size()
-	}
-	if r.done = 0; r.options.OnStage != nil {
-		r.options.OnStage(activity, total)
-	}
-	requests, running := errgroup.WithContext(ctx)
-	requests.SetLimit(max(r.options.Parallel, 1))
-	for _, t := range tasks {
-		if running.Err() != nil {
-			break
-		}
-		requests.Go(func() error {
-			done, err := do(running, t)
-			return r.record(t, done, err)
-		})
-	}
-	return cmp.Or(requests.Wait(), context.Cause(ctx))
-}
-
-func (r *run) record(t task, done step, err error) error {
+func (r *run) record(question *node, done step, err error) error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	switch _, refused := errors.AsType[*weaviate.QueryError](err); {
@@ -180,7 +140,7 @@ func (r *run) record(t task, done step, err error) error {
 		if r.refusals++; r.refusals >= maxRefusalsInARow {
 			return fmt.Errorf("stopped after %d failed searches in a row: %w", maxRefusalsInARow, err)
 		}
-		r.skip(t.question, err)
+		r.skip(question, err)
 	case err != nil:
 		return err
 	default:
@@ -190,7 +150,8 @@ func (r *run) record(t task, done step, err error) error {
 			return err
 		}
 	}
-	if r.done += t.size(); r.options.OnProgress != nil {
+	r.done++
+	if r.options.OnProgress != nil {
 		r.options.OnProgress(r.done)
 	}
 	return nil

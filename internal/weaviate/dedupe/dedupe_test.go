@@ -13,7 +13,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
@@ -22,7 +21,6 @@ import (
 // letters is a collection of one-letter questions, scored by a table of ordered pairs.
 type letters struct {
 	stored string
-	finds  map[string]string // A question's hits; all questions if nil.
 	scores map[string]float64
 	known  map[string]collection.Entry
 	// fail, if set, is asked before each request.
@@ -59,18 +57,11 @@ func (l *letters) Search(_ context.Context, request collection.Request) ([]colle
 		}
 	}
 	var hits []collection.Hit
-	if request.Rerank == nil {
-		l.searches++
-		for letter := range strings.SplitSeq(l.stored, "") {
-			found := l.finds == nil || strings.Contains(l.finds[request.Text], letter)
-			if found && !slices.Contains(request.Exclude, question(letter).UUID) {
-				hits = append(hits, collection.Hit{Summary: question(letter)})
-			}
+	l.searches++
+	for letter := range strings.SplitSeq(l.stored, "") {
+		if slices.Contains(request.Exclude, question(letter).UUID) {
+			continue
 		}
-		return hits, nil
-	}
-	for _, uuid := range request.Among {
-		letter := strings.TrimPrefix(uuid, "uuid-")
 		l.scored = append(l.scored, request.Text+letter)
 		if score := l.scores[request.Text+letter]; score >= request.Rerank.MinScore {
 			hits = append(hits, collection.Hit{Summary: question(letter), Score: score})
@@ -88,60 +79,17 @@ var sixLettersPairs = []Pair{
 }
 
 func TestPairsComeOnceWithTheirBetterScore(t *testing.T) {
-	var totals, reached []int
+	var total, reached int
 	result, err := Find(t.Context(), sixLetters(), Options{
 		MinScore: 0.5, Parallel: 3,
-		OnStage:    func(_ string, total int) { totals, reached = append(totals, total), append(reached, 0) },
-		OnProgress: func(done int) { reached[len(reached)-1] = done },
+		OnStart:    func(questions int) { total = questions },
+		OnProgress: func(done int) { reached = done },
 	})
 	require.NoError(t, err)
 	assert.Equal(t, sixLettersPairs, result.Pairs)
 	assert.Equal(t, 6, result.Searched)
-	assert.Equal(t, []int{6, 30}, totals)
-	assert.Equal(t, totals, reached)
-}
-
-func TestEachPairIsScoredOnceWithFewCandidatesInUse(t *testing.T) {
-	const stored = "abcdefghijkl"
-	rapid.Check(t, func(t *rapid.T) {
-		archive := &letters{stored: stored, finds: map[string]string{}}
-		var want []string
-		for _, letter := range strings.Split(stored, "") {
-			others := strings.Split(strings.ReplaceAll(stored, letter, ""), "")
-			for _, found := range rapid.SliceOfNDistinct(rapid.SampledFrom(others), 0, 5, rapid.ID).Draw(t, letter) {
-				archive.finds[letter] += found
-				want = append(want, letter+found)
-			}
-		}
-		blockSize := rapid.IntRange(1, len(stored)+1).Draw(t, "block size")
-		_, err := Find(t.Context(), archive, Options{MinScore: 0.5, BlockSize: blockSize})
-		require.NoError(t, err)
-		require.ElementsMatch(t, want, archive.scored)
-
-		// A candidate is in use, and should stay cached, from its first score to its last.
-		lastUse, inUse := map[byte]int{}, map[byte]bool{}
-		for i, pair := range archive.scored {
-			lastUse[pair[1]] = i
-		}
-		for i, pair := range archive.scored {
-			inUse[pair[1]] = true
-			require.LessOrEqual(t, len(inUse), blockSize)
-			if lastUse[pair[1]] == i {
-				delete(inUse, pair[1])
-			}
-		}
-	})
-}
-
-func TestNeighboursShareABlock(t *testing.T) {
-	requests := 0
-	archive := &letters{
-		stored: "axbycz", finds: map[string]string{"a": "bc", "b": "ac", "c": "ab", "x": "yz", "y": "xz", "z": "xy"},
-		fail: func(collection.Request) error { requests++; return nil },
-	}
-	_, err := Find(t.Context(), archive, Options{MinScore: 0.5, BlockSize: 3})
-	require.NoError(t, err)
-	assert.Equal(t, 12, requests, "one search and one rerank for each question")
+	assert.Equal(t, 6, total)
+	assert.Equal(t, 6, reached)
 }
 
 func failFor(text string, err error) func(collection.Request) error {
@@ -175,14 +123,14 @@ func findWithJournal(ctx context.Context, t *testing.T, archive *letters, path s
 	t.Helper()
 	journal, err := OpenJournal(path, "settings")
 	require.NoError(t, err)
-	result, findErr := Find(ctx, archive, Options{MinScore: 0.5, BlockSize: 4, Journal: journal})
+	result, findErr := Find(ctx, archive, Options{MinScore: 0.5, Journal: journal})
 	_, err = journal.Close()
 	require.NoError(t, err)
 	return result, findErr
 }
 
 func TestARunCutShortAnywhereGoesOnWithoutRepeats(t *testing.T) {
-	for allowed := 1; allowed < 18; allowed++ {
+	for allowed := 1; allowed < 6; allowed++ {
 		path, archive, requests := filepath.Join(t.TempDir(), "progress"), sixLetters(), 0
 		ctx, cancel := context.WithCancel(t.Context())
 		archive.fail = func(collection.Request) error {

@@ -17,22 +17,26 @@ func keyOf(question collection.Summary) key {
 	return key(base64.RawURLEncoding.EncodeToString(sum[:9]))
 }
 
-// step is a finished request: a search if nothing was Scored.
+// step is a finished request, and a line of the journal.
 type step struct {
 	Question key             `json:"question"`
-	Found    []key           `json:"found,omitempty"`
-	Scored   []key           `json:"scored,omitempty"`
-	Likely   map[key]float64 `json:"likely,omitempty"` // Those of Scored that reached the lowest score.
+	Likely   map[key]float64 `json:"likely,omitempty"` // The candidates that reached the lowest score.
+
+	// Journals of release 0.1.0 list a question's candidates in one step, and score them in later ones.
+	Found  []key `json:"found,omitempty"`
+	Scored []key `json:"scored,omitempty"`
 }
 
-// node is a question and what is left to do for it.
+// node is a question and what has been done for it.
 type node struct {
 	collection.Entry
 	key      key
 	old      bool // An earlier run has checked it, so it is only a candidate.
 	searched bool
-	unscored []*node
+	unscored []key
 }
+
+func (n *node) isChecked() bool { return n.old || n.searched && len(n.unscored) == 0 }
 
 // state is what the steps so far add up to.
 type state struct {
@@ -56,12 +60,10 @@ func (s *state) apply(done step) {
 		return
 	}
 	question.searched = true
-	for _, found := range done.Found {
-		if candidate := s.byKey[found]; candidate != nil && !rejected(question, candidate) {
-			question.unscored = append(question.unscored, candidate)
-		}
+	if len(done.Scored) == 0 {
+		question.unscored = done.Found
 	}
-	question.unscored = slices.DeleteFunc(question.unscored, func(n *node) bool { return slices.Contains(done.Scored, n.key) })
+	question.unscored = slices.DeleteFunc(question.unscored, func(k key) bool { return slices.Contains(done.Scored, k) })
 	for likely, score := range done.Likely {
 		if duplicate := s.byKey[likely]; duplicate != nil && !rejected(question, duplicate) {
 			s.keep(&question.Entry, &duplicate.Entry, score)
@@ -90,7 +92,7 @@ func (s *state) result() Result {
 		if !question.old {
 			result.Questions++
 		}
-		if question.old || question.searched && len(question.unscored) == 0 {
+		if question.isChecked() {
 			result.Checked[question.key] = true
 		}
 	}
