@@ -9,6 +9,12 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 )
 
+// Properties of an imported question that readers of a collection also know.
+const (
+	SourceIDProperty = "sourceId" // Its id in its archive.
+	BodyProperty     = "body"
+)
+
 // IsMultiTenant says whether every request to the collection needs a tenant.
 func IsMultiTenant(class *models.Class) bool {
 	return class.MultiTenancyConfig != nil && class.MultiTenancyConfig.Enabled

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"net/http"
 	"net/url"
@@ -27,55 +26,17 @@ func (c *Client) Properties(ctx context.Context, collection, id string) (map[str
 	return object.Properties, err
 }
 
-// Objects yields a collection's objects with at least their texts and booleans. An error ends the sequence.
-//
-// The REST API needs the right to read every tenant, and GraphQL that to see every collection. Either will do.
-func (c *Client) Objects(ctx context.Context, class *models.Class) iter.Seq2[*models.Object, error] {
-	return func(yield func(*models.Object, error) bool) {
-		for read, after := c.pageByREST, ""; ; {
-			page, err := read(ctx, class, after)
-			if errors.Is(err, errForbidden) && c.tenant != "" {
-				read = c.pageByGraphQL
-				page, err = read(ctx, class, after)
-			}
-			if err != nil {
-				yield(nil, err)
-			}
-			if err != nil || len(page) == 0 {
-				return
-			}
-			for _, object := range page {
-				if after = string(object.ID); !yield(object, nil) {
-					return
-				}
-			}
-		}
+// Read returns a stored object in the shape of a GraphQL result, but with beacons in its references.
+// It returns nil for an object that does not exist.
+func (c *Client) Read(ctx context.Context, collection, id string) (Object, error) {
+	properties, err := c.Properties(ctx, collection, id)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
 	}
-}
-
-const objectsPerPage = "200"
-
-func (c *Client) pageByREST(ctx context.Context, class *models.Class, after string) ([]*models.Object, error) {
-	var page models.ObjectsListResponse
-	err := c.rest(ctx, http.MethodGet, "/objects"+c.query(url.Values{"class": {class.Class}, "limit": {objectsPerPage}, "after": {after}}), nil, &page)
-	return page.Objects, err
-}
-
-func (c *Client) pageByGraphQL(ctx context.Context, class *models.Class, after string) (page []*models.Object, _ error) {
-	query := Query{class.Class, []string{"after: " + Literal(after), "limit: " + objectsPerPage}, []string{"_additional { id }"}}
-	for _, property := range class.Properties {
-		if slices.Contains([]string{"text", "text[]", "boolean"}, property.DataType[0]) {
-			query.Fields = append(query.Fields, property.Name)
-		}
+	if err != nil {
+		return nil, err
 	}
-	var found []map[string]any
-	err := c.Get(ctx, query, &found)
-	for _, properties := range found {
-		additional, _ := properties["_additional"].(map[string]any)
-		id, _ := additional["id"].(string)
-		page = append(page, &models.Object{ID: strfmt.UUID(id), Properties: properties})
-	}
-	return page, err
+	return storedObject{ID: id, Properties: properties}.asResult(), nil
 }
 
 // query adds the tenant.

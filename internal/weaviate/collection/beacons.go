@@ -2,7 +2,6 @@ package collection
 
 import (
 	"context"
-	"errors"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,7 +19,7 @@ func (r reader) needsBeacons() bool {
 }
 
 // followBeacons gives each question its reference as GraphQL should have, at the cost of a request for each object.
-func (r reader) followBeacons(ctx context.Context, questions []Object) error {
+func (r reader) followBeacons(ctx context.Context, questions []weaviate.Object) error {
 	reads, ctx := errgroup.WithContext(ctx)
 	reads.SetLimit(objectReadsAtOnce)
 	for _, question := range questions {
@@ -33,14 +32,14 @@ func (r reader) followBeacons(ctx context.Context, questions []Object) error {
 }
 
 func (r reader) linkedAnswers(ctx context.Context, questionID string) (answers []any, err error) {
-	question, err := readObject(ctx, r.client, r.class.Class, questionID)
+	question, err := r.client.Read(ctx, r.class.Class, questionID)
 	if err != nil {
 		return nil, err
 	}
-	for _, link := range question.list(r.settings.Answer.Reference) {
+	for _, link := range question.List(r.settings.Answer.Reference) {
 		for _, class := range r.answers {
-			for _, target := range document.Targets(link.text("beacon"), class) {
-				answer, err := readObject(ctx, r.clientFor(class), target.ClassName, target.ID)
+			for _, target := range document.Targets(link.Text("beacon"), class) {
+				answer, err := r.clientFor(class).Read(ctx, target.ClassName, target.ID)
 				if err != nil {
 					return nil, err
 				}
@@ -49,20 +48,4 @@ func (r reader) linkedAnswers(ctx context.Context, questionID string) (answers [
 		}
 	}
 	return answers, nil
-}
-
-// readObject gives a stored object the shape of a GraphQL result. A deleted one reads as empty.
-func readObject(ctx context.Context, client *weaviate.Client, collection, id string) (Object, error) {
-	stored, err := client.Object(ctx, collection, id)
-	if errors.Is(err, weaviate.ErrNotFound) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	object, _ := stored.Properties.(map[string]any)
-	if object != nil {
-		object[additionalField] = map[string]any{"id": id}
-	}
-	return object, nil
 }

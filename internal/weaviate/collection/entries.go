@@ -60,12 +60,12 @@ func (s *Searcher) entry(question Question) Entry {
 		entry.AnswerStart = render.Shorten(answers[0], answerStartLength)
 	}
 	for _, name := range linkProperties {
-		entry.Link = cmp.Or(entry.Link, question.text(name))
+		entry.Link = cmp.Or(entry.Link, question.Text(name))
 	}
 	return entry
 }
 
-func (s *Searcher) isDuplicate(object Object) bool {
+func (s *Searcher) isDuplicate(object weaviate.Object) bool {
 	return s.reviewed && object[duplicates.MarkProperty] == true
 }
 

@@ -22,13 +22,6 @@ func (s *Searcher) query(request Request) weaviate.Query {
 	if len(s.filters) > 0 {
 		selection += ", where: " + joined("And", s.filters)
 	}
-	if len(request.Among) > 0 {
-		// A key that may not filter repeats the search instead. Excluding would change what that finds.
-		request.Exclude = nil
-		if !s.confined {
-			selection, limit = weaviate.Where("id", "ContainsAny", request.Among), len(request.Among)
-		}
-	}
 
 	fields := append(s.summaryFields(), s.shown...)
 	if !request.SkipAnswers {

@@ -1,3 +1,7 @@
+// Package collection reads a Weaviate collection from outside, with the texts that the module would score.
+//
+// A Layout says where the questions and answers are, and walks through all of them. A Searcher finds some of them,
+// by their ids or by a hybrid search and a rerank.
 package collection
 
 import (
@@ -15,7 +19,7 @@ import (
 
 // Question is a stored object, with what would be scored for it.
 type Question struct {
-	Object
+	weaviate.Object
 	Document  reranker.Document
 	answerIDs []string
 }
@@ -33,7 +37,7 @@ func (l Layout) Questions(ctx context.Context, client *weaviate.Client, extra ..
 			yield(nil, err)
 			return
 		}
-		for page, err := range Pages(ctx, client, l.class.Class, slices.Concat(l.settings.QuestionProperties, extra, r.scoredFields())...) {
+		for page, err := range client.Pages(ctx, l.class.Class, slices.Concat(l.settings.QuestionProperties, extra, r.scoredFields())...) {
 			var questions []Question
 			if err == nil {
 				questions, err = r.questions(ctx, page)
@@ -90,12 +94,12 @@ func (r reader) answerFields() []string {
 	case path.Reference == "":
 		return []string{path.Property}
 	default:
-		return []string{Reference(path.Reference, r.answers[0].Class, path.Property, r.settings.AnswerOrderBy)}
+		return []string{weaviate.Reference(path.Reference, r.answers[0].Class, path.Property, r.settings.AnswerOrderBy)}
 	}
 }
 
 // questions gives each object the answers that the module would choose.
-func (r reader) questions(ctx context.Context, objects []Object) ([]Question, error) {
+func (r reader) questions(ctx context.Context, objects []weaviate.Object) ([]Question, error) {
 	if r.needsBeacons() {
 		if err := r.followBeacons(ctx, objects); err != nil {
 			return nil, fmt.Errorf("reading the answers: %w", err)
@@ -108,11 +112,15 @@ func (r reader) questions(ctx context.Context, objects []Object) ([]Question, er
 	return questions, nil
 }
 
-func (r reader) question(object Object) Question {
+func (r reader) question(object weaviate.Object) Question {
 	var linked []document.Object
 	for _, answer := range object.Linked(r.settings.Answer.Reference) {
-		linked = append(linked, answer.asDocument())
+		linked = append(linked, asDocument(answer))
 	}
-	built, answerIDs := document.Build(r.settings, object.asDocument(), linked)
+	built, answerIDs := document.Build(r.settings, asDocument(object), linked)
 	return Question{object, built, answerIDs}
+}
+
+func asDocument(object weaviate.Object) document.Object {
+	return document.Object{ID: object.ID(), Properties: object}
 }

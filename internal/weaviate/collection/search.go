@@ -26,8 +26,6 @@ type Request struct {
 	Candidates int // DefaultCandidates if 0.
 	// Exclude lists UUIDs to leave out. As many more candidates are fetched, to make up for them.
 	Exclude []string
-	// Among lists UUIDs that the same request found before. If there are any, only these are candidates.
-	Among []string
 	// Rerank is nil for the order and scores of the hybrid search. The candidates are the same.
 	Rerank *Rerank
 	// SkipAnswers leaves a hit's answers empty, which saves a read. The rerank still uses them.
@@ -84,29 +82,19 @@ func (s *Searcher) Search(ctx context.Context, request Request) ([]Hit, error) {
 	return hits, nil
 }
 
-func (s *Searcher) find(ctx context.Context, request Request) (objects []Object, err error) {
+func (s *Searcher) find(ctx context.Context, request Request) (objects []weaviate.Object, err error) {
 	err = s.client.Get(ctx, s.query(request), &objects)
-	switch refusal, refused := errors.AsType[*weaviate.QueryError](err); {
-	case refused && strings.Contains(refusal.Reason, `Cannot query field "cut"`):
-		earlier := *request.Rerank // A node of an earlier release cannot tell.
-		earlier.TellCuts, request.Rerank = false, &earlier
-		return s.find(ctx, request)
-	case refused && strings.Contains(refusal.Reason, `Unknown argument "properties" on field "rerank"`):
-		return nil, fmt.Errorf("this Weaviate's %s is too old for --bodies; upgrade it, or run `match2 enable --collection %s --question-property %s`",
-			schema.ModuleName, s.class.Class, strings.Join(s.settings.QuestionProperties, ","))
-	}
-	return slices.DeleteFunc(objects, func(object Object) bool {
-		return s.hidesDuplicates && s.isDuplicate(object) ||
-			slices.Contains(request.Exclude, object.ID()) || len(request.Among) > 0 && !slices.Contains(request.Among, object.ID())
+	return slices.DeleteFunc(objects, func(object weaviate.Object) bool {
+		return s.hidesDuplicates && s.isDuplicate(object) || slices.Contains(request.Exclude, object.ID())
 	}), err
 }
 
 func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
-	scored := question.additional()
-	if results := scored.list("rerank"); len(results) > 0 {
+	scored := question.Additional()
+	if results := scored.List("rerank"); len(results) > 0 {
 		scored = results[0]
 	}
-	hit := Hit{Summary: s.summary(question.Object), Answers: question.Document.Answers, Wordings: question.Document.Wordings, Model: scored.text("model")}
+	hit := Hit{Summary: s.summary(question.Object), Answers: question.Document.Answers, Wordings: question.Document.Wordings, Model: scored.Text("model")}
 	hit.IsDuplicate = s.isDuplicate(question.Object)
 	var err error
 	// The score is a number from the rerank, but a string from the search.
@@ -119,7 +107,7 @@ func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
 			"the search's order, which tells nothing of duplicates; Weaviate's log has the cause"}
 	}
 	if len(hit.Answers) > 0 {
-		hit.Answer = hit.Answers[max(0, slices.Index(question.answerIDs, scored.text("answerId")))]
+		hit.Answer = hit.Answers[max(0, slices.Index(question.answerIDs, scored.Text("answerId")))]
 	}
 	if len(s.shown) > 0 {
 		hit.Properties = map[string]any{}

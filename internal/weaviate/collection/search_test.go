@@ -23,7 +23,7 @@ func linkedSearcher() *Searcher {
 }
 
 func decode(t *testing.T, text string) Question {
-	var found Object
+	var found weaviate.Object
 	t.Helper()
 	require.NoError(t, json.Unmarshal([]byte(text), &found))
 	return linkedSearcher().question(found)

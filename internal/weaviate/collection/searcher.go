@@ -14,7 +14,6 @@ import (
 	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
-	"match2/internal/weaviate/importer"
 	"match2/reranker"
 	"match2/schema"
 )
@@ -58,7 +57,7 @@ func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher,
 		return nil, fmt.Errorf(`the collection %s: nothing says where its questions are; add to its moduleConfig %q: {"questionProperties": ["title"]}`,
 			class.Class, schema.ModuleName)
 	}
-	s := &Searcher{models: module.Models, hasSourceID: schema.CheckText(class, importer.SourceIDProperty) == nil}
+	s := &Searcher{models: module.Models, hasSourceID: schema.CheckText(class, weaviate.SourceIDProperty) == nil}
 	s.reviewed = duplicates.IsReviewed(class)
 	s.targetVector, s.vectorized = searchVector(class, layout.settings.QuestionProperties[0])
 	s.reader, err = layout.reader(ctx, client)
@@ -69,10 +68,10 @@ func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher,
 func (s *Searcher) AddBodies() error {
 	switch properties := s.settings.QuestionProperties; {
 	case s.skipsBodyProperty():
-		s.settings.QuestionProperties, s.addedBodies = append(slices.Clip(properties), importer.BodyProperty), true
-	case len(properties) == 1 && properties[0] != importer.BodyProperty:
+		s.settings.QuestionProperties, s.addedBodies = append(slices.Clip(properties), weaviate.BodyProperty), true
+	case len(properties) == 1 && properties[0] != weaviate.BodyProperty:
 		return fmt.Errorf("%s has no property %q with its questions' bodies; name the one that holds them with "+
-			"`match2 enable --collection %[1]s --question-property %[3]s,PROPERTY`", s.class.Class, importer.BodyProperty, properties[0])
+			"`match2 enable --collection %[1]s --question-property %[3]s,PROPERTY`", s.class.Class, weaviate.BodyProperty, properties[0])
 	}
 	return nil
 }
@@ -83,11 +82,11 @@ func (s *Searcher) IgnoresBodies(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	// An import makes the property even for an archive without bodies.
-	body := schema.Settings{QuestionProperties: []string{importer.BodyProperty}}
-	hasBody := func(question Object) bool {
+	body := schema.Settings{QuestionProperties: []string{weaviate.BodyProperty}}
+	hasBody := func(question weaviate.Object) bool {
 		return document.Question(body, document.Object{Properties: question}) != ""
 	}
-	for page, err := range Pages(ctx, s.clientFor(s.class), s.class.Class, importer.BodyProperty) {
+	for page, err := range s.clientFor(s.class).Pages(ctx, s.class.Class, weaviate.BodyProperty) {
 		if err != nil || slices.ContainsFunc(page, hasBody) {
 			return err == nil, err
 		}
@@ -96,14 +95,14 @@ func (s *Searcher) IgnoresBodies(ctx context.Context) (bool, error) {
 }
 
 func (s *Searcher) skipsBodyProperty() bool {
-	return schema.CheckText(s.class, importer.BodyProperty) == nil &&
-		!slices.Contains(s.settings.QuestionProperties, importer.BodyProperty) &&
-		s.settings.Answer != schema.AnswerPath{Property: importer.BodyProperty}
+	return schema.CheckText(s.class, weaviate.BodyProperty) == nil &&
+		!slices.Contains(s.settings.QuestionProperties, weaviate.BodyProperty) &&
+		s.settings.Answer != schema.AnswerPath{Property: weaviate.BodyProperty}
 }
 
 // ReadsBodies says that a question's body is read after its title.
 func (s *Searcher) ReadsBodies() bool {
-	return slices.Index(s.settings.QuestionProperties, importer.BodyProperty) > 0
+	return slices.Index(s.settings.QuestionProperties, weaviate.BodyProperty) > 0
 }
 
 // KeywordsOnly says that the collection has no vectorizer, so that BM25 alone finds the candidates.

@@ -12,7 +12,6 @@ import (
 	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
-	"match2/internal/weaviate/importer"
 	"match2/reranker"
 )
 
@@ -26,7 +25,7 @@ type Summary struct {
 func (s *Searcher) summaryFields() []string {
 	fields := slices.Clone(s.settings.QuestionProperties)
 	if s.hasSourceID {
-		fields = append(fields, importer.SourceIDProperty)
+		fields = append(fields, weaviate.SourceIDProperty)
 	}
 	if s.reviewed {
 		fields = append(fields, duplicates.MarkProperty)
@@ -34,11 +33,11 @@ func (s *Searcher) summaryFields() []string {
 	return fields
 }
 
-func (s *Searcher) summary(object Object) Summary {
+func (s *Searcher) summary(object weaviate.Object) Summary {
 	return Summary{
-		ID:   cmp.Or(object.text(importer.SourceIDProperty), object.ID()),
+		ID:   cmp.Or(object.Text(weaviate.SourceIDProperty), object.ID()),
 		UUID: object.ID(),
-		Text: document.Question(s.settings, object.asDocument()),
+		Text: document.Question(s.settings, asDocument(object)),
 	}
 }
 
@@ -52,15 +51,15 @@ func (s *Searcher) Stored(ctx context.Context, id string) (Summary, reranker.Doc
 	if err != nil {
 		return Summary{}, reranker.Document{}, err
 	}
-	var object Object
+	var object weaviate.Object
 	if found := cmp.Or(uuids[id], uuids[canonical]); found != "" {
-		object, err = readObject(ctx, s.client, s.class.Class, found)
+		object, err = s.client.Read(ctx, s.class.Class, found)
 	}
 	if err == nil && object == nil {
 		err = fmt.Errorf("no question in %s has the id %q; give its id in the imported archive, or its UUID", s.class.Class, id)
 	}
 	if err == nil && s.settings.Answer.Reference != "" {
-		err = s.followBeacons(ctx, []Object{object})
+		err = s.followBeacons(ctx, []weaviate.Object{object})
 	}
 	return s.summary(object), s.question(object).Document, err
 }
@@ -83,7 +82,7 @@ func (s *Searcher) Texts(ctx context.Context, ids []string) (map[string]string, 
 	}
 	texts := map[string]string{}
 	for id, found := range uuids {
-		object, err := readObject(ctx, s.client, s.class.Class, found)
+		object, err := s.client.Read(ctx, s.class.Class, found)
 		if err != nil {
 			return nil, err
 		}
@@ -106,7 +105,7 @@ func (s *Searcher) uuidsOf(ctx context.Context, ids []string) (map[string]string
 			if id := object.ID(); wanted[id] {
 				uuids[id] = cmp.Or(uuids[id], id)
 			}
-			if id := object.text(importer.SourceIDProperty); wanted[id] {
+			if id := object.Text(weaviate.SourceIDProperty); wanted[id] {
 				uuids[id] = object.ID()
 			}
 		}
@@ -114,27 +113,37 @@ func (s *Searcher) uuidsOf(ctx context.Context, ids []string) (map[string]string
 	return uuids, nil
 }
 
-// pagesWith yields at least the objects that have these ids: a property that is tokenized by word matches more,
-// and a key that may not filter reads its whole tenant.
-func (s *Searcher) pagesWith(ctx context.Context, ids []string) iter.Seq2[[]Object, error] {
+// pagesWith yields at least the objects that have these ids.
+func (s *Searcher) pagesWith(ctx context.Context, ids []string) iter.Seq2[[]weaviate.Object, error] {
+	const idsPerFilter = weaviate.PageSize / 2
 	var fields, filters []string
 	if s.hasSourceID {
-		fields = []string{importer.SourceIDProperty}
-		for some := range slices.Chunk(ids, pageSize) {
-			filters = append(filters, weaviate.Where(importer.SourceIDProperty, "ContainsAny", some))
+		fields = []string{weaviate.SourceIDProperty}
+		for some := range slices.Chunk(ids, idsPerFilter) {
+			filters = append(filters, weaviate.Where(weaviate.SourceIDProperty, "ContainsAny", some))
 		}
 	}
-	if s.confined && len(ids) > 0 {
-		return Pages(ctx, s.client, s.class.Class, fields...)
-	}
-	for some := range slices.Chunk(slices.DeleteFunc(slices.Clone(ids), isNoUUID), pageSize) {
+	for some := range slices.Chunk(slices.DeleteFunc(slices.Clone(ids), isNoUUID), idsPerFilter) {
 		filters = append(filters, weaviate.Where("id", "ContainsAny", some))
 	}
-	return func(yield func([]Object, error) bool) {
+	everything := s.client.Pages(ctx, s.class.Class, fields...)
+	if s.confined && len(ids) > 0 {
+		return everything // Such a key may not filter.
+	}
+	return func(yield func([]weaviate.Object, error) bool) {
 		for _, filter := range filters {
-			var page []Object
-			query := weaviate.Query{Collection: s.class.Class, Arguments: []string{filter, "limit: 5000"}, Fields: append(fields, idField)}
-			if err := s.client.Get(ctx, query, &page); !yield(page, err) || err != nil {
+			var page []weaviate.Object
+			err := s.client.Get(ctx, weaviate.Query{
+				Collection: s.class.Class,
+				Arguments:  []string{filter, fmt.Sprintf("limit: %d", weaviate.PageSize)},
+				Fields:     append([]string{weaviate.IDField}, fields...),
+			}, &page)
+			if len(page) == weaviate.PageSize {
+				// Ids that are tokenized by word match many objects, and Weaviate has no cursor for a filter.
+				everything(yield)
+				return
+			}
+			if !yield(page, err) || err != nil {
 				return
 			}
 		}

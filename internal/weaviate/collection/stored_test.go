@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,19 +23,6 @@ func searcherOn(t *testing.T, handler http.Handler) *Searcher {
 	s := linkedSearcher()
 	s.client = client
 	return s
-}
-
-func TestANodeOfTheFirstReleaseIsNotAskedWhatWasCut(t *testing.T) {
-	s := searcherOn(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if query, _ := io.ReadAll(r.Body); strings.Contains(string(query), " cut ") {
-			fmt.Fprint(w, `{"errors": [{"message": "Cannot query field \"cut\" on type \"QuestionAdditionalReranker\"."}]}`)
-			return
-		}
-		fmt.Fprint(w, `{"data": {"Get": {"Question": [{"title": "Why?", "_additional": {"id": "u", "rerank": [{"score": 0.5}]}}]}}}`)
-	}))
-	hits, err := s.Search(t.Context(), Request{Text: "How?", Rerank: &Rerank{TellCuts: true}})
-	require.NoError(t, err)
-	assert.Equal(t, []Hit{{Summary: Summary{ID: "u", UUID: "u", Text: "Why?"}, Score: 0.5}}, hits)
 }
 
 func TestAllGoesPageByPageAndEndsAtAnError(t *testing.T) {
@@ -56,4 +44,24 @@ func TestAllGoesPageByPageAndEndsAtAnError(t *testing.T) {
 		seen = append(seen, question.Text)
 	}
 	assert.Equal(t, []string{"Why a?", "Why b?", ""}, seen)
+}
+
+// The server allows no more results than its default limit, and its filter matches every word of an id.
+func TestAnIDIsFoundBeyondAFullPageOfMatches(t *testing.T) {
+	s := searcherOn(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		query, _ := io.ReadAll(r.Body)
+		assert.Contains(t, string(query), "limit: 100)")
+		var objects []string
+		switch {
+		case strings.Contains(string(query), `after: \"other\"`):
+			objects = []string{`{"sourceId": "forum-7", "_additional": {"id": "wanted"}}`}
+		case !strings.Contains(string(query), `after: \"wanted\"`):
+			objects = slices.Repeat([]string{`{"sourceId": "forum-1", "_additional": {"id": "other"}}`}, 100)
+		}
+		fmt.Fprintf(w, `{"data": {"Get": {"Question": [%s]}}}`, strings.Join(objects, ","))
+	}))
+	s.hasSourceID = true
+	known, err := s.Known(t.Context(), []string{"forum-7", "forum-8"})
+	require.NoError(t, err)
+	assert.Equal(t, map[string]bool{"forum-7": true}, known)
 }

@@ -122,7 +122,7 @@ func Clear(ctx context.Context, client *weaviate.Client, options Options) (Total
 		return Totals{}, err
 	}
 	err = tenants.Each(r.OnSkip, func(client *weaviate.Client) error {
-		for objects, err := range collection.Pages(ctx, client, r.class.Class, r.Property) {
+		for objects, err := range client.Pages(ctx, r.class.Class, r.Property) {
 			if err != nil {
 				return err
 			}

@@ -46,13 +46,12 @@ func (c Collection) load(ctx context.Context, named map[string]bool) (*graph, er
 	}
 	g := &graph{settings: settings, questions: map[string]*question{}, ambiguous: map[string]bool{}}
 	wordings, reviewed := c.WordingsProperty(), IsReviewed(c.Class)
-	for object, err := range c.Client.Objects(ctx, c.Class) {
+	for values, err := range c.Client.Objects(ctx, c.Class) {
 		if err != nil {
 			return nil, fmt.Errorf("listing the stored questions: %w", err)
 		}
-		values, _ := object.Properties.(map[string]any)
-		id, _ := values[IDProperty].(string)
-		q := &question{id: cmp.Or(id, string(object.ID)), uuid: string(object.ID), links: document.Strings(values[LinksProperty])}
+		id := values.Text(IDProperty)
+		q := &question{id: cmp.Or(id, values.ID()), uuid: values.ID(), links: document.Strings(values[LinksProperty])}
 		q.wordings, q.borrowed = document.Strings(values[wordings]), document.Strings(values[BorrowedProperty])
 		if reviewed {
 			q.originals, q.rejected = document.Strings(values[OriginalsProperty]), document.Strings(values[RejectedProperty])

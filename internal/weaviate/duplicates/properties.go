@@ -20,7 +20,7 @@ import (
 
 // Properties of a question. The lists of ids hold those of IDProperty, or the UUIDs of questions that have none.
 const (
-	IDProperty        = "sourceId"
+	IDProperty        = weaviate.SourceIDProperty
 	LinksProperty     = "duplicateOf"    // the questions that the archive says it repeats
 	OriginalsProperty = "originals"      // those that a person confirmed
 	RejectedProperty  = "notDuplicateOf" // those that a person rejected

@@ -75,10 +75,10 @@ func (l *linker) fill(ctx context.Context, client *weaviate.Client) (linked int,
 	}
 	var present []string
 	if !l.forwardIsNew {
-		present = []string{collection.Reference(l.forward, l.answers.Class)}
+		present = []string{weaviate.Reference(l.forward, l.answers.Class)}
 	}
-	pages := func(client *weaviate.Client) iter.Seq2[[]collection.Object, error] {
-		return collection.Pages(ctx, client, l.answers.Class, collection.Reference(l.backward, l.questions.Class, present...))
+	pages := func(client *weaviate.Client) iter.Seq2[[]weaviate.Object, error] {
+		return client.Pages(ctx, l.answers.Class, weaviate.Reference(l.backward, l.questions.Class, present...))
 	}
 	if l.forwardIsNew && !l.options.DryRun {
 		if err := collection.Rehearse(ctx, tenants, l.questions, pages); err != nil {
@@ -106,14 +106,14 @@ func (l *linker) fill(ctx context.Context, client *weaviate.Client) (linked int,
 	return linked, err
 }
 
-func (l *linker) missing(answers []collection.Object) (links []weaviate.Link) {
+func (l *linker) missing(answers []weaviate.Object) (links []weaviate.Link) {
 	for _, answer := range answers {
 		for _, question := range answer.Linked(l.backward) {
 			link := weaviate.Link{
 				FromCollection: l.questions.Class, FromID: question.ID(), Reference: l.forward,
 				ToCollection: l.answers.Class, ToID: answer.ID(),
 			}
-			exists := slices.ContainsFunc(question.Linked(l.forward), func(o collection.Object) bool { return o.ID() == answer.ID() })
+			exists := slices.ContainsFunc(question.Linked(l.forward), func(o weaviate.Object) bool { return o.ID() == answer.ID() })
 			if !exists && !slices.Contains(links, link) {
 				links = append(links, link)
 			}

@@ -11,7 +11,7 @@ import (
 // Properties of an imported question.
 const (
 	SourceIDProperty = duplicates.IDProperty // its id in its archive
-	BodyProperty     = "body"
+	BodyProperty     = weaviate.BodyProperty
 	// DuplicatesProperty holds source ids, not references: the questions may be outside the archive.
 	DuplicatesProperty = duplicates.LinksProperty
 )

@@ -55,13 +55,12 @@ func (r *run) prune(ctx context.Context) error {
 // findGone passes over objects that no import can have made.
 func (r *run) findGone(ctx context.Context) (gone []Change, stored int, _ error) {
 	var doubtful []string
-	for object, err := range r.client.Objects(ctx, r.class) {
+	for values, err := range r.client.Objects(ctx, r.class) {
 		if err != nil {
 			return nil, 0, err
 		}
-		values, _ := object.Properties.(map[string]any)
-		id, _ := values[SourceIDProperty].(string)
-		if string(object.ID) != QuestionUUID(id) || !strings.HasPrefix(id, r.options.IDPrefix) {
+		id := values.Text(SourceIDProperty)
+		if values.ID() != QuestionUUID(id) || !strings.HasPrefix(id, r.options.IDPrefix) {
 			continue
 		}
 		prefix, _ := values[prefixProperty].(string)

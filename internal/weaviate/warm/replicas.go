@@ -56,7 +56,7 @@ func linkedDocuments(layout collection.Layout) documents {
 // combinedDocuments reads the stored values, stale or not, because those are what a stock reranker sends.
 func combinedDocuments(name, property string) documents {
 	return func(ctx context.Context, client *weaviate.Client) iter.Seq2[[]reranker.Document, error] {
-		return mapped(collection.Pages(ctx, client, name, property), func(objects []collection.Object) (read []reranker.Document, _ error) {
+		return mapped(client.Pages(ctx, name, property), func(objects []weaviate.Object) (read []reranker.Document, _ error) {
 			for _, object := range objects {
 				text, _ := object[property].(string)
 				split, err := document.Split(text)
