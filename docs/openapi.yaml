@@ -302,7 +302,7 @@ components:
       additionalProperties: false
       properties:
         id: {type: string}
-        model: {type: string, description: "The model that scored, which may stand in for the one asked for."}
+        model: {type: string, description: "The model that scored."}
         results:
           type: array
           items:

@@ -138,8 +138,7 @@ func storedResult(id string) search.Result {
 
 // fakeScorer scores the share of the query's words that a candidate has.
 type fakeScorer struct {
-	fail    func(context.Context) error
-	standIn string
+	fail func(context.Context) error
 
 	mutex    sync.Mutex
 	requests []reranker.Request
@@ -156,7 +155,7 @@ func (s *fakeScorer) Score(ctx context.Context, request reranker.Request) (reran
 	if s.fail != nil {
 		return reranker.Result{}, s.fail(ctx)
 	}
-	result, words := reranker.Result{StandIn: s.standIn}, strings.Fields(request.Query)
+	result, words := reranker.Result{}, strings.Fields(request.Query)
 	for _, candidate := range request.Candidates {
 		score := reranker.Score{AnswerUsed: candidate.Answer != "", Cut: reranker.Cut{Query: len(words) > 3}}
 		for _, word := range words {

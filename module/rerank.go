@@ -1,7 +1,6 @@
 package module
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -117,7 +116,6 @@ func (m *module) score(ctx context.Context, r *run) ([]reranker.Ranked, error) {
 	m.metrics.readSeconds.Observe(time.Since(r.started).Seconds())
 	query, documents := r.rankQuery(), r.documents
 	ranking, err := await(ctx, func() (reranker.Ranking, error) { return reranker.Rank(ctx, m.scorer, query, documents) })
-	r.model = cmp.Or(ranking.StandIn, r.model)
 	return ranking.Results, err
 }
 

@@ -24,11 +24,9 @@ func TestResultsComeBestFirstAndTiesKeepTheSearchsOrder(t *testing.T) {
 	assert.Equal(t, result{Name: "invoice", Model: "match2", QueryID: id, Cut: []string{}}, results[1])
 }
 
-func TestAResultNamesTheStandInAndWhatWasCut(t *testing.T) {
+func TestAResultNamesWhatWasCut(t *testing.T) {
 	n := newNode(t, nil)
-	n.scorer.standIn = "other"
 	first := n.mustQuery(t, `query: "hello please reset password"`)[0]
-	assert.Equal(t, "other", first.Model)
 	assert.Equal(t, []string{"query"}, first.Cut)
 }
 

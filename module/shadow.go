@@ -1,7 +1,6 @@
 package module
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -67,7 +66,6 @@ func (m *module) rankInShadow(ctx context.Context, r *run) {
 	query.Background, r.started = true, time.Now()
 	switch ranking, err := reranker.Rank(ctx, m.scorer, query, r.documents); {
 	case err == nil:
-		r.model = cmp.Or(ranking.StandIn, r.model)
 		m.record(r, ranking.Results, outcomeShadow)
 	case ctx.Err() != nil || errors.Is(err, reranker.ErrBusy):
 		m.count(r, outcomeShadowDropped)

@@ -98,7 +98,7 @@ func (e *Engine) Score(ctx context.Context, request reranker.Request) (result re
 	request.Candidates = distinct.values
 	err = e.models.use(ctx, request.Model, func(m *loaded) (err error) {
 		result, err = m.score(ctx, request)
-		result.StandIn, result.ModelID = m.standIn, hex.EncodeToString(m.bundle.ID[:8])
+		result.ModelID = hex.EncodeToString(m.bundle.ID[:8])
 		return err
 	})
 	if err != nil {

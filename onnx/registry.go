@@ -45,9 +45,8 @@ type entry struct {
 
 type loaded struct {
 	model
-	bundle  *bundle.Bundle
-	standIn string // the bundle's name, if it serves in another's place
-	users   sync.WaitGroup
+	bundle *bundle.Bundle
+	users  sync.WaitGroup
 }
 
 func newRegistry(home bundle.Home, precision string, warn func(error), load func(*bundle.Bundle) (model, error)) *registry {
@@ -86,20 +85,20 @@ func (r *registry) describe() []reranker.Model {
 	var models []reranker.Model
 	for _, name := range r.names() {
 		described := reranker.Model{Name: name}
-		b, standIn, err := r.bundleOf(name)
+		b, err := r.bundleOf(name)
 		if errors.Is(err, reranker.ErrUnknownModel) {
 			continue // It waits to be fetched.
 		}
 		if err == nil {
 			described.ID, described.Kind, described.Threshold = hex.EncodeToString(b.ID[:8]), b.Kind, b.Threshold
-			described.StandIn, described.Multilingual = standIn, b.Multilingual()
+			described.Multilingual = b.Multilingual()
 		}
 		models = append(models, described)
 	}
 	return models
 }
 
-func (r *registry) bundleOf(name string) (b *bundle.Bundle, standIn string, err error) {
+func (r *registry) bundleOf(name string) (*bundle.Bundle, error) {
 	var current *loaded
 	r.mutex.Lock()
 	if e := r.entries[name]; e != nil {
@@ -107,13 +106,13 @@ func (r *registry) bundleOf(name string) (b *bundle.Bundle, standIn string, err 
 	}
 	r.mutex.Unlock()
 	if current != nil {
-		return current.bundle, current.standIn, nil
+		return current.bundle, nil
 	}
 	return r.open(name, true)
 }
 
 // open reads the manifest that a name stands for now.
-func (r *registry) open(name string, unloaded bool) (b *bundle.Bundle, standIn string, err error) {
+func (r *registry) open(name string, unloaded bool) (b *bundle.Bundle, err error) {
 	r.mutex.Lock()
 	folder, added := r.folders[name]
 	r.mutex.Unlock()
@@ -126,12 +125,9 @@ func (r *registry) open(name string, unloaded bool) (b *bundle.Bundle, standIn s
 		err = b.CheckRequested()
 	}
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	if substitute := b.Substitute(); substitute != nil && unloaded {
-		b, standIn = substitute, substitute.Name
-	}
-	return b.In(r.precision), standIn, nil
+	return b.In(r.precision), nil
 }
 
 // use keeps a model loaded while the function runs.
@@ -216,19 +212,15 @@ func (r *registry) loadIfChanged(name string, current *loaded) (_ *loaded, err e
 			err = fmt.Errorf("loading model %q failed: %v", name, cause)
 		}
 	}()
-	// A model that is loaded needs its files no more, so it never gives way to its stand-in.
-	b, standIn, err := r.open(name, current == nil || current.standIn != "")
-	if err != nil || current != nil && current.bundle.ID == b.ID && current.standIn == standIn {
+	b, err := r.open(name, current == nil)
+	if err != nil || current != nil && current.bundle.ID == b.ID {
 		return current, err
 	}
 	m, err := r.load(b)
 	if err != nil {
 		return nil, err
 	}
-	if standIn != "" {
-		r.warn(fmt.Errorf("the weights of model %q are not fetched, so %q scores in its place; run `match2 fetch` with the same MATCH2_HOME", name, standIn))
-	}
-	return &loaded{model: m, bundle: b, standIn: standIn}, nil
+	return &loaded{model: m, bundle: b}, nil
 }
 
 func (l *loaded) retire() {

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -40,29 +39,21 @@ func TestAStoreOfFormat1GoesOnServingTheSameModel(t *testing.T) {
 	assert.Contains(t, described, reranker.Model{Name: "match2-v1", ID: firstDefaultID, Kind: "split", Threshold: 0.32})
 }
 
-func TestWithoutTheNewWeightsTheFirstDefaultStandsInUntilTheyCome(t *testing.T) {
-	config, warnings := ownHome(t), make(chan error, 10)
-	config.Warn = func(err error) { warnings <- err }
-	folders, _ := filepath.Glob(filepath.Join(config.Home, "pretrained", "ibm-granite*small*"))
-	require.Len(t, folders, 1)
-	require.NoError(t, os.Rename(folders[0], folders[0]+".away"))
-
-	engine, request := open(t, config), reranker.Request{Query: query, Candidates: storedCandidates}
-	assert.ErrorContains(t, <-warnings, `"match2-v1" scores in its place; run `+"`match2 fetch`")
-	result, err := engine.Score(t.Context(), request)
+func TestMissingWeightsAreAnErrorEvenIfTheManifestNamesAStandIn(t *testing.T) {
+	config := ownHome(t)
+	folder := filepath.Join(config.Home, "models", "match2")
+	require.NoError(t, os.CopyFS(folder, os.DirFS(testenv.Path(t, "models/match2"))))
+	manifest, err := os.ReadFile(filepath.Join(folder, "manifest.json"))
 	require.NoError(t, err)
-	assert.Equal(t, "match2-v1", result.StandIn)
-	assertLogitsWithin(t, 0.1, storedScores, []float64{result.Scores[0].Value, result.Scores[1].Value}, "the stand-in")
-	described, err := engine.Models(t.Context())
-	require.NoError(t, err)
-	assert.Contains(t, described, reranker.Model{Name: "match2", ID: firstDefaultID, Kind: "split", Threshold: 0.32, StandIn: "match2-v1"})
-	assert.ErrorContains(t, engine.Load("cosine"), "run `match2 fetch cosine`")
+	stored := strings.Replace(string(manifest), "{", `{"standIn": "match2-v1",`, 1)
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "manifest.json"), []byte(stored), 0o600))
+	open(t, config)
 
-	require.NoError(t, os.Rename(folders[0]+".away", folders[0]))
-	require.Eventually(t, func() bool {
-		result, err := engine.Score(t.Context(), request)
-		return err == nil && result.StandIn == ""
-	}, time.Minute, 200*time.Millisecond)
+	weights, _ := filepath.Glob(filepath.Join(config.Home, "pretrained", "ibm-granite*small*"))
+	require.Len(t, weights, 1)
+	require.NoError(t, os.RemoveAll(weights[0]))
+	_, err = onnx.Open(config)
+	assert.ErrorContains(t, err, "run `match2 fetch match2`")
 }
 
 func TestANewThresholdLeavesTheCacheWarmAndNoBundleChangesTheVectors(t *testing.T) {

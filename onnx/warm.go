@@ -65,7 +65,7 @@ func (e *Engine) Warm(ctx context.Context, request reranker.WarmRequest) ([]rera
 // thatCache leaves out cross-encoders, which read a candidate only together with a query.
 func (e *Engine) thatCache(names []string) (models []string, err error) {
 	for _, name := range names {
-		b, _, err := e.models.bundleOf(name)
+		b, err := e.models.bundleOf(name)
 		if err != nil {
 			return nil, err
 		}

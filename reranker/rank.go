@@ -43,7 +43,6 @@ type Ranking struct {
 	Results    []Ranked
 	Unanswered int // documents scored on the question alone, kept or not
 	Stats      Stats
-	StandIn    string // as in Result
 	ModelID    string // as in Result
 }
 
@@ -61,7 +60,7 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 		return Ranking{}, fmt.Errorf("the scorer gave %d scores for %d candidates", len(result.Scores), len(request.Candidates))
 	}
 
-	ranking := Ranking{Stats: result.Stats, StandIn: result.StandIn, ModelID: result.ModelID}
+	ranking := Ranking{Stats: result.Stats, ModelID: result.ModelID}
 	scores := result.Scores
 	for i, document := range documents {
 		wordings := document.ScoredWordings()

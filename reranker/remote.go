@@ -66,8 +66,8 @@ type part struct {
 	places  []int
 }
 
-// model is equal for parts whose scores can be compared. The first release tells neither field.
-func (p part) model() string { return p.ModelID + " " + p.StandIn }
+// model is equal for parts whose scores can be compared.
+func (p part) model() string { return p.ModelID }
 
 func mixed(parts []part) bool {
 	return slices.ContainsFunc(parts, func(p part) bool { return p.model() != parts[0].model() })
@@ -90,7 +90,7 @@ func (r remote) Score(ctx context.Context, request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Scores: make([]Score, len(request.Candidates)), StandIn: parts[0].StandIn, ModelID: parts[0].ModelID}
+	result := Result{Scores: make([]Score, len(request.Candidates)), ModelID: parts[0].ModelID}
 	var encodeSeconds, matchSeconds float64
 	for _, p := range parts {
 		for i, place := range p.places {
@@ -188,9 +188,6 @@ func (r remote) scoreBatch(ctx context.Context, at *replica, request Request, ba
 		return Result{}, fmt.Errorf("%w; is the scoring service match2 serve?", err)
 	}
 	result := Result{Stats: reply.Meta.Stats, ModelID: reply.Meta.ModelID}
-	if reply.Model != cmp.Or(request.Model, DefaultModel) {
-		result.StandIn = reply.Model
-	}
 	for _, scored := range results {
 		result.Scores = append(result.Scores, Score{Value: *scored.Score, AnswerUsed: scored.AnswerUsed, Cut: cutOf(scored.Cut)})
 	}

@@ -34,9 +34,6 @@ type Model struct {
 	ID        string  `json:"id"`
 	Kind      string  `json:"kind"`
 	Threshold float64 `json:"threshold"` // the score from which a candidate counts as a duplicate
-	// StandIn names the model that scores in this one's place, while this one's weights are not fetched.
-	// ID and Threshold are then the stand-in's.
-	StandIn string `json:"stand_in,omitempty"`
 	// Multilingual is false for a model that reads English only.
 	Multilingual bool `json:"multilingual,omitempty"`
 }
@@ -65,8 +62,6 @@ type Candidate struct {
 type Result struct {
 	Scores []Score
 	Stats  Stats
-	// StandIn names the model that scored, if that was not the one asked for. See Model.
-	StandIn string
 	// ModelID is the ID of the Model that scored, if the scorer tells it.
 	ModelID string
 }

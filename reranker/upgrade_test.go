@@ -17,45 +17,40 @@ import (
 	"match2/reranker"
 )
 
-// standIn scores in the default model's place, cuts every answer, and tells the tenants that it is asked for.
-type standIn struct {
+// cutter cuts every answer, and tells the tenants that it is asked for.
+type cutter struct {
 	numbers
 	tenants chan string
 }
 
-func (s standIn) Score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
+func (s cutter) Score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
 	s.tenants <- request.Tenant
 	result, err := s.numbers.Score(ctx, request)
 	for i := range result.Scores {
 		result.Scores[i].Cut = reranker.Cut{Query: i == 0, Question: i == 1, Answer: result.Scores[i].AnswerUsed}
 	}
-	result.StandIn = "older"
 	return result, err
 }
 
-func (s standIn) Warm(ctx context.Context, request reranker.WarmRequest) ([]reranker.WarmReport, error) {
+func (s cutter) Warm(ctx context.Context, request reranker.WarmRequest) ([]reranker.WarmReport, error) {
 	s.tenants <- request.Tenant
 	return s.numbers.Warm(ctx, request)
 }
 
-func (standIn) Models(context.Context) ([]reranker.Model, error) {
-	return []reranker.Model{{Name: reranker.DefaultModel, StandIn: "older"}}, nil
-}
-
-func startStandIn(t *testing.T) (*replica, standIn) {
-	engine := standIn{tenants: make(chan string, 8)}
+func startCutter(t *testing.T) (*replica, cutter) {
+	engine := cutter{tenants: make(chan string, 8)}
 	return startReplica(t, serving.NewHandler(engine, serving.ServiceConfig{QueueSize: 8, Log: slog.New(slog.DiscardHandler)})), engine
 }
 
-func TestTenantCutAndStandInCrossTheWire(t *testing.T) {
-	replica, engine := startStandIn(t)
+func TestTenantAndCutCrossTheWire(t *testing.T) {
+	replica, engine := startCutter(t)
 	scorer := remote(t, "", replica)
 	candidates := []reranker.Candidate{{Question: "0.1"}, {Question: "0", Answer: "0.9"}, {Question: "0.5"}}
 
 	result, err := scorer.Score(t.Context(), reranker.Request{Query: "q", Candidates: candidates, Tenant: "acme"})
 	require.NoError(t, err)
 	assert.Equal(t, "acme", <-engine.tenants)
-	assert.Equal(t, reranker.Result{StandIn: "older", Scores: []reranker.Score{
+	assert.Equal(t, reranker.Result{Scores: []reranker.Score{
 		{Value: 0.1, Cut: reranker.Cut{Query: true}},
 		{Value: 0.9, AnswerUsed: true, Cut: reranker.Cut{Question: true, Answer: true}},
 		{Value: 0.5},
@@ -64,10 +59,6 @@ func TestTenantCutAndStandInCrossTheWire(t *testing.T) {
 	_, err = scorer.(reranker.Warmer).Warm(t.Context(), reranker.WarmRequest{Candidates: candidates, Tenant: "globex"})
 	require.NoError(t, err)
 	assert.Equal(t, "globex", <-engine.tenants)
-
-	models, err := scorer.Models(t.Context())
-	require.NoError(t, err)
-	assert.Equal(t, "older", models[0].StandIn)
 }
 
 func TestAScorerOfTheFirstReleaseIsUnderstood(t *testing.T) {
@@ -98,9 +89,7 @@ func TestOneRankingNeverMixesModels(t *testing.T) {
 		return startReplica(t, serving.NewHandler(bundle{id: id, score: score}, serving.ServiceConfig{QueueSize: 8, Log: slog.New(slog.DiscardHandler)}))
 	}
 	current := serve(0.75, func() string { return "b" })
-	withStandIn, _ := startStandIn(t)
 	for name, other := range map[string]*replica{
-		"a stand-in":        withStandIn,
 		"the first release": serve(0.25, func() string { return "" }),
 		"another bundle":    serve(0.25, func() string { return "a" }),
 		"ever new bundles":  serve(0.25, rand.Text),

@@ -42,7 +42,6 @@ func (s subject) score(t *testing.T, request reranker.Request) []reranker.Score 
 	result, err := s.Score(t.Context(), request)
 	require.NoError(t, err)
 	require.Len(t, result.Scores, len(request.Candidates))
-	assert.Equal(t, s.model.StandIn, result.StandIn)
 	assert.Equal(t, s.model.ID, result.ModelID)
 	return result.Scores
 }

@@ -73,17 +73,6 @@ func (b *Bundle) CheckRequested() error {
 	return fmt.Errorf("%w %q: it is fetched only on request; run `match2 fetch %[2]s` with the same MATCH2_HOME", reranker.ErrUnknownModel, b.Name)
 }
 
-// Substitute returns the bundle that scores in this one's place, or nil if this one is fetched or that one is not.
-func (b *Bundle) Substitute() *Bundle {
-	if b.StandIn == "" || b.Fetched() {
-		return nil
-	}
-	if standIn, err := b.home.Open(b.StandIn); err == nil && standIn.Fetched() {
-		return standIn
-	}
-	return nil
-}
-
 func (b *Bundle) read(from Pretrained, name string) ([]byte, error) {
 	var content bytes.Buffer
 	_, err := b.copy(&content, from, name)

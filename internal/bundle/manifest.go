@@ -41,7 +41,6 @@ type Manifest struct {
 	Kind        string          `json:"kind"`
 	Description string          `json:"description"`
 	Threshold   float64         `json:"threshold"`
-	StandIn     string          `json:"standIn"`   // the model that scores while this one's weights are not fetched
 	OnRequest   bool            `json:"onRequest"` // Its weights are fetched only when it is named.
 	Languages   []string        `json:"languages"` // those that it reads, or "*" for many; English if absent
 	Encoders    []Encoder       `json:"encoders"`

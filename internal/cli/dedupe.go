@@ -64,7 +64,7 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	model, err := f.chosenModel(searcher, status)
+	model, err := searcher.Model(f.model)
 	if err != nil {
 		return err
 	}

@@ -38,8 +38,8 @@ func fetchMissing(command *cobra.Command, env config.Env) error {
 	if err == nil || command.Context().Err() != nil {
 		return err
 	}
-	// An upgraded machine without a network must still start, if its default model or that one's stand-in can score.
-	if b, openErr := fetcher.Home.Open(reranker.DefaultModel); openErr == nil && (b.Fetched() || b.Substitute() != nil) {
+	// A machine without a network must still start if its default model can score.
+	if b, openErr := fetcher.Home.Open(reranker.DefaultModel); openErr == nil && b.Fetched() {
 		fmt.Fprintf(command.ErrOrStderr(), "match2: %v\n", err)
 		return nil
 	}

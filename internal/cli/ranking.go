@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"match2/internal/weaviate/collection"
-	"match2/reranker"
 )
 
 // rankingFlags are shared by search and dedupe.
@@ -40,15 +39,6 @@ func (r *rankingFlags) open(ctx context.Context, status *statusLine) (*collectio
 		status.note(r.connection.collection + " has no vectorizer, so candidates are found by keywords only")
 	}
 	return searcher, err
-}
-
-// chosenModel describes the model that will score.
-func (r *rankingFlags) chosenModel(searcher *collection.Searcher, status *statusLine) (reranker.Model, error) {
-	model, err := searcher.Model(r.model)
-	if model.StandIn != "" {
-		status.note(fmt.Sprintf("the server lacks the weights of %s, and scores with %s; run `match2 fetch` there", model.Name, model.StandIn))
-	}
-	return model, err
 }
 
 func openSearcher(ctx context.Context, connection *connectionFlags, bodies bool) (*collection.Searcher, error) {

@@ -95,7 +95,7 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 	}
 	threshold := math.Inf(1)
 	if !f.noRerank {
-		model, err := f.chosenModel(searcher, status)
+		model, err := searcher.Model(f.model)
 		if err != nil {
 			return err
 		}

@@ -47,7 +47,7 @@ func (m *measured) Score(ctx context.Context, request reranker.Request) (reranke
 	if err != nil || len(result.Scores) == 0 && result.Stats.Tokens == 0 {
 		return result, err
 	}
-	model, stats := cmp.Or(result.StandIn, request.Model, reranker.DefaultModel), result.Stats
+	model, stats := cmp.Or(request.Model, reranker.DefaultModel), result.Stats
 	m.tokens.WithLabelValues(model).Add(float64(stats.Tokens))
 	if len(result.Scores) == 0 {
 		return result, nil

@@ -77,7 +77,7 @@ func (s *service) rerank(ctx context.Context, request rerankRequest) (rerankRepl
 	}
 	reply := rerankReply{
 		ID:      rand.Text(),
-		Model:   cmp.Or(ranking.StandIn, query.Model, reranker.DefaultModel),
+		Model:   cmp.Or(query.Model, reranker.DefaultModel),
 		Results: make([]wire.Result, len(ranking.Results)),
 		Usage:   wire.Usage{PromptTokens: ranking.Stats.Tokens, TotalTokens: ranking.Stats.Tokens},
 		Meta:    wire.Meta[reranker.Stats]{MissingAnswers: ranking.Unanswered, Stats: ranking.Stats, ModelID: ranking.ModelID},

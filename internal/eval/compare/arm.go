@@ -76,9 +76,6 @@ func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
 	}
 	model := models[found]
 	arm := Arm{Description: fmt.Sprintf("%s model %s, %s", model.Kind, model.ID, s.reads()), Threshold: &model.Threshold}
-	if model.StandIn != "" {
-		arm.Description += fmt.Sprintf("; it is %s, standing in until `match2 fetch` is run", model.StandIn)
-	}
 	arm.Score = func(ctx context.Context, query string, candidates []reranker.Candidate) (reranker.Result, error) {
 		if s.answers == answersNone {
 			candidates = slices.Clone(candidates)

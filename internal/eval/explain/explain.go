@@ -66,7 +66,7 @@ func Of(ctx context.Context, engine Engine, model, query string, candidate reran
 	threshold := 0.0
 	for _, described := range models {
 		if described.Name == cmp.Or(model, reranker.DefaultModel) {
-			threshold, model = described.Threshold, cmp.Or(described.StandIn, model)
+			threshold = described.Threshold
 			break
 		}
 	}

@@ -26,7 +26,7 @@ type Request[Documents any] struct {
 // Reply is a ranking, best first. Stats is reranker.Stats, for those who read them.
 type Reply[Stats any] struct {
 	ID      string      `json:"id"`
-	Model   string      `json:"model"` // the one that scored, which may stand in for the one asked for
+	Model   string      `json:"model"`
 	Results []Result    `json:"results"`
 	Usage   Usage       `json:"usage"`
 	Meta    Meta[Stats] `json:"meta"`

@@ -53,19 +53,6 @@ func (e *examination) checkReplicas(ctx context.Context) {
 		})
 	}
 	e.compareModels(modelsAt)
-	e.checkStandIns(modelsAt)
-}
-
-// checkStandIns finds the scorers that were upgraded without the weights of a new model.
-func (e *examination) checkStandIns(modelsAt map[string][]reranker.Model) {
-	for _, scorer := range slices.Sorted(maps.Keys(modelsAt)) {
-		for _, model := range modelsAt[scorer] {
-			if model.StandIn != "" {
-				e.add(Warning, "models", "", fmt.Sprintf("%s lacks the weights of %s, and scores with %s in its place", scorer, model.Name, model.StandIn),
-					"run match2 fetch wherever it scores, with the same MATCH2_HOME")
-			}
-		}
-	}
 }
 
 func modelsOf(server weaviate.Server) []reranker.Model {

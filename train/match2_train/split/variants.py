@@ -21,7 +21,7 @@ class Variant:
 
 
 VARIANTS = {
-    "match2": Variant({"languages": ["en"], "standIn": "match2-v1"}),
+    "match2": Variant({"languages": ["en"]}),
     "match2-large": Variant({"languages": ["en"], "onRequest": True}, question=LARGE_ENCODER, characters=120_000),
     "match2-multilingual": Variant(
         {"languages": ["*"], "onRequest": True},
