@@ -9,7 +9,7 @@ import (
 	"match2/reranker"
 )
 
-// longQueryTokens is how far a query is read to tell whether it or the candidate is longer.
+// longQueryTokens is how far a query is read to decide whether it or the candidate is longer.
 const longQueryTokens = 2048
 
 // crossEncoder reads the query together with each question and answer, so nothing can be cached.
@@ -18,16 +18,16 @@ type crossEncoder struct {
 	workers *workers
 }
 
-func loadCrossEncoder(b *bundle.Bundle, with shared) (model, error) {
-	encoder, err := loadEncoder(b.Name, b.Encoders[0], with.device, []string{"logit"})
+func loadCrossEncoder(b *bundle.Bundle, resources shared) (model, error) {
+	encoder, err := loadEncoder(b.Name, b.Encoders[0], resources.device, []string{"logit"})
 	if err != nil {
 		return nil, err
 	}
-	return &crossEncoder{encoder, with.workers}, nil
+	return &crossEncoder{encoder, resources.workers}, nil
 }
 
-// frame joins the query with a candidate, and says how much of each is read.
-func (m *crossEncoder) frame(query []int64, candidate reranker.Candidate) (tokenizer.Sequence, reranker.Score) {
+// pairOf joins the query with a candidate, and says how much of each is read.
+func (m *crossEncoder) pairOf(query []int64, candidate reranker.Candidate) (tokenizer.Sequence, reranker.Score) {
 	limit := max(m.Questions.Tokens, len(query))
 	question, _ := m.tokenizer.Encode(candidate.Question, limit)
 	answer, _ := m.tokenizer.Encode(candidate.Answer, limit)
@@ -46,10 +46,10 @@ func (m *crossEncoder) score(ctx context.Context, request reranker.Request) (rer
 		return reranker.Result{}, errNoTokens
 	}
 	result, started := reranker.Result{Scores: make([]reranker.Score, len(request.Candidates))}, time.Now()
-	in := longLane.orIdle(request.Background)
+	level := priorityLong.orBackground(request.Background)
 	pairs := make([]tokenizer.Sequence, len(request.Candidates))
-	err := m.workers.each(ctx, len(pairs), in, func(i int) error {
-		pairs[i], result.Scores[i] = m.frame(query, request.Candidates[i])
+	err := m.workers.each(ctx, len(pairs), level, func(i int) error {
+		pairs[i], result.Scores[i] = m.pairOf(query, request.Candidates[i])
 		return nil
 	})
 	if err != nil {
@@ -63,7 +63,7 @@ func (m *crossEncoder) score(ctx context.Context, request reranker.Request) (rer
 		result.Stats.Tokens += len(pair.IDs)
 	}
 	batches := m.batchesOf(pairs)
-	err = m.workers.each(ctx, len(batches), in, func(i int) error {
+	err = m.workers.each(ctx, len(batches), level, func(i int) error {
 		outputs, err := m.encode(pick(pairs, batches[i]))
 		if err != nil {
 			return err
@@ -74,10 +74,10 @@ func (m *crossEncoder) score(ctx context.Context, request reranker.Request) (rer
 	return result, err
 }
 
-func setScores(scores []reranker.Score, places []int, logits tensor) error {
-	values, err := probabilities(logits, len(places))
+func setScores(scores []reranker.Score, indices []int, logits tensor) error {
+	values, err := probabilities(logits, len(indices))
 	for i, value := range values {
-		scores[places[i]].Value = value
+		scores[indices[i]].Value = value
 	}
 	return err
 }

@@ -34,7 +34,8 @@ func addCUDA(options *ort.SessionOptions, on device) error {
 	return options.AppendExecutionProviderCUDA(cuda)
 }
 
-// holdSignalHandlers lets the caller put Go's handlers back. Starting CUDA can replace them, and SIGTERM would then not drain.
+// holdSignalHandlers lets the caller put Go's handlers back.
+// Starting CUDA can replace them, and SIGTERM would then not drain.
 func holdSignalHandlers() (restore func()) {
 	held := map[C.int]*C.struct_sigaction{}
 	for signal := C.int(1); signal < 32; signal++ {

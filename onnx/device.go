@@ -20,7 +20,7 @@ const (
 	gpuRuns = 2
 )
 
-// parseDevice returns the device to try, and whether the CPU may stand in for it.
+// parseDevice returns the device to try, and whether to fall back to the CPU.
 func parseDevice(name string) (d device, auto bool, err error) {
 	switch name {
 	case "cpu":

@@ -2,36 +2,36 @@ package onnx
 
 // distinct collects values without repeats, in the order they first came.
 type distinct[T comparable] struct {
-	values []T
-	places map[T]int
+	values  []T
+	indices map[T]int
 }
 
 // add returns the value's index in values.
 func (d *distinct[T]) add(value T) int {
-	place, seen := d.places[value]
+	index, seen := d.indices[value]
 	if !seen {
-		if d.places == nil {
-			d.places = map[T]int{}
+		if d.indices == nil {
+			d.indices = map[T]int{}
 		}
-		place = len(d.values)
-		d.places[value] = place
+		index = len(d.values)
+		d.indices[value] = index
 		d.values = append(d.values, value)
 	}
-	return place
+	return index
 }
 
 func (d *distinct[T]) addAll(values []T) []int {
-	places := make([]int, len(values))
+	indices := make([]int, len(values))
 	for i, value := range values {
-		places[i] = d.add(value)
+		indices[i] = d.add(value)
 	}
-	return places
+	return indices
 }
 
-func pick[T any](values []T, places []int) []T {
-	picked := make([]T, len(places))
-	for i, place := range places {
-		picked[i] = values[place]
+func pick[T any](values []T, indices []int) []T {
+	picked := make([]T, len(indices))
+	for i, index := range indices {
+		picked[i] = values[index]
 	}
 	return picked
 }

@@ -10,7 +10,8 @@ import (
 	"match2/reranker"
 )
 
-var errNoTokens = fmt.Errorf("%w: the query is empty but for invisible characters; give the text of the new question", reranker.ErrInvalid)
+var errNoTokens = fmt.Errorf(
+	"%w: the query is empty but for invisible characters; give the text of the new question", reranker.ErrInvalid)
 
 // encoder is a bundle's encoder, loaded.
 type encoder struct {
@@ -56,8 +57,8 @@ func (e *encoder) warmUp() error {
 	return err
 }
 
-// orNoWords gives a text that must have a token one.
-func (e *encoder) orNoWords(content string) string {
+// orUnknownToken replaces a blank text, for graphs that need at least one token.
+func (e *encoder) orUnknownToken(content string) string {
 	if e.tokenizer.Blank(content) {
 		return "[UNK]"
 	}
@@ -78,10 +79,12 @@ func (e *encoder) encode(sequences []tokenizer.Sequence) ([]tensor, error) {
 		e.onGPU <- struct{}{}
 		defer func() { <-e.onGPU }()
 	}
-	return e.graph.run([]tensor{{shape: shape, ints: ids}, {shape: shape, ints: types}, {shape: shape, ints: mask}})
+	return e.graph.run([]tensor{
+		{shape: shape, int64s: ids}, {shape: shape, int64s: types}, {shape: shape, int64s: mask},
+	})
 }
 
-// batchesOf groups the indices of sequences of like length, longest first, so that little goes on padding.
+// batchesOf groups the indices of sequences of similar length, longest first, to minimize padding.
 func (e *encoder) batchesOf(sequences []tokenizer.Sequence) (batches [][]int) {
 	length := func(i int) int { return len(sequences[i].IDs) }
 	order := longestFirst(len(sequences), length)
@@ -89,7 +92,8 @@ func (e *encoder) batchesOf(sequences []tokenizer.Sequence) (batches [][]int) {
 	alone := e.Precision == bundle.Int8
 	for len(order) > 0 {
 		longest, rows := length(order[0]), 1
-		for !alone && rows < len(order) && rows*longest < e.device.batchTokens() && 4*length(order[rows]) >= 3*longest {
+		for !alone && rows < len(order) && rows*longest < e.device.batchTokens() &&
+			4*length(order[rows]) >= 3*longest {
 			rows++
 		}
 		batches, order = append(batches, order[:rows]), order[rows:]

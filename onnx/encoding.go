@@ -13,22 +13,22 @@ import (
 // A split model's values are its features, in the manifest's order; a text without tokens has none.
 type encoding []byte
 
-const headerBytes = 4 // 16 bits of tokens, then 16 of whether the text was cut
+const headerBytes = 4 // 16 bits of tokens, then 16 of whether the text was truncated
 
-func newEncoding(tokens int, cut bool, valueBytes int) encoding {
+func newEncoding(tokens int, truncated bool, valueBytes int) encoding {
 	// Unlike make, Grow leaves the allocator's rounding in the capacity, by which the cache weighs it.
 	e := slices.Grow(encoding(nil), headerBytes+valueBytes)[:headerBytes]
 	binary.LittleEndian.PutUint16(e, uint16(tokens))
-	if cut {
+	if truncated {
 		e[2] = 1
 	}
 	return e
 }
 
 // tokens counts the text's own, without the special ones or any context.
-func (e encoding) tokens() int    { return int(binary.LittleEndian.Uint16(e)) }
-func (e encoding) cut() bool      { return e[2] != 0 }
-func (e encoding) values() []byte { return e[headerBytes:] }
+func (e encoding) tokens() int     { return int(binary.LittleEndian.Uint16(e)) }
+func (e encoding) truncated() bool { return e[2] != 0 }
+func (e encoding) values() []byte  { return e[headerBytes:] }
 
 func (e encoding) feature(features []bundle.Feature, i int) []byte {
 	if e.tokens() == 0 {
@@ -45,11 +45,14 @@ func featureBytes(features []bundle.Feature, tokens int) (total int) {
 }
 
 // appendRow copies a text's features out of its row of the encoder's outputs, which are padded to length tokens.
-func (e encoding) appendRow(features []bundle.Feature, outputs []tensor, own tokenizer.Span, row, rows, length int) (encoding, error) {
+func (e encoding) appendRow(
+	features []bundle.Feature, outputs []tensor, own tokenizer.Span, row, rows, length int,
+) (encoding, error) {
 	for i, feature := range features {
 		values, stride := outputs[i].bytes(), feature.Bytes(length)
 		if len(values) != rows*stride {
-			return nil, fmt.Errorf("the encoder's output %s does not have the manifest's width and type; export the bundle again", feature.Name)
+			return nil, fmt.Errorf("the encoder's output %s does not have the manifest's width and type; "+
+				"export the bundle again", feature.Name)
 		}
 		values = values[row*stride:]
 		if feature.PerToken {
@@ -83,7 +86,7 @@ func gather(features []bundle.Feature, encodings []encoding, memory *scratch) []
 			tensors[i].shape = shapeOf(rows, length, feature.Width)
 		}
 		if feature.Type == bundle.Int8 {
-			tensors[i].smalls = viewAs[int8](values)
+			tensors[i].int8s = viewAs[int8](values)
 		} else {
 			tensors[i].floats = viewAs[float32](values)
 		}

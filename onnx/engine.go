@@ -53,14 +53,19 @@ func open(config Config, on device) (*Engine, error) {
 	if err := startRuntime(home, config.Library, on.cuda); err != nil {
 		return nil, err
 	}
-	with := shared{
-		device:      on,
-		workers:     newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0))),
-		cache:       newCache(config.CacheBytes).backedBy(config.Store),
-		queries:     newCache(min(config.CacheBytes, queryBytes)),
-		encodingNow: newClaims(),
+	resources := shared{
+		device:   on,
+		workers:  newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0))),
+		cache:    newCache(config.CacheBytes).backedBy(config.Store),
+		queries:  newCache(min(config.CacheBytes, queryBytes)),
+		inflight: newInflight(),
 	}
-	engine := &Engine{with, newRegistry(home, precision, config.Warn, with.load), newVectors(home, with), on.String()}
+	engine := &Engine{
+		shared:  resources,
+		models:  newRegistry(home, precision, config.Warn, resources.load),
+		vectors: newVectors(home, resources),
+		runsOn:  on.String(),
+	}
 	if err := engine.Load(reranker.DefaultModel); err != nil {
 		return nil, errors.Join(err, engine.Close())
 	}
@@ -94,7 +99,7 @@ func (e *Engine) Score(ctx context.Context, request reranker.Request) (result re
 	request = request.Clipped()
 	// Equal candidates are scored once, so that they tie exactly.
 	var distinct distinct[reranker.Candidate]
-	places := distinct.addAll(request.Candidates)
+	indices := distinct.addAll(request.Candidates)
 	request.Candidates = distinct.values
 	err = e.models.use(ctx, request.Model, func(m *loaded) (err error) {
 		result, err = m.score(ctx, request)
@@ -104,7 +109,7 @@ func (e *Engine) Score(ctx context.Context, request reranker.Request) (result re
 	if err != nil {
 		return reranker.Result{}, err
 	}
-	result.Scores = pick(result.Scores, places)
+	result.Scores = pick(result.Scores, indices)
 	return result, nil
 }
 
@@ -120,11 +125,14 @@ func (e *Engine) EmbedWith(ctx context.Context, model string, texts []string) ([
 }
 
 // Explain returns the values inside a Match² model as it scores one candidate.
-func (e *Engine) Explain(ctx context.Context, model, query string, candidate reranker.Candidate) (explanation Explanation, err error) {
+func (e *Engine) Explain(
+	ctx context.Context, model, query string, candidate reranker.Candidate,
+) (explanation Explanation, err error) {
 	err = e.models.use(ctx, model, func(m *loaded) (err error) {
 		s, isSplit := m.model.(*split)
 		if !isSplit || s.inspect == nil {
-			return fmt.Errorf("%w: model %q has no matching patterns to show; only a split model does", reranker.ErrInvalid, model)
+			return fmt.Errorf("%w: model %q has no matching patterns to show; only a split model does",
+				reranker.ErrInvalid, model)
 		}
 		explanation, err = s.explain(ctx, query, candidate)
 		return err

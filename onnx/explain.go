@@ -44,7 +44,7 @@ func (m *split) explain(ctx context.Context, query string, candidate reranker.Ca
 	var outputs []tensor
 	err = m.withCandidates(ctx, j, request.Candidates, func(questions, answers []*text) error {
 		question, answer = questions[0], answers[0]
-		return m.workers.each(ctx, 1, promptLane, func(int) (err error) {
+		return m.workers.each(ctx, 1, priorityInteractive, func(int) (err error) {
 			outputs, err = m.matchBatch(m.inspect, asked, questions, answers)
 			return err
 		})
@@ -74,9 +74,9 @@ func (m *split) explain(ctx context.Context, query string, candidate reranker.Ca
 	return e, nil
 }
 
-func (e *encoder) subwords(content string, as bundle.Reading) (read, unread []string) {
+func (e *encoder) subwords(content string, input bundle.InputSpec) (read, unread []string) {
 	ids, _ := e.tokenizer.Encode(content, math.MaxInt)
-	kept, _ := e.tokenizer.Encode(content, as.Tokens)
+	kept, _ := e.tokenizer.Encode(content, input.Tokens)
 	all, end := e.tokenizer.Subwords(ids), len(kept)
 	return all[:end:end], all[end:]
 }

@@ -16,11 +16,11 @@ type joint struct {
 	bundle       *bundle.Bundle
 	pair, bridge *encoder // a variant may lack either
 	match        *graph   // nil without a bridge
-	words        *encoder // whichever is there, for its tokenizer and lengths
+	primary      *encoder // either of them, for its tokenizer and lengths
 }
 
-func loadJoint(b *bundle.Bundle, with shared) (model, error) {
-	m := &joint{shared: with, bundle: b}
+func loadJoint(b *bundle.Bundle, resources shared) (model, error) {
+	m := &joint{shared: resources, bundle: b}
 	if err := m.loadGraphs(); err != nil {
 		m.close()
 		return nil, err
@@ -35,7 +35,7 @@ func (m *joint) loadGraphs() (err error) {
 		if m.pair, err = loadEncoder(b.Name, b.Encoders[0], m.device, []string{"logit", "pooled"}); err != nil {
 			return err
 		}
-		m.words, inputs = m.pair, []string{"pair"}
+		m.primary, inputs = m.pair, []string{"pair"}
 	}
 	switch passes.Bridge {
 	case bundle.BridgePatterns:
@@ -45,10 +45,11 @@ func (m *joint) loadGraphs() (err error) {
 	default:
 		return nil
 	}
-	if m.bridge, err = loadEncoder(b.Name, b.Encoders[len(b.Encoders)-1], m.device, []string{passes.Bridge}); err != nil {
+	m.bridge, err = loadEncoder(b.Name, b.Encoders[len(b.Encoders)-1], m.device, []string{passes.Bridge})
+	if err != nil {
 		return err
 	}
-	m.words = m.bridge
+	m.primary = m.bridge
 	weightsFolder, err := m.bridge.WeightsFolder()
 	if err != nil {
 		return err
@@ -64,11 +65,11 @@ func (m *joint) close() {
 // jointJob is one request's work on a joint model.
 type jointJob struct {
 	*joint
-	query      []int64
-	queryCut   bool
-	tenant     string
-	background bool
-	stats      reranker.Stats
+	query          []int64
+	queryTruncated bool
+	tenant         string
+	background     bool
+	stats          reranker.Stats
 }
 
 // jointCandidate is a candidate on its way through the passes.
@@ -80,7 +81,7 @@ type jointCandidate struct {
 
 func (m *joint) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
 	j := &jointJob{joint: m, tenant: request.Tenant, background: request.Background}
-	if j.query = j.tokenize(request.Query, m.words.Questions.Tokens, &j.queryCut); len(j.query) == 0 {
+	if j.query = j.tokenize(request.Query, m.primary.Questions.Tokens, &j.queryTruncated); len(j.query) == 0 {
 		return reranker.Result{}, errNoTokens
 	}
 	scores := make([]reranker.Score, len(request.Candidates))
@@ -100,7 +101,9 @@ func (m *joint) score(ctx context.Context, request reranker.Request) (reranker.R
 }
 
 // warm caches the candidates' patterns. A variant without patterns keeps nothing.
-func (m *joint) warm(ctx context.Context, tenant string, candidates []reranker.Candidate) (_ reranker.Stats, bytes int, err error) {
+func (m *joint) warm(
+	ctx context.Context, tenant string, candidates []reranker.Candidate,
+) (_ reranker.Stats, bytes int, err error) {
 	if m.bundle.Joint.Bridge != bundle.BridgePatterns {
 		return reranker.Stats{}, 0, nil
 	}
@@ -123,35 +126,36 @@ func withAnswers(candidates []*jointCandidate) []*jointCandidate {
 	return slices.DeleteFunc(candidates, func(c *jointCandidate) bool { return len(c.answer) == 0 })
 }
 
-func (j *jointJob) tokenize(content string, limit int, cut *bool) (ids []int64) {
-	if ids, *cut = j.words.tokenizer.Encode(content, limit); *cut {
+func (j *jointJob) tokenize(content string, limit int, truncated *bool) (ids []int64) {
+	if ids, *truncated = j.primary.tokenizer.Encode(content, limit); *truncated {
 		j.stats.CutTexts++
 	}
 	return ids
 }
 
-// candidate cuts each text on its own, so that both questions meet the same answer tokens.
+// candidate truncates each text on its own, so that both questions meet the same answer tokens.
 func (j *jointJob) candidate(given reranker.Candidate, score *reranker.Score) *jointCandidate {
-	passes, question := j.bundle.Joint, j.words.orNoWords(given.Question)
-	score.Cut.Query = j.queryCut
-	c := &jointCandidate{question: j.tokenize(question, j.words.Questions.Tokens, &score.Cut.Question), score: score}
+	passes, question := j.bundle.Joint, j.primary.orUnknownToken(given.Question)
+	score.Cut.Query = j.queryTruncated
+	c := &jointCandidate{question: j.tokenize(question, j.primary.Questions.Tokens, &score.Cut.Question), score: score}
 	if passes.Bridge != "" || passes.Pair == bundle.PairConcatenated {
-		c.answer = j.tokenize(given.Answer, j.words.Answers.Tokens, &score.Cut.Answer)
+		c.answer = j.tokenize(given.Answer, j.primary.Answers.Tokens, &score.Cut.Answer)
 	}
 	if score.AnswerUsed = len(c.answer) > 0; !score.AnswerUsed && passes.Pair == "" {
 		// Match²_A has nothing else to go on.
-		c.answer, _ = j.words.tokenizer.Encode(question, j.words.Answers.Tokens)
+		c.answer, _ = j.primary.tokenizer.Encode(question, j.primary.Answers.Tokens)
 	}
 	return c
 }
 
 func (j *jointJob) scoreWindow(ctx context.Context, window []*jointCandidate) error {
-	// Patterns are large, so few requests hold a window of them at once. Background work could hold a turn for ever.
-	if j.match != nil && !j.background && len(window) > fewMisses {
-		if err := j.workers.turns.Acquire(ctx, 1); err != nil {
+	// Patterns are large, so few requests hold a window of them at once.
+	// Background work could hold a slot forever.
+	if j.match != nil && !j.background && len(window) > maxShortMisses {
+		if err := j.workers.longRequests.Acquire(ctx, 1); err != nil {
 			return err
 		}
-		defer j.workers.turns.Release(1)
+		defer j.workers.longRequests.Release(1)
 	}
 	if j.pair != nil {
 		if err := j.readPairs(ctx, window); err != nil {
@@ -171,7 +175,7 @@ func (j *jointJob) scoreWindow(ctx context.Context, window []*jointCandidate) er
 		}
 	}
 	defer addTimeSince(&j.stats.MatchSeconds, time.Now())
-	return j.workers.each(ctx, len(answered), longLane.orIdle(j.background), func(i int) error {
+	return j.workers.each(ctx, len(answered), priorityLong.orBackground(j.background), func(i int) error {
 		outputs, err := j.match.run(answered[i].inputs)
 		if err != nil {
 			return err

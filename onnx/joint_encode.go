@@ -11,28 +11,29 @@ import (
 	"match2/onnx/internal/tokenizer"
 )
 
-var errJointShape = errors.New("an encoder's output does not have the shape that the manifest implies; export the bundle again")
+var errJointShape = errors.New(
+	"an encoder's output does not have the shape that the manifest implies; export the bundle again")
 
 // readPairs gives each candidate v_q, and the score that stands unless its answer bridges the two questions.
 func (j *jointJob) readPairs(ctx context.Context, candidates []*jointCandidate) error {
-	frame := func(c *jointCandidate) tokenizer.Sequence {
+	sequenceOf := func(c *jointCandidate) tokenizer.Sequence {
 		if j.bundle.Joint.Pair == bundle.PairConcatenated {
-			return j.words.tokenizer.Pair(j.query, slices.Concat(c.question, c.answer))
+			return j.primary.tokenizer.Pair(j.query, slices.Concat(c.question, c.answer))
 		}
-		return j.words.tokenizer.Pair(j.query, c.question)
+		return j.primary.tokenizer.Pair(j.query, c.question)
 	}
-	return j.pass(ctx, j.pair, candidates, frame, func(c *jointCandidate, outputs []tensor) error {
+	return j.pass(ctx, j.pair, candidates, sequenceOf, func(c *jointCandidate, outputs []tensor) error {
 		c.inputs = append(c.inputs, outputs[1])
 		return c.setScore(outputs[0])
 	})
 }
 
 func (j *jointJob) readQueryWithAnswers(ctx context.Context, candidates []*jointCandidate) error {
-	frame := func(c *jointCandidate) tokenizer.Sequence { return j.words.tokenizer.Pair(j.query, c.answer) }
-	return j.pass(ctx, j.bridge, candidates, frame, func(c *jointCandidate, outputs []tensor) (err error) {
+	sequenceOf := func(c *jointCandidate) tokenizer.Sequence { return j.primary.tokenizer.Pair(j.query, c.answer) }
+	return j.pass(ctx, j.bridge, candidates, sequenceOf, func(c *jointCandidate, outputs []tensor) (err error) {
 		input := outputs[0]
 		if j.bundle.Joint.Bridge == bundle.BridgePatterns {
-			input, err = cutPattern(input, len(j.query), len(c.answer))
+			input, err = extractPattern(input, len(j.query), len(c.answer))
 		}
 		c.inputs = append(c.inputs, input)
 		return err
@@ -59,9 +60,9 @@ func (j *jointJob) archivedPatterns(ctx context.Context, candidates []*jointCand
 		c.inputs = append(c.inputs, tensor{shape: shapeOf(len(values)/(n*w), n, w), floats: values})
 	}
 	addTimeSince(&j.stats.EncodeSeconds, started)
-	frame := func(c *jointCandidate) tokenizer.Sequence { return j.words.tokenizer.Pair(c.question, c.answer) }
-	return j.pass(ctx, j.bridge, missed, frame, func(c *jointCandidate, outputs []tensor) error {
-		pattern, err := cutPattern(outputs[0], len(c.question), len(c.answer))
+	sequenceOf := func(c *jointCandidate) tokenizer.Sequence { return j.primary.tokenizer.Pair(c.question, c.answer) }
+	return j.pass(ctx, j.bridge, missed, sequenceOf, func(c *jointCandidate, outputs []tensor) error {
+		pattern, err := extractPattern(outputs[0], len(c.question), len(c.answer))
 		if err != nil {
 			return err
 		}
@@ -72,19 +73,19 @@ func (j *jointJob) archivedPatterns(ctx context.Context, candidates []*jointCand
 }
 
 // pass runs a BERT over a sequence for each candidate, and hands each its own row of the outputs.
-func (j *jointJob) pass(ctx context.Context, with *encoder, candidates []*jointCandidate,
-	frame func(*jointCandidate) tokenizer.Sequence, use func(*jointCandidate, []tensor) error,
+func (j *jointJob) pass(ctx context.Context, enc *encoder, candidates []*jointCandidate,
+	sequenceOf func(*jointCandidate) tokenizer.Sequence, use func(*jointCandidate, []tensor) error,
 ) error {
 	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
 	sequences := make([]tokenizer.Sequence, len(candidates))
 	for i, c := range candidates {
-		sequences[i] = frame(c)
+		sequences[i] = sequenceOf(c)
 		j.stats.EncodedTexts++
 		j.stats.Tokens += len(sequences[i].IDs)
 	}
-	batches := with.batchesOf(sequences)
-	return j.workers.each(ctx, len(batches), longLane.orIdle(j.background), func(i int) error {
-		outputs, err := with.encode(pick(sequences, batches[i]))
+	batches := enc.batchesOf(sequences)
+	return j.workers.each(ctx, len(batches), priorityLong.orBackground(j.background), func(i int) error {
+		outputs, err := enc.encode(pick(sequences, batches[i]))
 		if err != nil {
 			return err
 		}
@@ -95,7 +96,8 @@ func (j *jointJob) pass(ctx context.Context, with *encoder, candidates []*jointC
 					return errJointShape
 				}
 				size := len(output.floats) / len(batches[i])
-				own[k] = tensor{shape: append(shapeOf(1), output.shape[1:]...), floats: output.floats[row*size:][:size]}
+				shape := append(shapeOf(1), output.shape[1:]...)
+				own[k] = tensor{shape: shape, floats: output.floats[row*size:][:size]}
 			}
 			if err := use(c, own); err != nil {
 				return err
@@ -105,8 +107,9 @@ func (j *jointJob) pass(ctx context.Context, with *encoder, candidates []*jointC
 	})
 }
 
-// cutPattern takes P (layers, m, w) out of the products (1, layers, rows, tokens) of the tokens after [CLS] with all.
-func cutPattern(products tensor, m, w int) (tensor, error) {
+// extractPattern takes P (layers, m, w) out of products (1, layers, rows, tokens).
+// Those multiply each token after [CLS] with every token.
+func extractPattern(products tensor, m, w int) (tensor, error) {
 	firstOfAnswer := m + 2
 	if len(products.shape) != 4 || int(products.shape[2]) < m || int(products.shape[3]) < firstOfAnswer+w {
 		return tensor{}, errJointShape

@@ -15,11 +15,11 @@ type model interface {
 
 // shared is what an engine's models have in common.
 type shared struct {
-	device      device
-	workers     *workers
-	cache       *cache
-	queries     *cache // the latest, so that one can be encoded while its search runs
-	encodingNow claims
+	device   device
+	workers  *workers
+	cache    *cache
+	queries  *cache // the latest, so that one can be encoded while its search runs
+	inflight inflight
 }
 
 func (s shared) load(b *bundle.Bundle) (model, error) {

@@ -11,7 +11,7 @@ import (
 )
 
 // network is an encoder's tokenizer and graph. Loading one takes a second and several times its memory,
-// so all who need the same one share it: a model and its reloaded self, or the default and one trained from it.
+// so models with the same encoder share it, such as a model and its reload, or the default and one trained from it.
 type network struct {
 	key     networkKey
 	users   int // guarded by the mutex of networks

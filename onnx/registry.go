@@ -15,25 +15,25 @@ import (
 )
 
 const (
-	lookForChangesEvery = time.Second
-	retryFailedAfter    = 10 * time.Second
+	reloadInterval = time.Second
+	retryInterval  = 10 * time.Second
 )
 
 var errClosed = errors.New("the scorer is shutting down")
 
 // registry loads models on first use, and again when their manifests change.
-// Each model has a goroutine that does so, and so no request waits for a reload, or past its deadline for a first load.
+// Each model has its own goroutine for this. A request never waits for a reload, or past its deadline for a load.
 type registry struct {
 	home      bundle.Home
 	precision string
 	load      func(*bundle.Bundle) (model, error)
 	warn      func(error)
 
-	mutex   sync.Mutex
-	folders map[string]string // of the bundles that were added, by name
-	entries map[string]*entry
-	closing chan struct{}
-	keepers sync.WaitGroup
+	mutex    sync.Mutex
+	folders  map[string]string // of the bundles that were added, by name
+	entries  map[string]*entry
+	closing  chan struct{}
+	watchers sync.WaitGroup
 }
 
 type entry struct {
@@ -49,7 +49,9 @@ type loaded struct {
 	users  sync.WaitGroup
 }
 
-func newRegistry(home bundle.Home, precision string, warn func(error), load func(*bundle.Bundle) (model, error)) *registry {
+func newRegistry(
+	home bundle.Home, precision string, warn func(error), load func(*bundle.Bundle) (model, error),
+) *registry {
 	if warn == nil {
 		warn = func(error) {}
 	}
@@ -80,14 +82,14 @@ func (r *registry) add(name, folder string) error {
 	return nil
 }
 
-// describe tells of each model as it would serve the next request. A bundle that cannot be read has no ID.
+// describe lists each model as the next request would get it. A bundle that cannot be read has no ID.
 func (r *registry) describe() []reranker.Model {
 	var models []reranker.Model
 	for _, name := range r.names() {
 		described := reranker.Model{Name: name}
 		b, err := r.bundleOf(name)
 		if errors.Is(err, reranker.ErrUnknownModel) {
-			continue // It waits to be fetched.
+			continue // It has not been fetched.
 		}
 		if err == nil {
 			described.ID, described.Kind, described.Threshold = hex.EncodeToString(b.ID[:8]), b.Kind, b.Threshold
@@ -111,8 +113,8 @@ func (r *registry) bundleOf(name string) (*bundle.Bundle, error) {
 	return r.open(name, true)
 }
 
-// open reads the manifest that a name stands for now.
-func (r *registry) open(name string, unloaded bool) (b *bundle.Bundle, err error) {
+// open reads a model's current manifest.
+func (r *registry) open(name string, firstLoad bool) (b *bundle.Bundle, err error) {
 	r.mutex.Lock()
 	folder, added := r.folders[name]
 	r.mutex.Unlock()
@@ -121,7 +123,7 @@ func (r *registry) open(name string, unloaded bool) (b *bundle.Bundle, err error
 	} else {
 		b, err = r.home.Open(name)
 	}
-	if err == nil && unloaded {
+	if err == nil && firstLoad {
 		err = b.CheckRequested()
 	}
 	if err != nil {
@@ -161,43 +163,43 @@ func (r *registry) entry(name string) *entry {
 		e = &entry{ready: make(chan struct{})}
 		if !r.closed() {
 			r.entries[name] = e
-			r.keepers.Go(func() { r.keep(name, e) })
+			r.watchers.Go(func() { r.watch(name, e) })
 		}
 	}
 	return e
 }
 
-// keep loads a model, and replaces it whenever its manifest changes, until the registry closes.
-func (r *registry) keep(name string, e *entry) {
+// watch loads a model, and replaces it whenever its manifest changes, until the registry closes.
+func (r *registry) watch(name string, e *entry) {
 	current, err := r.loadIfChanged(name, nil)
-	r.serve(name, e, current, err)
+	r.publish(name, e, current, err)
 	close(e.ready)
 	if err != nil {
 		return
 	}
-	for wait := lookForChangesEvery; ; {
+	for wait := reloadInterval; ; {
 		select {
 		case <-r.closing:
-			r.serve(name, e, nil, errClosed)
+			r.publish(name, e, nil, errClosed)
 			current.retire()
 			return
 		case <-time.After(wait):
 		}
 		next, err := r.loadIfChanged(name, current)
-		if wait = lookForChangesEvery; err != nil {
+		if wait = reloadInterval; err != nil {
 			r.warn(fmt.Errorf("keeping the loaded model: %w", err))
-			wait = retryFailedAfter
+			wait = retryInterval
 		} else if next != current {
-			r.serve(name, e, next, nil)
-			r.keepers.Go(current.retire)
+			r.publish(name, e, next, nil)
+			r.watchers.Go(current.retire)
 			current = next
 		}
 	}
 }
 
-// serve says what requests get from now on. A failed entry is forgotten: the next request tries again,
+// publish sets what later requests get. A failed entry is deleted, so the next request tries again
 // and unknown names cannot grow the map.
-func (r *registry) serve(name string, e *entry, m *loaded, err error) {
+func (r *registry) publish(name string, e *entry, m *loaded, err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if e.current, e.err = m, err; err != nil {
@@ -206,7 +208,7 @@ func (r *registry) serve(name string, e *entry, m *loaded, err error) {
 }
 
 func (r *registry) loadIfChanged(name string, current *loaded) (_ *loaded, err error) {
-	// No request's handler is above this goroutine, so a panic would end the database that hosts us.
+	// No request handler recovers this goroutine, so a panic would crash Weaviate.
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("loading model %q failed: %v", name, cause)
@@ -243,5 +245,5 @@ func (r *registry) close() {
 		close(r.closing)
 	}
 	r.mutex.Unlock()
-	r.keepers.Wait()
+	r.watchers.Wait()
 }

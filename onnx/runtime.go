@@ -15,7 +15,7 @@ import (
 
 var runtimeMutex sync.Mutex
 
-// startRuntime loads the library. A process has one, for good.
+// startRuntime loads the library. A process loads it once, and never unloads it.
 func startRuntime(home bundle.Home, ownLibrary string, cuda bool) error {
 	library, err := bundle.LocateRuntime(home, ownLibrary, cuda)
 	if err != nil {
@@ -32,7 +32,8 @@ func startRuntime(home bundle.Home, ownLibrary string, cuda bool) error {
 	}
 	ort.SetSharedLibraryPath(library)
 	if err := ort.InitializeEnvironment(ort.WithLogLevelError()); err != nil {
-		return fmt.Errorf("cannot load %s; it must be ONNX Runtime 1.31 or later, such as `match2 fetch` installs: %w", library, err)
+		return fmt.Errorf("cannot load %s; it must be ONNX Runtime 1.31 or later, such as `match2 fetch` installs: %w",
+			library, err)
 	}
 	return nil
 }
@@ -98,7 +99,7 @@ func (g *graph) run(inputs []tensor) ([]tensor, error) {
 		case *ort.Tensor[float32]:
 			outputs[i] = tensor{shape: output.GetShape(), floats: output.GetData()}
 		case *ort.Tensor[int8]:
-			outputs[i] = tensor{shape: output.GetShape(), smalls: output.GetData()}
+			outputs[i] = tensor{shape: output.GetShape(), int8s: output.GetData()}
 		default:
 			return nil, errors.New("the model's outputs must be float32 or int8; export the bundle again")
 		}
@@ -108,10 +109,10 @@ func (g *graph) run(inputs []tensor) ([]tensor, error) {
 
 func newValue(t tensor) (ort.Value, error) {
 	switch {
-	case t.ints != nil:
-		return ort.NewTensor(t.shape, t.ints)
-	case t.smalls != nil:
-		return ort.NewTensor(t.shape, t.smalls)
+	case t.int64s != nil:
+		return ort.NewTensor(t.shape, t.int64s)
+	case t.int8s != nil:
+		return ort.NewTensor(t.shape, t.int8s)
 	default:
 		return ort.NewTensor(t.shape, t.floats)
 	}

@@ -15,8 +15,8 @@ import (
 const (
 	// windowSize bounds the encodings that one request holds at a time.
 	windowSize = 64
-	// A run of the match graph has a fixed cost. Its batch is as large as fits a core's own cache, by its questions' tokens.
-	fewestMatchRows, mostMatchRows, matchTokens = 4, 25, 1024
+	// A run of the match graph has a fixed cost, so a batch holds as many question tokens as fit in a core's cache.
+	minMatchRows, maxMatchRows, matchTokens = 4, 25, 1024
 )
 
 // The match graph's outputs.
@@ -29,7 +29,9 @@ const (
 	outPatternSimilarity
 )
 
-var matchOutputs = []string{"logit", "logit_without_answer", "gate", "query_pattern", "question_pattern", "pattern_similarity"}
+var matchOutputs = []string{
+	"logit", "logit_without_answer", "gate", "query_pattern", "question_pattern", "pattern_similarity",
+}
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
@@ -51,8 +53,8 @@ func featureNames(e bundle.Encoder) []string {
 	return names.values
 }
 
-func loadSplit(b *bundle.Bundle, with shared) (model, error) {
-	m := &split{shared: with, bundle: b}
+func loadSplit(b *bundle.Bundle, resources shared) (model, error) {
+	m := &split{shared: resources, bundle: b}
 	if err := m.loadGraphs(); err != nil {
 		m.close()
 		return nil, err
@@ -72,9 +74,11 @@ func (m *split) loadGraphs() (err error) {
 			m.answers = append(m.answers, reader{e.Answers, e})
 		}
 	}
-	inputs := slices.Concat(inputNames("query", m.questions), inputNames("question", m.questions), inputNames("answer", m.answers))
-	// The match graph is small, and its inputs lie in the cache, in main memory.
-	if m.match, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, inputs, matchOutputs[:outLogit+1]); err != nil {
+	inputs := slices.Concat(
+		inputNames("query", m.questions), inputNames("question", m.questions), inputNames("answer", m.answers))
+	// The match graph is small, and its inputs are in the cache, in main memory.
+	m.match, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, inputs, matchOutputs[:outLogit+1])
+	if err != nil {
 		return err
 	}
 	if b.Kind == bundle.Split && len(m.answers) > 0 {
@@ -83,7 +87,8 @@ func (m *split) loadGraphs() (err error) {
 	return err
 }
 
-// inputNames names what gather returns for each reader, as ROLE_ENCODER_FEATURE. A bundle's sole encoder may have no name.
+// inputNames names what gather returns for each reader, as ROLE_ENCODER_FEATURE.
+// A bundle's only encoder may have no name.
 func inputNames(role string, readers []reader) (names []string) {
 	for _, r := range readers {
 		prefix := strings.TrimSuffix(role+"_"+r.encoder.Name, "_") + "_"
@@ -127,28 +132,30 @@ func (m *split) encodeQuery(ctx context.Context, j *job, content string) (*text,
 	}
 	query := newText(content, "", m.questions)
 	texts := []*text{query}
-	err := j.encode(ctx, promptLane.orIdle(j.background), texts, j.lookUp(texts, j.queries), j.queries)
+	err := j.encode(ctx, priorityInteractive.orBackground(j.background), texts, j.lookUp(texts, j.queries), j.queries)
 	// The query counts as encoded even if that was done ahead: cached texts are candidates.
 	j.stats.EncodedTexts, j.stats.CachedTexts = j.stats.EncodedTexts+j.stats.CachedTexts, 0
 	return query, err
 }
 
 // withCandidates passes on the encoded texts of a window of candidates.
-func (m *split) withCandidates(ctx context.Context, j *job, window []reranker.Candidate, use func(questions, answers []*text) error) error {
+func (m *split) withCandidates(
+	ctx context.Context, j *job, window []reranker.Candidate, use func(questions, answers []*text) error,
+) error {
 	var questions, answers distinct[reranker.Candidate]
-	questionPlaces, answerPlaces := make([]int, len(window)), make([]int, len(window))
+	questionIndices, answerIndices := make([]int, len(window)), make([]int, len(window))
 	afterQuestion := slices.ContainsFunc(m.answers, func(r reader) bool { return r.Context > 0 })
 	for i, candidate := range window {
 		if !m.bundle.ListsEncoders() {
 			// The match graphs of formats 1 and 2 need a token in every question.
-			candidate.Question = m.encoders[0].orNoWords(candidate.Question)
+			candidate.Question = m.encoders[0].orUnknownToken(candidate.Question)
 		}
-		questionPlaces[i] = questions.add(reranker.Candidate{Question: candidate.Question})
+		questionIndices[i] = questions.add(reranker.Candidate{Question: candidate.Question})
 		answer := reranker.Candidate{Answer: candidate.Answer}
 		if afterQuestion {
 			answer.Question = cmp.Or(candidate.WordingOf, candidate.Question)
 		}
-		answerPlaces[i] = answers.add(answer)
+		answerIndices[i] = answers.add(answer)
 	}
 	var texts []*text
 	for _, c := range questions.values {
@@ -158,21 +165,23 @@ func (m *split) withCandidates(ctx context.Context, j *job, window []reranker.Ca
 		texts = append(texts, newText(c.Answer, c.Question, m.answers))
 	}
 	misses := j.lookUp(texts, j.cache)
-	in := laneFor(len(misses)).orIdle(j.background)
-	// Background work could hold a turn for ever, and a few misses are not worth the wait.
-	if in == longLane {
-		if err := j.workers.turns.Acquire(ctx, 1); err != nil {
+	level := priorityFor(len(misses)).orBackground(j.background)
+	// Background work could hold a slot forever, and a few misses are not worth the wait.
+	if level == priorityLong {
+		if err := j.workers.longRequests.Acquire(ctx, 1); err != nil {
 			return err
 		}
-		defer j.workers.turns.Release(1)
+		defer j.workers.longRequests.Release(1)
 	}
-	if err := j.encode(ctx, in, texts, misses, j.cache); err != nil {
+	if err := j.encode(ctx, level, texts, misses, j.cache); err != nil {
 		return err
 	}
-	return use(pick(texts, questionPlaces), pick(texts[len(questions.values):], answerPlaces))
+	return use(pick(texts, questionIndices), pick(texts[len(questions.values):], answerIndices))
 }
 
-func (m *split) matchAll(ctx context.Context, j *job, query *text, questions, answers []*text) ([]reranker.Score, error) {
+func (m *split) matchAll(
+	ctx context.Context, j *job, query *text, questions, answers []*text,
+) ([]reranker.Score, error) {
 	defer addTimeSince(&j.stats.MatchSeconds, time.Now())
 	scores := make([]reranker.Score, len(questions))
 	for i, answer := range answers {
@@ -184,10 +193,10 @@ func (m *split) matchAll(ctx context.Context, j *job, query *text, questions, an
 	var batches [][]int
 	for len(order) > 0 {
 		tokens := query.encodings[0].tokens() + questions[order[0]].encodings[0].tokens()
-		rows := min(max(matchTokens/tokens, fewestMatchRows), mostMatchRows, len(order))
+		rows := min(max(matchTokens/tokens, minMatchRows), maxMatchRows, len(order))
 		batches, order = append(batches, order[:rows]), order[rows:]
 	}
-	return scores, j.workers.each(ctx, len(batches), promptLane.orIdle(j.background), func(i int) error {
+	return scores, j.workers.each(ctx, len(batches), priorityInteractive.orBackground(j.background), func(i int) error {
 		outputs, err := m.matchBatch(m.match, query, pick(questions, batches[i]), pick(answers, batches[i]))
 		if err != nil {
 			return err
@@ -197,7 +206,7 @@ func (m *split) matchAll(ctx context.Context, j *job, query *text, questions, an
 }
 
 func cutOf(query, question, answer *text) reranker.Cut {
-	return reranker.Cut{Query: query.cut(), Question: question.cut(), Answer: answer.cut()}
+	return reranker.Cut{Query: query.truncated(), Question: question.truncated(), Answer: answer.truncated()}
 }
 
 func (m *split) matchBatch(g *graph, query *text, questions, answers []*text) ([]tensor, error) {

@@ -6,8 +6,8 @@ import "unsafe"
 type tensor struct {
 	shape  []int64
 	floats []float32
-	ints   []int64
-	smalls []int8
+	int64s []int64
+	int8s  []int8
 }
 
 func shapeOf(sizes ...int) []int64 {
@@ -20,13 +20,13 @@ func shapeOf(sizes ...int) []int64 {
 
 // bytes returns the memory of an output's values.
 func (t tensor) bytes() []byte {
-	if t.smalls != nil {
-		return viewAs[byte](t.smalls)
+	if t.int8s != nil {
+		return viewAs[byte](t.int8s)
 	}
 	return viewAs[byte](t.floats)
 }
 
-// viewAs reads the same memory as another type. The caller sees to its alignment.
+// viewAs reads the same memory as another type. The caller must ensure alignment.
 func viewAs[To, From byte | int8 | float32](values []From) []To {
 	var from From
 	var to To

@@ -12,11 +12,11 @@ import (
 
 // reader is an encoder as it reads one kind of text: questions, or answers.
 type reader struct {
-	bundle.Reading
+	bundle.InputSpec
 	encoder *encoder
 }
 
-// text is a query, a question or an answer, with what each of its readers made of it.
+// text is a query, a question or an answer, with its encoding by each reader.
 type text struct {
 	content   string
 	question  string // of an answer
@@ -33,7 +33,7 @@ func (t *text) empty() bool {
 	return len(t.readers) == 0 || slices.ContainsFunc(t.encodings, func(e encoding) bool { return e.tokens() == 0 })
 }
 
-func (t *text) cut() bool { return slices.ContainsFunc(t.encodings, encoding.cut) }
+func (t *text) truncated() bool { return slices.ContainsFunc(t.encodings, encoding.truncated) }
 
 func (t *text) key(r reader, tenant string) cacheKey {
 	if r.Context > 0 {
@@ -45,12 +45,12 @@ func (t *text) key(r reader, tenant string) cacheKey {
 // miss is an encoding that the cache lacks.
 type miss struct {
 	reader
-	text     *text
-	result   *encoding
-	key      cacheKey
-	sequence tokenizer.Sequence
-	cut      bool
-	encoded  bool // by this job, and not by another meanwhile
+	text      *text
+	result    *encoding
+	key       cacheKey
+	sequence  tokenizer.Sequence
+	truncated bool
+	encoded   bool // by this job, and not by another meanwhile
 }
 
 // job is one request's work of encoding texts one by one.
@@ -64,8 +64,8 @@ type job struct {
 func addTimeSince(seconds *float64, start time.Time) { *seconds += time.Since(start).Seconds() }
 
 // encodeUncached neither reads nor fills the cache.
-func (j *job) encodeUncached(ctx context.Context, in lane, texts ...*text) error {
-	return j.encode(ctx, in.orIdle(j.background), texts, j.lookUp(texts, nil), nil)
+func (j *job) encodeUncached(ctx context.Context, level priority, texts ...*text) error {
+	return j.encode(ctx, level.orBackground(j.background), texts, j.lookUp(texts, nil), nil)
 }
 
 // lookUp gives the texts the encodings that are cached, and returns the others.
@@ -80,7 +80,8 @@ func (j *job) lookUp(texts []*text, cache *cache) []*miss {
 				continue
 			}
 			key := t.key(r, j.tenant)
-			wanted, keys = append(wanted, &miss{reader: r, text: t, result: &t.encodings[i], key: key}), append(keys, key)
+			wanted = append(wanted, &miss{reader: r, text: t, result: &t.encodings[i], key: key})
+			keys = append(keys, key)
 		}
 	}
 	for i, cached := range cache.getAll(keys) {
@@ -92,10 +93,10 @@ func (j *job) lookUp(texts []*text, cache *cache) []*miss {
 func (m *miss) done() bool { return *m.result != nil }
 
 // encode caches each batch as it ends, so a cancelled request still leaves its work for the next.
-func (j *job) encode(ctx context.Context, in lane, texts []*text, misses []*miss, cache *cache) error {
+func (j *job) encode(ctx context.Context, level priority, texts []*text, misses []*miss, cache *cache) error {
 	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
 	defer j.count(texts, misses)
-	err := j.workers.each(ctx, len(misses), in, func(i int) error {
+	err := j.workers.each(ctx, len(misses), level, func(i int) error {
 		misses[i].tokenize()
 		return nil
 	})
@@ -103,25 +104,24 @@ func (j *job) encode(ctx context.Context, in lane, texts []*text, misses []*miss
 		return err
 	}
 	batches := batchesByEncoder(slices.DeleteFunc(slices.Clone(misses), (*miss).done))
-	return j.workers.each(ctx, len(batches), in, func(i int) error {
+	return j.workers.each(ctx, len(batches), level, func(i int) error {
 		if cache != nil {
-			defer j.encodingNow.claim(batches[i])()
+			defer j.inflight.acquire(batches[i])()
 		}
 		return encodeBatch(batches[i], cache)
 	})
 }
 
 func (m *miss) tokenize() {
-	words := m.encoder.tokenizer
 	var ids, context []int64
-	if ids, m.cut = words.Encode(m.text.content, m.Tokens); len(ids) == 0 {
+	if ids, m.truncated = m.encoder.tokenizer.Encode(m.text.content, m.Tokens); len(ids) == 0 {
 		*m.result = newEncoding(0, false, 0)
 		return
 	}
 	if m.Context > 0 {
-		context, _ = words.Encode(m.text.question, m.Context)
+		context, _ = m.encoder.tokenizer.Encode(m.text.question, m.Context)
 	}
-	m.sequence = words.After(context, ids)
+	m.sequence = m.encoder.tokenizer.After(context, ids)
 }
 
 func batchesByEncoder(misses []*miss) (batches [][]*miss) {
@@ -131,8 +131,8 @@ func batchesByEncoder(misses []*miss) (batches [][]*miss) {
 	}
 	for _, e := range encoders.values {
 		own := slices.DeleteFunc(slices.Clone(misses), func(m *miss) bool { return m.encoder != e })
-		for _, places := range e.batchesOf(sequencesOf(own)) {
-			batches = append(batches, pick(own, places))
+		for _, indices := range e.batchesOf(sequencesOf(own)) {
+			batches = append(batches, pick(own, indices))
 		}
 	}
 	return batches
@@ -146,18 +146,19 @@ func encodeBatch(batch []*miss, cache *cache) error {
 	if batch = slices.DeleteFunc(slices.Clone(batch), (*miss).done); len(batch) == 0 {
 		return nil
 	}
-	with := batch[0].encoder
-	outputs, err := with.encode(sequencesOf(batch))
+	enc := batch[0].encoder
+	outputs, err := enc.encode(sequencesOf(batch))
 	if err != nil {
 		return err
 	}
 	for row, m := range batch {
 		own, kept := m.sequence.First, make([]tensor, len(m.Features))
 		for i, feature := range m.Features {
-			kept[i] = outputs[slices.Index(with.outputs, feature.Name)]
+			kept[i] = outputs[slices.Index(enc.outputs, feature.Name)]
 		}
-		e := newEncoding(own.Length, m.cut, featureBytes(m.Features, own.Length))
-		if *m.result, err = e.appendRow(m.Features, kept, own, row, len(batch), len(batch[0].sequence.IDs)); err != nil {
+		e := newEncoding(own.Length, m.truncated, featureBytes(m.Features, own.Length))
+		*m.result, err = e.appendRow(m.Features, kept, own, row, len(batch), len(batch[0].sequence.IDs))
+		if err != nil {
 			return err
 		}
 		cache.put(m.key, *m.result)
@@ -166,7 +167,7 @@ func encodeBatch(batch []*miss, cache *cache) error {
 	return nil
 }
 
-// count takes a text for one, however many encoders read it.
+// count counts each text once, however many encoders read it.
 func (j *job) count(texts []*text, misses []*miss) {
 	encoded := map[*text]bool{}
 	for _, m := range misses {
@@ -184,7 +185,7 @@ func (j *job) count(texts []*text, misses []*miss) {
 		} else if !t.empty() {
 			j.stats.CachedTexts++
 		}
-		if t.cut() {
+		if t.truncated() {
 			j.stats.CutTexts++
 		}
 	}

@@ -25,8 +25,9 @@ type lazyEncoder struct {
 	encoder *encoder
 }
 
-func newVectors(home bundle.Home, with shared) *vectors {
-	return &vectors{shared: with, home: home, encoders: map[string]*lazyEncoder{bundle.EnglishVectors: {}, bundle.Multilingual: {}}}
+func newVectors(home bundle.Home, resources shared) *vectors {
+	encoders := map[string]*lazyEncoder{bundle.EnglishVectors: {}, bundle.Multilingual: {}}
+	return &vectors{shared: resources, home: home, encoders: encoders}
 }
 
 func (v *vectors) embed(ctx context.Context, model string, contents []string) (embedded [][]float32, err error) {
@@ -42,9 +43,9 @@ func (v *vectors) embed(ctx context.Context, model string, contents []string) (e
 	for window := range slices.Chunk(contents, windowSize) {
 		texts := make([]*text, len(window))
 		for i, content := range window {
-			texts[i] = newText(e.orNoWords(content), "", []reader{{e.Questions, e}})
+			texts[i] = newText(e.orUnknownToken(content), "", []reader{{e.Questions, e}})
 		}
-		if err := (&job{shared: v.shared}).encodeUncached(ctx, laneFor(len(contents)), texts...); err != nil {
+		if err := (&job{shared: v.shared}).encodeUncached(ctx, priorityFor(len(contents)), texts...); err != nil {
 			return nil, err
 		}
 		for _, t := range texts {
@@ -59,7 +60,8 @@ func (v *vectors) embed(ctx context.Context, model string, contents []string) (e
 func (v *vectors) loadedEncoder(model string) (*encoder, error) {
 	lazy := v.encoders[model]
 	if lazy == nil {
-		return nil, fmt.Errorf("%w: sentence vectors come from %s or %s, not %q", reranker.ErrInvalid, bundle.EnglishVectors, bundle.Multilingual, model)
+		return nil, fmt.Errorf("%w: sentence vectors come from %s or %s, not %q",
+			reranker.ErrInvalid, bundle.EnglishVectors, bundle.Multilingual, model)
 	}
 	lazy.loading.Lock()
 	defer lazy.loading.Unlock()

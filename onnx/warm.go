@@ -112,7 +112,7 @@ func (e *Engine) keep(ctx context.Context, name, tenant string, candidates []rer
 		}
 	}()
 	// Even reading what is already stored waits until queries leave a thread free.
-	if err := e.workers.each(ctx, 1, idleLane, func(int) error { return nil }); err != nil {
+	if err := e.workers.each(ctx, 1, priorityBackground, func(int) error { return nil }); err != nil {
 		return stats, 0, err
 	}
 	err = e.models.use(ctx, name, func(m *loaded) (err error) {

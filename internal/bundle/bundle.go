@@ -13,7 +13,7 @@ import (
 	"match2/reranker"
 )
 
-// Bundle is a model as it lies on disk, or inside the program.
+// Bundle is a model on disk, or one that is built into the program.
 type Bundle struct {
 	Manifest
 	Name string
@@ -23,7 +23,7 @@ type Bundle struct {
 	ID [sha256.Size]byte
 
 	home       Home
-	asWritten  []Encoder
+	declared   []Encoder
 	manifestID [sha256.Size]byte
 	files      fs.FS
 	folder     string // empty for a built-in bundle
@@ -43,7 +43,7 @@ func (h Home) open(name, folder string, files fs.FS) (*Bundle, error) {
 		Name:       name,
 		manifestID: sha256.Sum256(text),
 		home:       h,
-		asWritten:  manifest.Encoders,
+		declared:   manifest.Encoders,
 		files:      files,
 		folder:     folder,
 	}
@@ -53,7 +53,7 @@ func (h Home) open(name, folder string, files fs.FS) (*Bundle, error) {
 // Read returns one of the bundle's own files, checked against the manifest.
 func (b *Bundle) Read(name string) ([]byte, error) { return b.read(Pretrained{}, name) }
 
-// Fetched tells whether the files that the bundle takes from the hub are there. It does not check their content.
+// Fetched reports whether the bundle's files from the hub exist. It does not check their content.
 func (b *Bundle) Fetched() bool {
 	for _, e := range b.Encoders {
 		for name := range e.Pretrained.Files {
@@ -70,7 +70,8 @@ func (b *Bundle) CheckRequested() error {
 	if !b.OnRequest || b.Fetched() {
 		return nil
 	}
-	return fmt.Errorf("%w %q: it is fetched only on request; run `match2 fetch %[2]s` with the same MATCH2_HOME", reranker.ErrUnknownModel, b.Name)
+	return fmt.Errorf("%w %q: it is fetched only on request; run `match2 fetch %[2]s` with the same MATCH2_HOME",
+		reranker.ErrUnknownModel, b.Name)
 }
 
 func (b *Bundle) read(from Pretrained, name string) ([]byte, error) {

@@ -11,23 +11,23 @@ import (
 	"slices"
 )
 
-// Encoder is a tokenizer, a graph, weights, a precision and lengths: all that decides what becomes of a text.
+// Encoder is everything that determines a text's encoding: tokenizer, graph, weights, precision and lengths.
 type Encoder struct {
 	Name  string `json:"name"`  // starts the names of its inputs to the match graph
 	Graph string `json:"graph"` // in float32; the other precisions lie beside it
-	// Precision is, in a manifest, the one for a CPU unless another is asked for. In a Bundle it is the one that is served.
+	// Precision is the default for a CPU in a manifest, and the one that is served in a Bundle.
 	Precision  string     `json:"precision"`
 	Ignore     []string   `json:"ignore"`    // patterns of text that is left out, such as mail prefixes
-	Questions  Reading    `json:"questions"` // the query and archived questions alike
-	Answers    Reading    `json:"answers"`   // zero if it reads none
+	Questions  InputSpec  `json:"questions"` // the query and archived questions alike
+	Answers    InputSpec  `json:"answers"`   // zero if it reads none
 	Pretrained Pretrained `json:"pretrained"`
 
 	bundle *Bundle
 }
 
-// Reading is how an encoder reads one kind of text, and what it keeps of it.
-type Reading struct {
-	Tokens   int       `json:"tokens"`  // where the text is cut
+// InputSpec is how an encoder reads one kind of text, and what it keeps of it.
+type InputSpec struct {
+	Tokens   int       `json:"tokens"`  // where the text is truncated
 	Context  int       `json:"context"` // tokens of its question that are read before an answer
 	Features []Feature `json:"features"`
 	// ID keys the cache. It is the same in every bundle that has this encoder.
@@ -79,10 +79,10 @@ func (e Encoder) WeightsFolder() (string, error) {
 	return filepath.Dir(file), err
 }
 
-// idOf hashes just what decides a reading's bytes, so that a new threshold or retrained top layers leave the cache warm.
-// Stores hold these ids: whatever changes them costs every user a warming.
-func (e Encoder) idOf(r Reading) [sha256.Size]byte {
-	parts := []any{e.Precision, e.Ignore, r.Tokens, r.Context}
+// idOf hashes only what determines an encoding, so a new threshold or retrained top layers keep the cache valid.
+// Stores hold these ids, so changing the hash empties every user's cache.
+func (e Encoder) idOf(input InputSpec) [sha256.Size]byte {
+	parts := []any{e.Precision, e.Ignore, input.Tokens, input.Context}
 	for _, name := range []string{e.GraphFile(), Tokenizer, Weights} {
 		pin, own := e.bundle.Files[name]
 		if !own {
@@ -90,7 +90,7 @@ func (e Encoder) idOf(r Reading) [sha256.Size]byte {
 		}
 		parts = append(parts, pin.SHA256)
 	}
-	for _, feature := range r.Features {
+	for _, feature := range input.Features {
 		parts = append(parts, feature.Name, feature.Width, feature.PerToken, feature.Type)
 	}
 	text, _ := json.Marshal(parts) // strings, numbers and booleans cannot fail
@@ -101,16 +101,18 @@ func (e Encoder) validate(own map[string]File, keepsFeatures bool) error {
 	if !slices.Contains([]string{"", Float32, Int8}, e.Precision) {
 		return fmt.Errorf(`"precision" is %q; it must be %s or %s`, e.Precision, Float32, Int8)
 	}
-	readings := []Reading{e.Questions}
+	inputs := []InputSpec{e.Questions}
 	if e.Answers.Tokens != 0 || len(e.Answers.Features) > 0 {
-		readings = append(readings, e.Answers)
+		inputs = append(inputs, e.Answers)
 	}
-	for _, r := range readings {
-		if r.Tokens < minTokens || r.Tokens > maxTokens || r.Context < 0 || r.Context > maxTokens {
+	for _, input := range inputs {
+		if input.Tokens < minTokens || input.Tokens > maxTokens || input.Context < 0 || input.Context > maxTokens {
 			return errLengths
 		}
-		malformed := func(f Feature) bool { return f.Width < 1 || f.Width > maxWidth || f.Type != "" && f.Type != Int8 }
-		if keepsFeatures && (len(r.Features) == 0 || slices.ContainsFunc(r.Features, malformed)) {
+		malformed := func(f Feature) bool {
+			return f.Width < 1 || f.Width > maxWidth || f.Type != "" && f.Type != Int8
+		}
+		if keepsFeatures && (len(input.Features) == 0 || slices.ContainsFunc(input.Features, malformed)) {
 			return errors.New(`"features" must list the encoder's outputs, each with its width, and no type but int8`)
 		}
 	}

@@ -64,7 +64,7 @@ func (h Home) Open(name string) (*Bundle, error) {
 	return h.openBuiltIn(name)
 }
 
-// FetchHint ends a message about a model that a scorer does not list. It is empty unless that model is fetched on request.
+// FetchHint is the advice for a model that a scorer does not list. It is empty unless that is fetched on request.
 func FetchHint(name string) string {
 	if b, err := Home("").openBuiltIn(name); err != nil || !b.OnRequest {
 		return ""
@@ -74,7 +74,8 @@ func FetchHint(name string) string {
 
 func (h Home) openBuiltIn(name string) (*Bundle, error) {
 	if !slices.Contains(namesIn(models.FS), name) {
-		return nil, fmt.Errorf("%w %q; the models are %s", reranker.ErrUnknownModel, name, strings.Join(h.Names(), ", "))
+		return nil, fmt.Errorf("%w %q; the models are %s",
+			reranker.ErrUnknownModel, name, strings.Join(h.Names(), ", "))
 	}
 	files, err := fs.Sub(models.FS, name)
 	if err != nil {
@@ -83,7 +84,7 @@ func (h Home) openBuiltIn(name string) (*Bundle, error) {
 	return h.open(name, "", files)
 }
 
-// OpenFolder reads the manifest of a bundle that lies anywhere.
+// OpenFolder reads the manifest of a bundle in any folder.
 func (h Home) OpenFolder(name, folder string) (*Bundle, error) {
 	folder, err := filepath.Abs(folder)
 	if err != nil {

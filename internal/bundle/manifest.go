@@ -48,22 +48,22 @@ type Manifest struct {
 	Files       map[string]File `json:"files"`
 }
 
-// soleEncoder is what formats 1 and 2 say of their encoder, at the top of the manifest.
-type soleEncoder struct {
+// legacyEncoder is what formats 1 and 2 say of their encoder, at the top of the manifest.
+type legacyEncoder struct {
 	Precision  string                               `json:"precision"`
 	Tokens     struct{ Question, Answer, Pair int } `json:"tokens"` // Only Pair counts the special tokens.
 	Features   []Feature                            `json:"features"`
 	Pretrained Pretrained                           `json:"pretrained"`
 }
 
-func (s soleEncoder) asEncoders(m Manifest) []Encoder {
+func (s legacyEncoder) asEncoders(m Manifest) []Encoder {
 	e := Encoder{Graph: EncoderGraph, Precision: s.Precision, Pretrained: s.Pretrained}
 	if m.Kind == CrossEncoder {
 		e.Questions.Tokens = s.Tokens.Pair
 		return []Encoder{e}
 	}
-	e.Questions = Reading{Tokens: s.Tokens.Question, Features: s.Features}
-	e.Answers = Reading{Tokens: s.Tokens.Answer, Features: s.Features}
+	e.Questions = InputSpec{Tokens: s.Tokens.Question, Features: s.Features}
+	e.Answers = InputSpec{Tokens: s.Tokens.Answer, Features: s.Features}
 	if m.Kind != Joint || m.Joint.Pair == "" || m.Joint.Bridge == "" {
 		return []Encoder{e}
 	}
@@ -97,13 +97,14 @@ var errLengths = fmt.Errorf(`each length in "tokens" must be from %d to %d`, min
 func parseManifest(text []byte) (Manifest, error) {
 	var file struct {
 		Manifest
-		soleEncoder
+		legacyEncoder
 	}
-	// A later format may give a field another type, so the version is judged first.
+	// A later format may give a field another type, so the version is checked first.
 	err := json.Unmarshal(text, &file)
 	m := file.Manifest
 	if m.Format > format {
-		return m, fmt.Errorf("it has format %d, and this release reads up to format %d; upgrade match2", m.Format, format)
+		return m, fmt.Errorf("it has format %d, and this release reads up to format %d; upgrade match2",
+			m.Format, format)
 	}
 	if err != nil {
 		return m, err
@@ -114,7 +115,7 @@ func parseManifest(text []byte) (Manifest, error) {
 	return m, m.validate()
 }
 
-// Multilingual tells whether the model reads more than English.
+// Multilingual reports whether the model reads more than English.
 func (m Manifest) Multilingual() bool {
 	return slices.ContainsFunc(m.Languages, func(language string) bool { return language != "en" })
 }
@@ -134,10 +135,12 @@ func (m Manifest) validate() error {
 	case m.Kind == Joint:
 		if m.Joint == (Passes{}) || !slices.Contains([]string{"", PairQuestion, PairConcatenated}, m.Joint.Pair) ||
 			!slices.Contains([]string{"", BridgePatterns, BridgePooled}, m.Joint.Bridge) {
-			return fmt.Errorf(`"joint" must have a "pair" (%s or %s), a "bridge" (%s or %s), or both`, PairQuestion, PairConcatenated, BridgePatterns, BridgePooled)
+			return fmt.Errorf(`"joint" must have a "pair" (%s or %s), a "bridge" (%s or %s), or both`,
+				PairQuestion, PairConcatenated, BridgePatterns, BridgePooled)
 		}
 	case !keepsFeatures && m.Kind != CrossEncoder:
-		return fmt.Errorf(`"kind" is %q; this release serves %s, %s, %s and %s`, m.Kind, Split, Cosine, Joint, CrossEncoder)
+		return fmt.Errorf(`"kind" is %q; this release serves %s, %s, %s and %s`,
+			m.Kind, Split, Cosine, Joint, CrossEncoder)
 	}
 	for _, e := range m.Encoders {
 		if err := e.validate(m.Files, keepsFeatures); err != nil {

@@ -20,7 +20,7 @@ const (
 // An encoder that has no graph for it stays in float32.
 func (b *Bundle) In(precision string) *Bundle {
 	served := *b
-	served.Encoders = slices.Clone(b.asWritten)
+	served.Encoders = slices.Clone(b.declared)
 	var precisions []string
 	for i := range served.Encoders {
 		e := &served.Encoders[i]

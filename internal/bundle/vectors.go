@@ -19,6 +19,6 @@ func (h Home) Vectors(model string) (Encoder, error) {
 	}
 	e := b.In(Float32).Encoders[len(b.Encoders)-1]
 	pooled := slices.DeleteFunc(slices.Clone(e.Questions.Features), func(f Feature) bool { return f.Name != "pooled" })
-	e.Ignore, e.Questions, e.Answers = nil, Reading{Tokens: vectorTokens, Features: pooled}, Reading{}
+	e.Ignore, e.Questions, e.Answers = nil, InputSpec{Tokens: vectorTokens, Features: pooled}, InputSpec{}
 	return e, b.CheckRequested()
 }

@@ -5,16 +5,16 @@ import (
 	"sync"
 )
 
-// claims holds the keys that are being encoded, so that concurrent misses of a text share one encoding.
-type claims struct {
+// inflight holds the keys that are being encoded, so that concurrent misses of a text share one encoding.
+type inflight struct {
 	changed *sync.Cond
 	held    map[cacheKey]bool
 }
 
-func newClaims() claims { return claims{sync.NewCond(new(sync.Mutex)), map[cacheKey]bool{}} }
+func newInflight() inflight { return inflight{sync.NewCond(new(sync.Mutex)), map[cacheKey]bool{}} }
 
-// claim waits until nobody holds any of the batch's keys. That is short: a holder is running one batch.
-func (c claims) claim(batch []*miss) (release func()) {
+// acquire waits until none of the batch's keys is in flight. The wait is at most one batch's run.
+func (c inflight) acquire(batch []*miss) (release func()) {
 	c.changed.L.Lock()
 	defer c.changed.L.Unlock()
 	for slices.ContainsFunc(batch, func(missed *miss) bool { return c.held[missed.key] }) {
