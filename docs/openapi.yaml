@@ -387,4 +387,3 @@ components:
         kind: {type: string}
         threshold: {type: number, description: The score from which a candidate counts as a duplicate.}
         multilingual: {type: boolean, description: Absent for a model that reads English only.}
-        stand_in: {type: string, description: "The model that scores in this one's place, while its weights are not fetched."}
