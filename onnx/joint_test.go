@@ -148,7 +148,7 @@ func TestJoint(t *testing.T) {
 		require.NoError(t, err)
 		for i, c := range [][3]string{
 			{`"patterns"`, `"other"`, `"joint" must have`},
-			{`"bridge.onnx"`, `"other.onnx"`, "does not list bridge.onnx"},
+			{`"bridge.onnx"`, `"other.onnx"`, "does not list other.onnx"},
 			{`"patterns"`, `"pooled"`, "does not run on cpu"},
 		} {
 			require.NoError(t, os.WriteFile(filepath.Join(folder, "manifest.json"), bytes.Replace(manifest, []byte(c[0]), []byte(c[1]), 1), 0o644))

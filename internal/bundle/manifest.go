@@ -133,10 +133,8 @@ func (m Manifest) validate() error {
 	keepsFeatures := m.Kind == Split || m.Kind == Cosine
 	switch {
 	case m.Kind == Joint:
-		if m.Joint == (Passes{}) || !slices.Contains([]string{"", PairQuestion, PairConcatenated}, m.Joint.Pair) ||
-			!slices.Contains([]string{"", BridgePatterns, BridgePooled}, m.Joint.Bridge) {
-			return fmt.Errorf(`"joint" must have a "pair" (%s or %s), a "bridge" (%s or %s), or both`,
-				PairQuestion, PairConcatenated, BridgePatterns, BridgePooled)
+		if err := m.Joint.validate(m.Encoders); err != nil {
+			return err
 		}
 	case !keepsFeatures && m.Kind != CrossEncoder:
 		return fmt.Errorf(`"kind" is %q; this release serves %s, %s, %s and %s`,
@@ -149,6 +147,22 @@ func (m Manifest) validate() error {
 	}
 	if keepsFeatures || m.Joint.Bridge != "" {
 		return checkListed([]string{MatchGraph}, m.Files)
+	}
+	return nil
+}
+
+func (p Passes) validate(encoders []Encoder) error {
+	if p == (Passes{}) || !slices.Contains([]string{"", PairQuestion, PairConcatenated}, p.Pair) ||
+		!slices.Contains([]string{"", BridgePatterns, BridgePooled}, p.Bridge) {
+		return fmt.Errorf(`"joint" must have a "pair" (%s or %s), a "bridge" (%s or %s), or both`,
+			PairQuestion, PairConcatenated, BridgePatterns, BridgePooled)
+	}
+	passes := 1
+	if p.Pair != "" && p.Bridge != "" {
+		passes = 2
+	}
+	if len(encoders) != passes || slices.ContainsFunc(encoders, func(e Encoder) bool { return e.Answers.Tokens == 0 }) {
+		return errors.New(`"encoders" must have one entry for each pass in "joint", each with "answers"`)
 	}
 	return nil
 }

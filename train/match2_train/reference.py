@@ -59,8 +59,9 @@ def scores(folder: Path, requests: list[Request]) -> list[list[float]]:
     manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
     if manifest["kind"] == "split":
         return split_scores(folder, requests)
-    pretrained = Pretrained(manifest["pretrained"]["repository"], manifest["pretrained"]["revision"])
-    return cross_encoder_scores(pretrained, manifest["tokens"]["pair"], requests)
+    [encoder] = manifest["encoders"]
+    pretrained = Pretrained(encoder["pretrained"]["repository"], encoder["pretrained"]["revision"])
+    return cross_encoder_scores(pretrained, encoder["questions"]["tokens"], requests)
 
 
 if __name__ == "__main__":

@@ -133,7 +133,8 @@ def test_a_folder_of_sets_gives_a_calibrated_bundle(command, kind, tmp_path, mon
     run(f"{command} . --steps 3")
     [folder] = (tmp_path / "home" / "models").iterdir()
     manifest = json.loads((folder / "manifest.json").read_text())
-    assert (manifest["kind"], manifest["precision"], manifest["training"]["examples"]) == (kind, "int8", 72)
+    assert (manifest["format"], manifest["kind"], manifest["training"]["examples"]) == (3, kind, 72)
+    assert {encoder["precision"] for encoder in manifest["encoders"]} == {"int8"}
     assert {*manifest["files"], "manifest.json"} == {file.name for file in folder.iterdir()}
 
 

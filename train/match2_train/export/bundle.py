@@ -13,8 +13,6 @@ from ..hub import WEIGHTS_FILE
 from .weights import Weights
 
 FORMAT = 3
-# Joint models and cross-encoders need nothing of format 3, and in this one the release before serves them too.
-SOLE_ENCODER_FORMAT = 2
 
 
 def describe(file: Path) -> dict[str, Any]:
@@ -44,12 +42,23 @@ def write_files(
     (folder / ".partial").replace(folder / "manifest.json")
 
 
-def write_bundle(folder: Path, weights: Weights, graphs: dict[str, onnx.ModelProto], settings: dict[str, Any]) -> None:
-    """Writes a bundle with one set of weights. Fine-tuned ones are copied into it; the hub's own are only pinned."""
+def write_bundle(
+    folder: Path,
+    weights: Weights,
+    graphs: dict[str, onnx.ModelProto],
+    encoders: dict[str, dict[str, Any]],
+    settings: dict[str, Any],
+) -> None:
+    """Writes a bundle whose encoders share one set of weights. Fine-tuned ones are copied; the hub's are only pinned.
+
+    `encoders` holds each encoder's precision and lengths, under the name of its graph.
+    """
     if weights.fine_tuned:
         folder.mkdir(parents=True, exist_ok=True)
         # A server may have the old file mapped, so it is replaced rather than overwritten.
         shutil.copyfile(weights.file, folder / ".partial")
         (folder / ".partial").replace(folder / WEIGHTS_FILE)
-    manifest = {"format": SOLE_ENCODER_FORMAT, **settings, "pretrained": pinned(weights)}
+    source = pinned(weights)
+    entries = [{"name": name, "graph": f"{name}.onnx", **keys, "pretrained": source} for name, keys in encoders.items()]
+    manifest = {"format": FORMAT, **settings, "encoders": entries}
     write_files(folder, graphs, manifest, [WEIGHTS_FILE] if weights.fine_tuned else [])

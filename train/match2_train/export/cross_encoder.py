@@ -14,7 +14,9 @@ PAIR_TOKENS = 160
 SHORTEST_PAIR = 8
 
 
-def export_cross_encoder(weights: Weights, folder: Path, pair_tokens: int = PAIR_TOKENS, **settings: Any) -> None:
+def export_cross_encoder(
+    weights: Weights, folder: Path, pair_tokens: int = PAIR_TOKENS, precision: str = "fp32", **settings: Any
+) -> None:
     """`settings` are added to the manifest, or replace what it would say."""
     name, config = weights.pretrained.repository, bert_config(weights.pretrained)
     labels, longest = len(config.get("id2label", range(2))), config["max_position_embeddings"]
@@ -33,6 +35,6 @@ def export_cross_encoder(weights: Weights, folder: Path, pair_tokens: int = PAIR
         "kind": "cross-encoder",
         "description": f"{name} over the question and its answer",
         "threshold": 0.5,
-        "tokens": {"pair": pair_tokens},
     }
-    write_bundle(folder, weights, encoder_graphs("encoder", weights, head), defaults | settings)
+    encoders = {"encoder": {"precision": precision, "questions": {"tokens": pair_tokens}}}
+    write_bundle(folder, weights, encoder_graphs("encoder", weights, head), encoders, defaults | settings)

@@ -37,7 +37,7 @@ def patterns(bert: EncoderGraph, question_tokens: int) -> Output:
     return Output(stacked, ["batch", len(products), "rows", "tokens"])
 
 
-def export_joint(model: Match2, folder: Path, **manifest: Any) -> None:
+def export_joint(model: Match2, folder: Path, precision: str = "fp32", **manifest: Any) -> None:
     """`manifest` is added to the manifest, or replaces what it would say."""
     settings, variant = model.settings, model.variant
 
@@ -54,17 +54,24 @@ def export_joint(model: Match2, folder: Path, **manifest: Any) -> None:
         "kind": "joint",
         "description": f"{variant.title} on {settings.encoder.repository}",
         "threshold": 0.5,
-        "tokens": {"question": settings.question_tokens, "answer": settings.answer_tokens},
         "joint": {"pair": variant.pair or "", "bridge": variant.bridge or ""},
+    }
+    inputs = {
+        "precision": precision,
+        "questions": {"tokens": settings.question_tokens},
+        "answers": {"tokens": settings.answer_tokens},
     }
     with saved(model) as file:
         weights = Weights(settings.encoder, file)
-        graphs = encoder_graphs("encoder", weights, pair_head) if variant.pair else {}
+        graphs, encoders = {}, {}
+        if variant.pair:
+            graphs |= encoder_graphs("pair", weights, pair_head)
+            encoders["pair"] = inputs
         if variant.bridge:
-            name = "bridge" if variant.pair else "encoder"
-            graphs |= encoder_graphs(name, Weights(settings.encoder, file, "bridge."), bridge_head)
+            graphs |= encoder_graphs("bridge", Weights(settings.encoder, file, "bridge."), bridge_head)
             graphs["match.onnx"] = match_graph(weights, variant, settings.similarity)
-        write_bundle(folder, weights, graphs, defaults | manifest)
+            encoders["bridge"] = inputs
+        write_bundle(folder, weights, graphs, encoders, defaults | manifest)
 
 
 def export_fine_tuned(model: Match2, folder: Path, **manifest: Any) -> None:
