@@ -42,6 +42,16 @@ type Host struct {
 	Modules interface {
 		GetAll() []modulecapabilities.Module
 	}
+	Searcher interface {
+		Search(ctx context.Context, params dto.GetParams) ([]search.Result, error)
+		GetQueryMaximumResults() int
+	}
+	// Cluster asks the Raft leader, because a node's own schema may be behind, or still empty.
+	Cluster interface {
+		Ready() bool
+		QuerySchema() (models.Schema, error)
+		QueryTenants(class string, tenants []string) ([]*models.Tenant, uint64, error)
+	}
 }
 
 // Module is a Weaviate module that also sees whole queries, and collections before they are stored.
@@ -67,6 +77,16 @@ func Provide(build func(host func() Host) Module) { provided = build }
 func Enable(host func() Host) modulecapabilities.Module {
 	enabled = provided(host)
 	return enabled
+}
+
+// Authenticate returns the user that a bearer token belongs to.
+type Authenticate func(token string, scopes []string) (*models.Principal, error)
+
+// Start runs once the whole Host exists, before any request.
+func Start(authenticate Authenticate) {
+	if module, starts := enabled.(interface{ Start(Authenticate) }); starts {
+		module.Start(authenticate)
+	}
 }
 
 // PrepareQuery runs before a search, where its tenant, its caller and its own text are still known.

@@ -19,7 +19,10 @@ var edits = []edit{
 		"if _, ok := enabledModules[modrerankertransformers.Name]; ok {",
 		`if _, ok := enabledModules[match2.Name]; ok {
 		appState.Modules.Register(match2.Enable(func() match2.Host {
-			return match2.Host{Objects: appState.DB, Authorizer: appState.Authorizer, Schema: appState.SchemaManager, Modules: appState.Modules}
+			return match2.Host{
+				Objects: appState.DB, Authorizer: appState.Authorizer, Schema: appState.SchemaManager,
+				Modules: appState.Modules, Searcher: appState.DB, Cluster: appState.ClusterService,
+			}
 		}))
 	}
 	$0`,
@@ -63,6 +66,11 @@ var edits = []edit{
 		"adapters/handlers/rest/server.go", "end a rerank before the write timeout",
 		"s.handler = configureAPI(s.api)",
 		"$0; s.handler = match2.NoteArrival(s.handler)",
+	},
+	{
+		"adapters/handlers/rest/server.go", "start the sweep, and authenticate the callers of its route",
+		"s.handler = configureAPI(s.api)",
+		"$0; match2.Start(s.api.OidcAuth)",
 	},
 	{
 		"adapters/handlers/grpc/server.go", "keep gRPC to --host",
