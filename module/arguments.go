@@ -7,14 +7,14 @@ import (
 	"net/url"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/google/uuid"
 	"github.com/tailor-platform/graphql/language/ast"
 	"github.com/weaviate/weaviate/entities/models"
-	"github.com/weaviate/weaviate/entities/search"
 	"github.com/weaviate/weaviate/usecases/modulecomponents/additional/rank"
+
+	"match2/module/hook"
 )
 
 const maxExcluded = 1000
@@ -38,14 +38,10 @@ type graphQLArguments []*ast.Argument
 
 func extractArguments(written []*ast.Argument, _ *models.Class) any { return graphQLArguments(written) }
 
-// argumentsOfGRPC reads a property such as "title.experimentKey=u1&queryId=q1". gRPC's rerank has no other place for
-// them, and the official clients cannot set metadata for one call. Weaviate checks a property's name only up to a dot.
-func argumentsOfGRPC(params *rank.Params, selected search.SelectProperties) (arguments, error) {
-	written := params.GetProperty()
-	property, encoded, _ := strings.Cut(written, ".")
-	if !strings.Contains(encoded, "=") {
-		return arguments{Query: params.Query, Property: written}, nil
-	}
+// argumentsOfGRPC reads arguments that follow the property's name. gRPC's rerank has no other place for them,
+// and the official clients cannot set metadata for one call.
+func argumentsOfGRPC(params *rank.Params) (arguments, error) {
+	property, encoded := hook.SplitProperty(params.GetProperty())
 	values, err := url.ParseQuery(encoded)
 	if err != nil {
 		return arguments{}, fmt.Errorf("the arguments after the property must be URL-encoded: %w", err)
@@ -53,12 +49,6 @@ func argumentsOfGRPC(params *rank.Params, selected search.SelectProperties) (arg
 	for name, given := range values {
 		if name != "experimentKey" && name != "queryId" || len(given) > 1 {
 			return arguments{}, fmt.Errorf(`cannot take %q after the property; give "experimentKey" and "queryId", URL-encoded and at most once each`, name)
-		}
-	}
-	// Weaviate has selected the property as written, and builds its reply from this same slice.
-	for i := range selected {
-		if selected[i].Name == written {
-			selected[i].Name = property
 		}
 	}
 	args := arguments{Query: params.Query, Property: property, ExperimentKey: values.Get("experimentKey"), QueryID: values.Get("queryId")}

@@ -133,7 +133,7 @@ func (p *plan) readArguments(ctx context.Context, given any, params *dto.GetPara
 		p.isGraphQL, p.written = true, given
 		return given.resolve(hook.Variables(ctx))
 	case *rank.Params:
-		return argumentsOfGRPC(given, params.Properties)
+		return argumentsOfGRPC(given)
 	default:
 		return arguments{}, errors.New("the collection names a second reranker; update its moduleConfig to name one")
 	}

@@ -35,7 +35,8 @@ var edits = []edit{
 	{
 		"usecases/traverser/explorer_hybrid.go", "score a hybrid search once",
 		"subsearchWrap.HybridSearch = nil",
-		"$0; subsearchWrap.AdditionalProperties.ModuleParams = match2.WithoutPlan(params.AdditionalProperties.ModuleParams)",
+		"$0; subsearchWrap.AdditionalProperties.ModuleParams = " +
+			"match2.WithoutPlan(params.AdditionalProperties.ModuleParams)",
 	},
 	{
 		"usecases/modules/modules.go", "rerank before generate",
@@ -48,9 +49,14 @@ var edits = []edit{
 		"resolver.GetClass(match2.WithVariables(p.Context, p.Info.VariableValues),",
 	},
 	{
+		"adapters/handlers/grpc/v1/service.go", "take arguments after gRPC's rerank property",
+		"res, err := s.traverser.GetClass(",
+		"searchParams.Properties = match2.WithoutArguments(searchParams.Properties); $0",
+	},
+	{
 		"usecases/schema/class.go", "check the settings of a new collection",
-		"// migrate only after validation in completed\n\th.migrateClassSettings(cls)",
-		"if err := match2.CheckCollection(ctx, cls); err != nil { return nil, 0, err } $0",
+		"h.migrateClassSettings(cls)",
+		"if err := match2.CheckCollection(ctx, cls); err != nil { return nil, 0, err }; $0",
 	},
 	{
 		"usecases/schema/class.go", "check the settings of an updated collection",
