@@ -11,34 +11,34 @@ import (
 )
 
 // ErrNotYet marks settings that name a reference or a collection which may still be created.
-// It is no reason to refuse a collection, but no query can run until then.
+// Such a collection is accepted, but its queries fail until then.
 var ErrNotYet = errors.New("does not exist yet")
 
 // Lookup returns a collection's definition, or nil if there is none of that name.
 type Lookup func(name string) *models.Class
 
-// kind is what a setting needs a property to be.
-type kind struct {
+// propertyType is the data type that a setting requires of a property.
+type propertyType struct {
 	name    string
 	accepts func(dataType string) bool
 }
 
 var (
-	text = kind{"text or text[]", func(t string) bool {
+	text = propertyType{"text or text[]", func(t string) bool {
 		return slices.Contains([]string{"text", "text[]", "string", "string[]"}, t)
 	}}
-	textList  = kind{"text[]", func(t string) bool { return t == "text[]" || t == "string[]" }}
-	orderable = kind{"int, number or boolean", func(t string) bool {
+	textList  = propertyType{"text[]", func(t string) bool { return t == "text[]" || t == "string[]" }}
+	orderable = propertyType{"int, number or boolean", func(t string) bool {
 		return slices.Contains([]string{"int", "number", "boolean"}, t)
 	}}
 	// A reference's data types are collections, whose names are capitalized after any namespace.
-	reference = kind{"reference", func(t string) bool {
+	reference = propertyType{"reference", func(t string) bool {
 		name := t[strings.LastIndex(t, ":")+1:]
 		return name != "" && unicode.IsUpper(rune(name[0]))
 	}}
 )
 
-// Check holds the settings against the collection and those that it links to.
+// Check validates the settings against the collection and those that it links to.
 // It returns the linked collections that have the answer's property.
 func (s Settings) Check(class *models.Class, lookup Lookup) (answerCollections []*models.Class, err error) {
 	for _, name := range s.QuestionProperties {
@@ -61,7 +61,7 @@ func (s Settings) Check(class *models.Class, lookup Lookup) (answerCollections [
 		return nil, fmt.Errorf(`setting "answer": %w`, err)
 	}
 	if s.AnswerOrderBy != "" {
-		if _, err := orderable.holders(answerCollections, s.AnswerOrderBy); err != nil {
+		if _, err := orderable.classesWith(answerCollections, s.AnswerOrderBy); err != nil {
 			return nil, fmt.Errorf(`setting "answerOrderBy": %w`, err)
 		}
 	}
@@ -92,59 +92,59 @@ func (s Settings) linkedCollections(class *models.Class, lookup Lookup) ([]*mode
 		return nil, fmt.Errorf("the collection %s, which %s links to, %w; create it",
 			strings.Join(link.DataType, " or "), link.Name, ErrNotYet)
 	}
-	return text.holders(targets, s.Answer.Property)
+	return text.classesWith(targets, s.Answer.Property)
 }
 
-// holders returns the collections that have the property. One is enough, but none may have it of another kind.
-func (k kind) holders(classes []*models.Class, name string) ([]*models.Class, error) {
-	var holders []*models.Class
+// classesWith returns the collections that have the property. One is enough, but none may have it with another type.
+func (want propertyType) classesWith(classes []*models.Class, name string) ([]*models.Class, error) {
+	var found []*models.Class
 	var absent error
 	for _, class := range classes {
-		switch err := k.check(class, name); {
+		switch err := want.check(class, name); {
 		case err == nil:
-			holders = append(holders, class)
+			found = append(found, class)
 		case property(class, name) != nil:
 			return nil, err
 		default:
 			absent = errors.Join(absent, err)
 		}
 	}
-	if len(holders) == 0 {
+	if len(found) == 0 {
 		return nil, absent
 	}
-	return holders, nil
+	return found, nil
 }
 
-func (k kind) check(class *models.Class, name string) error {
+func (want propertyType) check(class *models.Class, name string) error {
 	found := property(class, name)
 	switch {
 	case len(class.Properties) == 0:
 		// Auto-schema adds properties with the first object.
 		return fmt.Errorf("the property %s.%s %w; add it", class.Class, name, ErrNotYet)
 	case found == nil:
-		return fmt.Errorf("%s has no property %q; %s", class.Class, name, k.choices(class))
-	case !k.describes(found):
+		return fmt.Errorf("%s has no property %q; %s", class.Class, name, want.choices(class))
+	case !want.matches(found):
 		return fmt.Errorf("%s.%s has type %s, not %s; %s",
-			class.Class, name, strings.Join(found.DataType, ", "), k.name, k.choices(class))
+			class.Class, name, strings.Join(found.DataType, ", "), want.name, want.choices(class))
 	}
 	return nil
 }
 
-func (k kind) describes(p *models.Property) bool {
-	return len(p.DataType) > 0 && k.accepts(p.DataType[0])
+func (want propertyType) matches(p *models.Property) bool {
+	return len(p.DataType) > 0 && want.accepts(p.DataType[0])
 }
 
-func (k kind) choices(class *models.Class) string {
+func (want propertyType) choices(class *models.Class) string {
 	var names []string
 	for _, p := range class.Properties {
-		if k.describes(p) {
+		if want.matches(p) {
 			names = append(names, p.Name)
 		}
 	}
 	if len(names) == 0 {
-		return fmt.Sprintf("%s has no %s property", class.Class, k.name)
+		return fmt.Sprintf("%s has no %s property", class.Class, want.name)
 	}
-	return fmt.Sprintf("its %s properties are: %s", k.name, strings.Join(names, ", "))
+	return fmt.Sprintf("its %s properties are: %s", want.name, strings.Join(names, ", "))
 }
 
 func property(class *models.Class, name string) *models.Property {

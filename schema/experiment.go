@@ -17,7 +17,7 @@ type Arm struct {
 	Name   string   `json:"name"`
 	Model  string   `json:"model"`
 	Weight *float64 `json:"weight"` // 1 when left out
-	// MinScore, if set, takes the place of the collection's.
+	// MinScore, if set, overrides the collection's.
 	MinScore *float64 `json:"minScore,omitempty"`
 	// SearchOrder marks an arm that has no model, and leaves the results as the search found them.
 	SearchOrder bool `json:"searchOrder,omitempty"`

@@ -67,7 +67,7 @@ type AnswerPath struct {
 	Property  string
 }
 
-// Models yields each model that the settings name, after the setting that names it.
+// Models yields each setting that names a model, with that model.
 func (s Settings) Models() iter.Seq2[string, string] {
 	return func(yield func(setting, model string) bool) {
 		named := [][2]string{{"model", s.Model}}
@@ -144,7 +144,7 @@ func SettingsOf(class *models.Class) (Settings, error) {
 			return Settings{}, err
 		}
 	}
-	return s, s.settleAnswerChoice()
+	return s, s.checkAnswerChoice()
 }
 
 func (s setting) read(key string, value any) error {
@@ -164,7 +164,8 @@ func (s setting) read(key string, value any) error {
 }
 
 func oneOf(target *string, values ...string) setting {
-	return setting{target, "one of " + strings.Join(values, ", "), func() bool { return slices.Contains(values, *target) }}
+	valid := func() bool { return slices.Contains(values, *target) }
+	return setting{target, "one of " + strings.Join(values, ", "), valid}
 }
 
 func nameOf(target *string, what string) setting {
@@ -184,13 +185,15 @@ func (p *AnswerPath) parse(text string) bool {
 	return true
 }
 
-// settleAnswerChoice refuses settings that would have no effect, and fills in AnswerLimit.
-func (s *Settings) settleAnswerChoice() error {
+// checkAnswerChoice refuses settings that would have no effect, and fills in AnswerLimit.
+func (s *Settings) checkAnswerChoice() error {
 	switch {
 	case s.AnswerChoice != ChooseFirst && s.Answer.Reference == "":
-		return fmt.Errorf(`setting "answerChoice" picks among linked answers; %q needs an "answer" of the form "reference.property"`, s.AnswerChoice)
+		return fmt.Errorf(`setting "answerChoice" picks among linked answers; `+
+			`%q needs an "answer" of the form "reference.property"`, s.AnswerChoice)
 	case s.AnswerChoice == ChooseHighest && s.AnswerOrderBy == "":
-		return fmt.Errorf(`setting "answerChoice" is %q, which needs "answerOrderBy": a number or boolean property of the answers`, ChooseHighest)
+		return fmt.Errorf(`setting "answerChoice" is %q, which needs "answerOrderBy": `+
+			`a number or boolean property of the answers`, ChooseHighest)
 	case s.AnswerChoice == ChooseFirst && s.AnswerOrderBy != "":
 		return fmt.Errorf(`setting "answerOrderBy" needs an "answerChoice" of %q or %q`, ChooseHighest, ChooseBest)
 	case s.AnswerChoice != ChooseBest && s.AnswerLimit != 0:

@@ -8,7 +8,8 @@ import (
 
 type arrivalKey struct{}
 
-// NoteArrival records when a request came. The write timeout runs from then, over all the searches that the request holds.
+// NoteArrival records when a request arrived.
+// The write timeout runs from then, over all the searches that the request holds.
 func NoteArrival(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), arrivalKey{}, time.Now())))

@@ -1,4 +1,4 @@
-// Package hook is all that the lines inserted into Weaviate call. It serves that build and is no API for other programs.
+// Package hook holds the functions that the lines inserted into Weaviate call. It is not a public API.
 //
 // Weaviate's core packages import it, so it may import nothing that imports them.
 package hook
@@ -29,9 +29,11 @@ const (
 // Host is the part of Weaviate that the module uses.
 type Host struct {
 	Objects interface {
-		MultiGet(ctx context.Context, query []multi.Identifier, additional additional.Properties, tenant string) ([]search.Result, error)
-		Object(ctx context.Context, class string, id strfmt.UUID, properties search.SelectProperties, additional additional.Properties,
-			replication *additional.ReplicationProperties, tenant string) (*search.Result, error)
+		MultiGet(ctx context.Context, query []multi.Identifier, additional additional.Properties,
+			tenant string) ([]search.Result, error)
+		Object(ctx context.Context, class string, id strfmt.UUID, properties search.SelectProperties,
+			additional additional.Properties, replication *additional.ReplicationProperties,
+			tenant string) (*search.Result, error)
 	}
 	Authorizer interface {
 		Authorize(ctx context.Context, principal *models.Principal, verb string, resources ...string) error
