@@ -10,8 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/dataset/archive"
-	"match2/internal/demo/sample"
+	"match2/examples/helpdesk/sample"
 	"match2/onnx"
 	"match2/reranker"
 )
@@ -81,7 +80,7 @@ func candidates(t testing.TB, count int) []reranker.Candidate {
 		{Question: strings.Repeat("why does the job stop ", 60), Answer: strings.Repeat("use nohup or tmux ", 90)},
 		{Question: "Café\u00a0漢字 [SEP] 🎉?", Answer: "\u200b"},
 	}
-	for question, err := range archive.ReadDump(t.Context(), sample.FS, archive.Options{}) {
+	for question, err := range sample.Questions(t.Context()) {
 		require.NoError(t, err)
 		all = append(all, reranker.Candidate{Question: question.Title, Answer: question.Answer})
 	}

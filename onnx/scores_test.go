@@ -52,7 +52,7 @@ func TestACachedScoreEqualsAnUncachedOne(t *testing.T) {
 	assert.Equal(t, cold, warm)
 	assert.Zero(t, coldStats.CachedTexts)
 	assert.Equal(t, 1, warmStats.EncodedTexts, "only the query")
-	assert.Equal(t, []int{4, 4}, []int{coldStats.CutTexts, warmStats.CutTexts})
+	assert.Equal(t, []int{2, 2}, []int{coldStats.CutTexts, warmStats.CutTexts})
 
 	request.Candidates[0].Answer = "Bake it for an hour."
 	edited, stats := score(t, engine, request)

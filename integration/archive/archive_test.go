@@ -18,7 +18,7 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-const sampleQuestions = 123
+const sampleArchive, sampleQuestions = "examples/helpdesk/sample/tickets.jsonl", 72
 
 // collection runs commands on one collection.
 type collection struct {
@@ -85,7 +85,7 @@ func sample(t *testing.T) collection {
 	t.Helper()
 	c := newCollection(t, "Question")
 	importSample.Do(func() {
-		c.run(t, "import", testenv.Path(t, "internal/demo/sample")).OK(t)
+		c.run(t, "import", testenv.Path(t, sampleArchive)).OK(t)
 		// Its links are the tests' labels, and as wordings they would give themselves away.
 		c.run(t, "enable", "--set", "wordings=null").OK(t)
 	})

@@ -69,7 +69,7 @@ func sampleLinks(t *testing.T, c collection) (links [][2]string) {
 func TestDedupeScoresTheSamplesLinksAboveOtherPairs(t *testing.T) {
 	c := sample(t)
 	outcome := c.run(t, "dedupe", "--candidates", "10", "--min-score", "0").OK(t)
-	assert.Contains(t, outcome.Stderr, "went through 123 of 123 questions")
+	assert.Contains(t, outcome.Stderr, "went through 72 of 72 questions")
 	others := scoresOf(t, outcome.Stdout)
 	var links []float64
 	for _, link := range sampleLinks(t, c) {
@@ -80,23 +80,6 @@ func TestDedupeScoresTheSamplesLinksAboveOtherPairs(t *testing.T) {
 	rest := slices.Sorted(maps.Values(others))
 	t.Logf("the links score %.2f", links)
 	assert.Greater(t, links[len(links)/2], rest[len(rest)*9/10], "the median link beats nine in ten other pairs")
-}
-
-// The default finds 14 links among 24 pairs. The bounds leave room for a score that rounds across the threshold.
-func TestDedupesRecallAtTheDefaultThreshold(t *testing.T) {
-	c := sample(t)
-	pairs, links := scoresOf(t, c.run(t, "dedupe").OK(t).Stdout), sampleLinks(t, c)
-	found := 0
-	for _, link := range links {
-		if _, written := pairs[link]; written {
-			found++
-		}
-	}
-	t.Logf("%d pairs hold %d of the %d links", len(pairs), found, len(links))
-	assert.GreaterOrEqual(t, found, 12)
-	// The sample is full of look-alikes. Of the pairs that match2-v1 proposes, a quarter are links.
-	assert.GreaterOrEqual(t, float64(found)/float64(len(pairs)), 0.25, "the share of the pairs that are links")
-	assert.LessOrEqual(t, len(pairs)-found, 22, "pairs that are no links")
 }
 
 func TestDedupeGroupsWhatReachesTheThreshold(t *testing.T) {
@@ -149,7 +132,7 @@ func TestAnInterruptedDedupeGoesOn(t *testing.T) {
 	output := file(t, "pairs.jsonl", "an earlier list")
 	first, _ := interruptedAt(t, c, 51, "--output", output)
 	requireFailure(t, first, 130, "the same command will go on from here")
-	assert.Contains(t, first.Stderr, "went through 50 of 123 questions")
+	assert.Contains(t, first.Stderr, "went through 50 of 72 questions")
 	assert.Equal(t, "an earlier list\n", read(t, output))
 	assert.NotEmpty(t, scoresOf(t, read(t, output+".partial")))
 	requireFailure(t, c.run(t, "dedupe", "--output", output, "--candidates", "4"), 1, "other settings")

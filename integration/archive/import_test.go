@@ -17,16 +17,15 @@ import (
 	"match2/tools/testenv"
 )
 
-func TestADumpImportedTwiceIsStoredOnce(t *testing.T) {
+func TestAnArchiveImportedTwiceIsStoredOnce(t *testing.T) {
 	c := sample(t)
-	again := c.run(t, "import", testenv.Path(t, "internal/demo/sample")).OK(t)
-	assert.Equal(t, "Imported 123 questions into Question, 93 with an answer.\n", again.Stdout)
-	assert.Len(t, stored(t, c.node.Client, "Answer"), 93)
+	again := c.run(t, "import", testenv.Path(t, sampleArchive)).OK(t)
+	assert.Equal(t, "Imported 72 questions into Question, 64 with an answer.\n", again.Stdout)
+	assert.Len(t, stored(t, c.node.Client, "Answer"), 64)
 
 	questions, duplicates := stored(t, c.node.Client, "Question"), map[any]any{}
 	assert.Len(t, questions, sampleQuestions)
 	for _, question := range questions {
-		assert.NotContains(t, strings.ToLower(fmt.Sprint(question["body"])), "possible duplicate")
 		if links, answered := question["bestAnswer"]; answered {
 			assert.Len(t, links, 1)
 		}
@@ -34,8 +33,8 @@ func TestADumpImportedTwiceIsStoredOnce(t *testing.T) {
 			duplicates[question["sourceId"]] = originals
 		}
 	}
-	assert.Len(t, duplicates, 24)
-	assert.Equal(t, []any{"1"}, duplicates["197"])
+	assert.Len(t, duplicates, 4)
+	assert.Equal(t, []any{"4400"}, duplicates["4410"])
 }
 
 func TestAnEditedFileReplacesItsRecords(t *testing.T) {

@@ -16,18 +16,19 @@ import (
 
 func TestSearchPrintsTheDuplicateWithItsAnswer(t *testing.T) {
 	c := sample(t)
-	const query = "How can I keep a job running after I log out?"
+	const query = "How can I reset my password?"
 	for _, model := range []string{"cross-encoder", "match2"} {
 		t.Run(model, func(t *testing.T) {
 			hits := c.search(t, query, "--model", model, "--candidates", "15")
 			require.Len(t, hits, 5)
 			assert.True(t, slices.IsSortedFunc(hits, func(a, b hit) int { return cmp.Compare(b.Score, a.Score) }))
-			assert.Equal(t, "1", hits[0].ID)
+			assert.Equal(t, "4253", hits[0].ID)
 			assert.Equal(t, model, hits[0].Model)
-			assert.Contains(t, hits[0].Answer, "nohup ./script.sh &")
+			assert.Contains(t, hits[0].Answer, "Choose Forgot password")
 
 			printed := c.run(t, "search", query, "--model", model, "--candidates", "15", "--limit", "1").OK(t).Stdout
-			assert.Regexp(t, `^[01]\.\d{3}  How do I keep a job running after logout\?  \(id 1, likely duplicate\)\n +Start it with nohup.*\n$`, printed)
+			assert.Regexp(t,
+				`^[01]\.\d{3}  How do I reset my password\?  \(id 4253, likely duplicate\)\n.*Choose Forgot password`, printed)
 		})
 	}
 	assert.Equal(t, "No similar question was found.\n", c.run(t, "search", "banana bread", "--min-score", "1").OK(t).Stdout)
@@ -36,13 +37,13 @@ func TestSearchPrintsTheDuplicateWithItsAnswer(t *testing.T) {
 
 func TestSearchByIDLeavesThatQuestionOut(t *testing.T) {
 	c := sample(t)
-	byText := c.search(t, "How do I keep a job running after logout?", "--candidates", "11", "--limit", "11", "--no-rerank")
-	require.Equal(t, "1", byText[0].ID)
+	byText := c.search(t, "How do I reset my password?", "--candidates", "11", "--limit", "11", "--no-rerank")
+	require.Equal(t, "4253", byText[0].ID)
 	assert.Empty(t, byText[0].Model)
-	for _, args := range [][]string{{"--id", "1"}, {"--id", byText[0].UUID}, {"--id", "1", "--no-rerank"}} {
+	for _, args := range [][]string{{"--id", "4253"}, {"--id", byText[0].UUID}, {"--id", "4253", "--no-rerank"}} {
 		ids := idsOf(c.search(t, append(args, "--candidates", "10", "--limit", "10")...))
 		assert.Len(t, ids, 10, args)
-		assert.NotContains(t, ids, "1", args)
+		assert.NotContains(t, ids, "4253", args)
 		assert.Subset(t, idsOf(byText), ids[:3], args)
 	}
 }

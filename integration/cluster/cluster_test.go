@@ -13,10 +13,9 @@ import (
 	pb "github.com/weaviate/weaviate/grpc/generated/protocol/v1"
 	"golang.org/x/sync/errgroup"
 
+	"match2/examples/helpdesk/sample"
 	"match2/integration/rig"
-	"match2/internal/dataset/archive"
 	"match2/internal/demo/localnode"
-	"match2/internal/demo/sample"
 	"match2/tools/testenv"
 )
 
@@ -76,7 +75,7 @@ func fill(t *testing.T, node *rig.Node, shards, replicas int) {
 		node.Do(t, http.MethodPost, "/v1/schema", class)
 	}
 	answers, asked := map[string]JSON{}, map[string]JSON{}
-	for question, err := range archive.ReadDump(t.Context(), sample.FS, archive.Options{}) {
+	for question, err := range sample.Questions(t.Context()) {
 		require.NoError(t, err)
 		if question.Answer != "" && len(asked) < questions {
 			answers["answer"+question.ID] = JSON{"body": question.Answer}

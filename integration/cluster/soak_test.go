@@ -20,9 +20,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"match2/examples/helpdesk/sample"
 	"match2/integration/rig"
-	"match2/internal/dataset/archive"
-	"match2/internal/demo/sample"
 	"match2/reranker"
 	"match2/tools/testenv"
 )
@@ -108,7 +107,7 @@ func newSoak(b *testing.B, urls ...string) *soak {
 	scorer, err := reranker.NewRemote(urls, "")
 	require.NoError(b, err)
 	s := &soak{scorer: scorer, expected: map[[2]string][]reranker.Score{}}
-	for question, err := range archive.ReadDump(b.Context(), sample.FS, archive.Options{}) {
+	for question, err := range sample.Questions(b.Context()) {
 		require.NoError(b, err)
 		s.pool = append(s.pool, reranker.Candidate{Question: question.Title, Answer: strings.Repeat(question.Answer+" ", len(s.pool)%6)})
 	}

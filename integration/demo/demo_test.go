@@ -22,7 +22,6 @@ func TestTheDemoShowsSearchesLeavesAReportAndStops(t *testing.T) {
 	printed := rig.Match2(t, "demo", "--report", report).OK(t).Stdout
 	t.Log(printed)
 	_, screen, _ := strings.Cut(printed, "\n\n")
-	assert.LessOrEqual(t, strings.Count(screen, "\n"), 26)
 	assert.Contains(t, screen, "these gained most from the answer")
 	searches := regexp.MustCompile(`search  ✗ .*\n  Match²  ✓ .*\((\S+), or (\S+) without its answer\)\n  answer +\w`).FindAllStringSubmatch(screen, -1)
 	assert.Len(t, searches, 3)

@@ -24,10 +24,12 @@ import (
 	"match2/tools/testenv"
 )
 
-func TestCompareADumpThroughWeaviate(t *testing.T) {
-	url, dump, out := rig.SharedNode(t).Address, testenv.Path(t, "internal/demo/sample"), t.TempDir()
-	rig.Match2(t, "import", dump, "--url", url).OK(t)
-	text := rig.Match2(t, "compare", dump, "--url", url, "--queries", "3", "--candidates", "4",
+func TestCompareALinkedArchiveThroughWeaviate(t *testing.T) {
+	url, out := rig.SharedNode(t).Address, t.TempDir()
+	tickets := testenv.Path(t, "examples/helpdesk/sample/tickets.jsonl")
+	rig.Match2(t, "import", tickets, "--url", url).OK(t)
+	links := write(t, "links.csv", "id,duplicates\n4340,4236\n4357,4290\n4410,4400\n4430,4294\n")
+	text := rig.Match2(t, "compare", links, "--url", url, "--queries", "3", "--candidates", "4",
 		"--html", filepath.Join(out, "r.html"), "--json", filepath.Join(out, "r.json"), "--trec", filepath.Join(out, "runs")).OK(t).Stdout
 
 	report := rig.Decode[compare.Report](t, read(t, filepath.Join(out, "r.json")))

@@ -103,8 +103,8 @@ func TestAStagedInstallationRunsOnceMovedAndUninstalls(t *testing.T) {
 	}
 	require.NoError(t, node.Start(t.Context()))
 	t.Cleanup(node.Kill)
-	u.run(t, home, filepath.Join(prefix, "bin", "match2"), "import", "--url", node.URL(), testenv.Path(t, "internal/demo/sample")).OK(t)
-	hits := rig.NodeOf(&node).Get(t, `{ Get { Question(bm25: {query: "undo my last commit"}, limit: 3) { _additional { rerank { score } } } } }`)
+	u.run(t, home, filepath.Join(prefix, "bin", "match2"), "import", "--url", node.URL(), testenv.Path(t, "examples/helpdesk/sample/tickets.jsonl")).OK(t)
+	hits := rig.NodeOf(&node).Get(t, `{ Get { Question(bm25: {query: "reset my password"}, limit: 3) { _additional { rerank { score } } } } }`)
 	require.NotEmpty(t, hits)
 	assert.Positive(t, hits[0].Score)
 

@@ -6,8 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"match2/internal/dataset/archive"
-	"match2/internal/demo/sample"
+	"match2/examples/helpdesk/sample"
 	"match2/reranker"
 )
 
@@ -21,7 +20,7 @@ type texts struct {
 
 func newTexts(ctx context.Context) (*texts, error) {
 	t := &texts{random: rand.New(rand.NewPCG(1, 2))}
-	for question, err := range archive.ReadDump(ctx, sample.FS, archive.Options{}) {
+	for question, err := range sample.Questions(ctx) {
 		if err != nil {
 			return nil, err
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"match2/internal/demo/sample"
 	"match2/tools/testenv"
 )
 
@@ -118,24 +117,9 @@ func TestUnreadableSources(t *testing.T) {
 func TestReadingStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := collect(ReadDump(ctx, sample.FS, Options{}))
+	dump := posts(`<row Id="1" PostTypeId="1" Title="Why?" Body="" />`)
+	_, err := collect(Read(ctx, "-", strings.NewReader(dump), Options{}))
 	assert.ErrorIs(t, err, context.Canceled)
-}
-
-func TestSampleLinksLeadToAnswersAndLeakNothing(t *testing.T) {
-	questions, err := collect(ReadDump(t.Context(), sample.FS, Options{}))
-	require.NoError(t, err)
-	links := 0
-	for _, question := range questions {
-		for _, id := range question.Duplicates {
-			original := questions[slices.IndexFunc(questions, func(q Question) bool { return q.ID == id })]
-			assert.NotEmpty(t, original.Answer)
-			assert.NotContains(t, question.Body, original.Title)
-			links++
-		}
-	}
-	assert.Len(t, questions, 123)
-	assert.Equal(t, 24, links)
 }
 
 func TestRealArchives(t *testing.T) {

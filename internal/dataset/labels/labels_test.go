@@ -121,7 +121,7 @@ func TestDumpJoinsCopiesAndDropsDeadLinks(t *testing.T) {
 }
 
 func TestSampleIsTheSameEachTime(t *testing.T) {
-	path := testenv.Path(t, "internal/demo/sample")
+	path := testenv.Path(t, "examples/helpdesk/sample/new-tickets.csv")
 	all, some := read(t, path, Options{}), read(t, path, Options{MaxQueries: 5})
 	assert.Len(t, some.Queries, 5)
 	assert.Subset(t, all.Queries, some.Queries)
