@@ -28,6 +28,8 @@ func TestCompareALinkedArchiveThroughWeaviate(t *testing.T) {
 	url, out := rig.SharedNode(t).Address, t.TempDir()
 	tickets := testenv.Path(t, "examples/helpdesk/sample/tickets.jsonl")
 	rig.Match2(t, "import", tickets, "--url", url).OK(t)
+	// compare hides a query from its original's wordings, and search does not.
+	rig.Match2(t, "enable", "--url", url, "--set", "wordings=null").OK(t)
 	links := write(t, "links.csv", "id,duplicates\n4340,4236\n4357,4290\n4410,4400\n4430,4294\n")
 	text := rig.Match2(t, "compare", links, "--url", url, "--queries", "3", "--candidates", "4",
 		"--html", filepath.Join(out, "r.html"), "--json", filepath.Join(out, "r.json"), "--trec", filepath.Join(out, "runs")).OK(t).Stdout
