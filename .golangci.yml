@@ -29,6 +29,10 @@ linters:
             - {pkg: match2/internal/dataset, desc: a query's path reads no files of users}
             - {pkg: match2/internal/eval, desc: a query's path measures nothing}
             - {pkg: match2/internal/training, desc: a query's path trains nothing}
+        render:
+          files: ["${base-path}/internal/render/**", "!$test"]
+          deny:
+            - {pkg: match2/, desc: render shows what it is given}
         commands:
           files: ["${base-path}/internal/**", "${base-path}/module/**", "${base-path}/onnx/**", "${base-path}/schema/**", "!$test"]
           deny:

@@ -138,7 +138,7 @@ func (f *compareFlags) run(command *cobra.Command, source string) error {
 	if err != nil {
 		return err
 	}
-	err = errors.Join(f.files.write(command.OutOrStdout(), status, report, report.WriteHTML), f.writeRuns(report, status))
+	err = errors.Join(f.files.write(command.OutOrStdout(), status, report, report.View()), f.writeRuns(report, status))
 	return cmp.Or(err, leftOutError(report.Problems))
 }
 

@@ -90,7 +90,7 @@ func (f *explainFlags) run(command *cobra.Command, query string) error {
 	if err != nil {
 		return err
 	}
-	return f.files.write(command.OutOrStdout(), status, explanation, explanation.WriteHTML)
+	return f.files.write(command.OutOrStdout(), status, explanation, explanation)
 }
 
 // stored also takes the collection's model, where the default might not read its language.

@@ -40,7 +40,7 @@ shares, fallbacks, latency and shadow rankings, but no rates.
 			if err != nil {
 				return err
 			}
-			return cmp.Or(files.write(command.OutOrStdout(), status, report, report.WriteHTML), leftOutError(report.Problems))
+			return cmp.Or(files.write(command.OutOrStdout(), status, report, report.View()), leftOutError(report.Problems))
 		},
 	}
 	files.registerHTML(command)

@@ -61,12 +61,16 @@ func checkWritableFolder(folder string) error {
 	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
 }
 
-type printedReport interface{ WriteText(w io.Writer) error }
+// reportView shows a report to people.
+type reportView interface {
+	WriteText(w io.Writer) error
+	WriteHTML(w io.Writer) error
+}
 
-// write tries every form, as the work cannot be had again for free. asHTML may be nil without --html.
-func (r *reportFiles) write(stdout io.Writer, status *statusLine, report printedReport, asHTML func(io.Writer) error) (err error) {
+// write tries every form, as the work cannot be had again for free. The report itself is written as JSON.
+func (r *reportFiles) write(stdout io.Writer, status *statusLine, report any, view reportView) (err error) {
 	if r.html != "-" && r.json != "-" {
-		err = report.WriteText(stdout)
+		err = view.WriteText(stdout)
 	}
 	form := func(path string, render func(io.Writer) error) error {
 		switch path {
@@ -85,7 +89,8 @@ func (r *reportFiles) write(stdout io.Writer, status *statusLine, report printed
 		status.note("wrote " + path)
 		return nil
 	}
-	return errors.Join(err, form(r.json, func(w io.Writer) error { return render.WriteJSON(w, report) }), form(r.html, asHTML))
+	asJSON := func(w io.Writer) error { return render.WriteJSON(w, report) }
+	return errors.Join(err, form(r.json, asJSON), form(r.html, view.WriteHTML))
 }
 
 // replaceReportFile keeps an earlier report until the new one is whole.

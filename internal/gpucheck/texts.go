@@ -50,3 +50,14 @@ func (t *texts) list(size int) reranker.Request {
 	}
 	return request
 }
+
+// lists are the same for every model, so that their times can be compared.
+func (t *texts) lists(model string, size, count int) []reranker.Request {
+	same := texts{words: t.words, random: rand.New(rand.NewPCG(uint64(size), 3))}
+	lists := make([]reranker.Request, count)
+	for i := range lists {
+		lists[i] = same.list(size)
+		lists[i].Model = model
+	}
+	return lists
+}

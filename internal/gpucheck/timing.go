@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
-	"time"
 
+	"match2/internal/eval/timing"
 	"match2/internal/render"
 	"match2/onnx"
 	"match2/reranker"
@@ -16,81 +15,55 @@ import (
 // listsPerSize give a median, and show a device that is slow on each new shape.
 const listsPerSize = 3
 
-// timing is a model's milliseconds on the lists of one size, fastest first.
-type timing struct {
-	uncached, cached []float64
-	err              error
+// timedRow is one model on the lists of one size.
+type timedRow struct {
+	lists         []reranker.Request
+	device, onCPU timing.Times
+	err           error
 }
 
 func (c *check) time(ctx context.Context) ([]render.Table, error) {
-	lists := map[int][]reranker.Request{}
-	for _, size := range c.Sizes {
-		for range listsPerSize {
-			lists[size] = append(lists[size], c.texts.list(size))
+	var rows []*timedRow
+	for _, model := range c.Models {
+		for _, size := range c.Sizes {
+			rows = append(rows, &timedRow{lists: c.texts.lists(model, size, listsPerSize)})
 		}
 	}
-	var timings [2][]timing // of the device and of the CPU, by row
-	for i, device := range []string{c.Engine.Device, cpu} {
+	timeOn := func(device string, keep func(*timedRow, timing.Times)) error {
 		c.OnStep("Timing on " + device)
-		err := c.using(device, "", "", func(engine *onnx.Engine) {
-			for _, model := range c.Models {
-				for _, size := range c.Sizes {
-					timings[i] = append(timings[i], timeLists(ctx, engine, model, lists[size]))
-				}
+		return c.using(device, "", "", func(engine *onnx.Engine) {
+			for _, row := range rows {
+				loadErr := engine.Load(row.lists[0].Model)
+				times, err := timing.Lists(ctx, engine.Score, row.lists)
+				row.err = cmp.Or(row.err, loadErr, err)
+				keep(row, times)
 			}
 		})
-		if err != nil {
-			return nil, err
-		}
 	}
+	if err := timeOn(c.Engine.Device, func(row *timedRow, times timing.Times) { row.device = times }); err != nil {
+		return nil, err
+	}
+	if err := timeOn(cpu, func(row *timedRow, times timing.Times) { row.onCPU = times }); err != nil {
+		return nil, err
+	}
+	device := c.Engine.Device
 	table := render.Table{
 		Title: "Milliseconds for a list",
-		Head:  []string{"", "Candidates", "Uncached: " + c.Engine.Device, "slowest", "cpu", "Cached: " + c.Engine.Device, "cpu", ""},
-		Note: fmt.Sprintf("Medians of %d lists, each device in its default precision. Texts have from %d to %d words, so nearly every batch "+
-			"has a new shape. A cached list has a new query.", listsPerSize, fewestWords, mostWords),
+		Head:  []string{"", "Candidates", "Uncached: " + device, "slowest", "cpu", "Cached: " + device, "cpu", ""},
+		Note: fmt.Sprintf("Medians of %d lists, each device in its default precision. Texts have from %d to %d words, "+
+			"so nearly every batch has a new shape. A cached list has a new query.", listsPerSize, fewestWords, mostWords),
 	}
-	for row, device := range timings[0] {
-		onCPU := timings[1][row]
-		cells := []string{strconv.Itoa(c.Sizes[row%len(c.Sizes)])}
-		for _, column := range [][]float64{device.uncached, device.uncached[max(0, len(device.uncached)-1):], onCPU.uncached, device.cached, onCPU.cached} {
-			cells = append(cells, median(column))
-		}
-		table.Add(c.Models[row/len(c.Sizes)], append(cells, c.verdict(cmp.Or(device.err, onCPU.err)))...)
+	for _, row := range rows {
+		table.Add(row.lists[0].Model, strconv.Itoa(len(row.lists[0].Candidates)),
+			cell(row.device.Uncached.P50), cell(row.device.Uncached.P99), cell(row.onCPU.Uncached.P50),
+			cell(row.device.Cached.P50), cell(row.onCPU.Cached.P50), c.verdict(row.err))
 	}
 	return []render.Table{table}, nil
 }
 
-func median(sorted []float64) string {
-	if len(sorted) == 0 {
+func cell(milliseconds float64) string {
+	if milliseconds == 0 {
 		return render.None
 	}
-	return fmt.Sprintf("%.1f", sorted[len(sorted)/2])
-}
-
-func timeLists(ctx context.Context, engine *onnx.Engine, model string, lists []reranker.Request) (t timing) {
-	if err := engine.Load(model); err != nil {
-		return timing{err: err}
-	}
-	timed := func(request reranker.Request) (milliseconds float64, cachedTexts int) {
-		started := time.Now()
-		result, err := engine.Score(ctx, request)
-		t.err = cmp.Or(t.err, err)
-		return 1000 * time.Since(started).Seconds(), result.Stats.CachedTexts
-	}
-	for i, request := range lists {
-		// Models may share an encoder, but tenants share nothing.
-		request.Model, request.Tenant = model, fmt.Sprint(model, len(request.Candidates), i)
-		took, _ := timed(request)
-		t.uncached = append(t.uncached, took)
-		// A model that has shown that it keeps nothing is not asked again.
-		if i == 0 || len(t.cached) > 0 {
-			request.Query += " again"
-			if took, cachedTexts := timed(request); cachedTexts > 0 {
-				t.cached = append(t.cached, took)
-			}
-		}
-	}
-	slices.Sort(t.uncached)
-	slices.Sort(t.cached)
-	return t
+	return fmt.Sprintf("%.1f", milliseconds)
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-
-	"match2/internal/eval/stats"
 )
 
 const (
@@ -31,25 +29,20 @@ type Label struct {
 
 // Mark is one series as drawn.
 type Mark struct {
-	Name   string
-	Colour int
-	Line   string // a path
-	Dots   []Point
+	Name string
+	Line string // a path
+	Dots []Point
 }
 
 // Point is a place in data units, or in a Chart in SVG units.
 type Point struct{ X, Y float64 }
 
-// Series is a line to draw. Its Index picks its colour.
+// Series is a line to draw. Its Name is an arm's.
 type Series struct {
 	Name   string
-	Index  int
 	Points []Point
 	Dots   []Point
 }
-
-// Colour is the number in the class name of the index's colour.
-func Colour(index int) int { return index % seriesColours }
 
 // LineChart plots series whose values lie from 0 to 1 on both axes. The guide is a dashed line, and may be nil.
 func LineChart(title, xLabel, yLabel string, guide []Point, all []Series) Chart {
@@ -71,29 +64,23 @@ func LineChart(title, xLabel, yLabel string, guide []Point, all []Series) Chart 
 	chart.Guide = path(placeAll(guide)...)
 	for i := range all {
 		series := all[len(all)-1-i] // The first is drawn last, on top.
-		chart.Marks = append(chart.Marks, Mark{series.Name, Colour(series.Index), path(placeAll(series.Points)...), placeAll(series.Dots)})
+		chart.Marks = append(chart.Marks, Mark{series.Name, path(placeAll(series.Points)...), placeAll(series.Dots)})
 	}
 	return chart
 }
 
-// Interval is a row of an IntervalChart chart.
+// Interval is an arm's share, or a difference of shares, with its bounds.
 type Interval struct {
 	Name             string
-	Index            int
 	Value, Low, High float64
 }
 
-// InPoints is the row for a share, or a difference of shares.
-func InPoints(name string, index int, e stats.Estimate) Interval {
-	return Interval{name, index, 100 * e.Value, 100 * e.Low, 100 * e.High}
-}
-
-// IntervalChart plots values with their intervals, on an axis that includes 0.
+// IntervalChart plots intervals in points, on an axis that includes 0.
 func IntervalChart(title, xLabel string, rows []Interval) Chart {
 	const left, right, rowHeight, longestName = 180, chartWidth - 18, 30, 26
 	low, high := 0.0, 0.0
 	for _, row := range rows {
-		low, high = min(low, row.Low), max(high, row.High)
+		low, high = min(low, 100*row.Low), max(high, 100*row.High)
 	}
 	step := tickStep(max(high-low, 1))
 	low, high = math.Floor(low/step)*step, max(math.Ceil(high/step), 1)*step
@@ -108,9 +95,8 @@ func IntervalChart(title, xLabel string, rows []Interval) Chart {
 	for i, row := range rows {
 		y := float64(rowHeight*i + 20)
 		chart.Labels = append(chart.Labels, Label{left - 10, y + 4, "end", Shorten(row.Name, longestName)})
-		chart.Marks = append(chart.Marks, Mark{
-			row.Name, Colour(row.Index), path(Point{x(row.Low), y}, Point{x(row.High), y}), []Point{{x(row.Value), y}},
-		})
+		line := path(Point{x(100 * row.Low), y}, Point{x(100 * row.High), y})
+		chart.Marks = append(chart.Marks, Mark{row.Name, line, []Point{{x(100 * row.Value), y}}})
 	}
 	return chart
 }

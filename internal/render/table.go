@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"match2/internal/eval/stats"
 )
 
 // None fills a cell that has no figure.
@@ -62,11 +60,11 @@ func (t Table) WriteText(w io.Writer) {
 		}
 		fmt.Fprintln(w, strings.TrimRight(line, " "))
 	}
-	Paragraph(w, "  ", t.Note)
+	paragraph(w, "  ", t.Note)
 }
 
-// Paragraph writes text in indented lines that fit a terminal.
-func Paragraph(w io.Writer, indent, text string) {
+// paragraph writes text in indented lines that fit a terminal.
+func paragraph(w io.Writer, indent, text string) {
 	line := ""
 	for word := range strings.FieldsSeq(Line(text)) {
 		if line != "" && utf8.RuneCountInString(indent+line+word) >= textWidth {
@@ -90,16 +88,6 @@ func Score(score float64) string {
 		digits = min(2-int(math.Floor(math.Log10(distance))), 9)
 	}
 	return strconv.FormatFloat(score, 'f', digits, 64)
-}
-
-// IntervalText is an estimate in points.
-func IntervalText(e stats.Estimate) string {
-	return fmt.Sprintf("%.1f [%.1f, %.1f]", 100*e.Value, 100*e.Low, 100*e.High)
-}
-
-// Change is a difference in points.
-func Change(e stats.Estimate) string {
-	return fmt.Sprintf("%+.1f [%+.1f, %+.1f]", 100*e.Value, 100*e.Low, 100*e.High)
 }
 
 // P is a p-value, with no more digits than resampling gives.

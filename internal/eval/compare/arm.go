@@ -11,6 +11,7 @@ import (
 
 	"match2/internal/bundle"
 	"match2/internal/eval/explain"
+	"match2/internal/eval/timing"
 	"match2/internal/serving/cohere"
 	"match2/reranker"
 )
@@ -20,7 +21,9 @@ type Arm struct {
 	Name        string
 	Description string
 	// Score is nil for the order of the search, whose scores mean nothing across queries.
-	Score func(ctx context.Context, query string, candidates []reranker.Candidate) (reranker.Result, error)
+	Score timing.ScoreFunc
+	// Local says that it scores in this process, so that it can be timed with and without its cache.
+	Local bool
 	// Threshold is where the arm calls a pair a duplicate. It is nil unless the scores are probabilities.
 	Threshold *float64
 	// Explain is nil unless the arm is a Match² model.
@@ -75,15 +78,17 @@ func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
 			reranker.ErrUnknownModel, name, strings.Join(names, ", "), bundle.FetchHint(name))
 	}
 	model := models[found]
-	arm := Arm{Description: fmt.Sprintf("%s model %s, %s", model.Kind, model.ID, s.reads()), Threshold: &model.Threshold}
-	arm.Score = func(ctx context.Context, query string, candidates []reranker.Candidate) (reranker.Result, error) {
+	description := fmt.Sprintf("%s model %s, %s", model.Kind, model.ID, s.reads())
+	arm := Arm{Description: description, Threshold: &model.Threshold, Local: true}
+	arm.Score = func(ctx context.Context, request reranker.Request) (reranker.Result, error) {
+		request.Model = name
 		if s.answers == answersNone {
-			candidates = slices.Clone(candidates)
-			for i := range candidates {
-				candidates[i].Answer = ""
+			request.Candidates = slices.Clone(request.Candidates)
+			for i := range request.Candidates {
+				request.Candidates[i].Answer = ""
 			}
 		}
-		return engine.Score(ctx, reranker.Request{Model: name, Query: query, Candidates: candidates})
+		return engine.Score(ctx, request)
 	}
 	if model.Kind == bundle.Split && s.answers != answersNone {
 		arm.Explain = func(ctx context.Context, query string, document reranker.Document) (explain.Explanation, error) {
@@ -113,9 +118,9 @@ func (s Spec) serviceArm() (Arm, error) {
 	if s.scores != "" {
 		arm.Threshold = new(0.5)
 	}
-	arm.Score = func(ctx context.Context, query string, candidates []reranker.Candidate) (result reranker.Result, err error) {
-		documents := make([]any, len(candidates))
-		for i, candidate := range candidates {
+	arm.Score = func(ctx context.Context, request reranker.Request) (result reranker.Result, err error) {
+		documents := make([]any, len(request.Candidates))
+		for i, candidate := range request.Candidates {
 			switch cmp.Or(s.answers, answersJoined) {
 			case answersField:
 				documents[i] = reranker.Candidate{Question: candidate.Question, Answer: candidate.Answer}
@@ -125,7 +130,7 @@ func (s Spec) serviceArm() (Arm, error) {
 				documents[i] = candidate.Question
 			}
 		}
-		scores, err := client.Rerank(ctx, query, documents)
+		scores, err := client.Rerank(ctx, request.Query, documents)
 		for _, score := range scores {
 			result.Scores = append(result.Scores, reranker.Score{Value: score})
 		}

@@ -46,16 +46,18 @@ func randomSet(seed uint64, queries int) labels.Set {
 }
 
 func armOf(name string, score func(query string, candidate reranker.Candidate) (float64, error)) Arm {
-	return Arm{Name: name, Threshold: new(0.5), Score: func(_ context.Context, query string, candidates []reranker.Candidate) (result reranker.Result, _ error) {
-		for _, candidate := range candidates {
-			value, err := score(query, candidate)
+	arm := Arm{Name: name, Threshold: new(0.5)}
+	arm.Score = func(_ context.Context, request reranker.Request) (result reranker.Result, _ error) {
+		for _, candidate := range request.Candidates {
+			value, err := score(request.Query, candidate)
 			if err != nil {
 				return result, err
 			}
 			result.Scores = append(result.Scores, reranker.Score{Value: value})
 		}
 		return result, nil
-	}}
+	}
+	return arm
 }
 
 // skilled scores at random, with many ties, when its skill is 0, and perfectly when it is above one half.
@@ -75,7 +77,7 @@ func compared(t *testing.T, set labels.Set, arms ...Arm) (report *Report, text s
 	report, err := Experiment{Set: set, Arms: arms, Precision: 0.9}.Run(t.Context())
 	require.NoError(t, err)
 	var terminal, html strings.Builder
-	require.NoError(t, errors.Join(report.WriteText(&terminal), report.WriteHTML(&html), json.NewEncoder(io.Discard).Encode(report)))
+	require.NoError(t, errors.Join(report.View().WriteText(&terminal), report.View().WriteHTML(&html), json.NewEncoder(io.Discard).Encode(report)))
 	assert.NotRegexp(t, `NaN|Inf\b|ZgotmplZ`, terminal.String()+html.String())
 	return report, terminal.String()
 }
@@ -136,8 +138,8 @@ func TestArmsThatCouldNotDifferAreNotCalledTheSame(t *testing.T) {
 
 func TestTheSearchShowsNoScores(t *testing.T) {
 	report, _ := compared(t, randomSet(2, 10), skilled("good", 0.6), Arm{Name: Search})
-	assert.NotEmpty(t, report.list(report.Wins[0].scored, "good").Items[0].Score)
-	assert.Empty(t, report.list(report.Wins[0].scored, Search).Items[0].Score)
+	assert.NotEmpty(t, report.ranking(report.Wins[0].scored, report.Arms[0]).Results[0].Score)
+	assert.Empty(t, report.ranking(report.Wins[0].scored, report.Arms[1]).Results[0].Score)
 }
 
 func TestVerdictNeedsEnoughQueries(t *testing.T) {
@@ -197,7 +199,7 @@ func TestSearchesThatFailOrFindNothing(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"q 0: timed out"}, report.Problems.Of(failedSearch).Names)
 	assert.Equal(t, 7, report.Counts.Queries, "finding nothing is a result")
-	assert.NoError(t, report.WriteHTML(io.Discard))
+	assert.NoError(t, report.View().WriteHTML(io.Discard))
 }
 
 func TestLonePairsAreJudgedByF1(t *testing.T) {
@@ -243,38 +245,21 @@ func TestBreakdowns(t *testing.T) {
 	assert.InDelta(t, 1/math.Log2(3), *report.ByOverlap[0].Arms[Search].NDCG, 1e-12)
 }
 
-func TestArmsThatShareACacheAreTimedWithAndWithoutIt(t *testing.T) {
-	cache, queries := map[string]bool{}, map[string]bool{}
-	score := func(_ context.Context, query string, candidates []reranker.Candidate) (reranker.Result, error) {
-		result := reranker.Result{Scores: make([]reranker.Score, len(candidates)), Stats: reranker.Stats{EncodedTexts: 1}}
-		if !queries[query] {
-			queries[query], result.Stats.Tokens = true, len(query)
-		}
-		for _, candidate := range candidates {
-			if cache[candidate.Question] {
-				result.Stats.CachedTexts++
-			} else {
-				cache[candidate.Question] = true
-				result.Stats.EncodedTexts++
-			}
-		}
-		return result, nil
-	}
-	report, _ := compared(t, randomSet(7, 6), Arm{Name: "a", Score: score}, Arm{Name: "b", Score: score})
-	assert.Equal(t, 6, report.Arms[0].Latency[cached].Calls)
-	assert.Equal(t, 6, report.Arms[1].Latency[cached].Calls)
-	assert.Len(t, queries, 1+3*6+extraUncachedCalls(6), "each of those calls had a query that the engine had not kept")
-	assert.Equal(t, extraUncachedCalls(6), report.Arms[1].Latency[uncached].Calls, "a had encoded all of b's candidates")
-}
-
-func TestAnArmThatCachesOnlyAPartIsNotCalledTwiceForEveryQuery(t *testing.T) {
+func TestOnlyALocalArmIsCalledAgainForItsTimes(t *testing.T) {
 	const queries = 30
-	calls := 0
-	score := func(_ context.Context, _ string, candidates []reranker.Candidate) (reranker.Result, error) {
-		calls++
-		stats := reranker.Stats{EncodedTexts: 2 * len(candidates), CachedTexts: len(candidates)}
-		return reranker.Result{Scores: make([]reranker.Score, len(candidates)), Stats: stats}, nil
+	calls := map[bool]int{}
+	counted := func(name string, local bool) Arm {
+		arm := Arm{Name: name, Local: local}
+		arm.Score = func(_ context.Context, request reranker.Request) (reranker.Result, error) {
+			calls[local]++
+			scores := make([]reranker.Score, len(request.Candidates))
+			return reranker.Result{Scores: scores, Stats: reranker.Stats{CachedTexts: 1}}, nil
+		}
+		return arm
 	}
-	compared(t, randomSet(7, queries), Arm{Name: "joint", Score: score})
-	assert.Equal(t, 1+queries+1+extraUncachedCalls(queries), calls)
+	report, _ := compared(t, randomSet(7, queries), counted("local", true), counted("service", false), Arm{Name: Search})
+	local, service := report.Arms[0].Latency, report.Arms[1].Latency
+	assert.Equal(t, []int{3, 3, queries}, []int{local[uncached].Calls, local[cached].Calls, service[served].Calls})
+	assert.Equal(t, map[bool]int{true: 1 + queries + 2*3, false: 1 + queries}, calls)
+	assert.Empty(t, report.Arms[2].Latency)
 }

@@ -3,12 +3,16 @@ package compare
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"html/template"
 	"math"
 	"slices"
+	"strings"
 
 	"match2/internal/eval/explain"
 	"match2/internal/eval/stats"
 	"match2/internal/render"
+	"match2/reranker"
 )
 
 const (
@@ -25,7 +29,7 @@ type Example struct {
 	Gap float64 `json:"gap"`
 
 	scored       scoredQuery
-	explanations []explain.Explanation
+	explanations []render.Explanation
 }
 
 // largest returns the queries with the largest gaps above 0, after multiplying by the sign.
@@ -86,14 +90,27 @@ func (r *Report) explainExamples(ctx context.Context, arm Arm) {
 				positions = append(positions, order[rank])
 			}
 			for _, position := range positions {
-				explanation, err := arm.Explain(ctx, example.scored.Text, example.scored.Candidates[position].Document())
+				explanation, err := explainScore(ctx, arm, example.scored.Text, example.scored.Candidates[position].Document())
 				if err != nil {
 					r.Problems.Add(failedExplanation, "%s: %v", example.Query, err)
 					continue
 				}
-				explanation.Model = arm.Name
 				example.explanations = append(example.explanations, explanation)
 			}
 		}
 	}
+}
+
+var explanationPage = render.NewPage(nil, explain.Template)
+
+func explainScore(ctx context.Context, arm Arm, query string, document reranker.Document) (render.Explanation, error) {
+	explanation, err := arm.Explain(ctx, query, document)
+	if err != nil {
+		return render.Explanation{}, err
+	}
+	explanation.Model = arm.Name
+	var body strings.Builder
+	err = explanationPage.ExecuteTemplate(&body, "explanation", explanation.View())
+	title := fmt.Sprintf("Why %s gives %s to “%s”", arm.Name, render.Score(explanation.Score), document.Question)
+	return render.Explanation{Title: title, Body: template.HTML(body.String())}, err
 }

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 
@@ -10,35 +9,17 @@ import (
 	"match2/internal/render"
 )
 
-// repliesView words the question whether a bot may reply, for both the terminal and the page.
-type repliesView struct {
-	Method   string
-	Verdicts []render.Verdict
-	Plots    []render.Chart
-}
-
-func (r *Report) repliesView() (view repliesView) {
+func (r *Report) repliesSection() render.Section {
 	if r.Traffic == nil {
-		return view
+		return render.Section{}
 	}
-	view.Method, view.Plots = r.repliesMethod(), r.repliesPlots()
+	section := render.Section{Title: "May a bot reply?", Note: r.repliesMethod(), Charts: r.repliesPlots(), Conclusion: true}
 	for _, arm := range r.Arms {
 		if arm.Replies != nil {
-			view.Verdicts = append(view.Verdicts, r.repliesVerdict(arm))
+			section.Verdicts = append(section.Verdicts, r.repliesVerdict(arm))
 		}
 	}
-	return view
-}
-
-func (v repliesView) writeText(w io.Writer) {
-	if len(v.Verdicts) > 0 {
-		fmt.Fprintln(w, "\nMay a bot reply?")
-		render.Paragraph(w, "  ", v.Method)
-		fmt.Fprintln(w)
-	}
-	for _, verdict := range v.Verdicts {
-		verdict.WriteText(w)
-	}
+	return section
 }
 
 func (r *Report) wantedPercent() string { return fmt.Sprintf("%.6g%%", 100*r.WantedPrecision) }
@@ -100,11 +81,11 @@ func (r *Report) repliesPlots() (plots []render.Chart) {
 	wanted := []render.Point{{X: 0, Y: r.WantedPrecision}, {X: 1, Y: r.WantedPrecision}}
 	plot := func(title, xLabel, yLabel string, guide []render.Point, x, y func(ReplyCounts) float64) {
 		var all []render.Series
-		for i, arm := range r.Arms {
+		for _, arm := range r.Arms {
 			if arm.Replies == nil {
 				continue
 			}
-			series := render.Series{Name: arm.Name, Index: i}
+			series := render.Series{Name: arm.Name}
 			for _, counts := range arm.Replies.Curve {
 				series.Points = append(series.Points, render.Point{X: x(counts), Y: y(counts)})
 			}
@@ -120,8 +101,8 @@ func (r *Report) repliesPlots() (plots []render.Chart) {
 			plots = append(plots, render.LineChart(title, xLabel, yLabel, guide, all))
 		}
 	}
-	plot("How many queries are answered", "minScore", "share of queries answered", nil, threshold, answered)
-	plot("How many replies are right", "minScore", "share of replies that are right", wanted, threshold, right)
+	plot("How many queries are answered; a dot is a safe minScore", "minScore", "share of queries answered", nil, threshold, answered)
+	plot("How many replies are right; the dashed line is the wanted precision", "minScore", "share of replies that are right", wanted, threshold, right)
 	plot("Precision as more are answered", "share of queries answered", "share of replies that are right", wanted, answered, right)
 	return plots
 }

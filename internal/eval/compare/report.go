@@ -104,8 +104,10 @@ func (r *run) report(ctx context.Context) *Report {
 	}
 
 	for _, arm := range r.arms {
-		result := ArmReport{Name: arm.Name, Description: arm.Description, Latency: arm.latency(), samples: map[string]stats.Sample{}}
-		result.onlyOrders = arm.Score == nil
+		result := ArmReport{
+			Name: arm.Name, Description: arm.Description, Latency: arm.latency(ctx, r.queries),
+			onlyOrders: arm.Score == nil, samples: map[string]stats.Sample{},
+		}
 		if report.Metric == ndcg {
 			result.measureRanking(r.queries)
 		}
@@ -122,7 +124,7 @@ func (r *run) report(ctx context.Context) *Report {
 	} else {
 		report.findDisagreements(ranked)
 	}
-	if i := slices.IndexFunc(r.arms, func(arm *timedArm) bool { return arm.Explain != nil }); i >= 0 {
+	if i := slices.IndexFunc(r.arms, func(arm *runningArm) bool { return arm.Explain != nil }); i >= 0 {
 		report.explainExamples(ctx, r.arms[i].Arm)
 	}
 	return report

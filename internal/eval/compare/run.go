@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"match2/internal/dataset/labels"
+	"match2/internal/eval/timing"
 	"match2/internal/render"
 	"match2/reranker"
 )
@@ -46,11 +47,10 @@ type scoredQuery struct {
 // run is an experiment under way.
 type run struct {
 	Experiment
-	arms        []*timedArm
+	arms        []*runningArm
 	queries     []scoredQuery
 	problems    render.Tally
 	searchTimes []float64
-	paddings    int
 }
 
 // Run scores every query with every arm, one call at a time so that no time includes another's work.
@@ -95,25 +95,24 @@ func (e Experiment) Run(ctx context.Context) (*Report, error) {
 		}
 		return nil, err
 	}
-	return r.report(ctx), nil
+	return r.report(ctx), ctx.Err()
 }
 
 // hasScorer is false once failures have left no arm, or only the order of the search.
 func (r *run) hasScorer() bool {
-	return len(r.arms) == len(r.Arms) || slices.ContainsFunc(r.arms, func(arm *timedArm) bool { return arm.Score != nil })
+	return len(r.arms) == len(r.Arms) || slices.ContainsFunc(r.arms, func(arm *runningArm) bool { return arm.Score != nil })
 }
 
 // admit calls an arm once, untimed: that loads its model, or shows at once that it is down.
 func (r *run) admit(ctx context.Context, arm Arm) {
 	if arm.Score != nil {
-		if _, err := arm.Score(ctx, "ready?", []reranker.Candidate{{Question: "Is it ready?", Answer: "It is."}}); err != nil {
+		probe := reranker.Request{Query: "ready?", Candidates: []reranker.Candidate{{Question: "Is it?", Answer: "It is."}}}
+		if _, err := arm.Score(ctx, probe); err != nil {
 			r.problems.Add(failedArm, "%s: %v", arm.Name, err)
 			return
 		}
 	}
-	r.arms = append(r.arms, &timedArm{
-		Arm: arm, times: map[string][]float64{}, extraCalls: extraUncachedCalls(len(r.Set.Queries)), paddings: &r.paddings, place: len(r.arms),
-	})
+	r.arms = append(r.arms, &runningArm{Arm: arm})
 }
 
 func (r *run) candidates(ctx context.Context, query labels.Query) ([]labels.Candidate, error) {
@@ -123,16 +122,13 @@ func (r *run) candidates(ctx context.Context, query labels.Query) ([]labels.Cand
 	started := time.Now()
 	candidates, err := r.Search(ctx, query)
 	if err == nil {
-		r.searchTimes = append(r.searchTimes, millisecondsSince(started))
+		r.searchTimes = append(r.searchTimes, timing.MillisecondsSince(started))
 	}
 	return candidates, err
 }
 
 func (r *run) score(ctx context.Context, query labels.Query) {
-	documents := make([]reranker.Document, len(query.Candidates))
-	for i, candidate := range query.Candidates {
-		documents[i] = candidate.Document()
-	}
+	documents := documentsOf(query)
 	scored := scoredQuery{query, map[string][]float64{}}
 	for _, arm := range r.arms {
 		scores, err := arm.score(ctx, query.Text, documents)
@@ -144,11 +140,11 @@ func (r *run) score(ctx context.Context, query labels.Query) {
 		}
 	}
 	r.queries = append(r.queries, scored)
-	r.dropArms(func(arm *timedArm) bool { return arm.failedInRow == giveUpAfter })
+	r.dropArms(func(arm *runningArm) bool { return arm.failedInRow == giveUpAfter })
 }
 
-func (r *run) dropArms(failed func(*timedArm) bool) {
-	r.arms = slices.DeleteFunc(r.arms, func(arm *timedArm) bool {
+func (r *run) dropArms(failed func(*runningArm) bool) {
+	r.arms = slices.DeleteFunc(r.arms, func(arm *runningArm) bool {
 		if !failed(arm) {
 			return false
 		}
@@ -159,7 +155,7 @@ func (r *run) dropArms(failed func(*timedArm) bool) {
 
 // keepCommonQueries makes the comparison a paired one. An arm that would cost it most of its queries goes instead.
 func (r *run) keepCommonQueries() {
-	r.dropArms(func(arm *timedArm) bool { return 2*len(arm.failures) > len(r.queries) })
+	r.dropArms(func(arm *runningArm) bool { return 2*len(arm.failures) > len(r.queries) })
 	reasons := map[string]string{}
 	for _, arm := range r.arms {
 		for _, failure := range arm.failures {

@@ -75,7 +75,7 @@ func TestServiceGetsTheAnswersAsAsked(t *testing.T) {
 		require.NoError(t, err)
 		arm, err := specs[0].Open(t.Context(), nil)
 		require.NoError(t, err)
-		result, err := arm.Score(t.Context(), "query", []reranker.Candidate{{Question: "Q", Answer: "A"}})
+		result, err := arm.Score(t.Context(), reranker.Request{Query: "query", Candidates: []reranker.Candidate{{Question: "Q", Answer: "A"}}})
 		require.NoError(t, err)
 		assert.Equal(t, wanted, <-received)
 		assert.Equal(t, 0.25, result.Scores[0].Value)

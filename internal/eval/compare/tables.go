@@ -9,53 +9,6 @@ import (
 	"match2/internal/render"
 )
 
-// This file words the report once, for both the terminal and the page.
-
-func (r *Report) metricTitle() string {
-	if r.Metric == ndcg {
-		return "nDCG@10"
-	}
-	return "F1"
-}
-
-func (r *Report) summary() string {
-	c := r.Counts
-	summary := fmt.Sprintf("%s, %s scored.", render.Count(c.Queries, "query", "queries"), render.Count(c.Pairs, "pair", "pairs"))
-	if r.Metric == "" {
-		return summary + " There are no labels, so no arm can be called better."
-	}
-	return summary + fmt.Sprintf(" Queries with a duplicate: %d. Duplicates among the candidates: %d of %d. Metrics are times 100.",
-		c.WithDuplicate, c.DuplicatesFound, c.Duplicates)
-}
-
-func (r *Report) verdicts() (verdicts []render.Verdict) {
-	for _, c := range r.Comparisons {
-		verdicts = append(verdicts, render.Verdict{Class: string(c.Verdict), Sentence: c.Verdict.Sentence(c.Arm, c.Against), Evidence: r.evidence(c)})
-	}
-	return verdicts
-}
-
-func (r *Report) evidence(c Comparison) string {
-	return fmt.Sprintf("%s %s, %s; ahead on %s, behind on %d", r.metricTitle(), render.Change(c.Differences[r.Metric].Estimate),
-		render.P(c.CorrectedP), render.Count(c.Wins, "query", "queries"), c.Losses)
-}
-
-func (r *Report) method() string {
-	method := "Intervals are 95% bootstrap intervals over queries. p is from the paired randomization test"
-	if len(r.Comparisons) > 1 {
-		method += fmt.Sprintf(", with Holm's correction for %d comparisons; the intervals are not corrected", len(r.Comparisons))
-	}
-	return method + "."
-}
-
-// scoreText is empty for the order of the search, whose scores only count down.
-func (r *Report) scoreText(query scoredQuery, arm string, position int) string {
-	if r.Arms[r.index(arm)].onlyOrders {
-		return ""
-	}
-	return render.Score(query.scores[arm][position])
-}
-
 func (r *Report) rankingTable() render.Table {
 	table := render.Table{Title: "Ranking", Head: []string{"arm"},
 		Note: "Over the queries that have a duplicate. The ceiling is the same candidates in their best order."}
@@ -80,9 +33,6 @@ func (r *Report) rankingTable() render.Table {
 }
 
 func (r *Report) differenceTable() render.Table {
-	if len(r.Comparisons) == 0 {
-		return render.Table{}
-	}
 	table := render.Table{Title: r.Comparisons[0].Arm + " less each other arm", Head: []string{"against"},
 		Note: "With 95% intervals, none of them corrected. F1 and accuracy are at each arm's best threshold."}
 	var keys []string
@@ -96,7 +46,7 @@ func (r *Report) differenceTable() render.Table {
 		cells := slices.Repeat([]string{render.None}, len(keys))
 		for i, key := range keys {
 			if difference, measured := comparison.Differences[key]; measured {
-				cells[i] = render.Change(difference.Estimate)
+				cells[i] = difference.SignedPoints()
 			}
 		}
 		table.Add(comparison.Against, cells...)
@@ -176,10 +126,6 @@ func (r *Report) groupTables(by string, groups []Group) (tables []render.Table) 
 	add("Duplicates accepted", "pairs", func(g Group) int { return g.Duplicates }, func(f GroupFigures) *float64 { return f.DuplicatesAccepted })
 	add("Other pairs rejected", "pairs", func(g Group) int { return g.Others }, func(f GroupFigures) *float64 { return f.OthersRejected })
 	return tables
-}
-
-func (r *Report) breakdownTables() (byOverlap, byAnswer []render.Table) {
-	return r.groupTables("word overlap (Jaccard)", r.ByOverlap), r.groupTables("archived answer", r.ByAnswer)
 }
 
 func (r *Report) latencyTable() render.Table {

@@ -14,7 +14,7 @@ import (
 func pageOf(t *testing.T, report *Report) string {
 	t.Helper()
 	var page strings.Builder
-	require.NoError(t, report.WriteHTML(&page))
+	require.NoError(t, report.View().WriteHTML(&page))
 	assert.NotRegexp(t, `NaN|Inf\b|ZgotmplZ`, page.String())
 	return page.String()
 }

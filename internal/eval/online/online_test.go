@@ -82,7 +82,7 @@ func (f *files) join(t *testing.T) *Report {
 func textOf(t *testing.T, report *Report) string {
 	t.Helper()
 	var text strings.Builder
-	require.NoError(t, report.WriteText(&text))
+	require.NoError(t, report.View().WriteText(&text))
 	return text.String()
 }
 

@@ -3,6 +3,7 @@ package online
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,7 +11,20 @@ import (
 	"match2/internal/render"
 )
 
-// This file words the report once, for both the terminal and the page.
+// View words the report for people.
+func (r *Report) View() render.Report {
+	view := render.Report{Title: "Experiments on live queries", Summary: r.summary(), LeftOut: r.Problems}
+	for _, g := range r.Groups {
+		for _, arm := range g.Arms {
+			if !slices.Contains(view.Arms, arm.Name) {
+				view.Arms = append(view.Arms, arm.Name)
+			}
+		}
+		view.Sections = append(view.Sections, g.trafficSection(), g.verdictSection())
+	}
+	view.Sections = append(view.Sections, render.Section{Tables: []render.Table{r.shadowTable()}})
+	return view
+}
 
 func (r *Report) summary() string {
 	summary := render.Count(r.Queries, "query", "queries") + " in the log"
@@ -21,35 +35,44 @@ func (r *Report) summary() string {
 }
 
 func (g Group) title() string {
-	if g.Experiment == "" {
-		return g.Collection + ", outside experiments"
+	const minute = "2006-01-02 15:04"
+	kind := "outside experiments"
+	if g.Experiment != "" {
+		kind = "experiment " + g.Experiment
 	}
-	return g.Collection + ", experiment " + g.Experiment
+	return fmt.Sprintf("%s, %s, %s to %s UTC", g.Collection, kind, g.From.UTC().Format(minute), g.To.UTC().Format(minute))
 }
 
-func (g Group) period() string {
-	const minute = "2006-01-02 15:04"
-	return fmt.Sprintf("%s to %s UTC", g.From.UTC().Format(minute), g.To.UTC().Format(minute))
+func (g Group) trafficSection() render.Section {
+	section := render.Section{Title: g.title(), Tables: []render.Table{g.trafficTable(), g.outcomesTable()}}
+	switch {
+	case g.Shares == nil:
+		section.Note = "These queries were not assigned at random, so their models are not compared."
+	case g.Shares.Result == sharesOff:
+		section.Warning = g.Shares.sentence()
+	default:
+		section.Note = g.Shares.sentence()
+	}
+	return section
 }
 
 func (g Group) trafficTable() render.Table {
 	table := render.Table{
-		Title: "Traffic", Head: []string{"arm", "model", "queries", "keys", "share", "wanted", "fallbacks", "empty", "p50 ms", "p95 ms"},
-		Note: "These queries were not assigned at random, so their models are not compared.",
-	}
-	if g.Shares != nil {
-		table.Note = g.Shares.sentence()
+		Title: "Traffic",
+		Head:  []string{"arm", "model", "queries", "keys", "share", "wanted", "fallbacks", "empty", "p50 ms", "p95 ms"},
 	}
 	keys := 0
 	for _, arm := range g.Arms {
 		keys += arm.Keys
 	}
 	for _, arm := range g.Arms {
-		cells := []string{arm.rankedBy(), strconv.Itoa(arm.Queries), render.None, render.None, render.None, strconv.Itoa(arm.Fallbacks), strconv.Itoa(arm.Empty)}
+		assigned := []string{render.None, render.None, render.None}
 		if keys > 0 {
-			cells[2], cells[3], cells[4] = strconv.Itoa(arm.Keys), render.Points(float64(arm.Keys)/float64(keys)), render.Points(arm.WantedShare)
+			share := float64(arm.Keys) / float64(keys)
+			assigned = []string{strconv.Itoa(arm.Keys), render.Points(share), render.Points(arm.WantedShare)}
 		}
-		table.Add(arm.Name, append(cells, latencyCells(arm.Latency)...)...)
+		table.Add(arm.Name, slices.Concat([]string{arm.rankedBy(), strconv.Itoa(arm.Queries)}, assigned,
+			[]string{strconv.Itoa(arm.Fallbacks), strconv.Itoa(arm.Empty)}, latencyCells(arm.Latency))...)
 	}
 	return table
 }
@@ -66,31 +89,47 @@ func (g Group) outcomesTable() render.Table {
 	table := render.Table{Title: "What users chose", Head: []string{"arm", "any result", "first result", "MRR"}}
 	for _, arm := range g.Arms {
 		if arm.Rates != nil {
-			table.Add(arm.Name, render.IntervalText(arm.Rates[chosen]), render.IntervalText(arm.Rates[firstChosen]), render.IntervalText(arm.Rates[mrr]))
+			table.Add(arm.Name, arm.Rates[chosen].Points(), arm.Rates[firstChosen].Points(), arm.Rates[mrr].Points())
 		}
 	}
 	return table
 }
 
-func (g Group) differenceTable() render.Table {
-	table := render.Table{Title: "Each arm less " + g.Baseline, Head: []string{"arm", "any result", "first result", "MRR"},
-		Note: "With 95% intervals, none of them corrected. Only the first column decides."}
-	for _, c := range g.Comparisons {
-		table.Add(c.Arm, render.Change(c.Differences[chosen].Estimate), render.Change(c.Differences[firstChosen].Estimate), render.Change(c.Differences[mrr].Estimate))
+func (g Group) verdictSection() render.Section {
+	section := render.Section{
+		Title: "Verdict",
+		Note: "All queries of one key count as one unit. p is from Welch's test, with Holm's correction for the " +
+			"number of arms. It holds only if the experiment's length was fixed beforehand.",
 	}
-	return table
-}
-
-func (g Group) verdicts() (verdicts []render.Verdict) {
+	differences := render.Table{
+		Title: "Each arm less " + g.Baseline, Head: []string{"arm", "any result", "first result", "MRR"},
+		Note: "With 95% intervals, none of them corrected. Only the first column decides.",
+	}
+	var rates, leads []render.Interval
+	for _, arm := range g.Arms {
+		if rate, measured := arm.Rates[chosen]; measured {
+			rates = append(rates, render.Interval{Name: arm.Name, Value: rate.Value, Low: rate.Low, High: rate.High})
+		}
+	}
 	for _, c := range g.Comparisons {
-		sentence := c.Verdict.Sentence(c.Arm, g.Baseline)
+		lead, sentence := c.Differences[chosen], c.Verdict.Sentence(c.Arm, g.Baseline)
 		if c.Verdict == Withheld {
 			sentence = c.Arm + " against " + g.Baseline + ": no verdict, as the check of the shares failed"
 		}
-		evidence := fmt.Sprintf("any result chosen %s, %s", render.Change(c.Differences[chosen].Estimate), render.P(c.CorrectedP))
-		verdicts = append(verdicts, render.Verdict{Class: string(c.Verdict), Sentence: sentence, Evidence: evidence})
+		section.Verdicts = append(section.Verdicts, render.Verdict{
+			Class: string(c.Verdict), Sentence: sentence,
+			Evidence: fmt.Sprintf("any result chosen %s, %s", lead.SignedPoints(), render.P(c.CorrectedP)),
+		})
+		leads = append(leads, render.Interval{Name: c.Arm, Value: lead.Value, Low: lead.Low, High: lead.High})
+		differences.Add(c.Arm,
+			lead.SignedPoints(), c.Differences[firstChosen].SignedPoints(), c.Differences[mrr].SignedPoints())
 	}
-	return verdicts
+	section.Details = []render.Table{differences}
+	section.Charts = []render.Chart{
+		render.IntervalChart("How often a result was chosen", "percent of queries, with 95% intervals", rates),
+		render.IntervalChart("The lead over "+g.Baseline, "points, with 95% intervals", leads),
+	}
+	return section
 }
 
 func latencyCells(latency stats.Latency) []string {
@@ -123,7 +162,7 @@ func (r *Report) shadowTable() render.Table {
 	for _, s := range r.Shadows {
 		change := render.None
 		if s.MRRChange != nil {
-			change = render.Change(*s.MRRChange)
+			change = s.MRRChange.SignedPoints()
 		}
 		cells := []string{s.Model, s.ShownModel, strconv.Itoa(s.Queries), render.Points(s.SameFirst.Value), render.Points(s.Overlap.Value)}
 		table.Add(s.Collection, append(append(cells, latencyCells(s.Latency)...), change)...)

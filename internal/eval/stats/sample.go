@@ -3,6 +3,7 @@
 package stats
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -46,6 +47,16 @@ type Estimate struct {
 	Value float64 `json:"value"`
 	Low   float64 `json:"low"`
 	High  float64 `json:"high"`
+}
+
+// Points writes the estimate of a share, times 100.
+func (e Estimate) Points() string {
+	return fmt.Sprintf("%.1f [%.1f, %.1f]", 100*e.Value, 100*e.Low, 100*e.High)
+}
+
+// SignedPoints is Points for a difference.
+func (e Estimate) SignedPoints() string {
+	return fmt.Sprintf("%+.1f [%+.1f, %+.1f]", 100*e.Value, 100*e.Low, 100*e.High)
 }
 
 // Difference is one figure less another, with the two-sided p-value of their being equal.

@@ -1,0 +1,125 @@
+package compare
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"match2/internal/dataset/labels"
+	"match2/internal/eval/stats"
+	"match2/internal/eval/timing"
+	"match2/reranker"
+)
+
+// Keys of ArmReport.Latency.
+const (
+	uncached = "uncached" // no candidate was encoded before
+	cached   = "cached"   // all were
+	served   = "served"   // by Weaviate or a service, whose caches cannot be seen
+)
+
+// runningArm is an arm during a run.
+type runningArm struct {
+	Arm
+	times       []float64 // of the calls whose scores count
+	failures    []failure
+	failedInRow int
+}
+
+type failure struct {
+	query string
+	err   error
+}
+
+// score gives each document one score over its answers and wordings, as a rerank does.
+func (a *runningArm) score(ctx context.Context, query string, documents []reranker.Document) ([]float64, error) {
+	best := make([]float64, len(documents))
+	if a.Score == nil || len(documents) == 0 {
+		for i := range best {
+			best[i] = 1 / float64(i+1)
+		}
+		return best, nil
+	}
+	scores, err := a.call(ctx, query, reranker.CandidatesOf(documents))
+	if err != nil {
+		return nil, err
+	}
+	for i, document := range documents {
+		tried := max(1, len(document.Answers)) * (1 + len(document.ScoredWordings()))
+		best[i] = slices.Max(scores[:tried])
+		// The soft mean over wordings is one of logits, so scores that are no probabilities keep their highest.
+		if len(document.Wordings) > 0 && a.Threshold != nil {
+			ranking, err := reranker.Rank(ctx, knownScores{values: scores[:tried]}, reranker.Query{Text: query}, documents[i:i+1])
+			if err != nil {
+				return nil, err
+			}
+			best[i] = ranking.Results[0].Score
+		}
+		scores = scores[tried:]
+	}
+	return best, nil
+}
+
+// knownScores lets reranker.Rank combine scores that an arm has given.
+type knownScores struct {
+	reranker.Scorer
+	values []float64
+}
+
+func (k knownScores) Score(context.Context, reranker.Request) (result reranker.Result, _ error) {
+	for _, value := range k.values {
+		result.Scores = append(result.Scores, reranker.Score{Value: value, AnswerUsed: true})
+	}
+	return result, nil
+}
+
+func (a *runningArm) call(ctx context.Context, query string, candidates []reranker.Candidate) ([]float64, error) {
+	started := time.Now()
+	result, err := a.Score(ctx, reranker.Request{Query: query, Candidates: candidates})
+	if err != nil {
+		return nil, err
+	}
+	a.times = append(a.times, timing.MillisecondsSince(started))
+	if len(result.Scores) != len(candidates) {
+		return nil, fmt.Errorf("it gave %d scores for %d candidates", len(result.Scores), len(candidates))
+	}
+	scores := make([]float64, len(candidates))
+	for i, score := range result.Scores {
+		switch scores[i] = score.Value; {
+		case math.IsNaN(score.Value) || math.IsInf(score.Value, 0):
+			return nil, fmt.Errorf("it gave the score %v", score.Value)
+		case a.Threshold != nil && (score.Value < 0 || score.Value > 1):
+			return nil, fmt.Errorf("its score %v is no probability; leave out scores=probabilities", score.Value)
+		}
+	}
+	return scores, nil
+}
+
+// latency times a local arm anew, on a tenth of the queries, from 2 to 20. Queries share candidates, so the calls whose
+// scores count are mostly neither cached nor uncached.
+func (a *runningArm) latency(ctx context.Context, queries []scoredQuery) map[string]stats.Latency {
+	latency := map[string]stats.Latency{served: stats.LatencyOf(a.times)}
+	if a.Local {
+		var lists []reranker.Request
+		for _, query := range queries {
+			if len(query.Candidates) > 0 && len(lists) < min(max(len(queries)/10, 2), 20) {
+				lists = append(lists, reranker.Request{Query: query.Text, Candidates: reranker.CandidatesOf(documentsOf(query.Query))})
+			}
+		}
+		times, _ := timing.Lists(ctx, a.Score, lists) // A failure costs the times, but no scores.
+		latency = map[string]stats.Latency{uncached: times.Uncached, cached: times.Cached}
+	}
+	maps.DeleteFunc(latency, func(_ string, times stats.Latency) bool { return times.Calls == 0 })
+	return latency
+}
+
+func documentsOf(query labels.Query) []reranker.Document {
+	documents := make([]reranker.Document, len(query.Candidates))
+	for i, candidate := range query.Candidates {
+		documents[i] = candidate.Document()
+	}
+	return documents
+}
