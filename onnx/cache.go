@@ -1,14 +1,17 @@
 package onnx
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"io"
-	"sync/atomic"
+	"slices"
+	"time"
 
 	"github.com/maypok86/otter/v2"
 
 	"match2/onnx/internal/store"
+	"match2/reranker"
 )
 
 const (
@@ -16,13 +19,16 @@ const (
 	entryOverhead = 240
 	// queryBytes holds a few hundred queries.
 	queryBytes = 2 << 20
-	// encodingVersion empties the stores when it changes. Raise its number whenever the same bundle and text
+	// encodingVersion empties the stores when it changes. Raise it whenever the same bundle and text
 	// would give other bytes: a new layout, or a change to the tokenizer.
-	encodingVersion = "0.1.0/1"
+	encodingVersion = 1
+	// How long an encoding stays in memory after its last use. No query uses a deleted text of a followed collection,
+	// so it leaves memory within a minute. The live ones are read from the store again.
+	followedLifetime, unfollowedLifetime = 50 * time.Second, time.Hour
 )
 
-// cacheKey is made of the encoder, the tenant and the content alone. An edited text is a new key, so nothing is ever stale.
-type cacheKey [sha256.Size]byte
+// cacheKey is made of the encoder, the tenant and the content. An edited text is a new key, so nothing is ever stale.
+type cacheKey = store.Key
 
 // keyOf takes the limit in tokens because in a bundle of format 1 or 2 questions and answers have one id.
 func keyOf(id [sha256.Size]byte, tenant string, limit int, content ...string) (key cacheKey) {
@@ -42,42 +48,53 @@ func keyOf(id [sha256.Size]byte, tenant string, limit int, content ...string) (k
 	return key
 }
 
-// cache holds encoded texts in memory, on disk behind that, or both. A nil cache holds nothing.
+// cache holds the encodings that were used lately, in memory. Behind that is the store, which only sweeps write.
+// A nil cache holds nothing.
 type cache struct {
-	memory      *otter.Cache[cacheKey, *held]
-	memoryBytes uint64
-	disk        *store.Store
+	memory   *otter.Cache[cacheKey, held] // nil if it has no size
+	store    *store.Store                 // nil for the cache of queries
+	lifetime time.Duration
+	batch    *batch // set while a sweep encodes
 }
 
-// held is an encoding in memory. Its uses there must reach the store, or the hottest would be evicted from it.
 type held struct {
 	encoding
-	storedIn atomic.Uint64 // the store's epoch
+	lifetime time.Duration
 }
 
-func newCache(bytes uint64) *cache {
-	if bytes == 0 {
-		return nil
+func newCache(bytes uint64, behind *store.Store) *cache {
+	c := &cache{store: behind, lifetime: followedLifetime}
+	if bytes > 0 {
+		c.memory = otter.Must(&otter.Options[cacheKey, held]{
+			MaximumWeight: bytes,
+			Weigher:       func(_ cacheKey, h held) uint32 { return uint32(cap(h.encoding) + entryOverhead) },
+			ExpiryCalculator: otter.ExpiryAccessingFunc(func(entry otter.Entry[cacheKey, held]) time.Duration {
+				return entry.Value.lifetime
+			}),
+		})
 	}
-	return &cache{memoryBytes: bytes, memory: otter.Must(&otter.Options[cacheKey, *held]{
-		MaximumWeight: bytes,
-		Weigher:       func(_ cacheKey, h *held) uint32 { return uint32(cap(h.encoding) + entryOverhead) },
-	})}
-}
-
-// backedBy opens the store, if there is to be one. It comes before the cache's first use.
-func (c *cache) backedBy(config StoreConfig) *cache {
-	if config.Bytes == 0 {
-		return c
-	}
-	if c == nil {
-		c = new(cache)
-	}
-	c.disk = store.Open(store.Config{
-		Folder: config.Folder, Bytes: config.Bytes, DiskPercent: config.DiskPercent, Expiry: config.Expiry,
-		Version: encodingVersion, Warn: config.Warn,
-	})
 	return c
+}
+
+// openStore keeps the store in memory if it has no size on disk. It returns nil if neither has a size.
+func openStore(config Config) *store.Store {
+	switch {
+	case config.Store.Bytes > 0:
+		return store.Open(store.Config(config.Store), encodingVersion)
+	case config.CacheBytes > 0:
+		return store.Open(store.Config{Bytes: config.CacheBytes / 4 * 3}, encodingVersion)
+	}
+	return nil
+}
+
+// forRequest gives a request's encodings their lifetime in memory.
+func (s shared) forRequest(request reranker.Request) shared {
+	if !request.Followed {
+		longer := *s.cache
+		longer.lifetime = unfollowedLifetime
+		s.cache = &longer
+	}
+	return s
 }
 
 func (c *cache) get(key cacheKey) (encoding, bool) {
@@ -91,67 +108,85 @@ func (c *cache) getAll(keys []cacheKey) []encoding {
 	if c == nil {
 		return encodings
 	}
-	var places []int
-	var lacking []store.Key
+	var lacking []int
 	for i, key := range keys {
-		if encodings[i] = c.fromMemory(key); encodings[i] == nil && c.disk != nil {
-			places, lacking = append(places, i), append(lacking, store.Key(key))
+		if encodings[i] = c.fromMemory(key); encodings[i] == nil && c.store != nil {
+			lacking = append(lacking, i)
 		}
 	}
 	if len(lacking) == 0 {
 		return encodings
 	}
-	epoch := c.disk.Epoch()
-	for i, e := range c.disk.GetAll(lacking) {
+	for i, e := range c.store.Get(pick(keys, lacking)) {
 		if e != nil {
-			encodings[places[i]] = e
-			c.hold(keys[places[i]], e, epoch)
+			encodings[lacking[i]] = e
+			c.put(keys[lacking[i]], e)
 		}
 	}
 	return encodings
 }
 
 func (c *cache) fromMemory(key cacheKey) encoding {
-	if c.memory == nil {
-		return nil
+	e := c.batch.get(key)
+	if e == nil && c.memory != nil {
+		h, _ := c.memory.GetIfPresent(key)
+		e = h.encoding
+		c.batch.put(key, e)
 	}
-	h, found := c.memory.GetIfPresent(key)
-	if !found {
-		return nil
-	}
-	if c.disk != nil {
-		if epoch := c.disk.Epoch(); h.storedIn.Load() != epoch && c.disk.Keep(store.Key(key), h.encoding) {
-			h.storedIn.Store(epoch)
-		}
-	}
-	return h.encoding
+	return e
 }
 
 func (c *cache) put(key cacheKey, e encoding) {
 	if c == nil {
 		return
 	}
-	var epoch uint64
-	if c.disk != nil {
-		if epoch = c.disk.Epoch(); !c.disk.Put(store.Key(key), e) {
-			epoch = 0 // Its next use offers it again.
+	if c.batch.put(key, e); c.memory != nil {
+		c.memory.Set(key, held{e, c.lifetime})
+	}
+}
+
+// load gives the texts their encodings: from memory, the store or their encoders. Call release when done with them.
+// Only a bounded number of requests at a time hold many encodings that were not in memory.
+func (j *job) load(ctx context.Context, texts []*text) (release func(), err error) {
+	inMemory := *j.cache
+	inMemory.store = nil
+	lacking := j.lookUp(texts, &inMemory)
+	// A few are not worth the wait, and background work could hold a slot forever.
+	if len(lacking) <= maxShortMisses || j.background {
+		return func() {}, j.encode(ctx, priorityShort.orBackground(j.background), texts, j.readStored(lacking), j.cache)
+	}
+	slots := j.workers.storeReaders
+	if err := slots.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	misses := j.readStored(lacking)
+	if priorityFor(len(misses)) == priorityLong {
+		// Encoding is slow, so this waits in another line, and holds nothing meanwhile.
+		for _, m := range lacking {
+			*m.result = nil
 		}
+		slots.Release(1)
+		if slots = j.workers.longRequests; slots.Acquire(ctx, 1) != nil {
+			return nil, ctx.Err()
+		}
+		misses = j.readStored(lacking)
 	}
-	c.hold(key, e, epoch)
+	if err := j.encode(ctx, priorityFor(len(misses)), texts, misses, j.cache); err != nil {
+		slots.Release(1)
+		return nil, err
+	}
+	return func() { slots.Release(1) }, nil
 }
 
-func (c *cache) hold(key cacheKey, e encoding, epoch uint64) {
-	if c.memory != nil {
-		h := &held{encoding: e}
-		h.storedIn.Store(epoch)
-		c.memory.Set(key, h)
+// readStored returns the misses that remain.
+func (j *job) readStored(misses []*miss) []*miss {
+	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
+	keys := make([]cacheKey, len(misses))
+	for i, m := range misses {
+		keys[i] = m.key
 	}
-}
-
-func (c *cache) hasStore() bool { return c != nil && c.disk != nil }
-
-func (c *cache) close() {
-	if c.hasStore() {
-		c.disk.Close()
+	for i, stored := range j.cache.getAll(keys) {
+		*misses[i].result = stored
 	}
+	return slices.DeleteFunc(slices.Clone(misses), (*miss).done)
 }

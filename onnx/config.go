@@ -1,8 +1,6 @@
 package onnx
 
 import (
-	"time"
-
 	"match2/internal/config"
 )
 
@@ -22,13 +20,12 @@ type Config struct {
 	Warn func(error)
 }
 
-// StoreConfig puts a store on disk behind the cache. Its zero value means none.
+// StoreConfig puts the encodings that sweeps store on disk. With its zero value they are in memory.
 type StoreConfig struct {
-	Folder      string        // this Engine's own; it gets a number after its name while another holds it
-	Bytes       uint64        // as MATCH2_STORE_SIZE
-	DiskPercent int           // as MATCH2_STORE_DISK_PERCENT; 0 means 100
-	Expiry      time.Duration // the longest that a text stays after its last use; 0 means for ever
-	Warn        func(error)   // is told of the first fault of each kind
+	Folder      string      // this Engine's own; it gets a number after its name while another holds it
+	Bytes       uint64      // as MATCH2_STORE_SIZE
+	DiskPercent int         // as MATCH2_STORE_DISK_PERCENT; 0 means 100
+	Warn        func(error) // is told of the first fault of each kind
 }
 
 // ConfigFromEnv reads the MATCH2_ variables, as the match2 command does. It leaves out the store,

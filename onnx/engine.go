@@ -18,9 +18,10 @@ import (
 // Engine is a reranker.Scorer over every bundle it can find. Its models share one cache and one set of threads.
 type Engine struct {
 	shared
-	models  *registry
-	vectors *vectors
-	runsOn  string
+	models     *registry
+	vectors    *vectors
+	runsOn     string
+	cacheBytes uint64
 }
 
 // Open loads ONNX Runtime and the default model. Other models are loaded when first asked for.
@@ -56,15 +57,16 @@ func open(config Config, on device) (*Engine, error) {
 	resources := shared{
 		device:   on,
 		workers:  newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0))),
-		cache:    newCache(config.CacheBytes).backedBy(config.Store),
-		queries:  newCache(min(config.CacheBytes, queryBytes)),
+		cache:    newCache(config.CacheBytes, openStore(config)),
+		queries:  newCache(min(config.CacheBytes, queryBytes), nil),
 		inflight: newInflight(),
 	}
 	engine := &Engine{
-		shared:  resources,
-		models:  newRegistry(home, precision, config.Warn, resources.load),
-		vectors: newVectors(home, resources),
-		runsOn:  on.String(),
+		shared:     resources,
+		models:     newRegistry(home, precision, config.Warn, resources.load),
+		vectors:    newVectors(home, resources),
+		runsOn:     on.String(),
+		cacheBytes: config.CacheBytes,
 	}
 	if err := engine.Load(reranker.DefaultModel); err != nil {
 		return nil, errors.Join(err, engine.Close())
@@ -140,23 +142,25 @@ func (e *Engine) Explain(
 	return explanation, err
 }
 
-// Close waits for running requests, frees the models, and writes what is queued for the store.
+// Close waits for running requests, and frees the models and the store.
 func (e *Engine) Close() error {
 	e.models.close()
 	e.vectors.close()
-	e.cache.close()
+	if e.cache.store != nil {
+		e.cache.store.Close()
+	}
 	return nil
 }
 
 // StoreStats are zero without a store.
 func (e *Engine) StoreStats() reranker.StoreStats {
-	if !e.cache.hasStore() {
+	if e.cache.store == nil {
 		return reranker.StoreStats{}
 	}
-	return reranker.StoreStats(e.cache.disk.Stats())
+	return e.cache.store.Stats()
 }
 
 var (
 	_ reranker.Scorer = (*Engine)(nil)
-	_ reranker.Warmer = (*Engine)(nil)
+	_ reranker.Cache  = (*Engine)(nil)
 )

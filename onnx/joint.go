@@ -65,6 +65,7 @@ func (m *joint) close() {
 // jointJob is one request's work on a joint model.
 type jointJob struct {
 	*joint
+	cache          *cache
 	query          []int64
 	queryTruncated bool
 	tenant         string
@@ -80,7 +81,7 @@ type jointCandidate struct {
 }
 
 func (m *joint) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-	j := &jointJob{joint: m, tenant: request.Tenant, background: request.Background}
+	j := &jointJob{joint: m, cache: m.forRequest(request).cache, tenant: request.Tenant, background: request.Background}
 	if j.query = j.tokenize(request.Query, m.primary.Questions.Tokens, &j.queryTruncated); len(j.query) == 0 {
 		return reranker.Result{}, errNoTokens
 	}
@@ -101,25 +102,16 @@ func (m *joint) score(ctx context.Context, request reranker.Request) (reranker.R
 }
 
 // warm caches the candidates' patterns. A variant without patterns keeps nothing.
-func (m *joint) warm(
-	ctx context.Context, tenant string, candidates []reranker.Candidate,
-) (_ reranker.Stats, bytes int, err error) {
+func (m *joint) warm(ctx context.Context, into *cache, tenant string, candidates []reranker.Candidate) error {
 	if m.bundle.Joint.Bridge != bundle.BridgePatterns {
-		return reranker.Stats{}, 0, nil
+		return nil
 	}
-	j := &jointJob{joint: m, tenant: tenant, background: true}
+	j := &jointJob{joint: m, cache: into, tenant: tenant, background: true}
 	all := make([]*jointCandidate, len(candidates))
 	for i, given := range candidates {
 		all[i] = j.candidate(given, new(reranker.Score))
 	}
-	all = withAnswers(all)
-	err = j.archivedPatterns(ctx, all)
-	for _, c := range all {
-		for _, pattern := range c.inputs {
-			bytes += headerBytes + len(pattern.bytes())
-		}
-	}
-	return j.stats, bytes, err
+	return j.archivedPatterns(ctx, withAnswers(all))
 }
 
 func withAnswers(candidates []*jointCandidate) []*jointCandidate {

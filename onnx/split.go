@@ -105,7 +105,7 @@ func inputNames(role string, readers []reader) (names []string) {
 func (m *split) close() { closeAll(m.encoders, m.match, m.inspect) }
 
 func (m *split) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-	j := &job{shared: m.shared, tenant: request.Tenant, background: request.Background}
+	j := &job{shared: m.forRequest(request), tenant: request.Tenant, background: request.Background}
 	query, err := m.encodeQuery(ctx, j, request.Query)
 	if err != nil {
 		return reranker.Result{}, err
@@ -164,18 +164,11 @@ func (m *split) withCandidates(
 	for _, c := range answers.values {
 		texts = append(texts, newText(c.Answer, c.Question, m.answers))
 	}
-	misses := j.lookUp(texts, j.cache)
-	level := priorityFor(len(misses)).orBackground(j.background)
-	// Background work could hold a slot forever, and a few misses are not worth the wait.
-	if level == priorityLong {
-		if err := j.workers.longRequests.Acquire(ctx, 1); err != nil {
-			return err
-		}
-		defer j.workers.longRequests.Release(1)
-	}
-	if err := j.encode(ctx, level, texts, misses, j.cache); err != nil {
+	release, err := j.load(ctx, texts)
+	if err != nil {
 		return err
 	}
+	defer release()
 	return use(pick(texts, questionIndices), pick(texts[len(questions.values):], answerIndices))
 }
 

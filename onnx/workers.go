@@ -20,7 +20,7 @@ const (
 	priorityInteractive priority = iota // all that a cached query needs: its own encoding, and matching
 	priorityShort                       // a few encodings
 	priorityLong                        // many encodings, and models that read the query with each candidate
-	priorityBackground                  // warming and shadows
+	priorityBackground                  // sweeps and shadows
 	priorityLevels
 )
 
@@ -46,7 +46,9 @@ type workers struct {
 	threads int
 	// longRequests bounds the requests that hold many new encodings, which may not fit in the cache.
 	longRequests *semaphore.Weighted
-	// warmers bounds the warming of all callers together, so that a query finds a core free.
+	// storeReaders bounds the requests that hold many encodings from the store.
+	storeReaders *semaphore.Weighted
+	// warmers bounds the encoding of all sweeps together, so that a query finds a core free.
 	warmers *semaphore.Weighted
 
 	mutex   sync.Mutex
@@ -59,6 +61,7 @@ func newWorkers(threads int) *workers {
 	return &workers{
 		threads:      threads,
 		longRequests: semaphore.NewWeighted(count + 1),
+		storeReaders: semaphore.NewWeighted(max(8, 2*count)),
 		warmers:      semaphore.NewWeighted(max(1, count-1)),
 	}
 }

@@ -18,6 +18,7 @@ type Query struct {
 	MinScore   float64
 	Background bool   // as in Request
 	Tenant     string // as in Request
+	Followed   bool   // as in Request
 }
 
 // Document is an archived question with the answers to try. The best score counts.
@@ -48,7 +49,7 @@ type Ranking struct {
 
 // Rank scores the documents and orders them.
 func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document) (Ranking, error) {
-	request := Request{Model: query.Model, Query: query.Text, Candidates: CandidatesOf(documents), Background: query.Background, Tenant: query.Tenant}
+	request := Request{Model: query.Model, Query: query.Text, Candidates: CandidatesOf(documents), Background: query.Background, Tenant: query.Tenant, Followed: query.Followed}
 	if err := request.Validate(); err != nil {
 		return Ranking{}, err
 	}

@@ -47,6 +47,9 @@ type Request struct {
 	Background bool
 	// Tenant keeps what is cached for this request apart from what is cached for other tenants. It changes no score.
 	Tenant string
+	// Followed says that a sweep stores the live candidates. Their encodings then leave memory within a minute of
+	// their last use, so that those of deleted texts do.
+	Followed bool
 }
 
 // Candidate is an archived question. Without an answer it is scored on the question alone.

@@ -35,16 +35,3 @@ type WarmReport struct {
 	Room    uint64 `json:"room"`    // what the process can keep
 	OnDisk  bool   `json:"on_disk"` // else it keeps them only in memory
 }
-
-// StoreStats describes the encoded texts that a scorer keeps on disk.
-type StoreStats struct {
-	Folder string // empty while there is no store
-	Bytes  uint64 // on disk
-	Limit  uint64 // the configured size, or less on a full disk
-	Room   uint64 // for texts, of which none pushes out another
-
-	Read, Written uint64
-	Damaged       uint64
-	Overflowed    uint64 // not written, because the queue was full
-	Failed        uint64 // not written, because of a fault
-}

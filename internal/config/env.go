@@ -10,12 +10,9 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 )
-
-const day = 24 * time.Hour
 
 // Env holds the variables' values, or their defaults.
 type Env struct {
@@ -39,7 +36,6 @@ type Store struct {
 	Folder      string
 	Bytes       uint64
 	DiskPercent int
-	Expiry      time.Duration
 	Warn        func(error)
 }
 
@@ -69,12 +65,6 @@ var variables = []variable{
 		func(c *Env, v string) (err error) { c.Store.Folder, err = filepath.Abs(v); return err }},
 	{"MATCH2_STORE_SIZE", "most disk space for one process's store, from 1MiB up; 0 for none (default: 10GiB)",
 		func(c *Env, v string) error { return storeSize(&c.Store.Bytes, v) }},
-	{"MATCH2_STORE_DAYS", "most days that a text stays in the store after its last use; 0 for no limit (default: 30)",
-		func(c *Env, v string) error {
-			days, err := between(0, 36500, v)
-			c.Store.Expiry = time.Duration(days) * day
-			return err
-		}},
 	{"MATCH2_STORE_DISK_PERCENT", "how full the store may make its disk, 1 to 100 (default: 85, as Weaviate turns read-only at 90)",
 		func(c *Env, v string) (err error) { c.Store.DiskPercent, err = between(1, 100, v); return err }},
 	{"MATCH2_QUEUE_SIZE", "most requests waiting or being scored, besides warming; more are refused (default: 256)",
@@ -90,7 +80,7 @@ var variables = []variable{
 // Load refuses a bad value rather than fall back on the default.
 func Load() (Env, error) {
 	env := Env{CacheBytes: humanize.GiByte, QueueSize: 256}
-	env.Store = Store{Bytes: 10 * humanize.GiByte, Expiry: 30 * day, DiskPercent: 85}
+	env.Store = Store{Bytes: 10 * humanize.GiByte, DiskPercent: 85}
 	for _, v := range variables {
 		if value := os.Getenv(v.name); value != "" {
 			if err := v.set(&env, value); err != nil {

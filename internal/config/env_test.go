@@ -10,7 +10,7 @@ import (
 func TestABadValueIsRefusedByName(t *testing.T) {
 	for name, value := range map[string]string{
 		"MATCH2_THREADS": "0", "MATCH2_QUEUE_SIZE": "1.5", "MATCH2_CACHE_SIZE": "lots", "MATCH2_GPU_MEMORY": "4",
-		"MATCH2_STORE_SIZE": "10", "MATCH2_STORE_DAYS": "30d", "MATCH2_STORE_DISK_PERCENT": "0",
+		"MATCH2_STORE_SIZE": "10", "MATCH2_STORE_DISK_PERCENT": "0",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv(name, value)

@@ -20,11 +20,14 @@ import (
 )
 
 const (
-	titleBytes, answerBytes = 4_500, 25_000
-	listLength, listCount   = 50, 200
+	listLength, listCount = 50, 200
 )
 
-var questions = flag.Int("questions", 23_000, "questions in BenchmarkStore's smaller store; the larger has ten times as many")
+var (
+	questions   = flag.Int("questions", 23_000, "questions in the smaller store; the larger has ten times as many")
+	titleBytes  = flag.Int("title", 1_000, "bytes in a title's encoding")
+	answerBytes = flag.Int("answer", 4_000, "bytes in an answer's encoding")
+)
 
 // BenchmarkStore reads lists of random candidates from a store and from one ten times as large, with no cache in front.
 func BenchmarkStore(b *testing.B) {
@@ -46,7 +49,7 @@ func measureStore(b *testing.B, count int) []figure {
 	defer os.RemoveAll(config.Folder)
 	debug.FreeOSMemory()
 	started := time.Now()
-	s := Open(config)
+	s := Open(config, 1)
 	defer s.Close()
 	opening := millisecondsSince(started)
 
@@ -57,14 +60,14 @@ func measureStore(b *testing.B, count int) []figure {
 			lists[i] = append(lists[i], title, title+1)
 		}
 	}
-	var resident, anonymous float64
+	var resident float64
 	pass := func(fromDisk bool) (times []float64) {
 		for _, list := range lists {
 			if fromDisk {
-				dropSegments(b, config.Folder)
+				dropFromKernelCache(b, config.Folder)
 			}
 			times = append(times, readList(b, s, list))
-			resident, anonymous = max(resident, megabytes(b, "VmRSS")), max(anonymous, megabytes(b, "RssAnon"))
+			resident = max(resident, megabytes(b, "VmRSS"))
 		}
 		return slices.Sorted(slices.Values(times))
 	}
@@ -76,33 +79,29 @@ func measureStore(b *testing.B, count int) []figure {
 		{"50 candidates from the kernel's cache, p50, ms", warm[p50]}, {"The same, p99, ms", warm[p99]},
 		{"50 candidates from the disk, p50, ms", cold[p50]}, {"The same, p99, ms", cold[p99]},
 		{"Opening, ms", opening},
-		{"Most resident memory, MB", resident}, {"The same without mapped files, MB", anonymous},
-		{"On disk for each question, KB", float64(bytesOnDisk(config.Folder)) / 1e3 / float64(count)},
+		{"Most resident memory, MB", resident},
+		{"On disk for each question, KB", float64(s.Stats().Bytes) / 1e3 / float64(count)},
 	}
 }
 
 func generateStore(b *testing.B, count int) Config {
-	folder, needed := b.TempDir(), int64(count)*(titleBytes+answerBytes)
-	handle, err := os.Open(folder)
-	require.NoError(b, err)
-	defer handle.Close()
-	if _, free, _ := diskSpace(handle); free < 2*needed {
+	folder, needed := b.TempDir(), int64(count*(*titleBytes+*answerBytes))
+	if spare, _ := spareDiskBytes(folder, 100); spare < 2*needed {
 		b.Skipf("needs %d MB free in TMPDIR", 2*needed/1e6)
 	}
-	config := Config{Folder: folder, Bytes: uint64(needed * 3 / 2), Expiry: 30 * day, Warn: func(err error) { b.Error(err) }}
-	s, noise := Open(config), rand.NewChaCha8([32]byte{})
+	config := Config{Folder: folder, Bytes: uint64(2*needed + logBytes), Warn: func(err error) { b.Error(err) }}
+	s := Open(config, 1)
 	defer s.Close()
-	for i := range 2 * count {
-		value := make([]byte, []int{titleBytes, answerBytes}[i%2])
-		_, _ = noise.Read(value)
-		binary.LittleEndian.PutUint64(value, uint64(i))
-		for !s.Put(keyOf(i), value) {
-			require.NoError(b, s.Flush(b.Context()))
+	var batch []Candidate
+	for i := range count {
+		title, answer := make([]byte, *titleBytes), make([]byte, *answerBytes)
+		binary.LittleEndian.PutUint64(title, uint64(2*i))
+		binary.LittleEndian.PutUint64(answer, uint64(2*i+1))
+		batch = append(batch, Candidate{rand.Int64(), map[Key][]byte{keyOf(2 * i): title, keyOf(2*i + 1): answer}})
+		if len(batch) == 2000 || i == count-1 {
+			require.NoError(b, s.Put(forum, batch))
+			batch = nil
 		}
-	}
-	require.NoError(b, s.Flush(b.Context()))
-	for _, segment := range s.disk.Load().list() {
-		require.NoError(b, segment.file.Sync()) // or the kernel would write while reads are timed
 	}
 	return config
 }
@@ -114,7 +113,7 @@ func readList(b *testing.B, s *Store, numbers []int) float64 {
 		keys = append(keys, keyOf(number))
 	}
 	started := time.Now()
-	for i, value := range s.GetAll(keys) {
+	for i, value := range s.Get(keys) {
 		if value == nil || binary.LittleEndian.Uint64(value) != uint64(numbers[i]) {
 			b.Fatalf("value %d is missing or wrong", numbers[i])
 		}
@@ -122,10 +121,10 @@ func readList(b *testing.B, s *Store, numbers []int) float64 {
 	return millisecondsSince(started)
 }
 
-// dropSegments takes the values out of the kernel's cache, as if the store were far larger than memory.
-func dropSegments(b *testing.B, folder string) {
+// dropFromKernelCache takes the database out of the kernel's cache, as if the store were far larger than memory.
+func dropFromKernelCache(b *testing.B, folder string) {
 	const dontNeed = 4
-	names, _ := filepath.Glob(filepath.Join(folder, "0*"))
+	names, _ := filepath.Glob(filepath.Join(folder, fileName))
 	for _, name := range names {
 		file, err := os.Open(name)
 		require.NoError(b, err)

@@ -1,119 +1,92 @@
-// Package store keeps immutable values on disk under the hashes of their content, in a bounded number of bytes.
+// Package store keeps the encodings of followed collections in SQLite, in a bounded number of bytes.
 //
-// It is only a cache: whatever goes wrong, a value is returned as it was put or not at all.
-// Values lie in a log of segment files, which are read without a mapping and deleted whole, oldest first.
-// bbolt holds the index.
+// It holds only derived data. Whatever goes wrong, a value is returned as it was put or not at all.
 package store
 
 import (
-	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
+
+	"match2/reranker"
 )
 
-const (
-	// MinBytes is the smallest size at which a store works.
-	MinBytes = 1 << 20
-	// readsAtOnce lets a disk overlap the reads of values that the kernel has not cached.
-	readsAtOnce = 8
-)
-
-// Key names a value. It must be a hash, and so name no other.
+// Key is the hash of a text. Its first half finds the value. Its second half encrypts the value, and is never stored.
+// So what a file system or a disk retains of an erased value is of no use without the text.
 type Key [32]byte
 
-// Config says where a store lies and what bounds it.
+func (k Key) name() []byte { return k[:16] }
+
+func (k Key) cipher() cipher.AEAD {
+	block, _ := aes.NewCipher(k[16:]) // Neither call fails with an AES key of this length.
+	gcm, _ := cipher.NewGCMWithRandomNonce(block)
+	return gcm
+}
+
+// Config says where a store is and what bounds it.
 type Config struct {
-	// Folder gets a number after its name while another process holds it.
+	// Folder gets a number after its name while another process holds it. If it is empty, the store is in memory.
 	Folder string
-	// Bytes bounds the size of all files together. 0 means no store.
+	// Bytes bounds the size of all files together.
 	Bytes uint64
-	// DiskPercent shrinks the store rather than let the disk get fuller than this. 0 means 100.
+	// DiskPercent stops the store from growing once its disk is this full. 0 means 100.
 	DiskPercent int
-	// Expiry is the longest that a value stays after its last use. 0 means for ever.
-	Expiry time.Duration
-	// Version names the meaning of the values. A store that was written with another is emptied.
-	Version string
 	// Warn is told of the first fault of each kind.
 	Warn func(error)
 }
 
-// Stats describes a store. The counts are of values, since it was opened.
-type Stats struct {
-	Folder string // empty while there is none
-	Bytes  uint64 // on disk
-	Limit  uint64 // Config.Bytes, or less on a full disk
-	Room   uint64 // for values, of which none pushes out another
-
-	Read, Written uint64
-	Damaged       uint64
-	Overflowed    uint64 // not written, because the queue was full
-	Failed        uint64 // not written, because of a fault
-}
-
 // Store is safe for concurrent use.
 type Store struct {
-	config Config
-	now    func() time.Time
-	queue  *queue
-	disk   atomic.Pointer[disk] // nil while the folder cannot be used
-	epoch  atomic.Uint64
-	warned sync.Map
+	config  Config
+	version int
 
-	read, written, damaged, overflowed, failed atomic.Uint64
+	// writing is held by every method but Get and Stats, and before replacing.
+	writing sync.Mutex
+	refused int64 // the room that the last refused write needed
+	closed  bool
 
-	stop    context.CancelFunc
-	stopped chan struct{}
+	replacing sync.RWMutex
+	db        *database // nil while it cannot be opened
+
+	corrupt                atomic.Bool
+	damagedNames, warned   sync.Map
+	bytes, limit           atomic.Int64
+	read, written, damaged atomic.Uint64
 }
 
-// Open never fails: a folder that cannot be used is reported to Warn, and tried again.
-func Open(config Config) *Store { return open(config, time.Now, tendEvery) }
-
-func open(config Config, now func() time.Time, period time.Duration) *Store {
-	ctx, stop := context.WithCancel(context.Background())
-	s := &Store{config: config, now: now, queue: newQueue(), stop: stop, stopped: make(chan struct{})}
-	s.epoch.Store(1)
-	w := &writer{Store: s, period: period}
-	w.tend()
-	go w.run(ctx)
+// Open never fails: a folder that cannot be used is reported to Warn, and tried again by each sweep.
+// A store that was written with another version is emptied.
+func Open(config Config, version int) *Store {
+	s := &Store{config: config, version: version}
+	if err := s.write(func(*database) error { return nil }); err != nil {
+		s.warn("open", err)
+	}
 	return s
 }
 
-// Get returns a value, which must not be changed. That counts as a use.
-func (s *Store) Get(key Key) ([]byte, bool) {
-	if value, queued := s.queue.get(key); queued {
-		return value, true
-	}
-	d := s.disk.Load()
-	found, exists := d.find(key)
-	if !exists {
-		return nil, false
-	}
-	value, err := found.read(key)
-	if errors.Is(err, errDamaged) {
-		s.damaged.Add(1)
-		s.warn("entry", fmt.Errorf("the store in %s has a damaged entry; such texts are encoded again: %w", d.folder.path, err))
-	}
-	if err != nil {
-		return nil, false
-	}
-	s.read.Add(1)
-	if d.isLeaving(found, s.now()) {
-		s.Put(key, value)
-	}
-	return value, true
-}
-
-// GetAll is Get for each key. A value that is missing is nil.
-func (s *Store) GetAll(keys []Key) [][]byte {
+// Get returns the value of each key, or nil where there is none.
+func (s *Store) Get(keys []Key) [][]byte {
 	values := make([][]byte, len(keys))
+	s.replacing.RLock()
+	defer s.replacing.RUnlock()
+	if s.db == nil {
+		return values
+	}
 	var reading sync.WaitGroup
-	for first := range min(readsAtOnce, len(keys)) {
+	share := max(minKeysPerReader, (len(keys)+readers-1)/readers)
+	for first := 0; first < len(keys); first += share {
+		end := min(first+share, len(keys))
 		reading.Go(func() {
-			for i := first; i < len(keys); i += readsAtOnce {
-				values[i], _ = s.Get(keys[i])
+			if err := s.get(keys[first:end], values[first:end]); isCorrupt(err) {
+				s.corrupt.Store(true)
+			} else if err != nil {
+				s.warn("read", fmt.Errorf("the store cannot be read, so texts are encoded again: %w", err))
 			}
 		})
 	}
@@ -121,54 +94,119 @@ func (s *Store) GetAll(keys []Key) [][]byte {
 	return values
 }
 
-// Put queues a value, which must not change afterwards. It never waits, and returns false if the queue is full.
-func (s *Store) Put(key Key, value []byte) bool {
-	queued := s.queue.add(key, value)
-	if !queued {
-		s.overflowed.Add(1)
+func (s *Store) get(keys []Key, values [][]byte) error {
+	names := make([]any, len(keys))
+	for i, key := range keys {
+		names[i] = key.name()
 	}
-	return queued
+	query := "SELECT name, value FROM encodings WHERE name IN (?" + strings.Repeat(",?", len(keys)-1) + ")"
+	// The driver allocates each value afresh, so it can be kept, and decrypted in place.
+	var name, sealed sql.RawBytes
+	return each(s.db.reader, query, names, []any{&name, &sealed}, func() {
+		var value []byte
+		for i, key := range keys {
+			if slices.Equal(key.name(), name) {
+				if value == nil {
+					value = s.decrypt(key, sealed)
+				}
+				values[i] = value
+			}
+		}
+	})
 }
 
-// Keep tells of the use of a value that the caller holds in memory. It is a Put if the store lacks it or soon would.
-func (s *Store) Keep(key Key, value []byte) bool {
-	d := s.disk.Load()
-	if found, exists := d.find(key); exists && !d.isLeaving(found, s.now()) {
-		return true
+func (s *Store) decrypt(key Key, sealed []byte) []byte {
+	value, err := key.cipher().Open(sealed[:0], nil, sealed, nil)
+	if err != nil {
+		s.damaged.Add(1)
+		s.damagedNames.Store(string(key.name()), true)
+		s.warn("entry", errors.New("the store has a damaged entry; such texts are encoded again"))
+		return nil
 	}
-	return s.Put(key, value)
+	s.read.Add(1)
+	return value
 }
 
-// Epoch is never 0. While it stays the same, a value that was got, put or kept needs no further Keep.
-func (s *Store) Epoch() uint64 { return s.epoch.Load() }
-
-// Flush waits until what is queued has been written, or given up.
-func (s *Store) Flush(ctx context.Context) error {
-	select {
-	case <-s.queue.flushed():
-	case <-s.stopped:
-	case <-ctx.Done():
-		return ctx.Err()
+// write runs work on the database, after repairing whatever has been found wrong with it.
+func (s *Store) write(work func(*database) error) (err error) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if s.closed {
+		return errors.New("the store is closed")
 	}
+	if corrupt := s.corrupt.Swap(false); corrupt || s.db == nil || !s.db.isInPlace() {
+		if err := s.reopen(corrupt); err != nil {
+			return fmt.Errorf("the store in %s cannot be opened: %w", s.config.Folder, err)
+		}
+	}
+	for name := range s.damagedNames.Range {
+		if s.db.dropUsersOf([]byte(name.(string))) == nil {
+			s.damagedNames.Delete(name)
+		}
+	}
+	err = errors.Join(work(s.db), s.db.emptyLog(), s.measure())
+	if isCorrupt(err) {
+		s.corrupt.Store(true)
+	}
+	return err
+}
+
+func (s *Store) reopen(corrupt bool) (err error) {
+	s.replacing.Lock()
+	defer s.replacing.Unlock()
+	if s.db != nil {
+		if s.db.close(); corrupt {
+			s.warn("corrupt", errors.New("the store is damaged, and starts empty"))
+			err = removeFiles(s.db.folder)
+		}
+	}
+	if s.db, s.refused = nil, 0; err != nil {
+		return err
+	}
+	if s.db, err = s.open(); err != nil {
+		return err
+	}
+	return s.measure()
+}
+
+// measure finds the store's size and its limit. A full disk stops the store from growing, but never shrinks it.
+func (s *Store) measure() error {
+	var pages int64
+	if err := s.db.writer.QueryRow("PRAGMA page_count").Scan(&pages); err != nil {
+		return err
+	}
+	used, limit := pages*pageBytes, s.config.databaseBytes()
+	if spare, known := spareDiskBytes(s.db.folder, s.config.DiskPercent); known {
+		limit = min(limit, used+max(0, spare))
+	}
+	s.bytes.Store(used)
+	s.limit.Store(limit)
 	return nil
 }
 
-// Stats returns the store's present state.
-func (s *Store) Stats() Stats {
-	stats := Stats{
-		Read: s.read.Load(), Written: s.written.Load(), Damaged: s.damaged.Load(),
-		Overflowed: s.overflowed.Load(), Failed: s.failed.Load(),
-	}
-	if d := s.disk.Load(); d != nil {
-		stats.Folder, stats.Bytes, stats.Limit, stats.Room = d.folder.path, uint64(d.used.Load()), uint64(d.limit.Load()), uint64(d.room())
+func (s *Store) room() int64 { return s.limit.Load() - s.bytes.Load() }
+
+// Stats returns the store's state as of its last write or sweep.
+func (s *Store) Stats() reranker.StoreStats {
+	stats := reranker.StoreStats{Read: s.read.Load(), Written: s.written.Load(), Damaged: s.damaged.Load()}
+	s.replacing.RLock()
+	defer s.replacing.RUnlock()
+	if s.db != nil {
+		stats.Folder, stats.Bytes, stats.Limit = s.db.folder, uint64(s.bytes.Load()), uint64(s.limit.Load())
 	}
 	return stats
 }
 
-// Close writes what is queued, and frees the folder for the next process.
+// Close frees the folder for the next process.
 func (s *Store) Close() {
-	s.stop()
-	<-s.stopped
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.replacing.Lock()
+	defer s.replacing.Unlock()
+	if s.db != nil {
+		s.db.close()
+	}
+	s.db, s.closed = nil, true
 }
 
 func (s *Store) warn(kind string, err error) {

@@ -1,14 +1,11 @@
-//go:build !linux && !darwin
+//go:build !cgo || !(linux || darwin)
 
 package store
 
-import (
-	"errors"
-	"os"
-)
+// SQLite is not linked in, so no store opens.
 
-func lockFile(*os.File) error { return errors.New("it needs Linux or macOS") }
+func isLocked(error) bool  { return false }
+func isFull(error) bool    { return false }
+func isCorrupt(error) bool { return false }
 
-func diskSpace(*os.File) (total, free int64, known bool) { return 0, 0, false }
-
-func dropPages(uintptr, int) {}
+func spareDiskBytes(string, int) (spare int64, known bool) { return 0, false }
