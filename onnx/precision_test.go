@@ -68,6 +68,7 @@ func TestInt8ScoresDependOnNeitherBatchNorCache(t *testing.T) {
 	fromMemory, stats := inBatches(engine, "match2", len(list))
 	assert.Equal(t, expected, fromMemory)
 	assert.Equal(t, 1, stats.EncodedTexts, "only the query")
+	sweep(t, engine, list, "match2")
 	require.NoError(t, engine.Close())
 	fromDisk, stats := inBatches(open(t, config), "match2", len(list))
 	assert.Equal(t, expected, fromDisk)
@@ -80,7 +81,7 @@ func TestAnotherPrecisionTakesNothingFromTheStore(t *testing.T) {
 		engine := open(t, config)
 		_, stats := score(t, engine, reranker.Request{Query: query, Candidates: numbered(1, 1)})
 		assert.Zero(t, stats.CachedTexts)
+		assert.Equal(t, 1, sweep(t, engine, numbered(1, 1), "match2"))
 		require.NoError(t, engine.Close())
-		assert.EqualValues(t, 3, engine.StoreStats().Written)
 	}
 }

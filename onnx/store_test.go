@@ -3,8 +3,10 @@ package onnx_test
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +16,7 @@ import (
 
 	"match2/onnx"
 	"match2/reranker"
+	"match2/tools/testenv"
 )
 
 func withStore(t *testing.T) onnx.Config {
@@ -31,73 +34,91 @@ func numbered(count, answerWords int) []reranker.Candidate {
 	return list
 }
 
-func TestTheStoreGivesTheSameScoresAfterARestartAndAfterDamage(t *testing.T) {
-	config, request := withStore(t), reranker.Request{Query: query, Candidates: numbered(6, 5)}
-	afterRestart := func() ([]float64, int) {
-		engine := open(t, config)
-		defer engine.Close()
-		scores, stats := score(t, engine, request)
-		return scores, stats.EncodedTexts
+var forum = reranker.Scope{Collection: "Forum"}
+
+func reconcile(t *testing.T, engine *onnx.Engine, live []reranker.Candidate, models ...string) reranker.ReconcileResult {
+	request := reranker.ReconcileRequest{Scope: forum, Models: models, First: math.MinInt64, Last: math.MaxInt64}
+	for _, candidate := range live {
+		request.Live = append(request.Live, candidate.ID())
 	}
-	cold, encoded := afterRestart()
-	require.Equal(t, 13, encoded)
-
-	config.CacheBytes = 0 // The store works alone too.
-	stored, encoded := afterRestart()
-	assert.Equal(t, cold, stored)
-	assert.Equal(t, 1, encoded, "only the query")
-
-	segments, err := filepath.Glob(filepath.Join(config.Store.Folder, "0*"))
+	slices.Sort(request.Live)
+	result, err := engine.Reconcile(t.Context(), request)
 	require.NoError(t, err)
-	content, err := os.ReadFile(segments[0])
-	require.NoError(t, err)
-	content[100] ^= 0x40
-	require.NoError(t, os.WriteFile(segments[0], content[:len(content)-1], 0o600))
-	mended, encoded := afterRestart()
-	assert.InDeltaSlice(t, cold, mended, 1e-5)
-	assert.Equal(t, 3, encoded, "the query, the changed entry and the torn one")
+	return result
 }
 
-func TestWhatIsUsedInMemoryReturnsToADeletedStore(t *testing.T) {
-	config, list := withStore(t), numbered(6, 5)
+// sweep makes the store hold exactly these candidates, and returns how many were missing.
+func sweep(t *testing.T, engine *onnx.Engine, live []reranker.Candidate, models ...string) int {
+	missing := len(reconcile(t, engine, live, models...).Missing)
+	require.NoError(t, engine.Encode(t.Context(), reranker.EncodeRequest{Scope: forum, Models: models, Candidates: live}))
+	require.Empty(t, reconcile(t, engine, live, models...).Missing)
+	return missing
+}
+
+func TestTheStoreHoldsWhatASweepFindsAndNothingElse(t *testing.T) {
+	config, list := withStore(t), append(numbered(4, 5), reranker.Candidate{Question: "\u200b"})
+	config.CacheBytes = 0 // so that only the store can answer
 	engine := open(t, config)
-	reports, err := engine.Warm(t.Context(), reranker.WarmRequest{Models: []string{"match2", "cross-encoder", "match2"}, Candidates: list})
-	require.NoError(t, err)
-	assert.Equal(t, []int{12, 12}, []int{reports[0].Texts, reports[0].Encoded})
-	assert.Greater(t, reports[0].Bytes, uint64(18*384*4), "each entry has a pooled vector")
-	require.EqualValues(t, 18, engine.StoreStats().Written, "a report comes once all is on disk")
+	encodedFor := func(candidates []reranker.Candidate, tenant string) int {
+		_, stats := score(t, engine, reranker.Request{Query: query, Candidates: candidates, Tenant: tenant})
+		return stats.EncodedTexts - 1
+	}
+	cold, _ := score(t, engine, reranker.Request{Query: query, Candidates: list})
+	assert.Zero(t, engine.StoreStats().Written, "a query stores nothing")
+	assert.Equal(t, 5, sweep(t, engine, list, "match2", "cross-encoder"))
 
-	require.NoError(t, os.RemoveAll(config.Store.Folder))
-	require.Eventually(t, func() bool {
-		_, err := os.Stat(config.Store.Folder)
-		return err == nil && engine.StoreStats().Folder != ""
-	},
-		time.Minute, 10*time.Millisecond)
-	require.Eventually(t, func() bool {
-		_, stats := score(t, engine, reranker.Request{Query: query, Candidates: list[:2]})
-		return stats.EncodedTexts == 1 && engine.StoreStats().Written == 18+6
-	}, time.Minute, 100*time.Millisecond)
+	require.NoError(t, engine.Close())
+	engine = open(t, config)
+	stored, stats := score(t, engine, reranker.Request{Query: query, Candidates: list})
+	assert.InDeltaSlice(t, cold, stored, 1e-5)
+	assert.Equal(t, 1, stats.EncodedTexts, "only the query")
+	assert.Equal(t, 2, encodedFor(list[:1], "another"), "tenants share nothing")
+
+	result := reconcile(t, engine, list[1:], "gpt")
+	assert.Contains(t, result.ModelError, "gpt")
+	assert.Equal(t, []int{2, 0}, []int{encodedFor(list[:1], ""), encodedFor(list[1:], "")}, "erasing needs no model")
+
+	reconcile(t, engine, nil)
+	scopes, err := engine.Scopes(t.Context(), "")
+	require.NoError(t, err)
+	assert.Empty(t, scopes)
 }
 
-func TestAStoreThatCannotBeWrittenFailsWarmingButNoQuery(t *testing.T) {
-	config, list := withStore(t), numbered(2, 5)
+func TestANewModelTakesOverTheEncodingsThatItShares(t *testing.T) {
+	config, list := ownHome(t), numbered(3, 2)
+	folder := filepath.Join(config.Home, "models", "stricter")
+	require.NoError(t, os.CopyFS(folder, os.DirFS(testenv.Path(t, "models/match2"))))
+	manifest, err := os.ReadFile(filepath.Join(folder, "manifest.json"))
+	require.NoError(t, err)
+	edited := strings.Replace(string(manifest), `"threshold": 0.`, `"threshold": 0.9`, 1)
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "manifest.json"), []byte(edited), 0o600))
+
+	engine := open(t, config) // with its store in memory
+	sweep(t, engine, list, "match2")
+	written := engine.StoreStats().Written
+	assert.Equal(t, 3, sweep(t, engine, list, "stricter"))
+	assert.Equal(t, written, engine.StoreStats().Written)
+	assert.Len(t, reconcile(t, engine, list, "match2").Missing, 3, "the old model's candidates are gone")
+}
+
+func TestAStoreThatCannotBeWrittenFailsSweepsButNoQuery(t *testing.T) {
+	config, request := withStore(t), reranker.Request{Query: query, Candidates: numbered(2, 5)}
 	require.NoError(t, os.WriteFile(config.Store.Folder, nil, 0o600))
 	engine := open(t, config)
-	_, err := engine.Warm(t.Context(), reranker.WarmRequest{Models: []string{"match2"}, Candidates: list})
-	assert.ErrorContains(t, err, "the store cannot be written")
-	_, stats := score(t, engine, reranker.Request{Query: query, Candidates: list})
+	_, err := engine.Scopes(t.Context(), "")
+	assert.ErrorContains(t, err, config.Store.Folder)
+	score(t, engine, request)
+	_, stats := score(t, engine, request)
 	assert.Equal(t, 4, stats.CachedTexts)
-
-	_, err = engine.Warm(t.Context(), reranker.WarmRequest{Models: []string{"gpt"}, Candidates: list})
-	assert.ErrorIs(t, err, reranker.ErrUnknownModel)
 }
 
-func TestALargeMissHoldsUpNoCachedQueryAndOutlivesItsCancellation(t *testing.T) {
+func TestALargeMissHoldsUpNoStoredQuery(t *testing.T) {
 	config := withStore(t)
 	config.Threads = 1
-	engine, cached := open(t, config), reranker.Request{Query: query, Candidates: candidates(t, 2)}
-	expected, stats := score(t, engine, cached)
-	known := uint64(stats.EncodedTexts - 1 + len(cached.Candidates)) // Two encoders read each question.
+	engine, stored := open(t, config), reranker.Request{Query: query, Candidates: candidates(t, 12)[4:]}
+	sweep(t, engine, stored.Candidates, "match2")
+	require.NoError(t, engine.Close())
+	engine = open(t, config)
 
 	large := reranker.Request{Query: query, Candidates: numbered(reranker.MaxCandidates, 100)}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -107,24 +128,9 @@ func TestALargeMissHoldsUpNoCachedQueryAndOutlivesItsCancellation(t *testing.T) 
 		_, err := engine.Score(ctx, large)
 		ended <- err
 	}()
-	require.Eventually(t, func() bool { return engine.StoreStats().Written > known }, time.Minute, 5*time.Millisecond)
-	for range 3 {
-		scores, stats := score(t, engine, cached)
-		assert.Equal(t, expected, scores)
-		assert.Equal(t, 1, stats.EncodedTexts)
-	}
+	require.Eventually(t, func() bool { return onnx.EncodingsInMemory(engine) > 0 }, time.Minute, 5*time.Millisecond)
+	_, stats := score(t, engine, stored)
+	assert.Equal(t, 1, stats.EncodedTexts)
 	cancel()
-	require.ErrorIs(t, <-ended, context.Canceled, "the cached queries were answered while it ran")
-
-	require.NoError(t, engine.Close())
-	kept, restarted := engine.StoreStats().Written-known, open(t, config)
-	ctx, cancel = context.WithCancel(t.Context())
-	defer cancel()
-	go func() {
-		_, err := restarted.Score(ctx, large)
-		ended <- err
-	}()
-	assert.Eventually(t, func() bool { return restarted.StoreStats().Read >= kept }, time.Minute, 5*time.Millisecond)
-	cancel()
-	assert.ErrorIs(t, <-ended, context.Canceled)
+	require.ErrorIs(t, <-ended, context.Canceled, "the stored query was answered while it ran")
 }

@@ -1,7 +1,6 @@
 package onnx_test
 
 import (
-	"archive/zip"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,7 +14,7 @@ import (
 	"match2/tools/testenv"
 )
 
-// testdata/store-1.zip and these figures come from release 0.1.0's match2 serve, in which match2-v1 was the default.
+// These figures come from release 0.1.0's match2 serve, in which match2-v1 was the default.
 var (
 	storedCandidates = []reranker.Candidate{{Question: "Job stops at logout", Answer: "Use nohup."}, {Question: "Bake bread"}}
 	storedScores     = []float64{0.63651569, 0.01133577}
@@ -23,15 +22,9 @@ var (
 
 const firstDefaultID = "ff16146ab6a7c96e"
 
-func TestAStoreOfFormat1GoesOnServingTheSameModel(t *testing.T) {
-	config := withStore(t)
-	stored, err := zip.OpenReader("testdata/store-1.zip")
-	require.NoError(t, err)
-	defer stored.Close()
-	require.NoError(t, os.CopyFS(config.Store.Folder, stored))
-	engine := open(t, config)
-	scores, stats := score(t, engine, reranker.Request{Model: "match2-v1", Query: query, Candidates: storedCandidates})
-	assert.Equal(t, 3, stats.CachedTexts)
+func TestTheFirstDefaultScoresAsItDid(t *testing.T) {
+	engine := open(t, fetched(t))
+	scores, _ := score(t, engine, reranker.Request{Model: "match2-v1", Query: query, Candidates: storedCandidates})
 	// Another kind of processor rounds the query's int8 products differently.
 	assertLogitsWithin(t, 0.1, storedScores, scores, "match2-v1")
 	described, err := engine.Models(t.Context())
