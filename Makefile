@@ -20,10 +20,21 @@ CORE_TESTS := EverySearch|HybridSubSearch|GroupsAreOrdered|Variables|AfterThePro
 PREFIX ?= $(HOME)/.local
 DIST ?= dist
 CUDA :=
-DIST_TOOL = go run ./tools/cmd/dist -o "$(DIST)" -prefix "$(PREFIX)" -destdir "$(DESTDIR)" $(if $(filter-out 0,$(CUDA)),-cuda)
+# Not every shell expands ~ in make's arguments.
+from_home = $(patsubst ~/%,$(HOME)/%,$(patsubst ~,$(HOME),$(1)))
+override DIST := $(call from_home,$(DIST))
+PREFIX_SCRIPT = PREFIX="$(call from_home,$(PREFIX))" DESTDIR="$(call from_home,$(DESTDIR))" scripts/prefix.sh
+# The folder that dist packs and install copies.
+STAGE := .build/stage/match2
+RUNTIME := go run ./tools/cmd/runtime -o $(STAGE)
+WITH_CUDA = $(filter-out 0,$(CUDA))
+RELEASE = match2-$(lastword $(shell bin/match2 --version))-$(shell go env GOOS)-$(shell go env GOARCH)$(if $(WITH_CUDA),-cuda)
+# tar run by root restores owners, so the archive must not name the user who built it.
+TAR_AS_ROOT = $(if $(findstring GNU,$(shell tar --version)),--owner=0 --group=0,--uid 0 --gid 0) --numeric-owner
+SHA256SUM = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
 .PHONY: build demo example fetch fetch-cuda fetch-multilingual dist install licences uninstall check test test-cluster test-releases fuzz lint quality bench soak trainer train joint clean FORCE
-.PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install
+.PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install stage
 # The checks must end before a build starts. Go uses every core by itself.
 .NOTPARALLEL:
 
@@ -65,18 +76,34 @@ example: check-demo fetch bin/weaviate
 	examples/helpdesk/run $(ARGS)
 
 # CUDA=1 adds ONNX Runtime's GPU build.
-dist: check-dist build
-	$(DIST_TOOL) archive
+dist: check-dist stage
+	mv $(STAGE) .build/stage/$(RELEASE)
+	mkdir -p "$(DIST)"
+	tar -czf "$(DIST)/.partial" $(TAR_AS_ROOT) -C .build/stage $(RELEASE) || { rm -f "$(DIST)/.partial"; exit 1; }
+	cd "$(DIST)" && mv .partial $(RELEASE).tar.gz && $(SHA256SUM) $(RELEASE).tar.gz >$(RELEASE).tar.gz.sha256
+	@rm -rf .build/stage; echo "Wrote $(DIST)/$(RELEASE).tar.gz and its .sha256"
 
-install: check-install build
-	$(DIST_TOOL) install
+install: check-install stage
+	@$(PREFIX_SCRIPT) install $(STAGE)
+	@rm -rf .build/stage
 
-# For the container images: the licences of all that PROGRAM links.
+uninstall:
+	@$(PREFIX_SCRIPT) uninstall
+
+# check-dist or check-install has put ONNX Runtime there. Modes are set because a checkout may be private.
+stage: build
+	install -d $(STAGE)
+	install bin/match2 bin/weaviate $(STAGE)
+	tar -cf - --exclude __pycache__ LICENSE *.md docs examples | tar -xf - -C $(STAGE)
+	go run ./tools/cmd/licences -o $(STAGE) bin/match2 bin/weaviate
+	chmod -R u=rwX,go=rX $(STAGE)
+
+# For the container images: the licences of all that PROGRAM links. They take ONNX Runtime from match2's stage.
+PROGRAM := bin/match2
 licences: check-go
-	go run ./tools/cmd/dist -o .build/licences licences "$(or $(PROGRAM),bin/match2)"
-
-uninstall: check-go
-	$(DIST_TOOL) uninstall
+	go run ./tools/cmd/licences -o .build/licences "$(PROGRAM)"
+	install -m 644 LICENSE THIRD_PARTY_NOTICES.md .build/licences
+	$(if $(filter %/match2,$(PROGRAM)),go run ./tools/cmd/runtime -o .build/licences notices)
 
 # The quick part of lint and test: no Weaviate process, no question sets, no training and no race detector.
 check: lint fetch-multilingual $(GOTESTSUM)
@@ -162,10 +189,18 @@ check-demo: check-cgo
 	$(if $(PORT),@go run ./tools/cmd/preflight -port "$(PORT)")
 
 check-dist: check-cgo
-	@$(DIST_TOOL) -check archive
+	@scripts/require.sh writable DIST "$(DIST)"
+	@rm -rf .build/stage
+	@$(RUNTIME) library notices $(if $(WITH_CUDA),cuda)
 
+# A library that was copied in by hand, without its notices, is enough for one's own machine.
 check-install: check-cgo
-	@$(DIST_TOOL) -check install
+	@$(PREFIX_SCRIPT) check
+	@rm -rf .build/stage
+ifeq ($(MATCH2_ONNXRUNTIME),)
+	@$(RUNTIME) library
+	@$(RUNTIME) notices || echo "Going on without ONNX Runtime's notices."
+endif
 
 clean:
 	rm -rf bin dist .build .venv

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Names a missing tool and its fix before a build starts. It is not in Go, as Go may be what is missing.
-#   require.sh go | cgo | python | modules PACKAGE...
+#   require.sh go | cgo | python | modules PACKAGE... | writable VARIABLE FOLDER...
 set -eu
 
 fail() {
@@ -44,6 +44,18 @@ require_modules() {
 	go list -deps -f '{{""}}' "$@" >/dev/null ||
 		fail "Go could not load the packages. If a download failed, check the network and GOPROXY, and run make again;" \
 			"docs/install.md tells how to build without a network"
+}
+
+# A folder that does not exist yet is judged by the nearest one above it.
+require_writable() {
+	variable=$1
+	shift
+	for folder; do
+		[ -n "$folder" ] || fail "$variable is empty; set it to a folder"
+		nearest=$folder
+		while [ ! -e "$nearest" ]; do nearest=$(dirname "$nearest"); done
+		[ -d "$nearest" ] && [ -w "$nearest" ] || fail "cannot write to $folder; choose another $variable"
+	done
 }
 
 tool=$1

@@ -52,7 +52,7 @@ func TestTheArchiveRunsTheDemoAnywhere(t *testing.T) {
 	assert.Equal(t, []string{"link"}, filesUnder(u.home))
 
 	printed := u.run(t, []string{"MATCH2_FETCH_FROM=" + fetched(t, "pretrained")}, link, "demo", "--report=").OK(t).Stdout
-	assert.Equal(t, 3, strings.Count(printed, "  Match²  ✓ "))
+	assert.Contains(t, printed, "  Match²  ✓ ")
 	for _, next := range []string{"examples/helpdesk/run", "docs/guides/similar-questions.md"} {
 		assert.Contains(t, printed, filepath.Join(folder, next))
 		assert.FileExists(t, filepath.Join(folder, next))

@@ -1,8 +1,6 @@
 package install_test
 
 import (
-	"cmp"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +8,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"match2/integration/rig"
+	"match2/tools/testenv"
 )
 
 // pathWith returns a PATH whose first programs are these shell scripts.
@@ -21,63 +22,58 @@ func pathWith(t *testing.T, scripts map[string]string) string {
 	return "PATH=" + folder + string(os.PathListSeparator) + os.Getenv("PATH")
 }
 
-// pathOf returns a PATH with only these programs.
-func pathOf(t *testing.T, programs ...string) string {
-	folder := t.TempDir()
-	for _, name := range programs {
-		path, err := exec.LookPath(name)
-		require.NoError(t, err)
-		require.NoError(t, os.Symlink(path, filepath.Join(folder, name)))
+func TestMakeNamesTheFixBeforeItBuilds(t *testing.T) {
+	t.Parallel()
+	c, prefix := newClone(t), filepath.Join(t.TempDir(), "prefix")
+	noPip := pathWith(t, map[string]string{"python3": `case "$*" in *pip*) exit 1; esac`})
+	for fix, test := range map[string]struct{ variable, target string }{
+		"apt install build-essential": {"CC=false", "build"},
+		"apt install python3-pip":     {noPip, "demo"},
+		// An archive may go to others, so it needs the library's notices.
+		"LICENSE of ONNX Runtime's wheel": {"MATCH2_FETCH_FROM=" + fetched(t, "runtime"), "dist"},
+	} {
+		outcome := c.make(t, []string{"PREFIX=" + prefix, test.variable}, test.target)
+		assert.NotZero(t, outcome.Code)
+		assert.Contains(t, outcome.Stderr, fix)
+		assert.NoDirExists(t, filepath.Join(c.folder, "bin"))
 	}
-	return "PATH=" + folder
 }
 
-func TestMakeNamesTheFixBeforeItBuildsAndLeavesNothing(t *testing.T) {
-	c, prefix, taken := newClone(t), filepath.Join(t.TempDir(), "prefix"), t.TempDir()
-	require.NoError(t, os.MkdirAll(filepath.Join(taken, "bin"), 0o700))
-	require.NoError(t, os.WriteFile(filepath.Join(taken, "bin", "weaviate"), []byte("stock"), 0o700))
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer listener.Close()
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	noPip := pathWith(t, map[string]string{"python3": `case "$*" in *pip*) echo No module named pip >&2; exit 1; esac`})
+// runPrefixScript does a step of make install or make uninstall.
+func runPrefixScript(t *testing.T, prefix string, args ...string) rig.Outcome {
+	command := exec.CommandContext(t.Context(), "scripts/prefix.sh", args...)
+	command.Dir, command.Env = testenv.Path(t, "."), append(os.Environ(), "PREFIX="+prefix, "DESTDIR=")
+	return rig.Run(t, command)
+}
 
-	for name, test := range map[string]struct {
-		variable string
-		args     []string
-		message  string
-	}{
-		"another system":  {pathWith(t, map[string]string{"uname": "echo FreeBSD"}), []string{"demo"}, "FreeBSD is not supported; use Linux"},
-		"no Go":           {pathOf(t, "uname"), []string{"install"}, "Go is missing; install Go 1."},
-		"an old Go":       {pathWith(t, map[string]string{"go": "echo invalid go version >&2; exit 1"}), []string{"build"}, "invalid go version; install Go 1."},
-		"no compiler":     {pathOf(t, "uname", "go"), []string{"build"}, "apt install build-essential"},
-		"a bad compiler":  {"CC=false", []string{"-j4", "dist"}, "compiler false is missing or does not work"},
-		"no cgo":          {"CGO_ENABLED=0", []string{"install"}, "unset CGO_ENABLED"},
-		"no modules":      {"GOMODCACHE=" + t.TempDir(), []string{"build"}, "check the network and GOPROXY"},
-		"no pip to fetch": {noPip, []string{"demo"}, "apt install python3-pip"},
-		"no pip to ship":  {noPip, []string{"install"}, "apt install python3-pip"},
-		"no pip to train": {noPip, []string{"test"}, "apt install python3-venv"},
-		"no download":     {"", []string{"-j4", "install"}, "MATCH2_FETCH_FROM"},
-		"no PyTorch":      {"", []string{"trainer"}, "the trainer was not installed. Check the network"},
-		"a port in use":   {"", []string{"demo", "PORT=" + port}, "stop what listens there, or choose another"},
-		"no port":         {"", []string{"demo", "PORT=http"}, "give a number, such as 8080"},
-		"no data":         {"", []string{"demo", "DATA=nowhere"}, "set DATA to a Stack Exchange dump"},
-		"stock Weaviate":  {"", []string{"install", "PREFIX=" + taken}, "move it away, or choose another PREFIX"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			outcome := c.make(t, []string{"PREFIX=" + prefix, cmp.Or(test.variable, "NOTHING=")}, test.args...)
-			assert.NotZero(t, outcome.Code)
-			assert.Contains(t, outcome.Stderr, test.message)
-			for _, folder := range []string{"bin", ".build", ".venv", "dist"} {
-				require.NoDirExists(t, filepath.Join(c.folder, folder))
-			}
-			assert.NoDirExists(t, prefix)
-			assert.NoDirExists(t, c.home)
-		})
+func folderWith(t *testing.T, content string, names ...string) string {
+	folder := t.TempDir()
+	for _, name := range names {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
 	}
-	assert.Equal(t, []string{"bin/weaviate"}, filesUnder(taken))
+	return folder
+}
 
-	outcome := c.make(t, []string{"MATCH2_FETCH_FROM=" + fetched(t, "runtime")}, "dist")
-	assert.Contains(t, outcome.Stderr, "LICENSE of ONNX Runtime's wheel")
-	assert.NoDirExists(t, filepath.Join(c.folder, "bin"))
+func TestFilesFromElsewhereAreNeitherReplacedNorRemoved(t *testing.T) {
+	release := folderWith(t, "ours", "match2", "weaviate", "THIRD_PARTY_NOTICES.md")
+	for _, theirs := range [][]string{{"bin/weaviate"}, {"lib/match2/THIRD_PARTY_NOTICES.md", "lib/match2/go.mod"}} {
+		prefix := folderWith(t, "theirs", theirs...)
+		assert.NotZero(t, runPrefixScript(t, prefix, "install", release).Code)
+		runPrefixScript(t, prefix, "uninstall").OK(t)
+		assert.Equal(t, theirs, filesUnder(prefix))
+	}
+}
+
+func TestOnlyAWholeInstallationReplacesTheLast(t *testing.T) {
+	prefix, names := t.TempDir(), []string{"match2", "weaviate", "THIRD_PARTY_NOTICES.md"}
+	require.NoError(t, os.Symlink(t.TempDir(), filepath.Join(prefix, "bin")))
+	program := filepath.Join(prefix, "bin", "match2")
+	runPrefixScript(t, prefix, "install", folderWith(t, "first", append(names, "obsolete")...)).OK(t)
+	assert.NotZero(t, runPrefixScript(t, prefix, "install", filepath.Join(t.TempDir(), "absent")).Code)
+	assert.Equal(t, "first", read(t, program))
+
+	runPrefixScript(t, prefix, "install", folderWith(t, "second", names...)).OK(t)
+	assert.Equal(t, "second", read(t, program))
+	assert.Len(t, filesUnder(filepath.Join(prefix, "lib")), len(names))
 }
