@@ -1,0 +1,243 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"match2/reranker"
+)
+
+const (
+	// maxPendingBytes bounds the texts that one sweep keeps for encoding. The next sweep reads the others again.
+	maxPendingBytes = 32 << 20
+	// These keep a request to a replica under its limit on bodies, even if JSON spells each byte as six.
+	idsPerRequest, candidatesPerRequest, bytesPerRequest = 20_000, 256, 1 << 20
+)
+
+// share is what one scorer should hold of one scope.
+type share struct {
+	// settled are the IDs that needed no encoding last time, ascending. A sweep does not keep their texts.
+	settled []int64
+
+	// The Sweeper's mutex guards these.
+	candidates, missing int
+	swept               time.Time
+	full                bool
+	failure             error
+}
+
+// backlog is what a share lacks.
+type backlog struct {
+	*share
+	request reranker.EncodeRequest
+}
+
+// pass is one sweep.
+type pass struct {
+	*Sweeper
+	cost         time.Duration // of reading and comparing, but not of waiting for a call that failed
+	pendingBytes int
+	// By scorer:
+	failures []error // after which it is not asked again
+	backlogs [][]backlog
+}
+
+func (s *Sweeper) newPass() *pass {
+	s.update(func() { s.started++ })
+	count := len(s.config.Scorers)
+	return &pass{Sweeper: s, failures: make([]error, count), backlogs: make([][]backlog, count)}
+}
+
+func (p *pass) eachScorer(do func(i int, scorer Scorer)) {
+	var running sync.WaitGroup
+	for i, scorer := range p.config.Scorers {
+		running.Go(func() { do(i, scorer) })
+	}
+	running.Wait()
+}
+
+// compare erases what is gone, and finds what is missing.
+func (p *pass) compare(ctx context.Context) (err error) {
+	// A panic here would crash Weaviate.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("reading the collections failed: %v", cause)
+		}
+	}()
+	// The scorers are asked first. Or a new scope that another node stored meanwhile would look dropped.
+	stored := make([][]reranker.Scope, len(p.config.Scorers))
+	p.eachScorer(func(i int, scorer Scorer) { stored[i], p.failures[i] = scorer.Scopes(ctx, p.config.Name) })
+	started := time.Now()
+	collections, err := p.config.Source(ctx)
+	if err != nil {
+		return err
+	}
+	p.cost = time.Since(started)
+	active := p.follow(collections)
+	p.eachScorer(func(i int, scorer Scorer) {
+		for _, scope := range stored[i] {
+			if p.shares[scope] == nil && p.failures[i] == nil {
+				_, p.failures[i] = reconcile(ctx, scorer, scope, nil, nil)
+			}
+		}
+	})
+	for _, target := range active {
+		p.compareScope(ctx, target)
+	}
+	return nil
+}
+
+type target struct {
+	*Collection
+	scope reranker.Scope
+}
+
+// follow gives every scope its shares, and returns the active ones.
+// Those that lacked least come first, so that one large backlog does not keep the others waiting.
+func (p *pass) follow(collections []Collection) (active []target) {
+	shares := map[reranker.Scope][]*share{}
+	for _, collection := range collections {
+		for i, tenant := range slices.Concat(collection.Active, collection.Inactive) {
+			scope := reranker.Scope{Source: p.config.Name, Collection: collection.Name, Tenant: tenant}
+			for shares[scope] = p.shares[scope]; len(shares[scope]) < len(p.config.Scorers); {
+				shares[scope] = append(shares[scope], new(share))
+			}
+			if i < len(collection.Active) {
+				active = append(active, target{&collection, scope})
+			}
+		}
+	}
+	p.update(func() { p.collections, p.shares = collections, shares })
+	slices.SortStableFunc(active, func(a, b target) int { return shares[a.scope][0].missing - shares[b.scope][0].missing })
+	return active
+}
+
+func (p *pass) compareScope(ctx context.Context, t target) {
+	started := time.Now()
+	live, pending, unread := p.read(ctx, t)
+	for i, share := range p.shares[t.scope] {
+		// After a partial read nothing is known to be gone.
+		if unread != nil || p.failures[i] != nil {
+			p.update(func() { share.failure = cmp.Or(unread, p.failures[i]) })
+			continue
+		}
+		asked := time.Now()
+		slices.Sort(live[i])
+		live[i] = slices.Compact(live[i])
+		result, err := reconcile(ctx, p.config.Scorers[i], t.scope, t.Models, live[i])
+		if p.failures[i] = err; err != nil {
+			p.update(func() { share.failure = err })
+			continue
+		}
+		p.cost += time.Since(asked)
+		p.update(func() {
+			share.candidates, share.missing, share.swept, share.full = len(live[i]), len(result.Missing), started, result.Full
+			if share.failure = nil; result.ModelError != "" {
+				share.failure = errors.New(result.ModelError)
+			}
+		})
+		if share.settled = live[i]; result.Full || len(result.Missing) == 0 {
+			continue
+		}
+		share.settled = reranker.Without(live[i], result.Missing)
+		request := reranker.EncodeRequest{Scope: t.scope, Models: t.Models}
+		for _, id := range result.Missing {
+			if candidate, kept := pending[id]; kept {
+				request.Candidates = append(request.Candidates, candidate)
+				p.pendingBytes += bytesOf(candidate)
+			}
+		}
+		p.backlogs[i] = append(p.backlogs[i], backlog{share, request})
+	}
+}
+
+// read returns the IDs of each scorer's candidates, and the texts of those that may be missing.
+func (p *pass) read(ctx context.Context, t target) (live [][]int64, pending map[int64]reranker.Candidate, _ error) {
+	shares, bytes := p.shares[t.scope], p.pendingBytes
+	live, pending = make([][]int64, len(shares)), map[int64]reranker.Candidate{}
+	started, before := time.Now(), p.cost
+	for page, err := range t.Pages(ctx, t.scope.Tenant) {
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, candidate := range reranker.CandidatesOf(page) {
+			id, i := candidate.ID(), 0
+			if len(shares) > 1 {
+				i = p.config.ScorerOf(candidate)
+			}
+			live[i] = append(live[i], id)
+			_, settled := slices.BinarySearch(shares[i].settled, id)
+			if !settled && p.failures[i] == nil && bytes < maxPendingBytes {
+				pending[id], bytes = candidate, bytes+bytesOf(candidate)
+			}
+		}
+		p.cost = before + time.Since(started)
+	}
+	return live, pending, ctx.Err()
+}
+
+func bytesOf(c reranker.Candidate) int {
+	const overhead = 100
+	return overhead + len(c.Question) + len(c.Answer) + len(c.WordingOf)
+}
+
+// reconcile sends the live IDs in ranges that together cover all IDs.
+func reconcile(
+	ctx context.Context, scorer Scorer, scope reranker.Scope, models []string, live []int64,
+) (sum reranker.ReconcileResult, _ error) {
+	request := reranker.ReconcileRequest{Scope: scope, Models: models, First: math.MinInt64}
+	for {
+		count := min(len(live), idsPerRequest)
+		if request.Live, live, request.Last = live[:count], live[count:], math.MaxInt64; len(live) > 0 {
+			request.Last = live[0] - 1
+		}
+		result, err := scorer.Reconcile(ctx, request)
+		sum.Missing, sum.Full, sum.ModelError = append(sum.Missing, result.Missing...), result.Full, result.ModelError
+		if err != nil || len(live) == 0 {
+			return sum, err
+		}
+		request.First = live[0]
+	}
+}
+
+// encode works off the backlogs for a limited time, and says whether another sweep could do more at once.
+func (p *pass) encode(ctx context.Context, limit time.Duration) (unfinished bool) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	p.eachScorer(func(i int, scorer Scorer) {
+		full := false
+		for _, b := range p.backlogs[i] {
+			var err error
+			for rest := b.request.Candidates; len(rest) > 0 && err == nil && !full && ctx.Err() == nil; {
+				request := b.request
+				request.Candidates, rest = nextBatch(rest)
+				if err = scorer.Encode(ctx, request); err == nil {
+					p.update(func() { b.missing -= len(request.Candidates) })
+				}
+			}
+			p.update(func() {
+				full = full || errors.Is(err, reranker.ErrFull)
+				if b.full = full; err != nil && !full && ctx.Err() == nil {
+					b.failure = err
+				} else if b.missing > 0 && !full {
+					unfinished = true
+				}
+			})
+		}
+	})
+	return unfinished
+}
+
+func nextBatch(candidates []reranker.Candidate) (batch, rest []reranker.Candidate) {
+	count := 0
+	for bytes := 0; count < min(len(candidates), candidatesPerRequest) && bytes < bytesPerRequest; count++ {
+		bytes += bytesOf(candidates[count])
+	}
+	return reranker.Request{Candidates: candidates[:count]}.Clipped().Candidates, candidates[count:]
+}
