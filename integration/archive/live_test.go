@@ -104,7 +104,7 @@ func TestOnlyAChangedTitleIsVectorizedAgainBehindAnAlias(t *testing.T) {
 	c.node.Do(t, http.MethodPost, "/v1/aliases", rig.JSON{"alias": "Current", "class": "Counted"})
 	night := func(rows ...string) {
 		source := file(t, "a.csv", append([]string{"id,title,body,answer,status"}, rows...)...)
-		newCollection(t, "Current").run(t, "import", source, "--tenant", "north", "--keep", "status", "--prune").OK(t)
+		newCollection(t, "Current").run(t, "import", source, "--tenant", "north", "--keep", "status", "--prune", "--prune-limit", "1").OK(t)
 	}
 	night("1,Why?,a,,open", "2,Gone?,b,Soon.,open")
 	c.node.Do(t, http.MethodPatch, "/v1/objects/Counted/"+importedID("question", "1"), rig.JSON{"class": "Counted", "tenant": "north", "vectors": rig.JSON{"own": []float64{7, 7}}})

@@ -118,7 +118,7 @@ func TestAnArchiveLearnsFromAReview(t *testing.T) {
 	assert.Equal(t, measured, scoreOfOriginal())
 }
 
-func TestDuplicateLinksBecomeWordings(t *testing.T) {
+func TestDuplicateLinksBecomeWordingsOnRequest(t *testing.T) {
 	c := newCollection(t, "Linked")
 	// As the first release made them.
 	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{"class": "LinkedAnswer", "vectorizer": "none", "properties": []rig.JSON{rig.Property("body", "text")}})
@@ -133,10 +133,11 @@ func TestDuplicateLinksBecomeWordings(t *testing.T) {
 		c.run(t, "import", append(flags, file(t, "a.csv", "id,question,duplicate_of", duplicate))...).OK(t)
 		return c.question(t, "", "1").Properties["alsoAsked"]
 	}
-	assert.Contains(t, c.run(t, "import", file(t, "a.csv", "id,question,duplicate_of", "1,Why?,", "2,How come?,1")).OK(t).Stderr, "import once with --wordings")
+	assert.Nil(t, wordingsAfter("1,Why?,\n2,How come?,1"))
 	assert.Equal(t, []any{"How come?"}, wordingsAfter("2,How come?,1", "--wordings"))
 	assert.ElementsMatch(t, []string{"1", "2"}, idsOf(c.search(t, "come")), "the keyword search sees them")
-	assert.Equal(t, []any{"How so?"}, wordingsAfter("2,How so?,1"))
+	assert.Equal(t, []any{"How come?"}, wordingsAfter("2,How come?,1\n3,For what reason?,1"), "it stays, and no more is copied")
+	assert.Equal(t, []any{"How so?"}, wordingsAfter("2,How so?,1\n3,For what reason?,", "--wordings"))
 	assert.Nil(t, wordingsAfter("2,How so?,"))
 }
 
@@ -145,7 +146,7 @@ func TestAFileThatLosesManyAnswersWithdrawsNone(t *testing.T) {
 	c.run(t, "import", file(t, "a.csv", append([]string{"id,question,answer"}, numbered("%d,Why %[1]d?,Because.", 4)...)...), "--vectorizer", "none").OK(t)
 	emptied := file(t, "a.csv", append([]string{"id,question,answer"}, numbered("%d,Why %[1]d?,", 4)...)...)
 	refused := c.run(t, "import", emptied)
-	requireFailure(t, refused, 1, "lacks 4 of the 4 stored answers, more than the limit of 2")
+	requireFailure(t, refused, 1, "4 of the 4 stored, more than the limit of 1")
 	assert.Contains(t, refused.Stderr, "0 changed, 4 unchanged")
 	assert.Equal(t, "Because.", c.search(t, "why")[0].Answer)
 	assert.Len(t, stored(t, c.node.Client, "EmptiedAnswer"), 4)

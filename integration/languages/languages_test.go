@@ -91,7 +91,11 @@ func TestAnArchiveInManyScripts(t *testing.T) {
 
 	t.Run("before the fetch, everything names it", func(t *testing.T) {
 		for _, node := range []*rig.Node{local, remote} {
-			assert.Regexp(t, "does not look English .* match2 reads English only.*"+fetchIt, run(t, node, "English", "import", archive).OK(t).Stderr)
+			refused := run(t, node, "English", "import", archive)
+			assert.Regexp(t, "nothing was written: the archive does not look English.*"+fetchIt, refused.Stderr)
+			assert.Equal(t, 1, refused.Code)
+			notes := run(t, node, "English", "import", archive, "--model", "match2").OK(t).Stderr
+			assert.Regexp(t, "does not look English .* match2 reads English only.*"+fetchIt, notes)
 			_, err := node.TryGet(t, `{ Get { English { _additional { rerank(query: "Passwort", model: "`+model+`") { score } } } } }`, nil)
 			assert.ErrorContains(t, err, fetchIt)
 		}
@@ -115,7 +119,7 @@ func TestAnArchiveInManyScripts(t *testing.T) {
 		}
 		file := filepath.Join(t.TempDir(), "late.csv")
 		require.NoError(t, os.WriteFile(file, []byte(rows), 0o600))
-		assert.Contains(t, run(t, local, "Late", "import", file, "--vectorizer", "none").OK(t).Stderr, "does not look English")
+		assert.Contains(t, run(t, local, "Late", "import", file, "--vectorizer", "none").Stderr, "nothing was written")
 	})
 
 	rig.Match2(t, "fetch", model, "--from", weights).OK(t)

@@ -23,7 +23,7 @@ type importFlags struct {
 	storing     importer.Options
 	keep, nodes []string
 
-	dryRun, diff, prune, warm bool
+	dryRun, diff, warm bool
 }
 
 func newImportCommand() *cobra.Command {
@@ -34,9 +34,10 @@ func newImportCommand() *cobra.Command {
 		Long: `Store an archive of questions and answers in Weaviate.
 
 SOURCE is a Stack Exchange dump (its folder, Posts.xml or .7z), or a file of CSV, TSV,
-JSON Lines, JSON, YAML or xlsx, gzipped or not. "-" is standard input. Format, encoding,
-columns and threads are detected. A thread's answer is its marked reply, else the first
-public reply by someone other than the asker. "none" as a column's name turns it off.
+JSON Lines, JSON, YAML or xlsx, gzipped or not. "-" is standard input. Columns are found
+by their names; "none" as a column's name turns it off. A thread's answer is its marked
+reply, else the best public reply by someone other than the asker. What the file marks as
+private, deleted or a draft is left out, and removed if it is stored.
 
 Importing again writes only what the file holds and has changed, and makes no copies.
 
@@ -52,10 +53,11 @@ Importing again writes only what the file holds and has changed, and makes no co
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the records as JSON Lines, without Weaviate")
 	flags.BoolVar(&f.diff, "diff", false, "print what would change in Weaviate as JSON Lines, and change nothing (as --dry-run does with --prune)")
 	flags.StringSliceVar(&f.keep, "keep", nil, "other `columns` to store, each as [PROPERTY=]COLUMN[:TYPE]; types: "+strings.Join(archive.KeptTypes, ", "))
-	flags.BoolVar(&f.prune, "prune", false, "delete the imported questions that the file lacks, with their answers")
+	flags.BoolVar(&f.storing.Prune, "prune", false, "delete the imported questions that the file lacks, with their answers")
 	flags.IntVar(&f.storing.Limit, "prune-limit", 0,
-		"most answers that may be withdrawn, and questions that --prune may delete (default a tenth; of few, up to 10 and up to half)")
-	flags.BoolVar(&f.storing.Wordings, "wordings", false, "make a collection that keeps no wordings keep them, and rerank with them")
+		"most questions that may be deleted or replaced, or lose a text (default a tenth; of few, up to 3)")
+	flags.BoolVar(&f.storing.CopyDuplicates, "wordings", false,
+		"copy the text of each duplicate that the archive links into its original's wordings")
 	flags.BoolVar(&f.warm, "warm", false, "then encode what is new or changed ahead of queries, as match2 warm does")
 	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes, for --warm")
 	flags.StringSliceVar(&f.storing.QuestionProperties, "question-property", nil,
@@ -65,7 +67,7 @@ Importing again writes only what the file holds and has changed, and makes no co
 	flags.StringVar(&f.storing.Vectorizer, "vectorizer", "",
 		"vectorizer of a new collection, or none (default text2vec-transformers, if the server has it)")
 	flags.StringVar(&f.storing.Model, "model", "",
-		"model of a new collection, which also decides its vectors (default match2-multilingual, if it is fetched and the archive is not English)")
+		"model of a new collection, which also decides its vectors (default match2-multilingual, if the archive is not English)")
 	flags.StringVar(&f.storing.Tokenization, "tokenization", "", "how a new collection's keyword search splits words (default as suits the language)")
 	f.reading.register(command)
 	suggestValues(command, "tokenization", "word", "lowercase", "trigram", "kagome_ja", "kagome_kr", "gse_ch")
@@ -86,7 +88,7 @@ func (f *importFlags) run(command *cobra.Command, source string) error {
 	if err := cmp.Or(f.validate(command), importer.CheckKept(reading.Keep)); err != nil {
 		return withExitCode(exitUsage, err)
 	}
-	if f.dryRun && !f.diff && !f.prune {
+	if f.dryRun && !f.diff && !f.storing.Prune {
 		questions := archive.Read(command.Context(), source, command.InOrStdin(), reading)
 		return cmp.Or(printQuestions(command.OutOrStdout(), questions), status.outcome())
 	}
@@ -121,17 +123,15 @@ func (f *importFlags) store(command *cobra.Command, source string, reading archi
 		return err
 	}
 	options, damaged := f.storing, false
-	options.Collection, options.Keep, options.OnRefusal, options.OnNote = f.connection.collection, reading.Keep, status.problem, status.note
-	options.IDPrefix = reading.IDPrefix
-	options.Wordings = options.Wordings || !strings.EqualFold(cmp.Or(reading.Columns.Wordings, table.None), table.None)
-	options.OnProgress = func(totals importer.Totals) { status.advanceTo(totals.Stored + totals.Refused) }
-	reading.OnTotal = func(total int) { status.start("Importing", total) }
+	options.Collection, options.Keep, options.IDPrefix = f.connection.collection, reading.Keep, reading.IDPrefix
+	options.Wordings = options.CopyDuplicates || !strings.EqualFold(cmp.Or(reading.Columns.Wordings, table.None), table.None)
+	options.OnRefusal, options.OnNote, options.OnProgress = status.problem, status.note, status.advanceTo
+	options.OnWriting = func(total int) { status.start("Importing", total) }
+	options.Damaged = func() bool { return damaged }
+	reading.WithHidden = true
 	reading.OnBadRow = func(err error) {
 		damaged = damaged || !errors.Is(err, archive.ErrValue)
 		status.problem(err)
-	}
-	if f.prune {
-		options.Prune = &importer.Pruning{Damaged: func() bool { return damaged }}
 	}
 	changes := bufio.NewWriter(command.OutOrStdout()) // It keeps its first error for Flush.
 	if options.DryRun {
@@ -142,7 +142,7 @@ func (f *importFlags) store(command *cobra.Command, source string, reading archi
 	totals, err := importer.Import(command.Context(), client, archive.Read(command.Context(), source, command.InOrStdin(), reading), options)
 	status.stop()
 	err = cmp.Or(err, changes.Flush())
-	if totals.Stored == 0 {
+	if totals.Stored+totals.Hidden == 0 {
 		return cmp.Or(err, fmt.Errorf("nothing was imported into %s; see above", f.connection.collection))
 	}
 	status.note(describeChanges(totals, options))
@@ -159,10 +159,14 @@ func (f *importFlags) store(command *cobra.Command, source string, reading archi
 
 func describeChanges(totals importer.Totals, options importer.Options) string {
 	description := fmt.Sprintf("%d new, %d changed, %d unchanged", totals.Added, totals.Updated, totals.Stored-totals.Added-totals.Updated)
-	if options.Prune != nil && options.DryRun {
+	if options.Prune && options.DryRun {
 		description += fmt.Sprintf(", %d to delete", totals.Deleted)
-	} else if options.Prune != nil {
+	} else if options.Prune {
 		description += fmt.Sprintf(", %d deleted", totals.Deleted)
+	}
+	description += ", " + countOf(totals.Withdrawn, "answer") + " withdrawn"
+	if totals.Removed > 0 {
+		description += fmt.Sprintf(", %d removed as private", totals.Removed)
 	}
 	if totals.Reworded > 0 {
 		description += fmt.Sprintf(", %d changed with their duplicates", totals.Reworded)

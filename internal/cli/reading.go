@@ -28,7 +28,10 @@ func (r *readingFlags) register(command *cobra.Command) {
 	flags.StringVar(&r.given.Columns.Wordings, "wordings-column", "", "column of other ways to ask the question, or several with commas between")
 	flags.StringVar(&r.given.Columns.Thread, "thread-column", "", "column of the thread's id, where each row is one post")
 	flags.StringVar(&r.given.Columns.Author, "author-column", "", "column of who wrote a post")
-	flags.StringVar(&r.given.Encoding, "encoding", "", "encoding of the text, such as windows-1251")
+	flags.StringVar(&r.given.Columns.Time, "time-column", "", "column of when a post was written, or none to keep the file's order")
+	flags.StringArrayVar(&r.given.Public, "public", nil,
+		"the public values of a column, as `COLUMN=A|B`; rows with others are left out. With COLUMN alone, it hides nothing")
+	flags.StringVar(&r.given.Encoding, "encoding", "", "encoding of a text that is not UTF-8, such as windows-1252")
 	flags.StringVar(&r.delimiter, "delimiter", "", "one character between fields, or tab")
 	flags.StringVar(&r.given.Sheet, "sheet", "", "sheet of an xlsx workbook")
 	r.given.HTML = archive.HTMLAuto

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -74,7 +73,7 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
 	if text == archive.Stdin {
 		var err error
-		if text, err = readQuestion(command.InOrStdin(), status); err != nil {
+		if text, err = readQuestion(command.InOrStdin()); err != nil {
 			return fmt.Errorf("standard input: %w", err)
 		}
 	}
@@ -127,8 +126,8 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 // maxQuestionBytes is far more than any model reads. It stops a file that was piped in by mistake.
 const maxQuestionBytes = 1 << 20
 
-func readQuestion(in io.Reader, status *statusLine) (string, error) {
-	decoded, err := textfile.Decode(bufio.NewReaderSize(in, textfile.HeadSize), "", status.note)
+func readQuestion(in io.Reader) (string, error) {
+	decoded, err := textfile.Decode(in, "")
 	if err != nil {
 		return "", err
 	}
@@ -136,7 +135,7 @@ func readQuestion(in io.Reader, status *statusLine) (string, error) {
 	if len(text) > maxQuestionBytes {
 		return "", errors.New("it holds more than 1 MiB; give one question")
 	}
-	return strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n")), err
+	return strings.TrimSpace(string(text)), err
 }
 
 func printHits(out io.Writer, hits []collection.Hit, threshold float64, shown []string) error {

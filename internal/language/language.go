@@ -27,6 +27,7 @@ type Profile struct {
 	total     int
 	foreign   map[whatlanggo.Lang]int // those that are surely not English
 	spaceless int
+	unlatin   int
 	marked    int // those whose vowels are marks, as in Hindi
 }
 
@@ -50,6 +51,9 @@ func (p *Profile) Add(titles []string) {
 			p.spaceless++
 		case strings.ContainsFunc(title, func(r rune) bool { return unicode.Is(unicode.Mc, r) }):
 			p.marked++
+		}
+		if script != nil && script != unicode.Latin {
+			p.unlatin++
 		}
 		// Japanese may have more Chinese or Latin characters than its own.
 		if strings.ContainsFunc(title, func(r rune) bool { return unicode.Is(unicode.Hiragana, r) }) {
@@ -95,6 +99,9 @@ func (p Profile) Foreign() bool {
 	}
 	return p.reaches(count, sizeable)
 }
+
+// OtherScripts counts the titles that are mostly not in Latin script.
+func (p Profile) OtherScripts() int { return p.unlatin }
 
 // String names the languages other than English, the commonest first.
 func (p Profile) String() string {

@@ -38,6 +38,11 @@ type Question struct {
 	// Properties are the values of Options.Keep, nil for an empty cell.
 	Properties map[string]any `json:"properties,omitempty"`
 
+	Visibility Visibility `json:"-"`
+	// Thread is set if the body or the answer was picked from posts.
+	Thread *Thread `json:"-"`
+	// Unended says that the file ends in this question, with nothing to show that it is not cut short.
+	Unended bool `json:"-"`
 	// Lacks tells a part that the archive says nothing of from one that it says is empty.
 	Lacks Parts `json:"-"`
 	// FormerID is the id that the first release gave this question, where that was another.
@@ -56,7 +61,7 @@ func (q *Question) Label(id string, isDuplicate bool) {
 }
 
 // Parts selects parts of a question.
-type Parts struct{ Body, Answer, Duplicates, Wordings bool }
+type Parts struct{ Title, Body, Answer, Duplicates, Wordings bool }
 
 // maxTextBytes is where a title, a body or an answer is cut. Scoring reads far less.
 const maxTextBytes = 256 << 10
@@ -72,14 +77,15 @@ type Options struct {
 	HTML      HTMLMode
 	Delimiter byte
 	Sheet     string
+	// Public lists, as COLUMN=VALUE|VALUE, the values that make a row public. With COLUMN alone, all do.
+	Public []string
+	// WithHidden also yields the questions that are not Public, so that an importer can remove them.
+	WithHidden bool
 
 	// OnBadRow is told of each row that is skipped, with its file and line.
 	OnBadRow func(error)
 	// OnNote is told what was chosen or guessed for the user.
 	OnNote func(note string)
-	// OnTotal is told the number of questions before the first is yielded, if that can be known.
-	// Setting it costs a table a second pass.
-	OnTotal func(questions int)
 }
 
 // Read yields the questions at path: a dump (a folder, Posts.xml or .7z) or a table. An error ends
@@ -159,7 +165,7 @@ func (r *reading) stream(input io.Reader, path string) error {
 	case isXML(head):
 		return r.postsFile(content, path)
 	default:
-		return r.table(content, path)
+		return r.table(content)
 	}
 }
 
@@ -188,7 +194,7 @@ func (r *reading) emit(question Question) error {
 		}
 	}
 	r.count++
-	if !r.yield(question, nil) {
+	if (question.Visibility == Public || r.options.WithHidden) && !r.yield(question, nil) {
 		return errStopped
 	}
 	return nil

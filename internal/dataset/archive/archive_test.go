@@ -22,7 +22,7 @@ func collect(questions iter.Seq2[Question, error]) ([]Question, error) {
 		if err != nil {
 			return all, err
 		}
-		question.Lacks, question.FormerID = Parts{}, "" // They have tests of their own.
+		question.Lacks, question.FormerID, question.Thread, question.Unended = Parts{}, "", nil, false // They have tests of their own.
 		all = append(all, question)
 	}
 	return all, nil
@@ -53,32 +53,30 @@ func TestBestAnswerIsAcceptedElseHighest(t *testing.T) {
 		"site/PostLinks.xml": {Data: []byte(`<postlinks><row PostId="7" RelatedPostId="1" LinkTypeId="3"/>` +
 			`<row PostId="7" RelatedPostId="2" LinkTypeId="1"/></postlinks>`)},
 	}
-	total := 0
-	questions, err := collect(ReadDump(t.Context(), folder, Options{IDPrefix: "s:", OnTotal: func(n int) { total = n }}))
+	questions, err := collect(ReadDump(t.Context(), folder, Options{IDPrefix: "s:"}))
 	require.NoError(t, err)
 	assert.Equal(t, []Question{
 		{ID: "s:1", Title: "List<b> &amp;", Body: "a < b", Answer: "accepted"},
 		{ID: "s:2", Title: "Two", Answer: "before its question"},
 		{ID: "s:7", Title: "Three", Duplicates: []string{"s:1"}},
 	}, questions)
-	assert.Equal(t, 3, total)
 }
 
 func TestBadDumpRowsAreReportedWithTheirLines(t *testing.T) {
-	dump := strings.TrimSuffix(posts(
+	dump := posts(
 		`<row Id="1" PostTypeId="1" Title="One" />`,
 		`<row Id="2" PostTypeId="1" Title="Broken />`,
 		`<row Id="x" PostTypeId="1" Title="Odd id" />`,
 		`<row Id="4" PostTypeId="1" />`,
 		`<row Id="1" PostTypeId="1" Title="Again" />`,
-		`<row Id="6" PostTypeId="1" Title="Six" />`), "</posts>")
+		`<row Id="6" PostTypeId="1" Title="Six" />`)
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(dump)
 	require.NoError(t, err)
 	for _, text := range []string{dump, wide} {
 		questions, bad := readText(t, text, Options{})
 		assert.Equal(t, []Question{{ID: "1", Title: "One"}, {ID: "6", Title: "Six"}}, questions)
 		messages := []string{"line 3: the row is not valid XML", `line 4: its Id is "x"`, "line 5: the row has no Title",
-			"ends before </posts>", "line 6: the Id 1 was already used"}
+			"line 6: the Id 1 was already used"}
 		require.Len(t, bad, len(messages))
 		for i, message := range messages {
 			assert.Contains(t, bad[i], message)
@@ -106,6 +104,7 @@ func TestUnreadableSources(t *testing.T) {
 		{"missing.csv", "", "missing.csv: "},
 		{t.TempDir(), "", "it has no Posts.xml"},
 		{Stdin, `<?xml version="1.0"?><users><row Id="1"/></users>`, "no <posts> element"},
+		{Stdin, `<posts><row Id="1" PostTypeId="1" Title="One" />`, "ends before </posts>"},
 		{Stdin, "id,question\n", "standard input: it holds no questions"},
 		{Stdin, "id,question\n1,\n2,Why?\n", "line 2: it has no question"}, // Nobody listens for bad rows.
 	} {

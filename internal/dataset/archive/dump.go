@@ -69,9 +69,6 @@ func (r *reading) dump(posts io.Reader, linksFolder fs.FS) error {
 	if err := r.settleDumpKept(index); err != nil {
 		return err
 	}
-	if r.options.OnTotal != nil {
-		r.options.OnTotal(len(index.questions))
-	}
 	for i, entry := range index.questions {
 		if i > 0 && index.questions[i-1].id == entry.id {
 			err = badRow(postsName, entry.line, fmt.Errorf("the Id %d was already used; remove one of the rows", entry.id))

@@ -1,6 +1,8 @@
 package archive
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,6 +21,36 @@ func TestHelpDeskExports(t *testing.T) {
 		questions, bad := readText(t, text, Options{})
 		assert.Empty(t, bad, text)
 		assert.Equal(t, []Question{want}, questions, text)
+	}
+}
+
+func TestKnownExports(t *testing.T) {
+	worded := Question{ID: "1", Title: "Why?", Answer: "So.", Wordings: []string{"How; then?"}}
+	linked := Question{ID: "K-2", Title: "Why?", Duplicates: []string{"K-1"}}
+	for text, want := range map[string]Question{
+		`{"qna": [{"qid": "1", "q": ["Why?", "How; then?"], "a": "So."}]}`:                                   worded,
+		"qid,question1,question2,Answer\n1,Why?,How; then?,So.\n":                                            worded,
+		"Question\tAnswer\tQnaId\nWhy?\tSo.\t1\nHow; then?\tSo.\t1\n":                                        worded,
+		"Summary,Issue key,Inward issue link (Duplicate),Outward issue link (Duplicate)\nWhy?,K-2,K-3,K-1\n": linked,
+		`{"key": "K-2", "fields": {"summary": "Why?", "issuelinks": [{"type": {"name": "Blocks"}, "outwardIssue": {"key": "K-3"}},
+			{"type": {"name": "Duplicate"}, "outwardIssue": {"key": "K-1"}}]}}`: linked,
+		"id,Issue,Solution\n1,Why?,So.\n":                                                            {ID: "1", Title: "Why?", Answer: "So."},
+		"questionID,questionTitle,answerText,upvotes\n1,Why?,No idea.,1\n1,Why?,So.,4\n":             {ID: "1", Title: "Why?", Answer: "So."},
+		`{"result": {"data": [{"id": 1, "fields": {"name": "Why?", "description": {"raw": "a"}}}]}}`: {ID: "1", Title: "Why?", Body: "a"},
+	} {
+		questions, bad := readText(t, text, Options{})
+		assert.Empty(t, bad, text)
+		assert.Equal(t, []Question{want}, questions, text)
+	}
+}
+
+func TestTheTableOfExportsNamesOnlyWhatExists(t *testing.T) {
+	assert.Len(t, columnKeys, chosenAuthorColumn)
+	assert.ElementsMatch(t, columnKeys, slices.Collect(maps.Keys(known().Columns)))
+	for _, export := range known().Exports {
+		assert.Subset(t, columnKeys, slices.Collect(maps.Keys(export.Columns)), export.Name)
+		assert.Subset(t, slices.Collect(maps.Keys(converters)), slices.Collect(maps.Keys(export.Markup)), export.Name)
+		assert.Contains(t, []string{"", "rows", "wordings", "all"}, export.Posts, export.Name)
 	}
 }
 
@@ -43,6 +75,8 @@ func TestLikelyDamageIsNoted(t *testing.T) {
 	for text, want := range map[string]string{
 		"id,question\n1.23457E+11,A\n":    "rounded ids such as 1.23457E+11",
 		"id,question\n1,What&#39;s up?\n": "--html always",
+		"id,question\n1,Why canâ€™t I?\n": "encoded twice",
+		"id,question,votes\n1,Why?,2\n":   "--keep",
 	} {
 		notes := ""
 		readText(t, text, Options{OnNote: func(note string) { notes += note }})

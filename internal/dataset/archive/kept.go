@@ -39,7 +39,7 @@ type Kept struct {
 	// Type is one of KeptTypes. If it is empty when reading starts, it is set from the first rows.
 	Type string
 
-	slashOrder string // Of dates such as 3/25/2025, where the first rows show it.
+	dayOrder string // Of dates such as 3/25/2025, where the first rows show it.
 }
 
 // ParseKept reads [PROPERTY=]COLUMN[:TYPE]. By default the property is the column's name in camel case.
@@ -52,7 +52,7 @@ func ParseKept(spec string) *Kept {
 		kept.Property, kept.Column = strings.TrimSpace(property), strings.TrimSpace(column)
 		return kept
 	}
-	for i, word := range strings.FieldsFunc(kept.Column, func(char rune) bool { return !unicode.IsLetter(char) && !unicode.IsDigit(char) }) {
+	for i, word := range strings.FieldsFunc(kept.Column, func(char rune) bool { return !isAlphanumeric(char) }) {
 		if word == strings.ToUpper(word) {
 			word = strings.ToLower(word)
 		}
@@ -81,9 +81,8 @@ func (k *Kept) guessType(sample [][]string) string {
 		return len(values) > 0 && !slices.ContainsFunc(values, func(value string) bool { return !fits(value) })
 	}
 	switch {
-	case len(slashOrders(values)) > 0, all(func(value string) bool {
-		_, err := parseDate(value)
-		return err == nil && (!plainNumber.MatchString(value) || dateName.MatchString(k.Column))
+	case len(dayOrders(values)) > 0 && all(func(value string) bool {
+		return !plainNumber.MatchString(value) || dateName.MatchString(k.Column)
 	}):
 		return Date
 	case all(func(value string) bool {
@@ -135,10 +134,7 @@ func (k *Kept) value(cells []string) (any, error) {
 	case k.Type == Boolean:
 		return isYes(text), nil
 	case k.Type == Date:
-		moment, err := parseDate(text)
-		if err != nil && k.slashOrder != "" {
-			moment, err = parseSlashDate(text, k.slashOrder)
-		}
+		moment, err := parseDate(text, k.dayOrder)
 		return moment.UTC().Format(time.RFC3339Nano), err
 	}
 	return text, nil
@@ -170,8 +166,8 @@ func (r *reading) settleKept(sample func(kept int) [][]string) {
 		if kept.Type == "" {
 			kept.Type = kept.guessType(cells)
 		}
-		if orders := slashOrders(filled(slices.Concat(cells...))); len(orders) == 1 {
-			kept.slashOrder = orders[0]
+		if orders := dayOrders(filled(slices.Concat(cells...))); len(orders) == 1 {
+			kept.dayOrder = orders[0]
 		}
 		r.note(fmt.Sprintf("keeping %q as the %s property %s", kept.Column, kept.Type, kept.Property))
 	}

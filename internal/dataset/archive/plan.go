@@ -2,138 +2,139 @@ package archive
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"match2/internal/dataset/table"
 )
 
-// sampleRows is how many rows decide what a table's columns hold.
+// sampleRows is how many rows show what a table's columns hold.
 const sampleRows = 1000
 
 // noColumn stands for a column that the file lacks, or that is not used.
 const noColumn = -1
 
-// plan is what the header and the first rows say of a table.
+// plan says how a table's rows make questions.
 type plan struct {
 	*table.Heading
 	chosen Columns
+	html   HTMLMode
+	export export                         // The zero value, if the file is no known one.
+	markup map[string]func(string) string // By the names that have come so far.
 
 	id         int  // idColumn, or formerIDColumn.
-	status     bool // The answer's column holds no answers.
-	articles   bool // The body is the answer.
+	hasAnswers bool // There is a column of them, and not of flags under a name such as "Accepted answer".
 	listed     bool // Rows have lists of posts.
+	articles   bool // The body is the answer.
 	replyCells int  // The column with a cell for each reply, or noColumn.
-	mayBePosts bool // Rows may be the posts of threads. The whole file decides.
-	guesses    []string
+	dayOrders  []string
 }
 
 var errPairs = errors.New("this is a list of likely duplicates, as match2 dedupe writes it, and not an archive")
 
-func newPlan(heading *table.Heading, chosen Columns, sample []table.Row) (*plan, error) {
-	p := &plan{Heading: heading, chosen: chosen, id: idColumn, replyCells: noColumn}
+func newPlan(heading *table.Heading, options Options, sample []table.Row) (*plan, error) {
+	chosen := options.Columns
+	p := &plan{Heading: heading, chosen: chosen, html: options.HTML, markup: map[string]func(string) string{}}
 	if p.Has(pairColumn) && p.Has(duplicatesColumn) && !p.Has(answerColumn) && chosen.Question == "" {
 		return nil, errPairs
 	}
-	some := func(test func(table.Row) bool) bool { return slices.ContainsFunc(sample, test) }
-	if p.status = chosen.Answer == "" && p.holdsStatuses(sample); p.status {
-		p.guess("%q holds a few repeated words, which are no answers; --answer-column %[1]q takes them all the same", p.Name(answerColumn))
+	if p.Format() >= 0 {
+		p.export = known().Exports[p.Format()]
 	}
-	p.listed = some(func(row table.Row) bool { return row.Items != nil })
-	if !p.listed && !isOff(chosen.Answer) {
-		p.chooseReplyCells(sample)
+	var times []string
+	for _, row := range sample {
+		column, _, items := listOf(row)
+		for _, post := range append(items, row) {
+			times = append(times, post.List(postTime)...)
+		}
+		answer := row.Text(answerColumn)
+		p.listed = p.listed || items != nil || column == replyListColumn
+		p.hasAnswers = p.hasAnswers || answer != "" && !isYes(answer) && !isNo(answer)
 	}
-	p.mayBePosts = !p.listed && p.replyCells == noColumn && p.looksLikePosts(sample)
-	p.articles = p.Has(articleColumn) && (p.Has(bodyColumn) || p.Has(openingColumn)) && chosen.Body == "" && chosen.Answer == "" &&
-		!p.hasAnswers() && !p.listed && p.replyCells == noColumn
-	if p.articles {
-		p.guess("these look like help articles, so each text is its title's answer; --answer-column none keeps it as the body")
+	p.hasAnswers = p.hasAnswers || p.Has(answerColumn) && (chosen.Answer != "" || !p.Among(answerColumn, postMarked) ||
+		!p.Has(postText) && !p.Has(threadColumn))
+	if p.dayOrders = dayOrders(times); len(p.dayOrders) == 0 {
+		p.dayOrders = []string{monthFirst, dayFirst}
 	}
+	p.replyCells = p.findReplyCells(sample)
+	p.articles = p.Has(articleColumn) && chosen.Body == "" && chosen.Answer == "" && !p.hasAnswers && !p.listed &&
+		p.replyCells == noColumn
 	// Such as the numbers of issues from several repositories.
-	if chosen.ID == "" && p.Name(idColumn) != p.Name(formerIDColumn) && repeats(sample, idColumn) {
+	if chosen.ID == "" && p.Name(idColumn) != p.Name(formerIDColumn) && !p.Among(idColumn, threadColumn) && repeats(sample) {
 		p.id = formerIDColumn
 	}
 	return p, nil
 }
 
-func (p *plan) guess(format string, args ...any) {
-	p.guesses = append(p.guesses, fmt.Sprintf(format, args...))
-}
-
-func (p *plan) hasAnswers() bool { return p.Has(answerColumn) && !p.status }
-
-// isResolution knows the name that trackers give to a status, and help desks to an answer.
-func (p *plan) isResolution() bool {
-	return p.chosen.Answer == "" && letters(p.Name(answerColumn)) == "resolution"
-}
-
-func (p *plan) holdsStatuses(sample []table.Row) bool {
-	const mostWords, mostKinds = 4, 30
-	values, labels, known, kinds := 0, 0, 0, map[string]bool{}
-	for _, row := range sample {
-		text := UnlessPlaceholder(row.Text(answerColumn))
-		if text == "" {
-			continue
-		}
-		values, kinds[text] = values+1, true
-		if len(text) <= 40 && len(strings.Fields(text)) <= mostWords && !strings.ContainsAny(text, ".!?。") {
-			labels++
-		}
-		if isStatus(text) {
-			known++
-		}
-	}
-	repeated := values >= 6 && len(kinds) > 1 && len(kinds) <= min(values/2, mostKinds)
-	return values > 0 && 20*labels >= 19*values && (repeated || 2*known > values || p.isResolution() && (known > 0 || len(kinds) < values))
-}
-
-func isStatus(text string) bool { return len(text) <= 40 && (statuses[letters(text)] || text == "---") }
-
-// chooseReplyCells takes a lone "Comment" column only if it is signed: it may be an editor's remark.
-func (p *plan) chooseReplyCells(sample []table.Row) {
+// findReplyCells takes a lone "Comment" column only if it is signed: it may be an editor's remark.
+func (p *plan) findReplyCells(sample []table.Row) int {
 	column := repliesColumn
 	if p.chosen.Answer != "" && !p.Among(answerColumn, repliesColumn) {
 		column = answerColumn
 	}
-	isSigned, several, filled := false, false, false
-	for _, row := range sample {
-		isSigned = isSigned || signed.MatchString(row.Text(column))
-		filled = filled || row.Text(column) != ""
-		several = several || len(row.Cells(column)) > len(p.Names(column))
-	}
 	names := p.Names(column)
-	isNumbered := len(names) > 1 && strings.ContainsAny(names[1], "0123456789")
-	isRepeated := len(names) > 1 && names[0] == names[1]
-	switch {
-	case isSigned, isRepeated && !filled, (isNumbered || isRepeated) && (p.Has(replyAuthorsColumn) || p.Among(answerColumn, column)):
-		p.replyCells = column
-	case (isNumbered || several) && !p.hasAnswers():
-		p.replyCells = column
-		p.guess("%q does not tell who replied, so the first reply is taken for the answer", names[0])
+	if p.listed || names == nil || isOff(p.chosen.Answer) {
+		return noColumn
 	}
+	isAnswer, repeated := p.Among(answerColumn, column), len(names) > 1 && names[0] == names[1]
+	several := repeated || len(names) > 1 && digits.MatchString(names[1])
+	isSigned, filled := false, false
+	for _, row := range sample {
+		isSigned, filled = isSigned || signed.MatchString(row.Text(column)), filled || row.Text(column) != ""
+		several = several || len(row.Names(column)) > len(names) // A JSON list of texts.
+	}
+	switch {
+	case isSigned && (several || !isAnswer || p.chosen.Answer != ""), repeated && !filled:
+		return column
+	case several && (isAnswer || p.Has(replyAuthorsColumn) || !repeated && (!p.hasAnswers || p.isResolution())):
+		return column
+	}
+	return noColumn
 }
 
-// looksLikePosts goes by the header where it can: a thread's second row may lie far down.
-func (p *plan) looksLikePosts(sample []table.Row) bool {
-	if p.chosen.Thread != "" {
-		return p.Has(threadColumn)
-	}
-	tellsPosts := p.Has(postAuthor) || p.Has(postRole) || p.Has(postPosition) || p.Has(postMarked) || p.Has(postPublic)
+// isResolution knows the name that trackers give to a status, and help desks to an answer.
+func (p *plan) isResolution() bool {
+	return p.chosen.Answer == "" && table.Letters(p.Name(answerColumn)) == "resolution"
+}
+
+// isStatus knows a tracker's resolution: a usual one, or a few words with capitals, such as "Known Error".
+func isStatus(text string) bool {
+	all := strings.Fields(text)
+	isLower := func(word string) bool { return word[:1] == strings.ToLower(word[:1]) }
+	return text == "---" || isWord("statuses", text) ||
+		len(all) <= 3 && !slices.ContainsFunc(all, isLower) && !strings.ContainsAny(text, ".!?")
+}
+
+// mayBePosts goes by the header where it can: a thread's second row may lie far down.
+func (p *plan) mayBePosts(sample []table.Row) bool {
 	switch {
-	case p.postTextColumn() == noColumn:
+	case p.listed || p.replyCells != noColumn:
 		return false
-	case p.hasAnswers() || p.isUntitled():
-		return tellsPosts && (p.Has(threadColumn) || p.Has(parentColumn) || repeats(sample, idColumn))
+	case p.chosen.Thread != "":
+		return p.Has(threadColumn)
+	case p.export.Posts == "rows":
+		return true
+	case p.textColumn() == answerColumn:
+		return p.Has(threadColumn) || p.Has(parentColumn) && p.tellsPosts() || repeats(sample)
+	case p.textColumn() == noColumn:
+		return false
+	case p.isUntitled():
+		return p.tellsPosts() && (p.Has(threadColumn) || p.Has(parentColumn) || repeats(sample))
 	}
 	return p.Has(parentColumn) || p.Has(threadColumn) && !p.Among(idColumn, threadColumn) ||
-		(tellsPosts || p.Has(repliesColumn)) && (p.Has(threadColumn) || repeats(sample, idColumn))
+		(p.tellsPosts() || p.Has(repliesColumn)) && (p.Has(threadColumn) || repeats(sample) || p.Has(repliesColumn) && p.hasAuthors())
 }
 
-// postTextColumn is where a row that is a post has its text.
-func (p *plan) postTextColumn() int {
+func (p *plan) hasAuthors() bool {
+	return slices.ContainsFunc([]int{chosenAuthorColumn, postCommenter, postAuthor, postOwner, postRole}, p.Has)
+}
+
+func (p *plan) tellsPosts() bool { return p.hasAuthors() || p.Has(postPosition) || p.Has(postMarked) }
+
+// textColumn is where a row that is a post has its text.
+func (p *plan) textColumn() int {
 	switch {
-	case p.hasAnswers():
+	case p.hasAnswers && (!p.isResolution() || !p.Has(repliesColumn)):
 		return answerColumn
 	case p.Has(postText):
 		return postText
@@ -146,10 +147,11 @@ func (p *plan) postTextColumn() int {
 // isUntitled knows a chat, whose rows have only their text.
 func (p *plan) isUntitled() bool { return !p.Has(questionColumn) || p.Among(questionColumn, postText) }
 
-func repeats(sample []table.Row, column int) bool {
+// repeats says whether two rows have the same id.
+func repeats(sample []table.Row) bool {
 	seen := map[string]bool{}
 	for _, row := range sample {
-		id := strings.Join(row.List(column), idSeparator)
+		id := strings.Join(row.List(idColumn), idSeparator)
 		if seen[id] {
 			return true
 		}
@@ -160,25 +162,21 @@ func repeats(sample []table.Row, column int) bool {
 
 // uses lists what is read from a table whose rows are questions.
 func (p *plan) uses() []table.Use {
-	uses := []table.Use{{As: "question", Column: questionColumn}}
-	add := func(as string, column int, used bool) {
-		if used {
-			uses = append(uses, table.Use{As: as, Column: column})
+	body := table.Use{As: "body", Column: bodyColumn}
+	if !p.Has(bodyColumn) && !isOff(p.chosen.Body) {
+		body.Column = openingColumn
+	}
+	if p.articles {
+		body.As = "answer (these are help articles; --answer-column none makes it the body)"
+	}
+	uses := []table.Use{{As: "id", Column: p.id}, {As: "question", Column: questionColumn}, body}
+	if p.hasAnswers {
+		uses = append(uses, table.Use{As: "answer", Column: answerColumn})
+	}
+	for _, column := range []int{answerListColumn, replyListColumn, postListColumn, p.replyCells} {
+		if column != noColumn {
+			uses = append(uses, table.Use{As: "replies", Column: column})
 		}
 	}
-	if p.id == idColumn {
-		uses = slices.Insert(uses, 0, table.Use{As: "id", Column: idColumn})
-	}
-	body := "body"
-	if p.articles {
-		body = "answer"
-	}
-	add(body, bodyColumn, true)
-	add(body, openingColumn, !p.Has(bodyColumn) && !isOff(p.chosen.Body))
-	add("answer", answerColumn, !p.status && (p.replyCells == noColumn || !p.Among(answerColumn, p.replyCells)))
-	add("replies", postsColumn, p.listed)
-	add("replies", p.replyCells, p.replyCells != noColumn)
-	add("duplicates", duplicatesColumn, true)
-	add("wordings", wordingsColumn, true)
 	return uses
 }

@@ -71,20 +71,43 @@ func TestAThreadHasItsIDBeforeAnyoneReplies(t *testing.T) {
 	assert.Equal(t, "7", questions[0].ID)
 }
 
-func TestOnlyAWholeThreadWithdrawsItsAnswer(t *testing.T) {
-	const posts = "topic_id,post_number,title,username,raw\n7,1,VPN down,u,It fails.\n"
-	for text, leftAlone := range map[string]bool{
-		posts: false,
-		"ticket_id,from,subject,description\n7,u,VPN down,It fails.\n7,a,VPN down,It fails.\n": true,
-		posts + `7,2,VPN down,a,"Rest`:                                   true,
-		`{"id": 7, "subject": "VPN down", "comments": []}`:               false,
-		`{"id": 7, "subject": "VPN down", "_embedded": {"threads": []}}`: true,
+func TestABetterReplyBeatsAnEarlierOne(t *testing.T) {
+	const header = "Ticket ID,Subject,Author,Role,Votes,Comment\n7,VPN down,u,,0,It fails.\n"
+	for _, earlier := range []string{
+		"Support Bot,,0,Have a look at our guide.", "System,,0,Priority set to High", "noreply@example.com,,0,Noted.",
+		"b,,0,+1", "b,,0,👍", "b,,0,Same here!", "b,,0,Any update on this?", "b,,0,I have the same problem on Windows 11.",
+		"b,agent,0,Which version do you have?", "b,agent,0,Please send us the log.",
+		"b,agent,0,\"Hi Sam,\nThanks for reaching out. Which version is it?\nBest regards,\nKim\"",
+		"b,agent,0,We have received your request. Our office is open from 9 to 5.",
+		"b,agent,0,This is an automated message. Our office is closed.", "b,member of the public,-1,Reinstall it.",
 	} {
-		var lacks []bool
-		for question, err := range Read(t.Context(), Stdin, strings.NewReader(text), Options{OnBadRow: func(error) {}}) {
-			require.NoError(t, err, text)
-			lacks = append(lacks, question.Lacks.Answer)
-		}
-		assert.Equal(t, []bool{leftAlone}, lacks, text)
+		text := header + "7,VPN down," + earlier + "\n7,VPN down,a,,0,Restart it.\n"
+		assert.Equal(t, []string{"Restart it."}, answersOf(t, text, Options{}), earlier)
+	}
+	for replies, want := range map[string]string{
+		"b,,9,Reinstall it.\n7,VPN down,a,agent,0,Restart it.": "Restart it.",
+		"a,,0,Have you tried restarting it?":                   "Have you tried restarting it?",
+		"a,,0,Thanks for asking. Restart it. Does that help?":  "Thanks for asking. Restart it. Does that help?",
+		"a,,0,Update it.": "Update it.",
+		"b,,0,+1":         "",
+	} {
+		assert.Equal(t, []string{want}, answersOf(t, header+"7,VPN down,"+replies+"\n", Options{}), replies)
+	}
+}
+
+func TestPostsArePutInOrderOrRefused(t *testing.T) {
+	file := func(later, earlier string) string {
+		return "Ticket ID;Subject;Author;Date;Comment\n7;VPN down;a;" + later + ";Restart it.\n7;VPN down;u;" + earlier + ";It fails.\n"
+	}
+	for _, times := range [][2]string{
+		{"3/14/2025 1:00 PM", "3/14/2025 9:00 AM"}, {"13/03/25 08:00", "12/03/25 09:00"}, {"3/4/2025 10:00", "3/4/2025 9:00"},
+		{"Mar 14, 2025 1:00 pm", "Mar 9, 2025 1:00 pm"}, {"14-03-2025", "09-03-2025"}, {"45730.6", "45730.4"},
+	} {
+		assert.Equal(t, []string{"Restart it."}, answersOf(t, file(times[0], times[1]), Options{}), times)
+	}
+	for _, text := range []string{file("3/4/2025", "4/3/2025"), file("today", "yesterday")} {
+		_, err := collect(Read(t.Context(), Stdin, strings.NewReader(text), Options{}))
+		require.ErrorContains(t, err, "--time-column none")
+		assert.Equal(t, []string{"It fails."}, answersOf(t, text, Options{Columns: Columns{Time: "none"}}))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"match2/internal/dataset/table"
+	"match2/internal/document"
 )
 
 const (
@@ -20,17 +21,15 @@ func (t *tableReading) idOf(row table.Row) []string {
 	if t.id == formerIDColumn {
 		return []string{formerCell(row)}
 	}
-	if len(t.Names(idColumn)) > 1 {
-		return row.Cells(idColumn)
+	var parts []string
+	for _, field := range row.Fields(idColumn) {
+		parts = append(parts, field.Text)
 	}
-	return row.List(idColumn)
+	return parts
 }
 
 func formerCell(row table.Row) string {
-	if cells := row.Cells(formerIDColumn); len(cells) > 0 {
-		return cells[0]
-	}
-	return ""
+	return append(row.Fields(formerIDColumn), table.Field{})[0].Text
 }
 
 // identify sets the question's id, those of its duplicates, and the one that the first release gave it.
@@ -48,13 +47,26 @@ func (t *tableReading) identify(question *Question, row table.Row, written []str
 	case len(question.ID) > maxIDBytes:
 		return fmt.Errorf("its id is longer than %d KB; pick another --id-column", maxIDBytes>>10)
 	case question.ID == "":
-		question.ID = t.ids.derive(t.textForID(row, *question))
+		text := t.textForID(row, *question)
+		question.ID = t.ids.derive(text)
+		if document.HasMarkup(text.Body) { // The first release took this for HTML.
+			text.Body = tidy(document.HTMLToText(text.Body))
+			question.FormerID = t.formerIDs.derive(text)
+		}
 	default:
 		if err := t.ids.claim(question.ID, row.Line); err != nil {
 			return err
 		}
 	}
-	for _, id := range t.ids.list(row.List(duplicatesColumn), row.Line) {
+	duplicates := row.List(duplicatesColumn)
+	for _, path := range row.Lists(linksColumn) {
+		for _, link := range row.Items(path) {
+			if strings.EqualFold(link.Text(linkKindColumn), "duplicate") {
+				duplicates = append(duplicates, link.List(linkTargetColumn)...)
+			}
+		}
+	}
+	for _, id := range t.ids.list(duplicates, row.Line) {
 		// Beside a repository and a number, a bare number is of the same repository.
 		if len(parts) > 1 && !strings.Contains(id, idSeparator) {
 			id = strings.Join(parts[:len(parts)-1], idSeparator) + idSeparator + id
@@ -75,17 +87,8 @@ func (t *tableReading) identify(question *Question, row table.Row, written []str
 
 // textForID is the question as its own two columns have it, whatever threads and missing titles made of it.
 func (t *tableReading) textForID(row table.Row, question Question) Question {
-	cleaner := t.cleaner // A copy, so that no text is counted twice.
-	title := cleaner.text(row.Text(questionColumn), questionColumn)
-	if title == "" {
-		return question
+	if title := t.text(row.Field(questionColumn)); title != "" {
+		return Question{Title: title, Body: UnlessPlaceholder(t.text(row.Field(bodyColumn)))}
 	}
-	return Question{Title: title, Body: UnlessPlaceholder(withoutBanner(cleaner.text(row.Text(bodyColumn), bodyColumn)))}
-}
-
-func (p *plan) formerSource() string {
-	if p.Has(formerIDColumn) {
-		return fmt.Sprintf("%q", p.Name(formerIDColumn))
-	}
-	return "the questions' texts"
+	return question
 }

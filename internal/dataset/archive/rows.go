@@ -2,11 +2,7 @@ package archive
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"iter"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,125 +11,22 @@ import (
 	"match2/internal/dataset/table"
 )
 
-type rowSequence = iter.Seq2[table.Row, error]
-
-// tableReading turns a table's rows into questions.
-type tableReading struct {
-	*reading
-	*plan
-	cleaner        htmlCleaner
-	ids, formerIDs *idReader
-	answered       bool
-	lostPosts      bool // A row that was skipped may have been any thread's answer.
-	// Counts for the notes at the end.
-	notQuestions, untitled int
-}
-
-func (r *reading) table(content io.Reader, path string) error {
-	options := table.Options{
-		Columns: r.options.Columns.wanted(r.options.Keep), Encoding: r.options.Encoding,
-		Delimiter: r.options.Delimiter, Sheet: r.options.Sheet,
-	}
-	var heading *table.Heading
-	noting := options
-	noting.OnNote, noting.OnHeading = r.note, func(found *table.Heading) { heading = found }
-	sample, rows, stop := withSample(table.Read(content, noting))
-	defer stop()
-	if heading == nil {
-		for _, err := range rows {
-			return err
-		}
-		return nil
-	}
-
-	t := &tableReading{reading: r, ids: newIDReader(r.note), formerIDs: newIDReader(func(string) {})}
-	var err error
-	if t.plan, err = newPlan(heading, r.options.Columns, sample); err != nil {
-		return err
-	}
-	t.cleaner = newHTMLCleaner(r.options.HTML, sample)
-	r.settleKept(func(kept int) (cells [][]string) {
-		for _, row := range sample {
-			cells = append(cells, row.Cells(firstKeptColumn+kept))
-		}
-		return cells
-	})
-	if t.mayBePosts {
-		err = t.readPosts(rows)
-	} else {
-		err = t.readCounted(rows, path, options)
-	}
-	if err == nil {
-		t.sumUp()
-	}
-	return err
-}
-
-// withSample returns the first good rows, and a sequence of all the rows and errors, those too.
-func withSample(rows rowSequence) (sample []table.Row, all rowSequence, stop func()) {
-	next, stop := iter.Pull2(rows)
-	var early []table.Row
-	var failures []error
-	for len(early) < sampleRows {
-		row, err, more := next()
-		if !more {
-			break
-		}
-		if early, failures = append(early, row), append(failures, err); err == nil {
-			sample = append(sample, row)
-		}
-	}
-	return sample, func(yield func(table.Row, error) bool) {
-		for i, row := range early {
-			if !yield(row, failures[i]) {
-				return
-			}
-		}
-		for row, err, more := next(); more && yield(row, err); {
-			row, err, more = next()
-		}
-	}, stop
-}
-
-// readCounted first tells the total, if that is wanted and the file can be read twice.
-func (t *tableReading) readCounted(rows rowSequence, path string, options table.Options) error {
-	if t.options.OnTotal == nil || path == "" {
-		return t.readQuestions(rows)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer closeInput(file)
-	total := 0
-	for _, err := range table.Read(file, options) {
-		if t.ctx.Err() != nil {
-			return t.ctx.Err()
-		}
-		if err == nil { // The other pass reports the errors.
-			total++
-		}
-	}
-	t.options.OnTotal(total)
-	return t.readQuestions(rows)
-}
-
 // readQuestions reads rows that are each a question.
 func (t *tableReading) readQuestions(rows rowSequence) error {
 	t.describe(t.uses())
 	if t.id != idColumn {
-		t.note(fmt.Sprintf("%q repeats, so the ids are from %s; --id-column can name several columns, with commas between",
-			t.Name(idColumn), t.formerSource()))
+		t.note(fmt.Sprintf("%q repeats, so it does not give the ids; --id-column can name several columns", t.Name(idColumn)))
 	}
 	for row, err := range rows {
 		switch {
 		case err != nil:
-		case isTotal(row):
-			t.note(fmt.Sprintf("line %d is a row of totals, not a question", row.Line))
-		case isPullRequest(row) || t.isUntitled() && isEvent(row):
-			t.notQuestions++
+		case t.isNoQuestion(row):
 		default:
-			err = t.finish(t.questionOf(row), row, t.idOf(row))
+			var question Question
+			if question, err = t.questionOf(row); err != nil {
+				return fmt.Errorf("line %d: %w", row.Line, err)
+			}
+			err = t.finish(question, row, t.idOf(row))
 		}
 		if err = t.skip(err); err != nil {
 			return err
@@ -142,133 +35,110 @@ func (t *tableReading) readQuestions(rows rowSequence) error {
 	return nil
 }
 
-func (t *tableReading) describe(uses []table.Use) {
-	for i, kept := range t.options.Keep {
-		uses = append(uses, table.Use{As: kept.Property, Column: firstKeptColumn + i})
+func (t *tableReading) questionOf(row table.Row) (Question, error) {
+	q := Question{Title: t.titleOf(row), Body: t.bodyOf(row), Unended: row.Unended}
+	q.Lacks.Body = !t.Has(bodyColumn) && !t.Has(openingColumn)
+	list, path, items := listOf(row)
+	answer := row.Field(answerColumn)
+	switch {
+	case t.articles:
+		q.Body, q.Answer = "", q.Body
+	case isInList(row, answer.Name), t.replyCells != noColumn && t.Among(answerColumn, t.replyCells):
+		// It is one of the posts, which have their own marks.
+	case t.isResolution() && isStatus(answer.Text):
+		q.Lacks.Answer = true
+		t.statuses += count(answer.Text != "")
+	case t.hasAnswers || !t.Has(answerColumn):
+		q.Answer = UnlessPlaceholder(t.text(answer))
+		q.Lacks.Answer = !t.hasAnswers && q.Answer == ""
+	default:
+		q.Lacks.Answer = true
 	}
-	for _, note := range append([]string{t.Describe(uses)}, t.guesses...) {
-		t.note(note)
+
+	d := discussion{
+		askers: row.List(askerColumn), assignees: row.List(assigneeColumn), accepted: ParseID(row.Text(acceptedColumn)),
+		opens: list == postListColumn, answers: list == answerListColumn, inOrder: true,
 	}
+	if d.askers == nil {
+		d.askers = t.authorsOf(row, postAuthor, postOwner)
+	}
+	marks := slices.DeleteFunc(row.Fields(marksColumn), func(mark table.Field) bool { return isInList(row, mark.Name) })
+	var err error
+	if t.replyCells != noColumn {
+		d.posts, marks, err = t.postsInCells(row)
+	} else {
+		d.posts, err = t.postsInList(items, d.answers)
+	}
+	marking, markErr := t.marks.read(marks, row.Fields(restrictionColumn), false)
+	if err = cmp.Or(markErr, err); err != nil {
+		return q, err
+	}
+	q.Visibility = max(marking.record, marking.row, marking.post)
+	if written := q.Answer; path != "" || t.replyCells != noColumn {
+		t.settle(&q, d)
+		q.Thread.Whole = d.answers || t.replyCells != noColumn
+		// A column of answers marks the answer, and what the user chose is final. Beside lists of answers, a comment is none.
+		isAside := t.Has(answerListColumn) && t.hasAnswers || t.chosen.Answer != "" && t.replyCells == noColumn
+		if written != "" || isAside && !d.answers {
+			q.Answer, q.Thread.Whole = written, true
+		}
+		// A list that would start with the question itself is empty only if the export left it out.
+		q.Lacks.Answer = d.opens && items == nil && !t.hasAnswers
+	}
+	if marking.answer != Public && q.Answer != "" {
+		q.Thread = &Thread{Whole: marking.answer == Private}
+		if marking.answer == Private {
+			q.Thread.Private = []uint64{postDigest(q.Answer)}
+		}
+		q.Answer = ""
+		t.hiddenPosts++
+	}
+	return q, nil
 }
 
-func (t *tableReading) questionOf(row table.Row) Question {
-	question := Question{Title: t.titleOf(row), Body: t.bodyOf(row)}
-	question.Lacks.Body = !t.Has(bodyColumn) && (!t.Has(openingColumn) || isOff(t.chosen.Body))
-	if t.articles {
-		question.Body, question.Answer = "", question.Body
-		return question
+func (t *tableReading) postsInList(items []table.Row, unordered bool) (posts []post, _ error) {
+	for _, item := range items {
+		p, marking, err := t.postOf(item, textOf(item))
+		if err != nil {
+			return nil, err
+		}
+		p.visibility = max(p.visibility, marking.record)
+		posts = append(posts, p)
 	}
-	if t.hasAnswers() && !(t.isResolution() && isStatus(row.Text(answerColumn))) {
-		question.Answer = UnlessPlaceholder(t.cleaner.text(row.Text(answerColumn), answerColumn))
+	if _, err := t.sortPosts(posts); !unordered {
+		return posts, err
 	}
-	list := row.Text(postsColumn)
-	// A list that would start with the question itself is empty only if the export left it out.
-	leftOut := row.Items == nil && openingNames[letters(list)]
-	question.Lacks.Answer = !t.hasAnswers() && (isOff(t.chosen.Answer) || leftOut || !t.listed && list == "" && t.replyCells == noColumn)
+	return posts, nil
+}
 
-	discussion := thread{
-		body: question.Body, askers: firstList(row, askerColumn, postWriter, postAuthor), accepted: ParseID(row.Text(acceptedColumn)),
-	}
-	textColumn, isAnswerColumn := postsColumn, strings.HasPrefix(t.Name(answerColumn), list+".")
-	switch {
-	case row.Items != nil:
-		for _, item := range row.Items {
-			discussion.posts = append(discussion.posts, postOf(item, postText))
-		}
-		discussion.posts = inOrder(discussion.posts, func(p post) post { return p })
-		discussion.opens = openingNames[letters(list)]
-	case t.replyCells != noColumn:
-		discussion.posts = postsInCells(row, t.replyCells)
-		textColumn, isAnswerColumn = t.replyCells, t.Among(answerColumn, t.replyCells)
-	default:
-		return question
-	}
-	body, answer := discussion.settle(func(text string) string { return t.cleaner.text(text, textColumn) })
-	if !isOff(t.chosen.Body) {
-		question.Body = body
-	}
-	// Where questions have lists of answers, a comment is none.
-	hasAnswerLists := t.hasAnswers() && strings.HasPrefix(t.Name(answerColumn), "answers.")
-	// A column of answers marks the answer, unless it is just the posts again. What the user chose is final.
-	if isAnswerColumn || question.Answer == "" && t.chosen.Answer == "" && !(hasAnswerLists && strings.HasPrefix(list, "comments")) {
-		// One who answers their own question in a list of answers has answered it.
-		if answer != "" || !strings.HasPrefix(letters(list), "answers") {
-			question.Answer = answer
-		}
-	}
-	return question
+// isInList says whether a name is that of a key in the items of one of the row's lists of posts.
+func isInList(row table.Row, name string) bool {
+	paths := slices.Concat(row.Lists(answerListColumn), row.Lists(replyListColumn), row.Lists(postListColumn))
+	return slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(name, path+".") })
 }
 
 func (t *tableReading) titleOf(row table.Row) string {
-	return cmp.Or(t.cleaner.text(row.Text(questionColumn), questionColumn), t.cleaner.text(row.Text(subjectColumn), subjectColumn))
+	return t.text(cmp.Or(row.Field(questionColumn), row.Field(subjectColumn)))
 }
 
 func (t *tableReading) bodyOf(row table.Row) string {
-	column := bodyColumn
-	if row.Text(bodyColumn) == "" && t.chosen.Body == "" {
-		column = openingColumn
+	body := row.Field(bodyColumn)
+	if body.Text == "" && t.chosen.Body == "" {
+		body = row.Field(openingColumn)
 	}
-	return UnlessPlaceholder(withoutBanner(t.cleaner.text(row.Text(column), column)))
+	return UnlessPlaceholder(t.text(body))
 }
 
-// finish completes and emits a question. Its id, if empty, is derived from the row.
-func (t *tableReading) finish(question Question, row table.Row, id []string) error {
-	if isNoSubject(question.Title) && question.Body != "" {
-		question.Title, question.Body = titleFrom(question.Body)
-		question.Lacks.Body = false
-		t.untitled++
-	}
-	question.Lacks.Body = question.Lacks.Body && question.Body == ""
-	question.Lacks.Duplicates, question.Lacks.Wordings = !t.Has(duplicatesColumn), !t.Has(wordingsColumn)
-	var err error
-	switch {
-	case question.Title == "":
-		err = errors.New("it has no question; fill that in, or remove the row")
-	case len(row.List(questionColumn)) > 1:
-		err = errors.New("its question is a list; give each question a row of its own")
-	default:
-		err = t.identify(&question, row, id)
-	}
-	if err != nil {
-		return &table.RowError{Line: row.Line, Err: err}
-	}
-	if err := t.keep(&question, row.Line, func(kept int) []string { return row.List(firstKeptColumn + kept) }); err != nil {
-		return err
-	}
-	question.Wordings = t.wordingsOf(question.ID, row)
-	t.answered = t.answered || question.Answer != ""
-	return t.emit(question)
-}
+var (
+	replyPrefix = regexp.MustCompile(`(?i)^((re|aw|sv|fwd?)\s*:\s*)+`)
+	totalLabel  = regexp.MustCompile(`(?i)^(grand |sub-?)?(totals?|sum):?$`)
+)
 
-func (t *tableReading) sumUp() {
-	for _, counted := range []struct {
-		count int
-		note  string
-	}{
-		{t.notQuestions, "passed over, as they are pull requests, events, or replies whose question is not in the file: %d"},
-		{t.untitled, "questions without a title or subject, whose text is taken for it: %d"},
-		{t.cleaner.keptMarkup, "texts kept with their HTML tags or entities, as they seem to be plain text or Markdown: %d; --html always converts them"},
-	} {
-		if counted.count > 0 {
-			t.note(fmt.Sprintf(counted.note, counted.count))
-		}
-	}
-	if t.count > 0 && !t.answered && !isOff(t.chosen.Answer) {
-		t.note("no question has an answer; if the file has answers, name their column with --answer-column, " +
-			"and if each row is one post of a thread, name the thread's with --thread-column")
-	}
-}
-
-var openingNames = wordSet(strings.NewReplacer(".", "", "_", "").Replace(openingLists))
-
-func isPullRequest(row table.Row) bool {
-	return slices.ContainsFunc(row.List(pullRequestColumn), func(value string) bool {
-		return isYes(value) || strings.Contains(value, "://")
-	})
-}
+func withoutReplyPrefix(title string) string { return title[len(replyPrefix.FindString(title)):] }
 
 func isNoSubject(title string) bool {
-	return len(title) < 40 && (letters(title) == "" || noSubjects[letters(withoutReplyPrefix(title))] || noSubjects[letters(title)])
+	return !strings.ContainsFunc(title, isAlphanumeric) || isWord("noSubjects", title) ||
+		isWord("noSubjects", withoutReplyPrefix(title))
 }
 
 // titleFrom takes a short text whole, and the start of a long one, which stays the body.
@@ -285,17 +155,12 @@ func titleFrom(text string) (title, body string) {
 	return strings.TrimSpace(start), text
 }
 
-var plainBanner = regexp.MustCompile(
-	`(?i)^[>*\s]*(possible duplicates?|this question already has (an answer|answers) here)\**:[>*\s]*[^\n]+\n\s*`)
-
-// withoutBanner drops a banner that another tool has already turned into text: its heading, and the
-// title after it.
-func withoutBanner(body string) string { return body[len(plainBanner.FindString(body)):] }
-
-var totalLabel = regexp.MustCompile(`(?i)^(grand |sub-?)?(totals?|sum):?$`)
-
-// isTotal knows the row that a spreadsheet adds under a table: a label, and otherwise no words.
-func isTotal(row table.Row) bool {
+// isNoQuestion knows a pull request, and the row that a spreadsheet adds under a table: a label, and otherwise no words.
+func (t *tableReading) isNoQuestion(row table.Row) bool {
+	if slices.ContainsFunc(row.List(pullRequestColumn), func(v string) bool { return isYes(v) || strings.Contains(v, "://") }) {
+		t.notQuestions++
+		return true
+	}
 	labelled := false
 	for column := idColumn; column <= answerColumn; column++ {
 		if text := row.Text(column); column <= questionColumn && totalLabel.MatchString(text) {
@@ -304,5 +169,8 @@ func isTotal(row table.Row) bool {
 			return false
 		}
 	}
-	return labelled && row.Items == nil
+	if labelled = labelled && !t.listed; labelled {
+		t.note(fmt.Sprintf("line %d is a row of totals, not a question", row.Line))
+	}
+	return labelled
 }

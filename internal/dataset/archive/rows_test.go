@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,7 +14,7 @@ func TestUsualColumnNames(t *testing.T) {
 		"id,title,text,answer,duplicates\n007,Café?,a b,So.,\"['1', '2']\"\n",
 		"ID,Questions,Details,Answers,Duplicate IDs\n007,Café?,a b,So.,1.0|2.0\nTotal,1,,,\n",
 		"id,question,body,answer,duplicates\n007,Café?,a b,So.,1 2\n",
-		"id,question,body,answer 1,duplicates\n=\"007\",Café?,\"> **Possible Duplicate:**\n> Old title\n\na b\",So.,1;2\n",
+		"id,question,body,answer 1,duplicates\n=\"007\",Café?,a b,So.,1;2\n",
 		`{"_id":"007","title":"Café?","body":"a b","answers":[{"body":"So."},{"body":"No."}],"duplicates":[1,2]}`,
 	} {
 		questions, bad := readText(t, text, Options{})
@@ -57,32 +56,41 @@ func TestDerivedIDsSurviveSortingAndNewAnswers(t *testing.T) {
 	assert.Equal(t, first[0].ID+"-2", first[2].ID)
 }
 
-func TestHTMLIsJudgedByTheColumn(t *testing.T) {
-	for name, c := range map[string]struct {
-		mode         HTMLMode
-		given, want  []string
-		keptWithNote bool
-	}{
-		"plain column": {
-			given:        []string{"List<String>", "a < b &amp; c", "x", "Write <b>x</b> for bold", "<p>Pasted</p>"},
-			want:         []string{"List<String>", "a < b &amp; c", "x", "Write <b>x</b> for bold", "Pasted"},
-			keptWithNote: true,
-		},
-		"HTML column": {
-			given: []string{"a<br>b", "Use <code>List<String></code>", "a<b &amp; ?x=1&copy=2"},
-			want:  []string{"a\nb", "Use List<String>", "a<b & ?x=1&copy=2"},
-		},
-		"always": {mode: HTMLAlways, given: []string{"x", "y", "<b>z"}, want: []string{"x", "y", "z"}},
-		"never":  {mode: HTMLNever, given: []string{"<p>x</p>"}, want: []string{"<p>x</p>"}},
-	} {
-		notes := ""
-		options := Options{HTML: c.mode, OnNote: func(note string) { notes += note }}
-		questions, _ := readText(t, "question\tanswer\nq\t"+strings.Join(c.given, "\nq\t"), options)
-		var answers []string
-		for _, question := range questions {
-			answers = append(answers, question.Answer)
+func TestTextIsKeptAsWritten(t *testing.T) {
+	cells := []string{
+		"Write <b>x</b> for bold", "Close the <b>bold</b> tag. A <script> tag too. Then save.", "a<br>b &amp; c",
+		"<p>Put it in a <script> tag.</p>", "Mon 09:00-17:00; Sat 10:00-14:00; closed on Sunday", "Yes", "h3. *x* {code}",
+		"Possible duplicate: I was charged twice.",
+	}
+	for i, cell := range cells {
+		for _, rows := range [][]string{{cell}, cells[i:]} {
+			questions, _ := readText(t, "question\tbody\tresponse\n"+tabbed(rows), Options{})
+			assert.Equal(t, [2]string{cell, cell}, [2]string{questions[0].Body, questions[0].Answer})
 		}
-		assert.Equal(t, c.want, answers, name)
-		assert.Equal(t, c.keptWithNote, strings.Contains(notes, "--html always"), name)
+	}
+}
+
+func tabbed(cells []string) (rows string) {
+	for _, cell := range cells {
+		rows += "Why?\t" + cell + "\t" + cell + "\n"
+	}
+	return rows
+}
+
+func TestTheFormatOrAFlagSaysWhatIsMarkup(t *testing.T) {
+	for _, c := range []struct {
+		mode       HTMLMode
+		text, want string
+	}{
+		{HTMLAuto, "question,answer\nA,<p>x &amp; y</p>\n", "x & y"},
+		{HTMLNever, "question,answer\nA,<p>x</p>\n", "<p>x</p>"},
+		{HTMLAlways, "question,answer\nA,a<br>b\n", "a\nb"},
+		{HTMLAuto, "question,answer_html\nA,a<br>b\n", "a\nb"},
+		{HTMLAuto, `{"question_id": 1, "title": "A", "body_markdown": "", "answers": [{"body_markdown": "a &lt;b&gt;"}]}`, "a <b>"},
+		{HTMLAuto, "Question\tAnswer\tQnaId\nA\ta\\nb\t1\n", "a\nb"},
+		{HTMLAuto, "Summary,Issue key,Comment\nA,K-1,\"4/Mar/25 9:10 AM;a;h2. Fix\n[~u] *Set* {{a_b_}} in [the file|https://example.com]:\n" +
+			"{code:sh}rm *.tmp *x*{code}!shot.png|width=9!\"\n", "Fix\nSet a_b_ in the file:\nrm *.tmp *x*"},
+	} {
+		assert.Equal(t, []string{c.want}, answersOf(t, c.text, Options{HTML: c.mode}), c.text)
 	}
 }

@@ -2,178 +2,135 @@ package archive
 
 import (
 	"cmp"
-	"regexp"
+	"hash/crc64"
 	"slices"
-	"strconv"
 	"strings"
-
-	"match2/internal/dataset/table"
 )
 
-// thread is a question with what was written under it, whether that came as a list, as columns or as rows.
-type thread struct {
-	body   string   // The question's own text, if the file has it apart from the posts.
-	askers []string // Each name and id of the one who asked, if known.
-	// opens says that the first post is the question, unless the body or the asker shows otherwise.
-	opens    bool
-	accepted string // The id of the post that the question marks as its answer.
-	posts    []post
+// Thread tells an importer how far to trust a body and an answer that were picked from posts.
+// The file may hold only the latest of those, or be cut short.
+type Thread struct {
+	Public, Private []uint64 // The digests of the posts' texts.
+	// Guessed says that the body is just the earliest post in the file.
+	Guessed bool
+	// Final says that no post which the file may lack could be a better answer, provided that the body is right.
+	Final bool
+	// Marked says that the file marks the answer as such.
+	Marked bool
+	// Whole says that the file has all the posts.
+	Whole bool
 }
 
-type post struct {
-	id, text       string
-	authors        []string // Each name and id of its author.
-	position, time string
-	marked         bool // As the answer.
-	unseen         bool // A private note, an event, or a bot's.
-	incoming       bool // From the customer's side, whoever wrote it.
+var digestTable = crc64.MakeTable(crc64.ECMA)
+
+func postDigest(text string) uint64 { return crc64.Checksum([]byte(text), digestTable) }
+
+// Has says whether one of the posts has this text.
+func (t *Thread) Has(text string) bool {
+	return slices.Contains(t.Public, postDigest(text)) || t.Hides(text)
 }
 
-// settle returns the question's body and its answer: the marked reply, else the first public reply
-// by someone other than the asker. Only the texts that it needs go through clean.
-func (t thread) settle(clean func(string) string) (body, answer string) {
-	posts := slices.DeleteFunc(t.posts, func(p post) bool { return p.unseen || UnlessPlaceholder(p.text) == "" })
-	body, askers := t.body, t.askers
-	if len(posts) > 0 && !posts[0].marked {
-		first := posts[0]
-		repeatsBody := body != "" && slices.Equal(strings.Fields(clean(first.text)), strings.Fields(body))
-		if repeatsBody || body == "" && (t.opens || first.isBy(askers)) {
-			// An agent may open a ticket for a customer, and then answer it.
-			if !slices.ContainsFunc(posts, func(p post) bool { return p.isBy(askers) }) && (t.opens || len(askers) == 0) {
-				askers = first.authors
-			}
-			if posts = posts[1:]; !repeatsBody {
-				body = clean(first.text)
-			}
+// Hides says whether only private posts have this text.
+func (t *Thread) Hides(text string) bool {
+	return text != "" && slices.Contains(t.Private, postDigest(text)) && !slices.Contains(t.Public, postDigest(text))
+}
+
+// discussion is a question with what was written under it, whether that came as a list, as columns or as rows.
+type discussion struct {
+	askers, assignees []string // Each of their names and ids, if known.
+	opens             bool     // The first post is the question, unless there is a body.
+	answers           bool     // The posts are all answers, even the asker's.
+	accepted          string   // The id of the post that the question marks as its answer.
+	inOrder           bool     // Cutting the file short would take the latest posts.
+	posts             []post
+}
+
+// settle gives the question its body, if that is a post, and its answer.
+func (t *tableReading) settle(q *Question, d discussion) {
+	q.Thread = &Thread{}
+	for _, p := range d.posts {
+		digests := []uint64{postDigest(p.text), postDigest(tidy(p.written))} // An earlier release may have kept its markup.
+		switch p.visibility {
+		case Public:
+			q.Thread.Public = append(q.Thread.Public, slices.Compact(digests)...)
+		case Private:
+			q.Thread.Private = append(q.Thread.Private, slices.Compact(digests)...)
+		case Unconfirmed:
 		}
 	}
-	for _, isAnswer := range []func(post) bool{
-		func(p post) bool { return p.marked || t.accepted != "" && p.id == t.accepted },
-		func(p post) bool { return !p.incoming && !p.isBy(askers) },
-	} {
-		for _, reply := range posts {
-			if isAnswer(reply) {
-				if answer = clean(reply.text); answer != "" {
-					return body, answer
-				}
-			}
-		}
-	}
-	return body, ""
-}
-
-func (p post) isBy(people []string) bool {
-	return slices.ContainsFunc(p.authors, func(author string) bool {
-		return slices.ContainsFunc(people, func(other string) bool { return strings.EqualFold(ParseID(author), ParseID(other)) })
+	posts := slices.DeleteFunc(d.posts, func(p post) bool {
+		return p.automatic && !p.marked || p.text == "" && p.visibility != Private
 	})
-}
-
-// postOf reads a row, or an item of a row's list.
-func postOf(row table.Row, textColumn int) post {
-	p := post{
-		id: ParseID(row.Text(postID)), text: row.Text(textColumn), authors: firstList(row, postCommenter, postWriter, postAuthor, postRole),
-		position: row.Text(postPosition), time: row.Text(postTime),
-		marked:   slices.ContainsFunc(row.List(postMarked), isYes),
-		incoming: slices.ContainsFunc(row.List(postIncoming), isIncoming),
+	opened := len(posts) > 0 && !d.answers && d.open(q, posts)
+	if opened {
+		posts = posts[1:]
+	} else if d.opens && q.Body == "" {
+		q.Lacks.Body = true
 	}
-	p.unseen = isPrivate(row) || isEvent(row) || slices.ContainsFunc(p.authors, isBot) ||
-		UnlessPlaceholder(row.Text(postBot)) != "" || eventText.MatchString(p.text)
-	return p
-}
-
-// firstList returns the values of the first of the columns that has any.
-func firstList(row table.Row, columns ...int) []string {
-	for _, column := range columns {
-		if values := row.List(column); len(values) > 0 {
-			return values
+	posts = slices.DeleteFunc(posts, func(p post) bool {
+		if p.visibility != Public && q.Visibility == Public {
+			t.hiddenPosts++
 		}
-	}
-	return nil
-}
-
-func isIncoming(text string) bool { return isYes(text) || incomingWords[strings.ToLower(text)] }
-
-func isPrivate(row table.Row) bool {
-	if slices.ContainsFunc(row.List(postHidden), isYes) || slices.ContainsFunc(row.List(postPrivate), isYes) ||
-		slices.ContainsFunc(row.List(postPublic), isNo) || row.Text(postAudience) != "" {
-		return true
-	}
-	// Discourse's small actions and whispers, and Stack Exchange's wikis, come after 1 and 2.
-	if code, _ := strconv.Atoi(row.Text(postKindCode)); code > 2 {
-		return true
-	}
-	// A "note" is private, unless a flag of its own says whether it is.
-	flagged := row.Text(postPublic) != "" || row.Text(postPrivate) != ""
-	return slices.ContainsFunc(row.List(postKind), func(kind string) bool {
-		return unseenKinds[letters(kind)] && !(flagged && letters(kind) == "note")
+		return p.visibility != Public
 	})
+	best, worth := d.best(posts)
+	q.Answer, q.Thread.Marked = best.text, best.marked
+	// With marks, staff or votes, a later post may be the better one.
+	ranked := slices.ContainsFunc(d.posts, func(p post) bool { return p.rankable }) || d.assignees != nil
+	isTop := !ranked || best.staff && !best.markable
+	q.Thread.Final = worth == properAnswer && (t.export.Posts == "all" || opened && d.inOrder && isTop)
 }
 
-func isEvent(row table.Row) bool {
-	return slices.ContainsFunc(row.List(postKind), func(kind string) bool { return eventKinds[letters(kind)] })
-}
-
-func isBot(author string) bool {
-	return strings.HasSuffix(author, "[bot]") || botNames[letters(author)]
-}
-
-// signed is a cell that tells its date and author before its text, as Jira's comments do.
-var signed = regexp.MustCompile(`^[^;\n]{0,30}\d[:/.-]\d\d[^;\n]{0,30};([^;\n]{0,200});`)
-
-// postsInCells reads a row that has a cell for each reply.
-func postsInCells(row table.Row, column int) (posts []post) {
-	cells := row.Cells(column)
-	beside := func(other, i int) string {
-		if len(row.Cells(other)) != len(cells) {
-			return ""
-		}
-		return row.Cells(other)[i]
+// open says whether the first post is the question's own text, and makes that the body if there is none.
+func (d *discussion) open(q *Question, posts []post) bool {
+	first := posts[0]
+	repeatsBody := q.Body != "" && slices.Equal(strings.Fields(first.text), strings.Fields(q.Body))
+	if first.marked || !repeatsBody && (q.Body != "" || !d.opens && !first.isBy(d.askers)) {
+		return false
 	}
-	for i, text := range cells {
-		reply := post{text: text, unseen: isNo(beside(replyPublicColumn, i)) || isYes(beside(replyHiddenColumn, i))}
-		author := beside(replyAuthorsColumn, i)
-		if signature := signed.FindStringSubmatch(text); signature != nil {
-			author, reply.text = strings.TrimSpace(signature[1]), strings.TrimSpace(text[len(signature[0]):])
-		}
-		if author != "" {
-			reply.authors, reply.unseen = []string{author}, reply.unseen || isBot(author)
-		}
-		posts = append(posts, reply)
+	// An agent may open a ticket for a customer, and then answer it.
+	if !slices.ContainsFunc(posts, func(p post) bool { return p.isBy(d.askers) }) && (d.opens || len(d.askers) == 0) {
+		d.askers = first.authors
 	}
-	return posts
+	if !repeatsBody {
+		q.Body, q.Thread.Guessed = first.text, !first.starts && q.Visibility == Public
+	}
+	if first.visibility != Public && !repeatsBody && !d.opens {
+		q.Body = "" // It is the asker's private reply.
+		return false
+	}
+	q.Visibility = max(q.Visibility, first.visibility)
+	return true
 }
 
-// inOrder sorts items by their posts' numbers, else by their times, as some exports start with the newest.
-// Where neither can be read for all, the file's order stands.
-func inOrder[T any](items []T, postOf func(T) post) []T {
-	if len(items) < 2 {
-		return items
+// best returns the marked reply, else a proper answer before a weak one: by staff, with most votes, the earliest.
+func (d *discussion) best(replies []post) (best post, worth int) {
+	for i, p := range replies {
+		replies[i].marked, replies[i].staff = p.marked || d.accepted != "" && p.id == d.accepted, p.staff || p.isBy(d.assignees)
 	}
-	for _, rankOf := range []func(post) (float64, error){
-		func(p post) (float64, error) { return strconv.ParseFloat(p.position, 64) },
-		func(p post) (float64, error) {
-			moment, err := parseDate(p.time)
-			return float64(moment.UnixMicro()), err
-		},
-	} {
-		var ranks []float64
-		var order []int
-		for i, item := range items {
-			rank, err := rankOf(postOf(item))
-			if err != nil {
-				break
+	first := func(a, b bool) int { return cmp.Compare(count(b), count(a)) }
+	slices.SortStableFunc(replies, func(a, b post) int {
+		return cmp.Or(first(a.marked, b.marked), first(a.staff, b.staff), cmp.Compare(b.votes, a.votes))
+	})
+	for _, reply := range replies {
+		if reply.marked {
+			return reply, properAnswer
+		}
+		if d.answers || !reply.incoming && !reply.isBy(d.askers) {
+			if next := worthOf(reply.text); next > worth {
+				best, worth = reply, next
 			}
-			ranks, order = append(ranks, rank), append(order, i)
 		}
-		if len(ranks) < len(items) {
-			continue
+		if worth == properAnswer {
+			break
 		}
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(ranks[a], ranks[b]) })
-		sorted := make([]T, len(items))
-		for i, from := range order {
-			sorted[i] = items[from]
-		}
-		return sorted
 	}
-	return items
+	return best, worth
+}
+
+func count(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }

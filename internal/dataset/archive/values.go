@@ -22,40 +22,39 @@ func UnlessPlaceholder(text string) string {
 	return text
 }
 
-// letters reduces a word to the form in which the sets of names.go have it.
-func letters(text string) string {
-	return strings.Map(func(char rune) rune {
-		if unicode.IsLetter(char) || unicode.IsDigit(char) {
-			return unicode.ToLower(char)
-		}
-		return -1
-	}, text)
+func isAlphanumeric(char rune) bool { return unicode.IsLetter(char) || unicode.IsDigit(char) }
+
+var (
+	yesWords = strings.Fields("true t yes y 1 1.0 x ja oui sí sim wahr vrai verdadero")
+	noWords  = strings.Fields("false f no n 0 0.0 nein non não falsch faux falso")
+)
+
+func isYes(text string) bool {
+	return len(text) < 10 && slices.Contains(yesWords, strings.ToLower(text))
 }
+func isNo(text string) bool { return len(text) < 10 && slices.Contains(noWords, strings.ToLower(text)) }
 
-var (
-	yesWords = wordSet("true t yes y 1 1.0 x")
-	noWords  = wordSet("false f no n 0 0.0")
+// The two readings of a date such as 3/4/2025.
+const (
+	monthFirst = "1/2/"
+	dayFirst   = "2/1/"
 )
 
-func isYes(text string) bool { return yesWords[strings.ToLower(text)] }
-func isNo(text string) bool  { return noWords[strings.ToLower(text)] }
-
 var (
-	unixTime = regexp.MustCompile(`^\d{9,10}(\.\d+)?$|^\d{13}$`)
-	// moreDateLayouts are those of exports that cast does not know. None leaves day and month in doubt.
-	moreDateLayouts = []string{
-		"2006-01-02 15:04", "2006-01-02T15:04", "2006-01-02 15:04:05 MST", "2006-01-02 15:04:05-07", "2006/01/02", "2006/01/02 15:04:05",
-		"2/Jan/06 3:04 PM", "2/Jan/06 15:04", "2/Jan/2006 3:04 PM", "2/Jan/2006 15:04", "2/Jan/06", "2-Jan-06", "2-Jan-2006",
-		"Jan 2, 2006", "January 2, 2006", "2 January 2006", "2 Jan 2006", "2.1.2006", "2.1.2006 15:04", "2.1.2006 15:04:05", time.RubyDate,
+	unixTime  = regexp.MustCompile(`^\d{9,10}(\.\d+)?$|^\d{13}$`)
+	slashDate = regexp.MustCompile(`^(\d\d?)[/-](\d\d?)[/-](\d{4}|\d\d)\b`)
+	// dateLayouts leave day and month in no doubt.
+	dateLayouts = []string{
+		"2006-1-2", "2006/1/2", "2/Jan/06", "2/Jan/2006", "2-Jan-06", "2-Jan-2006", "2.1.2006", "2.1.06",
+		"Jan 2 2006", "January 2 2006", "2 January 2006", "2 Jan 2006",
 	}
-	errNoDate = errors.New("write it as 2025-03-04 or 2025-03-04T09:00:00Z, which leaves no doubt of day and month")
+	clockLayouts = []string{"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM", "T15:04", " 15:04:05 MST", " 15:04:05-07"}
+	dateNoise    = strings.NewReplacer(",", "", " AT ", " ", "\u202f", " ", "\u00a0", " ")
+	errNoDate    = errors.New("write it as 2025-03-04 or 2025-03-04T09:00:00Z, which leaves no doubt of day and month")
 )
 
-// parseDate takes a time without a zone for UTC.
-func parseDate(text string) (time.Time, error) {
-	if text == "" {
-		return time.Time{}, errNoDate
-	}
+// parseDate takes a time without a zone for UTC. It reads a date such as 3/4/2025 only in the given order, if any.
+func parseDate(text, dayOrder string) (time.Time, error) {
 	if moment, err := time.Parse(time.RFC3339, text); err == nil {
 		return moment, nil
 	}
@@ -66,40 +65,28 @@ func parseDate(text string) (time.Time, error) {
 		}
 		return time.UnixMicro(int64(seconds*1e6 + 0.5)), err
 	}
-	if moment, err := cast.StringToDate(text); err == nil && moment.Year() > 0 {
-		return moment, nil
+	layouts, plain := dateLayouts, dateNoise.Replace(strings.ToUpper(text))
+	if slashDate.MatchString(text) && dayOrder != "" {
+		layouts, plain = []string{dayOrder + "2006", dayOrder + "06"}, slashDate.ReplaceAllString(plain, "$1/$2/$3")
 	}
-	for _, layout := range moreDateLayouts {
-		if moment, err := time.Parse(layout, text); err == nil {
-			return moment, nil
-		}
-	}
-	return time.Time{}, errNoDate
-}
-
-// The two readings of a date such as 3/4/2025.
-const (
-	monthFirst = "1/2/"
-	dayFirst   = "2/1/"
-)
-
-// parseSlashDate reads the text in one of those orders.
-func parseSlashDate(text, order string) (time.Time, error) {
-	for _, year := range []string{"2006", "06"} {
-		for _, clock := range []string{"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM"} {
-			if moment, err := time.Parse(order+year+clock, text); err == nil {
+	for _, date := range layouts {
+		for _, clock := range clockLayouts {
+			if moment, err := time.Parse(date+clock, plain); err == nil {
 				return moment, nil
 			}
 		}
 	}
+	if moment, err := cast.StringToDate(text); err == nil && moment.Year() > 0 {
+		return moment, nil
+	}
 	return time.Time{}, errNoDate
 }
 
-// slashOrders returns the orders in which all the values are dates.
-func slashOrders(values []string) []string {
+// dayOrders returns the orders in which all the values are dates.
+func dayOrders(values []string) []string {
 	return slices.DeleteFunc([]string{monthFirst, dayFirst}, func(order string) bool {
-		return len(values) == 0 || slices.ContainsFunc(values, func(value string) bool {
-			_, err := parseSlashDate(value, order)
+		return slices.ContainsFunc(values, func(value string) bool {
+			_, err := parseDate(value, order)
 			return err != nil
 		})
 	})

@@ -17,18 +17,19 @@ const (
 )
 
 // wordingsOf reads a JSON list, a cell for each wording, or one cell with all of them.
-func (t *tableReading) wordingsOf(id string, row table.Row) (wordings []string) {
-	items := row.Cells(wordingsColumn)
-	if len(items) == 1 {
+func (t *tableReading) wordingsOf(question Question, row table.Row) (wordings []string) {
+	items := row.List(wordingsColumn)
+	if len(row.Names(wordingsColumn)) == 1 && items != nil && !row.Among(questionColumn, wordingsColumn) {
 		items = splitWordings(items[0])
 	}
-	for _, item := range items {
-		wording := UnlessPlaceholder(t.cleaner.text(item, wordingsColumn))
-		if wording == "" || slices.Contains(wordings, wording) {
+	for _, item := range slices.Concat(items, question.Wordings) {
+		wording := UnlessPlaceholder(t.text(table.Field{Text: item}))
+		if wording == "" || wording == question.Title || slices.Contains(wordings, wording) {
 			continue
 		}
 		if len(wordings) == maxWordings || len(wording) > maxWordingBytes {
-			t.note(fmt.Sprintf("question %s: only %d wordings of up to %d KB are read", id, maxWordings, maxWordingBytes>>10))
+			t.note(fmt.Sprintf("question %s: only %d wordings of up to %d KB are read", question.ID,
+				maxWordings, maxWordingBytes>>10))
 			break
 		}
 		wordings = append(wordings, wording)

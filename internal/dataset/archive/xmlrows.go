@@ -27,7 +27,7 @@ func (r *reading) xmlRows(file io.Reader, name string, add func(*xmlRow)) error 
 	if err != nil {
 		return err
 	}
-	text, err := textfile.Decode(unpacked, cmp.Or(r.options.Encoding, "utf-8"), nil)
+	text, err := textfile.Decode(unpacked, r.options.Encoding)
 	if err != nil {
 		return err
 	}
@@ -58,9 +58,10 @@ func (r *reading) xmlRows(file io.Reader, name string, add func(*xmlRow)) error 
 	case err != nil:
 		return fmt.Errorf("%s: line %d: %w", name, line, err)
 	case !opened:
-		return fmt.Errorf("there is no <%s> element, so this is not the %s of a Stack Exchange dump", root, name)
-	case !closed:
-		return r.skip(badRow(name, line, fmt.Errorf("the file ends before </%s>; download or unpack it again", root)))
+		return fmt.Errorf("there is no <%s> element, so this is not the %s of a Stack Exchange dump; "+
+			"other XML, such as Bugzilla's, is not read, so export CSV or JSON", root, name)
+	case !closed: // Any question may lack its answer.
+		return fmt.Errorf("%s ends before </%s>; download or unpack it again", name, root)
 	}
 	return nil
 }
@@ -100,7 +101,7 @@ func parseRow(tag []byte, line int) *xmlRow {
 		token, err = xml.NewDecoder(bytes.NewReader(controlReference.ReplaceAll(tag, nil))).RawToken()
 	}
 	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		err = fmt.Errorf("the row is not valid XML (%s); mend or remove it", syntax.Msg)
+		err = fmt.Errorf("the row is not valid XML (%s); fix or remove it", syntax.Msg)
 	}
 	element, _ := token.(xml.StartElement)
 	return &xmlRow{line: line, attributes: element.Attr, err: err}
@@ -117,7 +118,7 @@ func (x *xmlRow) text(name string) string {
 
 // textNamedLike takes a name as a user types it.
 func (x *xmlRow) textNamedLike(name string) string {
-	name = letters(name)
+	name = table.Letters(name)
 	for _, attribute := range x.attributes {
 		if strings.EqualFold(attribute.Name.Local, name) {
 			return strings.TrimSpace(attribute.Value)
@@ -129,7 +130,7 @@ func (x *xmlRow) textNamedLike(name string) string {
 func (x *xmlRow) required(name string) string {
 	value := x.text(name)
 	if value == "" && x.err == nil {
-		x.err = fmt.Errorf("the row has no %s; mend or remove it", name)
+		x.err = fmt.Errorf("the row has no %s; fix or remove it", name)
 	}
 	return value
 }
@@ -138,7 +139,7 @@ func (x *xmlRow) number(name string) int64 {
 	value := x.required(name)
 	number, err := strconv.ParseInt(value, 10, 64)
 	if err != nil && x.err == nil {
-		x.err = fmt.Errorf("its %s is %.40q, not a whole number; mend or remove the row", name, value)
+		x.err = fmt.Errorf("its %s is %.40q, not a whole number; fix or remove the row", name, value)
 	}
 	return number
 }

@@ -54,7 +54,7 @@ func (r *reading) qrelsTable(path string, content []byte) (hasHeader bool, _ err
 func (r *reading) qrelsLines(path string, content []byte) error {
 	text, err := textfile.Unpack(bytes.NewReader(content))
 	if err == nil {
-		text, err = textfile.Decode(text, r.options.Encoding, r.options.OnNote)
+		text, err = textfile.Decode(text, r.options.Encoding)
 	}
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,17 +17,15 @@ type Column struct {
 	// Names it may have in a file, best first. Case, spaces and punctuation do not count, and a
 	// nested JSON key is named by its path, such as "answer.body". The first names it in messages.
 	Names []string
-	// Preferred are tried before Names.
-	Preferred []Preference
-	// Chosen is the user's own name for it, if any. It replaces Names, must be found, and may repeat in a header.
+	// Chosen is the user's own name for it, or several with commas between. It replaces Names, and must be found.
 	Chosen string
-	// Spans lets Chosen name several columns, with commas between.
-	Spans bool
 	// Flag is the flag that sets Chosen, such as "--answer-column", for messages.
 	Flag     string
 	Required bool
 	// Unless lists sets of other columns, by index. A file that has all of one set may lack this Required column.
 	Unless [][]int
+	// Repeats allows several columns of the same name.
+	Repeats bool
 	// Decisive marks a column that only a row has, and never a section that holds rows.
 	Decisive bool
 
@@ -35,128 +34,164 @@ type Column struct {
 	Extra bool
 	// Numbered makes an Extra column pass over the digits in a name, as in "Comment 2".
 	Numbered bool
-	// Links marks an Extra column by which a row names another, so that a list which has it is one of rows.
-	Links bool
-	// Items makes an Extra column stand for a JSON list of objects, and are the columns of those. See Row.Items.
-	Items []Column
+	// Lists makes an Extra column stand for JSON lists of objects. See Row.Items.
+	Lists bool
+	// Match, if set, gives an Extra column its names. A row in a JSON section also has the section's keys that match.
+	Match func(name string) bool
 }
 
-// Preference is a name that has its meaning only in a file that also has one of Beside.
-type Preference struct {
-	Name   string
-	Beside []string
+// Format is a known export.
+type Format struct {
+	// Signs identify it. It has one name of each group, which is written as "a|b".
+	Signs []string
+	// Names are tried before the columns' own, by the columns' index.
+	Names map[int][]string
 }
 
-const absent = -1
+// slot says that a name can serve a column. The user's choices come first, then a format's names, then the usual ones.
+type slot struct{ tier, column, rank int }
 
-// layout gives, for each wanted column, its positions among the names of a header.
-type layout [][]int
+// maxNames bounds the work on a file whose keys are data.
+const maxNames = 2000
 
-// match gives each name to one column at most, apart from Extra ones: first to those that the user chose, then in order.
-func match(columns []Column, header []string) layout {
-	names := indexNames(header)
-	found, taken := make(layout, len(columns)), map[int]bool{}
+// matcher finds the columns among the names of a header or of an object.
+type matcher struct {
+	columns       []Column
+	format        int
+	byKey, byName map[string][]slot
+}
+
+func newMatcher(columns []Column, formats []Format, format int) *matcher {
+	m := &matcher{columns: columns, format: format, byKey: map[string][]slot{}, byName: map[string][]slot{}}
 	for i, column := range columns {
+		tiers := [][]string{nil, nil, column.Names}
 		if column.Chosen != "" {
-			found[i] = names.chosen(column)
-			for _, position := range found[i] {
-				taken[position] = taken[position] || !column.Extra
+			tiers = [][]string{column.chosenNames()}
+		} else if format >= 0 {
+			tiers[1] = formats[format].Names[i]
+		}
+		for tier, names := range tiers {
+			for rank, name := range names {
+				if column.Lists {
+					name += listMark
+				}
+				m.byKey[nameKey(name)] = append(m.byKey[nameKey(name)], slot{tier, i, rank})
 			}
 		}
 	}
-	for i, column := range columns {
+	return m
+}
+
+// chosenNames is the whole choice, as a name may hold commas, and then its parts.
+func (c Column) chosenNames() []string {
+	return slices.Compact(append([]string{c.Chosen}, strings.Split(c.Chosen, ",")...))
+}
+
+func (m *matcher) slotsOf(name string) []slot {
+	slots, known := m.byName[name]
+	if known {
+		return slots
+	}
+	key := nameKey(name)
+	slots = slices.Clone(m.byKey[key])
+	for _, numbered := range m.byKey[strings.Join(strings.FieldsFunc(key, unicode.IsDigit), "")] {
+		if m.columns[numbered.column].Numbered && !slices.Contains(slots, numbered) {
+			slots = append(slots, numbered)
+		}
+	}
+	for i, column := range m.columns {
+		if column.Match != nil && !strings.HasSuffix(name, listMark) && column.Match(name) {
+			slots = append(slots, slot{column: i})
+		}
+	}
+	slots = slices.CompactFunc(slots, func(a, b slot) bool { return a.column == b.column })
+	if len(m.byName) < maxNames {
+		m.byName[name] = slots
+	}
+	return slots
+}
+
+// match gives each name to one column at most, apart from Extra ones.
+func (m *matcher) match(names []string, line int) *Heading {
+	type hit struct {
+		slot
+		inexact, position int
+	}
+	hits := make([]hit, 0, 2*len(names))
+	for position, name := range names {
+		for _, found := range m.slotsOf(name) {
+			inexact := 0 // The user's own spelling wins, and otherwise "id" does over a database's "_id".
+			if name != m.columns[found.column].Chosen {
+				inexact = 1 + strings.Count(name[:min(1, len(name))], "_")
+			}
+			hits = append(hits, hit{found, inexact, position})
+		}
+	}
+	slices.SortFunc(hits, func(a, b hit) int {
+		return cmp.Or(a.tier-b.tier, a.column-b.column, a.rank-b.rank, a.inexact-b.inexact, a.position-b.position)
+	})
+	h := &Heading{matcher: m, names: names, layout: make([][]int, len(m.columns)), line: line}
+	taken := make([]bool, len(names))
+	for i, next := range hits {
+		column, found := &m.columns[next.column], h.layout[next.column]
+		fits := len(found) == 0 || names[found[len(found)-1]] == names[next.position]
 		if column.Chosen != "" {
-			continue
+			fits = fits || hits[i-1].rank != next.rank
+		} else {
+			fits = column.Extra || fits && !taken[next.position]
 		}
-		for _, key := range column.keys(func(key string) bool { return names.byKey[key] != nil }) {
-			positions := names.byKey[key]
-			if column.Numbered {
-				positions = names.byLetters[key]
-			}
-			if column.Extra {
-				found[i] = append(found[i], positions...)
-			} else if len(positions) > 0 && !taken[positions[0]] {
-				found[i], taken[positions[0]] = positions[:1], true
-				break
-			}
+		if fits {
+			h.layout[next.column] = append(found, next.position)
+			taken[next.position] = taken[next.position] || !column.Extra
 		}
 	}
-	return found
+	return h
 }
 
-// keys returns the keys of the column's usual names, best first, in a file that has the given ones.
-func (c Column) keys(has func(key string) bool) (keys []string) {
-	for _, preference := range c.Preferred {
-		if preference.holds(has) {
-			keys = append(keys, nameKey(preference.Name))
+// catalog matches names as the format that they show.
+type catalog struct {
+	Options
+	matchers map[int]*matcher
+	keys     map[string]string // Remembers nameKey, as each JSON object may need its format.
+}
+
+func (c catalog) key(name string) string {
+	key, known := c.keys[name]
+	if !known {
+		if key = nameKey(name); len(c.keys) < maxNames {
+			c.keys[name] = key
 		}
 	}
-	for _, name := range c.Names {
-		if c.Items != nil {
-			name += listMark
-		}
-		keys = append(keys, nameKey(name))
+	return key
+}
+
+func (c catalog) heading(names []string, line int) *Heading {
+	keys := map[string]bool{}
+	for _, name := range names {
+		keys[c.key(name)] = true
 	}
-	return keys
-}
-
-func (p Preference) holds(has func(key string) bool) bool {
-	return has(nameKey(p.Name)) && slices.ContainsFunc(p.Beside, func(other string) bool { return has(nameKey(other)) })
-}
-
-// nameIndex finds the positions of a name in a header.
-type nameIndex struct {
-	header           []string
-	byKey, byLetters map[string][]int
-}
-
-// indexNames puts a database's own "_id" after "id".
-func indexNames(header []string) nameIndex {
-	index := nameIndex{header, map[string][]int{}, map[string][]int{}}
-	for _, internal := range []bool{false, true} {
-		for position, name := range header {
-			if isInternal(name) == internal {
-				key := nameKey(name)
-				letters := strings.Join(strings.FieldsFunc(key, unicode.IsDigit), "")
-				index.byKey[key], index.byLetters[letters] = append(index.byKey[key], position), append(index.byLetters[letters], position)
-			}
-		}
+	lacks := func(group string) bool {
+		return !slices.ContainsFunc(strings.Split(group, "|"), func(name string) bool { return keys[c.key(name)] })
 	}
-	return index
-}
-
-func (n nameIndex) chosen(column Column) (positions []int) {
-	if column.Spans && strings.Contains(column.Chosen, ",") && !slices.Contains(n.header, column.Chosen) {
-		for part := range strings.SplitSeq(column.Chosen, ",") {
-			found := n.named(strings.TrimSpace(part))
-			if len(found) == 0 {
-				return n.named(column.Chosen)
-			}
-			positions = append(positions, found[0])
-		}
-		return positions
+	format := slices.IndexFunc(c.Formats, func(f Format) bool { return !slices.ContainsFunc(f.Signs, lacks) })
+	if c.matchers[format] == nil {
+		c.matchers[format] = newMatcher(c.Columns, c.Formats, format)
 	}
-	return n.named(column.Chosen)
+	return c.matchers[format].match(names, line)
 }
 
-// named prefers the columns that are spelt exactly so.
-func (n nameIndex) named(name string) []int {
-	alike := n.byKey[nameKey(name)]
-	if exact := slices.DeleteFunc(slices.Clone(alike), func(position int) bool { return n.header[position] != name }); len(exact) > 0 {
-		return exact
-	}
-	return slices.DeleteFunc(slices.Clone(alike), func(position int) bool { return isInternal(n.header[position]) != isInternal(n.header[alike[0]]) })
-}
-
-func isInternal(name string) bool { return strings.HasPrefix(strings.TrimSpace(name), "_") }
-
-func nameKey(name string) string {
-	key := strings.Map(func(char rune) rune {
+// Letters reduces a name or a word to its letters and digits, in lower case.
+func Letters(text string) string {
+	return strings.Map(func(char rune) rune {
 		if unicode.IsLetter(char) || unicode.IsDigit(char) {
 			return unicode.ToLower(char)
 		}
 		return -1
-	}, norm.NFC.String(name))
+	}, norm.NFC.String(text))
+}
+
+func nameKey(name string) string {
+	key := Letters(name)
 	switch name = strings.TrimSpace(name); {
 	case key == "":
 		return name // Such as "#".
@@ -166,6 +201,11 @@ func nameKey(name string) string {
 		return key + listMark
 	}
 	return key
+}
+
+// SameName says whether a file's name is the wanted one. That of an editor's document, which is text by now, is not.
+func SameName(wanted, name string) bool {
+	return nameKey(wanted) == nameKey(name) && !strings.HasSuffix(name, richMark)
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

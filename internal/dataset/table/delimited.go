@@ -10,9 +10,9 @@ import (
 // noDelimiter splits nothing, as no line holds it: a one-column file may have bare commas.
 const noDelimiter = '\n'
 
-func readDelimited(text io.Reader, head string, options Options, yield sink) error {
-	delimiter, names, sample := detectDelimiter(head, options)
-	if err := names.accept(options); err != nil {
+func (c catalog) readDelimited(text io.Reader, head string, yield sink) error {
+	delimiter, names, sample := c.detectDelimiter(head)
+	if err := names.accept(c.Options); err != nil {
 		return err
 	}
 	least, most := allowedWidths(names, sample)
@@ -37,10 +37,10 @@ func readDelimited(text io.Reader, head string, options Options, yield sink) err
 }
 
 // detectDelimiter returns the delimiter that gives the best header, and the first records it gives.
-func detectDelimiter(head string, options Options) (delimiter byte, best header, sample []record) {
+func (c catalog) detectDelimiter(head string) (delimiter byte, best header, sample []record) {
 	candidates := []byte{noDelimiter, ',', '\t', ';', '|'}
-	if options.Delimiter != 0 {
-		candidates = []byte{options.Delimiter}
+	if c.Delimiter != 0 {
+		candidates = []byte{c.Delimiter}
 	}
 	for i, candidate := range candidates {
 		var records []record
@@ -52,7 +52,7 @@ func detectDelimiter(head string, options Options) (delimiter byte, best header,
 				break
 			}
 		}
-		if names := findHeader(records, options.Columns); i == 0 || names.beats(best) || names.splits(best) {
+		if names := c.findHeader(records); i == 0 || names.beats(best) || names.splits(best) {
 			delimiter, best, sample = candidate, names, records
 		}
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 )
@@ -25,7 +24,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// drawRows draws texts full of what readers trip on, all within Windows-1252.
+// drawRows draws texts full of what readers trip on.
 func drawRows(t *rapid.T) [][]string {
 	pieces := []string{"word", "café ", " it’s", ",", ";", "\t", "|", `"`, `""`, "\n", " ", `\`, "{", "<b>", "=1", "007", "1e5"}
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6), func(parts []string) string {
@@ -50,9 +49,8 @@ func save(t *rapid.T, text string) *bytes.Buffer {
 	}
 	text = strings.ReplaceAll(text, "\n", rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(t, "line end"))
 	encoded, err := rapid.SampledFrom([]encoding.Encoding{
-		unicode.UTF8, unicode.UTF8BOM, charmap.Windows1252,
+		unicode.UTF8, unicode.UTF8BOM,
 		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 	}).Draw(t, "encoding").NewEncoder().Bytes([]byte(text))
 	require.NoError(t, err)
 	if !rapid.Bool().Draw(t, "gzip") {

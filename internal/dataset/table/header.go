@@ -11,9 +11,10 @@ const headerSearchRows = 50
 
 // record is a row of a delimited file or a sheet, before its cells have a meaning.
 type record struct {
-	line  int
-	cells []string
-	err   error // Why it has no cells.
+	line    int
+	cells   []string
+	err     error // Why it has no cells.
+	unended bool  // No line break follows it.
 }
 
 func (r record) filled() int {
@@ -34,13 +35,11 @@ type header struct {
 	heading *Heading
 }
 
-const headerAdvice = "put a header above the rows that names it %q"
-
 // findHeader returns the record that names most of the columns; of equals, the first of the fullest.
-func findHeader(records []record, columns []Column) header {
-	best := header{heading: newHeading(columns, nil, 0)}
+func (c catalog) findHeader(records []record) header {
+	best := header{heading: c.heading(nil, 0)}
 	for _, candidate := range records {
-		if next := (header{candidate, newHeading(columns, candidate.cells, candidate.line)}); next.beats(best) {
+		if next := (header{candidate, c.heading(candidate.cells, candidate.line)}); next.beats(best) {
 			best = next
 		}
 	}
@@ -52,7 +51,7 @@ func (h header) beats(other header) bool {
 		return h.heading.count() > other.heading.count()
 	}
 	if h.heading.count() == 0 && other.filled() > 1 && h.line != other.line {
-		// With no name known, the first row of several cells is the one to show the user, whichever delimiter finds it.
+		// With no name known, show the user the first row of several cells, whichever delimiter finds it.
 		return h.filled() > 1 && h.line < other.line
 	}
 	return h.filled() > other.filled()
@@ -60,36 +59,20 @@ func (h header) beats(other header) bool {
 
 // accept checks that the header is complete and unambiguous, and tells the user what it means.
 func (h header) accept(options Options) error {
-	if err := h.heading.check(headerAdvice); err != nil {
-		return err
-	}
 	for i, column := range options.Columns {
-		if column.Extra || !h.heading.Has(i) || !column.Required && h.mayRepeat(i) {
+		if column.Extra || column.Repeats || !h.heading.Has(i) {
 			continue
 		}
 		position := h.heading.layout[i][0]
 		name := h.cells[position]
 		for other, otherName := range h.cells {
-			exactlyChosen := column.Chosen == name && otherName != name
-			alike := nameKey(otherName) == nameKey(name) && isInternal(otherName) == isInternal(name)
-			if other != position && alike && !exactlyChosen {
+			if other != position && sameName(name, otherName) && (column.Chosen != name || otherName == name) {
 				return fmt.Errorf("line %d: columns %d and %d are both named %q; rename one",
 					h.line, position+1, other+1, strings.TrimSpace(name))
 			}
 		}
 	}
-	h.heading.announce(options)
-	return nil
-}
-
-// mayRepeat knows a column whose repeats are all read, such as one for each reply.
-func (h header) mayRepeat(column int) bool {
-	for i, other := range h.heading.columns {
-		if other.Numbered && h.heading.Among(column, i) {
-			return true
-		}
-	}
-	return h.heading.columns[column].Decisive && h.heading.columns[column].Chosen != ""
+	return h.heading.accept(options, "put a header above the rows that names it %q")
 }
 
 // isRule knows the dashes under a header, as Markdown and database shells print them.
@@ -117,13 +100,13 @@ func (h header) checkNotMoved(r record) error {
 		}
 		position := h.heading.layout[i][0]
 		found := slices.IndexFunc(r.cells, func(cell string) bool { return sameName(cell, h.cells[position]) })
-		if found == absent {
+		if found < 0 {
 			return nil
 		}
 		moved = moved || found != position
 	}
 	if moved {
-		return fmt.Errorf("line %d is a second header, with the columns in other places; give each table a file of its own", r.line)
+		return fmt.Errorf("line %d is a second header, with the columns in other places; split the file there", r.line)
 	}
 	return nil
 }
@@ -132,15 +115,6 @@ func (h header) row(r record) (Row, error) {
 	if r.err != nil {
 		return Row{}, &RowError{r.line, r.err}
 	}
-	values := make([][]string, len(h.heading.layout))
-	for column, positions := range h.heading.layout {
-		for _, position := range positions {
-			cell := ""
-			if position < len(r.cells) {
-				cell = r.cells[position]
-			}
-			values[column] = append(values[column], cell)
-		}
-	}
-	return newRow(r.line, values)
+	cells := append(r.cells, make([]string, max(0, len(h.cells)-len(r.cells)))...)
+	return Row{Heading: h.heading, Line: r.line, Unended: r.unended, cells: trimmed(cells[:len(h.cells)])}, nil
 }

@@ -6,22 +6,21 @@ import (
 	"strings"
 )
 
-// Heading says which of a file's columns serve the wanted ones. That of a JSON file grows when a key first appears late.
+// Heading says which of the names in a header, or of the keys in JSON, serve the wanted columns.
 type Heading struct {
-	columns []Column
-	names   []string
-	layout  layout
-	line    int // Of a header row, or 0.
+	*matcher
+	names  []string
+	layout [][]int // For each wanted column, its positions in names.
+	line   int     // Of a header row, or 0.
 }
 
-func newHeading(columns []Column, names []string, line int) *Heading {
-	return &Heading{columns, names, match(columns, names), line}
-}
+// Format returns the index in Options.Formats of the file's format, or -1.
+func (h *Heading) Format() int { return h.format }
 
 // Has says whether the file has the column, filled or not.
 func (h *Heading) Has(column int) bool { return len(h.layout[column]) > 0 }
 
-// Names returns the file's names for a column.
+// Names returns the file's name for each of a column's cells.
 func (h *Heading) Names(column int) (names []string) {
 	for _, position := range h.layout[column] {
 		names = append(names, strings.TrimSpace(h.names[position]))
@@ -53,31 +52,44 @@ func (h *Heading) count() int {
 	return count
 }
 
-// check returns an error if a column is missing that must be there. The advice is the format's own
-// way to give a column its usual name.
-func (h *Heading) check(advice string) error {
+// missing returns a Required column that the names lack, or -1.
+func (h *Heading) missing() int {
+	hasAll := func(set []int) bool { return !slices.ContainsFunc(set, func(other int) bool { return !h.Has(other) }) }
 	for i, column := range h.columns {
-		switch {
-		case h.Has(i):
-		case column.Chosen != "" && !column.isOff():
-			return fmt.Errorf("%s names %q, but the columns are %s", column.Flag, column.Chosen, quoteAll(h.shown()))
-		case column.isMissed(h.Has):
-			fix := fmt.Sprintf(advice, column.Names[0])
-			if column.Flag != "" {
-				fix = "name it with " + column.Flag + ", or " + fix
-			}
-			return fmt.Errorf("no %s column among %s; %s", column.Names[0], quoteAll(h.shown()), fix)
+		if column.Required && !h.Has(i) && !slices.ContainsFunc(column.Unless, hasAll) {
+			return i
 		}
 	}
-	return nil
+	return -1
 }
 
-func (c Column) isOff() bool { return strings.EqualFold(c.Chosen, None) }
-
-// isMissed says whether a file cannot do without the column, given the others that it has.
-func (c Column) isMissed(has func(column int) bool) bool {
-	lacks := func(column int) bool { return !has(column) }
-	return c.Required && !slices.ContainsFunc(c.Unless, func(set []int) bool { return !slices.ContainsFunc(set, lacks) })
+// accept returns an error if a column is missing that must be there, and otherwise tells the caller what was found.
+// The advice is the format's own way to give a column its usual name.
+func (h *Heading) accept(options Options, advice string) error {
+	for i, column := range h.columns {
+		has := func(name string) bool {
+			return slices.ContainsFunc(h.Names(i), func(found string) bool { return nameKey(found) == nameKey(name) })
+		}
+		parts := strings.Split(column.Chosen, ",")
+		if column.Chosen != "" && !strings.EqualFold(column.Chosen, None) && !has(column.Chosen) &&
+			slices.ContainsFunc(parts, func(part string) bool { return !has(part) }) {
+			return fmt.Errorf("%s names %q, but the columns are %s", column.Flag, column.Chosen, quoteAll(h.shown()))
+		}
+	}
+	if missing := h.missing(); missing >= 0 {
+		column := h.columns[missing]
+		fix := fmt.Sprintf(advice, column.Names[0])
+		if column.Flag != "" {
+			fix = "name it with " + column.Flag + ", or " + fix
+		}
+		return fmt.Errorf("no %s column among %s; %s", column.Names[0], quoteAll(h.shown()), fix)
+	}
+	if options.OnHeading != nil {
+		options.OnHeading(h)
+	} else {
+		options.note(h.String())
+	}
+	return nil
 }
 
 func (h *Heading) shown() []string {
@@ -91,28 +103,26 @@ type Use struct {
 }
 
 // Describe says which column was taken for what, so that a wrong choice shows at once.
-func (h *Heading) Describe(uses []Use) string {
-	var parts, used, lists []string
+// The advice follows the columns that are not used.
+func (h *Heading) Describe(uses []Use, advice string) string {
+	var parts []string
+	unused := slices.DeleteFunc(h.shown(), isBlank)
 	for _, use := range uses {
 		var quoted []string
 		for _, name := range slices.Compact(h.Names(use.Column)) {
-			used = append(used, name)
-			if list, isList := strings.CutSuffix(name, listMark); isList {
-				name, lists = list, append(lists, list+".")
-			}
-			quoted = append(quoted, fmt.Sprintf("%q", name))
+			name, isList := strings.CutSuffix(name, listMark)
+			quoted = append(quoted, fmt.Sprintf("%q", strings.TrimSuffix(name, richMark)))
+			unused = slices.DeleteFunc(unused, func(other string) bool {
+				return strings.TrimSpace(other) == name || isList && strings.HasPrefix(other, name+".")
+			})
 		}
 		if quoted != nil {
-			parts = append(parts, use.As+" from "+strings.Join(quoted, " and "))
+			parts = append(parts, use.As+" from "+strings.Join(slices.Compact(quoted), " and "))
 		}
 	}
-	unused := slices.DeleteFunc(h.shown(), func(name string) bool {
-		return isBlank(name) || slices.Contains(used, strings.TrimSpace(name)) ||
-			slices.ContainsFunc(lists, func(list string) bool { return strings.HasPrefix(name+".", list) })
-	})
 	description := "reading " + strings.Join(parts, ", ")
 	if len(unused) > 0 {
-		description += "; ignoring " + quoteAll(slices.Compact(unused))
+		description += "; ignoring " + quoteAll(slices.Compact(unused)) + advice
 	}
 	if h.line > 1 {
 		description += fmt.Sprintf("; the header is on line %d", h.line)
@@ -128,15 +138,7 @@ func (h *Heading) String() string {
 			uses = append(uses, Use{column.Names[0], i})
 		}
 	}
-	return h.Describe(uses)
-}
-
-func (h *Heading) announce(options Options) {
-	if options.OnHeading != nil {
-		options.OnHeading(h)
-	} else {
-		options.note(h.String())
-	}
+	return h.Describe(uses, "")
 }
 
 func quoteAll(names []string) string {

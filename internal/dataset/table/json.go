@@ -9,7 +9,6 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 )
 
 var jsonStart = regexp.MustCompile(`^(\{|\[\s*([\[{"\]]|$))`)
@@ -34,16 +33,15 @@ func isDecoration(line string) bool {
 	return line == "" || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#") || isCodeFence(line)
 }
 
-func readJSON(text *bufio.Reader, head string, options Options, yield sink) error {
+func (c catalog) jsonObjects(text *bufio.Reader, head string) objectSequence {
 	content := skipDecoration(head)
-	if isJSONLines(content) {
-		return readObjects(lineObjects(strictJSON(text)), options, yield)
-	}
 	above := head[:len(head)-len(content)]
-	if _, err := text.Discard(len(above)); err != nil {
-		return err
+	_, _ = text.Discard(len(above)) // It has been read.
+	line := 1 + strings.Count(above, "\n")
+	if isJSONLines(content) {
+		return lineObjects(strictJSON(text), line)
 	}
-	return readObjects(documentObjects(strictJSON(text), 1+strings.Count(above, "\n"), newShape(options.Columns)), options, yield)
+	return c.documentObjects(strictJSON(text), line)
 }
 
 // isJSONLines tells one object a line, where a bad line costs only itself, from a document.
@@ -52,17 +50,26 @@ func isJSONLines(content string) bool {
 	first = strings.TrimSpace(first)
 	opensDocument := first[0] != '{' || strings.HasSuffix(first, "{") || strings.HasSuffix(first, "[")
 	if strings.HasSuffix(first, "},") { // Either a whole object, or a list's first item.
-		opensDocument = opensDocument || errors.Is(json.NewDecoder(strings.NewReader(first+"{")).Decode(new(any)), io.ErrUnexpectedEOF)
+		_, err := parseValue([]byte(first + "{"))
+		opensDocument = opensDocument || errors.Is(err, io.ErrUnexpectedEOF)
 	}
 	return !opensDocument && strings.HasPrefix(skipDecoration(rest), "{")
 }
 
-func lineObjects(text io.Reader) objectSequence {
+func lineObjects(text io.Reader, line int) objectSequence {
 	return func(yield func(object, error) bool) {
-		lines, line := newLineScanner(text), 1
+		lines := newLineScanner(text)
 		for ; lines.Scan() && lines.Err() == nil; line++ {
 			content := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
-			if !isDecoration(content) && !yield(parseObject(line, []byte(strings.TrimSuffix(content, ","))), nil) {
+			if isDecoration(content) {
+				continue
+			}
+			value, err := parseValue([]byte(strings.TrimSuffix(content, ",")))
+			next := newObject(line, value)
+			if err != nil {
+				next = object{line: line, err: fmt.Errorf("it is not valid JSON (%w); write one object a line", err)}
+			}
+			if !yield(next, nil) {
 				return
 			}
 		}
@@ -72,22 +79,11 @@ func lineObjects(text io.Reader) objectSequence {
 	}
 }
 
-func parseObject(line int, raw []byte) object {
-	if !utf8.Valid(raw) {
-		return object{line: line, err: errNotUTF8}
-	}
+func parseValue(raw []byte) (value any, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
-	var value any
-	if err := decoder.Decode(&value); err != nil {
-		return object{line: line, err: fmt.Errorf("it is not valid JSON (%w); write one whole object a line", err)}
+	if err = decoder.Decode(&value); err == nil && decoder.InputOffset() < int64(len(raw)) {
+		err = errors.New("more follows the first value")
 	}
-	if decoder.InputOffset() < int64(len(raw)) {
-		return object{line: line, err: errors.New("more follows its JSON value; write one object a line")}
-	}
-	members, ok := value.(map[string]any)
-	if !ok {
-		return object{line: line, err: errors.New(`it is not a JSON object; write each row as {"name": "value", ...}`)}
-	}
-	return newObject(line, members)
+	return value, err
 }

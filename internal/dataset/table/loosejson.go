@@ -13,8 +13,8 @@ const lookAhead = 1024
 // notNumbers are what Python writes for a missing value, though JSON has no such words.
 var notNumbers = [][]byte{[]byte("NaN"), []byte("Infinity"), []byte("-Infinity")}
 
-// strictJSON turns NaN and Infinity into null, and drops the comma before a closing bracket. Strings
-// and line numbers stay as they are.
+// strictJSON turns NaN and Infinity into null, and drops a code fence and the comma before a closing bracket.
+// Strings and line numbers stay as they are.
 func strictJSON(text io.Reader) io.Reader { return transform.NewReader(text, &looseJSON{}) }
 
 type looseJSON struct{ inString, escaped bool }
@@ -37,25 +37,28 @@ func (l *looseJSON) Transform(dst, src []byte, atEOF bool) (written, read int, e
 			l.inString = !l.inString
 		case l.inString:
 			l.escaped = char == '\\'
+		case char == '`':
+			replacement = nil
 		case char == ',' || char == 'N' || char == 'I' || char == '-':
 			if len(rest) < lookAhead && !atEOF {
 				return written, read, transform.ErrShortSrc
 			}
-			replacement, length = mendJSON(rest)
+			replacement, length = fixJSON(rest)
 		}
 		written, read = written+copy(dst[written:], replacement), read+length
 	}
 	return written, read, nil
 }
 
-// mendJSON returns what stands for the first length bytes of text, which begins outside a string.
-func mendJSON(text []byte) (replacement []byte, length int) {
+// fixJSON returns what stands for the first length bytes of text, which begins outside a string.
+func fixJSON(text []byte) (replacement []byte, length int) {
 	for _, word := range notNumbers {
 		if bytes.HasPrefix(text, word) {
 			return []byte("null"), len(word)
 		}
 	}
-	if next := bytes.TrimLeft(text[1:], " \t\n"); text[0] == ',' && len(next) > 0 && (next[0] == ']' || next[0] == '}') {
+	next := bytes.TrimLeft(text[1:], " \t\n")
+	if text[0] == ',' && len(next) > 0 && (next[0] == ']' || next[0] == '}') {
 		return nil, 1
 	}
 	return text[:1], 1

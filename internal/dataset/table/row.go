@@ -1,95 +1,100 @@
 package table
 
 import (
-	"encoding/binary"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 // Row holds the values of the wanted columns, by their index in Options.Columns.
+// Its Heading is the file's header, or the keys of its own JSON object.
 type Row struct {
+	*Heading
 	Line int // Where the row starts, from 1; in a workbook, its row number.
-	// Items are the objects of the best list that a column with Items names. That column's Text is the list's path.
-	Items  []Row
-	values [][]string
+	// Unended is true of a last row whose end nothing marks, so that it may be cut short.
+	Unended bool
+	cells   []string
+	lists   map[string][]any
 }
 
 // Text returns a value as it was written, less surrounding space: 007 and 1e5 stay so. It is empty
 // for a missing or null value, and the first that is not empty of several.
-func (r Row) Text(column int) string {
-	for _, value := range r.values[column] {
-		if value != "" {
-			return value
+func (r Row) Text(column int) string { return r.Field(column).Text }
+
+// Field is a value with the file's name for it.
+type Field struct{ Name, Text string }
+
+// Field is Text with its name.
+func (r Row) Field(column int) Field {
+	for _, position := range r.layout[column] {
+		if r.cells[position] != "" {
+			return Field{strings.TrimSpace(r.names[position]), r.cells[position]}
 		}
 	}
-	return ""
+	return Field{}
+}
+
+// Fields returns all of a column's values, the empty ones too.
+func (r Row) Fields(column int) (fields []Field) {
+	for _, position := range r.layout[column] {
+		fields = append(fields, Field{strings.TrimSpace(r.names[position]), r.cells[position]})
+	}
+	return fields
 }
 
 // List returns the values that are not empty: the items of a JSON list, or the cells of several columns.
-func (r Row) List(column int) []string {
-	if !slices.Contains(r.values[column], "") {
-		return r.values[column]
-	}
-	return slices.DeleteFunc(slices.Clone(r.values[column]), isBlank)
-}
-
-// Cells is List with the empty values in their places.
-func (r Row) Cells(column int) []string { return r.values[column] }
-
-// newRow trims the values in place.
-func newRow(line int, values [][]string) (Row, error) {
-	for _, items := range values {
-		for i, item := range items {
-			if !utf8.ValidString(item) {
-				return Row{}, &RowError{line, errNotUTF8}
-			}
-			items[i] = strings.TrimSpace(item)
+func (r Row) List(column int) (values []string) {
+	for _, position := range r.layout[column] {
+		if r.cells[position] != "" {
+			values = append(values, r.cells[position])
 		}
 	}
-	return Row{Line: line, values: values}, nil
+	return values
 }
 
-// Pack returns the row as one string, to be set aside in a temporary file.
-func (r Row) Pack() string { return string(r.appendTo(nil)) }
+// Lists returns the paths of the lists that a column with Lists has found, the best first.
+func (r Row) Lists(column int) []string {
+	paths := r.Names(column)
+	for i := range paths {
+		paths[i] = strings.TrimSuffix(paths[i], listMark)
+	}
+	return slices.Compact(paths)
+}
 
-func (r Row) appendTo(packed []byte) []byte {
-	number := func(n int) { packed = binary.AppendUvarint(packed, uint64(n)) }
-	number(r.Line)
-	number(len(r.values))
-	for _, items := range r.values {
-		number(len(items))
-		for _, item := range items {
-			number(len(item))
-			packed = append(packed, item...)
+// Items returns the objects of a list, as rows with the same wanted columns.
+func (r Row) Items(path string) (items []Row) {
+	for _, value := range r.lists[path] {
+		if item := newObject(r.Line, value); item.err == nil {
+			items = append(items, r.row(item))
 		}
 	}
-	number(len(r.Items))
-	for _, item := range r.Items {
-		packed = item.appendTo(packed)
+	return items
+}
+
+// trimmed also removes the NULs, which Pack puts between cells.
+func trimmed(cells []string) []string {
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(strings.ReplaceAll(cell, "\x00", ""))
 	}
-	return packed
+	return cells
+}
+
+// Pack returns a row of this file as one string, to be set aside in a temporary file. Its lists are left out.
+func (h *Heading) Pack(r Row) string {
+	parts := append([]string{strconv.Itoa(r.Line), strconv.FormatBool(r.Unended)}, r.cells...)
+	if r.Heading != h {
+		parts = append(parts, trimmed(slices.Clone(r.names))...)
+	}
+	return strings.Join(parts, "\x00")
 }
 
 // Unpack reads what Pack returned.
-func Unpack(packed string) Row { return unpack(&packed) }
-
-func unpack(rest *string) Row {
-	number := func() int {
-		n, size := binary.Uvarint([]byte((*rest)[:min(len(*rest), binary.MaxVarintLen64)]))
-		*rest = (*rest)[size:]
-		return int(n)
-	}
-	row := Row{Line: number()}
-	row.values = make([][]string, number())
-	for column := range row.values {
-		for range number() {
-			length := number()
-			row.values[column], *rest = append(row.values[column], (*rest)[:length]), (*rest)[length:]
-		}
-	}
-	for range number() {
-		row.Items = append(row.Items, unpack(rest))
+func (h *Heading) Unpack(packed string) Row {
+	parts := strings.Split(packed, "\x00")
+	row := Row{Heading: h, Unended: parts[1] == "true", cells: parts[2:]}
+	if row.Line, _ = strconv.Atoi(parts[0]); h.line == 0 {
+		count := len(row.cells) / 2
+		row.Heading, row.cells = h.match(row.cells[count:], 0), row.cells[:count]
 	}
 	return row
 }

@@ -18,10 +18,17 @@ type splitter struct {
 	delimiter string
 	ahead     []string // Lines read but not consumed; the current record starts at the first.
 	consumed  int
+	unended   bool // The text has ended, and not with a line break.
 }
 
 func newSplitter(text io.Reader, delimiter byte) *splitter {
-	return &splitter{lines: newLineScanner(text), delimiter: string(delimiter)}
+	s := &splitter{lines: newLineScanner(text), delimiter: string(delimiter)}
+	s.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		length, line, err := bufio.ScanLines(data, atEOF)
+		s.unended = s.unended || length > 0 && data[length-1] != '\n'
+		return length, line, err
+	})
+	return s
 }
 
 func (s *splitter) all(yield func(record) bool) {
@@ -34,6 +41,7 @@ func (s *splitter) all(yield func(record) bool) {
 			return // The record may be cut short.
 		}
 		s.ahead, s.consumed = s.ahead[last+1:], s.consumed+last+1
+		next.unended = s.unended && len(s.ahead) == 0
 		if !yield(next) {
 			return
 		}

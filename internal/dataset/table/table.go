@@ -1,5 +1,5 @@
 // Package table streams rows from CSV, TSV, JSON Lines, JSON, YAML and xlsx, gzipped or not. The caller
-// says which columns it wants; format, encoding, delimiter and header are found from the content.
+// says which columns it wants; format, delimiter and header are found from the content.
 package table
 
 import (
@@ -21,10 +21,11 @@ const maxRowBytes = 32 << 20
 // Options say what to read. Only Columns is required.
 type Options struct {
 	Columns   []Column
-	Encoding  string // Such as "windows-1251"; detected if empty.
-	Delimiter byte   // Detected if 0.
-	Sheet     string // Of a workbook; if empty, the one that has the columns.
-	// OnNote, if set, is told what was chosen or guessed for the user.
+	Formats   []Format // The first whose signs the file has applies.
+	Encoding  string   // Such as "windows-1251"; see textfile.Decode.
+	Delimiter byte     // Detected if 0.
+	Sheet     string   // Of a workbook; if empty, the one that has the columns.
+	// OnNote, if set, is told what was chosen for the user.
 	OnNote func(note string)
 	// OnHeading, if set, is told of the columns before the first row, and describes them to the user itself.
 	OnHeading func(*Heading)
@@ -45,16 +46,13 @@ type RowError struct {
 func (e *RowError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
 func (e *RowError) Unwrap() error { return e.Err }
 
-var (
-	errEmpty   = errors.New("the file is empty; export it again")
-	errNotUTF8 = errors.New("it has bytes that are not UTF-8; save the file in one encoding, or pass --encoding")
-)
+var errEmpty = errors.New("the file is empty; export it again")
 
 // Read yields the rows of r that are not blank. An error is either a *RowError, or the last thing
 // yielded.
 func Read(r io.Reader, options Options) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		if err := read(r, options, yield); err != nil {
+		if err := (catalog{options, map[int]*matcher{}, map[string]string{}}).read(r, yield); err != nil {
 			yield(Row{}, err)
 		}
 	}
@@ -63,7 +61,7 @@ func Read(r io.Reader, options Options) iter.Seq2[Row, error] {
 // sink takes rows and row errors, and returns false when it wants no more.
 type sink = func(Row, error) bool
 
-func read(r io.Reader, options Options, yield sink) error {
+func (c catalog) read(r io.Reader, yield sink) error {
 	unpacked, err := textfile.Unpack(r)
 	if err != nil {
 		return err
@@ -73,12 +71,12 @@ func read(r io.Reader, options Options, yield sink) error {
 		return err
 	}
 	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
-		return readWorkbook(unpacked, options, yield)
+		return c.readWorkbook(unpacked, yield)
 	}
 	if err := refuseBinary(head); err != nil {
 		return err
 	}
-	text, err := textfile.Decode(unpacked, options.Encoding, options.OnNote)
+	text, err := textfile.Decode(unpacked, c.Encoding)
 	if err != nil {
 		return err
 	}
@@ -88,19 +86,27 @@ func read(r io.Reader, options Options, yield sink) error {
 	switch content := skipDecoration(string(head)); {
 	case strings.TrimSpace(string(head)) == "":
 		return errEmpty
+	case bytes.IndexByte(head[:min(len(head), 4)], 0) >= 0: // UTF-16 without a byte-order mark.
+		return textfile.ErrEncoding
+	case mailbox.MatchString(content):
+		return errors.New("this is a mailbox (mbox), which is not read; convert it to CSV with the columns " +
+			"message_id, in_reply_to, from, date, subject and body")
 	case webPage.MatchString(content):
 		return errors.New("this is a web page, whatever its name; open it in a spreadsheet, and save it as .xlsx or CSV")
 	case looksLikeJSON(content):
-		return readJSON(text, string(head), options, yield)
-	case options.Delimiter == 0 && looksLikeYAML(content):
-		return readObjects(yamlObjects(text), options, yield)
+		return c.readObjects(c.jsonObjects(text, string(head)), yield)
+	case c.Delimiter == 0 && looksLikeYAML(content):
+		return c.readObjects(yamlObjects(text), yield)
 	default:
-		return readDelimited(text, string(head), options, yield)
+		return c.readDelimited(text, string(head), yield)
 	}
 }
 
-// webPage knows what many help desks export as "Excel".
-var webPage = regexp.MustCompile(`(?i)^<(!doctype html|html|head|table)[\s>]`)
+var (
+	// webPage knows what many help desks export as "Excel".
+	webPage = regexp.MustCompile(`(?i)^<(!doctype html|html|head|table)[\s>]`)
+	mailbox = regexp.MustCompile(`^From \S.*\d:\d\d.*\n[\w-]+: `)
+)
 
 func refuseBinary(head []byte) error {
 	for magic, advice := range map[string]string{

@@ -92,7 +92,6 @@ func TestABadRowCostsOnlyItself(t *testing.T) {
 		"backslashes":           {"id,question\n1,A", `2,"say \"B\" now"`, `3,C`},
 		"unquoted comma":        {"id,question,answer\n1,A,", `2,B, too,`, `3,C,`},
 		"short row":             {"id,question,answer\n1,A,", `2,B`, `3,C,`},
-		"stray byte":            {"id,question,é\n1,A,", "2,\xe9,", `3,C,`},
 		"broken JSON line":      {"\n" + `{"id":1,"title":"A"}`, `{"id":2,`, `{"id":3,"Title":"C"}`},
 		"two on a line":         {"\n" + `{"id":1,"title":"A"}`, `{"id":2} {"id":4}`, `{"id":3,"title":"C"}`},
 		"not an object":         {"[\n" + `{"id":1,"title":"A"},`, `"B",`, `{"id":3,"title":"C"}]`},
@@ -104,6 +103,9 @@ func TestABadRowCostsOnlyItself(t *testing.T) {
 
 func TestRefusalsNameTheCause(t *testing.T) {
 	for file, message := range map[string]string{
+		"id,question\n1,caf\xe9\n": "--encoding",
+		"i\x00d\x00":               "--encoding",
+		"From a@example.com Wed Mar  4 09:10:00 2026\nSubject: Why?\n": "mbox",
 		" \n":                           "the file is empty",
 		"Report\nid;frage\n1;Wie?\n":    `no question column among ["id", "frage"]; name it with --question-column`,
 		"Nr;Frage\n1;Wie, wann, wo?\n":  `no question column among ["Nr", "Frage"]`,
@@ -111,7 +113,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"question,Question\na,b\n":      "columns 1 and 2 are both named",
 		"[\n{\"title\": \"A\"},\n{\"ti": "the JSON is malformed or cut short",
 		"[\n{\"title\": \"A\"}":         "the JSON is malformed or cut short",
-		`{"data": {"tickets": [{"frage": "Wie?"}]}, "n": 1}`: `no question column among ["frage"]`,
+		`{"data": {"tickets": [{"frage": "Wie?"}]}, "n": 1}`: `no question column among ["frage", "n"]`,
 		`{"title": {"0": "A", "1": "B"}}`:                    `orient="records"`,
 		"title,answer\na,b\nanswer,title\nb,a\n":             "line 3 is a second header",
 		"<html>\n<table><tr><td>title":                       "this is a web page",
@@ -136,16 +138,25 @@ func TestChosenColumns(t *testing.T) {
 
 func TestTheKeyThatARefusalShowsCanBeChosen(t *testing.T) {
 	const file = `{"tickets": [{"frage": "Wie?"}, {"frage": "Wo?"}], "count": 2}`
-	assert.ErrorContains(t, readText(file).err, `among ["frage"]`)
+	assert.ErrorContains(t, readText(file).err, `among ["count", "frage"]`)
 	columns := testColumns()
 	columns[1].Chosen = "frage"
 	assert.Equal(t, [][]string{{"", "Wie?", ""}, {"", "Wo?", ""}}, readAll(strings.NewReader(file), Options{Columns: columns}).rows)
 }
 
 func TestAKeyMayFirstAppearLate(t *testing.T) {
-	got := readText(strings.Repeat(`{"title": "A"}`+"\n", keySearchRows+5) + `{"title": "B", "question": "x", "answer": "So."}`)
+	got := readText(strings.Repeat(`{"title": "A"}`+"\n", keySearchRows+5) + `{"title": "B", "answer": "So."}`)
 	require.NoError(t, got.err)
 	assert.Equal(t, []string{"", "B", "So."}, got.rows[keySearchRows+5])
+}
+
+func TestALongWrappedListIsStreamed(t *testing.T) {
+	const rows = 2*keySearchRows + 1
+	file := `{"data": {"items": [` + strings.Repeat(`{"title": "A"},`, rows-1) + `{"title": "A"}]}}`
+	assert.Len(t, readText(file).rows, rows)
+	cut := readText(file[:len(file)-1])
+	assert.Len(t, cut.rows, 2*keySearchRows)
+	assert.ErrorContains(t, cut.err, "cut short")
 }
 
 func TestAWrappedListMayBeginWithAnIncompleteRow(t *testing.T) {

@@ -16,28 +16,28 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
-func readWorkbook(r io.Reader, options Options, yield sink) error {
+func (c catalog) readWorkbook(r io.Reader, yield sink) error {
 	packed, err := io.ReadAll(r)
 	if err != nil {
 		return err
 	}
 	book, err := excelize.OpenReader(bytes.NewReader(packed))
 	if err != nil {
-		return fmt.Errorf("this is not a readable xlsx workbook (%w); unpack it if it is a zip file, or save it again as .xlsx", err)
+		return fmt.Errorf("this is not a readable xlsx workbook (%w); unpack it, or save it again as .xlsx", err)
 	}
 	defer func() { _ = book.Close() }() // It only removes temporary files.
 	if err := checkParts(packed); err != nil {
 		return err
 	}
 
-	sheet, names, err := chooseSheet(book, options)
+	sheet, names, err := c.chooseSheet(book)
 	if err != nil {
 		return err
 	}
 	if book.SheetCount > 1 {
-		options.note(fmt.Sprintf("reading the sheet %q of %s", sheet, quoteAll(book.GetSheetList())))
+		c.note(fmt.Sprintf("reading the sheet %q of %s", sheet, quoteAll(book.GetSheetList())))
 	}
-	if err := names.accept(options); err != nil {
+	if err := names.accept(c.Options); err != nil {
 		return err
 	}
 	for next, err := range sheetRecords(book, sheet) {
@@ -65,7 +65,8 @@ func checkParts(packed []byte) error {
 	}
 	for _, part := range parts.File {
 		name := strings.ToLower(part.Name)
-		if !strings.HasSuffix(name, ".xml") || !strings.Contains(name, "worksheets") && !strings.Contains(name, "sharedstrings") {
+		holdsCells := strings.Contains(name, "worksheets") || strings.Contains(name, "sharedstrings")
+		if !holdsCells || !strings.HasSuffix(name, ".xml") {
 			continue
 		}
 		content, err := part.Open()
@@ -81,8 +82,8 @@ func checkParts(packed []byte) error {
 	return nil
 }
 
-func chooseSheet(book *excelize.File, options Options) (string, header, error) {
-	sheets, err := candidateSheets(book, options.Sheet)
+func (c catalog) chooseSheet(book *excelize.File) (string, header, error) {
+	sheets, err := candidateSheets(book, c.Sheet)
 	if err != nil {
 		return "", header{}, err
 	}
@@ -98,7 +99,7 @@ func chooseSheet(book *excelize.File, options Options) (string, header, error) {
 				break
 			}
 		}
-		switch names := findHeader(records, options.Columns); {
+		switch names := c.findHeader(records); {
 		case len(records) == 0:
 		case equals == nil || names.heading.count() > best.heading.count():
 			best, equals = names, []string{sheet}
@@ -109,7 +110,7 @@ func chooseSheet(book *excelize.File, options Options) (string, header, error) {
 	if equals == nil {
 		return "", header{}, errEmpty
 	}
-	if len(equals) > 1 && best.heading.check(headerAdvice) == nil {
+	if len(equals) > 1 && best.heading.missing() < 0 {
 		return "", header{}, fmt.Errorf("the sheets %s all have the columns; choose one with --sheet", quoteAll(equals))
 	}
 	return equals[0], best, nil

@@ -20,7 +20,7 @@ var yamlLine = regexp.MustCompile(`^(---(\s|$)|\.\.\.$|%YAML |-(\s|$)|[^,;|\t:]+
 // fenceLine is Markdown's, around YAML that was copied from it. One inside a text is indented.
 var fenceLine = regexp.MustCompile("(?m)^```\\w*$")
 
-// looksLikeYAML goes by the lines that are not indented. It is false for a table under a title such as "Report: March".
+// looksLikeYAML goes by the lines that are not indented. It is false for a table under a title like "Report: March".
 func looksLikeYAML(content string) bool {
 	fitting, all := 0, 0
 	for line := range strings.SplitSeq(content, "\n") {
@@ -39,55 +39,42 @@ func looksLikeYAML(content string) bool {
 
 func yamlObjects(text io.Reader) objectSequence {
 	return func(yield func(object, error) bool) {
-		objects, err := parseYAML(text)
-		if err != nil {
+		content, err := io.ReadAll(io.LimitReader(text, maxYAMLBytes+1))
+		if len(content) > maxYAMLBytes {
+			err = fmt.Errorf("a YAML file may have up to %d MB; convert it to JSON Lines", maxYAMLBytes>>20)
+		}
+		var nodes []*yaml.Node
+		for decoder := yaml.NewDecoder(bytes.NewReader(fenceLine.ReplaceAll(content, nil))); err == nil; {
+			var document yaml.Node
+			if err = malformedYAML(decoder.Decode(&document)); err != nil {
+				break
+			}
+			if keepAsWritten(&document); document.Content[0].Kind == yaml.SequenceNode {
+				document = *document.Content[0]
+			}
+			nodes = append(nodes, document.Content...)
+		}
+		if !errors.Is(err, io.EOF) {
 			yield(object{}, err)
 			return
 		}
-		for _, next := range objects {
-			if !yield(next, nil) {
+		for i, node := range nodes {
+			var value any
+			err := malformedYAML(node.Decode(&value))
+			next := newObject(node.Line, value)
+			next.unended = i == len(nodes)-1 // Nothing marks the end of a YAML file.
+			if (value != nil || err != nil) && !yield(next, err) {
 				return
 			}
 		}
 	}
 }
 
-func parseYAML(text io.Reader) (objects []object, _ error) {
-	content, err := io.ReadAll(io.LimitReader(text, maxYAMLBytes+1))
-	if err != nil {
-		return nil, err
+func malformedYAML(err error) error {
+	if err == nil {
+		return nil
 	}
-	if len(content) > maxYAMLBytes {
-		return nil, fmt.Errorf("a YAML file may have up to %d MB; split it, or convert it to JSON Lines", maxYAMLBytes>>20)
-	}
-	for decoder := yaml.NewDecoder(bytes.NewReader(fenceLine.ReplaceAll(content, nil))); ; {
-		var document yaml.Node
-		var value any
-		if err = decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return objects, nil
-		} else if err == nil {
-			keepAsWritten(&document)
-			err = document.Decode(&value)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the YAML is malformed or cut short (%w); mend it, or export it again", err)
-		}
-		items, isList := value.([]any)
-		if !isList {
-			items = []any{value}
-		}
-		for i, item := range items {
-			if members, is := item.(map[string]any); is {
-				objects = append(objects, newObject(0, members))
-			} else if item != nil {
-				node := document.Content[0]
-				if node.Kind == yaml.SequenceNode {
-					node = node.Content[i]
-				}
-				objects = append(objects, object{line: node.Line, err: errors.New(`it has no keys; write each row as "- name: value"`)})
-			}
-		}
-	}
+	return fmt.Errorf("the YAML is malformed or cut short (%w); fix it, or export it again", err)
 }
 
 // keepAsWritten makes every value a string, so that 007 and 1e5 stay so, and gives each mapping its line.

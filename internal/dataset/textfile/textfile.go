@@ -1,5 +1,4 @@
-// Package textfile reads text as people save it: gzipped or not, in any common encoding, with any
-// line ends.
+// Package textfile reads text as people save it: gzipped or not, and with any line ends.
 package textfile
 
 import (
@@ -9,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"golang.org/x/text/transform"
 )
 
 // HeadSize is how far the readers of this package can Peek.
@@ -40,18 +37,6 @@ func Head(r *bufio.Reader) ([]byte, error) {
 		err = nil
 	}
 	return head, err
-}
-
-// Decode returns r as UTF-8 with "\n" line ends and no byte-order mark. A byte-order mark decides
-// the encoding, else the encoding's name does, else the content; onGuess, if not nil, is told when
-// the content was taken for Windows-1252. Stray bytes in UTF-8 pass through, for the caller to
-// report with their line.
-func Decode(r *bufio.Reader, encodingName string, onGuess func(note string)) (*bufio.Reader, error) {
-	decoded, err := toUTF8(r, encodingName, onGuess)
-	if err != nil {
-		return nil, err
-	}
-	return bufio.NewReaderSize(transform.NewReader(decoded, &lineEnds{}), HeadSize), nil
 }
 
 // NewScanner returns a scanner for tokens of up to maxBytes, which takes time in proportion to their length.
@@ -86,28 +71,4 @@ func (g gzipReader) Read(p []byte) (int, error) {
 
 func damagedGzip(err error) error {
 	return fmt.Errorf("the gzip data is damaged or cut short (%w); copy or export the file again", err)
-}
-
-// lineEnds turns "\r\n" and "\r" into "\n".
-type lineEnds struct{ afterReturn bool }
-
-func (l *lineEnds) Reset() { l.afterReturn = false }
-
-func (l *lineEnds) Transform(dst, src []byte, _ bool) (written, read int, err error) {
-	for ; read < len(src); read++ {
-		if written == len(dst) {
-			return written, read, transform.ErrShortDst
-		}
-		char, afterReturn := src[read], l.afterReturn
-		l.afterReturn = char == '\r'
-		if char == '\n' && afterReturn {
-			continue
-		}
-		if char == '\r' {
-			char = '\n'
-		}
-		dst[written] = char
-		written++
-	}
-	return written, read, nil
 }

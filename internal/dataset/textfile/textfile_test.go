@@ -12,46 +12,37 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func decode(content, encoding string) (text string, guessed bool, err error) {
+func decode(content, encoding string) (string, error) {
 	unpacked, err := Unpack(iotest.HalfReader(strings.NewReader(content)))
 	if err != nil {
-		return "", false, err
+		return "", err
 	}
-	decoded, err := Decode(unpacked, encoding, func(string) { guessed = true })
+	decoded, err := Decode(unpacked, encoding)
 	if err != nil {
-		return "", false, err
+		return "", err
 	}
 	all, err := io.ReadAll(decoded)
-	return string(all), guessed, err
+	return string(all), err
 }
 
 func TestDecode(t *testing.T) {
-	ascii := strings.Repeat("plain\n", HeadSize/3)
-	for name, c := range map[string]struct {
-		content, encoding, text string
-		guessed                 bool
-	}{
-		"line ends":          {content: "a\r\nb\rc\n\r\n", text: "a\nb\nc\n\n"},
-		"late UTF-8":         {content: ascii + "café", text: ascii + "café"},
-		"late Windows-1252":  {content: ascii + "caf\xe9 \x96 it\x92s", text: ascii + "café – it’s", guessed: true},
-		"Portuguese":         {content: "a\xe7\xe3o", text: "ação", guessed: true},
-		"stray byte":         {content: "é ü \xe9", text: "é ü \xe9"},
-		"mixed files":        {content: "é\n\xe9 \xe9 \xe9", text: "é\n\xe9 \xe9 \xe9"},
-		"named":              {content: "\xcf\xf0\xe8\xe2\xe5\xf2", encoding: "windows-1251", text: "Привет"},
-		"mark beats a name":  {content: "\xef\xbb\xbfé", encoding: "windows-1251", text: "é"},
-		"UTF-32 with a mark": {content: "\xff\xfe\x00\x00a\x00\x00\x00", text: "a"},
+	for name, c := range map[string]struct{ content, encoding, text string }{
+		"line ends":         {content: "a\r\nb\rc\n\r\n", text: "a\nb\nc\n\n"},
+		"named":             {content: "has\xb3o", encoding: "windows-1250", text: "hasło"},
+		"mark beats a name": {content: "\xef\xbb\xbfé", encoding: "windows-1251", text: "é"},
+		"UTF-16":            {content: "\xff\xfe\xe9\x00", text: "é"},
+		"a stray byte":      {content: "é \xe9 ü", encoding: "utf-8", text: "é \ufffd ü"},
 	} {
-		text, guessed, err := decode(c.content, c.encoding)
+		text, err := decode(c.content, c.encoding)
 		require.NoError(t, err, name)
-		assert.True(t, c.text == text, "%s: ends with %q", name, text[max(0, len(text)-30):])
-		assert.Equal(t, c.guessed, guessed, name)
+		assert.Equal(t, c.text, text, name)
 	}
 }
 
-func TestOtherScriptsAreNotTakenForWestern(t *testing.T) {
-	for _, content := range []string{"id\n\xcf\xf0\xe8\xe2\xe5\xf2", "id\n\x82\xb1\x82\xf1\x82\xc9\x82\xbf\x82\xcd"} {
-		_, _, err := decode(content, "")
-		require.ErrorContains(t, err, "--encoding")
+func TestACodePageIsNeverGuessed(t *testing.T) {
+	for _, content := range []string{"has\xb3o", strings.Repeat("plain\n", HeadSize) + "caf\xe9 noir"} {
+		_, err := decode(content, "")
+		require.ErrorIs(t, err, ErrEncoding)
 	}
 }
 
@@ -62,7 +53,7 @@ func TestTruncatedGzipIsAnError(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, writer.Close())
 	for _, length := range []int{5, 30, packed.Len() - 20, packed.Len() - 1} {
-		_, _, err = decode(packed.String()[:length], "")
+		_, err = decode(packed.String()[:length], "")
 		require.ErrorContains(t, err, "cut short", length)
 	}
 }

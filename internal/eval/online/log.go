@@ -54,7 +54,7 @@ func (j *joining) readLog(ctx context.Context, path string) error {
 	defer func() { _ = file.Close() }()
 	content, err := textfile.Unpack(file)
 	if err == nil {
-		content, err = textfile.Decode(content, "", nil)
+		content, err = textfile.Decode(content, "utf-8") // Naming it lets a damaged line cost only itself.
 	}
 	if err != nil {
 		return err

@@ -77,10 +77,7 @@ func (c Collection) decide(ctx context.Context, decisions []labels.Decision, do 
 }
 
 func (c Collection) finish(ctx context.Context, g *graph) error {
-	changed, err := c.store(ctx, g)
-	if changed > 0 {
-		c.NoteStaleTexts()
-	}
+	_, err := c.store(ctx, g)
 	return err
 }
 
@@ -102,13 +99,13 @@ func (g *graph) apply(decision labels.Decision) (changed bool, err error) {
 	}
 	// With a circle, queries would filter out every question on it.
 	others := g.existing(Without(original.originals, []string{duplicate.id}))
-	if decision.Confirmed && slices.Contains(g.upwards(others...), duplicate) {
+	if decision.Confirmed && g.isOriginal[duplicate.id] && g.reaches(others, duplicate) {
 		return false, fmt.Errorf("%q is itself a duplicate of %q, through another question; put %[2]q under original_id", original.id, duplicate.id)
 	}
 	forget(original, duplicate, true)
 	forget(original, duplicate, false)
 	if decision.Confirmed {
-		duplicate.originals = append(duplicate.originals, original.id)
+		duplicate.originals, g.isOriginal[original.id] = append(duplicate.originals, original.id), true
 	} else {
 		duplicate.rejected = append(duplicate.rejected, original.id)
 	}

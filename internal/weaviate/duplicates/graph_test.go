@@ -14,7 +14,7 @@ import (
 
 // lettered has questions whose texts are their ids in capitals.
 func lettered(ids string) *graph {
-	g := &graph{questions: map[string]*question{}}
+	g := &graph{questions: map[string]*question{}, isOriginal: map[string]bool{}, copyLinked: true}
 	for id := range strings.SplitSeq(ids, "") {
 		g.questions[id] = &question{id: id, text: strings.ToUpper(id)}
 	}
@@ -62,6 +62,26 @@ func TestWordingsGoToTheOriginalThatIsLeft(t *testing.T) {
 	require.ErrorContains(t, err, `"c" is itself a duplicate of "a"`)
 	assert.Equal(t, "a:CBx b*:x c*", g.after(t, (*graph).apply, "c/d"), "a person overrules the archive's link")
 	assert.Equal(t, before, g.after(t, (*graph).undo, "b<c a<b c/d"), "a's own wording stays, though a duplicate had it too")
+}
+
+func TestLinkedTextIsCopiedOnlyOnRequestAndThenStays(t *testing.T) {
+	g := lettered("abc")
+	g.questions["b"].links, g.copyLinked = []string{"a"}, false
+	assert.Empty(t, g.after(t, nil, ""))
+	g.copyLinked = true
+	assert.Equal(t, "a:B", g.after(t, nil, ""))
+	g.questions["c"].links, g.copyLinked = []string{"a"}, false
+	assert.Equal(t, "a:B", g.after(t, nil, ""))
+	delete(g.questions, "b")
+	assert.Empty(t, g.after(t, nil, ""))
+}
+
+func TestAnAnsweredDuplicateStandsInForAnUnansweredOriginal(t *testing.T) {
+	g := lettered("abc")
+	g.questions["c"].answered = true
+	assert.Equal(t, "a* b* c:AB", g.after(t, (*graph).apply, "a<b a<c"))
+	g.questions["a"].answered = true
+	assert.Equal(t, "a:BC b* c*", g.after(t, nil, ""))
 }
 
 func TestALaterDecisionReplacesAnEarlierOne(t *testing.T) {

@@ -24,7 +24,7 @@ const (
 	LinksProperty     = "duplicateOf"    // the questions that the archive says it repeats
 	OriginalsProperty = "originals"      // those that a person confirmed
 	RejectedProperty  = "notDuplicateOf" // those that a person rejected
-	// MarkProperty is true while one of a question's originals exists.
+	// MarkProperty is true of a question for which a confirmed duplicate or original is shown.
 	MarkProperty = "isDuplicate"
 
 	// DefaultWordingsProperty holds the wordings, unless the collection's settings name another.
@@ -78,7 +78,9 @@ type Collection struct {
 	Client *weaviate.Client
 	Class  *models.Class // It gains the properties that are added, in a dry run too.
 	DryRun bool
-	OnNote func(note string)
+	// CopyLinked makes the texts of the duplicates that the archive links wordings, as those of confirmed ones are.
+	CopyLinked bool
+	OnNote     func(note string)
 }
 
 // WordingsProperty is empty if the collection keeps no wordings. They are kept up while the setting is off.

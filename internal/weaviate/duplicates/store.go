@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -69,11 +68,4 @@ func (q *question) changes(wordingsProperty string) map[string]any {
 		}
 	}
 	return changes
-}
-
-// NoteStaleTexts tells the user what to do about the combined texts, after questions have changed.
-func (c Collection) NoteStaleTexts() {
-	if names := weaviate.CombinedProperties(c.Class); len(names) > 0 && !c.DryRun {
-		c.note("run match2 combine to bring %s up to date", strings.Join(names, " and "))
-	}
 }

@@ -26,8 +26,9 @@ type entry struct {
 	archive.Question
 	stored, storedAnswer properties
 	underFormer          bool
-	keepsAnswer          bool  // for now, though the archive withdraws it
-	refusal              error // Why it was not stored.
+	removed              bool     // It is stored, and has become private.
+	held                 []string // The parts whose stored values stay.
+	refusal              error    // Why it was not stored.
 }
 
 // read asks for one object by its id. Unlike a GraphQL filter, that works with any key that may read it.
@@ -58,7 +59,7 @@ func (r *run) lookUp(ctx context.Context, e *entry) (err error) {
 			e.ID, e.stored, e.underFormer = e.FormerID, former, true
 		}
 	}
-	if !e.Lacks.Answer {
+	if !e.Lacks.Answer || e.Visibility != archive.Public {
 		e.storedAnswer, err = r.read(ctx, r.answerClass, AnswerUUID(e.ID))
 	}
 	return err
@@ -97,8 +98,11 @@ func listOrNil(texts []string) any {
 func (t *target) differences(e *entry) properties {
 	wanted := t.wanted(e)
 	maps.DeleteFunc(wanted, func(name string, value any) bool {
-		kind := weaviate.Property(t.class, name).DataType[0]
-		return reflect.DeepEqual(canonical(value, kind), canonical(e.stored[name], kind))
+		kind := ""
+		if property := weaviate.Property(t.class, name); property != nil {
+			kind = property.DataType[0]
+		}
+		return slices.Contains(e.held, name) || reflect.DeepEqual(canonical(value, kind), canonical(e.stored[name], kind))
 	})
 	return wanted
 }
@@ -156,6 +160,10 @@ func (e *entry) answerDiffers() bool {
 	return !linked || e.storedAnswer[BodyProperty] != e.Answer
 }
 
+func (e *entry) withdraws() bool {
+	return e.Answer == "" && !e.Lacks.Answer && e.storedAnswer != nil && !e.removed
+}
+
 func (e *entry) isAnswered() bool {
 	others, linked := e.links()
 	return e.Answer != "" || len(others) > 0 || linked && e.Lacks.Answer
@@ -164,12 +172,17 @@ func (e *entry) isAnswered() bool {
 // change describes what storing the entry does. It has no action if that is nothing.
 func (t *target) change(e *entry) Change {
 	change := Change{ID: e.ID, Title: e.Title}
-	if e.stored == nil {
+	switch {
+	case e.removed:
+		return Change{Action: Delete, ID: e.ID, Title: e.storedText(titleProperty)}
+	case e.stored == nil && e.Visibility != archive.Public:
+		return change
+	case e.stored == nil:
 		change.Action = Add
 		return change
 	}
 	if change.Changed = slices.Sorted(maps.Keys(t.differences(e))); e.answerDiffers() {
-		change.Changed = append(change.Changed, "answer")
+		change.Changed = append(change.Changed, answerPart)
 	}
 	if change.Changed != nil {
 		change.Action = Update

@@ -50,22 +50,28 @@ type Options struct {
 	IDPrefix string
 	// Wordings lets a collection that keeps no wordings begin to.
 	Wordings bool
-	// Prune, if set, deletes the questions that have left the archive.
-	Prune *Pruning
-	// Limit is the most questions that may be deleted, and the most answers that may be withdrawn.
-	// At 0 it is a tenth of them; in a small archive, up to 10 and up to half.
+	// CopyDuplicates makes the text of each duplicate that the archive links a wording of its original.
+	CopyDuplicates bool
+	// Prune deletes the questions, and the posts, that have left the archive.
+	Prune bool
+	// Limit is the most questions that may be deleted or replaced, and the most that may lose any one value.
+	// At 0 it is a tenth of them; in a small archive, up to 3 and about a quarter. Giving one vouches for the archive.
 	Limit int
+	// Damaged says whether a part of the archive could not be read, so that its questions only seem to have left.
+	Damaged func() bool
 	// DryRun finds the changes, and makes none.
 	DryRun bool
 
-	// OnRefusal is told of each question that Weaviate refused, with the reason.
+	// OnRefusal is told of each question that was not stored as the archive has it, with the reason.
 	OnRefusal func(error)
 	// OnNote is told what was created or chosen for the user.
 	OnNote func(note string)
 	// OnChange is told of each question that was added, changed or deleted.
 	OnChange func(Change)
-	// OnProgress is told the running totals after each batch.
-	OnProgress func(Totals)
+	// OnWriting is told how many questions are to be written, once the archive has been read.
+	OnWriting func(questions int)
+	// OnProgress is told after each batch how many questions have been read, and then how many have been written.
+	OnProgress func(done int)
 }
 
 func (o Options) note(format string, args ...any) {
@@ -75,7 +81,16 @@ func (o Options) note(format string, args ...any) {
 }
 
 func (o Options) limit(stored int) int {
-	return cmp.Or(o.Limit, max(stored/10, min(10, stored/2)))
+	return cmp.Or(o.Limit, max(stored/10, min(3, (stored+1)/4)))
+}
+
+// claimsWhole says that the user takes the archive for complete, so that a post which it lacks is gone.
+func (o Options) claimsWhole() bool { return o.Prune || o.Limit > 0 }
+
+func (o Options) refuse(err error) {
+	if o.OnRefusal != nil {
+		o.OnRefusal(err)
+	}
 }
 
 func (o Options) tell(change Change) {
@@ -106,95 +121,106 @@ type Totals struct {
 	Answered       int // Of those, the ones with an answer.
 	Added, Updated int // Of those, the ones that were written.
 	Refused        int
-	Deleted        int
+	Hidden         int // Of the archive's, those that are not public.
+	Removed        int // Of those, the ones that were stored and have been deleted.
+	Withdrawn      int // Answers.
+	Deleted        int // By pruning.
 	Reworded       int // Questions whose wordings or mark changed with their duplicates.
 }
 
-// Import creates or checks the collections, then brings them in step with the questions. It writes only what
-// the archive holds and has changed. After an error, the totals say what was done before.
+// Import brings the collections in step with the questions, and creates them if need be. It writes only what the archive
+// holds and has changed, and nothing until it has read all of it. After an error, the totals say what was done before.
 func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[archive.Question, error],
 	options Options,
 ) (Totals, error) {
-	// The server is checked before a long read, but changed only once the archive proves readable.
 	target, err := inspect(ctx, client, options)
 	if err != nil {
 		return Totals{}, err
 	}
-	r := &run{target: target, seen: map[uuid.UUID]bool{}}
+	pending, err := newQueue()
+	if err != nil {
+		return Totals{}, err
+	}
+	defer pending.discard()
+	r := &run{target: target, seen: map[uuid.UUID]bool{}, surveyed: survey{filled: map[string]int{}, lost: map[string]int{}}}
+	err = r.inBatches(questions, func(batch []archive.Question) error {
+		r.language.Add(titlesOf(batch))
+		return r.survey(ctx, batch, pending)
+	})
+	if err = cmp.Or(err, r.checkSameArchive()); err == nil {
+		err = r.create(ctx)
+	}
+	if err != nil {
+		return Totals{}, err
+	}
+
 	defer r.sumUp()
-	for batch, err := range batches(questions) {
-		target.language.Add(titlesOf(batch))
-		if err == nil && r.totals == (Totals{}) {
-			err = target.create(ctx)
-		}
-		if err == nil {
-			err = r.store(ctx, batch)
-		}
-		if err != nil {
-			r.keepAnswers()
-			return r.totals, err
-		}
-		if options.OnProgress != nil {
-			options.OnProgress(r.totals)
-		}
+	var lossErr error
+	r.protected, lossErr = r.excessiveLosses()
+	if options.OnWriting != nil {
+		options.OnWriting(pending.length)
 	}
-	target.noteLanguage(ctx) // The first questions may have been the only English ones.
-	// A file that loses too many answers cannot be trusted to say which questions have left.
-	if err = r.withdraw(ctx); options.Prune != nil && (err == nil || options.DryRun) {
-		err = errors.Join(err, r.prune(ctx))
+	if err := r.inBatches(pending.all, func(batch []archive.Question) error { return r.store(ctx, batch) }); err != nil {
+		return r.totals, err
 	}
-	err = errors.Join(err, r.settleDuplicates(ctx))
+	// A file that loses too much cannot be trusted to say which questions have left.
+	if options.Prune && (lossErr == nil || options.DryRun) {
+		err = r.prune(ctx)
+	}
+	err = errors.Join(lossErr, err, r.settleDuplicates(ctx))
 	return r.totals, err
 }
 
 // run is an import under way.
 type run struct {
 	*target
-	totals Totals
+	totals   Totals
+	surveyed survey
 	// seen has the archive's questions, where pruning or former ids need them.
-	seen        map[uuid.UUID]bool
-	underFormer int // Questions found under their former ids.
+	seen      map[uuid.UUID]bool
+	protected []string // The parts that no question may lose.
 
-	withdrawals   []withdrawal
-	storedAnswers int  // Of the archive's questions, those that had an imported answer.
-	mayLink       bool // The archive can change which questions are duplicates, or their texts.
-	lostWordings  bool // It has wordings or links, and the collection keeps none.
+	underFormer    int  // Questions found under their former ids.
+	partialThreads int  // Those that keep a body or an answer whose post the file lacks.
+	cutOff         bool // The file seems to end inside a text.
+	mayLink        bool // The archive can change which questions are duplicates, or their texts.
+	lostWordings   bool // It has wordings, and the collection keeps none.
 }
 
 func (r *run) sumUp() {
 	if r.underFormer > 0 {
-		r.options.note("questions that keep the ids which an earlier release gave them, so that none is stored twice: %d; "+
-			"to have the ids that --dry-run shows, import into a new --collection", r.underFormer)
+		r.options.note("questions that keep the ids which an earlier release gave them, so that none is stored "+
+			"twice: %d; to have the ids that --dry-run shows, import into a new --collection", r.underFormer)
 	}
 	if r.lostWordings {
-		r.options.note("%s keeps no wordings; to fill them from this archive and rerank with them, import once with --wordings", r.class.Class)
+		r.options.note("%s keeps no wordings; to fill them from this archive and rerank with them, "+
+			"name their column with --wordings-column", r.class.Class)
 	}
-	if r.totals.Added+r.totals.Updated+r.totals.Reworded > 0 {
-		r.duplicates().NoteStaleTexts()
+	if r.partialThreads > 0 {
+		r.options.note("threads that keep their stored body or answer, as the file may hold only some of their posts: %d; "+
+			"if it holds the whole archive, pass --prune", r.partialThreads)
 	}
 }
 
-// batches yields what was read before an error, then the error.
-func batches(questions iter.Seq2[archive.Question, error]) iter.Seq2[[]archive.Question, error] {
-	return func(yield func([]archive.Question, error) bool) {
-		var batch []archive.Question
-		var failure error
-		size := 0
-		for question, err := range questions {
-			if failure = err; err != nil {
-				break
-			}
-			batch = append(batch, question)
-			size += len(question.Title) + len(question.Body) + len(question.Answer)
-			if len(batch) == batchQuestions || size >= batchBytes {
-				if !yield(batch, nil) {
-					return
-				}
-				batch, size = nil, 0
-			}
+// inBatches stops at the first error, of the questions or of the work.
+func (t *target) inBatches(questions iter.Seq2[archive.Question, error], work func([]archive.Question) error) error {
+	var batch []archive.Question
+	size, done := 0, 0
+	for question, err := range questions {
+		if err != nil {
+			return err
 		}
-		if (len(batch) == 0 || yield(batch, nil)) && failure != nil {
-			yield(nil, failure)
+		batch, size = append(batch, question), size+len(question.Title)+len(question.Body)+len(question.Answer)
+		if len(batch) < batchQuestions && size < batchBytes {
+			continue
 		}
+		if err := work(batch); err != nil {
+			return err
+		}
+		if done += len(batch); t.options.OnProgress != nil {
+			t.options.OnProgress(done)
+		}
+		batch, size = nil, 0
 	}
+	return work(batch)
 }

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
@@ -20,22 +19,19 @@ func TestIDsNeverChange(t *testing.T) {
 	assert.Equal(t, "4641db96-f85b-5033-ba3e-2ea9a95867e6", AnswerUUID("007"))
 }
 
-func TestBatchesAreBoundedAndKeepWhatPrecedesAnError(t *testing.T) {
-	failure := errors.New("cut short")
+func TestBatchesAreBounded(t *testing.T) {
 	questions := func(yield func(archive.Question, error) bool) {
 		yield(archive.Question{Answer: strings.Repeat("x", batchBytes)}, nil)
 		for range batchQuestions + 2 {
 			yield(archive.Question{Title: "Why?"}, nil)
 		}
-		yield(archive.Question{}, failure)
 	}
 	var sizes []int
-	var last error
-	for batch, err := range batches(questions) {
-		sizes, last = append(sizes, len(batch)), err
-	}
-	assert.Equal(t, []int{1, batchQuestions, 2, 0}, sizes)
-	assert.Equal(t, failure, last)
+	require.NoError(t, new(target).inBatches(questions, func(batch []archive.Question) error {
+		sizes = append(sizes, len(batch))
+		return nil
+	}))
+	assert.Equal(t, []int{1, batchQuestions, 2}, sizes)
 }
 
 func TestNewCollectionsSatisfyTheModuleAndLeakNoLabels(t *testing.T) {

@@ -16,15 +16,16 @@ import (
 	"match2/schema"
 )
 
-func titlesOf(questions []archive.Question) []string {
-	titles := make([]string, len(questions))
-	for i, question := range questions {
-		titles[i] = question.Title
+func titlesOf(questions []archive.Question) (titles []string) {
+	for _, question := range questions {
+		if question.Visibility == archive.Public {
+			titles = append(titles, question.Title)
+		}
 	}
 	return titles
 }
 
-// suit fits the collections that will be created to the language of the questions read so far.
+// suit fits the collections that will be created to the language of the archive.
 func (t *target) suit(ctx context.Context) error {
 	if t.tokenizations = t.language.Tokenizations(); t.options.Tokenization != "" {
 		t.tokenizations = []string{t.options.Tokenization}
@@ -45,9 +46,9 @@ func (t *target) suit(ctx context.Context) error {
 	return t.chooseModel(server)
 }
 
-// noteLanguage says, once, that the model cannot read the questions so far.
+// noteLanguage says that the model cannot read the archive, or some of it.
 func (t *target) noteLanguage(ctx context.Context) {
-	if t.languageNoted || !t.language.Foreign() {
+	if !t.language.Foreign() && t.language.OtherScripts() == 0 {
 		return
 	}
 	// The import does not depend on this note, so it goes on without it.
@@ -59,9 +60,12 @@ func (t *target) noteLanguage(ctx context.Context) {
 		if _, fetched := scorer.Model(bundle.Multilingual); !fetched {
 			advice = fmt.Sprintf("run `match2 fetch %s` wherever scoring runs, and %s", bundle.Multilingual, advice)
 		}
-		t.options.note("the archive does not look English (%s), but the model %s reads English only; %s", t.language, name, advice)
+		found := fmt.Sprintf("the archive does not look English (%s)", t.language)
+		if !t.language.Foreign() {
+			found = fmt.Sprintf("titles that are not in Latin script: %d", t.language.OtherScripts())
+		}
+		t.options.note("%s, but the model %s reads English only; %s", found, name, advice)
 	}
-	t.languageNoted = true
 }
 
 // chooseModel gives a new collection its model, and the vectors that go with it.
@@ -70,7 +74,12 @@ func (t *target) chooseModel(server weaviate.Server) error {
 	model, listed := server.InfoOf(schema.ModuleName).Model(name)
 	switch {
 	case !listed && t.options.Model == "":
-		return nil
+		if standard, _ := server.InfoOf(schema.ModuleName).Model(reranker.DefaultModel); standard.Multilingual {
+			return nil
+		}
+		return fmt.Errorf("nothing was written: the archive does not look English (%s), and a collection's vectors "+
+			"cannot be changed later; run `match2 fetch %s` wherever scoring runs, or pass --model %s to use the English "+
+			"model all the same", t.language, name, reranker.DefaultModel)
 	case t.options.Model == "":
 		t.options.note("the archive does not look English (%s), so %s gets the model %s", t.language, t.class.Class, name)
 	case !listed:

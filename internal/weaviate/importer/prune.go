@@ -11,17 +11,12 @@ import (
 	"github.com/google/uuid"
 )
 
-// Pruning says which questions may be deleted because the archive lacks them.
-type Pruning struct {
-	// Damaged says whether a part of the archive could not be read, so that its questions only seem to have left.
-	Damaged func() bool
-}
-
 // prune deletes nothing unless it may delete all that it finds.
 func (r *run) prune(ctx context.Context) error {
-	switch pruning := r.options.Prune; {
-	case r.totals.Stored == 0 || pruning.Damaged != nil && pruning.Damaged():
-		return errors.New("nothing was deleted, as rows that were skipped would pass for questions that have left; mend them, and import again")
+	switch {
+	case r.totals.Stored+r.totals.Hidden == 0 || r.isDamaged():
+		return errors.New("nothing was deleted, as rows that were skipped would pass for questions that have left; " +
+			"fix them, and import again")
 	case r.empty[r.class.Class]:
 		return nil
 	}
@@ -93,9 +88,9 @@ func plainlyHasPrefix(id, prefix string) bool {
 }
 
 // delete takes the answer first: after a break, only the question can show what is left to delete.
-func (r *run) delete(ctx context.Context, id string) error {
-	if err := r.client.Delete(ctx, r.answerClass.Class, AnswerUUID(id)); err != nil {
+func (t *target) delete(ctx context.Context, id string) error {
+	if err := t.client.Delete(ctx, t.answerClass.Class, AnswerUUID(id)); err != nil {
 		return err
 	}
-	return r.client.Delete(ctx, r.class.Class, QuestionUUID(id))
+	return t.client.Delete(ctx, t.class.Class, QuestionUUID(id))
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/go-openapi/strfmt"
-	"github.com/google/uuid"
 	"github.com/weaviate/weaviate/entities/models"
 	"golang.org/x/sync/errgroup"
 
@@ -16,26 +15,27 @@ import (
 	"match2/internal/weaviate"
 )
 
-func (r *run) store(ctx context.Context, batch []archive.Question) error {
+func (r *run) lookUpAll(ctx context.Context, batch []archive.Question) ([]*entry, error) {
 	entries := make([]*entry, len(batch))
 	for i, question := range batch {
 		entries[i] = &entry{Question: question}
 	}
 	if err := inParallel(ctx, entries, r.lookUp); err != nil {
-		return fmt.Errorf("reading what is stored, to change only what differs: %w", err)
+		return nil, fmt.Errorf("reading what is stored, to change only what differs: %w", err)
+	}
+	return entries, nil
+}
+
+// store reads the stored questions once more, as an application may have changed them since the survey.
+func (r *run) store(ctx context.Context, batch []archive.Question) error {
+	entries, err := r.lookUpAll(ctx, batch)
+	if err != nil {
+		return err
 	}
 	var changed []*entry
 	for _, e := range entries {
-		id := uuid.MustParse(QuestionUUID(e.ID))
-		if r.seen[id] {
-			e.refusal = fmt.Errorf("question %q: an earlier release gave that id to another question; import into a new --collection", e.ID)
-		} else if r.change(e).Action != "" {
+		if r.protect(e); r.change(e).Action != "" {
 			changed = append(changed, e)
-			r.holdWithdrawal(e)
-		}
-		r.noteLinks(e)
-		if r.options.Prune != nil || e.FormerID != "" {
-			r.seen[id] = true
 		}
 	}
 	if !r.options.DryRun {
@@ -61,28 +61,32 @@ func inParallel[T any](ctx context.Context, items []T, work func(context.Context
 
 func (r *run) count(entries []*entry) (refused int) {
 	for _, e := range entries {
-		if e.refusal != nil {
-			if refused++; r.options.OnRefusal != nil {
-				r.options.OnRefusal(e.refusal)
-			}
+		switch {
+		case e.refusal != nil:
+			refused++
+			r.options.refuse(e.refusal)
 			continue
-		}
-		r.totals.Stored++
-		if e.isAnswered() {
+		case e.Visibility != archive.Public:
+			r.totals.Hidden++
+		case e.isAnswered():
+			r.totals.Stored++
 			r.totals.Answered++
+		default:
+			r.totals.Stored++
 		}
-		if e.storedAnswer != nil {
-			r.storedAnswers++
-		}
-		if e.underFormer {
-			r.underFormer++
+		if e.withdraws() {
+			r.totals.Withdrawn++
 		}
 		switch change := r.change(e); change.Action {
 		case Add:
 			r.totals.Added++
 			r.options.tell(change)
 		case Update:
-			r.totals.Updated++
+			if r.options.tell(change); e.Visibility == archive.Public {
+				r.totals.Updated++
+			}
+		case Delete:
+			r.totals.Removed++
 			r.options.tell(change)
 		}
 	}
@@ -94,7 +98,7 @@ func (r *run) count(entries []*entry) (refused int) {
 // The answers come first, so that no question ever links to nothing.
 func (t *target) write(ctx context.Context, entries []*entry) error {
 	err := t.put(ctx, entries, "the answer of question", func(e *entry) *models.Object {
-		if e.Answer == "" || e.storedAnswer != nil {
+		if e.Answer == "" || e.storedAnswer != nil || e.removed {
 			return nil
 		}
 		return &models.Object{Class: t.answerClass.Class, ID: strfmt.UUID(AnswerUUID(e.ID)), Properties: properties{BodyProperty: e.Answer}}
@@ -156,24 +160,26 @@ func (t *target) beacon(e *entry) string {
 
 // update changes the objects that exist. After a break at any step, the next import does the rest.
 func (t *target) update(ctx context.Context, e *entry) error {
+	if e.removed {
+		return t.delete(ctx, e.ID)
+	}
+	if e.stored != nil {
+		changes := t.differences(e)
+		// A text that combines question and answer for stock Weaviate would still show the answer.
+		if e.withdraws() || e.Thread != nil && e.Thread.Hides(e.storedText(answerPart)) {
+			for _, name := range weaviate.CombinedProperties(t.class) {
+				changes[name] = e.Title
+			}
+		}
+		if err := t.client.Update(ctx, t.class, QuestionUUID(e.ID), changes); err != nil {
+			return err
+		}
+	}
 	if e.Answer != "" && e.storedAnswer != nil && e.storedAnswer[BodyProperty] != e.Answer {
 		if err := t.client.Update(ctx, t.answerClass, AnswerUUID(e.ID), properties{BodyProperty: e.Answer}); err != nil {
 			return err
 		}
 	}
-	if e.stored != nil {
-		if err := t.client.Update(ctx, t.class, QuestionUUID(e.ID), t.differences(e)); err != nil {
-			return err
-		}
-	}
-	if e.keepsAnswer {
-		return nil
-	}
-	return t.updateAnswerLink(ctx, e)
-}
-
-// updateAnswerLink also deletes an answer that is withdrawn.
-func (t *target) updateAnswerLink(ctx context.Context, e *entry) error {
 	if beacons, linked := e.links(); e.stored != nil && !e.Lacks.Answer && linked != (e.Answer != "") {
 		if !linked {
 			beacons = append(beacons, t.beacon(e))
@@ -182,7 +188,7 @@ func (t *target) updateAnswerLink(ctx context.Context, e *entry) error {
 			return err
 		}
 	}
-	if e.Answer == "" && e.storedAnswer != nil {
+	if e.withdraws() {
 		return t.client.Delete(ctx, t.answerClass.Class, AnswerUUID(e.ID))
 	}
 	return nil

@@ -26,7 +26,6 @@ type target struct {
 	empty              map[string]bool  // By collection: it, or its tenant, was not there when the import began.
 	tokenizations      []string         // For new collections, the best first.
 	language           language.Profile // Of the questions that were read.
-	languageNoted      bool
 }
 
 // inspect checks the server and the collections that exist. It changes nothing.
@@ -58,7 +57,7 @@ func inspect(ctx context.Context, client *weaviate.Client, options Options) (*ta
 	if t.class, err = t.plan(ctx, questions, questionDefinition(name, answersName, vectorizer, multiTenant, readsBodies)); err != nil {
 		return nil, err
 	}
-	if questions != nil {
+	if t.findWordings(); questions != nil {
 		return t, cmp.Or(t.checkSettings(), t.adoptKeptTypes())
 	}
 	return t, nil

@@ -11,7 +11,10 @@ import (
 )
 
 func (t *target) duplicates() duplicates.Collection {
-	return duplicates.Collection{Client: t.client, Class: t.class, DryRun: t.options.DryRun, OnNote: t.options.OnNote}
+	return duplicates.Collection{
+		Client: t.client, Class: t.class, DryRun: t.options.DryRun, CopyLinked: t.options.CopyDuplicates,
+		OnNote: t.options.OnNote,
+	}
 }
 
 // prepareWordings changes a collection only if asked: the new setting changes its scores, and nodes of earlier releases refuse it.
@@ -19,10 +22,14 @@ func (t *target) prepareWordings(ctx context.Context) (err error) {
 	if t.options.Wordings {
 		err = t.duplicates().KeepWordings(ctx)
 	}
+	t.findWordings()
+	return err
+}
+
+func (t *target) findWordings() {
 	if weaviate.Property(t.class, duplicates.BorrowedProperty) != nil {
 		t.wordings = t.duplicates().WordingsProperty()
 	}
-	return err
 }
 
 // addWordings puts the archive's wordings before those that the question has from its duplicates, which stay.
@@ -34,13 +41,14 @@ func (t *target) addWordings(wanted properties, e *entry) {
 }
 
 func (r *run) noteLinks(e *entry) {
-	r.lostWordings = r.lostWordings || r.wordings == "" && len(e.Wordings)+len(e.Duplicates) > 0
-	r.mayLink = r.mayLink || !e.Lacks.Duplicates || e.stored[DuplicatesProperty] != nil || e.stored[duplicates.BorrowedProperty] != nil
+	r.lostWordings = r.lostWordings || r.wordings == "" && !r.options.Wordings && len(e.Wordings) > 0
+	r.mayLink = r.mayLink || e.stored[DuplicatesProperty] != nil || e.stored[duplicates.BorrowedProperty] != nil
 }
 
 // settleDuplicates reads the whole collection, as a duplicate and its original need not come in the same file.
 func (r *run) settleDuplicates(ctx context.Context) (err error) {
-	concerned := r.wordings != "" && (r.mayLink || r.totals.Deleted > 0) || duplicates.IsReviewed(r.class)
+	mayChange := r.options.CopyDuplicates || r.mayLink || r.totals.Deleted+r.totals.Removed > 0
+	concerned := r.wordings != "" && mayChange || duplicates.IsReviewed(r.class)
 	if !concerned || r.options.DryRun {
 		return nil
 	}

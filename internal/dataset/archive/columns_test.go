@@ -20,17 +20,13 @@ func readNoted(t *testing.T, text string, options Options) (questions []Question
 	return questions, notes
 }
 
-func TestAFewRepeatedWordsAreNoAnswers(t *testing.T) {
-	for _, text := range []string{
-		"Bug ID,Summary,Resolution\n1,A,FIXED\n2,B,---\n3,C,WORKSFORME\n",
-		"title,solution\n" + strings.Repeat("A,Teil getauscht\nB,Kein Fehler\n", 3),
-	} {
-		questions, notes := readNoted(t, text, Options{})
-		assert.Empty(t, questions[0].Answer)
-		assert.True(t, questions[0].Lacks.Answer)
-		assert.Contains(t, notes, "a few repeated words")
-		assert.Contains(t, notes, "no question has an answer")
+func TestAResolutionIsAStatusOrAnAnswerByItself(t *testing.T) {
+	statuses, notes := readNoted(t, "Bug ID,Summary,Resolution\n1,A,FIXED\n2,B,---\n3,C,Known Error\n", Options{})
+	for _, question := range statuses {
+		assert.Empty(t, question.Answer)
+		assert.True(t, question.Lacks.Answer)
 	}
+	assert.Contains(t, notes, "which are no answers: 3")
 	questions, _ := readText(t, "Issue key,Summary,Resolution\n1,A,Restart the client.\n2,B,Duplicate\n3,C,Renew the key\n", Options{})
 	assert.Equal(t, []Question{{ID: "1", Title: "A", Answer: "Restart the client."}, {ID: "2", Title: "B"}, {ID: "3", Title: "C", Answer: "Renew the key"}}, questions)
 }
@@ -63,7 +59,7 @@ func TestAMissingColumnIsNotAnEmptyOne(t *testing.T) {
 		"id,title,body,answer,duplicates\n1,A,,,\n":            {},
 		`{"id": 1, "title": "A", "comments": 2}`:               {Body: true, Answer: true, Duplicates: true},
 		`{"title": "A", "body": "", "comments": []}`:           {Duplicates: true},
-		"topic_id,title,post_number,user,raw\n1,A,9,u,Late.\n": {Body: true, Answer: true, Duplicates: true},
+		"topic_id,title,post_number,user,raw\n1,A,9,u,Late.\n": {Body: true, Duplicates: true},
 	} {
 		questions, _ := readNoted(t, text, Options{})
 		want.Wordings = true

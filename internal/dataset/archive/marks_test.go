@@ -1,0 +1,105 @@
+package archive
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// markedThreads writes one thread, with a private note before its answer, in each shape.
+func markedThreads(mark, public, private string) []string {
+	return []string{
+		fmt.Sprintf("Ticket ID,Subject,Author,%s,Comment\n7,VPN down,u,%s,It fails.\n7,VPN down,a,%s,A VIP.\n7,VPN down,a,%[2]s,Restart it.\n",
+			mark, public, private),
+		fmt.Sprintf(`{"id": 7, "title": "VPN down", "body": "It fails.", "comments": [{"body": "A VIP.", %q: %q},
+			{"body": "Restart it.", %[1]q: %[3]q}]}`, mark, private, public),
+		fmt.Sprintf(`{"id": 7, "title": "VPN down", "body": "It fails.", "answers": [{"body": "A VIP.", %q: %q},
+			{"body": "Restart it.", %[1]q: %[3]q}]}`, mark, private, public),
+		fmt.Sprintf("id,title,body,Comment 1,Comment 1 %s,Comment 2,Comment 2 %[1]s\n7,VPN down,It fails.,A VIP.,%s,Restart it.,%s\n",
+			mark, private, public),
+	}
+}
+
+func TestPrivatePostsAreLeftOut(t *testing.T) {
+	for _, c := range []string{
+		"Public,Public,Private", "Comment visibility,Public,Internal", "Private note,false,true", "Internal note,No,Yes",
+		"Comment private,FALSE,TRUE", "Comment is public,true,false", "Is visible to customer,true,false",
+		"Type,Public reply,Private comment", "Type,Reply,Internal comment", "Type,Comment,Note", "Visibility,all,staff",
+		"Visibility,public,agents only", "isprivate,0,1", "staff_only,,x", "Public,x,", "deleted_at,,2025-03-04",
+		"Status,Published,Draft", "Audience,Customers,All employees", "element,comments,work_notes", "nonPublic,false,true",
+		"Privat,nein,ja", "Public/Private,Public,Private", "Access level,everyone,Restricted", "isDraft,false,true",
+	} {
+		parts := strings.Split(c, ",")
+		for _, text := range markedThreads(parts[0], parts[1], parts[2]) {
+			questions, notes := readNoted(t, text, Options{})
+			require.Len(t, questions, 1, text)
+			assert.Equal(t, [2]string{"It fails.", "Restart it."}, [2]string{questions[0].Body, questions[0].Answer}, text)
+			assert.Contains(t, notes, "0 questions and 1 reply", text)
+		}
+	}
+}
+
+func TestAMarkThatIsNotUnderstoodStopsTheImport(t *testing.T) {
+	for _, c := range []string{"Type,R,N", "Type,MESSAGE,COMMENT", "Visibility,1A,2B", "Public,ext,int", "Private follow-up,no,yes"} {
+		parts := strings.Split(c, ",")
+		for _, text := range markedThreads(parts[0], parts[1], parts[2]) {
+			questions, err := collect(Read(t.Context(), Stdin, strings.NewReader(text), Options{}))
+			require.ErrorContains(t, err, "--public", text)
+			assert.Empty(t, questions, text)
+		}
+		for _, text := range markedThreads(parts[0], parts[1], parts[2])[:3] {
+			assert.Equal(t, []string{"Restart it."}, answersOf(t, text, Options{Public: []string{parts[0] + "=" + parts[1]}}), text)
+		}
+	}
+	_, err := collect(Read(t.Context(), Stdin, strings.NewReader("title,level\nA,1\n"), Options{Public: []string{"levle=1"}}))
+	require.ErrorContains(t, err, `--public names "levle"`)
+}
+
+func TestPrivateRecordsAreLeftOut(t *testing.T) {
+	for _, text := range []string{
+		"id,question,answer,public\n1,A,a,false\n",
+		"id,question,answer,Status\n1,A,a,Draft - needs review\n",
+		"id,question,answer,Labels\n1,A,a,\"bug, confidential\"\n",
+		"id,question,answer,Published on\n1,A,a,\n",
+		"Summary,Issue key,Security Level\nA,K-1,Finance\n",
+		"Ticket ID,Subject,Author,Comment,Ticket is private\n1,A,u,a,yes\n1,A,v,b,\n",
+		"Ticket ID,Subject,Description,Author,Comment,Confidential\n1,A,a,u,b,yes\n1,A,a,v,c,yes\n",
+		`{"id": 1, "title": "A", "confidential": true, "notes": [{"body": "a", "internal": false}]}`,
+		`{"key": "K-1", "fields": {"summary": "A", "security": {"name": "Finance"}}}`,
+		`{"articles": [{"id": 1, "title": "A", "body": "a", "section_id": 2, "user_segment_id": 9}]}`,
+		`{"id": 1, "title": "A", "archetype": "private_message", "post_stream": {"posts": [{"cooked": "a"}]}}`,
+		`{"id": 1, "subject": "A", "description": "a", "comments": [{"body": "a", "public": false}, {"body": "b", "public": true}]}`,
+		"sections:\n- name: Staff\n  internal: true\n  questions:\n  - {question: A, answer: a}\n",
+		`{"id": 1, "deleted": true, "title": null}`,
+	} {
+		questions, notes := readNoted(t, text, Options{})
+		assert.Empty(t, questions, text)
+		assert.Contains(t, notes, ": 1 question and", text)
+	}
+}
+
+func TestAPrivateAnswerLeavesItsQuestion(t *testing.T) {
+	for _, text := range []string{
+		"id,question,answer,Answer status\n1,A,a,draft\n",
+		`{"id": 1, "title": "A", "answer": {"body": "a", "private": true}}`,
+		`{"id": 1, "title": "A", "answers": [{"body": "a", "deleted": true, "accepted": true}]}`,
+	} {
+		assert.Equal(t, []string{""}, answersOf(t, text, Options{}), text)
+	}
+	chosen := Options{Columns: Columns{Answer: "log.words"}}
+	assert.Equal(t, []string{"b"}, answersOf(t, `{"title": "A", "log": [{"words": "a", "private": true}, {"words": "b"}]}`, chosen))
+}
+
+func TestWhatOnlyLooksLikeAMarkIsNone(t *testing.T) {
+	for _, text := range []string{
+		"title,answer,Internal ID,Public URL,Internal notes,Type,Status,Category\n" +
+			"A,a,1,https://example.com,Check this with the shop,How-to,Waiting on internal team,Private messages\n",
+		`{"title": "A", "answer": "a", "author": {"deleted": true}, "repository": {"private": true}, "can_view_private": true}`,
+	} {
+		assert.Equal(t, []string{"a"}, answersOf(t, text, Options{}), text)
+	}
+	assert.Equal(t, []string{"a"}, answersOf(t, "title,answer,audience\nA,a,staff\n", Options{Public: []string{"audience"}}))
+}
