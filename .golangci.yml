@@ -6,9 +6,9 @@ linters:
     depguard:
       rules:
         contract:
-          files: ["${base-path}/reranker/**", "${base-path}/internal/serving/wire/**", "!$test"]
+          files: ["${base-path}/reranker/**", "!$test"]
           list-mode: lax
-          allow: [match2/internal/serving/wire]
+          allow: [match2/reranker]
           deny:
             - {pkg: github.com/weaviate, desc: reranker knows nothing of Weaviate}
             - {pkg: github.com/yalue, desc: reranker needs no cgo}

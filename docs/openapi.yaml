@@ -12,7 +12,7 @@ paths:
   /v2/rerank:
     post:
       operationId: rerankV2
-      summary: Rank documents, for Cohere's v2 clients, LangChain, the Vercel AI SDK and the Weaviate module
+      summary: Rank documents, for Cohere's v2 clients, LangChain and the Vercel AI SDK
       requestBody:
         required: true
         content:
@@ -61,8 +61,7 @@ paths:
         - `property`: a ScoreList.
         - `texts`: a TextRanking.
         - `raw_scores`: a Ranking, with each document as it was sent, if return_documents is true.
-        - `model`, `top_n` or `return_documents`: the Ranking of /v1/rerank.
-        - None of them: that Ranking, together with the keys of a ScoreList.
+        - None of them: the Ranking of /v1/rerank.
       requestBody:
         required: true
         content:
@@ -92,6 +91,52 @@ paths:
                   - $ref: "#/components/schemas/Ranking"
                   - $ref: "#/components/schemas/ScoreList"
                   - $ref: "#/components/schemas/TextRanking"
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /score:
+    post:
+      operationId: score
+      summary: Score candidates, for the Weaviate module and the Go library
+      description: Internal. Its format may change with any release, so other clients should use /v2/rerank.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [query]
+              properties:
+                model: {type: string, default: match2, maxLength: 256}
+                query: {type: string}
+                candidates: {type: array, maxItems: 5000, items: {$ref: "#/components/schemas/Candidate"}}
+                background: {type: boolean}
+                followed: {type: boolean}
+                tenant: {$ref: "#/components/schemas/Tenant"}
+            examples:
+              one:
+                value: {query: undo my last commit, candidates: [{question: "How do I take back a commit?", answer: Run git reset --soft HEAD~1.}]}
+      responses:
+        "200":
+          description: One score for each candidate, in the order they were sent.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [scores, stats, model_id]
+                additionalProperties: false
+                properties:
+                  scores:
+                    type: array
+                    items:
+                      type: object
+                      required: [value, answer_used]
+                      properties:
+                        value: {type: number}
+                        answer_used: {type: boolean}
+                        cut: {type: object, additionalProperties: {type: boolean}}
+                        passage: {type: string}
+                  stats: {type: object, additionalProperties: {type: number}}
+                  model_id: {type: string}
         default: {$ref: "#/components/responses/Refusal"}
 
   /vectors:
@@ -224,7 +269,7 @@ components:
     Refusal:
       description: |
         400: the request is wrong, or past a limit. 401: the key is missing or wrong. 404: the model is unknown.
-        408: the body came too slowly. 413: the body is larger than 64 MiB. 429: the service is busy; see Retry-After.
+        408: the body came too slowly. 413: the body is larger than 8 MiB. 429: the service is busy; see Retry-After.
         500: scoring failed.
       content:
         application/json:
@@ -254,11 +299,6 @@ components:
         raw_scores: {type: boolean, description: Give each score's logit.}
         tenant: {$ref: "#/components/schemas/Tenant"}
         background: {type: boolean, description: Score only while no other request needs the processor.}
-        wording_of:
-          type: array
-          maxItems: 5000
-          items: {type: string}
-          description: For match2's own nodes, which send each wording as a document. It gives each one's question, or "" if it is one itself.
         property: {type: string, description: "Marks the body of Weaviate's reranker-transformers, whatever it holds."}
 
     TextRequest:
@@ -318,6 +358,7 @@ components:
                 items: {enum: [query, question, answer]}
                 description: The texts that were longer than the model reads. It is absent if there were none.
               wording: {type: string, description: The document's wording that scored highest. It is absent if the question did.}
+              passage: {type: string, description: "The part of the answer that addresses the query, exactly as sent. It is absent if there is none."}
               document: {type: [object, string], description: 'An object as it was sent, and a string as {"text"}.'}
         usage:
           type: object
@@ -344,8 +385,6 @@ components:
                 tokens: {type: integer}
                 encode_seconds: {type: number}
                 match_seconds: {type: number}
-        query: {type: string, description: "Only on /rerank, as in a ScoreList."}
-        scores: {$ref: "#/components/schemas/Scores"}
 
     ScoreList:
       type: object

@@ -1,26 +1,24 @@
 package module
 
-import (
-	"context"
+import "context"
 
-	"match2/reranker"
-)
-
-// encodeAhead has an engine in this process encode the query while Weaviate searches. The engine keeps the encoding,
-// and scoring takes it, or waits for the rest of it. At replicas that would cost each a second request.
+// encodeAhead has an engine in this process encode the query while Weaviate searches. Scoring then reuses the
+// encoding, or waits for it. Remote scorers are not asked, because that would double their requests.
 func (m *module) encodeAhead(ctx context.Context, p *plan) {
 	if m.local == nil || p.query == "" {
 		return
 	}
 	assigned := p.assign(p.query)
-	// These take no place in the queue, so they need a bound of their own. Without a free core nothing is gained.
+	// These bypass the queue, so they need their own bound. Without a free core nothing is gained.
 	if assigned.keepsOrder || !m.ahead.TryAcquire(1) {
 		return
 	}
-	request := reranker.Request{Model: assigned.model, Query: p.query, Tenant: p.tenant}
 	go func() {
 		defer m.ahead.Release(1)
-		// Scoring will meet any failure again, and report it.
-		_, _ = await(ctx, func() (reranker.Result, error) { return m.scorer.Score(ctx, request) })
+		// Errors are ignored, because scoring will get them again and report them.
+		tokens, _ := await(ctx, func() (int, error) { return m.local.EncodeQuery(ctx, assigned.query) })
+		if tokens > 0 {
+			m.scorer.CountTokens(assigned.query.Model, tokens)
+		}
 	}()
 }

@@ -12,15 +12,21 @@ import (
 	"match2/reranker"
 )
 
-type loadsAnything struct{}
+// busyEngine passes on the queries that it is asked to encode, and never finishes them.
+type busyEngine chan reranker.Query
 
-func (loadsAnything) Load(string) error { return nil }
+func (busyEngine) Load(string) error { return nil }
+
+func (e busyEngine) EncodeQuery(ctx context.Context, query reranker.Query) (int, error) {
+	e <- query
+	<-ctx.Done()
+	return 0, ctx.Err()
+}
 
 func TestTheQueryIsEncodedBeforeTheSearchEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n := newNode(t, fields{"questionProperties": []any{"title"}, "model": "other"})
 		n.params.Tenant = "acme"
-		n.scorer.fail = func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }
 		prepare := func() {
 			params := n.params
 			params.AdditionalProperties.ModuleParams = fields{hook.Field: graphQLArguments{}}
@@ -30,12 +36,13 @@ func TestTheQueryIsEncodedBeforeTheSearchEnds(t *testing.T) {
 		prepare()
 		assert.Empty(t, n.scorer.asked(), "replicas are not asked twice")
 
-		n.local = loadsAnything{}
+		engine := make(busyEngine, 1000)
+		n.local = engine
 		prepare()
-		assert.Equal(t, []reranker.Request{{Model: "other", Query: "reset password", Tenant: "acme"}}, n.scorer.asked())
-		for range 1000 {
+		assert.Equal(t, reranker.Query{Model: "other", Text: "reset password", Tenant: "acme"}, <-engine)
+		for range cap(engine) {
 			prepare()
 		}
-		assert.Less(t, len(n.scorer.asked()), 1000, "they do not pile up behind a busy engine")
+		assert.Less(t, len(engine), cap(engine), "they do not pile up behind a busy engine")
 	})
 }

@@ -16,7 +16,9 @@ import (
 )
 
 // documents returns what is scored for each question, and the ids of its answers.
-func (m *module) documents(ctx context.Context, p *plan, questions []document.Object) ([]reranker.Document, [][]string, error) {
+func (m *module) documents(
+	ctx context.Context, p *plan, questions []document.Object,
+) ([]reranker.Document, [][]string, error) {
 	if len(questions) > reranker.MaxCandidates {
 		return nil, nil, fmt.Errorf("%w: %d candidates are more than the %d that one query may have; lower its limit",
 			reranker.ErrInvalid, len(questions), reranker.MaxCandidates)
@@ -70,14 +72,18 @@ func (m *module) links(ctx context.Context, p *plan, questions []document.Object
 		}
 		beacons, _ := question.Properties[reference].(models.MultipleRef)
 		for _, link := range beacons {
-			// Only into the collections that the caller was authorized for.
+			// Links are followed only into the collections that the caller was authorized for.
 			links[i] = append(links[i], document.Targets(string(link.Beacon), p.answerClasses...)...)
 		}
 	}
 	return links, nil
 }
 
-func (m *module) questionOfNearObject(ctx context.Context, p *plan) (string, error) {
+// queryText returns the new question. For a nearObject search without a query, that is the object's question.
+func (m *module) queryText(ctx context.Context, p *plan) (string, error) {
+	if p.nearObject == "" {
+		return p.query, nil
+	}
 	id := p.identify(string(p.nearObject))
 	stored, err := m.read(ctx, p, []*models.Class{p.class}, []multi.Identifier{id})
 	if err != nil {
@@ -93,6 +99,22 @@ func (m *module) questionOfNearObject(ctx context.Context, p *plan) (string, err
 
 func (p *plan) identify(id string) multi.Identifier {
 	return multi.Identifier{ClassName: p.class.Class, ID: id}
+}
+
+func questionsOf(hits []search.Result) []document.Object {
+	questions := make([]document.Object, len(hits))
+	for i, hit := range hits {
+		questions[i] = questionOf(hit)
+	}
+	return questions
+}
+
+func idsOf(objects []document.Object) []string {
+	ids := make([]string, len(objects))
+	for i, object := range objects {
+		ids[i] = object.ID
+	}
+	return ids
 }
 
 // questionOf returns the object that a hit is scored by, which for a group is its first.

@@ -33,7 +33,7 @@ type arguments struct {
 	ExperimentKey, QueryID string
 }
 
-// graphQLArguments are kept as written until the request's variables are at hand.
+// graphQLArguments are kept as written until the request's variables are known.
 type graphQLArguments []*ast.Argument
 
 func extractArguments(written []*ast.Argument, _ *models.Class) any { return graphQLArguments(written) }
@@ -48,11 +48,15 @@ func argumentsOfGRPC(params *rank.Params) (arguments, error) {
 	}
 	for name, given := range values {
 		if name != "experimentKey" && name != "queryId" || len(given) > 1 {
-			return arguments{}, fmt.Errorf(`cannot take %q after the property; give "experimentKey" and "queryId", URL-encoded and at most once each`, name)
+			return arguments{}, fmt.Errorf(`cannot take %q after the property; `+
+				`give "experimentKey" and "queryId", URL-encoded and at most once each`, name)
 		}
 	}
-	args := arguments{Query: params.Query, Property: property, ExperimentKey: values.Get("experimentKey"), QueryID: values.Get("queryId")}
-	return args, args.settle()
+	args := arguments{
+		Query: params.Query, Property: property,
+		ExperimentKey: values.Get("experimentKey"), QueryID: values.Get("queryId"),
+	}
+	return args, args.validate()
 }
 
 func (written graphQLArguments) values(variables map[string]any) map[string]any {
@@ -83,7 +87,7 @@ func (written graphQLArguments) resolve(variables map[string]any) (arguments, er
 	if err != nil {
 		return args, fmt.Errorf("cannot read the arguments: %w", err)
 	}
-	return args, args.settle()
+	return args, args.validate()
 }
 
 func valueOf(value ast.Value, variables map[string]any) any {
@@ -105,8 +109,8 @@ func valueOf(value ast.Value, variables map[string]any) any {
 	}
 }
 
-// settle checks the ranges, and spells ids as Weaviate stores them.
-func (a *arguments) settle() error {
+// validate checks the ranges, and normalizes ids to the form that Weaviate stores.
+func (a *arguments) validate() error {
 	switch {
 	case a.Properties != nil && (len(a.Properties) == 0 || a.Property != ""):
 		return errors.New(`argument "properties" needs one or more names, and takes the place of "property"`)

@@ -18,7 +18,7 @@ import (
 	"match2/schema"
 )
 
-// listModelsTimeout keeps an unreachable scoring service from holding up calls that are not queries.
+// listModelsTimeout keeps an unreachable scoring service from delaying calls that are not queries.
 const listModelsTimeout = time.Second
 
 // CheckCollection refuses wrong settings. It lets a reference or a linked collection be added later.
@@ -49,7 +49,7 @@ func (m *module) checkCollection(ctx context.Context, class *models.Class) error
 	return m.checkModels(ctx, class.Class, settings)
 }
 
-// checkModels passes over those that the collection names already, so that it can be updated while the scorer is down.
+// checkModels skips the models that the collection already names, so it can be updated while the scorer is down.
 func (m *module) checkModels(ctx context.Context, className string, settings schema.Settings) error {
 	named := map[string]string{} // for each model, a setting that names it
 	for setting, name := range settings.Models() {
@@ -74,7 +74,8 @@ func (m *module) checkModels(ctx context.Context, className string, settings sch
 	}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if !slices.Contains(names, name) {
-			return fmt.Errorf("setting %q names the unknown model %q; the models are %s%s", named[name], name, strings.Join(names, ", "), bundle.FetchHint(name))
+			return fmt.Errorf("setting %q names the unknown model %q; the models are %s%s",
+				named[name], name, strings.Join(names, ", "), bundle.FetchHint(name))
 		}
 	}
 	return nil

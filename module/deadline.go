@@ -10,54 +10,55 @@ import (
 	"match2/schema"
 )
 
-// limit is a time by which a rerank must end. The zero limit is none.
-type limit struct {
-	deadline time.Time
-	source   string // for the message
+// deadline is a time by which a rerank must end. The zero value means none.
+type deadline struct {
+	at     time.Time
+	source string // for the error message
 }
 
-// allowing returns the earlier of l and a limit that ends after the given time.
-func (l limit) allowing(left time.Duration, source string) limit {
-	if deadline := time.Now().Add(left); l.deadline.IsZero() || deadline.Before(l.deadline) {
-		return limit{deadline, source}
+// capped returns the earlier of d and a deadline that is the given time from now.
+func (d deadline) capped(timeout time.Duration, source string) deadline {
+	if at := time.Now().Add(timeout); d.at.IsZero() || at.Before(d.at) {
+		return deadline{at, source}
 	}
-	return l
+	return d
 }
 
-// replyLimit ends while Weaviate can still deliver a reply, so that onFailure has time to act.
-func replyLimit(ctx context.Context, settings schema.Settings) (l limit) {
-	mostOf := func(whole time.Duration) time.Duration { return whole - whole/10 }
+// replyDeadline is early enough for Weaviate to deliver a reply, so that onFailure has time to act.
+func replyDeadline(ctx context.Context, settings schema.Settings) (d deadline) {
+	nineTenths := func(whole time.Duration) time.Duration { return whole - whole/10 }
 	if server, overHTTP := ctx.Value(http.ServerContextKey).(*http.Server); overHTTP && server.WriteTimeout > 0 {
-		left := mostOf(server.WriteTimeout) - hook.SinceArrival(ctx)
-		l = l.allowing(left, fmt.Sprintf("Weaviate's --write-timeout is %s", server.WriteTimeout))
+		left := nineTenths(server.WriteTimeout) - hook.SinceArrival(ctx)
+		d = d.capped(left, fmt.Sprintf("Weaviate's --write-timeout is %s", server.WriteTimeout))
 	}
-	// A gRPC caller gets an error at its deadline anyway, so only a fallback is worth ending early for.
-	if deadline, limited := ctx.Deadline(); limited && settings.OnFailure == schema.KeepSearchOrder {
-		l = l.allowing(mostOf(time.Until(deadline)), "the caller has set a deadline")
+	// A gRPC caller gets an error at its deadline anyway, so ending early helps only if there is a fallback.
+	if at, hasDeadline := ctx.Deadline(); hasDeadline && settings.OnFailure == schema.KeepSearchOrder {
+		d = d.capped(nineTenths(time.Until(at)), "the caller has set a deadline")
 	}
-	return l
+	return d
 }
 
-// inTime runs one of a query's waits. They share the collection's timeoutMs, which the search itself does not use up.
-func (p *plan) inTime(ctx context.Context, wait func(context.Context) error) error {
-	l := p.replyBy
+// withDeadline runs one step of a rerank. The steps share the collection's timeoutMs, which excludes the search.
+func (p *plan) withDeadline(ctx context.Context, step func(context.Context) error) error {
+	d := p.replyDeadline
 	if ms := p.settings.TimeoutMs; ms > 0 {
-		l = l.allowing(time.Duration(ms)*time.Millisecond-p.waited, fmt.Sprintf(`the collection's "timeoutMs" is %d`, ms))
+		left := time.Duration(ms)*time.Millisecond - p.waited
+		d = d.capped(left, fmt.Sprintf(`the collection's "timeoutMs" is %d`, ms))
 	}
-	if l.deadline.IsZero() {
-		return wait(ctx)
+	if d.at.IsZero() {
+		return step(ctx)
 	}
-	limited, cancel := context.WithDeadline(ctx, l.deadline)
+	limited, cancel := context.WithDeadline(ctx, d.at)
 	defer cancel()
-	err := wait(limited)
+	err := step(limited)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		return fmt.Errorf("scoring did not end in time (%s): %w", l.source, err)
+		return fmt.Errorf("scoring did not end in time (%s): %w", d.source, err)
 	}
 	return err
 }
 
-// await stops waiting when ctx ends, though loading a model or a graph's run cannot be broken off.
-// work may outlive the query, so it must not touch the hits, which Weaviate goes on changing.
+// await stops waiting when ctx ends, although loading a model or running a graph cannot be interrupted.
+// work may outlive the query, so it must not touch the hits, which Weaviate keeps changing.
 func await[Value any](ctx context.Context, work func() (Value, error)) (value Value, err error) {
 	type outcome struct {
 		value Value
@@ -66,7 +67,7 @@ func await[Value any](ctx context.Context, work func() (Value, error)) (value Va
 	done := make(chan outcome, 1)
 	go func() {
 		var o outcome
-		// No request's recovery covers this goroutine.
+		// No request handler recovers this goroutine.
 		defer func() {
 			if cause := recover(); cause != nil {
 				o.err = fmt.Errorf("the scorer failed: %v", cause)

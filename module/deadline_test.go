@@ -14,7 +14,7 @@ import (
 	"match2/reranker"
 )
 
-// loadsFor takes this long over a model, and cannot be broken off.
+// loadsFor takes this long over a model, and cannot be interrupted.
 type loadsFor time.Duration
 
 func (l loadsFor) Load(string) error {
@@ -22,7 +22,9 @@ func (l loadsFor) Load(string) error {
 	return nil
 }
 
-// ignoringContext stands for a run of a graph, which cannot be broken off either.
+func (loadsFor) EncodeQuery(context.Context, reranker.Query) (int, error) { return 0, nil }
+
+// ignoringContext stands for a run of a graph, which cannot be interrupted either.
 func ignoringContext(context.Context) error {
 	time.Sleep(time.Hour)
 	return nil

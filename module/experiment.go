@@ -19,13 +19,13 @@ const (
 	maxQueryID    = 128
 )
 
-// participant is what a caller says of a query's place in experiments.
+// participant is a caller's input to experiments.
 type participant struct {
 	key, queryID string // either may be empty
 	optedOut     bool
 }
 
-// participantOf prefers the arguments, which are one query's, to the headers, which may be a shared client's.
+// participantOf prefers the arguments to the headers, because a shared client may send the same headers for all.
 func participantOf(ctx context.Context, args arguments) (participant, error) {
 	choice := header(ctx, exposure.OptOutHeader)
 	p := participant{
@@ -34,24 +34,30 @@ func participantOf(ctx context.Context, args arguments) (participant, error) {
 		optedOut: strings.EqualFold(choice, exposure.OptOut),
 	}
 	if choice != "" && !p.optedOut {
-		return p, fmt.Errorf("the header %s is %q; it must be %q, or left out", exposure.OptOutHeader, choice, exposure.OptOut)
+		return p, fmt.Errorf("the header %s is %q; it must be %q, or left out",
+			exposure.OptOutHeader, choice, exposure.OptOut)
 	}
 	return p, nil
 }
 
 // assignment says how a query is ranked, and why.
 type assignment struct {
-	queryID  string
-	model    string // empty if keepsOrder
-	minScore float64
-	// These are set only when an experiment chose.
+	queryID string
+	query   reranker.Query // Its Model is empty if keepsOrder.
+	// These are set only when an experiment chose the model.
 	experiment, arm, unit string
 	shares                map[string]float64
 	keepsOrder            bool
 }
 
-func (p *plan) assign(query string) assignment {
-	a := assignment{queryID: p.participant.queryID, model: cmp.Or(p.settings.Model, reranker.DefaultModel), minScore: p.settings.MinScore}
+func (p *plan) assign(text string) assignment {
+	a := assignment{queryID: p.participant.queryID, query: reranker.Query{
+		Model:    cmp.Or(p.settings.Model, reranker.DefaultModel),
+		Text:     text,
+		TopN:     p.settings.TopN,
+		MinScore: p.settings.MinScore,
+		Tenant:   p.tenant,
+	}}
 	if a.queryID == "" || len(a.queryID) > maxQueryID {
 		a.queryID = uuid.NewString()
 	}
@@ -59,12 +65,12 @@ func (p *plan) assign(query string) assignment {
 	if e == nil || p.participant.optedOut {
 		return a
 	}
-	key, shares := cmp.Or(p.participant.key, query), e.Shares()
+	key, shares := cmp.Or(p.participant.key, text), e.Shares()
 	arm := e.Arms[exposure.Assign(e.Name, key, shares)]
 	a.experiment, a.arm, a.unit = e.Name, arm.Name, exposure.Unit(e.Name, key)
-	a.model, a.keepsOrder = arm.Model, arm.SearchOrder
-	if arm.MinScore != nil && !p.minScoreIsCallers {
-		a.minScore = *arm.MinScore
+	a.query.Model, a.keepsOrder = arm.Model, arm.SearchOrder
+	if arm.MinScore != nil && !p.minScoreFromArgument {
+		a.query.MinScore = *arm.MinScore
 	}
 	a.shares = map[string]float64{}
 	for i, arm := range e.Arms {

@@ -136,7 +136,7 @@ func storedResult(id string) search.Result {
 	return search.Result{ID: strfmt.UUID(id), Schema: maps.Clone(stored[nameOf(id)])}
 }
 
-// fakeScorer scores the share of the query's words that a candidate has.
+// fakeScorer scores the share of the query's words that a candidate has. Its passage is the answer's second word.
 type fakeScorer struct {
 	fail func(context.Context) error
 
@@ -163,6 +163,7 @@ func (s *fakeScorer) Score(ctx context.Context, request reranker.Request) (reran
 				score.Value += 1 / float64(len(words))
 			}
 		}
+		_, score.Passage, _ = strings.Cut(candidate.Answer, " ")
 		result.Scores = append(result.Scores, score)
 	}
 	return result, nil
@@ -223,10 +224,10 @@ func (n *node) get(ctx context.Context, rerankParams any) ([]search.Result, erro
 
 // result is one hit as a client of GraphQL sees it, with names for ids.
 type result struct {
-	Name, AnswerID, Model, Arm, QueryID string
-	Score                               float64
-	AnswerUsed                          bool
-	Cut                                 []string
+	Name, AnswerID, Passage, Model, Arm, QueryID string
+	Score                                        float64
+	AnswerUsed                                   bool
+	Cut                                          []string
 }
 
 // query runs rerank with the given arguments through a GraphQL schema that has the module's field.
@@ -253,7 +254,7 @@ func (n *node) query(t *testing.T, arguments string) ([]result, error) {
 	if arguments != "" {
 		arguments = "(" + arguments + ")"
 	}
-	source := fmt.Sprintf("{ hits { rerank%s { score answerUsed answerId cut model arm queryId } } }", arguments)
+	source := fmt.Sprintf("{ hits { rerank%s { score answerUsed answerId passage cut model arm queryId } } }", arguments)
 	reply := graphql.Do(graphql.Params{Schema: schema, RequestString: source, Context: t.Context()})
 	if len(reply.Errors) > 0 {
 		return nil, reply.Errors[0]

@@ -18,6 +18,7 @@ import (
 	"match2/internal/serving/exposure"
 	"match2/module/hook"
 	"match2/reranker"
+	"match2/reranker/remote"
 )
 
 // Config is what the module runs on.
@@ -27,8 +28,11 @@ type Config struct {
 	ExposureLog string // a file, or empty for none
 }
 
-// loader is a scorer in this process.
-type loader interface{ Load(model string) error }
+// localScorer is a scorer in this process.
+type localScorer interface {
+	Load(model string) error
+	EncodeQuery(ctx context.Context, query reranker.Query) (tokens int, err error)
+}
 
 type module struct {
 	host      func() hook.Host
@@ -36,9 +40,9 @@ type module struct {
 
 	log       logrus.FieldLogger
 	node      string
-	scorer    reranker.Scorer
+	scorer    *serving.Measured
 	warmer    reranker.Warmer
-	local     loader
+	local     localScorer
 	replicas  []string
 	closer    io.Closer
 	queue     *serving.Queue
@@ -72,12 +76,12 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 	registerer := params.GetMetricsRegisterer()
 	m.node = params.GetConfig().Cluster.Hostname
 	m.warmer, _ = config.Scorer.(reranker.Warmer)
-	m.local, _ = config.Scorer.(loader)
+	m.local, _ = config.Scorer.(localScorer)
 	m.closer, _ = config.Scorer.(io.Closer)
-	if remote, isRemote := config.Scorer.(serving.Remote); isRemote {
-		m.replicas = remote.Replicas()
+	if scorer, isRemote := config.Scorer.(*remote.Scorer); isRemote {
+		m.replicas = scorer.Replicas()
 	}
-	m.scorer = serving.Measured(config.Scorer, registerer)
+	m.scorer = serving.Measure(config.Scorer, registerer)
 	m.queue = serving.NewQueue(config.QueueSize, registerer)
 	m.ahead = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 	m.html = document.NewHTMLCache()

@@ -19,11 +19,11 @@ import (
 	"match2/schema"
 )
 
-// plan is all that reranking needs to know of a query. It is made before the search, and travels with it.
+// plan holds all that reranking needs to know about a query. It is made before the search, and travels with it.
 type plan struct {
 	class    *models.Class
 	tenant   string
-	settings schema.Settings // with the query's arguments in place of those they override
+	settings schema.Settings // with the query's arguments applied
 	// answerClasses are the linked collections that hold answers. The caller may read them all.
 	answerClasses []*models.Class
 
@@ -36,16 +36,16 @@ type plan struct {
 	// addedProperties were selected for scoring alone.
 	addedProperties []string
 
-	replyBy limit
-	waited  time.Duration // before the search, and so no longer left of timeoutMs
+	replyDeadline deadline
+	waited        time.Duration // the part of timeoutMs that was used before the search
 
 	participant participant
 
-	modelIsCallers    bool
-	minScoreIsCallers bool
-	warmOnly          bool
-	isGraphQL         bool
-	written           graphQLArguments
+	modelFromArgument    bool
+	minScoreFromArgument bool
+	warmOnly             bool
+	isGraphQL            bool
+	graphQLArguments     graphQLArguments
 }
 
 func (*plan) Match2Plan() {}
@@ -69,9 +69,12 @@ func (m *module) PrepareQuery(ctx context.Context, principal *models.Principal, 
 	return nil
 }
 
-func (m *module) prepare(ctx context.Context, principal *models.Principal, p *plan, given any, params *dto.GetParams) error {
+func (m *module) prepare(
+	ctx context.Context, principal *models.Principal, p *plan, given any, params *dto.GetParams,
+) error {
 	if params.Group != nil && params.Group.Strategy == "merge" {
-		return errors.New("group's type merge blends several questions into one, which cannot be scored; use closest, or groupBy")
+		return errors.New("group's type merge blends several questions into one, which cannot be scored; " +
+			"use closest, or groupBy")
 	}
 	args, err := p.readArguments(ctx, given, params)
 	if err != nil {
@@ -89,7 +92,7 @@ func (m *module) prepare(ctx context.Context, principal *models.Principal, p *pl
 	if p.answerClasses, err = p.settings.Check(p.class, m.host().Schema.ReadOnlyClass); err != nil {
 		return err
 	}
-	// Reading through the database checks no permission, and a score tells what an answer holds.
+	// Reading through the database checks no permission, and a result shows part of its answer.
 	for _, class := range p.answerClasses {
 		resources := authorization.ShardsData(class.Class, p.tenantIn(class))
 		if err := m.host().Authorizer.Authorize(ctx, principal, authorization.READ, resources...); err != nil {
@@ -99,7 +102,7 @@ func (m *module) prepare(ctx context.Context, principal *models.Principal, p *pl
 	if err := p.chooseQuery(args, params); err != nil {
 		return err
 	}
-	p.replyBy = replyLimit(ctx, p.settings)
+	p.replyDeadline = replyDeadline(ctx, p.settings)
 	if err := m.checkModelArgument(ctx, p); err != nil {
 		return err
 	}
@@ -111,11 +114,11 @@ func (m *module) prepare(ctx context.Context, principal *models.Principal, p *pl
 // checkModelArgument refuses an unknown model before the search, as Weaviate does not call rerank without hits.
 // Replicas are not asked: that would take a round trip, and one may have a model that another lacks.
 func (m *module) checkModelArgument(ctx context.Context, p *plan) error {
-	if !p.modelIsCallers || m.local == nil {
+	if !p.modelFromArgument || m.local == nil {
 		return nil
 	}
 	name, started := p.settings.Model, time.Now()
-	err := p.inTime(ctx, func(ctx context.Context) error {
+	err := p.withDeadline(ctx, func(ctx context.Context) error {
 		_, err := await(ctx, func() (any, error) { return nil, m.local.Load(name) })
 		return err
 	})
@@ -130,7 +133,7 @@ func (m *module) checkModelArgument(ctx context.Context, p *plan) error {
 func (p *plan) readArguments(ctx context.Context, given any, params *dto.GetParams) (arguments, error) {
 	switch given := given.(type) {
 	case graphQLArguments:
-		p.isGraphQL, p.written = true, given
+		p.isGraphQL, p.graphQLArguments = true, given
 		return given.resolve(hook.Variables(ctx))
 	case *rank.Params:
 		return argumentsOfGRPC(given)
@@ -157,16 +160,17 @@ func (p *plan) override(args arguments) error {
 		s.QuestionProperties = args.Properties
 	}
 	if len(s.QuestionProperties) == 0 {
-		return fmt.Errorf(`nothing says where %s keeps its questions; give rerank a "property", or set "questionProperties"`, p.class.Class)
+		return fmt.Errorf(`nothing says where %s keeps its questions; `+
+			`give rerank a "property", or set "questionProperties"`, p.class.Class)
 	}
 	if args.Model != "" {
-		s.Model, s.Experiment, p.modelIsCallers = args.Model, nil, true
+		s.Model, s.Experiment, p.modelFromArgument = args.Model, nil, true
 	}
 	if args.TopN != nil {
 		s.TopN = *args.TopN
 	}
 	if args.MinScore != nil {
-		s.MinScore, p.minScoreIsCallers = *args.MinScore, true
+		s.MinScore, p.minScoreFromArgument = *args.MinScore, true
 	}
 	if p.exclude, p.warmOnly = args.Exclude, args.Warm; args.Warm && args.Model != "" {
 		s.ShadowModel = ""

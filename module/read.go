@@ -14,13 +14,17 @@ import (
 	"match2/internal/document"
 )
 
-const singleReadsAtOnce = 8
+const maxSingleReads = 8
 
 // read fetches objects in one batch for each collection. Those that do not exist are left out.
-func (m *module) read(ctx context.Context, p *plan, classes []*models.Class, ids []multi.Identifier) (map[multi.Identifier]document.Object, error) {
+func (m *module) read(
+	ctx context.Context, p *plan, classes []*models.Class, ids []multi.Identifier,
+) (map[multi.Identifier]document.Object, error) {
 	objects := map[multi.Identifier]document.Object{}
 	for _, class := range classes {
-		batch := slices.DeleteFunc(slices.Clone(ids), func(id multi.Identifier) bool { return id.ClassName != class.Class })
+		batch := slices.DeleteFunc(slices.Clone(ids), func(id multi.Identifier) bool {
+			return id.ClassName != class.Class
+		})
 		if len(batch) == 0 {
 			continue
 		}
@@ -47,14 +51,15 @@ func (m *module) readBatch(ctx context.Context, batch []multi.Identifier, tenant
 	}
 	results = make([]search.Result, len(batch))
 	group, ctx := enterrors.NewErrorGroupWithContextWrapper(m.log, ctx)
-	group.SetLimit(singleReadsAtOnce)
+	group.SetLimit(maxSingleReads)
 	for i, id := range batch {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 			anyReplica := &additional.ReplicationProperties{ConsistencyLevel: "ONE"}
-			result, err := objects.Object(ctx, id.ClassName, strfmt.UUID(id.ID), nil, additional.Properties{}, anyReplica, tenant)
+			result, err := objects.Object(ctx, id.ClassName, strfmt.UUID(id.ID),
+				nil, additional.Properties{}, anyReplica, tenant)
 			if result != nil {
 				results[i] = *result
 			}

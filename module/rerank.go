@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/weaviate/weaviate/entities/models"
 	"github.com/weaviate/weaviate/entities/moduletools"
 	"github.com/weaviate/weaviate/entities/search"
-	rankmodels "github.com/weaviate/weaviate/usecases/modulecomponents/additional/models"
 
 	"match2/internal/document"
 	"match2/internal/serving/exposure"
@@ -20,151 +17,105 @@ import (
 	"match2/schema"
 )
 
-// run is one rerank of one list of hits.
-type run struct {
-	*plan
-	assignment
-	started   time.Time
-	hits      []search.Result
-	questions []document.Object // what each hit is scored by
-
-	text      string
+// ranking is the order of a query's hits. Its documents and answerIDs are by hit, and nil if nothing was scored.
+type ranking struct {
+	results   []reranker.Ranked
 	documents []reranker.Document
 	answerIDs [][]string
-	warmed    string // the report of a run that only warms
 }
 
-func (m *module) rerank(ctx context.Context, hits []search.Result, params any, _ *int, _ map[string]any, _ moduletools.ClassConfig) ([]search.Result, error) {
+// rerank is what Weaviate calls after the search, with the plan that PrepareQuery made.
+func (m *module) rerank(
+	ctx context.Context, found []search.Result, params any, _ *int, _ map[string]any, _ moduletools.ClassConfig,
+) ([]search.Result, error) {
 	p, prepared := params.(*plan)
 	if !prepared {
 		return nil, fmt.Errorf("%s needs the Weaviate that `make build` builds, and a Get query", hook.Name)
 	}
-	r := &run{plan: p, started: time.Now(), text: p.query}
-	for _, hit := range hits {
-		if !slices.Contains(p.exclude, hit.ID) && hit.Dist <= p.maxDistance {
-			r.hits, r.questions = append(r.hits, hit), append(r.questions, questionOf(hit))
-		}
-	}
-	if len(r.hits) == 0 {
+	started := time.Now()
+	hits := slices.DeleteFunc(slices.Clone(found), p.excludes)
+	if len(hits) == 0 {
 		return []search.Result{}, nil
 	}
 	if p.warmOnly {
-		return m.warm(ctx, r)
+		return m.warm(ctx, p, hits)
 	}
 
-	ranked, err := m.rank(ctx, r)
+	questions := questionsOf(hits)
+	assigned, ranked, err := m.rank(ctx, p, questions)
+	event := queryEvent{plan: p, assignment: assigned, started: started, ids: idsOf(questions)}
 	switch {
-	case err == nil && r.keepsOrder:
-		ranked = r.searchOrder()
-		m.record(r, ranked, outcomeSearchOrder)
+	case err == nil && assigned.keepsOrder:
+		ranked = searchOrderOf(len(hits), p.settings.TopN)
+		m.record(event, ranked.results, outcomeSearchOrder)
 	case err == nil:
-		m.record(r, ranked, outcomeScored)
-		m.shadow(r)
-	case p.settings.OnFailure == schema.KeepSearchOrder && ctx.Err() == nil && !r.isCallersFault(err):
+		m.record(event, ranked.results, outcomeScored)
+		m.shadow(event, ranked.documents)
+	case p.settings.OnFailure == schema.KeepSearchOrder && ctx.Err() == nil && !p.isClientError(err):
 		m.log.WithField("action", "rerank").WithError(err).Warn("keeping the search's order")
-		ranked = r.searchOrder()
-		m.record(r, ranked, outcomeFallback)
+		ranked = searchOrderOf(len(hits), p.settings.TopN)
+		m.record(event, ranked.results, outcomeFallback)
 	default:
-		m.count(r, outcomeFailed)
+		m.count(event, outcomeFailed)
 		return nil, fmt.Errorf("%s: %w", hook.Name, err)
 	}
-	results := r.results(ranked)
-	moveProfile(hits[0], results)
+	results := p.resultsOf(hits, assigned, ranked)
+	moveProfile(found[0], results)
 	return results, nil
 }
 
-// moveProfile keeps a query's profile on its first result, which is where Weaviate puts it and looks for it.
-func moveProfile(firstHit search.Result, results []search.Result) {
-	for _, key := range []string{"queryProfile", "queryProfileRaw"} {
-		if profile, profiled := firstHit.AdditionalProperties[key]; profiled && len(results) > 0 {
-			for _, result := range results {
-				delete(result.AdditionalProperties, key)
-			}
-			results[0].AdditionalProperties[key] = profile
-		}
-	}
+func (p *plan) excludes(hit search.Result) bool {
+	return slices.Contains(p.exclude, hit.ID) || hit.Dist > p.maxDistance
 }
 
-// isCallersFault leaves out a model that the settings name and the scorers have lost, which no caller can mend.
-func (r *run) isCallersFault(err error) bool {
-	return errors.Is(err, reranker.ErrInvalid) || errors.Is(err, reranker.ErrUnknownModel) && r.modelIsCallers
+// isClientError counts an unknown model as a client error only if the query named it.
+func (p *plan) isClientError(err error) bool {
+	return errors.Is(err, reranker.ErrInvalid) || errors.Is(err, reranker.ErrUnknownModel) && p.modelFromArgument
 }
 
-func (m *module) rank(ctx context.Context, r *run) (ranked []reranker.Ranked, err error) {
-	err = r.inTime(ctx, func(ctx context.Context) (err error) {
-		if r.nearObject != "" {
-			r.text, err = m.questionOfNearObject(ctx, r.plan)
-		}
-		r.assignment = r.assign(r.text)
-		if err == nil && !r.keepsOrder {
-			ranked, err = m.score(ctx, r)
+// rank returns the assignment even after an error, because a failed query also counts for its arm.
+func (m *module) rank(
+	ctx context.Context, p *plan, questions []document.Object,
+) (assigned assignment, ranked ranking, err error) {
+	err = p.withDeadline(ctx, func(ctx context.Context) error {
+		text, err := m.queryText(ctx, p)
+		assigned = p.assign(text)
+		if err == nil && !assigned.keepsOrder {
+			ranked, err = m.score(ctx, p, assigned.query, questions)
 		}
 		return err
 	})
-	return ranked, err
+	return assigned, ranked, err
 }
 
-func (m *module) score(ctx context.Context, r *run) ([]reranker.Ranked, error) {
+func (m *module) score(
+	ctx context.Context, p *plan, query reranker.Query, questions []document.Object,
+) (ranking, error) {
 	leave, err := m.queue.Enter()
 	if err != nil {
-		return nil, err
+		return ranking{}, err
 	}
 	defer leave()
-	if r.documents, r.answerIDs, err = m.documents(ctx, r.plan, r.questions); err != nil {
-		return nil, err
+	started := time.Now()
+	documents, answerIDs, err := m.documents(ctx, p, questions)
+	if err != nil {
+		return ranking{}, err
 	}
-	m.metrics.readSeconds.Observe(time.Since(r.started).Seconds())
-	query, documents := r.rankQuery(), r.documents
-	ranking, err := await(ctx, func() (reranker.Ranking, error) { return reranker.Rank(ctx, m.scorer, query, documents) })
-	return ranking.Results, err
+	m.metrics.readSeconds.Observe(time.Since(started).Seconds())
+	ranked, err := await(ctx, func() (reranker.Ranking, error) {
+		return reranker.Rank(ctx, m.scorer, query, documents)
+	})
+	return ranking{results: ranked.Results, documents: documents, answerIDs: answerIDs}, err
 }
 
-func (r *run) rankQuery() reranker.Query {
-	return reranker.Query{Model: r.model, Text: r.text, TopN: r.settings.TopN, MinScore: r.minScore, Tenant: r.tenant}
-}
-
-func (r *run) searchOrder() []reranker.Ranked {
-	count := len(r.hits)
-	if r.settings.TopN > 0 {
-		count = min(count, r.settings.TopN)
+// searchOrderOf keeps the first topN hits in the search's order, or all if topN is 0.
+func searchOrderOf(hits, topN int) ranking {
+	if topN > 0 {
+		hits = min(hits, topN)
 	}
-	ranked := make([]reranker.Ranked, count)
-	for i := range ranked {
-		ranked[i] = reranker.Ranked{Index: i, Score: exposure.FallbackScore, Answer: reranker.NoAnswer}
+	results := make([]reranker.Ranked, hits)
+	for i := range results {
+		results[i] = reranker.Ranked{Index: i, Score: exposure.FallbackScore, Answer: reranker.NoAnswer}
 	}
-	return ranked
-}
-
-func (r *run) results(ranked []reranker.Ranked) []search.Result {
-	results := make([]search.Result, len(ranked))
-	for i, place := range ranked {
-		hit := r.hits[place.Index]
-		// A copy, because the groups that one object heads share its map.
-		hit.AdditionalProperties = maps.Clone(hit.AdditionalProperties)
-		if hit.AdditionalProperties == nil {
-			hit.AdditionalProperties = models.AdditionalProperties{}
-		}
-		hit.AdditionalProperties[hook.Field] = r.verdictOn(place)
-		// Or generate would send them to its provider, though the query never selected them.
-		for _, name := range r.addedProperties {
-			delete(objectOf(hit).Properties, name)
-		}
-		results[i] = hit
-	}
-	return results
-}
-
-func (r *run) verdictOn(place reranker.Ranked) any {
-	if !r.isGraphQL {
-		return []*rankmodels.RankResult{{Score: &place.Score}} // gRPC takes this type and no other
-	}
-	v := verdict{Score: place.Score, Cut: place.Cut.Names(), Arm: orNull(r.arm), QueryID: r.queryID, Warmed: orNull(r.warmed), arguments: r.written}
-	if place.Score != exposure.FallbackScore {
-		v.Model = &r.model
-	}
-	v.Wording = orNull(place.Wording)
-	if place.Answer != reranker.NoAnswer {
-		v.AnswerUsed, v.AnswerID = true, &r.answerIDs[place.Index][place.Answer]
-	}
-	return []verdict{v}
+	return ranking{results: results}
 }

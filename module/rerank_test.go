@@ -20,7 +20,10 @@ func TestResultsComeBestFirstAndTiesKeepTheSearchsOrder(t *testing.T) {
 	require.Equal(t, []string{"reset", "invoice", "login"}, namesOf(results))
 	id := results[0].QueryID
 	assert.NotEmpty(t, id)
-	assert.Equal(t, result{Name: "reset", Score: 1, AnswerUsed: true, AnswerID: "settings", Model: "match2", QueryID: id, Cut: []string{}}, results[0])
+	assert.Equal(t, result{
+		Name: "reset", Score: 1, AnswerUsed: true, AnswerID: "settings", Passage: "settings",
+		Model: "match2", QueryID: id, Cut: []string{},
+	}, results[0])
 	assert.Equal(t, result{Name: "invoice", Model: "match2", QueryID: id, Cut: []string{}}, results[1])
 }
 
@@ -28,6 +31,22 @@ func TestAResultNamesWhatWasCut(t *testing.T) {
 	n := newNode(t, nil)
 	first := n.mustQuery(t, `query: "hello please reset password"`)[0]
 	assert.Equal(t, []string{"query"}, first.Cut)
+}
+
+func TestThePassageComesFromTheAnswerThatGaveTheScore(t *testing.T) {
+	results := newNode(t, fields{"answerChoice": "best"}).mustQuery(t, `query: "renew"`)
+	assert.Equal(t, []string{"login", "renew", "password"}, []string{results[0].Name, results[0].AnswerID, results[0].Passage})
+}
+
+func TestACallerWhoMayNotReadTheAnswersGetsNoPassage(t *testing.T) {
+	for _, onFailure := range []string{"error", "searchOrder"} {
+		n := newNode(t, fields{"onFailure": onFailure})
+		n.weaviate.forbidden = "Answer"
+		results, err := n.query(t, "")
+		assert.ErrorContains(t, err, "forbidden")
+		assert.Empty(t, results)
+		assert.Empty(t, n.weaviate.batchTenants, "no answer is read")
+	}
 }
 
 func TestGRPCGetsTheStockTypeAndOnlyWhatItSelected(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 	"match2/internal/document"
 )
 
-// distanceSlack is the rounding that Weaviate forgives when it applies a distance.
+// distanceSlack is the rounding that Weaviate tolerates when it applies a distance.
 const distanceSlack = 1e-6
 
 // textOfSearch returns what the search looks for, if that is text.
@@ -87,8 +87,9 @@ func (p *plan) selectProperties(params *dto.GetParams) {
 	params.AdditionalProperties.NoProps = false
 	params.Properties = slices.Clone(params.Properties)
 	for _, name := range needed {
-		if !slices.ContainsFunc(params.Properties, func(selected search.SelectProperty) bool { return selected.Name == name }) {
-			params.Properties = append(params.Properties, search.SelectProperty{Name: name, IsPrimitive: name != answer.Reference})
+		if !slices.ContainsFunc(params.Properties, func(s search.SelectProperty) bool { return s.Name == name }) {
+			added := search.SelectProperty{Name: name, IsPrimitive: name != answer.Reference}
+			params.Properties = append(params.Properties, added)
 			// Groups are made, and their hits copied, from the same properties after reranking.
 			if params.GroupBy == nil {
 				p.addedProperties = append(p.addedProperties, name)
@@ -97,7 +98,7 @@ func (p *plan) selectProperties(params *dto.GetParams) {
 	}
 }
 
-// without leaves objects out of the search itself, so that they take no place under limit and do not skew autocut.
+// without filters objects out of the search itself, so that they do not count towards limit or skew autocut.
 func without(filter *filters.LocalFilter, className string, ids []strfmt.UUID) *filters.LocalFilter {
 	values := make([]string, len(ids))
 	for i, id := range ids {

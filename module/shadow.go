@@ -38,23 +38,23 @@ func newShadows() *shadows {
 }
 
 // shadow has the collection's shadow model rank the same documents, for the metrics and the exposure log alone.
-func (m *module) shadow(shown *run) {
-	if shown.settings.ShadowModel == "" || shown.settings.ShadowModel == shown.model || shown.participant.optedOut {
+func (m *module) shadow(event queryEvent, documents []reranker.Document) {
+	settings, query := event.plan.settings, &event.assignment.query
+	if settings.ShadowModel == "" || settings.ShadowModel == query.Model || event.plan.participant.optedOut {
 		return
 	}
-	r := *shown
-	r.model, r.hits = r.settings.ShadowModel, nil // Weaviate goes on changing the hits, and the questions' properties
-	r.minScore = r.settings.MinScore              // The arm's is on the scale of the arm's model.
+	query.Model, query.Background = settings.ShadowModel, true
+	query.MinScore = settings.MinScore // An arm's minScore is on the scale of that arm's model.
 	select {
-	case m.shadows.waiting <- func(ctx context.Context) { m.rankInShadow(ctx, &r) }:
+	case m.shadows.waiting <- func(ctx context.Context) { m.rankInShadow(ctx, event, documents) }:
 	default:
-		m.count(&r, outcomeShadowDropped)
+		m.count(event, outcomeShadowDropped)
 	}
 }
 
-func (m *module) rankInShadow(ctx context.Context, r *run) {
+func (m *module) rankInShadow(ctx context.Context, event queryEvent, documents []reranker.Document) {
 	log := m.log.WithField("action", "shadow_rerank")
-	// No request's recovery covers this goroutine.
+	// No request handler recovers this goroutine.
 	defer func() {
 		if cause := recover(); cause != nil {
 			log.Errorf("the shadow model failed: %v", cause)
@@ -62,15 +62,14 @@ func (m *module) rankInShadow(ctx context.Context, r *run) {
 	}()
 	ctx, cancel := context.WithTimeout(ctx, shadowTimeout)
 	defer cancel()
-	query := r.rankQuery()
-	query.Background, r.started = true, time.Now()
-	switch ranking, err := reranker.Rank(ctx, m.scorer, query, r.documents); {
+	event.started = time.Now()
+	switch ranked, err := reranker.Rank(ctx, m.scorer, event.assignment.query, documents); {
 	case err == nil:
-		m.record(r, ranking.Results, outcomeShadow)
+		m.record(event, ranked.Results, outcomeShadow)
 	case ctx.Err() != nil || errors.Is(err, reranker.ErrBusy):
-		m.count(r, outcomeShadowDropped)
+		m.count(event, outcomeShadowDropped)
 	default:
-		m.count(r, outcomeShadowFailed)
+		m.count(event, outcomeShadowFailed)
 		log.WithError(err).Warn("the shadow model failed")
 	}
 }

@@ -10,14 +10,13 @@ import (
 	"github.com/weaviate/weaviate/entities/search"
 
 	"match2/internal/serving"
-	"match2/internal/serving/exposure"
 	"match2/module/hook"
 	"match2/reranker"
 )
 
 // warm encodes the hits as a query would read them. It is no query, so it is neither counted nor logged as one.
-func (m *module) warm(ctx context.Context, r *run) ([]search.Result, error) {
-	scorers, err := m.warmScorers(ctx, r)
+func (m *module) warm(ctx context.Context, p *plan, hits []search.Result) ([]search.Result, error) {
+	scorers, err := m.warmScorers(ctx, p, hits)
 	if errors.Is(err, reranker.ErrBusy) {
 		scorers, err = []reranker.WarmReport{{Unfinished: true}}, nil
 	}
@@ -29,15 +28,16 @@ func (m *module) warm(ctx context.Context, r *run) ([]search.Result, error) {
 		return nil, fmt.Errorf("%s: %w", hook.Name, err)
 	}
 	// Each result gets the report, because Weaviate may yet hide some as expired.
-	r.warmed = string(report)
-	all := make([]reranker.Ranked, len(r.hits))
-	for i := range all {
-		all[i] = reranker.Ranked{Index: i, Score: exposure.FallbackScore, Answer: reranker.NoAnswer}
+	results := p.resultsOf(hits, assignment{}, searchOrderOf(len(hits), 0))
+	for _, result := range results {
+		if own, isGraphQL := result.AdditionalProperties[hook.Field].([]rerankResult); isGraphQL {
+			own[0].Warmed = new(string(report))
+		}
 	}
-	return r.results(all), nil
+	return results, nil
 }
 
-func (m *module) warmScorers(ctx context.Context, r *run) ([]reranker.WarmReport, error) {
+func (m *module) warmScorers(ctx context.Context, p *plan, hits []search.Result) ([]reranker.WarmReport, error) {
 	if m.warmer == nil {
 		return nil, errors.New("its scorer cannot be warmed")
 	}
@@ -46,11 +46,11 @@ func (m *module) warmScorers(ctx context.Context, r *run) ([]reranker.WarmReport
 		return nil, err
 	}
 	defer leave()
-	documents, _, err := m.documents(ctx, r.plan, r.questions)
+	documents, _, err := m.documents(ctx, p, questionsOf(hits))
 	if err != nil {
 		return nil, err
 	}
-	request := reranker.WarmRequest{Models: serving.ModelsOf(r.settings), Candidates: reranker.CandidatesOf(documents), Tenant: r.tenant}
+	request := reranker.WarmRequest{Models: serving.ModelsOf(p.settings), Candidates: reranker.CandidatesOf(documents), Tenant: p.tenant}
 	if len(request.Candidates) > reranker.MaxCandidates {
 		// A wording is encoded alike beside each answer, so once is enough.
 		seen := map[string]bool{}

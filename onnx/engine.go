@@ -94,11 +94,16 @@ func (e *Engine) AddBundle(name, folder string) error {
 func (e *Engine) Models(context.Context) ([]reranker.Model, error) { return e.models.describe(), nil }
 
 // Score implements reranker.Scorer.
-func (e *Engine) Score(ctx context.Context, request reranker.Request) (result reranker.Result, err error) {
+func (e *Engine) Score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
 	if err := request.Validate(); err != nil {
-		return result, err
+		return reranker.Result{}, err
 	}
-	request = request.Clipped()
+	return reranker.ScoreClipped(request, func(request reranker.Request) (reranker.Result, error) {
+		return e.score(ctx, request)
+	})
+}
+
+func (e *Engine) score(ctx context.Context, request reranker.Request) (result reranker.Result, err error) {
 	// Equal candidates are scored once, so that they tie exactly.
 	var distinct distinct[reranker.Candidate]
 	indices := distinct.addAll(request.Candidates)
@@ -113,6 +118,22 @@ func (e *Engine) Score(ctx context.Context, request reranker.Request) (result re
 	}
 	result.Scores = pick(result.Scores, indices)
 	return result, nil
+}
+
+// EncodeQuery encodes a query before its candidates are known, so that a later Score finds it cached.
+// It returns the number of tokens encoded. That is 0 without a cache, or if the model cannot encode a query alone.
+func (e *Engine) EncodeQuery(ctx context.Context, query reranker.Query) (tokens int, err error) {
+	err = e.models.use(ctx, query.Model, func(m *loaded) error {
+		s, isSplit := m.model.(*split)
+		if !isSplit || e.queries == nil {
+			return nil
+		}
+		j := &job{shared: e.shared, tenant: query.Tenant}
+		_, err := s.encodeQuery(ctx, j, reranker.Request{Query: query.Text}.Clipped().Query)
+		tokens = j.stats.Tokens
+		return err
+	})
+	return tokens, err
 }
 
 // Embed returns all-MiniLM-L6-v2's sentence vector of each text, at unit length, whichever models score.
@@ -136,7 +157,15 @@ func (e *Engine) Explain(
 			return fmt.Errorf("%w: model %q has no matching patterns to show; only a split model does",
 				reranker.ErrInvalid, model)
 		}
-		explanation, err = s.explain(ctx, query, candidate)
+		request := reranker.Request{Query: query, Candidates: []reranker.Candidate{candidate}}
+		result, err := reranker.ScoreClipped(request, func(clipped reranker.Request) (_ reranker.Result, err error) {
+			explanation, err = s.explain(ctx, clipped.Query, clipped.Candidates[0])
+			score := reranker.Score{AnswerUsed: len(explanation.AnswerTokens) > 0, Cut: explanation.Cut}
+			return reranker.Result{Scores: []reranker.Score{score}}, err
+		})
+		if err == nil {
+			explanation.Cut = result.Scores[0].Cut
+		}
 		return err
 	})
 	return explanation, err

@@ -29,14 +29,16 @@ type Document struct {
 	Wordings []string
 }
 
-// Ranked is a document's place in a ranking.
+// Ranked is a document's result in a ranking.
 type Ranked struct {
 	Index  int // among the documents given
 	Score  float64
 	Answer int // index of the answer that gave the score, or NoAnswer
 	Cut    Cut
-	// Wording is the one of the document's that scored highest. It is empty if the question itself did.
+	// Wording is the wording that scored highest. It is empty if the question itself did.
 	Wording string
+	// Passage is the part of the answer that addresses the query, exactly as written. It is empty if there is none.
+	Passage string
 }
 
 // Ranking holds the documents that were kept, best first. Ties keep the order they came in.
@@ -49,7 +51,16 @@ type Ranking struct {
 
 // Rank scores the documents and orders them.
 func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document) (Ranking, error) {
-	request := Request{Model: query.Model, Query: query.Text, Candidates: CandidatesOf(documents), Background: query.Background, Tenant: query.Tenant, Followed: query.Followed}
+	request := Request{
+		Model: query.Model, Query: query.Text,
+		Background: query.Background, Tenant: query.Tenant, Followed: query.Followed,
+	}
+	counts := make([]int, len(documents))
+	for i, document := range documents {
+		candidates := document.Candidates()
+		request.Candidates = append(request.Candidates, candidates...)
+		counts[i] = len(candidates)
+	}
 	if err := request.Validate(); err != nil {
 		return Ranking{}, err
 	}
@@ -58,16 +69,16 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 		return Ranking{}, err
 	}
 	if len(result.Scores) != len(request.Candidates) {
-		return Ranking{}, fmt.Errorf("the scorer gave %d scores for %d candidates", len(result.Scores), len(request.Candidates))
+		return Ranking{}, fmt.Errorf("the scorer gave %d scores for %d candidates",
+			len(result.Scores), len(request.Candidates))
 	}
 
 	ranking := Ranking{Stats: result.Stats, ModelID: result.ModelID}
 	scores := result.Scores
 	for i, document := range documents {
-		wordings := document.ScoredWordings()
-		tried := len(document.answersToScore()) * (1 + len(wordings))
-		ranked := best(i, scores[:tried], wordings)
-		scores = scores[tried:]
+		ranked := document.Reduce(scores[:counts[i]])
+		ranked.Index = i
+		scores = scores[counts[i]:]
 		if ranked.Answer == NoAnswer {
 			ranking.Unanswered++
 		}
@@ -82,40 +93,43 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 	return ranking, nil
 }
 
-// CandidatesOf returns what Rank scores for the documents, which is what there is to warm.
+// CandidatesOf returns the candidates of all the documents, as Rank scores them.
 func CandidatesOf(documents []Document) (candidates []Candidate) {
 	for _, document := range documents {
-		wordings := document.ScoredWordings()
-		for _, answer := range document.answersToScore() {
-			candidates = append(candidates, Candidate{Question: document.Question, Answer: answer})
-			for _, wording := range wordings {
-				candidates = append(candidates, Candidate{Question: wording, Answer: answer, WordingOf: document.Question})
-			}
+		candidates = append(candidates, document.Candidates()...)
+	}
+	return candidates
+}
+
+// Candidates returns what is scored for the document: each answer with the question, and then with each wording.
+func (d Document) Candidates() (candidates []Candidate) {
+	answers, wordings := d.Answers, d.ScoredWordings()
+	if len(answers) == 0 {
+		answers = []string{""}
+	}
+	for _, answer := range answers {
+		candidates = append(candidates, Candidate{Question: d.Question, Answer: answer})
+		for _, wording := range wordings {
+			candidates = append(candidates, Candidate{Question: wording, Answer: answer, WordingOf: d.Question})
 		}
 	}
 	return candidates
 }
 
-func (d Document) answersToScore() []string {
-	if len(d.Answers) == 0 {
-		return []string{""}
-	}
-	return d.Answers
-}
-
-// best prefers any score that used an answer, so that an empty answer does not compete with real ones.
-// The scores are in the order of CandidatesOf.
-func best(index int, scores []Score, wordings []string) (ranked Ranked) {
-	texts := append([]string{""}, wordings...)
-	for answer := range len(scores) / len(texts) {
-		score, highest := overWordings(scores[answer*len(texts):][:len(texts)])
-		next := Ranked{Index: index, Score: score.Value, Answer: NoAnswer, Cut: score.Cut, Wording: texts[highest]}
+// Reduce combines the scores of the document's Candidates into one. It leaves Index at 0.
+// Each answer gets the soft mean over the wordings, and the best answer counts.
+func (d Document) Reduce(scores []Score) (best Ranked) {
+	wordings := append([]string{""}, d.ScoredWordings()...) // The first is the question itself.
+	for answer, own := range slices.Collect(slices.Chunk(scores, len(wordings))) {
+		score, highest := softMean(own)
+		next := Ranked{Score: score.Value, Answer: NoAnswer, Cut: score.Cut, Wording: wordings[highest]}
 		if score.AnswerUsed {
-			next.Answer = answer
+			next.Answer, next.Passage = answer, score.Passage
 		}
-		if answer == 0 || score.AnswerUsed && (ranked.Answer == NoAnswer || score.Value > ranked.Score) {
-			ranked = next
+		// An empty answer does not compete with real ones.
+		if answer == 0 || score.AnswerUsed && (best.Answer == NoAnswer || next.Score > best.Score) {
+			best = next
 		}
 	}
-	return ranked
+	return best
 }

@@ -20,7 +20,7 @@ func (numbers) Score(_ context.Context, request reranker.Request) (result rerank
 	for _, c := range request.Candidates {
 		score := reranker.Score{AnswerUsed: c.Answer != ""}
 		if score.AnswerUsed {
-			c.Question = c.Answer
+			c.Question, score.Passage = c.Answer, c.Answer
 		}
 		if score.Value, err = strconv.ParseFloat(c.Question, 64); err != nil {
 			return result, err
@@ -38,11 +38,12 @@ func TestRank(t *testing.T) {
 		{Question: "0", Answers: []string{"0.5"}},
 	}
 	all := []reranker.Ranked{
-		{Index: 2, Score: 0.8, Answer: 1}, {Index: 0, Score: 0.5, Answer: reranker.NoAnswer},
-		{Index: 3, Score: 0.5, Answer: 0}, {Index: 1, Score: 0.2, Answer: 1},
+		{Index: 2, Score: 0.8, Answer: 1, Passage: "0.8"}, {Index: 0, Score: 0.5, Answer: reranker.NoAnswer},
+		{Index: 3, Score: 0.5, Answer: 0, Passage: "0.5"}, {Index: 1, Score: 0.2, Answer: 1, Passage: "0.2"},
 	}
 	for query, kept := range map[reranker.Query]int{
-		{Text: "q"}: 4, {Text: "q", TopN: 2}: 2, {Text: "q", TopN: 9}: 4, {Text: "q", MinScore: 0.5}: 3, {Text: "q", TopN: 2, MinScore: 0.6}: 1,
+		{Text: "q"}: 4, {Text: "q", TopN: 2}: 2, {Text: "q", TopN: 9}: 4,
+		{Text: "q", MinScore: 0.5}: 3, {Text: "q", TopN: 2, MinScore: 0.6}: 1,
 	} {
 		ranking, err := reranker.Rank(t.Context(), numbers{}, query, documents)
 		require.NoError(t, err)
@@ -65,4 +66,21 @@ func TestTextIsClippedBetweenCharacters(t *testing.T) {
 	assert.InDelta(t, reranker.MaxTextBytes-1, len(clipped.Query), 1)
 	assert.Equal(t, reranker.Candidate{Question: "short", Answer: clipped.Query}, clipped.Candidates[0])
 	assert.Equal(t, long, request.Candidates[0].Answer)
+}
+
+func TestEachClippedTextIsReportedOnce(t *testing.T) {
+	fits := strings.Repeat("0", reranker.MaxTextBytes)
+	long := fits + "1"
+	request := reranker.Request{Query: fits, Candidates: []reranker.Candidate{
+		{Question: fits, Answer: fits}, {Question: long}, {Question: long, Answer: long + "2"},
+	}}
+	result, err := reranker.ScoreClipped(request, func(clipped reranker.Request) (reranker.Result, error) {
+		return numbers{}.Score(t.Context(), clipped)
+	})
+	require.NoError(t, err)
+	for i, expected := range []reranker.Cut{{}, {Question: true}, {Question: true, Answer: true}} {
+		assert.Equal(t, expected, result.Scores[i].Cut, i)
+		assert.Zero(t, result.Scores[i].Value, "the scorer does not see the last digits")
+	}
+	assert.Equal(t, 2, result.Stats.CutTexts)
 }

@@ -1,4 +1,4 @@
-// Package reranker says what a rerank is: a query, candidates, their scores and their order.
+// Package reranker defines reranking: a query, candidates, their scores and their order.
 // It depends on neither Weaviate nor cgo.
 package reranker
 
@@ -19,7 +19,7 @@ var (
 	ErrBusy = errors.New("too many requests are waiting to be scored")
 )
 
-// Scorer tells how likely each candidate is to be a duplicate of the query.
+// Scorer estimates how likely each candidate is to be a duplicate of the query.
 // It is safe for concurrent use. Beyond float32 rounding, a score depends only on
 // the model, the query and that one candidate.
 type Scorer interface {
@@ -40,44 +40,50 @@ type Model struct {
 
 // Request is one query with its candidates.
 type Request struct {
-	Model      string // empty means DefaultModel
-	Query      string
-	Candidates []Candidate
+	Model      string      `json:"model,omitempty"` // empty means DefaultModel
+	Query      string      `json:"query"`
+	Candidates []Candidate `json:"candidates"`
 	// Background work runs only while no other request needs the processor.
-	Background bool
-	// Tenant keeps what is cached for this request apart from what is cached for other tenants. It changes no score.
-	Tenant string
+	Background bool `json:"background,omitempty"`
+	// Tenant separates this request's cache entries from other tenants'. It changes no score.
+	Tenant string `json:"tenant,omitempty"`
 	// Followed says that a sweep stores the live candidates. Their encodings then leave memory within a minute of
 	// their last use, so that those of deleted texts do.
-	Followed bool
+	Followed bool `json:"followed,omitempty"`
 }
 
 // Candidate is an archived question. Without an answer it is scored on the question alone.
 type Candidate struct {
 	Question string `json:"question"`
 	Answer   string `json:"answer"`
-	// WordingOf is set if Question is another wording of an archived question. A model that reads an answer after its
-	// question reads it after this one, so all the wordings share the answer's encoding. Other scorers may ignore it.
+	// WordingOf is set if Question is another wording of an archived question. It holds that archived question.
+	// A model that encodes an answer with its question uses this one, so all wordings share the answer's encoding.
 	WordingOf string `json:"wording_of,omitempty"`
 }
 
 // Result holds one score for each candidate, in the candidates' order.
 type Result struct {
-	Scores []Score
-	Stats  Stats
-	// ModelID is the ID of the Model that scored, if the scorer tells it.
-	ModelID string
+	Scores []Score `json:"scores"`
+	Stats  Stats   `json:"stats"`
+	// ModelID is the ID of the Model that scored. It may be empty if there were no candidates.
+	ModelID string `json:"model_id"`
 }
 
 // Score is a candidate's similarity to the query.
 type Score struct {
-	Value      float64 // from 0 to 1
-	AnswerUsed bool
-	Cut        Cut
+	Value      float64 `json:"value"` // from 0 to 1
+	AnswerUsed bool    `json:"answer_used"`
+	Cut        Cut     `json:"cut,omitzero"`
+	// Passage is the part of the answer that addresses the query, exactly as written. It is empty if there is none.
+	Passage string `json:"passage,omitempty"`
 }
 
 // Cut says which of a score's texts were longer than the model reads.
-type Cut struct{ Query, Question, Answer bool }
+type Cut struct {
+	Query    bool `json:"query"`
+	Question bool `json:"question"`
+	Answer   bool `json:"answer"`
+}
 
 // Names lists them as "query", "question" and "answer".
 func (c Cut) Names() []string {
@@ -106,7 +112,7 @@ type Stats struct {
 	MatchSeconds  float64 `json:"match_seconds"`
 }
 
-// Add counts other's work too.
+// Add adds other's counts to s.
 func (s *Stats) Add(other Stats) {
 	s.CachedTexts += other.CachedTexts
 	s.EncodedTexts += other.EncodedTexts

@@ -21,7 +21,8 @@ func (d Document) ScoredWordings() (wordings []string) {
 			break
 		}
 		if folded := foldWording(wording); !slices.Contains(seen, folded) {
-			seen, wordings = append(seen, folded), append(wordings, wording)
+			seen = append(seen, folded)
+			wordings = append(wordings, wording)
 		}
 	}
 	return wordings
@@ -31,12 +32,12 @@ func foldWording(text string) string {
 	return strings.ToLower(strings.Join(strings.Fields(clip(text)), " "))
 }
 
-// overWordings makes one score of those of a question and its wordings, and says which of them is the highest.
+// softMean combines the scores of a question and its wordings. It also returns the index of the highest.
 //
-// Their highest would favour a question for having many. Their plain mean would hide the one that matches.
-// So it is log(mean(exp(sharpness × logit))) / sharpness, which n equal scores leave as it is, and which lies
-// at most log(n) / sharpness below the highest logit.
-func overWordings(scores []Score) (combined Score, highest int) {
+// The maximum would favour a question with many wordings. The plain mean would hide the one that matches.
+// So the logit is log(mean(exp(sharpness × logit))) / sharpness. For n equal scores that is the same score.
+// It is at most log(n) / sharpness below the highest logit.
+func softMean(scores []Score) (combined Score, highest int) {
 	for i, score := range scores {
 		if score.Value > scores[highest].Value {
 			highest = i
@@ -50,7 +51,8 @@ func overWordings(scores []Score) (combined Score, highest int) {
 	for _, score := range scores {
 		// A text that says nothing, such as "(no subject)", scores 0, and is no evidence against the others.
 		if score.Value > 0 {
-			sum, count = sum+math.Pow(odds(score.Value)/odds(combined.Value), sharpness), count+1
+			sum += math.Pow(odds(score.Value)/odds(combined.Value), sharpness)
+			count++
 		}
 	}
 	mean := odds(combined.Value) * math.Pow(sum/count, 1/sharpness)

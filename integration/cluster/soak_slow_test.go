@@ -17,10 +17,10 @@ const slowClientsEnd = 2 * time.Minute
 // slowOpenings are what each slow client sends at once. It then adds a byte a second, and never reads.
 var slowOpenings = []string{
 	"POST /v2/rerank HTTP/1.1\r\nX-Endless: ",
-	"POST /v2/rerank HTTP/1.1\r\nHost: a\r\nContent-Length: 60000000\r\n\r\n{",
+	"POST /v2/rerank HTTP/1.1\r\nHost: a\r\nContent-Length: 8000000\r\n\r\n{",
 	"POST /absent HTTP/1.1\r\nHost: a\r\nContent-Length: 1000\r\n\r\n{",
 	// The reply repeats the text, which is more than the kernel's buffers take.
-	posted("/rerank", `{"query": "q", "property": "", "documents": ["`+strings.Repeat("a ", 4<<20)+`"]}`),
+	posted("/rerank", `{"query": "q", "property": "", "documents": ["`+strings.Repeat("a ", 4<<20-100)+`"]}`),
 }
 
 func posted(route, body string) string {

@@ -23,6 +23,7 @@ import (
 	"match2/examples/helpdesk/sample"
 	"match2/integration/rig"
 	"match2/reranker"
+	"match2/reranker/remote"
 	"match2/tools/testenv"
 )
 
@@ -104,8 +105,9 @@ func BenchmarkSoak(b *testing.B) {
 }
 
 func newSoak(b *testing.B, urls ...string) *soak {
-	scorer, err := reranker.NewRemote(urls, "")
+	scorer, err := remote.New(urls, "")
 	require.NoError(b, err)
+	b.Cleanup(func() { scorer.Close() })
 	s := &soak{scorer: scorer, expected: map[[2]string][]reranker.Score{}}
 	for question, err := range sample.Questions(b.Context()) {
 		require.NoError(b, err)
@@ -168,7 +170,11 @@ func (s *soak) newTenant() string { return fmt.Sprint("new", s.newTenants.Add(1)
 
 // probeTenants has new tenants send a candidate that the others hold, and which must still be encoded for each.
 func (s *soak) probeTenants(ctx context.Context, url string) error {
-	scorer, err := reranker.NewRemote([]string{url}, "")
+	scorer, err := remote.New([]string{url}, "")
+	if err != nil {
+		return err
+	}
+	defer scorer.Close()
 	for ; err == nil; time.Sleep(time.Second) {
 		var result reranker.Result
 		if result, err = scorer.Score(ctx, reranker.Request{Query: query, Candidates: s.pool[1:2], Tenant: s.newTenant()}); err == nil {

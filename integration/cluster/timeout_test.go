@@ -19,8 +19,11 @@ import (
 func TestWithoutTimeoutMsAQueryEndsWhileWeaviateStillWrites(t *testing.T) {
 	t.Parallel()
 	hung := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		_, _ = io.Copy(io.Discard, r.Body)
-		<-r.Context().Done()
+		// It passes its health checks, but never ends scoring.
+		if r.Method == http.MethodPost {
+			_, _ = io.Copy(io.Discard, r.Body)
+			<-r.Context().Done()
+		}
 	}))
 	defer hung.Close()
 	weaviate := &localnode.Weaviate{

@@ -115,6 +115,21 @@ var promises = map[string]func(*testing.T, subject){
 		assert.Equal(t, reranker.Cut{Query: true}, s.score(t, s.request(long, reranker.Candidate{Question: "router"}))[0].Cut)
 	},
 
+	"a text that is clipped before the model sees it counts as cut": func(t *testing.T, s subject) {
+		padded := "router" + strings.Repeat(" ", reranker.MaxTextBytes) + "update"
+		scores := s.score(t, s.request(padded,
+			reranker.Candidate{Question: padded}, reranker.Candidate{Question: "router", Answer: padded}))
+		assert.Equal(t, reranker.Cut{Query: true, Question: true}, scores[0].Cut)
+		assert.True(t, scores[1].Cut.Query)
+		assert.Equal(t, scores[1].AnswerUsed, scores[1].Cut.Answer)
+	},
+
+	"a passage is part of its own answer": func(t *testing.T, s subject) {
+		for i, score := range s.score(t, s.request(query, candidates...)) {
+			assert.Contains(t, candidates[i].Answer, score.Passage)
+		}
+	},
+
 	"a request that can never succeed is refused": func(t *testing.T, s subject) {
 		for _, request := range []reranker.Request{
 			s.request(" \n", candidates...),

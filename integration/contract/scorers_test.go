@@ -15,11 +15,12 @@ import (
 	"match2/internal/serving"
 	"match2/onnx"
 	"match2/reranker"
+	"match2/reranker/remote"
 	"match2/tools/testenv"
 )
 
-// openScorers returns an engine with the built-in models and a bundle of each other kind, and a client of a service on it.
-func openScorers(t *testing.T) (local, remote reranker.Scorer) {
+// openScorers returns an engine with the built-in models and a bundle of each other kind, and a service's client.
+func openScorers(t *testing.T) (local, overHTTP reranker.Scorer) {
 	config, err := onnx.ConfigFromEnv()
 	require.NoError(t, err)
 	config.Device, config.Precision, config.Home = "cpu", "", homeWithFetchedFiles(t, config.Home)
@@ -35,9 +36,10 @@ func openScorers(t *testing.T) (local, remote reranker.Scorer) {
 
 	service := httptest.NewServer(serving.NewHandler(engine, serving.ServiceConfig{APIKey: "key", QueueSize: 8, Log: slog.New(slog.DiscardHandler)}))
 	t.Cleanup(service.Close)
-	remote, err = reranker.NewRemote([]string{service.URL}, "key")
+	client, err := remote.New([]string{service.URL}, "key")
 	require.NoError(t, err)
-	return engine, remote
+	t.Cleanup(func() { client.Close() })
+	return engine, client
 }
 
 // homeWithFetchedFiles has none of the user's own models, and may be added to.

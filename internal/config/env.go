@@ -1,4 +1,4 @@
-// Package config holds what the command and the module both take from their surroundings:
+// Package config holds what the command and the module both take from their environment:
 // the MATCH2_ variables, the home folder, the running program and its release.
 package config
 
@@ -47,25 +47,31 @@ type variable struct {
 var variables = []variable{
 	{"MATCH2_HOME", "folder of models and the runtime library (default: the folder match2 in the user's cache folder)",
 		func(*Env, string) error { return nil }}, // Home reads it.
-	{"MATCH2_ONNXRUNTIME", "ONNX Runtime library to load, 1.31 or later (default: the one beside the program, else the one that match2 fetch installs)",
+	{"MATCH2_ONNXRUNTIME", "ONNX Runtime library to load, 1.31 or later " +
+		"(default: the one beside the program, else the one that match2 fetch installs)",
 		func(c *Env, v string) (err error) { c.Library, err = filepath.Abs(v); return err }},
 	{"MATCH2_FETCH_FROM", "folder to take weights and the runtime library from, instead of downloading them",
 		func(c *Env, v string) error { c.FetchFrom = v; return nil }},
-	{"MATCH2_DEVICE", "where the encoders run: auto, cpu, cuda or cuda:N (default: auto, which is cuda where that works)",
+	{"MATCH2_DEVICE", "where the encoders run: auto, cpu, cuda or cuda:N " +
+		"(default: auto, which is cuda where that works)",
 		func(c *Env, v string) error { c.Device = v; return nil }},
-	{"MATCH2_PRECISION", "arithmetic of the encoders: auto, int8, fp16 or fp32 (default: auto, which is fp16 on CUDA, else each model's own)",
+	{"MATCH2_PRECISION", "arithmetic of the encoders: auto, int8, fp16 or fp32 " +
+		"(default: auto, which is fp16 on CUDA, else each model's own)",
 		func(c *Env, v string) error { c.Precision = v; return nil }},
 	{"MATCH2_GPU_MEMORY", "most GPU memory for each loaded encoder (default: 2GiB)",
 		func(c *Env, v string) error { return gpuSize(&c.GPUBytes, v) }},
-	{"MATCH2_THREADS", "most cores that scoring uses at once, except under mixed load (default: all; Weaviate keeps a quarter, and at least one, for the database)",
+	{"MATCH2_THREADS", "most cores that scoring uses at once, except under mixed load " +
+		"(default: all; Weaviate keeps a quarter, and at least one, for the database)",
 		func(c *Env, v string) error { return count(&c.Threads, v) }},
 	{"MATCH2_CACHE_SIZE", "memory for encoded questions and answers, such as 4GiB; 0 for none (default: 1GiB)",
 		func(c *Env, v string) error { return size(&c.CacheBytes, v) }},
-	{"MATCH2_STORE", "folder in which each Weaviate and match2 serve keeps encoded texts on disk (default: store in MATCH2_HOME)",
+	{"MATCH2_STORE", "folder in which each Weaviate and match2 serve keeps encoded texts on disk " +
+		"(default: store in MATCH2_HOME)",
 		func(c *Env, v string) (err error) { c.Store.Folder, err = filepath.Abs(v); return err }},
 	{"MATCH2_STORE_SIZE", "most disk space for one process's store, from 1MiB up; 0 for none (default: 10GiB)",
 		func(c *Env, v string) error { return storeSize(&c.Store.Bytes, v) }},
-	{"MATCH2_STORE_DISK_PERCENT", "how full the store may make its disk, 1 to 100 (default: 85, as Weaviate turns read-only at 90)",
+	{"MATCH2_STORE_DISK_PERCENT", "how full the store may make its disk, 1 to 100 " +
+		"(default: 85, as Weaviate turns read-only at 90)",
 		func(c *Env, v string) (err error) { c.Store.DiskPercent, err = between(1, 100, v); return err }},
 	{"MATCH2_QUEUE_SIZE", "most requests waiting or being scored, besides warming; more are refused (default: 256)",
 		func(c *Env, v string) error { return count(&c.QueueSize, v) }},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,7 +28,9 @@ func (l lengths) Score(_ context.Context, request reranker.Request) (result rera
 		*l.asked = request
 	}
 	for _, c := range request.Candidates {
-		result.Scores = append(result.Scores, reranker.Score{Value: min(1, float64(len(c.Question))/10), AnswerUsed: c.Answer != ""})
+		score := reranker.Score{Value: min(1, float64(len(c.Question))/10), AnswerUsed: c.Answer != ""}
+		_, score.Passage, _ = strings.Cut(c.Answer, ". ")
+		result.Scores = append(result.Scores, score)
 	}
 	result.Stats.Tokens = 7
 	return result, nil
@@ -62,9 +65,11 @@ func TestEachClientGetsItsOwnReply(t *testing.T) {
 			ranking("match2", `"results": [`+first+`, "document": "<bcd>"}]`)},
 		"TEI": {"/rerank", `"texts": ["a", "<bcd>"], "raw_scores": false, "return_text": true`,
 			`[{"index": 1, "score": 0.5, "text": "<bcd>"}, {"index": 0, "score": 0.1, "text": "a"}]`},
-		"TEI, raw":     {"/rerank", `"texts": ["<bcd>"], "raw_scores": true`, `[{"index": 0, "score": 0}]`},
-		"Weaviate":     {"/rerank", documents + `, "property": ""`, `{` + scores + `}`},
-		"either reply": {"/rerank", documents, ranking("match2", both+", "+scores)},
+		"TEI, raw":       {"/rerank", `"texts": ["<bcd>"], "raw_scores": true`, `[{"index": 0, "score": 0}]`},
+		"Weaviate":       {"/rerank", documents + `, "property": ""`, `{` + scores + `}`},
+		"vLLM, no model": {"/rerank", documents, ranking("match2", both)},
+		"a passage": {"/v2/rerank", `"documents": [{"question": "a", "answer": "Hello. Try <b>this</b>."}]`, ranking("match2",
+			`"results": [{"index": 0, "relevance_score": 0.1, "answer_used": true, "passage": "Try <b>this</b>."}]`)},
 	} {
 		recorder := call(routes(lengths{}, ""), "POST "+c.route, `{"query": "q", `+c.request+`}`)
 		require.Equal(t, http.StatusOK, recorder.Code, "%s: %s", name, recorder.Body)
@@ -160,7 +165,7 @@ func FuzzBodies(f *testing.F) {
 	}
 	handler := routes(lengths{}, "")
 	f.Fuzz(func(t *testing.T, body string) {
-		for _, route := range []string{"/v2/rerank", "/v1/rerank", "/rerank", "/vectors", "/warm"} {
+		for _, route := range []string{"/v2/rerank", "/v1/rerank", "/rerank", "/score", "/vectors", "/warm"} {
 			recorder := call(handler, "POST "+route, body)
 			require.Contains(t, []int{http.StatusOK, http.StatusBadRequest, http.StatusNotFound}, recorder.Code, route)
 			require.True(t, json.Valid(recorder.Body.Bytes()), route)

@@ -23,7 +23,7 @@ const (
 // documentReader turns the documents that clients send into questions with answers.
 type documentReader struct {
 	rankFields []string // the keys of an object to score, if the request names them
-	// storedTexts says that the strings are values of a Weaviate property, which no client has made from an object.
+	// storedTexts means that the strings are values of a Weaviate property, and never serialized objects.
 	storedTexts bool
 }
 
@@ -39,7 +39,7 @@ func (r documentReader) readAll(values []json.RawMessage) ([]reranker.Document, 
 		} else if err != nil {
 			return nil, invalid("document %d: %w", i, err)
 		}
-		if candidates += max(1, len(documents[i].Answers)) * (1 + len(documents[i].ScoredWordings())); candidates > reranker.MaxCandidates {
+		if candidates += len(documents[i].Candidates()); candidates > reranker.MaxCandidates {
 			return nil, errTooMany
 		}
 	}
@@ -62,9 +62,10 @@ func (r documentReader) read(value json.RawMessage) (reranker.Document, error) {
 	case len(r.rankFields) > 0:
 		return fields.document(r.rankFields...)
 	case hasQuestion:
-		// A misspelt "answer" would otherwise cost accuracy in silence.
+		// A misspelt "answer" would otherwise silently lower accuracy.
 		if others := fields.keysBesides(questionKey, answerKey, wordingsKey); len(others) > 0 {
-			return reranker.Document{}, fmt.Errorf(`it has %.40q beside "question"; leave that out, or name the keys to score in "rank_fields"`, others[0])
+			return reranker.Document{}, fmt.Errorf(`it has %.40q beside "question"; `+
+				`leave that out, or name the keys to score in "rank_fields"`, others[0])
 		}
 		return fields.document(questionKey, answerKey, wordingsKey)
 	case hasText && !hasAnswer && !hasWordings && fields[textKey].isText:
@@ -98,7 +99,7 @@ func (r documentReader) readText(text string) (reranker.Document, error) {
 	return reranker.Document{Question: text}, nil
 }
 
-// document takes "answer" and "wordings" for what they say, and joins the other keys into the question. Keys that it lacks are passed over.
+// document reads "answer" and "wordings" as such, and joins the other keys into the question. It skips absent keys.
 func (o object) document(keys ...string) (d reranker.Document, err error) {
 	var question []string
 	for i, key := range keys {

@@ -9,16 +9,18 @@ import (
 	"net/http"
 	"strings"
 
-	"match2/internal/serving/wire"
+	"match2/internal/serving/cohere"
 	"match2/reranker"
 )
 
 // statusClientLeft is nginx's code for a caller who hung up. It shows only in the metrics.
 const statusClientLeft = 499
 
-// endpoint makes a route of a function. A request has a place in the queue only between its body's arrival and its
-// reply's departure, so a slow client keeps nobody waiting. The budget bounds what such clients hold.
-func endpoint[Request any](s *service, enter func() (func(), error), answer func(context.Context, Request) (any, error)) http.Handler {
+// endpoint turns a function into a route. A request is in the queue only from when its body has arrived until its
+// reply is ready, so a slow client delays nobody.
+func endpoint[Request any](
+	s *service, enter func() (func(), error), answer func(context.Context, Request) (any, error),
+) http.Handler {
 	work := func(ctx context.Context, body []byte) ([]byte, error) {
 		leave, err := enter()
 		if err != nil {
@@ -36,14 +38,18 @@ func endpoint[Request any](s *service, enter func() (func(), error), answer func
 		return encode(reply)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		memory := claim{budget: &s.budget}
-		defer memory.set(0)
-		body, err := readBody(w, r, &memory)
+		body := s.bodyMemory.open(w, r)
+		defer body.release()
+		content, err := body.readAll()
 		if err == nil {
-			body, err = work(r.Context(), body)
+			content, err = work(r.Context(), content)
 		}
-		memory.set(len(body))
-		s.reply(w, r, body, &memory, err)
+		if err != nil {
+			body.release()
+			s.fail(w, r, err)
+			return
+		}
+		body.reply(w, content)
 	})
 }
 
@@ -67,7 +73,7 @@ func decode(body []byte, target any) error {
 func encode(reply any) ([]byte, error) {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
-	// Or a reply that repeats a request's text could be six times its size.
+	// Otherwise a reply that repeats a request's text could be six times its size.
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(reply)
 	return body.Bytes(), err
@@ -77,20 +83,18 @@ func invalid(format string, values ...any) error {
 	return fmt.Errorf("%w: %w", reranker.ErrInvalid, fmt.Errorf(format, values...))
 }
 
-func (s *service) reply(w http.ResponseWriter, r *http.Request, body []byte, memory *claim, err error) {
+func (s *service) fail(w http.ResponseWriter, r *http.Request, err error) {
 	switch {
-	case err == nil:
-		writeBody(w, http.StatusOK, body, memory)
 	case errors.Is(err, errTooLarge):
 		refuseUnread(w, http.StatusRequestEntityTooLarge, err.Error())
-	case errors.Is(err, errTooSlow) || errors.Is(err, errDropped):
+	case errors.Is(err, errTooSlow):
 		refuseUnread(w, http.StatusRequestTimeout, err.Error())
 	case errors.Is(err, reranker.ErrInvalid):
 		refuse(w, http.StatusBadRequest, err.Error())
 	case errors.Is(err, reranker.ErrUnknownModel):
 		refuse(w, http.StatusNotFound, err.Error())
 	case errors.Is(err, reranker.ErrBusy):
-		if errors.Is(err, errNoRoom) {
+		if errors.Is(err, errNoMemory) {
 			s.queue.refused.Inc()
 		}
 		w.Header().Set("Retry-After", "1")
@@ -104,8 +108,8 @@ func (s *service) reply(w http.ResponseWriter, r *http.Request, body []byte, mem
 }
 
 func refuse(w http.ResponseWriter, status int, cause string) {
-	body, _ := encode(wire.Refusal{Message: cause, Error: cause}) // strings always encode
-	writeBody(w, status, body, nil)
+	body, _ := encode(cohere.Refusal{Message: cause, Error: cause}) // strings always encode
+	writeBody(w, status, body)
 }
 
 // refuseUnread ends the connection, so that net/http answers without waiting for the rest of the body.

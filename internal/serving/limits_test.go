@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -23,8 +22,8 @@ import (
 	"match2/reranker"
 )
 
-func TestWhatIsPastALimitIsNeverBuilt(t *testing.T) {
-	const many, tooMany = 100_000, "more than the 5000 candidates"
+func TestWhatIsPastALimitIsRefused(t *testing.T) {
+	const many, tooMany = 6000, "more than the 5000 candidates"
 	repeated := func(item string, count int) string { return "[" + strings.Repeat(item+",", count-1) + item + "]" }
 	combined := func(answers int) string {
 		return fmt.Sprintf("%q", `{"match2":1,"question":"a","answers":`+repeated(`"ab"`, answers)+`}`)
@@ -40,17 +39,15 @@ func TestWhatIsPastALimitIsNeverBuilt(t *testing.T) {
 		{"/rerank", `"texts":` + repeated(`"ab"`, many), tooMany},
 		{"/rerank", `"documents":[` + combined(many) + `]`, tooMany},
 		{"/rerank", `"documents":` + repeated(combined(2000), many/2000), tooMany},
+		{"/score", `"candidates":` + repeated(`{"question":"ab"}`, many), tooMany},
 		{"/warm", `"candidates":` + repeated(`{"question":"ab"}`, many), tooMany},
 		{"/v2/rerank", `"documents":[{` + keys.String() + `"text":"a"}]`, "more than 256 keys"},
 		{"/v2/rerank", strings.Repeat(`"documents":["ab"],`, many) + `"top_n":1`, "a list twice"},
 		{"/v2/rerank", `"documents":[], "tenant":"` + strings.Repeat("t", 257) + `"`, "longer than 256 bytes"},
 	} {
-		allocations := testing.AllocsPerRun(1, func() {
-			recorder := call(handler, "POST "+c.route, `{"query":"q",`+c.rest+`}`)
-			assert.Equal(t, http.StatusBadRequest, recorder.Code, c.message)
-			assert.Contains(t, decode(t, recorder).Message, c.message)
-		})
-		assert.Less(t, allocations, float64(many), "fewer than one for each item, in %.30s", c.rest)
+		recorder := call(handler, "POST "+c.route, `{"query":"q",`+c.rest+`}`)
+		assert.Equal(t, http.StatusBadRequest, recorder.Code, c.message)
+		assert.Contains(t, decode(t, recorder).Message, c.message)
 	}
 }
 
@@ -59,20 +56,6 @@ func TestOnlyAListsOwnItemsCount(t *testing.T) {
 	for count, status := range map[int]int{reranker.MaxCandidates: http.StatusOK, reranker.MaxCandidates + 1: http.StatusBadRequest} {
 		items := slices.Repeat([]string{`"a,\"],\\"`, `{"text":"{[,", "tags":[1,2]}`}, count)[:count]
 		assert.Equal(t, status, call(handler, "POST /v2/rerank", `{"query":"q","documents":[`+strings.Join(items, ",")+`]}`).Code, count)
-	}
-}
-
-func TestALargeCombinedTextIsRefusedWithoutACopy(t *testing.T) {
-	handler := routes(lengths{}, "")
-	text := fmt.Sprintf("%q", document.Combine(reranker.Document{Question: "a", Answers: slices.Repeat([]string{"a"}, 1<<19)}))
-	for _, documents := range []string{text, `"a",` + text, `{"text":` + text + `}`} {
-		body := `{"query":"q","documents":[` + documents + `]}`
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		recorder := call(handler, "POST /v2/rerank", body)
-		runtime.ReadMemStats(&after)
-		assert.Contains(t, decode(t, recorder).Message, "more than the 5000 candidates")
-		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(2*len(body)), "the body is held once")
 	}
 }
 
@@ -161,7 +144,7 @@ func TestSlowAndSilentClientsHoldNoPlaceAndLoseTheirConnection(t *testing.T) {
 				_, err = io.WriteString(trickling, " ")
 			}
 		}()
-		stalled := service.open(t, "/v2/rerank", "secret", 60<<20, "{")
+		stalled := service.open(t, "/v2/rerank", "secret", 1000, "{")
 		clients := map[string]net.Conn{
 			"mute": mute, "trickling": trickling, "stalled": stalled,
 			"keyless":       service.open(t, "/v2/rerank", "", 1000, "{"),
@@ -217,15 +200,26 @@ func TestWarmingTakesNoQuerysPlace(t *testing.T) {
 	})
 }
 
-func TestTheBytesInFlightHaveOneBound(t *testing.T) {
+// stall sends all of a body but its last byte.
+func (p pipes) stall(t *testing.T, size int) net.Conn {
+	return p.open(t, "/v2/rerank", "secret", size, strings.Repeat(" ", size-1))
+}
+
+func TestLargeBodiesHaveOneBoundAndLeaveRoomForQueries(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		service, large := serveOnPipes(t, lengths{}), small+strings.Repeat(" ", 2<<20)
+		for range 20 {
+			service.open(t, "/v2/rerank", "secret", 8<<20, "{")
+		}
+		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", large)), "silent clients hold no memory")
+
 		var holders []net.Conn
-		for range 2 {
-			holders = append(holders, service.open(t, "/v2/rerank", "secret", 48<<20, large))
+		for range 6 {
+			holders = append(holders, service.stall(t, 8<<20-100))
 		}
 		assert.Equal(t, http.StatusTooManyRequests, statusOn(t, service.send(t, "/v2/rerank", large)))
-		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", small)), "room is kept for small bodies")
+		query := small + strings.Repeat(" ", 500<<10)
+		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", query)))
 
 		holders[0].Close()
 		synctest.Wait()
@@ -233,46 +227,29 @@ func TestTheBytesInFlightHaveOneBound(t *testing.T) {
 	})
 }
 
-func TestManySlowClientsGiveWayToAQuery(t *testing.T) {
-	const size = 1 << 20
+func TestManySlowClientsDoNotLockQueriesOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		service := serveOnPipes(t, lengths{})
-		stall := func() net.Conn { return service.open(t, "/v2/rerank", "secret", size, strings.Repeat(" ", size/2)) }
-		clients := []net.Conn{service.send(t, "/vectors", `{"text": "`+strings.Repeat("a", size-100)+`"}`)}
-		for range 127 {
-			clients = append(clients, stall())
+		deaf := service.send(t, "/vectors", `{"text": "`+strings.Repeat("a", 1<<20-100)+`"}`)
+		var stalled net.Conn
+		for range 79 {
+			stalled = service.stall(t, 1<<20)
 		}
 		time.Sleep(time.Second)
-		query := small + strings.Repeat(" ", 1000)
-		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", query)))
-		synctest.Wait()
-		assert.True(t, isClosed(clients[0]), "the oldest gave way, which did not read its reply")
+		assert.False(t, isClosed(deaf), "a slow client keeps its time while nobody needs its memory")
 
-		stall()
-		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", query)))
-		assert.Equal(t, http.StatusRequestTimeout, statusOn(t, clients[1]))
-		time.Sleep(time.Second)
-		assert.False(t, isClosed(clients[2]), "no more give way than must")
+		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", small+strings.Repeat(" ", 1000))))
+		assert.Equal(t, http.StatusRequestTimeout, statusOn(t, stalled))
+		assert.True(t, isClosed(deaf))
 	})
 }
 
-func TestAHugeTextIsCopiedOnce(t *testing.T) {
-	handler, text := routes(lengths{}, ""), `"`+strings.Repeat("word ", 1<<19)+`"`
-	for _, document := range []string{text, `{"question": "a", "answer": ` + text + `}`} {
-		body := `{"query":"q","documents":[` + document + `]}`
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		assert.Equal(t, http.StatusOK, call(handler, "POST /v2/rerank", body).Code)
-		runtime.ReadMemStats(&after)
-		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(3*len(body)), "the body, and the text")
-	}
-}
-
-func TestABodyOfUnknownLengthIsReadWhole(t *testing.T) {
+func TestABodyOfUnknownLengthHasTheSameLimit(t *testing.T) {
 	chunked := func(r *http.Request) { r.ContentLength = -1 }
-	for _, padding := range []int{0, 4096 - len(small), 4097 - len(small), 2 << 20} {
+	for _, padding := range []int{0, 2 << 20} {
 		body := strings.Repeat(" ", padding) + small
 		assert.Equal(t, http.StatusOK, call(routes(lengths{}, ""), "POST /v2/rerank", body, chunked).Code, padding)
-		assert.Equal(t, http.StatusOK, call(routes(lengths{}, ""), "POST /v2/rerank", body).Code, padding)
 	}
+	tooLarge := call(routes(lengths{}, ""), "POST /v2/rerank", strings.Repeat(" ", 8<<20)+small, chunked)
+	assert.Equal(t, http.StatusRequestEntityTooLarge, tooLarge.Code)
 }

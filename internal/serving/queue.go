@@ -19,14 +19,15 @@ type Queue struct {
 	refused          prometheus.Counter
 }
 
-// NewQueue returns a queue with the given number of places for queries.
+// NewQueue returns a queue that holds up to size queries.
 func NewQueue(size int, registerer prometheus.Registerer) *Queue {
 	metrics := promauto.With(registerer)
 	q := &Queue{
 		queries: make(chan struct{}, size),
 		warming: make(chan struct{}, (size+queriesPerWarming-1)/queriesPerWarming),
 		refused: metrics.NewCounter(prometheus.CounterOpts{
-			Name: "match2_queue_refused_total", Help: "Requests refused because the queue, or the memory for request bodies, was full.",
+			Name: "match2_queue_refused_total",
+			Help: "Requests refused because the queue, or the memory for request bodies, was full.",
 		}),
 	}
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "match2_queue_length", Help: "Requests waiting or being scored."},
@@ -34,14 +35,15 @@ func NewQueue(size int, registerer prometheus.Registerer) *Queue {
 	return q
 }
 
-// Enter takes a place, which leave gives back. It never waits.
+// Enter takes a slot, which leave releases. It never waits.
 func (q *Queue) Enter() (leave func(), err error) {
 	select {
 	case q.queries <- struct{}{}:
 		return func() { <-q.queries }, nil
 	default:
 		q.refused.Inc()
-		return nil, fmt.Errorf("%w (%d, as MATCH2_QUEUE_SIZE allows); try again shortly", reranker.ErrBusy, cap(q.queries))
+		return nil, fmt.Errorf("%w (%d, as MATCH2_QUEUE_SIZE allows); try again shortly",
+			reranker.ErrBusy, cap(q.queries))
 	}
 }
 

@@ -11,18 +11,20 @@ import (
 	"strings"
 
 	"match2/internal/serving/cohere"
-	"match2/internal/serving/wire"
 	"match2/reranker"
 )
 
-// clientsDefaults start the model names that Cohere's, Jina's and Infinity's clients send when they are given none.
-var clientsDefaults = []string{cohere.ModelPrefix, "jina-reranker-", "default/not-specified"}
+// clientDefaults are the prefixes of the default model names in Cohere's, Jina's and Infinity's clients.
+var clientDefaults = []string{cohere.ModelPrefix, "jina-reranker-", "default/not-specified"}
 
-// rerankRequest is the wire format with what the other rerank APIs add to it. Every rerank route reads this.
+func isClientDefault(model string) bool {
+	return slices.ContainsFunc(clientDefaults, func(prefix string) bool { return strings.HasPrefix(model, prefix) })
+}
+
+// rerankRequest is Cohere's request with the other rerank APIs' additions. Every rerank route reads this.
 type rerankRequest struct {
-	wire.Request[list[json.RawMessage]]
+	cohere.Request[list[json.RawMessage]]
 
-	WordingOf       list[string] `json:"wording_of"`       // the wire format's, bounded
 	RankFields      list[string] `json:"rank_fields"`      // Cohere v1
 	ReturnDocuments *bool        `json:"return_documents"` // Cohere v1, Jina and Infinity
 	RawScores       *bool        `json:"raw_scores"`       // Infinity and TEI
@@ -32,9 +34,7 @@ type rerankRequest struct {
 	Property   *string               `json:"property"`    // Weaviate's reranker-transformers
 }
 
-type rerankReply = wire.Reply[reranker.Stats]
-
-// rerankV2 answers the wire format itself. The other routes adapt a request to it, and its reply back.
+// rerankV2 answers in Cohere's v2 format. The other routes adapt a request to it, and its reply back.
 func (s *service) rerankV2(ctx context.Context, request rerankRequest) (any, error) {
 	return s.rerank(ctx, request)
 }
@@ -44,7 +44,8 @@ func (s *service) rerankV1(ctx context.Context, request rerankRequest) (any, err
 	return s.rerank(ctx, request.withV1Defaults())
 }
 
-// withV1Defaults follows Jina and vLLM, whose clients expect the documents back unasked. To vLLM, a top_n of 0 means all.
+// withV1Defaults follows Jina and vLLM, whose clients expect the documents back by default.
+// To vLLM, a top_n of 0 means all.
 func (r rerankRequest) withV1Defaults() rerankRequest {
 	r.ReturnDocuments = cmp.Or(r.ReturnDocuments, new(true))
 	if r.TopN != nil && *r.TopN == 0 {
@@ -53,55 +54,35 @@ func (r rerankRequest) withV1Defaults() rerankRequest {
 	return r
 }
 
-func (s *service) rerank(ctx context.Context, request rerankRequest) (rerankReply, error) {
+func (s *service) rerank(ctx context.Context, request rerankRequest) (cohere.Reply, error) {
 	query, err := request.query()
 	if err != nil {
-		return rerankReply{}, err
+		return cohere.Reply{}, err
 	}
-	documents, err := documentReader{rankFields: request.RankFields, storedTexts: request.Property != nil}.readAll(request.Documents)
+	reader := documentReader{rankFields: request.RankFields, storedTexts: request.Property != nil}
+	documents, err := reader.readAll(request.Documents)
 	if err != nil {
-		return rerankReply{}, err
+		return cohere.Reply{}, err
 	}
-	scorer := s.scorer
-	if request.WordingOf != nil {
-		scorer = wordingScorer{scorer, request.WordingOf}
-	}
-	ranking, err := reranker.Rank(ctx, scorer, query, documents)
-	isClientsDefault := slices.ContainsFunc(clientsDefaults, func(prefix string) bool { return strings.HasPrefix(query.Model, prefix) })
-	if errors.Is(err, reranker.ErrUnknownModel) && isClientsDefault {
+	ranking, err := reranker.Rank(ctx, s.scorer, query, documents)
+	if errors.Is(err, reranker.ErrUnknownModel) && isClientDefault(query.Model) {
 		query.Model = reranker.DefaultModel
-		ranking, err = reranker.Rank(ctx, scorer, query, documents)
+		ranking, err = reranker.Rank(ctx, s.scorer, query, documents)
 	}
 	if err != nil {
-		return rerankReply{}, err
+		return cohere.Reply{}, err
 	}
-	reply := rerankReply{
+	reply := cohere.Reply{
 		ID:      rand.Text(),
 		Model:   cmp.Or(query.Model, reranker.DefaultModel),
-		Results: make([]wire.Result, len(ranking.Results)),
-		Usage:   wire.Usage{PromptTokens: ranking.Stats.Tokens, TotalTokens: ranking.Stats.Tokens},
-		Meta:    wire.Meta[reranker.Stats]{MissingAnswers: ranking.Unanswered, Stats: ranking.Stats, ModelID: ranking.ModelID},
+		Results: make([]cohere.Result, len(ranking.Results)),
+		Usage:   cohere.Usage{PromptTokens: ranking.Stats.Tokens, TotalTokens: ranking.Stats.Tokens},
+		Meta:    cohere.Meta{MissingAnswers: ranking.Unanswered, Stats: ranking.Stats, ModelID: ranking.ModelID},
 	}
 	for i, ranked := range ranking.Results {
 		reply.Results[i] = request.resultOf(ranked)
 	}
 	return reply, nil
-}
-
-// wordingScorer gives the candidates of a remote scorer their WordingOf back.
-type wordingScorer struct {
-	reranker.Scorer
-	wordingOf []string
-}
-
-func (s wordingScorer) Score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-	if len(s.wordingOf) != len(request.Candidates) {
-		return reranker.Result{}, invalid(`"wording_of" has %d items for %d candidates`, len(s.wordingOf), len(request.Candidates))
-	}
-	for i, question := range s.wordingOf {
-		request.Candidates[i].WordingOf = question
-	}
-	return s.Scorer.Score(ctx, request)
 }
 
 func (r rerankRequest) query() (reranker.Query, error) {
@@ -111,12 +92,14 @@ func (r rerankRequest) query() (reranker.Query, error) {
 			return query, invalid("top_n is %d; it must be 1 or more", query.TopN)
 		}
 	}
-	return query, cmp.Or(checkNames("model", r.Model), checkNames("tenant", r.Tenant), checkNames("rank_fields", r.RankFields...))
+	return query, cmp.Or(
+		checkNames("model", r.Model), checkNames("tenant", r.Tenant), checkNames("rank_fields", r.RankFields...))
 }
 
-func (r rerankRequest) resultOf(ranked reranker.Ranked) wire.Result {
-	result := wire.Result{
-		Index: ranked.Index, Score: &ranked.Score, AnswerUsed: ranked.Answer != reranker.NoAnswer, Cut: ranked.Cut.Names(), Wording: ranked.Wording,
+func (r rerankRequest) resultOf(ranked reranker.Ranked) cohere.Result {
+	result := cohere.Result{
+		Index: ranked.Index, Score: &ranked.Score, AnswerUsed: ranked.Answer != reranker.NoAnswer,
+		Cut: ranked.Cut.Names(), Wording: ranked.Wording, Passage: ranked.Passage,
 	}
 	if r.RawScores != nil && *r.RawScores {
 		result.Score = new(logit(ranked.Score))

@@ -3,8 +3,6 @@ package serving
 import (
 	"context"
 	"encoding/json"
-
-	"match2/internal/serving/wire"
 )
 
 // rerankShared answers POST /rerank, which several services have, each with a body and a reply of its own.
@@ -16,13 +14,6 @@ func (s *service) rerankShared(ctx context.Context, request rerankRequest) (any,
 		return s.rerankForTEI(ctx, request)
 	case request.RawScores != nil:
 		return s.rerankForInfinity(ctx, request)
-	case request.Model == "" && request.TopN == nil && request.ReturnDocuments == nil:
-		// A query with documents alone may come from a program that reads either reply.
-		reply, err := s.rerank(ctx, request.withV1Defaults())
-		return struct {
-			rerankReply
-			weaviateReply
-		}{reply, weaviateReplyOf(request, reply.Results)}, err
 	default:
 		return s.rerankV1(ctx, request)
 	}
@@ -42,15 +33,11 @@ type weaviateScore struct {
 func (s *service) rerankForWeaviate(ctx context.Context, request rerankRequest) (any, error) {
 	request.TopN = nil
 	reply, err := s.rerank(ctx, request)
-	return weaviateReplyOf(request, reply.Results), err
-}
-
-func weaviateReplyOf(request rerankRequest, results []wire.Result) weaviateReply {
-	scores := make([]weaviateScore, len(results))
-	for _, result := range results {
+	scores := make([]weaviateScore, len(reply.Results))
+	for _, result := range reply.Results {
 		scores[result.Index] = weaviateScore{request.Documents[result.Index], result.Score}
 	}
-	return weaviateReply{request.Query, scores}
+	return weaviateReply{request.Query, scores}, err
 }
 
 type teiResult struct {
@@ -59,7 +46,8 @@ type teiResult struct {
 	Text  json.RawMessage `json:"text,omitempty"`
 }
 
-// rerankForTEI answers as Text Embeddings Inference does. Texts are always cut at their end, whatever "truncate" says.
+// rerankForTEI answers as Text Embeddings Inference does.
+// Texts are always truncated at their end, whatever "truncate" says.
 func (s *service) rerankForTEI(ctx context.Context, request rerankRequest) (any, error) {
 	request.Documents = request.Texts
 	reply, err := s.rerank(ctx, request)

@@ -13,9 +13,13 @@ const drainTimeout = 25 * time.Second
 
 // Serve answers requests until ctx ends, and then finishes those it has begun.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	// These hold for every request, with or without the key. A route that reads a body moves them on as bytes pass.
+	// These hold for every request, with or without the key. A route that reads a body sets its own.
 	server := &http.Server{
-		Handler: handler, ReadTimeout: clientPatience, WriteTimeout: 2 * clientPatience, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		Handler:        handler,
+		ReadTimeout:    clientTimeout,
+		WriteTimeout:   2 * clientTimeout,
+		IdleTimeout:    2 * time.Minute,
+		MaxHeaderBytes: 64 << 10,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

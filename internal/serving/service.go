@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"match2/internal/config"
-	"match2/internal/serving/wire"
+	"match2/internal/serving/cohere"
 	"match2/reranker"
 )
 
@@ -32,19 +32,27 @@ type ServiceConfig struct {
 
 type service struct {
 	ServiceConfig
-	engine Engine
-	scorer reranker.Scorer
-	queue  *Queue
-	budget budget
+	engine     Engine
+	scorer     reranker.Scorer
+	queue      *Queue
+	bodyMemory *bodyMemory
 }
 
 // NewHandler returns the service's routes.
 func NewHandler(engine Engine, config ServiceConfig) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	s := &service{ServiceConfig: config, engine: engine, scorer: Measured(engine, registry), queue: NewQueue(config.QueueSize, registry)}
-	requests := promauto.With(registry).NewCounterVec(
-		prometheus.CounterOpts{Name: "match2_requests_total", Help: "The service's requests, by route and status code."}, []string{"route", "code"})
+	registry.MustRegister(collectors.NewGoCollector())
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	s := &service{
+		ServiceConfig: config,
+		engine:        engine,
+		scorer:        Measure(engine, registry),
+		queue:         NewQueue(config.QueueSize, registry),
+		bodyMemory:    newBodyMemory(),
+	}
+	requests := promauto.With(registry).NewCounterVec(prometheus.CounterOpts{
+		Name: "match2_requests_total", Help: "The service's requests, by route and status code.",
+	}, []string{"route", "code"})
 
 	mux := http.NewServeMux()
 	for route, handler := range s.routes(registry) {
@@ -63,26 +71,28 @@ var healthRoutes = []string{"GET /.well-known/ready", "GET /.well-known/live"}
 // routes are those behind the key. docs/openapi.yaml describes each.
 func (s *service) routes(metrics prometheus.Gatherer) map[string]http.Handler {
 	return map[string]http.Handler{
-		"POST " + wire.Path: endpoint(s, s.queue.Enter, s.rerankV2),
-		"POST /v1/rerank":   endpoint(s, s.queue.Enter, s.rerankV1),
-		"POST /rerank":      endpoint(s, s.queue.Enter, s.rerankShared),
-		"POST /vectors":     endpoint(s, s.queue.Enter, s.vectors),
-		"POST /warm":        endpoint(s, s.queue.EnterToWarm, s.warm),
-		"GET /meta":         http.HandlerFunc(s.meta),
-		"GET /metrics":      promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}),
+		"POST " + cohere.Path: endpoint(s, s.queue.Enter, s.rerankV2),
+		"POST /v1/rerank":     endpoint(s, s.queue.Enter, s.rerankV1),
+		"POST /rerank":        endpoint(s, s.queue.Enter, s.rerankShared),
+		"POST /score":         endpoint(s, s.queue.Enter, s.score),
+		"POST /vectors":       endpoint(s, s.queue.Enter, s.vectors),
+		"POST /warm":          endpoint(s, s.queue.EnterToWarm, s.warm),
+		"GET /meta":           http.HandlerFunc(s.meta),
+		"GET /metrics":        promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}),
 	}
 }
 
 func (s *service) authenticated(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// Weaviate's transformers modules set no header, but a password in their URL arrives as basic authentication.
+		// Weaviate's transformers modules send no token, but a password in their URL arrives as basic authentication.
 		_, key, isBasic := r.BasicAuth()
 		if !isBasic {
 			_, key, _ = strings.Cut(r.Header.Get("Authorization"), " ")
 		}
 		if s.APIKey != "" && subtle.ConstantTimeCompare([]byte(key), []byte(s.APIKey)) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuseUnread(w, http.StatusUnauthorized, "the API key is missing or wrong; send the service's MATCH2_API_KEY as a bearer token")
+			refuseUnread(w, http.StatusUnauthorized,
+				"the API key is missing or wrong; send the service's MATCH2_API_KEY as a bearer token")
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -95,5 +105,9 @@ func (s *service) meta(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		body, err = encode(map[string]any{"name": "match2", "version": config.Release, "models": models})
 	}
-	s.reply(w, r, body, nil, err)
+	if err != nil {
+		s.fail(w, r, err)
+		return
+	}
+	writeBody(w, http.StatusOK, body)
 }

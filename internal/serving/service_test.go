@@ -86,7 +86,7 @@ func TestBothRerankProtocolsGiveTheSameScores(t *testing.T) {
 }
 
 func TestBadRequestsNameTheirCause(t *testing.T) {
-	handler := routes(realEngine(t), "")
+	handler := routes(lengths{}, "")
 	for body, message := range map[string]string{
 		`{"query": "q"`:                       "not readable JSON",
 		`[]`:                                  "must be a JSON object",
@@ -104,13 +104,13 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		assert.Contains(t, decode(t, recorder).Message, message)
 	}
 	assert.Equal(t, http.StatusNotFound, call(handler, "POST /v2/rerank", request+`, "model": "gpt"}`).Code)
-	huge := func(r *http.Request) { r.ContentLength = 65 << 20 }
+	huge := func(r *http.Request) { r.ContentLength = 8<<20 + 1 }
 	assert.Equal(t, http.StatusRequestEntityTooLarge, call(handler, "POST /v2/rerank", "", huge).Code)
 }
 
 func TestTheKeyGuardsAllButTheHealthChecks(t *testing.T) {
 	handler := routes(realEngine(t), "secret")
-	for _, route := range []string{"POST /v2/rerank", "POST /rerank", "POST /vectors", "POST /warm", "GET /meta", "GET /metrics"} {
+	for _, route := range []string{"POST /v2/rerank", "POST /rerank", "POST /score", "POST /vectors", "POST /warm", "GET /meta", "GET /metrics"} {
 		body := request + `, "text": "a"}`
 		assert.Equal(t, http.StatusUnauthorized, call(handler, route, body).Code, route)
 		assert.Equal(t, http.StatusUnauthorized, call(handler, route, body, func(r *http.Request) { r.SetBasicAuth("secret", "other") }).Code, route)
@@ -136,7 +136,7 @@ func (h held) Score(ctx context.Context, request reranker.Request) (reranker.Res
 }
 
 func TestAFullQueueRefusesAndStoppingDrains(t *testing.T) {
-	engine := held{realEngine(t), make(chan struct{}), make(chan struct{})}
+	engine := held{lengths{}, make(chan struct{}), make(chan struct{})}
 	handler := routes(engine, "")
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

@@ -11,12 +11,13 @@ import (
 	"match2/reranker"
 )
 
-// maxYAMLMarks bounds the nodes that parsing a text can build, as each takes a mark. Half a megabyte of prose has fewer.
+// maxYAMLMarks bounds the nodes that parsing can build, because each needs a punctuation mark.
+// Half a megabyte of prose has fewer.
 const maxYAMLMarks = 20_000
 
-// unpack reads an object that a client has made a string of, because Cohere's v2 takes only strings: the Vercel AI SDK
-// writes JSON, and LangChain YAML. A question that merely looks like one must lose no words, so the object needs a
-// "question", and may have other keys than "id" only if it has an "answer" too.
+// unpack reads an object that a client has serialized, because Cohere's v2 takes only strings.
+// The Vercel AI SDK writes JSON, and LangChain writes YAML. A question that only looks like an object must lose no
+// words. So the object needs a "question", and may have keys other than "id" only if it also has an "answer".
 func unpack(text string) (document reranker.Document, wasObject bool) {
 	var fields object
 	if strings.HasPrefix(text, "{") {
@@ -37,7 +38,8 @@ func unpack(text string) (document reranker.Document, wasObject bool) {
 // no comments, and a value for each key.
 func readYAMLObject(text string) object {
 	const start = questionKey + ": "
-	if !strings.HasSuffix(text, "\n") || !strings.HasPrefix(text, start) && !strings.Contains(text, "\n"+start) || countMarks(text) > maxYAMLMarks {
+	hasQuestion := strings.HasPrefix(text, start) || strings.Contains(text, "\n"+start)
+	if !strings.HasSuffix(text, "\n") || !hasQuestion || countMarks(text) > maxYAMLMarks {
 		return nil
 	}
 	var root yaml.Node

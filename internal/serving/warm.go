@@ -13,14 +13,8 @@ type NodeWarmth struct {
 	Scorers []reranker.WarmReport `json:"scorers"`
 }
 
-// Remote is the scorer of reranker.NewRemote.
-type Remote interface {
-	reranker.Warmer
-	// Replicas returns the addresses that decide each replica's share.
-	Replicas() []string
-}
-
-// ModelsOf returns the models that score a collection's queries. An arm of weight 0 counts, as it may be about to start.
+// ModelsOf returns the models that score a collection's queries.
+// An arm of weight 0 counts, as it may be about to start.
 func ModelsOf(settings schema.Settings) (models []string) {
 	settings.Model = cmp.Or(settings.Model, reranker.DefaultModel)
 	for setting, model := range settings.Models() {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -54,22 +53,9 @@ func TestBadWordingsAreRefused(t *testing.T) {
 		`[{"question": "a", "wordings": "b"}]`:                                     "a list of up to 20 strings",
 		`[{"question": "a", "wordings": [1]}]`:                                     "a list of up to 20 strings",
 		`[{"question": "a", "wordings": [` + strings.Repeat(`"b",`, 20) + `"b"]}]`: "a list of up to 20 strings",
-		`["a"], "wording_of": ["b", "c"]`:                                          "2 items for 1 candidates",
 	} {
 		recorder := call(routes(&asked{}, ""), "POST /v2/rerank", `{"query": "q", "documents": `+rest+`}`)
 		assert.Equal(t, http.StatusBadRequest, recorder.Code)
 		assert.Contains(t, recorder.Body.String(), message)
 	}
-}
-
-func TestWordingsReachARemoteScorerWithTheirQuestion(t *testing.T) {
-	engine := &asked{}
-	server := httptest.NewServer(routes(engine, ""))
-	defer server.Close()
-	remote, err := reranker.NewRemote([]string{server.URL}, "")
-	require.NoError(t, err)
-	ranking, err := reranker.Rank(t.Context(), remote, reranker.Query{Text: "q"}, []reranker.Document{worded})
-	require.NoError(t, err)
-	assert.Equal(t, wordedCandidates, engine.candidates)
-	assert.Equal(t, "How so?", ranking.Results[0].Wording)
 }

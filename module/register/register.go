@@ -17,6 +17,7 @@ import (
 	"match2/module/hook"
 	"match2/onnx"
 	"match2/reranker"
+	"match2/reranker/remote"
 )
 
 func init() {
@@ -35,7 +36,7 @@ func configure(log logrus.FieldLogger) (module.Config, error) {
 func newScorer(env config.Env, log logrus.FieldLogger) (reranker.Scorer, error) {
 	if len(env.URLs) > 0 {
 		log.WithField("action", "startup").WithField("replicas", len(env.URLs)).Info("scoring at MATCH2_URL")
-		scorer, err := reranker.NewRemote(env.URLs, env.APIKey)
+		scorer, err := remote.New(env.URLs, env.APIKey)
 		if err != nil {
 			return nil, fmt.Errorf("MATCH2_URL: %w", err)
 		}
@@ -51,20 +52,23 @@ func newScorer(env config.Env, log logrus.FieldLogger) (reranker.Scorer, error) 
 		settings.Threads = max(1, cores-max(1, cores/4))
 	}
 	settings.Warn = func(err error) { log.WithField("action", "reload_model").Warn(err) }
-	settings.Store = onnx.StoreConfig(env.StoreOf(storeName(), func(err error) { log.WithField("action", "store").Warn(err) }))
+	warn := func(err error) { log.WithField("action", "store").Warn(err) }
+	settings.Store = onnx.StoreConfig(env.StoreOf(storeName(), warn))
 	engine, err := onnx.Open(settings)
 	if err != nil {
 		return nil, err
 	}
 	log.WithFields(logrus.Fields{
-		"action": "startup", "threads": settings.Threads, "device": engine.Device(), "store": engine.StoreStats().Folder,
+		"action": "startup", "threads": settings.Threads, "device": engine.Device(),
+		"store": engine.StoreStats().Folder,
 	}).Info("scoring in this process")
 	return engine, nil
 }
 
-// storeName comes from what tells a machine's nodes apart, and stays the same over a restart.
+// storeName differs between a machine's nodes, and stays the same across restarts.
 func storeName() string {
-	data, _ := filepath.Abs(cmp.Or(os.Getenv("PERSISTENCE_DATA_PATH"), "data")) // Without it, nodes still get a store each.
+	// After an error the path is empty, and nodes still get a store each.
+	data, _ := filepath.Abs(cmp.Or(os.Getenv("PERSISTENCE_DATA_PATH"), "data"))
 	hash := sha256.Sum256([]byte(os.Getenv("CLUSTER_HOSTNAME") + " " + data))
 	return fmt.Sprintf("weaviate-%x", hash[:4])
 }

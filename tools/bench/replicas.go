@@ -11,6 +11,7 @@ import (
 	"match2/internal/demo/localnode"
 	"match2/internal/render"
 	"match2/reranker"
+	"match2/reranker/remote"
 )
 
 // fleet is replicas of match2 serve. A contender uses the first few, so each with more is the last one with replicas added.
@@ -52,7 +53,7 @@ func (b *bench) replicate(ctx context.Context, c contender, size int) (p replica
 		urls = append(urls, replica.URL())
 	}
 	p = replicated{fleet: f, workload: b.workload, model: c.model}
-	if p.scorer, err = reranker.NewRemote(urls, ""); err != nil {
+	if p.scorer, err = remote.New(urls, ""); err != nil {
 		return p, err
 	}
 	reports, err := warmFully(ctx, p.scorer.(reranker.Warmer), reranker.WarmRequest{Models: []string{c.model}, Candidates: b.workload.candidates(size)})

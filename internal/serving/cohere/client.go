@@ -1,4 +1,4 @@
-// Package cohere calls a service that speaks Cohere's POST /v2/rerank.
+// Package cohere has the format of Cohere's POST /v2/rerank, with a few additions, and a client for it.
 package cohere
 
 import (
@@ -14,8 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"match2/internal/serving/wire"
 )
 
 // ModelPrefix starts the names that Cohere's clients send by default, such as rerank-v3.5.
@@ -44,7 +42,7 @@ func New(address, model, key string) (*Client, error) {
 		return nil, errors.New("the address must look like https://host or https://host/v2/rerank")
 	}
 	if strings.Trim(endpoint.Path, "/") == "" {
-		endpoint.Path = wire.Path
+		endpoint.Path = Path
 	}
 	return &Client{endpoint, model, key, &http.Client{
 		Timeout: requestTimeout,
@@ -61,7 +59,9 @@ func (c *Client) String() string {
 // Rerank returns a score for each document, in the documents' order. A document is anything that the
 // service takes, usually a string. It waits and tries again while the service says that it is busy.
 func (c *Client) Rerank(ctx context.Context, query string, documents []any) ([]float64, error) {
-	body, err := json.Marshal(wire.Request[[]any]{Model: c.model, Query: query, Documents: documents, TopN: new(len(documents))})
+	body, err := json.Marshal(Request[[]any]{
+		Model: c.model, Query: query, Documents: documents, TopN: new(len(documents)),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (c *Client) Rerank(ctx context.Context, query string, documents []any) ([]f
 			return nil, err
 		case reply.status == http.StatusOK:
 			return scoresOf(reply.body, len(documents))
-		case attempt == attempts || reply.status != http.StatusTooManyRequests && reply.status < http.StatusBadGateway:
+		case attempt == attempts || !isTransient(reply.status):
 			return nil, c.refusal(reply)
 		}
 		pause := firstPause << (attempt - 1)
@@ -85,6 +85,10 @@ func (c *Client) Rerank(ctx context.Context, query string, documents []any) ([]f
 		case <-time.After(pause):
 		}
 	}
+}
+
+func isTransient(status int) bool {
+	return status == http.StatusTooManyRequests || status >= http.StatusBadGateway
 }
 
 type reply struct {
@@ -114,7 +118,7 @@ func (c *Client) post(ctx context.Context, body []byte) (reply, error) {
 }
 
 func (c *Client) refusal(r reply) error {
-	var problem wire.Refusal
+	var problem Refusal
 	_ = json.Unmarshal(r.body, &problem) // Any other body is shown as it is.
 	message := cmp.Or(problem.Message, strings.TrimSpace(string(r.body)))
 	if c.key != "" {
@@ -124,22 +128,27 @@ func (c *Client) refusal(r reply) error {
 	if r.status == http.StatusUnauthorized || r.status == http.StatusForbidden {
 		advice = "; check the key"
 	}
-	return fmt.Errorf("%s answered %d %s: %.200q%s", c.endpoint.Host, r.status, http.StatusText(r.status), message, advice)
+	return fmt.Errorf("%s answered %d %s: %.200q%s",
+		c.endpoint.Host, r.status, http.StatusText(r.status), message, advice)
 }
 
 func scoresOf(body []byte, documents int) ([]float64, error) {
 	// Other services fill the rest of the reply in their own ways.
-	var parsed struct{ Results []wire.Result }
+	var parsed struct{ Results []Result }
 	if err := json.Unmarshal(body, &parsed); err != nil {
 		return nil, fmt.Errorf("the reply is not that of /v2/rerank (%w); check the address", err)
 	}
-	results, err := wire.InDocumentOrder(parsed.Results, documents)
-	if err != nil {
-		return nil, err
+	if len(parsed.Results) != documents {
+		return nil, fmt.Errorf("the reply has %d results for %d documents", len(parsed.Results), documents)
 	}
-	scores := make([]float64, documents)
-	for i, result := range results {
-		scores[i] = *result.Score
+	// A document that is left out must not count as a score of 0.
+	scores, seen := make([]float64, documents), make([]bool, documents)
+	for _, result := range parsed.Results {
+		if result.Index < 0 || result.Index >= documents || seen[result.Index] || result.Score == nil {
+			return nil, fmt.Errorf(
+				"the reply's result for index %d is out of range, repeated or has no relevance_score", result.Index)
+		}
+		scores[result.Index], seen[result.Index] = *result.Score, true
 	}
 	return scores, nil
 }

@@ -6,7 +6,7 @@ import (
 	"encoding/hex"
 )
 
-// Unit stands for a caller's key in the log, from which the key cannot be read back.
+// Unit is a one-way hash of a caller's key, for the log.
 func Unit(experiment, key string) string {
 	sum := digest(experiment, key)
 	return hex.EncodeToString(sum[:16])

@@ -48,7 +48,8 @@ func (l *Log) append(data []byte) error {
 	return nil
 }
 
-// endsInTornLine finds what a crash or a full disk left. A file that cannot be read, such as a pipe, counts as whole.
+// endsInTornLine detects what a crash or a full disk leaves.
+// A file that cannot be read, such as a pipe, counts as complete.
 func (l *Log) endsInTornLine() bool {
 	info, err := os.Stat(l.path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {

@@ -14,6 +14,7 @@ import (
 	"match2/internal/bundle"
 	"match2/internal/weaviate"
 	"match2/reranker"
+	"match2/reranker/remote"
 	"match2/schema"
 )
 
@@ -45,10 +46,11 @@ func (e *examination) checkReplicas(ctx context.Context) {
 	}
 	for _, address := range e.Replicas {
 		ask(withoutPassword(address), func(ctx context.Context) ([]reranker.Model, error) {
-			replica, err := reranker.NewRemote([]string{address}, e.ReplicaKey)
+			replica, err := remote.New([]string{address}, e.ReplicaKey)
 			if err != nil {
 				return nil, errors.New("it is not an address such as http://127.0.0.1:8090")
 			}
+			defer replica.Close()
 			return replica.Models(ctx)
 		})
 	}

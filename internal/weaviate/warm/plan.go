@@ -13,6 +13,7 @@ import (
 	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/combine"
 	"match2/reranker"
+	"match2/reranker/remote"
 	"match2/schema"
 )
 
@@ -107,18 +108,17 @@ func (p *plan) toReplicas(addresses, models []string, read documents) error {
 	if p.Model != "" {
 		models = []string{p.Model}
 	}
-	scorer, err := reranker.NewRemote(addresses, p.ReplicaKey)
+	all, err := remote.New(addresses, p.ReplicaKey)
 	if err != nil {
 		return fmt.Errorf("--replica: %w", err)
 	}
-	all, _ := scorer.(serving.Remote)
 	groups := []reranker.Warmer{all}
 	// Behind a load balancer, or under other names than the nodes use, there is no telling which replica gets what.
 	if !slices.ContainsFunc(all.Replicas(), func(address string) bool { return slices.Contains(p.dividedBy, address) }) {
 		groups = nil
 		for _, address := range slices.Compact(slices.Sorted(slices.Values(addresses))) {
-			alone, _ := reranker.NewRemote([]string{address}, p.ReplicaKey) // The address was accepted above.
-			groups = append(groups, alone.(reranker.Warmer))
+			alone, _ := remote.New([]string{address}, p.ReplicaKey) // The address was accepted above.
+			groups = append(groups, alone)
 		}
 	}
 	p.routes = []route{toReplicas(p.client, read, groups, models, p.byModule)}

@@ -1,4 +1,4 @@
-package reranker_test
+package remote_test
 
 import (
 	"context"
@@ -11,13 +11,13 @@ import (
 	"match2/reranker"
 )
 
-func (numbers) Warm(_ context.Context, request reranker.WarmRequest) ([]reranker.WarmReport, error) {
+func (engine) Warm(_ context.Context, request reranker.WarmRequest) ([]reranker.WarmReport, error) {
 	return []reranker.WarmReport{{Texts: len(request.Candidates), Room: 7, OnDisk: true}}, nil
 }
 
 func TestWarmingReachesEveryReplicaWhateverTheOthersDo(t *testing.T) {
 	good, full, other := startReplica(t, working(8)), startReplica(t, working(0)), startReplica(t, http.NotFoundHandler())
-	warmer, _ := remote(t, "key", good, full, other).(reranker.Warmer)
+	warmer := scorerAt(t, "key", good, full, other)
 	// Equal candidates all belong to one replica, and the others are asked all the same.
 	reports, err := warmer.Warm(t.Context(), reranker.WarmRequest{Candidates: make([]reranker.Candidate, 600)})
 	require.NoError(t, err)
@@ -25,10 +25,11 @@ func TestWarmingReachesEveryReplicaWhateverTheOthersDo(t *testing.T) {
 	assert.Equal(t, []reranker.WarmReport{
 		{Replica: good.URL, Share: true, Texts: reports[0].Texts, Room: 7, OnDisk: true},
 		{Replica: full.URL, Share: true, Unfinished: true},
-		{Replica: other.URL, Share: true, Error: "scoring service " + other.URL + ": it answered 404 Not Found"},
+		{Replica: other.URL, Share: true, Error: "scoring service " + other.URL + ": it answered 404 Not Found; " +
+			"check that it is match2 serve, of the same release"},
 	}, reports)
 
-	warmer, _ = remote(t, "key", good).(reranker.Warmer)
+	warmer = scorerAt(t, "key", good)
 	reports, err = warmer.Warm(t.Context(), reranker.WarmRequest{Candidates: make([]reranker.Candidate, 600)})
 	require.NoError(t, err)
 	assert.Equal(t, []reranker.WarmReport{{Replica: good.URL, Texts: 600, Room: 7, OnDisk: true}}, reports)

@@ -1,0 +1,198 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/dgryski/go-rendezvous"
+
+	"match2/reranker"
+)
+
+var errSlow = errors.New("another replica answered first")
+
+// shardFunc has one replica process the items with the given indices.
+type shardFunc[Reply any] func(ctx context.Context, r *replica, indices []int) ([]Reply, error)
+
+// attempt is one shard on its way to one replica.
+type attempt struct {
+	replica *replica
+	indices []int
+	isRetry bool
+}
+
+type attemptResult[Reply any] struct {
+	*attempt
+	replies []Reply
+	err     error
+}
+
+// call is the state of one fanOut. Only that function's goroutine changes it.
+type call[Reply any] struct {
+	replicas []*replica
+	keys     []string
+	process  shardFunc[Reply]
+
+	results  chan attemptResult[Reply]
+	finished chan struct{}
+	running  []*attempt
+	done     []bool // by item
+	failures map[*replica]error
+}
+
+// fanOut sends each item to the replica that its key hashes to, and returns the replies in no particular order.
+// A failed shard is divided among the other replicas. So is a shard that is still running after half of ctx's time,
+// and then the first reply counts. ctx must have a deadline.
+func fanOut[Reply any](
+	ctx context.Context, replicas []*replica, keys []string, process shardFunc[Reply],
+) (replies []Reply, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	c := &call[Reply]{
+		replicas: replicas, keys: keys, process: process,
+		results: make(chan attemptResult[Reply]), finished: make(chan struct{}),
+		done: make([]bool, len(keys)), failures: map[*replica]error{},
+	}
+	defer close(c.finished)
+	deadline, _ := ctx.Deadline()
+	halfTime := time.After(time.Until(deadline) / 2)
+
+	c.start(ctx, indicesOf(keys), c.choose(nil), false)
+	for slices.Contains(c.done, false) {
+		select {
+		case <-halfTime:
+			c.hedge(ctx)
+		case result := <-c.results:
+			replies = append(replies, result.replies...)
+			if err := c.finish(ctx, result); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, overtaken := range c.running {
+		if !overtaken.isRetry {
+			overtaken.replica.record(errSlow)
+		}
+	}
+	return replies, nil
+}
+
+// choose returns the healthy replicas that have not failed in this call and are not excluded.
+// If there are none, it includes the unhealthy ones: one may just have recovered, and a frozen one fails at once.
+func (c *call[Reply]) choose(excluded []*replica) []*replica {
+	eligible := slices.DeleteFunc(slices.Clone(c.replicas), func(r *replica) bool {
+		return c.failures[r] != nil || slices.Contains(excluded, r)
+	})
+	healthy := slices.DeleteFunc(slices.Clone(eligible), func(r *replica) bool { return !r.healthy() })
+	if len(healthy) == 0 {
+		return eligible
+	}
+	return healthy
+}
+
+func (c *call[Reply]) start(ctx context.Context, indices []int, replicas []*replica, isRetry bool) {
+	for r, shard := range divide(replicas, c.keys, indices) {
+		a := &attempt{r, shard, isRetry}
+		c.running = append(c.running, a)
+		go func() {
+			replies, err := c.process(ctx, r, shard)
+			select {
+			case c.results <- attemptResult[Reply]{a, replies, err}:
+			case <-c.finished:
+			}
+		}()
+	}
+}
+
+// hedge also sends the unfinished items to the replicas that are not working on this call.
+func (c *call[Reply]) hedge(ctx context.Context) {
+	var slow []*replica
+	for _, a := range c.running {
+		slow = append(slow, a.replica)
+	}
+	if others := c.choose(slow); len(others) > 0 {
+		c.start(ctx, slices.DeleteFunc(indicesOf(c.keys), func(i int) bool { return c.done[i] }), others, true)
+	}
+}
+
+// finish records an attempt's result, and retries it if it failed. It returns an error if the call cannot succeed.
+func (c *call[Reply]) finish(ctx context.Context, result attemptResult[Reply]) error {
+	c.running = slices.DeleteFunc(c.running, func(a *attempt) bool { return a == result.attempt })
+	if result.err == nil {
+		result.replica.record(nil)
+		for _, i := range result.indices {
+			c.done[i] = true
+		}
+		return nil
+	}
+	if ctx.Err() != nil {
+		// The caller's deadline or cancellation does not count against the replica.
+		c.failures[result.replica] = result.replica.wrap(ctx.Err())
+		return joinFailures(c.failures)
+	}
+	if c.failures[result.replica] == nil {
+		c.failures[result.replica] = result.err
+		result.replica.record(result.err)
+	}
+	lost := slices.DeleteFunc(slices.Clone(result.indices), c.isCovered)
+	if len(lost) == 0 {
+		return nil
+	}
+	// A refused shard is retried only once, because more would multiply an overload.
+	refused := errors.Is(result.err, reranker.ErrBusy) || isClientError(result.err)
+	others := c.choose(nil)
+	if len(others) == 0 || refused && result.isRetry {
+		return joinFailures(c.failures)
+	}
+	c.start(ctx, lost, others, true)
+	return nil
+}
+
+// isCovered reports whether an item is done, or part of a running attempt.
+func (c *call[Reply]) isCovered(index int) bool {
+	return c.done[index] || slices.ContainsFunc(c.running, func(a *attempt) bool {
+		_, found := slices.BinarySearch(a.indices, index)
+		return found
+	})
+}
+
+// joinFailures is a client error only if every failure is one. A replica that failed otherwise might have served it.
+func joinFailures(byReplica map[*replica]error) error {
+	failures := slices.Collect(maps.Values(byReplica))
+	if slices.ContainsFunc(failures, func(err error) bool { return !isClientError(err) }) {
+		for i, err := range failures {
+			if isClientError(err) {
+				failures[i] = errors.New(err.Error())
+			}
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// divide assigns each index to a replica by rendezvous hashing of its key. The order of the replicas does not matter,
+// and adding or removing one moves only its own shard. Changing the hash would leave every store cold.
+func divide(replicas []*replica, keys []string, indices []int) map[*replica][]int {
+	byAddress := map[string]*replica{}
+	for _, r := range replicas {
+		byAddress[r.address] = r
+	}
+	hash := rendezvous.New(slices.Collect(maps.Keys(byAddress)), xxhash.Sum64String)
+	shards := map[*replica][]int{}
+	for _, i := range indices {
+		r := byAddress[hash.Lookup(keys[i])]
+		shards[r] = append(shards[r], i)
+	}
+	return shards
+}
+
+func indicesOf(keys []string) []int {
+	indices := make([]int, len(keys))
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}
