@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: match2 serve
-  version: 0.1.0
+  version: 0.2.0
   description: Scores how likely each archived question is to be a duplicate of a new one. Keys that a route does not know are passed over.
   license: {name: Apache-2.0, identifier: Apache-2.0}
 servers:
