@@ -141,8 +141,10 @@ lint: $(GOLANGCI_LINT) $(VENV)
 quality: check-fetch bin/match2 $(VENV)
 	.venv/bin/python -m match2_train.quality "$(or $(DATA),$(MATCH2_TEST_DATA),data)" $(ARGS)
 
+# BENCH=Titles chooses benchmarks, as go test's -bench does.
 bench: check-python fetch bin/weaviate $(VENV)
-	go run ./tools/cmd/bench $(ARGS)
+	@test -d "$(or $(MATCH2_TEST_DATA),data)" || { echo "Set MATCH2_TEST_DATA to the question sets (see docs/training.md)" >&2; exit 2; }
+	go test ./tools/bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 0 $(ARGS)
 
 soak: fetch
 	go test -run '^$$' -bench Soak -benchtime 1x -timeout 0 -v ./integration/cluster -soak-time $(or $(FOR),10m)
