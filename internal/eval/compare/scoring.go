@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -48,35 +49,21 @@ func (a *runningArm) score(ctx context.Context, query string, documents []rerank
 		return nil, err
 	}
 	for i, document := range documents {
-		tried := max(1, len(document.Answers)) * (1 + len(document.ScoredWordings()))
-		best[i] = slices.Max(scores[:tried])
+		tried := len(document.Candidates())
 		// The soft mean over wordings is one of logits, so scores that are no probabilities keep their highest.
 		if len(document.Wordings) > 0 && a.Threshold != nil {
-			ranking, err := reranker.Rank(ctx, knownScores{values: scores[:tried]}, reranker.Query{Text: query}, documents[i:i+1])
-			if err != nil {
-				return nil, err
-			}
-			best[i] = ranking.Results[0].Score
+			best[i] = document.Reduce(scores[:tried]).Score
+		} else {
+			best[i] = slices.MaxFunc(scores[:tried], byValue).Value
 		}
 		scores = scores[tried:]
 	}
 	return best, nil
 }
 
-// knownScores lets reranker.Rank combine scores that an arm has given.
-type knownScores struct {
-	reranker.Scorer
-	values []float64
-}
+func byValue(a, b reranker.Score) int { return cmp.Compare(a.Value, b.Value) }
 
-func (k knownScores) Score(context.Context, reranker.Request) (result reranker.Result, _ error) {
-	for _, value := range k.values {
-		result.Scores = append(result.Scores, reranker.Score{Value: value, AnswerUsed: true})
-	}
-	return result, nil
-}
-
-func (a *runningArm) call(ctx context.Context, query string, candidates []reranker.Candidate) ([]float64, error) {
+func (a *runningArm) call(ctx context.Context, query string, candidates []reranker.Candidate) ([]reranker.Score, error) {
 	started := time.Now()
 	result, err := a.Score(ctx, reranker.Request{Query: query, Candidates: candidates})
 	if err != nil {
@@ -86,16 +73,15 @@ func (a *runningArm) call(ctx context.Context, query string, candidates []rerank
 	if len(result.Scores) != len(candidates) {
 		return nil, fmt.Errorf("it gave %d scores for %d candidates", len(result.Scores), len(candidates))
 	}
-	scores := make([]float64, len(candidates))
-	for i, score := range result.Scores {
-		switch scores[i] = score.Value; {
+	for _, score := range result.Scores {
+		switch {
 		case math.IsNaN(score.Value) || math.IsInf(score.Value, 0):
 			return nil, fmt.Errorf("it gave the score %v", score.Value)
 		case a.Threshold != nil && (score.Value < 0 || score.Value > 1):
 			return nil, fmt.Errorf("its score %v is no probability; leave out scores=probabilities", score.Value)
 		}
 	}
-	return scores, nil
+	return result.Scores, nil
 }
 
 // latency times a local arm anew, on a tenth of the queries, from 2 to 20. Queries share candidates, so the calls whose
