@@ -47,6 +47,9 @@ func TestEachLinkLeadsToAPageAndItsHeading(t *testing.T) {
 func TestEachCommandFlagAndTargetExists(t *testing.T) {
 	helps, makefile := map[string]string{}, read(t, testenv.Path(t, "Makefile"))
 	for _, page := range pages(t) {
+		if filepath.Base(page) == "CHANGELOG.md" {
+			continue // It also names what was removed.
+		}
 		text := strings.ReplaceAll(output.ReplaceAllString(read(t, page), ""), "\\\n", " ")
 		for _, found := range commandLine.FindAllStringSubmatch(text, -1) {
 			name := found[1]
