@@ -4,9 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
-
-	"github.com/weaviate/weaviate-go-client/v5/weaviate/graphql"
 
 	"match2/internal/render"
 )
@@ -69,22 +68,19 @@ func (c *Client) Count(ctx context.Context, collection string) (int, error) {
 }
 
 func (c *Client) run(ctx context.Context, source, operation, collection string, result any) error {
-	response, err := graphql.New(c.connection).Raw().WithQuery(source).Do(ctx)
-	if err != nil {
-		return c.explain(err)
+	var reply struct {
+		Data   map[string]map[string]json.RawMessage
+		Errors []struct{ Message string }
 	}
-	if len(response.Errors) > 0 {
-		return &QueryError{render.Line(response.Errors[0].Message)}
-	}
-	byCollection, _ := response.Data[operation].(map[string]any)
-	return recode(byCollection[collection], result)
-}
-
-// recode gives a type to what the official client decoded without one.
-func recode(value, result any) error {
-	encoded, err := json.Marshal(value)
-	if err != nil {
+	if err := c.rest(ctx, http.MethodPost, "/graphql", map[string]string{"query": source}, &reply); err != nil {
 		return err
 	}
-	return json.Unmarshal(encoded, result)
+	if len(reply.Errors) > 0 {
+		return &QueryError{render.Line(reply.Errors[0].Message)}
+	}
+	found, has := reply.Data[operation][collection]
+	if !has {
+		return fmt.Errorf("%s answered a query on %s with neither data nor an error", c.url, collection)
+	}
+	return json.Unmarshal(found, result)
 }
