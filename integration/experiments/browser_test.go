@@ -32,20 +32,28 @@ func TestPagesInChromium(t *testing.T) {
 	if err != nil {
 		t.Skip("needs chromium on the PATH")
 	}
-	files := map[string]string{"/": "testdata/inspect.html", "/compare": filepath.Join(t.TempDir(), "c.html"), "/explain": filepath.Join(t.TempDir(), "e.html")}
+	files := map[string]string{
+		"/": "testdata/inspect.html", "/compare": filepath.Join(t.TempDir(), "c.html"),
+		"/explain": filepath.Join(t.TempDir(), "e.html"),
+	}
 	// The search's order is right for one label and wrong for the other, so any model has a win or a loss.
 	query, answer := "my script dies at logout "+markup+strings.Repeat("w", 90), "Start it with nohup. "+markup
 	queries := write(t, "<img src=x>.csv", "id,question,duplicates,candidates\n"+
 		markup+","+query+",nohup,nohup|kill\nb,"+query+",nohup,kill|nohup\n"+markup+"2,no label,,kill\n")
-	archive := write(t, "archive.csv", "id,question,answer\nnohup,Keep a job running "+markup+","+answer+"\nkill,Stop a job,Use kill.\n")
-	require.Equal(t, 3, rig.Match2(t, "compare", queries, "--archive", archive, "--arm", "match2", "--arm", "search", "--html", files["/compare"]).Code)
-	rig.Match2(t, "explain", query, "--question", "Keep a job running "+markup, "--answer", answer, "--html", files["/explain"]).OK(t)
+	archive := write(t, "archive.csv", "id,question,answer\nnohup,Keep a job running "+markup+","+
+		answer+"\nkill,Stop a job,Use kill.\n")
+	require.Equal(t, 3, rig.Match2(t, "compare", queries, "--archive", archive, "--arm", "match2", "--arm", "search",
+		"--html", files["/compare"]).Code)
+	rig.Match2(t, "explain", query, "--question", "Keep a job running "+markup, "--answer", answer, "--html",
+		files["/explain"]).OK(t)
 
 	files["/report"] = filepath.Join(t.TempDir(), "r.html")
-	record := `{"format": 1, "queryId": "%s", "collection": "Q", "experiment": "` + markup + `", "arm": "%[2]s", "unit": "%[1]s", ` +
+	record := `{"format": 1, "queryId": "%s", "collection": "Q", "experiment": "` + markup +
+		`", "arm": "%[2]s", "unit": "%[1]s", ` +
 		`"shares": {"control": 0.5, "` + markup + `": 0.5}, "results": [{"id": "` + rig.ID("nohup") + `"}]}` + "\n"
 	log := write(t, "log.jsonl", fmt.Sprintf(record, "a", "control")+fmt.Sprintf(record, "b", markup))
-	rig.Match2(t, "report", log, "--outcomes", write(t, "clicks.csv", "query_id,result_id\nb,"+rig.ID("nohup")+"\n"), "--html", files["/report"]).OK(t)
+	rig.Match2(t, "report", log, "--outcomes", write(t, "clicks.csv", "query_id,result_id\nb,"+rig.ID("nohup")+"\n"),
+		"--html", files["/report"]).OK(t)
 
 	pages := render(t, chromium, files)
 	require.Len(t, pages, 6)
@@ -83,7 +91,8 @@ func render(t *testing.T, chromium string, files map[string]string) []rendered {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // Chromium does not start as root without it.
 	}
-	dom := rig.Run(t, exec.CommandContext(t.Context(), chromium, append(args, "--user-data-dir="+t.TempDir(), server.URL)...)).OK(t).Stdout
+	dom := rig.Run(t, exec.CommandContext(t.Context(), chromium,
+		append(args, "--user-data-dir="+t.TempDir(), server.URL)...)).OK(t).Stdout
 	found := regexp.MustCompile(`<pre>(.+)</pre>`).FindStringSubmatch(dom)
 	require.NotNil(t, found, dom)
 	text, err := url.PathUnescape(found[1])

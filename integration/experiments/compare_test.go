@@ -32,7 +32,8 @@ func TestCompareALinkedArchiveThroughWeaviate(t *testing.T) {
 	rig.Match2(t, "enable", "--url", url, "--set", "wordings=null").OK(t)
 	links := write(t, "links.csv", "id,duplicates\n4340,4236\n4357,4290\n4410,4400\n4430,4294\n")
 	text := rig.Match2(t, "compare", links, "--url", url, "--queries", "3", "--candidates", "4",
-		"--html", filepath.Join(out, "r.html"), "--json", filepath.Join(out, "r.json"), "--trec", filepath.Join(out, "runs")).OK(t).Stdout
+		"--html", filepath.Join(out, "r.html"), "--json", filepath.Join(out, "r.json"), "--trec",
+		filepath.Join(out, "runs")).OK(t).Stdout
 
 	report := rig.Decode[compare.Report](t, read(t, filepath.Join(out, "r.json")))
 	assert.Equal(t, []int{3, 12}, []int{report.Counts.Queries, report.Counts.Pairs})
@@ -49,17 +50,20 @@ func TestCompareALinkedArchiveThroughWeaviate(t *testing.T) {
 	assert.NotContains(t, query.Candidates, query.ID)
 	for _, model := range []string{"match2", "cross-encoder"} {
 		served := map[string]float64{}
-		hits := rig.Match2(t, "search", "--id", query.ID, "--url", url, "--candidates", "4", "--model", model, "--json").OK(t).Stdout
+		hits := rig.Match2(t, "search", "--id", query.ID, "--url", url, "--candidates", "4", "--model", model,
+			"--json").OK(t).Stdout
 		for _, hit := range rig.Decode[[]collection.Hit](t, hits) {
 			served[hit.ID] = hit.Score
 		}
 		for i, id := range query.Candidates {
 			require.Contains(t, served, id)
-			assert.InDelta(t, served[id], query.Scores[model][i], 1e-4, "%s scores offline as it does in Weaviate", model)
+			assert.InDelta(t, served[id], query.Scores[model][i], 1e-4, "%s scores offline as it does in Weaviate",
+				model)
 		}
 	}
 
-	explained := rig.Match2(t, "explain", query.Text, "--id", query.Candidates[0], "--url", url, "--json", "-").OK(t).Stdout
+	explained := rig.Match2(t, "explain", query.Text, "--id", query.Candidates[0], "--url", url, "--json",
+		"-").OK(t).Stdout
 	assert.InDelta(t, query.Scores["match2"][0], rig.Decode[explain.Explanation](t, explained).Score, 1e-4)
 }
 
@@ -69,14 +73,20 @@ func TestCompareNamesWhatItLeftOut(t *testing.T) {
 	refusing := httptest.NewServer(http.NotFoundHandler())
 	defer refusing.Close()
 	queries := write(t, "queries.csv", fmt.Sprintf("id,question,duplicates\n"+
-		"a,\"my \"\"script\"\" } dies at logout\",nohup\nb,no space left,%s\nb,no space left,%[1]s\nc,end a process,deleted\nd,no label,\n",
+		"a,\"my \"\"script\"\" } dies at logout\",nohup\nb,no space left,%s\nb,no space left,%[1]s\nc,end a "+
+		"process,deleted\nd,no label,\n",
 		importer.QuestionUUID("disk")))
-	args := []string{"compare", queries, "--url", node.Address, "--collection", "Faulty", "--arm", "cosine", "--arm", "down=" + refusing.URL, "--json", "-"}
+	args := []string{
+		"compare", queries, "--url", node.Address, "--collection", "Faulty", "--arm", "cosine", "--arm",
+		"down=" + refusing.URL, "--json", "-",
+	}
 
 	outcome := rig.Match2(t, args...)
 	require.Equal(t, 3, outcome.Code, outcome.Stderr)
 	report := rig.Decode[compare.Report](t, outcome.Stdout)
-	assert.Equal(t, map[string]int{"repeated_row": 1, "unlabelled_query": 1, "unknown_duplicate": 1, "no_known_duplicate": 1, "failed_arm": 1},
+	assert.Equal(t, map[string]int{
+		"repeated_row": 1, "unlabelled_query": 1, "unknown_duplicate": 1, "no_known_duplicate": 1, "failed_arm": 1,
+	},
 		report.Problems.Counts())
 	require.Len(t, report.Arms, 1)
 	assert.Equal(t, 1.0, report.Arms[0].Ranking["mrr"].Value, "one duplicate is named by its id, and one by its UUID")
@@ -87,7 +97,8 @@ func TestCompareNamesWhatItLeftOut(t *testing.T) {
 }
 
 func TestOneModelByNameFolderAndServiceTies(t *testing.T) {
-	queries := write(t, "queries.csv", "question,duplicates,candidates\nmy script dies at logout,nohup,kill|nohup|disk\nno space left,disk,disk|kill\n")
+	queries := write(t, "queries.csv", "question,duplicates,candidates\nmy script dies at "+
+		"logout,nohup,kill|nohup|disk\nno space left,disk,disk|kill\n")
 	outcome := rig.Match2(t, "compare", queries, "--archive", write(t, "archive.csv", smallArchive), "--json", "-",
 		"--arm", "match2", "--arm", "folder="+testenv.Path(t, "models/match2"),
 		"--arm", "service="+rig.SharedService(t).URL()+",model=match2,answers=field").OK(t)
@@ -112,7 +123,8 @@ func TestAFolderBringsItsWeightsAndItsThreshold(t *testing.T) {
 		require.NoError(t, os.Symlink(filepath.Join(env.Home, name), filepath.Join(home, name)))
 	}
 	require.NoError(t, os.CopyFS(folder, os.DirFS(testenv.Path(t, "models/cross-encoder"))))
-	manifest := strings.NewReplacer(`"repository": "cross-encoder/`, `"repository": "ours/`, `"threshold": 0.5`, `"threshold": 0.7`).
+	manifest := strings.NewReplacer(`"repository": "cross-encoder/`, `"repository": "ours/`, `"threshold": 0.5`,
+		`"threshold": 0.7`).
 		Replace(read(t, filepath.Join(folder, "manifest.json")))
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "manifest.json"), []byte(manifest), 0o600))
 	t.Setenv("MATCH2_HOME", home)
@@ -136,7 +148,8 @@ func TestExplainFindsAQuestionThatNoSearchWould(t *testing.T) {
 	}
 	rig.Match2(t, "import", write(t, "archive.csv", archive), "--url", url, "--collection", "Alike").OK(t)
 	for _, answer := range []string{"0", "130", "259"} {
-		explained := rig.Match2(t, "explain", "Help me", "--id", "q"+answer, "--url", url, "--collection", "Alike", "--json", "-").OK(t).Stdout
+		explained := rig.Match2(t, "explain", "Help me", "--id", "q"+answer, "--url", url, "--collection", "Alike",
+			"--json", "-").OK(t).Stdout
 		assert.Equal(t, answer, rig.Decode[explain.Explanation](t, explained).Answer)
 	}
 }

@@ -20,7 +20,8 @@ import (
 
 func TestALiveExperimentAgainstTheSearchsOrder(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "exposure.jsonl")
-	node := rig.StartNode(t, rig.WeaviateBinary, "ENABLE_MODULES=reranker-match2", "MATCH2_EXPOSURE_LOG="+log, "MATCH2_URL="+rig.SharedService(t).URL())
+	node := rig.StartNode(t, rig.WeaviateBinary, "ENABLE_MODULES=reranker-match2", "MATCH2_EXPOSURE_LOG="+log,
+		"MATCH2_URL="+rig.SharedService(t).URL())
 	importSmallArchive(t, node, "Question")
 	commands := [][]string{
 		{"search", "keep a job running", "--json"},
@@ -52,8 +53,10 @@ func TestALiveExperimentAgainstTheSearchsOrder(t *testing.T) {
 		for i := range 24 {
 			users = append(users, fmt.Sprintf("zoë+%d&co@example.org", i))
 		}
-		args := append([]string{"testdata/shared_client.py", strconv.Itoa(node.Ports.HTTP), strconv.Itoa(node.Ports.GRPC)}, users...)
-		printed := rig.Run(t, exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), args...)).OK(t).Stdout
+		args := append([]string{"testdata/shared_client.py", strconv.Itoa(node.Ports.HTTP),
+			strconv.Itoa(node.Ports.GRPC)}, users...)
+		printed := rig.Run(t, exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"),
+			args...)).OK(t).Stdout
 		scores := rig.Decode[map[string][]float64](t, printed)
 		logged := map[string]exposure.Record{}
 		for line := range strings.Lines(read(t, log)) {

@@ -36,5 +36,6 @@ disk,Why is my disk full?,Use du to find the largest folders.
 
 func importSmallArchive(t *testing.T, node *rig.Node, collection string) {
 	t.Helper()
-	rig.Match2(t, "import", write(t, "archive.csv", smallArchive), "--url", node.Address, "--collection", collection).OK(t)
+	rig.Match2(t, "import", write(t, "archive.csv", smallArchive), "--url", node.Address, "--collection",
+		collection).OK(t)
 }

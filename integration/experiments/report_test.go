@@ -20,11 +20,13 @@ import (
 // The node scores on a service, which the test ends to make it fall back.
 func TestReportOnTheLogOfARealNode(t *testing.T) {
 	log, service := filepath.Join(t.TempDir(), "exposure.jsonl"), rig.StartService(t)
-	node := rig.StartNode(t, rig.WeaviateBinary, "ENABLE_MODULES=reranker-match2", "MATCH2_EXPOSURE_LOG="+log, "MATCH2_URL="+service.URL())
+	node := rig.StartNode(t, rig.WeaviateBinary, "ENABLE_MODULES=reranker-match2", "MATCH2_EXPOSURE_LOG="+log,
+		"MATCH2_URL="+service.URL())
 	importSmallArchive(t, node, "Question")
 	configure := func(name string, value any) {
 		status, reply := node.Configure(t, "Question", schema.ModuleName, rig.JSON{
-			"questionProperties": []string{"title"}, "answer": "bestAnswer.body", "onFailure": schema.KeepSearchOrder, name: value,
+			"questionProperties": []string{"title"}, "answer": "bestAnswer.body", "onFailure": schema.KeepSearchOrder,
+			name: value,
 		})
 		require.Equal(t, http.StatusOK, status, reply)
 	}
@@ -37,9 +39,14 @@ func TestReportOnTheLogOfARealNode(t *testing.T) {
 
 	configure("shadowModel", "cross-encoder")
 	clicks := "query_id,result_id\n" + ask("early")[0].QueryID + ",nohup\n"
-	require.Eventually(t, func() bool { return strings.Contains(read(t, log), `"shadow":true`) }, time.Minute, 20*time.Millisecond)
+	require.Eventually(t, func() bool { return strings.Contains(read(t, log), `"shadow":true`) }, time.Minute,
+		20*time.Millisecond)
 
-	configure("experiment", rig.JSON{"name": "trial", "arms": []rig.JSON{{"name": "control", "model": "match2"}, {"name": "liked", "model": "match2"}}})
+	configure("experiment", rig.JSON{
+		"name": "trial", "arms": []rig.JSON{
+			{"name": "control", "model": "match2"}, {"name": "liked", "model": "match2"},
+		},
+	})
 	queries, fallbacks := map[string]int{}, map[string]int{}
 	for user := range 30 {
 		if user == 28 {
@@ -65,9 +72,12 @@ func TestReportOnTheLogOfARealNode(t *testing.T) {
 	assert.Equal(t, "ok", trial.Shares.Result)
 	assert.Equal(t, stats.Better, trial.Comparisons[0].Verdict)
 	for _, arm := range trial.Arms {
-		assert.Equal(t, []int{queries[arm.Name], queries[arm.Name], fallbacks[arm.Name]}, []int{arm.Queries, arm.Keys, arm.Fallbacks})
+		assert.Equal(t, []int{queries[arm.Name], queries[arm.Name], fallbacks[arm.Name]},
+			[]int{arm.Queries, arm.Keys, arm.Fallbacks})
 		assert.Equal(t, map[string]float64{"control": 0, "liked": 0.5}[arm.Name], arm.Rates["mrr"].Value)
 	}
 	require.Len(t, report.Shadows, 1)
-	assert.Equal(t, []any{"cross-encoder", "match2", 1}, []any{report.Shadows[0].Model, report.Shadows[0].ShownModel, report.Shadows[0].Chosen})
+	assert.Equal(t, []any{"cross-encoder", "match2", 1}, []any{
+		report.Shadows[0].Model, report.Shadows[0].ShownModel, report.Shadows[0].Chosen,
+	})
 }

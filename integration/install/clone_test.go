@@ -24,7 +24,9 @@ func TestMain(m *testing.M) { rig.Main(m) }
 func repositoryURL(t *testing.T) string {
 	repository := filepath.Join(t.TempDir(), "match2.git")
 	git(t, "init", "--bare", repository)
-	place := []string{"--git-dir", repository, "--work-tree", ".", "-c", "user.name=test", "-c", "user.email=test@example.org"}
+	place := []string{
+		"--git-dir", repository, "--work-tree", ".", "-c", "user.name=test", "-c", "user.email=test@example.org",
+	}
 	git(t, append(place, "add", "--all")...)
 	git(t, append(place, "commit", "--message", "The working tree")...)
 	return "file://" + repository
@@ -59,9 +61,11 @@ func (c clone) make(t *testing.T, variables []string, args ...string) rig.Outcom
 		command.Args = append(command.Args, "-o", rig.Match2Binary, "-o", rig.WeaviateBinary)
 	}
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "MATCH2_") || strings.HasPrefix(variable, "MAKE") || strings.HasPrefix(variable, "DESTDIR=")
+		return strings.HasPrefix(variable, "MATCH2_") || strings.HasPrefix(variable, "MAKE") ||
+			strings.HasPrefix(variable, "DESTDIR=")
 	})
-	command.Dir, command.Env = c.folder, slices.Concat(inherited, noNetwork(t), []string{"MATCH2_HOME=" + c.home}, variables)
+	command.Dir, command.Env = c.folder, slices.Concat(inherited, noNetwork(t), []string{"MATCH2_HOME=" + c.home},
+		variables)
 	return rig.Run(t, command)
 }
 
@@ -82,7 +86,8 @@ func noNetwork(t *testing.T) (variables []string) {
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"} {
 		variables = append(variables, name+"=http://"+proxy.Addr().String())
 	}
-	return append(variables, "NO_PROXY=", "no_proxy=", "GOPROXY=off", "PIP_NO_INDEX=1", "PIP_FIND_LINKS=", "PIP_CONFIG_FILE="+os.DevNull)
+	return append(variables, "NO_PROXY=", "no_proxy=", "GOPROXY=off", "PIP_NO_INDEX=1", "PIP_FIND_LINKS=",
+		"PIP_CONFIG_FILE="+os.DevNull)
 }
 
 // fetched is a folder of this machine's MATCH2_HOME, which stands for files copied in by hand.
@@ -97,7 +102,8 @@ func runtimeByHand(t *testing.T) string {
 	folder := t.TempDir()
 	for _, pattern := range []string{
 		filepath.Join(fetched(t, "runtime"), "*"),
-		filepath.Join(sitePackages(t), "onnxruntime", "LICENSE"), filepath.Join(sitePackages(t), "onnxruntime", "ThirdPartyNotices.txt"),
+		filepath.Join(sitePackages(t), "onnxruntime", "LICENSE"),
+		filepath.Join(sitePackages(t), "onnxruntime", "ThirdPartyNotices.txt"),
 	} {
 		files, _ := filepath.Glob(pattern)
 		require.NotEmpty(t, files, pattern)

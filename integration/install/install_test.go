@@ -37,7 +37,8 @@ func TestTheArchiveRunsTheDemoAnywhere(t *testing.T) {
 	written := filesUnder(output)
 	require.Len(t, written, 2)
 	archive := filepath.Join(output, written[0])
-	assert.Equal(t, fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(t, archive))), written[0]), read(t, archive+".sha256"))
+	assert.Equal(t, fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(t, archive))), written[0]),
+		read(t, archive+".sha256"))
 
 	elsewhere, u := filepath.Join(t.TempDir(), "some where"), user{t.TempDir()}
 	require.NoError(t, os.Mkdir(elsewhere, 0o700))
@@ -51,7 +52,8 @@ func TestTheArchiveRunsTheDemoAnywhere(t *testing.T) {
 	assert.Contains(t, withoutWeights.Stderr, "match2 fetch --from FOLDER")
 	assert.Equal(t, []string{"link"}, filesUnder(u.home))
 
-	printed := u.run(t, []string{"MATCH2_FETCH_FROM=" + fetched(t, "pretrained")}, link, "demo", "--report=").OK(t).Stdout
+	printed := u.run(t, []string{"MATCH2_FETCH_FROM=" + fetched(t, "pretrained")}, link, "demo",
+		"--report=").OK(t).Stdout
 	assert.Contains(t, printed, "  Match²  ✓ ")
 	for _, next := range []string{"examples/helpdesk/run", "docs/guides/similar-questions.md"} {
 		assert.Contains(t, printed, filepath.Join(folder, next))
@@ -61,7 +63,8 @@ func TestTheArchiveRunsTheDemoAnywhere(t *testing.T) {
 		_, err := exec.LookPath(filepath.Join(folder, "examples", "helpdesk", script))
 		assert.NoError(t, err)
 	}
-	assert.NotContains(t, strings.Join(filesUnder(u.home), "\n"), "libonnxruntime", "both programs load the archive's library")
+	assert.NotContains(t, strings.Join(filesUnder(u.home), "\n"), "libonnxruntime",
+		"both programs load the archive's library")
 }
 
 func assertLicensed(t *testing.T, folder string) {
@@ -77,7 +80,8 @@ func assertLicensed(t *testing.T, folder string) {
 		require.NoError(t, err)
 		for _, module := range append(info.Deps, &info.Main) {
 			if module.Path != "match2" {
-				assert.NotEmpty(t, filesUnder(filepath.Join(folder, "licenses", module.Path+"@"+module.Version)), module.Path)
+				assert.NotEmpty(t, filesUnder(filepath.Join(folder, "licenses", module.Path+"@"+module.Version)),
+					module.Path)
 			}
 		}
 	}
@@ -103,8 +107,10 @@ func TestAStagedInstallationRunsOnceMovedAndUninstalls(t *testing.T) {
 	}
 	require.NoError(t, node.Start(t.Context()))
 	t.Cleanup(node.Kill)
-	u.run(t, home, filepath.Join(prefix, "bin", "match2"), "import", "--url", node.URL(), testenv.Path(t, "examples/helpdesk/sample/tickets.jsonl")).OK(t)
-	hits := rig.NodeOf(&node).Get(t, `{ Get { Question(bm25: {query: "reset my password"}, limit: 3) { _additional { rerank { score } } } } }`)
+	u.run(t, home, filepath.Join(prefix, "bin", "match2"), "import", "--url", node.URL(),
+		testenv.Path(t, "examples/helpdesk/sample/tickets.jsonl")).OK(t)
+	hits := rig.NodeOf(&node).Get(t, `{ Get { Question(bm25: {query: "reset my password"}, `+
+		`limit: 3) { _additional { rerank { score } } } } }`)
 	require.NotEmpty(t, hits)
 	assert.Positive(t, hits[0].Score)
 
@@ -116,7 +122,8 @@ func TestPipInstallsTheTrainerFromAGitURL(t *testing.T) {
 	t.Parallel()
 	target := t.TempDir()
 	// The dependencies, and setuptools for the build, are those that make trainer has installed.
-	pip := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), "-m", "pip", "install", "--no-deps", "--no-build-isolation",
+	pip := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), "-m", "pip", "install", "--no-deps",
+		"--no-build-isolation",
 		"--no-cache-dir", "--no-compile", "--target", target, "git+"+repositoryURL(t)+"#subdirectory=train")
 	pip.Env = append(os.Environ(), noNetwork(t)...)
 	rig.Run(t, pip).OK(t)

@@ -92,7 +92,8 @@ func (f *applyFlags) read(path string, source io.Reader, status *statusLine) ([]
 		defer func() { _ = file.Close() }()
 		source = file
 	}
-	return labels.ReadDecisions(source, f.encoding, func(err error) { status.problem(fmt.Errorf("%s: %w", path, err)) }, status.note)
+	return labels.ReadDecisions(source, f.encoding, func(err error) { status.problem(fmt.Errorf("%s: %w", path, err)) },
+		status.note)
 }
 
 func (f *applyFlags) print(out io.Writer, outcome duplicates.Outcome) {
@@ -109,5 +110,6 @@ func (f *applyFlags) print(out io.Writer, outcome duplicates.Outcome) {
 		verb, rest = pastOrWould(f.dryRun, "Took back", "take back"), "not stored"
 	}
 	fmt.Fprintf(out, "%s %s in %s: %d yes and %d no. Others that were %s: %d.\n",
-		verb, countOf(len(outcome.Done), "decision"), f.connection.collection, confirmed, len(outcome.Done)-confirmed, rest, outcome.Unchanged)
+		verb, countOf(len(outcome.Done), "decision"), f.connection.collection, confirmed, len(outcome.Done)-confirmed,
+		rest, outcome.Unchanged)
 }

@@ -17,10 +17,13 @@ func runWithInput(t *testing.T, stdin string, args ...string) (code int, stdout,
 
 func TestDryRunPrintsRecordsAndReportsBadRows(t *testing.T) {
 	t.Setenv(urlVariable, "not needed")
-	code, stdout, stderr := runWithInput(t, "Nr^Frage^Antwort\n007^Wie?^<p>So &amp; so.</p>\n8^^x\n9^Wo?^\n", "import", "-", "--dry-run",
-		"--delimiter", "^", "--id-column", "nr", "--question-column", "frage", "--answer-column", "antwort", "--id-prefix", "de:")
+	code, stdout, stderr := runWithInput(t, "Nr^Frage^Antwort\n007^Wie?^<p>So &amp; so.</p>\n8^^x\n9^Wo?^\n", "import",
+		"-", "--dry-run",
+		"--delimiter", "^", "--id-column", "nr", "--question-column", "frage", "--answer-column", "antwort",
+		"--id-prefix", "de:")
 	assert.Equal(t, exitPartial, code)
-	assert.Equal(t, `{"id":"de:007","question":"Wie?","answer":"So & so."}`+"\n"+`{"id":"de:9","question":"Wo?","answer":""}`+"\n", stdout)
+	assert.Equal(t, `{"id":"de:007","question":"Wie?","answer":"So & so."}`+"\n"+
+		`{"id":"de:9","question":"Wo?","answer":""}`+"\n", stdout)
 	assert.Contains(t, stderr, "skipped: standard input: line 3: it has no question")
 }
 
@@ -54,7 +57,8 @@ func TestArchiveCommandsHaveHelpThatKeepsTheKeySecret(t *testing.T) {
 	for _, command := range archiveCommands() {
 		code, help, _ := runWithInput(t, "", command.Name(), "--help")
 		assert.Equal(t, exitOK, code)
-		for _, part := range []string{"Examples:\n  match2 " + command.Name(), "Exit codes:", "--url", "--api-key", "--collection", "--tenant"} {
+		for _, part := range []string{"Examples:\n  match2 " + command.Name(), "Exit codes:", "--url", "--api-key",
+			"--collection", "--tenant"} {
 			assert.Contains(t, help, part)
 		}
 		assert.NotContains(t, help, "secret-key")

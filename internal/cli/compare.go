@@ -63,22 +63,27 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
 	f.files.registerJSON(command)
 	flags := command.Flags()
 	flags.StringVar(&f.trec, "trec", "", "write a TREC run file for each arm, and the qrels, into this `FOLDER`")
-	flags.StringArrayVar(&f.arms, "arm", nil, "an `ARM` to compare; repeat it (default a multilingual collection's model, match2, both cross-encoders, cosine and search)")
+	flags.StringArrayVar(&f.arms, "arm", nil, "an `ARM` to compare; "+
+		"repeat it (default a multilingual collection's model, match2, both cross-encoders, cosine and search)")
 	flags.IntVar(&f.candidates, "candidates", collection.DefaultCandidates, "hits of the hybrid search to rerank")
-	flags.IntVar(&f.reading.MaxQueries, "queries", 0, "use a random sample of this many queries, the same each time (default all)")
+	flags.IntVar(&f.reading.MaxQueries, "queries", 0,
+		"use a random sample of this many queries, the same each time (default all)")
 	flags.Float64Var(&f.precision, "precision", 0.9, "share of a bot's replies that must be right, above 0 and up to 1")
 	flags.Float64Var(&f.withoutDuplicate, "without-duplicate", 0,
 		"share of a bot's queries that have no duplicate, from 0 to below 1 (default as labelled, or 0.5 if none is)")
 	flags.StringVar(&f.reading.Qrels, "qrels", "", "`FILE` of labels, in TREC's or BEIR's form")
-	flags.StringVar(&f.archive, "archive", "", "`FILE` with the texts of fixed candidates, in any form that import reads")
-	flags.BoolVar(&f.reading.AssumeNoDuplicate, "assume-no-duplicate", false, "take a query without a label for one that has no duplicate")
+	flags.StringVar(&f.archive, "archive", "",
+		"`FILE` with the texts of fixed candidates, in any form that import reads")
+	flags.BoolVar(&f.reading.AssumeNoDuplicate, "assume-no-duplicate", false,
+		"take a query without a label for one that has no duplicate")
 	flags.StringVar(&f.reading.IDPrefix, "id-prefix", "", "text put before each id, as it was on import")
 	flags.StringVar(&f.reading.Columns.ID, "id-column", "", "column of the queries' ids")
 	flags.StringVar(&f.reading.Columns.Question, "question-column", "", "column of the queries")
 	flags.BoolVar(&f.reading.Bodies, "bodies", false, "read each query's and archived question's body after its title")
 	flags.StringVar(&f.reading.Columns.Body, "body-column", "", "column of the queries' bodies; it implies --bodies")
 	flags.StringVar(&f.reading.Columns.Duplicates, "duplicates-column", "", "column of the ids of their duplicates")
-	flags.StringVar(&f.reading.Columns.Candidate, "candidate-column", "", "column of archived questions, in a file of pairs")
+	flags.StringVar(&f.reading.Columns.Candidate, "candidate-column", "",
+		"column of archived questions, in a file of pairs")
 	flags.StringVar(&f.reading.Columns.Label, "label-column", "", "column of labels, in a file of pairs")
 	flags.StringVar(&f.reading.Encoding, "encoding", "", "encoding of the text, such as windows-1251")
 	suggestValues(command, "arm", compare.DefaultArms...)
@@ -187,7 +192,8 @@ func (f *compareFlags) findCandidates(ctx context.Context, experiment *compare.E
 	case set.Pairs:
 		return nil
 	case set.HasCandidates():
-		return withExitCode(exitUsage, errors.New("the queries fix their candidates by id; give the file that has their texts with --archive"))
+		return withExitCode(exitUsage, errors.New("the queries fix their candidates by id; "+
+			"give the file that has their texts with --archive"))
 	}
 	searcher, err := openSearcher(ctx, &f.connection, f.reading.Bodies)
 	if err != nil {

@@ -27,7 +27,8 @@ func (c *connectionFlags) register(command *cobra.Command) {
 	// The variables are not the flags' defaults, which the help would print.
 	flags := command.Flags()
 	flags.StringVar(&c.url, "url", "", "Weaviate's address (default $"+urlVariable+", else "+defaultURL+")")
-	flags.StringVar(&c.apiKey, "api-key", "", "Weaviate API key (default $"+apiKeyVariable+", which other users cannot see)")
+	flags.StringVar(&c.apiKey, "api-key", "",
+		"Weaviate API key (default $"+apiKeyVariable+", which other users cannot see)")
 	flags.StringVar(&c.collection, "collection", defaultCollection, "collection of questions")
 	flags.StringVar(&c.tenant, "tenant", "", "tenant, in a multi-tenant collection")
 }

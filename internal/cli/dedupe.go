@@ -49,9 +49,11 @@ go to FILE.partial, and the same command goes on from there, by reading FILE.pro
 	}
 	f.register(command, "the model's threshold")
 	command.Flags().StringVarP(&f.output, "output", "o", "", "file to write (default standard output)")
-	command.Flags().BoolVar(&f.onlyNew, "new", false, "search only for the questions that are new or reworded since the last run")
+	command.Flags().BoolVar(&f.onlyNew, "new", false,
+		"search only for the questions that are new or reworded since the last run")
 	command.Flags().IntVar(&f.parallel, "parallel", 2, "searches to run at once")
-	addChoiceFlag(command, &f.format, "format", "format of the pairs (default csv for a .csv file, else jsonl)", "jsonl", "csv", "review")
+	addChoiceFlag(command, &f.format, "format", "format of the pairs (default csv for a .csv file, else jsonl)",
+		"jsonl", "csv", "review")
 	return command
 }
 
@@ -117,9 +119,11 @@ func (f *dedupeFlags) checkOutput() error {
 	switch info, err := os.Stat(f.output); {
 	case !f.toFile():
 	case err == nil && !info.Mode().IsRegular():
-		return withExitCode(exitUsage, fmt.Errorf("--output %s is not a file; name one, or leave the flag out", f.output))
+		return withExitCode(exitUsage, fmt.Errorf("--output %s is not a file; name one, or leave the flag out",
+			f.output))
 	case strings.EqualFold(filepath.Ext(f.output), ".xlsx"):
-		return withExitCode(exitUsage, errors.New("--output cannot write xlsx; name a .csv file, which spreadsheets open"))
+		return withExitCode(exitUsage, errors.New("--output cannot write xlsx; "+
+			"name a .csv file, which spreadsheets open"))
 	}
 	return nil
 }
@@ -155,12 +159,15 @@ func (f *dedupeFlags) report(result dedupe.Result, complete bool, stdout io.Writ
 		write = dedupe.WriteCSV
 		status.note("for a list to mark and give to match2 apply, pass --format review")
 	case f.format == "review":
-		write, result.Pairs = dedupe.WriteReview, slices.DeleteFunc(result.Pairs, func(pair dedupe.Pair) bool { return pair.Secondary })
+		write = dedupe.WriteReview
+		result.Pairs = slices.DeleteFunc(result.Pairs, func(pair dedupe.Pair) bool { return pair.Secondary })
 	}
 	var err error
 	destination := "standard output"
 	if f.toFile() {
-		destination, err = savePairs(f.output, complete, func(file io.Writer) error { return write(file, result.Pairs) })
+		destination, err = savePairs(f.output, complete, func(file io.Writer) error {
+			return write(file, result.Pairs)
+		})
 	} else {
 		err = write(stdout, result.Pairs)
 	}

@@ -28,7 +28,8 @@ func (f *dedupeFlags) checkNoMarksAreLost(ctx context.Context, searcher *collect
 	}
 	pending, err := searcher.Duplicates().Pending(ctx, decisions)
 	if err == nil && len(pending) > 0 {
-		err = fmt.Errorf("%s has %s that would be lost; run `match2 apply` on it, or name another --output", f.output, countOf(len(pending), "decision"))
+		err = fmt.Errorf("%s has %s that would be lost; run `match2 apply` on it, or name another --output", f.output,
+			countOf(len(pending), "decision"))
 	}
 	return err
 }
@@ -47,7 +48,8 @@ func (f *dedupeFlags) decisionsInOutput() ([]labels.Decision, error) {
 func (f *dedupeFlags) checkedPath() (string, error) {
 	home, err := config.Home()
 	c := f.connection
-	name := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", strings.TrimRight(c.address(), "/"), strings.ToLower(c.collection), c.tenant, f.bodies))
+	name := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", strings.TrimRight(c.address(), "/"),
+		strings.ToLower(c.collection), c.tenant, f.bodies))
 	return filepath.Join(home, "dedupe", fmt.Sprintf("%s-%x", c.collection, name[:8])), err
 }
 
@@ -61,7 +63,8 @@ func (f *dedupeFlags) readChecked(status *statusLine) (dedupe.Checked, error) {
 	}
 	checked, err := dedupe.ReadChecked(path)
 	if err == nil && len(checked) == 0 {
-		status.note(fmt.Sprintf("%s knows of no earlier run on this collection, so every question is new", filepath.Dir(path)))
+		status.note(fmt.Sprintf("%s knows of no earlier run on this collection, so every question is new",
+			filepath.Dir(path)))
 	}
 	return checked, err
 }

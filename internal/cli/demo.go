@@ -30,9 +30,12 @@ after reranking, and stop. Missing weights are fetched first. The server's data 
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return runDemo(command, flags) },
 	}
-	command.Flags().StringVar(&flags.Data, "data", "", "`folder` of a Stack Exchange dump (default: a model-written sample)")
-	command.Flags().StringVar(&flags.Report, "report", "match2-report.html", "`file` for the comparison's tables; empty for none, which also leaves the cross-encoder out")
-	command.Flags().StringVar(&flags.Weaviate, "weaviate", "", "the Weaviate `program` to run (default: weaviate, beside match2)")
+	command.Flags().StringVar(&flags.Data, "data", "",
+		"`folder` of a Stack Exchange dump (default: a model-written sample)")
+	command.Flags().StringVar(&flags.Report, "report", "match2-report.html",
+		"`file` for the comparison's tables; empty for none, which also leaves the cross-encoder out")
+	command.Flags().StringVar(&flags.Weaviate, "weaviate", "",
+		"the Weaviate `program` to run (default: weaviate, beside match2)")
 	command.Flags().IntVar(&flags.Port, "port", 0, "Weaviate's HTTP port (default: a free one)")
 	command.Flags().BoolVar(&flags.keep, "keep", false, "leave Weaviate up until Ctrl-C")
 	return command
@@ -59,7 +62,8 @@ func runDemo(command *cobra.Command, flags demoFlags) error {
 	flags.Out = command.OutOrStdout()
 	flags.Match2Command = func(ctx context.Context, stdout io.Writer, args ...string) error {
 		// Skipped rows were reported, and are no reason to end the demo.
-		if code := Run(ctx, args, command.InOrStdin(), stdout, command.ErrOrStderr()); code != exitOK && code != exitPartial {
+		code := Run(ctx, args, command.InOrStdin(), stdout, command.ErrOrStderr())
+		if code != exitOK && code != exitPartial {
 			return fmt.Errorf("the demo stopped, as match2 %s failed", args[0])
 		}
 		return nil

@@ -45,8 +45,10 @@ An installed match2 has ONNX Runtime beside it, and needs pip only for --cuda.
 			return nil
 		},
 	}
-	command.Flags().StringVar(&from, "from", "", "copy the files from anywhere under this `folder` instead of downloading them")
-	command.Flags().BoolVar(&cuda, "cuda", false, "also fetch ONNX Runtime for NVIDIA GPUs (320 MB; needs CUDA 13 to run)")
+	command.Flags().StringVar(&from, "from", "",
+		"copy the files from anywhere under this `folder` instead of downloading them")
+	command.Flags().BoolVar(&cuda, "cuda", false,
+		"also fetch ONNX Runtime for NVIDIA GPUs (320 MB; needs CUDA 13 to run)")
 	return command
 }
 

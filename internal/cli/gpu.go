@@ -56,7 +56,8 @@ func checkGPU(command *cobra.Command, options gpucheck.Options) error {
 		options.Models = fetcher.Home.Wanted()
 	}
 	// Every engine loads the default model, and the sentence vectors are checked too.
-	err = fetcher.Needed(command.Context(), false, append([]string{reranker.DefaultModel, bundle.EnglishVectors}, options.Models...))
+	needed := append([]string{reranker.DefaultModel, bundle.EnglishVectors}, options.Models...)
+	err = fetcher.Needed(command.Context(), false, needed)
 	if err == nil && env.Library == "" {
 		if err = fetcher.Runtime(command.Context(), false); err == nil && options.Engine.Device != "cpu" {
 			err = fetcher.Runtime(command.Context(), true)

@@ -48,7 +48,9 @@ func TestTheManualsTablesAreThoseOfTheCode(t *testing.T) {
 
 // The settings' meanings are written by hand, so only their names can be checked.
 func TestTheManualHasEverySetting(t *testing.T) {
-	_, err := schema.SettingsOf(&models.Class{ModuleConfig: map[string]any{schema.ModuleName: map[string]any{"unknown": 1}}})
+	_, err := schema.SettingsOf(&models.Class{
+		ModuleConfig: map[string]any{schema.ModuleName: map[string]any{"unknown": 1}},
+	})
 	require.ErrorContains(t, err, "the settings are ")
 	_, names, _ := strings.Cut(err.Error(), "the settings are ")
 	_, table, _ := strings.Cut(readFile(t, testenv.Path(t, "docs/queries.md")), "\n## Settings\n")

@@ -24,7 +24,8 @@ func (r *rankingFlags) register(command *cobra.Command, defaultMinScore string) 
 	flags.IntVar(&r.candidates, "candidates", collection.DefaultCandidates, "hits of the hybrid search to rerank")
 	flags.Float64Var(&r.minScore, "min-score", 0, "lowest score to report, from 0 to 1 (default "+defaultMinScore+")")
 	flags.StringVar(&r.model, "model", "", "model that reranks (default the collection's)")
-	flags.BoolVar(&r.bodies, "bodies", false, "read each archived question's body after its title (default as the collection's settings say)")
+	flags.BoolVar(&r.bodies, "bodies", false,
+		"read each archived question's body after its title (default as the collection's settings say)")
 }
 
 func (r *rankingFlags) open(ctx context.Context, status *statusLine) (*collection.Searcher, error) {

@@ -39,11 +39,13 @@ func checkReportFile(flag, path string, inputs []string) error {
 	}
 	if existing, err := os.Stat(path); err == nil {
 		if !existing.Mode().IsRegular() {
-			return withExitCode(exitUsage, fmt.Errorf("%s %s is not a file; name one, or - for standard output", flag, path))
+			return withExitCode(exitUsage, fmt.Errorf("%s %s is not a file; name one, or - for standard output", flag,
+				path))
 		}
 		for _, input := range inputs {
 			if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
-				return withExitCode(exitUsage, fmt.Errorf("%s %s would overwrite the input; name another file", flag, path))
+				return withExitCode(exitUsage,
+					fmt.Errorf("%s %s would overwrite the input; name another file", flag, path))
 			}
 		}
 	}
@@ -107,5 +109,6 @@ func leftOutError(problems render.Tally) error {
 	if problems.Faults() == 0 {
 		return nil
 	}
-	return withExitCode(exitPartial, fmt.Errorf("finished, but left out %s, which the report names", countOf(problems.Faults(), "item")))
+	return withExitCode(exitPartial, fmt.Errorf("finished, but left out %s, which the report names",
+		countOf(problems.Faults(), "item")))
 }

@@ -19,9 +19,12 @@ type settingsFlags struct {
 
 func (s *settingsFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringSliceVar(&s.questionProperties, "question-property", nil, "text `properties` that hold the question, with commas between")
-	flags.StringVar(&s.answer, "answer", "", "where the answer is: REFERENCE.PROPERTY, a text property of the question, or none")
-	flags.StringArrayVar(&s.others, "set", nil, "another setting as `KEY=VALUE`; the value is JSON or plain text, and null removes it")
+	flags.StringSliceVar(&s.questionProperties, "question-property", nil,
+		"text `properties` that hold the question, with commas between")
+	flags.StringVar(&s.answer, "answer", "",
+		"where the answer is: REFERENCE.PROPERTY, a text property of the question, or none")
+	flags.StringArrayVar(&s.others, "set", nil,
+		"another setting as `KEY=VALUE`; the value is JSON or plain text, and null removes it")
 }
 
 func (s *settingsFlags) settings() (collection.Settings, error) {
@@ -29,7 +32,8 @@ func (s *settingsFlags) settings() (collection.Settings, error) {
 	for _, pair := range s.others {
 		key, text, found := strings.Cut(pair, "=")
 		if !found || key == "" {
-			return nil, withExitCode(exitUsage, fmt.Errorf("--set is %q; give KEY=VALUE, such as textFormat=html", pair))
+			return nil, withExitCode(exitUsage,
+				fmt.Errorf("--set is %q; give KEY=VALUE, such as textFormat=html", pair))
 		}
 		var value any
 		if json.Unmarshal([]byte(text), &value) != nil {

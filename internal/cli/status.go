@@ -37,8 +37,10 @@ func (s *statusLine) start(activity string, total int) {
 	s.stop()
 	s.activity, s.total, s.loggedAt = activity, total, time.Now()
 	if s.onTerminal() && total != 0 {
-		s.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(s.out), progressbar.OptionSetDescription(activity),
-			progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true),
+		s.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(s.out),
+			progressbar.OptionSetDescription(activity),
+			progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(),
+			progressbar.OptionSetRenderBlankState(true),
 			progressbar.OptionThrottle(100*time.Millisecond))
 	}
 }
@@ -73,7 +75,8 @@ func (s *statusLine) note(note string) {
 	fmt.Fprintln(s.out, render.Line(note))
 }
 
-// sharedNote returns note for goroutines that the caller waits for. It drops a note that comes within a second of the last.
+// sharedNote returns note for goroutines that the caller waits for.
+// It drops a note that comes within a second of the last.
 func (s *statusLine) sharedNote() func(note string) {
 	var mutex sync.Mutex
 	var last time.Time

@@ -1,4 +1,5 @@
-// Package gpucheck shows whether the models work on a machine's GPU: their scores, where their nodes ran, and their speed.
+// Package gpucheck shows whether the models work on a machine's GPU: their scores, where their nodes ran,
+// and their speed.
 package gpucheck
 
 import (
@@ -77,8 +78,10 @@ func (c *check) describeDevice(ctx context.Context) string {
 		return cpu
 	}
 	// A container may lack this program, and the check does not need it.
-	found, _ := exec.CommandContext(ctx, "nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader").Output()
-	return fmt.Sprintf("%s. GPUs and drivers: %s", c.Engine.Device, cmp.Or(render.Line(strings.TrimSpace(string(found))), "none listed by nvidia-smi"))
+	found, _ := exec.CommandContext(ctx, "nvidia-smi", "--query-gpu=name,driver_version",
+		"--format=csv,noheader").Output()
+	return fmt.Sprintf("%s. GPUs and drivers: %s", c.Engine.Device,
+		cmp.Or(render.Line(strings.TrimSpace(string(found))), "none listed by nvidia-smi"))
 }
 
 // using opens an engine for as long as use runs, so that one set of models is in memory at a time.
@@ -109,7 +112,9 @@ type output struct {
 }
 
 // outputs returns one for each model, and last that of the sentence vectors.
-func (c *check) outputs(ctx context.Context, device, precision, profile string, request reranker.Request) (all []output, err error) {
+func (c *check) outputs(
+	ctx context.Context, device, precision, profile string, request reranker.Request,
+) (all []output, err error) {
 	c.OnStep(fmt.Sprintf("Scoring on %s in %s", device, precision))
 	err = c.using(device, precision, profile, func(engine *onnx.Engine) {
 		for _, request.Model = range c.Models {
@@ -141,7 +146,8 @@ func (c *check) compare(ctx context.Context) ([]render.Table, error) {
 	// The GPU comes first, because a process keeps the first runtime library that it loads.
 	got := map[string][]output{}
 	for _, precision := range precisions {
-		if got[precision], err = c.outputs(ctx, c.Engine.Device, precision, filepath.Join(folder, precision), request); err != nil {
+		got[precision], err = c.outputs(ctx, c.Engine.Device, precision, filepath.Join(folder, precision), request)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -150,8 +156,10 @@ func (c *check) compare(ctx context.Context) ([]render.Table, error) {
 		return nil, err
 	}
 	scores := render.Table{
-		Title: "Scores, against the CPU's in fp32", Head: []string{"", "Precision", "Largest difference", "Allowed", ""},
-		Note: fmt.Sprintf("The differences are of the logits of %s.", render.Count(len(request.Candidates), "candidate", "candidates")),
+		Title: "Scores, against the CPU's in fp32",
+		Head:  []string{"", "Precision", "Largest difference", "Allowed", ""},
+		Note: fmt.Sprintf("The differences are of the logits of %s.",
+			render.Count(len(request.Candidates), "candidate", "candidates")),
 	}
 	add := func(name, precision string, row int, tolerance float64) {
 		difference, fault := differenceOf(exact[row], got[precision][row], tolerance)

@@ -21,10 +21,12 @@ func TestTheWholeCheckWithTheCPUInTheGPUsPlace(t *testing.T) {
 	require.NoError(t, err)
 	settings.Device = cpu
 	var report strings.Builder
-	err = Run(t.Context(), Options{Engine: settings, Models: []string{"match2", "absent"}, Sizes: []int{2}, OnStep: func(string) {}}, &report)
+	err = Run(t.Context(), Options{Engine: settings, Models: []string{"match2", "absent"}, Sizes: []int{2},
+		OnStep: func(string) {}}, &report)
 	assert.EqualError(t, err, "the check failed in 3 rows", "one model's failure costs only its own rows")
 	for _, row := range []string{
-		`match2 +fp16 .* ok`, `match2 +fp32 +0 .* ok`, `Sentence vectors +fp32 +0 .* ok`, `absent +fp16 .* FAILED: unknown model`,
+		`match2 +fp16 .* ok`, `match2 +fp32 +0 .* ok`, `Sentence vectors +fp32 +0 .* ok`,
+		`absent +fp16 .* FAILED: unknown model`,
 		`fp16 +3 +\d+ +- +ok`, `match2 +2( +\d+\.\d){5} +ok`,
 	} {
 		assert.Regexp(t, `\n  `+row, report.String())
@@ -60,7 +62,8 @@ func TestAWrongOrMissingValueFails(t *testing.T) {
 	difference, fault := differenceOf(exact, output{values: []float64{1, 2.0625}}, logitTolerance)
 	assert.NoError(t, fault)
 	assert.InDelta(t, 0.0625, difference, 0)
-	for _, got := range []output{{values: []float64{0.8, 2}}, {values: []float64{math.NaN(), 2}}, {err: errors.New("no memory")}} {
+	for _, got := range []output{{values: []float64{0.8, 2}}, {values: []float64{math.NaN(), 2}},
+		{err: errors.New("no memory")}} {
 		_, fault := differenceOf(exact, got, logitTolerance)
 		assert.Error(t, fault, got)
 	}

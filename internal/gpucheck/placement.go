@@ -27,8 +27,9 @@ type runs struct {
 // placement reads the profiles in folder, whose names start with their precision.
 func (c *check) placement(folder string, precisions []string) render.Table {
 	table := render.Table{
-		Title: "Where the encoders' nodes ran", Head: []string{"", "Encoders", "Runs on " + c.Engine.Device, "Elsewhere", ""},
-		Note: "No attention, matrix product, normalization or activation may run elsewhere.",
+		Title: "Where the encoders' nodes ran",
+		Head:  []string{"", "Encoders", "Runs on " + c.Engine.Device, "Elsewhere", ""},
+		Note:  "No attention, matrix product, normalization or activation may run elsewhere.",
 	}
 	provider := "CUDAExecutionProvider"
 	if c.Engine.Device == cpu {

@@ -51,7 +51,8 @@ func (c *check) time(ctx context.Context) ([]render.Table, error) {
 		Title: "Milliseconds for a list",
 		Head:  []string{"", "Candidates", "Uncached: " + device, "slowest", "cpu", "Cached: " + device, "cpu", ""},
 		Note: fmt.Sprintf("Medians of %d lists, each device in its default precision. Texts have from %d to %d words, "+
-			"so nearly every batch has a new shape. A cached list has a new query.", listsPerSize, fewestWords, mostWords),
+			"so nearly every batch has a new shape. A cached list has a new query.", listsPerSize, fewestWords,
+			mostWords),
 	}
 	for _, row := range rows {
 		table.Add(row.lists[0].Model, strconv.Itoa(len(row.lists[0].Candidates)),

@@ -53,7 +53,8 @@ func LineChart(title, xLabel, yLabel string, guide []Point, all []Series) Chart 
 		value := float64(step) / 5
 		at, text := place(Point{value, value}), fmt.Sprint(value)
 		chart.Grid += path(Point{at.X, top}, Point{at.X, bottom}) + path(Point{left, at.Y}, Point{right, at.Y})
-		chart.Labels = append(chart.Labels, Label{at.X, bottom + 17, "middle", text}, Label{left - 7, at.Y + 4, "end", text})
+		chart.Labels = append(chart.Labels, Label{at.X, bottom + 17, "middle", text},
+			Label{left - 7, at.Y + 4, "end", text})
 	}
 	placeAll := func(points []Point) (placed []Point) {
 		for _, point := range points {

@@ -41,7 +41,8 @@ var (
 // it as a formula, or show it changed.
 func Cell(text string) string {
 	text = Line(text)
-	rewritten := numberOrDate.MatchString(text) && strings.ContainsAny(text, "0123456789") && !safeInteger.MatchString(text)
+	rewritten := numberOrDate.MatchString(text) && strings.ContainsAny(text, "0123456789") &&
+		!safeInteger.MatchString(text)
 	if rewritten || formula.MatchString(text) {
 		return "'" + text
 	}

@@ -25,7 +25,8 @@ func TestLineSpellsOutControls(t *testing.T) {
 }
 
 func TestCell(t *testing.T) {
-	for _, text := range []string{"=1+1", "+x", "-x", "@SUM(A1)", "007", "1e5", "12345678901234567890", "3/4", "MAR-1", "1.50"} {
+	for _, text := range []string{"=1+1", "+x", "-x", "@SUM(A1)", "007", "1e5", "12345678901234567890", "3/4", "MAR-1",
+		"1.50"} {
 		assert.Equal(t, "'"+text, Cell(text))
 	}
 	for _, text := range []string{"", "0", "1234", "ai:17", "Is 1=1?", "may"} {

@@ -17,7 +17,8 @@ func TestTableAlignsAndDropsEmptyColumns(t *testing.T) {
 }
 
 func TestScoresNearTheEndsStayApart(t *testing.T) {
-	for score, wanted := range map[float64]string{0.5: "0.500", 0.0000482: "0.0000482", 0.999123: "0.999123", 0: "0.000", -7.25: "-7.250"} {
+	for score, wanted := range map[float64]string{0.5: "0.500", 0.0000482: "0.0000482", 0.999123: "0.999123",
+		0: "0.000", -7.25: "-7.250"} {
 		assert.Equal(t, wanted, Score(score))
 	}
 }

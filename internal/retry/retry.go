@@ -24,7 +24,9 @@ const (
 	longestWait = 60
 )
 
-var passingStatuses = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+var passingStatuses = []int{
+	http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
+}
 
 // passing is an error that is worth another try, perhaps after the time that the server asked for.
 type passing struct {

@@ -52,9 +52,11 @@ type Client struct {
 // New checks the config. It does not contact the server.
 func New(config Config) (*Client, error) {
 	address, err := url.Parse(config.URL)
-	if err != nil || address.Host == "" || address.User != nil || (address.Scheme != "http" && address.Scheme != "https") {
+	if err != nil || address.Host == "" || address.User != nil ||
+		(address.Scheme != "http" && address.Scheme != "https") {
 		// The value is left out: it may hold a password.
-		return nil, errors.New("the Weaviate URL must look like http://127.0.0.1:8080 or https://host, without a user name")
+		return nil, errors.New("the Weaviate URL must look like http://127.0.0.1:8080 or https://host, " +
+			"without a user name")
 	}
 	if config.Tenant != "" && !tenantName.MatchString(config.Tenant) {
 		return nil, fmt.Errorf("%q is not a tenant's name; use up to 64 letters, digits, - and _", config.Tenant)
@@ -66,7 +68,8 @@ func New(config Config) (*Client, error) {
 	}
 	host := address.Host + strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/v1")
 	// Not weaviate.NewClient, which makes requests that no context can cancel.
-	rest := connection.NewConnection(address.Scheme, host, &http.Client{Timeout: requestTimeout, Transport: newTransport(config.OnRetry)}, 0, headers)
+	rest := connection.NewConnection(address.Scheme, host,
+		&http.Client{Timeout: requestTimeout, Transport: newTransport(config.OnRetry)}, 0, headers)
 	runtime.SetFinalizer(rest, nil) // Without OAuth, its finalizer would block all others for ever.
 	return &Client{connection: rest, url: address.Scheme + "://" + host, tenant: config.Tenant}, nil
 }
@@ -120,7 +123,8 @@ func (c *Client) Collection(ctx context.Context, name string) (*models.Class, er
 	}
 	class, err := weaviateschema.New(c.connection).ClassGetter().WithClassName(name).Do(ctx)
 	if statusOf(err) == http.StatusNotFound {
-		return nil, fmt.Errorf("%w %s at %s; check --collection, or create it with match2 import", ErrNoCollection, name, c.url)
+		return nil, fmt.Errorf("%w %s at %s; check --collection, or create it with match2 import", ErrNoCollection,
+			name, c.url)
 	}
 	return class, c.explain(err)
 }
@@ -131,7 +135,8 @@ func (c *Client) CheckTenancy(class *models.Class) error {
 	case multiTenant && c.tenant == "":
 		return fmt.Errorf("the collection %s has tenants; name one with --tenant", class.Class)
 	case !multiTenant && c.tenant != "":
-		return fmt.Errorf("the collection %s has no tenants; leave out --tenant, or use another --collection", class.Class)
+		return fmt.Errorf("the collection %s has no tenants; leave out --tenant, or use another --collection",
+			class.Class)
 	}
 	return nil
 }
@@ -143,7 +148,8 @@ func (c *Client) CreateCollection(ctx context.Context, class *models.Class) erro
 
 // HasTenant says whether a collection has the client's tenant.
 func (c *Client) HasTenant(ctx context.Context, collection string) (bool, error) {
-	exists, err := weaviateschema.New(c.connection).TenantsExists().WithClassName(collection).WithTenant(c.tenant).Do(ctx)
+	exists, err := weaviateschema.New(c.connection).TenantsExists().
+		WithClassName(collection).WithTenant(c.tenant).Do(ctx)
 	return exists, c.explain(err)
 }
 
@@ -152,7 +158,7 @@ func (c *Client) EnsureTenant(ctx context.Context, collection string) error {
 	if exists, err := c.HasTenant(ctx, collection); exists || err != nil {
 		return err
 	}
-	return c.explain(weaviateschema.New(c.connection).TenantsCreator().WithClassName(collection).WithTenants(models.Tenant{Name: c.tenant}).Do(ctx))
+	return c.rest(ctx, http.MethodPost, "/schema/"+collection+"/tenants", []models.Tenant{{Name: c.tenant}}, nil)
 }
 
 // Put creates or replaces objects, and returns for each the reason why it was refused, or nil.

@@ -71,7 +71,8 @@ func TestAnInterruptionIsNotAnAbsentServer(t *testing.T) {
 }
 
 func TestPutAccountsForEveryObject(t *testing.T) {
-	client, _ := clientAnswered(t, 200, `[{"result": {}}, {"result": {"errors": {"error": [{"message": "too long"}]}}}]`)
+	client, _ := clientAnswered(t, 200,
+		`[{"result": {}}, {"result": {"errors": {"error": [{"message": "too long"}]}}}]`)
 	refusals, err := client.Put(t.Context(), []*models.Object{{}, {}})
 	require.NoError(t, err)
 	require.NoError(t, refusals[0])

@@ -21,7 +21,8 @@ func Literal[T string | []string | float64](value T) string {
 
 // Where returns the argument that filters on one text property, or on "id".
 func Where[T string | []string](property, operator string, value T) string {
-	return fmt.Sprintf("where: {path: %s, operator: %s, valueText: %s}", Literal([]string{property}), operator, Literal(value))
+	return fmt.Sprintf("where: {path: %s, operator: %s, valueText: %s}", Literal([]string{property}), operator,
+		Literal(value))
 }
 
 // Query is a GraphQL Get on one collection. Its parts are GraphQL source.

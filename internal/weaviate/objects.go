@@ -16,7 +16,8 @@ import (
 // Object returns a stored object with its vectors, or an error that wraps ErrNotFound.
 func (c *Client) Object(ctx context.Context, collection, id string) (*models.Object, error) {
 	var object models.Object
-	return &object, c.rest(ctx, http.MethodGet, objectPath(collection, id)+c.query(url.Values{"include": {"vector"}}), nil, &object)
+	path := objectPath(collection, id) + c.query(url.Values{"include": {"vector"}})
+	return &object, c.rest(ctx, http.MethodGet, path, nil, &object)
 }
 
 // Properties is Object without the vectors. The map is not nil.
@@ -62,7 +63,8 @@ func (c *Client) SetLinks(ctx context.Context, collection, id, reference string,
 	for _, beacon := range beacons {
 		links = append(links, &models.SingleRef{Beacon: strfmt.URI(beacon)})
 	}
-	return c.rest(ctx, http.MethodPut, objectPath(collection, id)+"/references/"+reference+c.query(url.Values{}), links, nil)
+	path := objectPath(collection, id) + "/references/" + reference + c.query(url.Values{})
+	return c.rest(ctx, http.MethodPut, path, links, nil)
 }
 
 // Merge sets the properties and vectors that change holds, and leaves the object's other properties alone.
@@ -79,7 +81,9 @@ func (c *Client) Update(ctx context.Context, class *models.Class, id string, cha
 	}
 	change := models.Object{Class: class.Class, ID: strfmt.UUID(id), Properties: changes, Vectors: models.Vectors{}}
 	unconcerned := slices.DeleteFunc(slices.Collect(maps.Keys(Vectorizers(class))), func(vector string) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(changes)), func(name string) bool { return IsVectorized(class, vector, name) })
+		return slices.ContainsFunc(slices.Collect(maps.Keys(changes)), func(name string) bool {
+			return IsVectorized(class, vector, name)
+		})
 	})
 	if len(unconcerned) > 0 {
 		stored, err := c.Object(ctx, class.Class, id)
@@ -115,7 +119,8 @@ func (c *Client) AddLinks(ctx context.Context, links []Link) ([]error, error) {
 	batch := make([]models.BatchReference, len(links))
 	for i, link := range links {
 		batch[i] = models.BatchReference{
-			From:   strfmt.URI(fmt.Sprintf("weaviate://localhost/%s/%s/%s", link.FromCollection, link.FromID, link.Reference)),
+			From: strfmt.URI(fmt.Sprintf("weaviate://localhost/%s/%s/%s", link.FromCollection, link.FromID,
+				link.Reference)),
 			To:     strfmt.URI(fmt.Sprintf("weaviate://localhost/%s/%s", link.ToCollection, link.ToID)),
 			Tenant: c.tenant,
 		}

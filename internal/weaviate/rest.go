@@ -14,7 +14,8 @@ import (
 var (
 	ErrNotFound = errors.New("not found")
 	ErrRefused  = errors.New("refused")
-	// ErrFailed is a fault of the server, or of its vectorizer. Unlike ErrRefused, it shows nothing of what a key may do.
+	// ErrFailed is a fault of the server, or of its vectorizer.
+	// Unlike ErrRefused, it shows nothing of what a key may do.
 	ErrFailed = errors.New("failed")
 
 	errForbidden = errors.New("forbidden")

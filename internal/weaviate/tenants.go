@@ -29,7 +29,8 @@ func (c *Client) InTenant(err error) error {
 type Tenants struct {
 	// Active has a client for each tenant, or one without a tenant if the collection has none.
 	Active []*Client
-	// Inactive gives each other tenant a collection in which it is not active. A request might load it, so it gets no client.
+	// Inactive gives each other tenant a collection in which it is not active.
+	// A request might load it, so it gets no client.
 	Inactive map[string]string
 }
 
@@ -77,7 +78,8 @@ func (c *Client) activity(ctx context.Context, class *models.Class) (map[string]
 	active := map[string]bool{}
 	for _, tenant := range tenants {
 		if status := tenant.ActivityStatus; c.tenant == "" || tenant.Name == c.tenant {
-			active[tenant.Name] = status == models.TenantActivityStatusHOT || status == models.TenantActivityStatusACTIVE
+			active[tenant.Name] = status == models.TenantActivityStatusHOT ||
+				status == models.TenantActivityStatusACTIVE
 		}
 	}
 	return active, err
@@ -86,7 +88,8 @@ func (c *Client) activity(ctx context.Context, class *models.Class) (map[string]
 // Each reports the inactive tenants to skipped, and visits the active ones until one fails.
 func (t Tenants) Each(skipped func(error), visit func(*Client) error) error {
 	for _, name := range slices.Sorted(maps.Keys(t.Inactive)) {
-		skipped(fmt.Errorf("the tenant %s of %s is not active; activate it, and run this again with --tenant %[1]s", name, t.Inactive[name]))
+		skipped(fmt.Errorf("the tenant %s of %s is not active; activate it, and run this again with --tenant %[1]s",
+			name, t.Inactive[name]))
 	}
 	for _, client := range t.Active {
 		if err := visit(client); err != nil {

@@ -109,8 +109,10 @@ func sentenceTransformers(b *testing.B, lists []reranker.Request, pairTokens int
 		job, err := json.Marshal(rig.JSON{"lists": pairs, "tokens": pairTokens, "threads": threads, "device": device})
 		require.NoError(b, err)
 		for b.Loop() {
-			python := exec.CommandContext(b.Context(), testenv.Built(b, ".venv/bin/python"), "-m", "match2_train.bench_worker")
-			python.Stdin, python.Env = bytes.NewReader(job), append(os.Environ(), fmt.Sprint("OMP_NUM_THREADS=", threads))
+			python := exec.CommandContext(b.Context(), testenv.Built(b, ".venv/bin/python"), "-m",
+				"match2_train.bench_worker")
+			python.Stdin, python.Env = bytes.NewReader(job),
+				append(os.Environ(), fmt.Sprint("OMP_NUM_THREADS=", threads))
 			milliseconds = stats.LatencyOf(rig.Decode[[]float64](b, rig.Run(b, python).OK(b).Stdout)).P50
 			report(b, milliseconds, "uncached-ms")
 		}
@@ -126,7 +128,10 @@ func BenchmarkBeside(b *testing.B) {
 	for _, other := range []struct {
 		name, model string
 		size        int
-	}{{"nothing", *model, 0}, {"uncached-10", *model, 10}, {"uncached-1", *model, 1}, {"cross-encoder-5", crossEncoder, 5}} {
+	}{
+		{"nothing", *model, 0}, {"uncached-10", *model, 10}, {"uncached-1", *model, 1},
+		{"cross-encoder-5", crossEncoder, 5},
+	} {
 		b.Run(other.name, func(b *testing.B) {
 			engine := openEngine(b, other.model)
 			_, err := engine.Score(b.Context(), list)

@@ -68,7 +68,9 @@ func BenchmarkWeaviate(b *testing.B) {
 func filledNode(b *testing.B, questions []reranker.Candidate) *rig.Node {
 	var lines bytes.Buffer
 	for id, c := range questions {
-		require.NoError(b, json.NewEncoder(&lines).Encode(rig.JSON{"id": id, "question": c.Question, "answer": c.Answer}))
+		require.NoError(b, json.NewEncoder(&lines).Encode(rig.JSON{
+			"id": id, "question": c.Question, "answer": c.Answer,
+		}))
 	}
 	file := filepath.Join(b.TempDir(), "archive.jsonl")
 	require.NoError(b, os.WriteFile(file, lines.Bytes(), 0o600))

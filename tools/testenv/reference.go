@@ -16,7 +16,8 @@ func Reference[T any](t testing.TB, input any, args ...string) (output T) {
 	t.Helper()
 	given, err := json.Marshal(input)
 	require.NoError(t, err)
-	python := exec.CommandContext(t.Context(), Built(t, ".venv/bin/python"), append([]string{"-m", "match2_train.reference"}, args...)...)
+	python := exec.CommandContext(t.Context(), Built(t, ".venv/bin/python"),
+		append([]string{"-m", "match2_train.reference"}, args...)...)
 	// On a busy machine, several threads spend most of their time waiting for each other.
 	python.Env = append(os.Environ(), "OMP_NUM_THREADS=1")
 	var messages bytes.Buffer

@@ -46,7 +46,9 @@ func launch(binary string, args, env []string, logFile string) (*Process, error)
 	})
 	command := exec.Command(binary, args...)
 	// The store lies beside the log, so that it starts empty and is deleted with it.
-	ownStore := []string{"MATCH2_STORE=" + filepath.Join(filepath.Dir(logFile), "store"), "MATCH2_STORE_DISK_PERCENT=100"}
+	ownStore := []string{
+		"MATCH2_STORE=" + filepath.Join(filepath.Dir(logFile), "store"), "MATCH2_STORE_DISK_PERCENT=100",
+	}
 	command.Env = slices.Concat(inherited, ownStore, env, []string{"DISABLE_TELEMETRY=true", "ORT_DISABLE_TELEMETRY=1"})
 	command.Stdout, command.Stderr, command.SysProcAttr = log, log, diesWithParent()
 	if err := command.Start(); err != nil {

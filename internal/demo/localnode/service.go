@@ -22,7 +22,8 @@ func (s *Service) Start(ctx context.Context) (err error) {
 		return err
 	}
 	args := []string{"serve", "--no-fetch", "--listen", loopback(s.Port)}
-	if s.Process, err = launch(s.Binary, args, s.Env, filepath.Join(s.Folder, fmt.Sprintf("serve-%d.log", s.Port))); err != nil {
+	logFile := filepath.Join(s.Folder, fmt.Sprintf("serve-%d.log", s.Port))
+	if s.Process, err = launch(s.Binary, args, s.Env, logFile); err != nil {
 		return err
 	}
 	return s.await(ctx, s.URL()+"/.well-known/ready")

@@ -74,7 +74,8 @@ func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
 		for _, model := range models {
 			names = append(names, model.Name)
 		}
-		return Arm{}, fmt.Errorf("%w %q; give one of %s, a bundle's folder such as ./%[2]s, or a service's address%[4]s",
+		return Arm{}, fmt.Errorf("%w %q; give one of %s, a bundle's folder such as ./%[2]s, "+
+			"or a service's address%[4]s",
 			reranker.ErrUnknownModel, name, strings.Join(names, ", "), bundle.FetchHint(name))
 	}
 	model := models[found]

@@ -40,7 +40,8 @@ func (r *Report) breakDown() {
 	})
 }
 
-// groups puts a query into the last group that holds one of its duplicates, and into none if the search missed them all.
+// groups puts a query into the last group that holds one of its duplicates, and into none if the search
+// missed them all.
 func (r *Report) groups(names []string, groupOf func(query string, candidate labels.Candidate) int) []Group {
 	groups := make([]Group, len(names))
 	ofPair, ofQuery := make([][]int, len(r.scored)), slices.Repeat([]int{-1}, len(r.scored))

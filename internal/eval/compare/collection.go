@@ -20,7 +20,8 @@ func (c Collection) Search(ctx context.Context, query labels.Query) ([]labels.Ca
 	request := collection.Request{Text: query.Text, Candidates: c.Candidates + 1}
 	hits, err := c.Searcher.Search(ctx, request)
 	// A query that is a known wording would find its duplicate by its own words.
-	if slices.ContainsFunc(hits, func(hit collection.Hit) bool { return len(query.WordingsBesides(hit.Wordings)) < len(hit.Wordings) }) {
+	hasQuery := func(hit collection.Hit) bool { return len(query.WordingsBesides(hit.Wordings)) < len(hit.Wordings) }
+	if slices.ContainsFunc(hits, hasQuery) {
 		request.SkipWordings = true
 		hits, err = c.Searcher.Search(ctx, request)
 	}

@@ -32,7 +32,9 @@ func randomSet(seed uint64, queries int) labels.Set {
 	for q := range queries {
 		query := labels.Query{ID: fmt.Sprint("q ", q), Text: fmt.Sprint("query ", seed, q), Grades: map[string]int{}}
 		for c := range 3 + random.IntN(20) {
-			candidate := labels.Candidate{ID: fmt.Sprint("d ", c), Candidate: reranker.Candidate{Question: fmt.Sprint("other ", c)}}
+			candidate := labels.Candidate{
+				ID: fmt.Sprint("d ", c), Candidate: reranker.Candidate{Question: fmt.Sprint("other ", c)},
+			}
 			if random.IntN(6) == 0 {
 				candidate.Question, query.Grades[candidate.ID] = fmt.Sprint("same ", c), 1+random.IntN(3)
 			}
@@ -77,7 +79,8 @@ func compared(t *testing.T, set labels.Set, arms ...Arm) (report *Report, text s
 	report, err := Experiment{Set: set, Arms: arms, Precision: 0.9}.Run(t.Context())
 	require.NoError(t, err)
 	var terminal, html strings.Builder
-	require.NoError(t, errors.Join(report.View().WriteText(&terminal), report.View().WriteHTML(&html), json.NewEncoder(io.Discard).Encode(report)))
+	require.NoError(t, errors.Join(report.View().WriteText(&terminal), report.View().WriteHTML(&html),
+		json.NewEncoder(io.Discard).Encode(report)))
 	assert.NotRegexp(t, `NaN|Inf\b|ZgotmplZ`, terminal.String()+html.String())
 	return report, terminal.String()
 }
@@ -108,7 +111,8 @@ func TestIdenticalArmsAreNeverCalledDifferent(t *testing.T) {
 	for seed, queries := range []int{1, 2, 3, 6, 30, 150} {
 		report, _ := compared(t, randomSet(uint64(seed), queries), skilled("a", 0.2), skilled("b", 0.2))
 		comparison := report.Comparisons[0]
-		assert.Equal(t, map[bool]stats.Verdict{true: stats.Same, false: stats.TooFew}[queries > 100], comparison.Verdict)
+		assert.Equal(t, map[bool]stats.Verdict{true: stats.Same, false: stats.TooFew}[queries > 100],
+			comparison.Verdict)
 		for metric, difference := range comparison.Differences {
 			assert.Equal(t, stats.Difference{P: 1}, difference, metric)
 		}
@@ -147,11 +151,15 @@ func TestVerdictNeedsEnoughQueries(t *testing.T) {
 	assert.Contains(t, text, "fair is worse than good")
 	assert.Contains(t, text, "fair is better than search")
 	require.Len(t, report.Losses, shownExamples)
-	assert.True(t, slices.IsSortedFunc(report.Losses, func(a, b Example) int { return int(math.Copysign(1, a.Gap-b.Gap)) }))
+	assert.True(t, slices.IsSortedFunc(report.Losses, func(a, b Example) int {
+		return int(math.Copysign(1, a.Gap-b.Gap))
+	}))
 	assert.Nil(t, report.Arms[2].AtBestF1, "the search's order has no threshold")
 
 	good := report.Arms[1]
-	assert.Equal(t, []float64{1, 1, 0}, []float64{good.AtThreshold.F1, good.AtPrecision.Precision, *good.AtPrecision.FalseAlarms})
+	assert.Equal(t, []float64{1, 1, 0}, []float64{
+		good.AtThreshold.F1, good.AtPrecision.Precision, *good.AtPrecision.FalseAlarms,
+	})
 
 	_, text = compared(t, randomSet(2, 4), skilled("good", 0.6), Arm{Name: Search})
 	assert.Contains(t, text, "too few queries to tell")
@@ -174,7 +182,8 @@ func TestFailuresAreNamedAndNeverScored(t *testing.T) {
 	assert.Len(t, report.Arms, 2)
 	assert.Equal(t, 9, report.Counts.Queries)
 	assert.Equal(t, map[string]int{"failed_arm": 3, "failed_query": 1}, report.Problems.Counts())
-	for _, named := range []string{"down: refused", "q 4 (flaky: refused)", "dies, on 5 of 5 queries", "its score 7 is no probability"} {
+	for _, named := range []string{"down: refused", "q 4 (flaky: refused)", "dies, on 5 of 5 queries",
+		"its score 7 is no probability"} {
 		assert.Contains(t, text, named)
 	}
 
@@ -207,7 +216,8 @@ func TestLonePairsAreJudgedByF1(t *testing.T) {
 	set.Pairs = true
 	for i, query := range set.Queries {
 		first := query.Candidates[0].ID
-		set.Queries[i].Candidates, set.Queries[i].Grades = query.Candidates[:1], map[string]int{first: query.Grades[first]}
+		set.Queries[i].Candidates, set.Queries[i].Grades = query.Candidates[:1],
+			map[string]int{first: query.Grades[first]}
 	}
 	report, text := compared(t, set, skilled("good", 0.6), skilled("blind", 0))
 	assert.Equal(t, f1, report.Metric)
@@ -257,7 +267,8 @@ func TestOnlyALocalArmIsCalledAgainForItsTimes(t *testing.T) {
 		}
 		return arm
 	}
-	report, _ := compared(t, randomSet(7, queries), counted("local", true), counted("service", false), Arm{Name: Search})
+	report, _ := compared(t, randomSet(7, queries), counted("local", true), counted("service", false),
+		Arm{Name: Search})
 	local, service := report.Arms[0].Latency, report.Arms[1].Latency
 	assert.Equal(t, []int{3, 3, queries}, []int{local[uncached].Calls, local[cached].Calls, service[served].Calls})
 	assert.Equal(t, map[bool]int{true: 1 + queries + 2*3, false: 1 + queries}, calls)

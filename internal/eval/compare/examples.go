@@ -20,7 +20,9 @@ const (
 	shownCandidates = 5
 )
 
-var failedExplanation = render.Reason{Code: "failed_explanation", Message: "an example whose score could not be explained"}
+var failedExplanation = render.Reason{
+	Code: "failed_explanation", Message: "an example whose score could not be explained",
+}
 
 // Example is a query on which arms differ.
 type Example struct {
@@ -86,11 +88,13 @@ func (r *Report) explainExamples(ctx context.Context, arm Arm) {
 			example := &examples[i]
 			order := example.scored.order(arm.Name)
 			positions := []int{order[0]}
-			if rank := slices.IndexFunc(order, func(position int) bool { return example.scored.grade(position) > 0 }); rank > 0 {
+			isDuplicate := func(position int) bool { return example.scored.grade(position) > 0 }
+			if rank := slices.IndexFunc(order, isDuplicate); rank > 0 {
 				positions = append(positions, order[rank])
 			}
 			for _, position := range positions {
-				explanation, err := explainScore(ctx, arm, example.scored.Text, example.scored.Candidates[position].Document())
+				explanation, err := explainScore(ctx, arm, example.scored.Text,
+					example.scored.Candidates[position].Document())
 				if err != nil {
 					r.Problems.Add(failedExplanation, "%s: %v", example.Query, err)
 					continue

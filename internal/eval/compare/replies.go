@@ -17,10 +17,12 @@ const (
 
 // Traffic is the queries as a bot is asked them.
 type Traffic struct {
-	// WithoutDuplicate counts the queries on which the bot should be silent. Hidden of them had their duplicates taken out.
+	// WithoutDuplicate counts the queries on which the bot should be silent.
+	// Hidden of them had their duplicates taken out.
 	WithoutDuplicate int `json:"queries_without_duplicate"`
 	Hidden           int `json:"hidden"`
-	// Untested says that such queries are expected, but that none here has a candidate. No threshold is then called safe.
+	// Untested says that such queries are expected, but that none here has a candidate.
+	// No threshold is then called safe.
 	Untested bool `json:"untested,omitempty"`
 
 	hidden map[int]bool // by position among the queries
@@ -50,8 +52,9 @@ type ReplyRates struct {
 	Precision stats.Estimate `json:"precision"`
 }
 
-// trafficOf takes the duplicates out of some queries' candidates, until the wanted share of queries has none. That needs
-// no scoring, as a score does not depend on the other candidates. No query is asked twice, so they stay independent.
+// trafficOf takes the duplicates out of some queries' candidates, until the wanted share of queries has none. That
+// needs no scoring, as a score does not depend on the other candidates.
+// No query is asked twice, so they stay independent.
 func trafficOf(queries []scoredQuery, wanted *float64) *Traffic {
 	traffic, tested := &Traffic{hidden: map[int]bool{}}, false
 	for _, query := range queries {
@@ -128,7 +131,8 @@ func ratesAt(threshold float64, best []stats.Pair, queries int) *ReplyRates {
 	decisions.Add(threshold, best...)
 	replies, right := decisions.Accepted(), decisions.TruePositives
 	return &ReplyRates{
-		ReplyCounts{roundedDown(threshold, best), replies, right}, stats.Proportion(replies, queries), stats.Proportion(right, replies),
+		ReplyCounts{roundedDown(threshold, best), replies, right}, stats.Proportion(replies, queries),
+		stats.Proportion(right, replies),
 	}
 }
 

@@ -33,7 +33,9 @@ func setOf(groups ...asked) labels.Set {
 			query := labels.Query{ID: fmt.Sprint(len(set.Queries)), Text: "query", Grades: map[string]int{}}
 			for id, score := range map[string]float64{"duplicate": group.duplicate, "other": group.other} {
 				if score > 0 {
-					query.Candidates = append(query.Candidates, labels.Candidate{ID: id, Candidate: reranker.Candidate{Question: fmt.Sprint(score)}})
+					query.Candidates = append(query.Candidates, labels.Candidate{
+						ID: id, Candidate: reranker.Candidate{Question: fmt.Sprint(score)},
+					})
 				}
 			}
 			if group.duplicate > 0 || group.missed {
@@ -57,11 +59,15 @@ func TestABotIsJudgedByEachQuerysBestCandidate(t *testing.T) {
 	replies := report.Arms[0].Replies
 	assert.Equal(t, []ReplyCounts{{0.9, 1, 0}, {0.85, 2, 0}, {0.81239, 102, 100}, {0.8121, 180, 100}}, replies.Curve)
 	require.NotNil(t, replies.Safe)
-	assert.Equal(t, ReplyCounts{0.8123, 102, 100}, replies.Safe.ReplyCounts, "0.812 would let in those without a duplicate")
+	assert.Equal(t, ReplyCounts{0.8123, 102, 100}, replies.Safe.ReplyCounts,
+		"0.812 would let in those without a duplicate")
 	assert.Equal(t, []int{98, 0}, []int{report.Traffic.WithoutDuplicate, report.Traffic.Hidden})
 	assert.Nil(t, report.Arms[1].Replies, "the search's order has no scores")
-	assert.True(t, strings.HasSuffix(strings.Join(strings.Fields(text), " "), `bot: "minScore": 0.8123 is safe for 90% precision `+
-		"It answers 51.0% [44.1, 57.8] of the queries, and 100 of those 102 replies are right: 98.0% [93.1, 99.5]."), text)
+	assert.True(t, strings.HasSuffix(strings.Join(strings.Fields(text), " "),
+		`bot: "minScore": 0.8123 is safe for 90% precision `+
+			"It answers 51.0% [44.1, 57.8] of the queries, and 100 of those 102 replies are right: "+
+			"98.0% [93.1, 99.5]."),
+		text)
 }
 
 func TestQueriesWithNoDuplicateAreCountedInWhereTheLabelsLackThem(t *testing.T) {
@@ -72,7 +78,8 @@ func TestQueriesWithNoDuplicateAreCountedInWhereTheLabelsLackThem(t *testing.T) 
 		hidden   int
 		minScore float64
 	}{{nil, 200, 0.9}, {new(0.25), 100, 0.9}, {new(0.0), 0, 0.6}} {
-		report, err := Experiment{Set: set, Arms: []Arm{asWritten}, Precision: 0.9, WithoutDuplicate: c.share}.Run(t.Context())
+		report, err := Experiment{Set: set, Arms: []Arm{asWritten}, Precision: 0.9,
+			WithoutDuplicate: c.share}.Run(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, c.hidden, report.Traffic.Hidden)
 		assert.InDelta(t, c.minScore, report.Arms[0].Replies.Safe.MinScore, 0)

@@ -13,7 +13,9 @@ func (r *Report) repliesSection() render.Section {
 	if r.Traffic == nil {
 		return render.Section{}
 	}
-	section := render.Section{Title: "May a bot reply?", Note: r.repliesMethod(), Charts: r.repliesPlots(), Conclusion: true}
+	section := render.Section{
+		Title: "May a bot reply?", Note: r.repliesMethod(), Charts: r.repliesPlots(), Conclusion: true,
+	}
 	for _, arm := range r.Arms {
 		if arm.Replies != nil {
 			section.Verdicts = append(section.Verdicts, r.repliesVerdict(arm))
@@ -26,7 +28,8 @@ func (r *Report) wantedPercent() string { return fmt.Sprintf("%.6g%%", 100*r.Wan
 
 func (r *Report) repliesMethod() string {
 	method := fmt.Sprintf("The bot answers with a query's best candidate, if that scores at least minScore. "+
-		"A minScore is safe if, with 95%% confidence, at least %s of the replies are right. Queries with no duplicate: %d of %d",
+		"A minScore is safe if, with 95%% confidence, at least %s of the replies are right. "+
+		"Queries with no duplicate: %d of %d",
 		r.wantedPercent(), r.Traffic.WithoutDuplicate, r.Counts.Queries)
 	if r.Traffic.Hidden > 0 {
 		method += fmt.Sprintf(", counting %d whose duplicates were taken out of their candidates", r.Traffic.Hidden)
@@ -41,25 +44,32 @@ func (r *Report) repliesMethod() string {
 func (r *Report) repliesVerdict(arm ArmReport) render.Verdict {
 	if safe := arm.Replies.Safe; safe != nil {
 		return render.Verdict{
-			Class:    string(stats.Better),
-			Sentence: fmt.Sprintf(`%s: "minScore": %s is safe for %s precision`, arm.Name, safe.minScoreText(), r.wantedPercent()),
+			Class: string(stats.Better),
+			Sentence: fmt.Sprintf(`%s: "minScore": %s is safe for %s precision`, arm.Name, safe.minScoreText(),
+				r.wantedPercent()),
 			Evidence: "It " + safe.text(),
 		}
 	}
-	verdict := render.Verdict{Class: string(stats.TooFew), Sentence: fmt.Sprintf("%s: no minScore is safe for %s precision", arm.Name, r.wantedPercent())}
+	verdict := render.Verdict{
+		Class:    string(stats.TooFew),
+		Sentence: fmt.Sprintf("%s: no minScore is safe for %s precision", arm.Name, r.wantedPercent()),
+	}
 	fewest, likely := stats.FewestForSafe(r.WantedPrecision), arm.Replies.Likely
 	switch {
 	case r.Traffic.Untested:
-		verdict.Evidence = "Nothing here shows what it does on a query with no duplicate. Add such queries, or candidates that are no duplicates."
+		verdict.Evidence = "Nothing here shows what it does on a query with no duplicate. " +
+			"Add such queries, or candidates that are no duplicates."
 	case r.WantedPrecision == 1:
 		verdict.Evidence = "No sample can show that every reply will be right. Ask for a --precision below 1."
 	case likely != nil:
-		verdict.Evidence = fmt.Sprintf("At %s it %s That may be luck; label more queries to be sure.", likely.minScoreText(), likely.text())
+		verdict.Evidence = fmt.Sprintf("At %s it %s That may be luck; label more queries to be sure.",
+			likely.minScoreText(), likely.text())
 	case r.Counts.Queries < fewest:
 		verdict.Evidence = fmt.Sprintf("There are too few queries to tell: it takes at least %d right replies.", fewest)
 	default:
 		verdict.Class = string(stats.Worse)
-		verdict.Evidence = fmt.Sprintf("No threshold reaches that precision on these queries with %d or more replies.", stats.MinAccepted)
+		verdict.Evidence = fmt.Sprintf("No threshold reaches that precision on these queries with %d or more replies.",
+			stats.MinAccepted)
 	}
 	return verdict
 }
@@ -71,7 +81,8 @@ func (r *ReplyRates) text() string {
 	percent := func(e stats.Estimate) string {
 		return fmt.Sprintf("%s%% [%s, %s]", render.Points(e.Value), render.Points(e.Low), render.Points(e.High))
 	}
-	return fmt.Sprintf("answers %s of the queries, and %d of those %d replies are right: %s.", percent(r.Answered), r.Right, r.Replies, percent(r.Precision))
+	return fmt.Sprintf("answers %s of the queries, and %d of those %d replies are right: %s.", percent(r.Answered),
+		r.Right, r.Replies, percent(r.Precision))
 }
 
 func (r *Report) repliesPlots() (plots []render.Chart) {
@@ -93,7 +104,8 @@ func (r *Report) repliesPlots() (plots []render.Chart) {
 				series.Dots = []render.Point{{X: x(safe.ReplyCounts), Y: y(safe.ReplyCounts)}}
 			}
 			// A service's scores may lie off the axis.
-			if len(series.Points) > 0 && !slices.ContainsFunc(series.Points, func(p render.Point) bool { return p.X < 0 || p.X > 1 }) {
+			offAxis := func(p render.Point) bool { return p.X < 0 || p.X > 1 }
+			if len(series.Points) > 0 && !slices.ContainsFunc(series.Points, offAxis) {
 				all = append(all, series)
 			}
 		}
@@ -101,8 +113,11 @@ func (r *Report) repliesPlots() (plots []render.Chart) {
 			plots = append(plots, render.LineChart(title, xLabel, yLabel, guide, all))
 		}
 	}
-	plot("How many queries are answered; a dot is a safe minScore", "minScore", "share of queries answered", nil, threshold, answered)
-	plot("How many replies are right; the dashed line is the wanted precision", "minScore", "share of replies that are right", wanted, threshold, right)
-	plot("Precision as more are answered", "share of queries answered", "share of replies that are right", wanted, answered, right)
+	plot("How many queries are answered; a dot is a safe minScore", "minScore", "share of queries answered", nil,
+		threshold, answered)
+	plot("How many replies are right; the dashed line is the wanted precision", "minScore",
+		"share of replies that are right", wanted, threshold, right)
+	plot("Precision as more are answered", "share of queries answered", "share of replies that are right", wanted,
+		answered, right)
 	return plots
 }

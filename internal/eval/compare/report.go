@@ -131,7 +131,9 @@ func (r *run) report(ctx context.Context) *Report {
 }
 
 func (r *Report) add(query scoredQuery) {
-	result := QueryReport{ID: query.ID, Text: query.Text, Duplicates: query.Duplicates(), Candidates: []string{}, Scores: query.scores}
+	result := QueryReport{
+		ID: query.ID, Text: query.Text, Duplicates: query.Duplicates(), Candidates: []string{}, Scores: query.scores,
+	}
 	for position, candidate := range query.Candidates {
 		result.Candidates = append(result.Candidates, candidate.ID)
 		r.Counts.DuplicatesFound += min(query.grade(position), 1)

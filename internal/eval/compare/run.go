@@ -18,8 +18,10 @@ import (
 const giveUpAfter = 5
 
 var (
-	failedArm    = render.Reason{Code: "failed_arm", Message: "an arm that could not be reached, or failed too often"}
-	failedQuery  = render.Reason{Code: "failed_query", Message: "a query that an arm failed on, and so was left out for every arm"}
+	failedArm   = render.Reason{Code: "failed_arm", Message: "an arm that could not be reached, or failed too often"}
+	failedQuery = render.Reason{
+		Code: "failed_query", Message: "a query that an arm failed on, and so was left out for every arm",
+	}
 	failedSearch = render.Reason{Code: "failed_search", Message: "a query that Weaviate did not answer"}
 )
 
@@ -100,13 +102,17 @@ func (e Experiment) Run(ctx context.Context) (*Report, error) {
 
 // hasScorer is false once failures have left no arm, or only the order of the search.
 func (r *run) hasScorer() bool {
-	return len(r.arms) == len(r.Arms) || slices.ContainsFunc(r.arms, func(arm *runningArm) bool { return arm.Score != nil })
+	return len(r.arms) == len(r.Arms) || slices.ContainsFunc(r.arms, func(arm *runningArm) bool {
+		return arm.Score != nil
+	})
 }
 
 // admit calls an arm once, untimed: that loads its model, or shows at once that it is down.
 func (r *run) admit(ctx context.Context, arm Arm) {
 	if arm.Score != nil {
-		probe := reranker.Request{Query: "ready?", Candidates: []reranker.Candidate{{Question: "Is it?", Answer: "It is."}}}
+		probe := reranker.Request{
+			Query: "ready?", Candidates: []reranker.Candidate{{Question: "Is it?", Answer: "It is."}},
+		}
 		if _, err := arm.Score(ctx, probe); err != nil {
 			r.problems.Add(failedArm, "%s: %v", arm.Name, err)
 			return
@@ -148,7 +154,8 @@ func (r *run) dropArms(failed func(*runningArm) bool) {
 		if !failed(arm) {
 			return false
 		}
-		r.problems.Add(failedArm, "%s, on %d of %d queries: %v", arm.Name, len(arm.failures), len(r.queries), arm.failures[len(arm.failures)-1].err)
+		r.problems.Add(failedArm, "%s, on %d of %d queries: %v", arm.Name, len(arm.failures), len(r.queries),
+			arm.failures[len(arm.failures)-1].err)
 		return true
 	})
 }

@@ -63,7 +63,9 @@ func (a *runningArm) score(ctx context.Context, query string, documents []rerank
 
 func byValue(a, b reranker.Score) int { return cmp.Compare(a.Value, b.Value) }
 
-func (a *runningArm) call(ctx context.Context, query string, candidates []reranker.Candidate) ([]reranker.Score, error) {
+func (a *runningArm) call(
+	ctx context.Context, query string, candidates []reranker.Candidate,
+) ([]reranker.Score, error) {
 	started := time.Now()
 	result, err := a.Score(ctx, reranker.Request{Query: query, Candidates: candidates})
 	if err != nil {
@@ -92,7 +94,9 @@ func (a *runningArm) latency(ctx context.Context, queries []scoredQuery) map[str
 		var lists []reranker.Request
 		for _, query := range queries {
 			if len(query.Candidates) > 0 && len(lists) < min(max(len(queries)/10, 2), 20) {
-				lists = append(lists, reranker.Request{Query: query.Text, Candidates: reranker.CandidatesOf(documentsOf(query.Query))})
+				lists = append(lists, reranker.Request{
+					Query: query.Text, Candidates: reranker.CandidatesOf(documentsOf(query.Query)),
+				})
 			}
 		}
 		times, _ := timing.Lists(ctx, a.Score, lists) // A failure costs the times, but no scores.

@@ -74,7 +74,9 @@ func SpecsFor(set labels.Set, chosen []Spec, first string) ([]Spec, error) {
 		return chosen, nil
 	}
 	noAnswers := set.HasCandidates() && !slices.ContainsFunc(set.Queries, func(query labels.Query) bool {
-		return slices.ContainsFunc(query.Candidates, func(candidate labels.Candidate) bool { return candidate.Answer != "" })
+		return slices.ContainsFunc(query.Candidates, func(candidate labels.Candidate) bool {
+			return candidate.Answer != ""
+		})
 	})
 	arms := DefaultArms
 	if first != "" && !slices.Contains(arms, first) {
@@ -102,7 +104,8 @@ func parseSpec(text string) (Spec, error) {
 		}
 	}
 	if spec.Name = cmp.Or(spec.Name, spec.defaultName()); !armName.MatchString(spec.Name) {
-		return Spec{}, fmt.Errorf("%q cannot name an arm; put a name of letters, digits and _ . + - before the source: NAME=SOURCE", spec.Name)
+		return Spec{}, fmt.Errorf("%q cannot name an arm; "+
+			"put a name of letters, digits and _ . + - before the source: NAME=SOURCE", spec.Name)
 	}
 	return spec, nil
 }
@@ -126,7 +129,8 @@ func (s *Spec) set(key, value string) error {
 	case key == "scores" && value == "probabilities":
 		s.scores = value
 	default:
-		return errors.New("a service's options are model=NAME, key=VARIABLE, answers=joined|field|none and scores=probabilities")
+		return errors.New("a service's options are model=NAME, key=VARIABLE, " +
+			"answers=joined|field|none and scores=probabilities")
 	}
 	return nil
 }

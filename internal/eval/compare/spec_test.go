@@ -22,7 +22,10 @@ func namesOf(specs []Spec) (names []string) {
 }
 
 func TestArmsGetNames(t *testing.T) {
-	specs, err := ParseSpecs([]string{"match2", "match2,answers=none", "./bundles/ours/", "new=./a=b", "https://h.example:8/x?a=b", "https://h.example,model=org/big"})
+	specs, err := ParseSpecs([]string{
+		"match2", "match2,answers=none", "./bundles/ours/", "new=./a=b", "https://h.example:8/x?a=b",
+		"https://h.example,model=org/big",
+	})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"match2", "match2-question", "ours", "new", "h.example-8", "org-big"}, namesOf(specs))
 }
@@ -75,7 +78,9 @@ func TestServiceGetsTheAnswersAsAsked(t *testing.T) {
 		require.NoError(t, err)
 		arm, err := specs[0].Open(t.Context(), nil)
 		require.NoError(t, err)
-		result, err := arm.Score(t.Context(), reranker.Request{Query: "query", Candidates: []reranker.Candidate{{Question: "Q", Answer: "A"}}})
+		result, err := arm.Score(t.Context(), reranker.Request{
+			Query: "query", Candidates: []reranker.Candidate{{Question: "Q", Answer: "A"}},
+		})
 		require.NoError(t, err)
 		assert.Equal(t, wanted, <-received)
 		assert.Equal(t, 0.25, result.Scores[0].Value)

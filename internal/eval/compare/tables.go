@@ -57,20 +57,25 @@ func (r *Report) differenceTable() render.Table {
 func (r *Report) decisionTables() []render.Table {
 	head := []string{"arm", "threshold", "accepted", "accuracy", "precision", "recall", "F1", "false alarms"}
 	const heldOut = "Each query is judged at a threshold chosen without it (5 folds); the one shown was chosen on all."
-	own := render.Table{Title: "Duplicate or not, at each arm's own threshold", Head: append(slices.Clone(head), "ECE", "Brier"),
-		Note: "Only arms whose scores are probabilities. For ECE (expected calibration error) and Brier, lower is better."}
+	own := render.Table{Title: "Duplicate or not, at each arm's own threshold",
+		Head: append(slices.Clone(head), "ECE", "Brier"),
+		Note: "Only arms whose scores are probabilities. For ECE (expected calibration error) and Brier, " +
+			"lower is better."}
 	tuned := render.Table{Title: "Duplicate or not, at the threshold with the best F1", Head: head, Note: heldOut}
 	precise := render.Table{Title: "The threshold for " + r.wantedPercent() + " precision over all pairs", Head: head,
-		Note: fmt.Sprintf("Held out likewise, so the precision may fall short; none means that no threshold reaches it with %d or more pairs. "+
+		Note: fmt.Sprintf("Held out likewise, so the precision may fall short; "+
+			"none means that no threshold reaches it with %d or more pairs. "+
 			"A pair without a label counts as no duplicate. ", stats.MinAccepted)}
 	if r.Counts.WithDuplicate == r.Counts.Queries {
-		precise.Note += "Every query here has a duplicate: on new questions, most of which have none, precision will be lower."
+		precise.Note += "Every query here has a duplicate: on new questions, most of which have none, " +
+			"precision will be lower."
 	} else {
 		precise.Note += "False alarms are queries without a duplicate for which a candidate was accepted."
 	}
 	for _, arm := range r.Arms {
 		if arm.AtThreshold != nil {
-			own.Add(arm.Name, append(arm.AtThreshold.cells(), render.Points(arm.Calibration.Error), render.Points(arm.Calibration.Brier))...)
+			own.Add(arm.Name, append(arm.AtThreshold.cells(), render.Points(arm.Calibration.Error),
+				render.Points(arm.Calibration.Brier))...)
 		}
 		if arm.pairs != nil {
 			tuned.Add(arm.Name, arm.AtBestF1.cells()...)
@@ -123,13 +128,16 @@ func (r *Report) groupTables(by string, groups []Group) (tables []render.Table) 
 		}
 	}
 	add("nDCG@10", "queries", func(g Group) int { return g.Queries }, func(f GroupFigures) *float64 { return f.NDCG })
-	add("Duplicates accepted", "pairs", func(g Group) int { return g.Duplicates }, func(f GroupFigures) *float64 { return f.DuplicatesAccepted })
-	add("Other pairs rejected", "pairs", func(g Group) int { return g.Others }, func(f GroupFigures) *float64 { return f.OthersRejected })
+	add("Duplicates accepted", "pairs", func(g Group) int { return g.Duplicates },
+		func(f GroupFigures) *float64 { return f.DuplicatesAccepted })
+	add("Other pairs rejected", "pairs", func(g Group) int { return g.Others },
+		func(f GroupFigures) *float64 { return f.OthersRejected })
 	return tables
 }
 
 func (r *Report) latencyTable() render.Table {
-	table := render.Table{Title: "Milliseconds for one query's candidates", Head: []string{"arm", "cache", "calls", "p50", "p95", "p99"},
+	table := render.Table{Title: "Milliseconds for one query's candidates",
+		Head: []string{"arm", "cache", "calls", "p50", "p95", "p99"},
 		Note: "One call at a time, on this machine. Uncached: no candidate was encoded before. Cached: all were. " +
 			"Served: over the network, whatever the server had cached."}
 	add := func(name, state string, latency stats.Latency) {

@@ -35,7 +35,8 @@ func (r *Report) TREC() map[string][]byte {
 			continue // It has no part in the ranking metrics.
 		}
 		for _, id := range slices.Sorted(maps.Keys(query.Grades)) {
-			files[QrelsFile] = fmt.Appendf(files[QrelsFile], "%s 0 %s %d\n", trecID(query.ID), trecID(id), query.Grades[id])
+			files[QrelsFile] = fmt.Appendf(files[QrelsFile], "%s 0 %s %d\n", trecID(query.ID), trecID(id),
+				query.Grades[id])
 		}
 	}
 	return files

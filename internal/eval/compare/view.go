@@ -102,7 +102,8 @@ func (r *Report) exampleSections(arms []string) []render.Section {
 	arm, other := r.Comparisons[0].Arm, r.Comparisons[0].Against
 	return []render.Section{
 		{Title: "Largest wins of " + arm + " over " + other, Examples: r.examples(r.Wins, arm, other), PageOnly: true},
-		{Title: "Largest losses of " + arm + " to " + other, Examples: r.examples(r.Losses, arm, other), PageOnly: true},
+		{Title: "Largest losses of " + arm + " to " + other, Examples: r.examples(r.Losses, arm, other),
+			PageOnly: true},
 	}
 }
 
@@ -128,7 +129,9 @@ func (r *Report) ranking(query scoredQuery, arm ArmReport) render.Ranking {
 		ranking.Figure = "accepts from about " + render.Score(arm.AtBestF1.Threshold)
 	}
 	for i, position := range query.order(arm.Name) {
-		result := render.Result{Rank: i + 1, Text: query.Candidates[position].Question, Duplicate: query.grade(position) > 0}
+		result := render.Result{
+			Rank: i + 1, Text: query.Candidates[position].Question, Duplicate: query.grade(position) > 0,
+		}
 		if !arm.onlyOrders {
 			result.Score = render.Score(query.scores[arm.Name][position])
 		}
@@ -156,11 +159,13 @@ func (r *Report) plots() (plots []render.Chart) {
 		}
 	}
 	if len(curves) > 0 {
-		plots = append(plots, render.LineChart("Precision and recall as the threshold falls", "recall", "precision", nil, curves))
+		plots = append(plots, render.LineChart("Precision and recall as the threshold falls", "recall", "precision",
+			nil, curves))
 	}
 	if len(calibrations) > 0 {
 		plots = append(plots, render.LineChart("Calibration: on the dashed line, a score is a true probability",
-			"mean score of a bin of pairs", "share that are duplicates", []render.Point{{X: 0, Y: 0}, {X: 1, Y: 1}}, calibrations))
+			"mean score of a bin of pairs", "share that are duplicates", []render.Point{{X: 0, Y: 0}, {X: 1, Y: 1}},
+			calibrations))
 	}
 	return plots
 }

@@ -71,9 +71,13 @@ type traffic struct {
 }
 
 func (j *joining) groupOf(record exposure.Record) *traffic {
-	key := groupKey{record.Collection, record.Experiment, fmt.Sprint(record.Shares)} // A map is printed in its keys' order.
+	// A map is printed in its keys' order.
+	key := groupKey{record.Collection, record.Experiment, fmt.Sprint(record.Shares)}
 	if j.groups[key] == nil {
-		group := &traffic{Group{Collection: record.Collection, Experiment: record.Experiment, From: record.Time, To: record.Time}, record.Shares, map[string][]*ranking{}}
+		group := &traffic{
+			Group{Collection: record.Collection, Experiment: record.Experiment, From: record.Time, To: record.Time},
+			record.Shares, map[string][]*ranking{},
+		}
 		for arm := range record.Shares {
 			group.byArm[arm] = nil // An arm that got nothing is what the check of the shares is for.
 		}

@@ -22,9 +22,11 @@ func pageOf(t *testing.T, report *Report) string {
 func TestAnArmInTheSearchsOrderIsTheBaselineAndNoFallback(t *testing.T) {
 	var f files
 	for i := range 100 {
-		plain, ranked := record(fmt.Sprint("p", i), "plain", fmt.Sprint("p", i)), record(fmt.Sprint("b", i), "bridge", fmt.Sprint("b", i))
+		plain, ranked := record(fmt.Sprint("p", i), "plain", fmt.Sprint("p", i)),
+			record(fmt.Sprint("b", i), "bridge", fmt.Sprint("b", i))
 		plain.Shares = map[string]float64{"plain": 0.5, "bridge": 0.5}
-		plain.Model, plain.SearchOrder, plain.Results[0].Score, ranked.Shares = "", true, exposure.FallbackScore, plain.Shares
+		plain.Model, plain.SearchOrder, plain.Results[0].Score, ranked.Shares = "", true, exposure.FallbackScore,
+			plain.Shares
 		if i < 10 {
 			ranked.Results = nil
 		} else {

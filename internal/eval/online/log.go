@@ -22,7 +22,9 @@ const comparedResults = 5
 
 var (
 	badRecord      = render.Reason{Code: "bad_record", Message: "a line of the log that could not be read"}
-	repeatedRecord = render.Reason{Code: "repeated_record", Message: "a line of the log with the query id of an earlier one, which was kept"}
+	repeatedRecord = render.Reason{
+		Code: "repeated_record", Message: "a line of the log with the query id of an earlier one, which was kept",
+	}
 )
 
 // ranking is what a report needs of a record. It is small, because a log may hold millions.
@@ -80,7 +82,8 @@ func (j *joining) addLine(line []byte, path string, number int) error {
 	var record exposure.Record
 	err := json.Unmarshal(line, &record)
 	if record.Format > exposure.Format {
-		return fmt.Errorf("line %d has format %d, and this match2 reads up to %d; use a newer one", number, record.Format, exposure.Format)
+		return fmt.Errorf("line %d has format %d, and this match2 reads up to %d; use a newer one", number,
+			record.Format, exposure.Format)
 	}
 	if err == nil {
 		err = check(record)
@@ -124,7 +127,9 @@ func check(record exposure.Record) error {
 }
 
 func (j *joining) rankingOf(record exposure.Record, chosen []*outcome) *ranking {
-	r := &ranking{model: record.Model, milliseconds: record.Milliseconds, unit: record.Unit, searchOrder: record.SearchOrder}
+	r := &ranking{
+		model: record.Model, milliseconds: record.Milliseconds, unit: record.Unit, searchOrder: record.SearchOrder,
+	}
 	for i, result := range record.Results {
 		if i < comparedResults {
 			r.top = append(r.top, maphash.String(j.seed, result.ID))

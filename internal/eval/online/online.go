@@ -20,7 +20,9 @@ type Options struct {
 	Columns  Columns
 	IDPrefix string
 	Encoding string
-	Baseline string // The arm that the others are compared with. If empty: "control", else one in the search's order, else the first by name.
+	// The arm that the others are compared with.
+	// If empty: "control", else one in the search's order, else the first by name.
+	Baseline string
 	OnNote   func(note string)
 }
 
@@ -49,8 +51,9 @@ type joining struct {
 // Join reads the logs, such as those of a cluster's nodes, in any order.
 func Join(ctx context.Context, logs []string, options Options) (*Report, error) {
 	j := &joining{
-		options: options, seed: maphash.MakeSeed(), problems: render.Tally{}, outcomes: outcomes{byQuery: map[string][]*outcome{}},
-		groups: map[groupKey]*traffic{}, shown: map[request]*ranking{}, shadows: map[request]*ranking{},
+		options: options, seed: maphash.MakeSeed(), problems: render.Tally{},
+		outcomes: outcomes{byQuery: map[string][]*outcome{}},
+		groups:   map[groupKey]*traffic{}, shown: map[request]*ranking{}, shadows: map[request]*ranking{},
 	}
 	if options.Outcomes != "" {
 		if err := j.readOutcomes(ctx); err != nil {
@@ -70,8 +73,10 @@ func Join(ctx context.Context, logs []string, options Options) (*Report, error) 
 	}
 
 	report := &Report{Format: Format, Queries: len(j.shown), Groups: j.measureGroups(), Shadows: j.measureShadows()}
-	if options.Baseline != "" && !slices.ContainsFunc(report.Groups, func(g Group) bool { return g.Baseline == options.Baseline }) {
-		return nil, fmt.Errorf("no experiment in the log has an arm %q with queries; check --baseline", options.Baseline)
+	hasBaseline := func(g Group) bool { return g.Baseline == options.Baseline }
+	if options.Baseline != "" && !slices.ContainsFunc(report.Groups, hasBaseline) {
+		return nil, fmt.Errorf("no experiment in the log has an arm %q with queries; check --baseline",
+			options.Baseline)
 	}
 	if options.Outcomes != "" {
 		report.Outcomes = new(len(slices.DeleteFunc(j.outcomes.all, func(o *outcome) bool { return !o.shown })))
@@ -81,7 +86,8 @@ func Join(ctx context.Context, logs []string, options Options) (*Report, error) 
 }
 
 func (j *joining) emptyLog() error {
-	err := errors.New("the log holds no query; give the file that MATCH2_EXPOSURE_LOG names, once Weaviate has reranked something")
+	err := errors.New("the log holds no query; give the file that MATCH2_EXPOSURE_LOG names, " +
+		"once Weaviate has reranked something")
 	if bad := j.problems.Of(badRecord); bad.Count > 0 {
 		return fmt.Errorf("%w (%s)", err, bad.Names[0])
 	}

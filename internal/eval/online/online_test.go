@@ -92,13 +92,16 @@ func TestRatesCountFallbacksAndBothKindsOfID(t *testing.T) {
 	for i := range fallback.Results {
 		fallback.Results[i].Score = -1
 	}
-	f.write(record("a", "bridge", "k1"), record("b", "bridge", "k1"), fallback, record("d", "bridge", "k3"), record("e", "control", "k4"))
+	f.write(record("a", "bridge", "k1"), record("b", "bridge", "k1"), fallback, record("d", "bridge", "k3"),
+		record("e", "control", "k4"))
 	f.clicks = "a,3\na,1\nc," + strings.ToUpper(importer.QuestionUUID("2")) + "\n"
 
 	report := f.join(t)
 	arm := report.Groups[0].Arms[0]
 	assert.Equal(t, []int{4, 3, 1, 3}, []int{arm.Queries, arm.Keys, arm.Fallbacks, *report.Outcomes})
-	assert.Equal(t, []float64{0.5, 0.25, 1.5 / 4}, []float64{arm.Rates[chosen].Value, arm.Rates[firstChosen].Value, arm.Rates[mrr].Value})
+	assert.Equal(t, []float64{0.5, 0.25, 1.5 / 4}, []float64{
+		arm.Rates[chosen].Value, arm.Rates[firstChosen].Value, arm.Rates[mrr].Value,
+	})
 	assert.Equal(t, sharesTooFew, report.Groups[0].Shares.Result)
 	assert.Contains(t, textOf(t, report), "bridge against control: too few queries to tell")
 }
@@ -183,11 +186,14 @@ func TestShadowsAreNotShownQueries(t *testing.T) {
 		return r
 	}
 	f := files{clicks: "a,2\nb,4\n"}
-	f.write(shadow("a", "2", "1", "3"), record("a", "control", "a"), record("b", "control", "b"), shadow("b", "1", "2", "4"), shadow("lone"))
+	f.write(shadow("a", "2", "1", "3"), record("a", "control", "a"), record("b", "control", "b"),
+		shadow("b", "1", "2", "4"), shadow("lone"))
 	report := f.join(t)
 	assert.Equal(t, 2, report.Queries)
 	s := report.Shadows[0]
-	assert.Equal(t, []float64{2, 1, 0.5, 0.5}, []float64{float64(s.Queries), float64(s.Chosen), s.SameFirst.Value, s.MRRChange.Value})
+	assert.Equal(t, []float64{2, 1, 0.5, 0.5}, []float64{
+		float64(s.Queries), float64(s.Chosen), s.SameFirst.Value, s.MRRChange.Value,
+	})
 	assert.InDelta(t, (2.0/3+8.0/9)/2, s.Overlap.Value, 1e-12)
 	assert.Equal(t, map[string]int{"not_shown": 1, "lone_shadow": 1}, report.Problems.Counts())
 }
@@ -198,7 +204,8 @@ func TestBadInputIsCountedAndNamed(t *testing.T) {
 	f.log += "{}\n" + `{"format":1,"queryId":"cut off`
 	report := f.join(t)
 	assert.Equal(t, map[string]int{
-		"repeated_outcome": 1, "not_shown": 1, "unknown_query": 1, "bad_outcome": 1, "nothing_chosen": 1, "repeated_record": 1, "bad_record": 3,
+		"repeated_outcome": 1, "not_shown": 1, "unknown_query": 1, "bad_outcome": 1, "nothing_chosen": 1,
+		"repeated_record": 1, "bad_record": 3,
 	}, report.Problems.Counts())
 	assert.Equal(t, []string{"line 5: gone"}, report.Problems.Of(unknownQuery).Names)
 	assert.Equal(t, 1, report.Queries)

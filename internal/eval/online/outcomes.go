@@ -19,10 +19,16 @@ import (
 
 var (
 	badOutcome      = render.Reason{Code: "bad_outcome", Message: "a row of outcomes that could not be read"}
-	repeatedOutcome = render.Reason{Code: "repeated_outcome", Message: "a row of outcomes that repeats an earlier one; it counts once", Expected: true}
-	nothingChosen   = render.Reason{Code: "nothing_chosen", Message: "a row of outcomes without a result, taken to say that none was chosen", Expected: true}
-	unknownQuery    = render.Reason{Code: "unknown_query", Message: "an outcome whose query id is not in the log"}
-	notShown        = render.Reason{Code: "not_shown", Message: "an outcome on a result that its query did not return"}
+	repeatedOutcome = render.Reason{
+		Code: "repeated_outcome", Message: "a row of outcomes that repeats an earlier one; it counts once",
+		Expected: true,
+	}
+	nothingChosen = render.Reason{
+		Code: "nothing_chosen", Message: "a row of outcomes without a result, taken to say that none was chosen",
+		Expected: true,
+	}
+	unknownQuery = render.Reason{Code: "unknown_query", Message: "an outcome whose query id is not in the log"}
+	notShown     = render.Reason{Code: "not_shown", Message: "an outcome on a result that its query did not return"}
 )
 
 // Columns are the user's names for the columns of outcomes. An empty one is found by its usual names.
@@ -36,10 +42,17 @@ const (
 
 func (c Columns) wanted() []table.Column {
 	return []table.Column{
-		queryColumn: {Chosen: c.Query, Flag: "--query-column", Required: true, Names: strings.Fields("query_id qid search_id request_id")},
+		queryColumn: {
+			Chosen: c.Query, Flag: "--query-column", Required: true,
+			Names: strings.Fields("query_id qid search_id request_id"),
+		},
 		resultColumn: {Chosen: c.Result, Flag: "--result-column", Required: true, Names: strings.Fields(
-			"result_id clicked_id accepted_id duplicate_id duplicate_of object_id doc_id question_id source_id uuid id")},
-		outcomeColumn: {Chosen: c.Outcome, Flag: "--outcome-column", Names: strings.Fields("clicked click accepted is_duplicate outcome label")},
+			"result_id clicked_id accepted_id duplicate_id duplicate_of object_id doc_id question_id " +
+				"source_id uuid id")},
+		outcomeColumn: {
+			Chosen: c.Outcome, Flag: "--outcome-column",
+			Names: strings.Fields("clicked click accepted is_duplicate outcome label"),
+		},
 	}
 }
 
@@ -78,7 +91,9 @@ func (j *joining) readOutcomes(ctx context.Context) error {
 		}
 	}
 	// In a file that marks its rows, an empty mark is a result that was shown and not chosen.
-	marked := j.options.Columns.Outcome != "" || slices.ContainsFunc(rows, func(row table.Row) bool { return row.Text(outcomeColumn) != "" })
+	marked := j.options.Columns.Outcome != "" || slices.ContainsFunc(rows, func(row table.Row) bool {
+		return row.Text(outcomeColumn) != ""
+	})
 	for _, row := range rows {
 		if err := j.addOutcome(row, marked); err != nil {
 			j.problems.Add(badOutcome, "line %d: %v", row.Line, err)
@@ -108,12 +123,14 @@ func (j *joining) addOutcome(row table.Row, marked bool) error {
 		if parsed, err := uuid.Parse(result); err == nil {
 			uuids = append(uuids, parsed.String())
 		}
-		if slices.ContainsFunc(j.outcomes.byQuery[query], func(earlier *outcome) bool { return earlier.result == result }) {
+		repeats := func(earlier *outcome) bool { return earlier.result == result }
+		if slices.ContainsFunc(j.outcomes.byQuery[query], repeats) {
 			j.problems.Add(repeatedOutcome, "line %d: query %s and %s", row.Line, query, result)
 			continue
 		}
 		added := &outcome{line: row.Line, query: query, result: result, uuids: uuids}
-		j.outcomes.all, j.outcomes.byQuery[query] = append(j.outcomes.all, added), append(j.outcomes.byQuery[query], added)
+		j.outcomes.all = append(j.outcomes.all, added)
+		j.outcomes.byQuery[query] = append(j.outcomes.byQuery[query], added)
 	}
 	return nil
 }
@@ -145,7 +162,9 @@ func (j *joining) countUnjoined() error {
 	case joined || len(j.outcomes.all) == 0:
 		return nil
 	case logged != nil:
-		return fmt.Errorf("none of its results, such as %q, was returned by its query; give UUIDs, or the imported ids with --id-prefix if any", logged.result)
+		return fmt.Errorf("none of its results, such as %q, was returned by its query; "+
+			"give UUIDs, or the imported ids with --id-prefix if any", logged.result)
 	}
-	return fmt.Errorf("none of its query ids, such as %q, is in the log; they must be rerank's queryId, or what X-Match2-Query-Id sent", j.outcomes.all[0].query)
+	return fmt.Errorf("none of its query ids, such as %q, is in the log; "+
+		"they must be rerank's queryId, or what X-Match2-Query-Id sent", j.outcomes.all[0].query)
 }

@@ -10,7 +10,9 @@ import (
 )
 
 // A log that was rotated between the two lines has these.
-var loneShadow = render.Reason{Code: "lone_shadow", Message: "a shadow ranking whose shown ranking is not in the log", Expected: true}
+var loneShadow = render.Reason{
+	Code: "lone_shadow", Message: "a shadow ranking whose shown ranking is not in the log", Expected: true,
+}
 
 // Shadow sets a model that nobody saw against the one shown, on the same queries. It has no verdict:
 // users choose what they see first, which favours the model shown.
@@ -40,7 +42,8 @@ func (j *joining) measureShadows() (shadows []Shadow) {
 		requests[k] = append(requests[k], request)
 	}
 	for _, k := range slices.SortedFunc(maps.Keys(requests), func(a, b key) int {
-		return cmp.Or(cmp.Compare(a.collection, b.collection), cmp.Compare(a.model, b.model), cmp.Compare(a.shownModel, b.shownModel))
+		return cmp.Or(cmp.Compare(a.collection, b.collection), cmp.Compare(a.model, b.model),
+			cmp.Compare(a.shownModel, b.shownModel))
 	}) {
 		shadow := j.measureShadow(requests[k])
 		shadow.Collection, shadow.Model, shadow.ShownModel = k.collection, k.model, k.shownModel

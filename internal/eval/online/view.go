@@ -31,7 +31,8 @@ func (r *Report) summary() string {
 	if r.Outcomes == nil {
 		return summary + ". Give --outcomes to see how often each arm's results were chosen."
 	}
-	return summary + ", " + render.Count(*r.Outcomes, "result", "results") + " chosen. Rates are times 100, with 95% intervals."
+	return summary + ", " + render.Count(*r.Outcomes, "result", "results") +
+		" chosen. Rates are times 100, with 95% intervals."
 }
 
 func (g Group) title() string {
@@ -40,7 +41,8 @@ func (g Group) title() string {
 	if g.Experiment != "" {
 		kind = "experiment " + g.Experiment
 	}
-	return fmt.Sprintf("%s, %s, %s to %s UTC", g.Collection, kind, g.From.UTC().Format(minute), g.To.UTC().Format(minute))
+	return fmt.Sprintf("%s, %s, %s to %s UTC", g.Collection, kind, g.From.UTC().Format(minute),
+		g.To.UTC().Format(minute))
 }
 
 func (g Group) trafficSection() render.Section {
@@ -145,7 +147,8 @@ func (c SharesCheck) sentence() string {
 		return fmt.Sprintf("WARNING: %s came in more than one arm, as happens when the arms are put in another order. "+
 			"Start again under a new name for the experiment.", render.Count(c.KeysInSeveralArms, "key", "keys"))
 	case c.Result == sharesOff:
-		return "WARNING: the shares do not fit the weights (" + render.P(c.P) + "). Look for an arm whose queries fail: those are not logged."
+		return "WARNING: the shares do not fit the weights (" + render.P(c.P) +
+			"). Look for an arm whose queries fail: those are not logged."
 	case c.Result == sharesTooFew:
 		return "There are too few keys to check the shares."
 	}
@@ -155,16 +158,22 @@ func (c SharesCheck) sentence() string {
 func (r *Report) shadowTable() render.Table {
 	table := render.Table{
 		Title: "Shadow rankings",
-		Head:  []string{"collection", "shadow", "shown", "queries", "same first", "overlap", "p50 ms", "p95 ms", "MRR change"},
-		Note: "Overlap is that of the first five results. The change in MRR is over the queries with a chosen result. " +
-			"Users choose what they see first, so it is biased against the shadow: only an experiment gives a verdict.",
+		Head: []string{
+			"collection", "shadow", "shown", "queries", "same first", "overlap", "p50 ms", "p95 ms", "MRR change",
+		},
+		Note: "Overlap is that of the first five results. The change in MRR is over the queries with a " +
+			"chosen result. Users choose what they see first, so it is biased against the shadow: " +
+			"only an experiment gives a verdict.",
 	}
 	for _, s := range r.Shadows {
 		change := render.None
 		if s.MRRChange != nil {
 			change = s.MRRChange.SignedPoints()
 		}
-		cells := []string{s.Model, s.ShownModel, strconv.Itoa(s.Queries), render.Points(s.SameFirst.Value), render.Points(s.Overlap.Value)}
+		cells := []string{
+			s.Model, s.ShownModel, strconv.Itoa(s.Queries), render.Points(s.SameFirst.Value),
+			render.Points(s.Overlap.Value),
+		}
 		table.Add(s.Collection, append(append(cells, latencyCells(s.Latency)...), change)...)
 	}
 	return table

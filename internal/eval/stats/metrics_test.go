@@ -34,7 +34,8 @@ func TestConfusion(t *testing.T) {
 	decisions.Add(0.7, pairs...)
 	assert.Equal(t, Confusion{4, 1, 2, 5}, decisions)
 	assert.InDeltaSlice(t, []float64{0.75, 0.8, 4.0 / 6, 5.0 / 6, 8.0 / 11},
-		[]float64{decisions.Accuracy(), decisions.Precision(), decisions.Recall(), decisions.Specificity(), decisions.F1()}, 1e-12)
+		[]float64{decisions.Accuracy(), decisions.Precision(), decisions.Recall(), decisions.Specificity(),
+			decisions.F1()}, 1e-12)
 }
 
 func TestSweepEqualsDecidingAtEachScore(t *testing.T) {

@@ -9,7 +9,8 @@ import (
 // safeStarts is the number of places from which SafeThreshold tries. They share the risk Alpha.
 const safeStarts = 5
 
-// SafeThreshold returns the lowest threshold that it finds to have the wanted precision, with a confidence of 1 - Alpha.
+// SafeThreshold returns the lowest threshold that it finds to have the wanted precision, with a
+// confidence of 1 - Alpha.
 // The pairs must be independent.
 //
 // Trying every threshold would find one that passes by luck. So this is fixed-sequence testing with several starts
@@ -28,7 +29,8 @@ func SafeThreshold(pairs []Pair, wanted float64) (threshold float64, found bool)
 			passing, nextStart = true, nextStart*spacing
 		}
 		// The chance of so few mistakes, if the precision were only just the wanted one.
-		passing = passing && distuv.Binomial{N: accepted, P: 1 - wanted}.CDF(float64(decisions.FalsePositives)) <= Alpha/safeStarts
+		wrong := distuv.Binomial{N: accepted, P: 1 - wanted}
+		passing = passing && wrong.CDF(float64(decisions.FalsePositives)) <= Alpha/safeStarts
 		if passing {
 			threshold, found = score, true
 		}
@@ -36,7 +38,8 @@ func SafeThreshold(pairs []Pair, wanted float64) (threshold float64, found bool)
 	return threshold, found
 }
 
-// FewestForSafe is the number of accepted pairs, all of them right, that SafeThreshold needs. No number shows a precision of 1.
+// FewestForSafe is the number of accepted pairs, all of them right, that SafeThreshold needs.
+// No number shows a precision of 1.
 func FewestForSafe(wanted float64) int {
 	if wanted >= 1 {
 		return math.MaxInt

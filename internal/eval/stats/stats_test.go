@@ -49,7 +49,8 @@ func TestRandomizationMatchesTheSignTest(t *testing.T) {
 	}
 	difference := Paired(a, b)
 	assert.InDelta(t, 0.0569, difference.P, 0.008)
-	assert.InDeltaSlice(t, []float64{0.2, 0.008, 0.392}, []float64{difference.Value, difference.Low, difference.High}, 0.021)
+	assert.InDeltaSlice(t, []float64{0.2, 0.008, 0.392}, []float64{difference.Value, difference.Low, difference.High},
+		0.021)
 	assert.Equal(t, difference, Paired(a, b), "seeded")
 }
 

@@ -52,9 +52,10 @@ func (s *Searcher) All(ctx context.Context) iter.Seq2[Entry, error] {
 
 func (s *Searcher) entry(question Question) Entry {
 	entry := Entry{
-		Summary: s.summary(question.Object), Wordings: len(question.Document.Wordings), IsDuplicate: s.isDuplicate(question.Object),
-		IsLinked: len(document.Strings(question.Object[duplicates.LinksProperty])) > 0,
-		Rejected: document.Strings(question.Object[duplicates.RejectedProperty]),
+		Summary: s.summary(question.Object), Wordings: len(question.Document.Wordings),
+		IsDuplicate: s.isDuplicate(question.Object),
+		IsLinked:    len(document.Strings(question.Object[duplicates.LinksProperty])) > 0,
+		Rejected:    document.Strings(question.Object[duplicates.RejectedProperty]),
 	}
 	if answers := question.Document.Answers; len(answers) > 0 {
 		entry.AnswerStart = render.Shorten(answers[0], answerStartLength)

@@ -13,9 +13,13 @@ import (
 
 var (
 	conditionSyntax = regexp.MustCompile(`(?s)^\s*(\w+)\s*(!=|<=|>=|=|<|>)(.*)$`)
-	operators       = map[string]string{"=": "Equal", "!=": "NotEqual", "<": "LessThan", "<=": "LessThanEqual", ">": "GreaterThan", ">=": "GreaterThanEqual"}
-	valueKeys       = map[string]string{
-		archive.Text: "valueText", archive.Int: "valueInt", archive.Number: "valueNumber", archive.Boolean: "valueBoolean", archive.Date: "valueDate",
+	operators       = map[string]string{
+		"=": "Equal", "!=": "NotEqual", "<": "LessThan", "<=": "LessThanEqual", ">": "GreaterThan",
+		">=": "GreaterThanEqual",
+	}
+	valueKeys = map[string]string{
+		archive.Text: "valueText", archive.Int: "valueInt", archive.Number: "valueNumber",
+		archive.Boolean: "valueBoolean", archive.Date: "valueDate",
 	}
 	// linkProperties are shown unasked: a result without its link is of little use.
 	linkProperties = []string{"url", "link", "htmlUrl", "webUrl", "permalink"}
@@ -69,7 +73,8 @@ func (s *Searcher) operand(condition string) (string, error) {
 		if text, isText := value.(string); isText {
 			literal = weaviate.Literal(text)
 		}
-		alternatives = append(alternatives, fmt.Sprintf("{path: [%s], operator: %s, %s: %s}", weaviate.Literal(name), operators[sign], valueKeys[kind], literal))
+		alternatives = append(alternatives, fmt.Sprintf("{path: [%s], operator: %s, %s: %s}", weaviate.Literal(name),
+			operators[sign], valueKeys[kind], literal))
 	}
 	if sign == "!=" {
 		return joined("And", alternatives), nil
@@ -87,7 +92,8 @@ func (s *Searcher) plainType(name string) (string, error) {
 			names = append(names, property.Name)
 		}
 	}
-	return "", fmt.Errorf("%s has no property %q of text, numbers, dates or booleans; it has %s, and `match2 import --keep` adds others",
+	return "", fmt.Errorf("%s has no property %q of text, numbers, dates or booleans; "+
+		"it has %s, and `match2 import --keep` adds others",
 		s.class.Class, name, strings.Join(names, ", "))
 }
 

@@ -45,7 +45,9 @@ type Layout struct {
 
 // Layout checks settings of reranker-match2 against a collection, which need not have them.
 func (s Settings) Layout(class *models.Class, lookup schema.Lookup) (Layout, error) {
-	settings, err := schema.SettingsOf(&models.Class{ModuleConfig: map[string]any{schema.ModuleName: map[string]any(s)}})
+	settings, err := schema.SettingsOf(&models.Class{
+		ModuleConfig: map[string]any{schema.ModuleName: map[string]any(s)},
+	})
 	if err != nil {
 		return Layout{}, err
 	}

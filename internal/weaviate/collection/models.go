@@ -16,10 +16,12 @@ import (
 
 const cohereModule = "reranker-cohere"
 
-// StockModel names the model with which match2 serve scores a collection for a stock reranker. Only Cohere's can choose one.
+// StockModel names the model with which match2 serve scores a collection for a stock reranker.
+// Only Cohere's can choose one.
 func StockModel(server weaviate.Server, class *models.Class) string {
 	named, _ := SettingsIn(class, cohereModule)["model"].(string)
-	if named == "" || strings.HasPrefix(named, cohere.ModelPrefix) || !slices.Contains(server.Rerankers(), cohereModule) {
+	if named == "" || strings.HasPrefix(named, cohere.ModelPrefix) ||
+		!slices.Contains(server.Rerankers(), cohereModule) {
 		return reranker.DefaultModel
 	}
 	return named
@@ -33,7 +35,8 @@ func (l Layout) CheckModels(server weaviate.Server) error {
 	}
 	for _, name := range l.settings.Models() {
 		if len(known) > 0 && !slices.Contains(known, name) {
-			return fmt.Errorf("the settings name the unknown model %q; the models are %s%s", name, strings.Join(known, ", "), bundle.FetchHint(name))
+			return fmt.Errorf("the settings name the unknown model %q; the models are %s%s", name,
+				strings.Join(known, ", "), bundle.FetchHint(name))
 		}
 	}
 	return nil

@@ -39,8 +39,10 @@ func (s *Searcher) query(request Request) weaviate.Query {
 }
 
 func (s *Searcher) firstStage(request Request) string {
-	text := reranker.Request{Query: request.Text}.Clipped().Query // Keyword search would look up every word of a pasted log.
-	arguments := fmt.Sprintf("query: %s, properties: %s", weaviate.Literal(text), weaviate.Literal(s.searchedProperties(request)))
+	// Keyword search would look up every word of a pasted log.
+	text := reranker.Request{Query: request.Text}.Clipped().Query
+	arguments := fmt.Sprintf("query: %s, properties: %s", weaviate.Literal(text),
+		weaviate.Literal(s.searchedProperties(request)))
 	if s.KeywordsOnly() {
 		return "bm25: {" + arguments + "}"
 	}

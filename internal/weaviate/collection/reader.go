@@ -37,7 +37,8 @@ func (l Layout) Questions(ctx context.Context, client *weaviate.Client, extra ..
 			yield(nil, err)
 			return
 		}
-		for page, err := range client.Pages(ctx, l.class.Class, slices.Concat(l.settings.QuestionProperties, extra, r.scoredFields())...) {
+		fields := slices.Concat(l.settings.QuestionProperties, extra, r.scoredFields())
+		for page, err := range client.Pages(ctx, l.class.Class, fields...) {
 			var questions []Question
 			if err == nil {
 				questions, err = r.questions(ctx, page)
@@ -53,7 +54,8 @@ func (l Layout) Questions(ctx context.Context, client *weaviate.Client, extra ..
 type reader struct {
 	Layout
 	client *weaviate.Client
-	// confined is set for a key that may read only some tenants. Weaviate lets it neither filter nor select a reference.
+	// confined is set for a key that may read only some tenants.
+	// Weaviate lets it neither filter nor select a reference.
 	confined bool
 }
 
@@ -79,7 +81,8 @@ func (r reader) clientFor(class *models.Class) *weaviate.Client {
 	return r.client.AsTenant("")
 }
 
-// scoredFields returns what a query must select, besides the question's properties, for questions to build its document.
+// scoredFields returns what a query must select, besides the question's properties, for questions to
+// build its document.
 func (r reader) scoredFields() []string {
 	if r.settings.Wordings == "" {
 		return r.answerFields()

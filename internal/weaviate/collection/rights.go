@@ -19,7 +19,8 @@ const absentName = "Match2ChecksItsRights"
 
 // denial returns the error of such a request, unless that only says that nothing is there.
 func denial(err error) error {
-	if errors.Is(err, weaviate.ErrNoCollection) || errors.Is(err, weaviate.ErrNotFound) || errors.Is(err, weaviate.ErrRefused) {
+	if errors.Is(err, weaviate.ErrNoCollection) || errors.Is(err, weaviate.ErrNotFound) ||
+		errors.Is(err, weaviate.ErrRefused) {
 		return nil
 	}
 	return err
@@ -50,14 +51,17 @@ func checkMayWrite(ctx context.Context, client *weaviate.Client, class *models.C
 
 // Tenants is the client's Tenants, except that it refuses a list from which the key's rights seem to hide some.
 // A run over the rest would pass for complete, and a hidden tenant that is inactive would be woken.
-func Tenants(ctx context.Context, client *weaviate.Client, class *models.Class, linked ...*models.Class) (weaviate.Tenants, error) {
+func Tenants(
+	ctx context.Context, client *weaviate.Client, class *models.Class, linked ...*models.Class,
+) (weaviate.Tenants, error) {
 	tenants, err := client.Tenants(ctx, class, linked...)
 	if err != nil || !weaviate.IsMultiTenant(class) {
 		return tenants, err
 	}
 	if client.Tenant() == "" {
 		if err := checkMayRead(ctx, client.AsTenant(absentName), class); err != nil {
-			return weaviate.Tenants{}, fmt.Errorf("without --tenant, read_data is needed on all tenants of %s: %w", class.Class, err)
+			return weaviate.Tenants{}, fmt.Errorf("without --tenant, read_data is needed on all tenants of %s: %w",
+				class.Class, err)
 		}
 	}
 	if err := checkListed(class, tenants); err != nil {

@@ -50,7 +50,8 @@ type Hit struct {
 	Wordings []string `json:"-"`      // The other ways in which it was asked. SkipAnswers leaves them empty too.
 	Score    float64  `json:"score"`
 	Model    string   `json:"model,omitempty"` // Empty without a rerank.
-	Cut      []string `json:"cut,omitempty"`   // Which of "query", "question" and "answer" the model did not read whole.
+	// Which of "query", "question" and "answer" the model did not read whole.
+	Cut []string `json:"cut,omitempty"`
 	// IsDuplicate says that a person has confirmed it as one.
 	IsDuplicate bool `json:"is_duplicate,omitempty"`
 	// Properties are those that Show named.
@@ -94,12 +95,16 @@ func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
 	if results := scored.List("rerank"); len(results) > 0 {
 		scored = results[0]
 	}
-	hit := Hit{Summary: s.summary(question.Object), Answers: question.Document.Answers, Wordings: question.Document.Wordings, Model: scored.Text("model")}
+	hit := Hit{
+		Summary: s.summary(question.Object), Answers: question.Document.Answers, Wordings: question.Document.Wordings,
+		Model: scored.Text("model"),
+	}
 	hit.IsDuplicate = s.isDuplicate(question.Object)
 	var err error
 	// The score is a number from the rerank, but a string from the search.
 	if hit.Score, err = strconv.ParseFloat(fmt.Sprint(scored["score"]), 64); err != nil {
-		return Hit{}, fmt.Errorf("the object %s came back without a score; check that %s is its collection's only reranker",
+		return Hit{}, fmt.Errorf("the object %s came back without a score; "+
+			"check that %s is its collection's only reranker",
 			hit.UUID, schema.ModuleName)
 	}
 	if reranked && hit.Score < 0 {

@@ -17,7 +17,8 @@ func linkedSearcher() *Searcher {
 	s := &Searcher{}
 	s.class, s.answers = &models.Class{Class: "Question"}, []*models.Class{{Class: "Answer"}}
 	s.settings = schema.Settings{
-		QuestionProperties: []string{"title", "tags"}, Answer: schema.AnswerPath{Reference: "answers", Property: "body"}, AnswerLimit: 3,
+		QuestionProperties: []string{"title", "tags"},
+		Answer:             schema.AnswerPath{Reference: "answers", Property: "body"}, AnswerLimit: 3,
 	}
 	return s
 }
@@ -32,7 +33,8 @@ func decode(t *testing.T, text string) Question {
 func TestAHitShowsTheAnswerThatWasScored(t *testing.T) {
 	hit, err := linkedSearcher().hit(decode(t, `{"title": "Why?", "tags": ["a", "b"], "sourceId": null,
 		"answers": [{"body": "First", "_additional": {"id": "x"}}, {"body": "Scored", "_additional": {"id": "y"}}],
-		"_additional": {"id": "u", "rerank": [{"score": 0.25, "answerId": "y", "model": "m", "cut": ["answer"]}]}}`), true)
+		"_additional": {"id": "u", "rerank": [{"score": 0.25, "answerId": "y",
+			"model": "m", "cut": ["answer"]}]}}`), true)
 	require.NoError(t, err)
 	assert.Equal(t, Hit{
 		Summary: Summary{ID: "u", UUID: "u", Text: "Why?\na\nb"},

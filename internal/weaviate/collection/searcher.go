@@ -54,7 +54,8 @@ func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher,
 		return nil, fmt.Errorf("the collection %s: %w", class.Class, err)
 	}
 	if len(layout.settings.QuestionProperties) == 0 {
-		return nil, fmt.Errorf(`the collection %s: nothing says where its questions are; add to its moduleConfig %q: {"questionProperties": ["title"]}`,
+		return nil, fmt.Errorf(`the collection %s: nothing says where its questions are; `+
+			`add to its moduleConfig %q: {"questionProperties": ["title"]}`,
 			class.Class, schema.ModuleName)
 	}
 	s := &Searcher{models: module.Models, hasSourceID: schema.CheckText(class, weaviate.SourceIDProperty) == nil}
@@ -64,14 +65,16 @@ func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher,
 	return s, err
 }
 
-// AddBodies makes each question's body a part of its text, whatever the collection's settings. Call it before any search.
+// AddBodies makes each question's body a part of its text, whatever the collection's settings.
+// Call it before any search.
 func (s *Searcher) AddBodies() error {
 	switch properties := s.settings.QuestionProperties; {
 	case s.skipsBodyProperty():
 		s.settings.QuestionProperties, s.addedBodies = append(slices.Clip(properties), weaviate.BodyProperty), true
 	case len(properties) == 1 && properties[0] != weaviate.BodyProperty:
 		return fmt.Errorf("%s has no property %q with its questions' bodies; name the one that holds them with "+
-			"`match2 enable --collection %[1]s --question-property %[3]s,PROPERTY`", s.class.Class, weaviate.BodyProperty, properties[0])
+			"`match2 enable --collection %[1]s --question-property %[3]s,PROPERTY`", s.class.Class,
+			weaviate.BodyProperty, properties[0])
 	}
 	return nil
 }
@@ -120,7 +123,8 @@ func (s *Searcher) Model(name string) (reranker.Model, error) {
 		names = append(names, model.Name)
 	}
 	if len(names) > 0 {
-		return reranker.Model{}, fmt.Errorf("the server has no model %q; its models are %s%s", name, strings.Join(names, ", "), bundle.FetchHint(name))
+		return reranker.Model{}, fmt.Errorf("the server has no model %q; its models are %s%s", name,
+			strings.Join(names, ", "), bundle.FetchHint(name))
 	}
 	return reranker.Model{Name: name, Threshold: DefaultThreshold}, nil
 }

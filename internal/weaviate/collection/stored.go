@@ -56,7 +56,8 @@ func (s *Searcher) Stored(ctx context.Context, id string) (Summary, reranker.Doc
 		object, err = s.client.Read(ctx, s.class.Class, found)
 	}
 	if err == nil && object == nil {
-		err = fmt.Errorf("no question in %s has the id %q; give its id in the imported archive, or its UUID", s.class.Class, id)
+		err = fmt.Errorf("no question in %s has the id %q; give its id in the imported archive, or its UUID",
+			s.class.Class, id)
 	}
 	if err == nil && s.settings.Answer.Reference != "" {
 		err = s.followBeacons(ctx, []weaviate.Object{object})

@@ -30,7 +30,8 @@ func TestAllGoesPageByPageAndEndsAtAnError(t *testing.T) {
 		query, _ := io.ReadAll(r.Body)
 		for after, id := range map[string]string{"": "a", "a": "b"} {
 			if strings.Contains(string(query), `after: \"`+after+`\"`) {
-				fmt.Fprintf(w, `{"data": {"Get": {"Question": [{"title": "Why %s?", "_additional": {"id": %[1]q}}]}}}`, id)
+				fmt.Fprintf(w, `{"data": {"Get": {"Question": [{"title": "Why %s?", "_additional": {"id": %[1]q}}]}}}`,
+					id)
 				return
 			}
 		}

@@ -71,11 +71,16 @@ func (l *letters) Search(_ context.Context, request collection.Request) ([]colle
 }
 
 func sixLetters() *letters {
-	return &letters{stored: "abcdef", scores: map[string]float64{"aa": 1, "ab": 0.6, "ba": 0.7, "cb": 0.55, "de": 0.9, "ed": 0.9, "fa": 0.4}}
+	return &letters{
+		stored: "abcdef", scores: map[string]float64{
+			"aa": 1, "ab": 0.6, "ba": 0.7, "cb": 0.55, "de": 0.9, "ed": 0.9, "fa": 0.4,
+		},
+	}
 }
 
 var sixLettersPairs = []Pair{
-	{1, 0.9, entry("d"), entry("e"), false, false}, {2, 0.7, entry("a"), entry("b"), false, true}, {3, 0.55, entry("b"), entry("c"), false, true},
+	{1, 0.9, entry("d"), entry("e"), false, false}, {2, 0.7, entry("a"), entry("b"), false, true},
+	{3, 0.55, entry("b"), entry("c"), false, true},
 }
 
 func TestPairsComeOnceWithTheirBetterScore(t *testing.T) {
@@ -104,7 +109,9 @@ func failFor(text string, err error) func(collection.Request) error {
 func TestOneBadQuestionIsSkipped(t *testing.T) {
 	archive := &letters{stored: "a b", fail: failFor("a", &weaviate.QueryError{Reason: "no"})}
 	var skipped []string
-	result, err := Find(t.Context(), archive, Options{MinScore: 0.5, OnSkip: func(err error) { skipped = append(skipped, err.Error()) }})
+	result, err := Find(t.Context(), archive, Options{MinScore: 0.5, OnSkip: func(err error) {
+		skipped = append(skipped, err.Error())
+	}})
 	require.NoError(t, err)
 	assert.Equal(t, 1, result.Searched)
 	assert.Equal(t, []string{`question " ": it has no text`, `question "a": Weaviate refused the query: no`}, skipped)
@@ -167,7 +174,8 @@ func TestGoingOnFollowsTheCollection(t *testing.T) {
 	archive.stored, archive.scores["gf"] = "acdefg", 0.8
 	result, err := findWithJournal(t.Context(), t, archive, path)
 	require.NoError(t, err)
-	assert.Equal(t, []Pair{{1, 0.9, entry("d"), entry("e"), false, false}, {2, 0.8, entry("f"), entry("g"), false, true}}, result.Pairs)
+	assert.Equal(t, []Pair{{1, 0.9, entry("d"), entry("e"), false, false},
+		{2, 0.8, entry("f"), entry("g"), false, true}}, result.Pairs)
 
 	_, err = OpenJournal(path, "another model")
 	require.ErrorContains(t, err, `other settings ("settings")`)
@@ -175,14 +183,22 @@ func TestGoingOnFollowsTheCollection(t *testing.T) {
 }
 
 func TestWriters(t *testing.T) {
-	original := &collection.Entry{Summary: collection.Summary{ID: "007", Text: "=1+\"1\"\n"}, AnswerStart: "@it", Link: "=url"}
-	pairs := []Pair{{1, 0.75, original, &collection.Entry{Summary: collection.Summary{ID: "12", Text: "a;=b <é>"}}, false, true}}
+	original := &collection.Entry{
+		Summary: collection.Summary{ID: "007", Text: "=1+\"1\"\n"}, AnswerStart: "@it", Link: "=url",
+	}
+	pairs := []Pair{
+		{1, 0.75, original, &collection.Entry{Summary: collection.Summary{ID: "12", Text: "a;=b <é>"}}, false, true},
+	}
 	var csv, review, jsonLines strings.Builder
-	require.NoError(t, errors.Join(WriteCSV(&csv, pairs), WriteReview(&review, pairs), WriteJSONLines(&jsonLines, pairs)))
+	require.NoError(t, errors.Join(WriteCSV(&csv, pairs), WriteReview(&review, pairs),
+		WriteJSONLines(&jsonLines, pairs)))
 	assert.Equal(t, "\ufeffgroup,score,id,question,duplicate_id,duplicate_question\n"+
 		`1,0.7500,"12","a;=b <é>","'007","'=1+""1"""`+"\n", csv.String(), "as release 0.1.0 writes it")
-	assert.Equal(t, "\ufeffgroup,score,id,question,duplicate_id,duplicate_question,decision,original_id,answer_start,duplicate_answer_start,link,duplicate_link\n"+
-		`1,0.7500,"'007","'=1+""1""","12","a;=b <é>","","'007","'@it","","'=url",""`+"\n", review.String())
-	assert.JSONEq(t, `{"group":1,"score":0.75,"id":"12","question":"a;=b <é>","duplicate_id":"007","duplicate_question":"=1+\"1\"\n",
+	assert.Equal(t,
+		"\ufeffgroup,score,id,question,duplicate_id,duplicate_question,"+
+			"decision,original_id,answer_start,duplicate_answer_start,link,duplicate_link\n"+
+			`1,0.7500,"'007","'=1+""1""","12","a;=b <é>","","'007","'@it","","'=url",""`+"\n", review.String())
+	assert.JSONEq(t, `{"group":1,"score":0.75,"id":"12","question":"a;=b <é>",
+		"duplicate_id":"007","duplicate_question":"=1+\"1\"\n",
 		"decision":"","original_id":"007","duplicate_answer_start":"@it","duplicate_link":"=url"}`, jsonLines.String())
 }

@@ -39,7 +39,8 @@ func pairOf(a, b *collection.Entry, score float64) Pair {
 // compareOriginals prefers a question that its archive does not call a duplicate, then one with an answer, then one
 // with more wordings, and then the lower id, which is often the older.
 func compareOriginals(a, b *collection.Entry) int {
-	return cmp.Or(falseFirst(a.IsLinked, b.IsLinked), falseFirst(a.AnswerStart == "", b.AnswerStart == ""), cmp.Compare(b.Wordings, a.Wordings),
+	return cmp.Or(falseFirst(a.IsLinked, b.IsLinked), falseFirst(a.AnswerStart == "", b.AnswerStart == ""),
+		cmp.Compare(b.Wordings, a.Wordings),
 		cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID), cmp.Compare(a.UUID, b.UUID))
 }
 
@@ -55,7 +56,8 @@ func falseFirst(a, b bool) int {
 
 // comparePairs puts the best first, and leaves nothing to the order in which searches ended.
 func comparePairs(a, b Pair) int {
-	return cmp.Or(cmp.Compare(b.Score, a.Score), compareOriginals(a.Original, b.Original), compareOriginals(a.Duplicate, b.Duplicate))
+	return cmp.Or(cmp.Compare(b.Score, a.Score), compareOriginals(a.Original, b.Original),
+		compareOriginals(a.Duplicate, b.Duplicate))
 }
 
 // group returns the pairs by group. The groups that are secondary throughout come last.
@@ -96,7 +98,8 @@ func group(best map[[2]string]Pair) []Pair {
 func originalsOf(pairs []Pair) map[*collection.Entry]*collection.Entry {
 	joined := map[*collection.Entry]*collection.Entry{}
 	// In this order, an original is settled before its duplicates.
-	for _, pair := range slices.SortedStableFunc(slices.Values(pairs), func(a, b Pair) int { return compareOriginals(a.Duplicate, b.Duplicate) }) {
+	byDuplicate := func(a, b Pair) int { return compareOriginals(a.Duplicate, b.Duplicate) }
+	for _, pair := range slices.SortedStableFunc(slices.Values(pairs), byDuplicate) {
 		if joined[pair.Duplicate] == nil && joined[pair.Original] == nil {
 			joined[pair.Duplicate] = pair.Original
 		}

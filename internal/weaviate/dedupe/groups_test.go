@@ -27,7 +27,9 @@ func proposed(t *testing.T, archive *letters, checked Checked) (pairs []string, 
 }
 
 func TestAGroupHoldsOnlyWhatIsLikeItsOriginal(t *testing.T) {
-	archive := &letters{stored: "abcde", scores: map[string]float64{"ab": 0.9, "ac": 0.8, "bc": 0.95, "de": 0.7, "cd": 0.6, "be": 0.55}}
+	archive := &letters{
+		stored: "abcde", scores: map[string]float64{"ab": 0.9, "ac": 0.8, "bc": 0.95, "de": 0.7, "cd": 0.6, "be": 0.55},
+	}
 	pairs, _ := proposed(t, archive, nil)
 	assert.Equal(t, []string{"1ab", "1ac", "(1bc)", "2de", "3cd", "(4be)"}, pairs)
 }

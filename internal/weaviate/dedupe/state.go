@@ -63,7 +63,9 @@ func (s *state) apply(done step) {
 	if len(done.Scored) == 0 {
 		question.unscored = done.Found
 	}
-	question.unscored = slices.DeleteFunc(question.unscored, func(k key) bool { return slices.Contains(done.Scored, k) })
+	question.unscored = slices.DeleteFunc(question.unscored, func(k key) bool {
+		return slices.Contains(done.Scored, k)
+	})
 	for likely, score := range done.Likely {
 		if duplicate := s.byKey[likely]; duplicate != nil && !rejected(question, duplicate) {
 			s.keep(&question.Entry, &duplicate.Entry, score)

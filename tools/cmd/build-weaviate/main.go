@@ -12,7 +12,8 @@ import (
 
 func main() {
 	build := weaviatebuild.Build{Messages: os.Stderr}
-	flag.StringVar(&build.Release, "release", "", "the release of Weaviate, such as v1.38.0 (default: the one in go.mod)")
+	flag.StringVar(&build.Release, "release", "",
+		"the release of Weaviate, such as v1.38.0 (default: the one in go.mod)")
 	flag.StringVar(&build.Work, "work", ".build/weaviate", "folder for the edited copy of Weaviate's source")
 	flag.StringVar(&build.Output, "o", "bin/weaviate", "the program to write")
 	flag.Parse()

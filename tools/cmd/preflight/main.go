@@ -1,4 +1,5 @@
-// Command preflight refuses what would stop match2 fetch or the demo. make runs it before the builds, which take minutes.
+// Command preflight refuses what would stop match2 fetch or the demo.
+// make runs it before the builds, which take minutes.
 package main
 
 import (
