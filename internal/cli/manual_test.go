@@ -24,7 +24,7 @@ var update = flag.Bool("update", false, "rewrite the manual's generated tables")
 var (
 	generated = regexp.MustCompile(`(?s)(<!-- generated: (.*?) -->\n).*?(<!-- end -->)`)
 	helpLine  = regexp.MustCompile(`(?m)^  (\S+) +(.*?)(?: \(default: (.*)\))?$`)
-	metric    = regexp.MustCompile(`"(match2_\w+)", (?:Help: )?"([^"]+)"`)
+	metric    = regexp.MustCompile(`"(match2_\w+)",\s+(?:Help:\s+)?"([^"]+)"`)
 	codeWord  = regexp.MustCompile(`\$?MATCH2_\w+|match2 (serve|fetch|apply)`)
 )
 

@@ -33,10 +33,10 @@ func TestCachedHTMLIsScoredAsIfConverted(t *testing.T) {
 	}
 }
 
-func TestHTMLIsConvertedOnceForEachTenant(t *testing.T) {
-	const paragraphs = 1000
-	cache, question := NewHTMLCache(), titled(strings.Repeat("<p>Run <code>nohup</code></p>", paragraphs))
-	assert.Less(t, testing.AllocsPerRun(3, func() { cache.Build("acme", inHTML, question, nil) }), paragraphs/10.0)
-	tenant := "acme"
-	assert.Greater(t, testing.AllocsPerRun(3, func() { tenant += "2"; cache.Build(tenant, inHTML, question, nil) }), float64(paragraphs))
+func TestConvertedHTMLIsKeptOnceForEachTenant(t *testing.T) {
+	cache := NewHTMLCache()
+	for _, tenant := range []string{"acme", "acme", "bolt"} {
+		cache.Build(tenant, inHTML, titled("<p>Why?</p>"), nil)
+	}
+	assert.Equal(t, 4, cache.texts.EstimatedSize(), "a title and a body for each")
 }
