@@ -14,7 +14,8 @@ import (
 
 func rankOne(t *testing.T, question string, wordings ...string) reranker.Ranked {
 	t.Helper()
-	ranking, err := reranker.Rank(t.Context(), numbers{}, reranker.Query{Text: "q"}, []reranker.Document{{Question: question, Wordings: wordings}})
+	ranking, err := reranker.Rank(t.Context(), numbers{}, reranker.Query{Text: "q"},
+		[]reranker.Document{{Question: question, Wordings: wordings}})
 	require.NoError(t, err)
 	return ranking.Results[0]
 }
@@ -34,7 +35,8 @@ func TestWordingsGiveASoftMean(t *testing.T) {
 	assert.Equal(t, "0.875", ranked.Wording)
 	assert.Empty(t, rankOne(t, "0.875", "0.5").Wording)
 
-	assert.InDelta(t, 0.3, rankOne(t, "0.3", spellings("0.3", reranker.MaxWordings)...).Score, 1e-12, "many do not win for that alone")
+	assert.InDelta(t, 0.3, rankOne(t, "0.3", spellings("0.3", reranker.MaxWordings)...).Score, 1e-12,
+		"many do not win for that alone")
 	lone := rankOne(t, "0.001", append(spellings("0.001", reranker.MaxWordings-1), "0.85")...).Score
 	assert.InDelta(t, 0.85/0.15/math.Sqrt(21), lone/(1-lone), 1e-4, "one match among many")
 	assert.InDelta(t, 0.6, rankOne(t, "0", "0.6", "0.0").Score, 1e-12, "a text that says nothing does not count")
@@ -43,7 +45,9 @@ func TestWordingsGiveASoftMean(t *testing.T) {
 }
 
 func TestEachWordingIsScoredOnceWithEachAnswer(t *testing.T) {
-	document := reranker.Document{Question: "Why?", Answers: []string{"a", "b"}, Wordings: []string{" ", "WHY? ", "How  so?", "how so?"}}
+	document := reranker.Document{
+		Question: "Why?", Answers: []string{"a", "b"}, Wordings: []string{" ", "WHY? ", "How  so?", "how so?"},
+	}
 	assert.Equal(t, []reranker.Candidate{
 		{Question: "Why?", Answer: "a"}, {Question: "How  so?", Answer: "a", WordingOf: "Why?"},
 		{Question: "Why?", Answer: "b"}, {Question: "How  so?", Answer: "b", WordingOf: "Why?"},

@@ -30,7 +30,8 @@ func main() {
 }
 
 func rank(ctx context.Context, question string, out io.Writer) error {
-	// Open an engine once, and share it. The zero Config finds the fetched models; CacheBytes would speed up further queries.
+	// Open an engine once, and share it.
+	// The zero Config finds the fetched models; CacheBytes would speed up further queries.
 	engine, err := onnx.Open(onnx.Config{})
 	if err != nil {
 		return err

@@ -75,7 +75,10 @@ func SharedService(t testing.TB) *localnode.Service {
 // Modules returns the variables that enable reranker-match2, and text2vec-transformers on the shared service.
 func Modules(t testing.TB) []string {
 	t.Helper()
-	return []string{"ENABLE_MODULES=reranker-match2,text2vec-transformers", "TRANSFORMERS_INFERENCE_API=" + SharedService(t).URL()}
+	return []string{
+		"ENABLE_MODULES=reranker-match2,text2vec-transformers",
+		"TRANSFORMERS_INFERENCE_API=" + SharedService(t).URL(),
+	}
 }
 
 // SharedNode returns the package's one Weaviate, with Modules and metrics. Give each test collections of its own.

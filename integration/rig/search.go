@@ -112,5 +112,6 @@ func (c Client) SearchReply(t testing.TB, request *pb.SearchRequest) (*pb.Search
 	if request.GetMetadata() == nil {
 		request.Metadata = &pb.MetadataRequest{Uuid: true}
 	}
-	return pb.NewWeaviateClient(connection).Search(metadata.NewOutgoingContext(t.Context(), metadata.New(c.Headers)), request)
+	ctx := metadata.NewOutgoingContext(t.Context(), metadata.New(c.Headers))
+	return pb.NewWeaviateClient(connection).Search(ctx, request)
 }

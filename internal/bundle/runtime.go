@@ -22,8 +22,12 @@ const linuxLibrary = "libonnxruntime.so." + RuntimeVersion
 
 // RuntimeNotices must go with any copy of the library. They are the same in the wheels of all platforms.
 var RuntimeNotices = map[string]File{
-	"LICENSE":               {SHA256: "2f07c72751aed99790b8a4869cf2311df85a860b22ded05fa22803587a48922c", Size: 1073},
-	"ThirdPartyNotices.txt": {SHA256: "d8696258afcf9df7827a5e01d6b6d55ee9b461b4e82020f5f48242deb9cc2270", Size: 334795},
+	"LICENSE": {
+		SHA256: "2f07c72751aed99790b8a4869cf2311df85a860b22ded05fa22803587a48922c", Size: 1073,
+	},
+	"ThirdPartyNotices.txt": {
+		SHA256: "d8696258afcf9df7827a5e01d6b6d55ee9b461b4e82020f5f48242deb9cc2270", Size: 334795,
+	},
 }
 
 // RuntimeNoticePath is where one of the RuntimeNotices is kept.
@@ -55,9 +59,15 @@ var builds = map[string]Runtime{
 	"darwin/arm64": cpuBuild("macosx_14_0_arm64", "libonnxruntime."+RuntimeVersion+".dylib",
 		File{SHA256: "fa585fabbea65b823b9a8f7e27d46aee3989d1be7e36b528203d3a1fd613aae7", Size: 35272344}),
 	"linux/amd64 with CUDA": {"onnxruntime-gpu", "manylinux_2_28_x86_64", map[string]File{
-		linuxLibrary:                         {SHA256: "61fa9201253ff6365ffc7a32e3f2a7ff1b26eefa39c57f0896b39c41b87f9b10", Size: 34849256},
-		"libonnxruntime_providers_cuda.so":   {SHA256: "153af023ac7d5d8213a315fbdb0b14f9c3ef56f121b5890387bfad8bbbea9644", Size: 281659872},
-		"libonnxruntime_providers_shared.so": {SHA256: "8ef51f6bf2c621fc129f625b22241fa6f9a5870bc08eaf2fdd279169ec40d09a", Size: 14632},
+		linuxLibrary: {
+			SHA256: "61fa9201253ff6365ffc7a32e3f2a7ff1b26eefa39c57f0896b39c41b87f9b10", Size: 34849256,
+		},
+		"libonnxruntime_providers_cuda.so": {
+			SHA256: "153af023ac7d5d8213a315fbdb0b14f9c3ef56f121b5890387bfad8bbbea9644", Size: 281659872,
+		},
+		"libonnxruntime_providers_shared.so": {
+			SHA256: "8ef51f6bf2c621fc129f625b22241fa6f9a5870bc08eaf2fdd279169ec40d09a", Size: 14632,
+		},
 	}, "cuda", linuxLibrary, "runtime-cuda", "match2 fetch --cuda"},
 }
 
@@ -91,7 +101,8 @@ func forPlatform(platform string, cuda bool) (Runtime, error) {
 	}
 	build, known := builds[platform]
 	if !known {
-		return Runtime{}, fmt.Errorf("there is no ONNX Runtime build for %s, only for %s; set MATCH2_ONNXRUNTIME to a library of your own",
+		return Runtime{}, fmt.Errorf("there is no ONNX Runtime build for %s, only for %s; "+
+			"set MATCH2_ONNXRUNTIME to a library of your own",
 			platform, strings.Join(slices.Sorted(maps.Keys(builds)), ", "))
 	}
 	return build, nil
@@ -116,12 +127,13 @@ func (b Runtime) Shipped() (path string, found bool) {
 	return filepath.Join(folder, b.library), true
 }
 
-// LocateRuntime returns the library to load: the user's own if one is named, else the shipped one, else the fetched one.
+// LocateRuntime returns the library to load: the user's own, else the shipped one, else the fetched one.
 // It checks the files first, because loading a truncated library kills the process.
 func LocateRuntime(home Home, own string, cuda bool) (string, error) {
 	if own != "" {
 		if err := checkWhole(own); err != nil {
-			return "", fmt.Errorf("MATCH2_ONNXRUNTIME names %s: %w; correct it, or unset it and run `match2 fetch`", own, err)
+			return "", fmt.Errorf("MATCH2_ONNXRUNTIME names %s: %w; correct it, or unset it and run `match2 fetch`",
+				own, err)
 		}
 		return own, nil
 	}
@@ -138,7 +150,8 @@ func LocateRuntime(home Home, own string, cuda bool) (string, error) {
 			err = errors.New("missing")
 		}
 		if err != nil {
-			return "", fmt.Errorf("the ONNX Runtime library %s is %w; run `%s` with the same MATCH2_HOME", path, err, build.fetchCommand)
+			return "", fmt.Errorf("the ONNX Runtime library %s is %w; run `%s` with the same MATCH2_HOME",
+				path, err, build.fetchCommand)
 		}
 	}
 	return build.Path(home, build.library), nil

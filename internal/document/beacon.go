@@ -31,5 +31,6 @@ func Targets(written string, classes ...*models.Class) (targets []multi.Identifi
 // Weaviate stores a beacon as it was written, and ignores the case of its collection.
 func MayPointInto(beacon *crossref.Ref, class *models.Class) bool {
 	_, unqualified, _ := strings.Cut(class.Class, ":")
-	return beacon.Class == "" || strings.EqualFold(beacon.Class, class.Class) || strings.EqualFold(beacon.Class, unqualified)
+	return beacon.Class == "" || strings.EqualFold(beacon.Class, class.Class) ||
+		strings.EqualFold(beacon.Class, unqualified)
 }

@@ -33,7 +33,9 @@ func Question(settings schema.Settings, question Object) string {
 
 // Build returns what is scored for a question, and the id of the object that each answer came from.
 // linked holds the objects that the question's reference leads to, in the reference's order.
-func Build(settings schema.Settings, question Object, linked []Object) (document reranker.Document, answerIDs []string) {
+func Build(
+	settings schema.Settings, question Object, linked []Object,
+) (document reranker.Document, answerIDs []string) {
 	return build(reading{settings, trimmedHTMLToText}, question, linked)
 }
 
@@ -47,14 +49,16 @@ func build(settings reading, question Object, linked []Object) (document reranke
 		linked = []Object{question}
 	case settings.AnswerOrderBy != "":
 		linked = slices.SortedStableFunc(slices.Values(linked), func(a, b Object) int {
-			return cmp.Compare(rankOf(b.Properties[settings.AnswerOrderBy]), rankOf(a.Properties[settings.AnswerOrderBy]))
+			key := settings.AnswerOrderBy
+			return cmp.Compare(rankOf(b.Properties[key]), rankOf(a.Properties[key]))
 		})
 	}
 	for _, object := range linked {
 		if len(answerIDs) == settings.AnswerLimit {
 			break
 		}
-		if text := textOf(settings, object, settings.Answer.Property); text != "" && !slices.Contains(answerIDs, object.ID) {
+		text := textOf(settings, object, settings.Answer.Property)
+		if text != "" && !slices.Contains(answerIDs, object.ID) {
 			document.Answers, answerIDs = append(document.Answers, text), append(answerIDs, object.ID)
 		}
 	}

@@ -256,7 +256,8 @@ func TestABadReplicaIsAvoidedForAWhile(t *testing.T) {
 	for _, bad := range []behaviour{broken, dead, busy, stuck} {
 		synctest.Test(t, func(t *testing.T) {
 			n := newNetwork(t, hosts{"bad": bad, "good": healthy})
-			assert.Equal(t, map[string]int{"bad": maxFailures, "good": 30 + maxFailures}, n.requestsFor30Queries(t), bad)
+			assert.Equal(t, map[string]int{"bad": maxFailures, "good": 30 + maxFailures}, n.requestsFor30Queries(t),
+				bad)
 			n.set(hosts{"bad": healthy})
 			time.Sleep(backoff + checkInterval)
 			assert.Equal(t, map[string]int{"bad": 30, "good": 30}, n.requestsFor30Queries(t), bad)

@@ -87,7 +87,9 @@ func scorerAt(t *testing.T, key string, replicas ...*replica) *remote.Scorer {
 func requestOf(count int, answer string) reranker.Request {
 	request := reranker.Request{Query: "q"}
 	for i := range count {
-		request.Candidates = append(request.Candidates, reranker.Candidate{Question: fmt.Sprint("0.", i), Answer: answer})
+		request.Candidates = append(request.Candidates, reranker.Candidate{
+			Question: fmt.Sprint("0.", i), Answer: answer,
+		})
 	}
 	return request
 }
@@ -104,7 +106,9 @@ func TestEveryFieldReachesTheReplicaAndComesBack(t *testing.T) {
 			{Value: 1.0 / 3, AnswerUsed: true, Cut: reranker.Cut{Query: true, Answer: true}, Passage: "<b>Really</b>."},
 			{Cut: reranker.Cut{Question: true}},
 		},
-		Stats:   reranker.Stats{CachedTexts: 1, EncodedTexts: 2, CutTexts: 3, Tokens: 4, EncodeSeconds: 5, MatchSeconds: 6},
+		Stats: reranker.Stats{
+			CachedTexts: 1, EncodedTexts: 2, CutTexts: 3, Tokens: 4, EncodeSeconds: 5, MatchSeconds: 6,
+		},
 		ModelID: "id",
 	}
 	replica := startReplica(t, service(8, func(received reranker.Request) reranker.Result {
@@ -142,10 +146,12 @@ func TestAnotherReplicaTakesOverAFailedShard(t *testing.T) {
 	dead := startReplica(t, working(8))
 	dead.Close()
 	for name, bad := range map[string]*replica{
-		"dead":          dead,
-		"full":          startReplica(t, working(0)),
-		"another site":  startReplica(t, http.NotFoundHandler()),
-		"a short reply": startReplica(t, service(8, func(reranker.Request) reranker.Result { return reranker.Result{} })),
+		"dead":         dead,
+		"full":         startReplica(t, working(0)),
+		"another site": startReplica(t, http.NotFoundHandler()),
+		"a short reply": startReplica(t, service(8, func(reranker.Request) reranker.Result {
+			return reranker.Result{}
+		})),
 	} {
 		result, err := scorerAt(t, "key", bad, startReplica(t, working(8))).Score(t.Context(), many)
 		require.NoError(t, err, name)
@@ -169,7 +175,8 @@ func TestAWrongKeyOrAddressIsNamed(t *testing.T) {
 
 func TestAReplicaIsKnownByItsAddressAlone(t *testing.T) {
 	server := startReplica(t, working(8))
-	scorer, err := remote.New([]string{server.URL, " " + strings.Replace(server.URL, "//", "//user:secret@", 1) + "/"}, "")
+	scorer, err := remote.New([]string{server.URL, " " + strings.Replace(server.URL, "//", "//user:secret@", 1) + "/"},
+		"")
 	require.NoError(t, err)
 	defer scorer.Close()
 	assert.Equal(t, []string{server.URL}, scorer.Replicas())

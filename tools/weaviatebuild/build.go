@@ -58,7 +58,8 @@ func (b Build) download(ctx context.Context) (folder, release string, err error)
 	wanted := weaviateModule
 	if b.Release != "" {
 		if release, err = config.WeaviateRelease(b.Release); err != nil {
-			return "", "", fmt.Errorf("WEAVIATE: %w; stock Weaviate of any release works with match2 serve (see docs/existing-cluster.md)", err)
+			return "", "", fmt.Errorf("WEAVIATE: %w; stock Weaviate of any release works with match2 serve "+
+				"(see docs/existing-cluster.md)", err)
 		}
 		wanted += "@" + release
 	}
@@ -66,8 +67,8 @@ func (b Build) download(ctx context.Context) (folder, release string, err error)
 	// A failed download is described in the same JSON.
 	var download struct{ Dir, Version, Error string }
 	if json.Unmarshal(printed, &download) != nil || err != nil {
-		return "", "", fmt.Errorf("cannot download %s (%s); check that there is such a release, and the network and GOPROXY",
-			wanted, cmp.Or(download.Error, fmt.Sprint(err)))
+		return "", "", fmt.Errorf("cannot download %s (%s); check that there is such a release, "+
+			"and the network and GOPROXY", wanted, cmp.Or(download.Error, fmt.Sprint(err)))
 	}
 	return download.Dir, download.Version, nil
 }
@@ -84,7 +85,8 @@ func (b Build) writeModFile(ctx context.Context, release, source string) (string
 		}
 	}
 	modFile := filepath.Join(b.Work, "build.mod")
-	_, err := b.goCommand(ctx, "mod", "edit", "-require="+weaviateModule+"@"+release, "-replace="+weaviateModule+"="+source, modFile)
+	_, err := b.goCommand(ctx, "mod", "edit", "-require="+weaviateModule+"@"+release,
+		"-replace="+weaviateModule+"="+source, modFile)
 	return modFile, err
 }
 
@@ -104,7 +106,8 @@ func prepareSource(original, version, source string) error {
 	if err != nil {
 		return err
 	}
-	stampFile, stamp := filepath.Join(source, ".match2"), fmt.Sprintf("%s %x", version, sha256.Sum256(fmt.Append(nil, files)))
+	stampFile := filepath.Join(source, ".match2")
+	stamp := fmt.Sprintf("%s %x", version, sha256.Sum256(fmt.Append(nil, files)))
 	if last, err := os.ReadFile(stampFile); err == nil && string(last) == stamp {
 		return nil
 	}

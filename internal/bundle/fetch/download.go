@@ -11,10 +11,12 @@ import (
 	"match2/internal/retry"
 )
 
-// longestSilence ends a download that has stalled, as behind a firewall that drops packets. A slow one may take any time.
+// longestSilence ends a download that has stalled, as behind a firewall that drops packets.
+// A slow one may take any time.
 var longestSilence = time.Minute
 
-// hubClient keeps the token from the hosts that the hub redirects to. net/http would send it on to subdomains and other ports.
+// hubClient keeps the token from the hosts that the hub redirects to.
+// net/http would send it on to subdomains and other ports.
 var hubClient = &http.Client{CheckRedirect: func(request *http.Request, earlier []*http.Request) error {
 	if hub := earlier[0].URL; request.URL.Host != hub.Host || request.URL.Scheme != hub.Scheme {
 		request.Header.Del("Authorization")

@@ -34,7 +34,8 @@ func findIn(folder string, pin bundle.File) (found io.ReadCloser, _ error) {
 		return nil, err
 	}
 	if found == nil {
-		return nil, fmt.Errorf("no file under %s has %d bytes and SHA-256 %s; copy it there", folder, pin.Size, pin.SHA256)
+		return nil, fmt.Errorf("no file under %s has %d bytes and SHA-256 %s; copy it there",
+			folder, pin.Size, pin.SHA256)
 	}
 	return found, nil
 }

@@ -26,8 +26,8 @@ func (f Fetcher) Pretrained(ctx context.Context, b *bundle.Bundle) error {
 
 func (f Fetcher) fromHub(ctx context.Context, model bundle.Pretrained) error {
 	hub := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
-	cache := filepath.Join(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(hubHome(), "hub")),
-		"models--"+strings.ReplaceAll(model.Repository, "/", "--"))
+	root := cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(hubHome(), "hub"))
+	cache := filepath.Join(root, "models--"+strings.ReplaceAll(model.Repository, "/", "--"))
 	for _, name := range slices.Sorted(maps.Keys(model.Files)) {
 		url := fmt.Sprintf("%s/%s/resolve/%s/%s", hub, model.Repository, model.Revision, name)
 		download := func(ctx context.Context) (io.ReadCloser, error) {
@@ -50,7 +50,8 @@ func (f Fetcher) fromHub(ctx context.Context, model bundle.Pretrained) error {
 // hubHome is where the hub's own tools keep their token and their cache.
 func hubHome() string {
 	home, _ := os.UserHomeDir() // Without one, nothing is found there.
-	return cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "huggingface"))
+	caches := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache"))
+	return cmp.Or(os.Getenv("HF_HOME"), filepath.Join(caches, "huggingface"))
 }
 
 // hubToken is HF_TOKEN, else the one that `hf auth login` saved, if any.

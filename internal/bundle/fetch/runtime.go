@@ -50,7 +50,8 @@ func (f Fetcher) Runtime(ctx context.Context, cuda bool) error {
 	source := &wheel{build: build}
 	defer source.discard()
 	for _, name := range slices.Sorted(maps.Keys(build.Files)) {
-		if err := f.ensure(ctx, name, build.Path(f.Home, name), build.Files[name], source.opener("onnxruntime/capi/"+name)); err != nil {
+		download := source.opener("onnxruntime/capi/" + name)
+		if err := f.ensure(ctx, name, build.Path(f.Home, name), build.Files[name], download); err != nil {
 			return err
 		}
 	}
@@ -76,7 +77,8 @@ func (f Fetcher) RuntimeNotices(ctx context.Context) error {
 func (f Fetcher) notices(ctx context.Context, source *wheel) error {
 	for _, name := range slices.Sorted(maps.Keys(bundle.RuntimeNotices)) {
 		path := bundle.RuntimeNoticePath(f.Home, name)
-		if err := f.ensure(ctx, name+" of ONNX Runtime's wheel", path, bundle.RuntimeNotices[name], source.opener("onnxruntime/"+name)); err != nil {
+		label, download := name+" of ONNX Runtime's wheel", source.opener("onnxruntime/"+name)
+		if err := f.ensure(ctx, label, path, bundle.RuntimeNotices[name], download); err != nil {
 			return err
 		}
 	}

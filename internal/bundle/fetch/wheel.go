@@ -43,7 +43,8 @@ func (w *wheel) download(ctx context.Context) (err error) {
 	}
 	// The Python version only picks the wheel that the checksums were taken from.
 	pip := exec.CommandContext(ctx, "python3", "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:",
-		"--python-version=3.12", "--platform="+w.build.Platform, "--dest="+w.folder, w.build.Package+"=="+bundle.RuntimeVersion)
+		"--python-version=3.12", "--platform="+w.build.Platform, "--dest="+w.folder,
+		w.build.Package+"=="+bundle.RuntimeVersion)
 	pip.Env = append(os.Environ(), "PIP_REQUIRE_VIRTUALENV=false") // Nothing is installed.
 	if output, err := pip.CombinedOutput(); err != nil {
 		return fmt.Errorf("`python3 -m pip download` failed: %w: %s", err, bytes.TrimSpace(output))
