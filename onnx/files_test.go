@@ -3,19 +3,23 @@ package onnx_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"match2/internal/bundle"
 	"match2/onnx"
 	"match2/reranker"
 	"match2/tools/testenv"
 )
 
 func TestAMissingOrCorruptFileNamesTheFix(t *testing.T) {
-	for _, pattern := range []string{"runtime/*", "pretrained/sentence*/*/model.safetensors", "pretrained/sentence*/*/tokenizer.json"} {
+	for _, pattern := range []string{
+		"runtime/*", "pretrained/sentence*/*/model.safetensors", "pretrained/sentence*/*/tokenizer.json",
+	} {
 		config := ownHome(t)
 		files, _ := filepath.Glob(filepath.Join(config.Home, pattern))
 		require.Len(t, files, 1)
@@ -40,26 +44,36 @@ func TestAMissingOrCorruptFileNamesTheFix(t *testing.T) {
 }
 
 func TestAModelIsReplacedWithoutARestart(t *testing.T) {
+	testenv.Slow(t)
 	config, warnings := ownHome(t), make(chan error, 10)
 	config.Warn = func(err error) { warnings <- err }
-	engine, folder := open(t, config), filepath.Join(config.Home, "models", "mine")
+	engine, installed := open(t, config), filepath.Join(config.Home, "models", "mine")
+	require.NoError(t, os.MkdirAll(filepath.Dir(installed), 0o755))
 	scoresOf := func(model string) []float64 {
 		scores, _ := score(t, engine, reranker.Request{Model: model, Query: query, Candidates: candidates(t, 2)})
 		return scores
 	}
-	install := func(model string) {
-		require.NoError(t, os.RemoveAll(folder))
-		require.NoError(t, os.CopyFS(folder, os.DirFS(testenv.Path(t, "models/"+model))))
+	// Renaming a link is atomic, so the engine never sees a folder that is half copied.
+	install := func(folder string) {
+		require.NoError(t, os.Symlink(folder, installed+".new"))
+		require.NoError(t, os.Rename(installed+".new", installed))
 	}
 
-	install("match2")
+	install(testenv.Path(t, "models/match2"))
 	assert.Equal(t, scoresOf("match2"), scoresOf("mine"))
-	install("cross-encoder")
-	expected := scoresOf("cross-encoder")
-	require.Eventually(t, func() bool { return assert.ObjectsAreEqual(expected, scoresOf("mine")) }, time.Minute, 100*time.Millisecond)
 
-	install("match2")
-	require.NoError(t, os.WriteFile(filepath.Join(folder, "match.onnx"), []byte("half copied"), 0o600))
-	require.Eventually(t, func() bool { return assert.Equal(t, expected, scoresOf("mine")) && len(warnings) > 0 }, time.Minute, 100*time.Millisecond)
-	assert.ErrorContains(t, <-warnings, "match.onnx is corrupt")
+	install(testenv.Path(t, "models/cross-encoder"))
+	require.Eventually(t, func() bool {
+		models, _ := engine.Models(t.Context())
+		return slices.ContainsFunc(models, func(m reranker.Model) bool { return m.Name == "mine" && m.Kind != "split" })
+	}, time.Minute, 100*time.Millisecond)
+	expected := scoresOf("cross-encoder")
+	assert.Equal(t, expected, scoresOf("mine"))
+
+	corrupt := t.TempDir()
+	require.NoError(t, os.CopyFS(corrupt, os.DirFS(testenv.Path(t, "models/match2"))))
+	require.NoError(t, os.WriteFile(filepath.Join(corrupt, "match.onnx"), []byte("half copied"), 0o600))
+	install(corrupt)
+	assert.ErrorIs(t, <-warnings, bundle.ErrCorrupt)
+	assert.Equal(t, expected, scoresOf("mine"), "the loaded model goes on serving")
 }
