@@ -4,6 +4,7 @@ package compatibility_test
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -30,13 +31,19 @@ func lines(text string) []string { return strings.Split(strings.TrimSpace(text),
 func TestCommandsFlagsAndVariables(t *testing.T) {
 	for _, line := range lines(released(t, "commands.txt")) {
 		words := strings.Fields(line)
-		help := rig.Run(t, exec.CommandContext(t.Context(), testenv.Built(t, words[0]), words[1], "--help")).OK(t).Stdout
-		for _, word := range words[2:] {
-			pattern := `[\s\[{,$(]` + word + `[^\w-]`
-			if words[0] == rig.Match2Binary && word[0] == '-' {
-				pattern = `(?m)^ +(-\w, )?` + word + `[, ]` // in the list of flags, not in an example
+		t.Run(filepath.Base(words[0])+" "+words[1], func(t *testing.T) {
+			if words[0] != rig.Match2Binary {
+				testenv.Slow(t) // The trainer imports PyTorch.
 			}
-			assert.True(t, regexp.MustCompile(pattern).MatchString(help), "%s %s has lost %s", words[0], words[1], word)
-		}
+			command := exec.CommandContext(t.Context(), testenv.Built(t, words[0]), words[1], "--help")
+			help := rig.Run(t, command).OK(t).Stdout
+			for _, word := range words[2:] {
+				pattern := `[\s\[{,$(]` + word + `[^\w-]`
+				if words[0] == rig.Match2Binary && word[0] == '-' {
+					pattern = `(?m)^ +(-\w, )?` + word + `[, ]` // in the list of flags, not in an example
+				}
+				assert.True(t, regexp.MustCompile(pattern).MatchString(help), "it has lost %s", word)
+			}
+		})
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"match2/reranker"
+	"match2/tools/testenv"
 )
 
 const (
@@ -112,7 +113,8 @@ var promises = map[string]func(*testing.T, subject){
 		assert.Zero(t, scores[0].Cut)
 		assert.Equal(t, reranker.Cut{Question: true}, scores[1].Cut)
 		assert.Equal(t, reranker.Cut{Answer: scores[2].AnswerUsed}, scores[2].Cut)
-		assert.Equal(t, reranker.Cut{Query: true}, s.score(t, s.request(long, reranker.Candidate{Question: "router"}))[0].Cut)
+		assert.Equal(t, reranker.Cut{Query: true},
+			s.score(t, s.request(long, reranker.Candidate{Question: "router"}))[0].Cut)
 	},
 
 	"a text that is clipped before the model sees it counts as cut": func(t *testing.T, s subject) {
@@ -152,7 +154,9 @@ func TestEveryScorerKeepsTheContract(t *testing.T) {
 	local, remote := openScorers(t)
 	models, err := local.Models(t.Context())
 	require.NoError(t, err)
-	require.True(t, slices.IsSortedFunc(models, func(a, b reranker.Model) int { return strings.Compare(a.Name, b.Name) }))
+	require.True(t, slices.IsSortedFunc(models, func(a, b reranker.Model) int {
+		return strings.Compare(a.Name, b.Name)
+	}))
 
 	for where, scorer := range map[string]reranker.Scorer{"in process": local, "remote": remote} {
 		t.Run(where, func(t *testing.T) {
@@ -163,6 +167,10 @@ func TestEveryScorerKeepsTheContract(t *testing.T) {
 			assert.ErrorIs(t, err, reranker.ErrUnknownModel)
 
 			for _, model := range models {
+				if testing.Short() && model.Name != reranker.DefaultModel {
+					t.Run(model.Name, func(t *testing.T) { testenv.Slow(t) })
+					continue
+				}
 				s := subject{scorer, model}
 				for name, promise := range promises {
 					t.Run(fmt.Sprintf("%s/%s", model.Name, name), func(t *testing.T) { promise(t, s) })
@@ -173,7 +181,8 @@ func TestEveryScorerKeepsTheContract(t *testing.T) {
 					request.Model = ""
 				}
 				assertSame(t, expected, s.score(t, request))
-				assert.True(t, model.ID != "" && model.Kind != "" && model.Threshold > 0 && model.Threshold < 1, "%+v", model)
+				assert.True(t, model.ID != "" && model.Kind != "" && model.Threshold > 0 &&
+					model.Threshold < 1, "%+v", model)
 			}
 		})
 	}

@@ -31,12 +31,17 @@ const (
 type entry struct{ title, topic, answer string }
 
 var entries = map[string]entry{
-	"nohup":  {"How do I stop a script from dying when my SSH session ends?", "shell", "Start it with nohup or inside tmux, so the job keeps running after you log out."},
-	"kill":   {"How do I stop a job that keeps running?", "shell", "Find its process id with ps, then send it SIGTERM with kill."},
-	"cron":   {"How do I run a job every night?", "shell", "Add a line to your crontab with the hour and the command."},
-	"logout": {"How do I log out of the desktop?", "desktop", "Open the menu in the top right corner and choose Log Out."},
-	"career": {"How do I keep my job after a long illness?", "life", "Talk to your employer early, and ask for a phased return."},
-	"shoes":  {"How do I keep running after a knee injury?", "life", "Rest first, then build up the distance slowly on soft ground."},
+	"nohup": {"How do I stop a script from dying when my SSH session ends?", "shell",
+		"Start it with nohup or inside tmux, so the job keeps running after you log out."},
+	"kill": {"How do I stop a job that keeps running?", "shell",
+		"Find its process id with ps, then send it SIGTERM with kill."},
+	"cron": {"How do I run a job every night?", "shell", "Add a line to your crontab with the hour and the command."},
+	"logout": {"How do I log out of the desktop?", "desktop",
+		"Open the menu in the top right corner and choose Log Out."},
+	"career": {"How do I keep my job after a long illness?", "life",
+		"Talk to your employer early, and ask for a phased return."},
+	"shoes": {"How do I keep running after a knee injury?", "life",
+		"Rest first, then build up the distance slowly on soft ground."},
 }
 
 // archive is a pair of linked collections that belong to one test.
@@ -55,7 +60,9 @@ func newArchive(t *testing.T, client rig.Client, settings JSON, change ...func(q
 		rig.Property("body", "text"), rig.Property("votes", "int"), rig.Property("accepted", "boolean"),
 	}}
 	questions := JSON{
-		"class": a.questions, "vectorizer": "text2vec-transformers", "moduleConfig": JSON{module: withDefaults(settings)},
+		"class": a.questions, "vectorizer": "text2vec-transformers", "moduleConfig": JSON{
+			module: withDefaults(settings),
+		},
 		"properties": []JSON{
 			rig.Property("title", "text"), rig.Property("body", "text"), rig.Property("tags", "text[]"),
 			rig.Property("topic", "text"), rig.Property("views", "int"), rig.Property("bestAnswer", a.answers),
@@ -120,7 +127,8 @@ func (a archive) graphQL(search, arguments string) string {
 	if arguments != "" {
 		arguments = "(" + arguments + ")"
 	}
-	return a.selecting(search, "_additional { id rerank"+arguments+" { score answerUsed answerId model arm queryId } }")
+	return a.selecting(search,
+		"_additional { id rerank"+arguments+" { score answerUsed answerId passage model arm queryId } }")
 }
 
 func (a archive) selecting(search, fields string) string {
@@ -148,7 +156,9 @@ func (a archive) grpc(request *pb.SearchRequest) *pb.SearchRequest {
 }
 
 func (a archive) grpcHybrid() *pb.SearchRequest {
-	return a.grpc(&pb.SearchRequest{HybridSearch: &pb.Hybrid{Query: query, AlphaParam: new(float32(0.75)), UseAlphaParam: true}})
+	return a.grpc(&pb.SearchRequest{
+		HybridSearch: &pb.Hybrid{Query: query, AlphaParam: new(float32(0.75)), UseAlphaParam: true},
+	})
 }
 
 // scoreOf asks match2 serve, which is given the texts and so reads nothing from Weaviate.
@@ -175,7 +185,9 @@ func assertScored(t *testing.T, hits rig.Hits, model, query string, names ...str
 }
 
 func allBut(left ...string) []string {
-	return slices.DeleteFunc(slices.Collect(maps.Keys(entries)), func(name string) bool { return slices.Contains(left, name) })
+	return slices.DeleteFunc(slices.Collect(maps.Keys(entries)), func(name string) bool {
+		return slices.Contains(left, name)
+	})
 }
 
 func metric(t *testing.T, name string, labels ...string) float64 {

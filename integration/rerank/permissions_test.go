@@ -48,5 +48,6 @@ func TestACallerMustBeAllowedToReadTheAnswers(t *testing.T) {
 		assert.Equal(t, codes.PermissionDenied, status.Code(err), "%s: %v", user, err)
 		assert.Contains(t, batch(a), "forbidden", user)
 		assert.NotContains(t, batch(a), "score", user)
+		assert.NotContains(t, batch(a), "passage", user)
 	}
 }

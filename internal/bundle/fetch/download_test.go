@@ -9,9 +9,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"match2/tools/testenv"
 )
 
 func TestADownloadMayBeSlowButNotStall(t *testing.T) {
+	testenv.Slow(t)
 	defer func(before time.Duration) { longestSilence = before }(longestSilence)
 	longestSilence = time.Second
 	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
