@@ -218,7 +218,12 @@ func (r *reading) note(note string) {
 var invisibles = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\x00", "")
 
 // tidy removes the differences that come from where a text was typed, not from what it says.
-func tidy(text string) string { return strings.TrimSpace(norm.NFC.String(invisibles.Replace(text))) }
+func tidy(text string) string {
+	if strings.Contains(text, "\r") || strings.Contains(text, "\u00a0") || strings.Contains(text, "\x00") {
+		text = invisibles.Replace(text)
+	}
+	return strings.TrimSpace(norm.NFC.String(text))
+}
 
 // closeInput closes what was only read, which cannot lose anything.
 func closeInput(input io.Closer) { _ = input.Close() }

@@ -86,6 +86,7 @@ columns:
     comment_date comment_time comment_timestamp comment_created comment_created_at commented_at reply_date reply_time
     message_date message_time post_date post_time posted_at posted_on posted sent_at sent created_at created created_on
     created_date created_time createdDateTime creation_date creation_time created_utc timestamp ts datetime date time
+    updated_at updated
   marked: >-
     accepted_answer is_accepted_answer is_accepted accepted is_answer is_solution solution best_answer is_best_answer
     is_best marked_as_answer official
@@ -222,32 +223,40 @@ exports:
 
 # The words of which marks of privacy are made, in the names of columns and in their values.
 marks:
-  hiding: >-
-    private privately internal internally confidential draft deleted hidden restricted secret sensitive unpublished
-    unlisted spam trash trashed removed minimized whisper redacted worknote worknotes invisible
-    privat intern vertraulich entwurf gelöscht privado privada interno interna confidencial borrador eliminado privé
-    privée interne confidentiel brouillon supprimé privato riservato bozza
+  # Words that say who may see a text, and those that hide it for another reason.
+  secret: >-
+    private privately internal internally confidential whisper privat intern vertraulich privado privada interno
+    interna confidencial privé privée interne confidentiel privato riservato 非公開 内部 机密 私密
+  withheld: >-
+    draft deleted hidden hide restricted secret sensitive unpublished unlisted spam trash trashed removed minimized
+    redacted invisible entwurf gelöscht borrador eliminado brouillon supprimé bozza 下書き 草稿
   showing: >-
     public publicly published publish visible external everyone everybody anyone anonymous live öffentlich
-    veröffentlicht sichtbar público pública publico publicado publique publié pubblico openbaar
+    veröffentlicht sichtbar público pública publico publicado publique publié pubblico openbaar 公開 公开
   audience: >-
-    visibility audience privacy confidentiality sensitivity access sichtbarkeit visibilidad visibilité
-    confidentialité
+    visibility audience privacy confidentiality sensitivity access scope security permission sichtbarkeit
+    visibilidad visibilité confidentialité
   kind: type kind subtype element
-  status: status state archetype classification scope security channel estado statut
+  status: status state archetype classification estado statut
   label: label labels tag tags category
   # What the mark is about.
   answer: answer answers reply replies response solution resolution comment comments commented
-  post: post posts message messages note notes
+  message: post posts message messages
+  note: note notes
   record: ticket issue topic thread case conversation question article faq record row bug incident
   # Who may see it.
   staff: staff agent agents admin admins administrators employee employees team moderator moderators member members
   viewer: customer customers client clients user users end enduser endusers requester portal
+  reaching: shown show shared sent displayed seen # Beside a viewer, these are showing words.
   negation: not non no never
   filler: >-
     is was to for in at on the as or and all only use marked flag flagged level date time setting mode part best
     accepted workflow publication field fields custom properties metadata meta attributes flags settings value nodes
-    node edges jsd sd
+    node edges jsd sd wrapper do with true
+  # A nested key with one of these is about something else.
+  thing: >-
+    owner creator sender reporter assignee from actor editor repository repo project organization milestone attachment
+    attachments group via source details suggested related topics parent subtasks issuelinks reactions
   # A name with one of these is no mark.
   other: >-
     id ids url uri link key count number email phone ip name by can allow allows has reason sequence author title

@@ -15,9 +15,10 @@ type Visibility int
 // Only what is Public is imported.
 const (
 	Public Visibility = iota
-	// Unconfirmed is not said to be public, as with an empty cell under "Published". That is no evidence against what is stored.
+	// Unconfirmed is not said to be public, as with an empty cell under "Published". What is stored may stay.
 	Unconfirmed
 	Private
+	unclear // The user must decide.
 )
 
 // marking is what a row's marks say, by what they are about. The last is of those that do not tell.
@@ -25,29 +26,9 @@ type marking struct{ answer, post, record, row Visibility }
 
 func (m marking) ofPost() Visibility { return max(m.answer, m.post, m.row) }
 
-// classes are the kinds of word in a name or a value, as exports.yaml has them. "" is that of an unknown word.
-type classes map[string]bool
-
-var (
-	wordPattern = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{L}+`)
-	staffOnly   = regexp.MustCompile(`(?i)(staff|agent|admin|employee|team|moderator|member)s?[\W_]*only|work[\W_]*notes?`)
-	anyDate     = regexp.MustCompile(`^\d{9,}|\d{4}.*\d|\d.*\d{4}|\d[/.-]\w+[/.-]\d`)
-	// topics are labels that more often say what a question is about than who may see it.
-	topics = regexp.MustCompile(`(?i)^(private|internal|confidential)([\W_]*(use)?[\W_]*only)?$`)
-)
-
-func wordsOf(text string) []string {
-	found := wordPattern.FindAllString(text, 20)
-	for i := range found {
-		found[i] = strings.ToLower(found[i])
-	}
-	return found
-}
-
 // marks reads the columns that say who may see a row. It fails closed: a value that it does not understand is an error.
 type marks struct {
-	classOf map[string]string
-	memo    map[string]classes
+	*vocabulary
 	// given holds the public values of the columns that the user or the export names. Nil stands for all.
 	given   map[string][]string
 	lenient words             // Columns of kinds that the export is known to use for other things too.
@@ -55,24 +36,16 @@ type marks struct {
 	hiders  map[string]bool   // The columns that hid something.
 }
 
-func newMarks(options Options) *marks {
+func newMarks(public []string) *marks {
 	m := &marks{
-		classOf: map[string]string{}, memo: map[string]classes{}, given: map[string][]string{},
-		kinds: map[string]string{}, hiders: map[string]bool{},
+		vocabulary: newVocabulary(), given: map[string][]string{}, kinds: map[string]string{}, hiders: map[string]bool{},
 	}
-	for class, list := range known().Marks {
-		for _, word := range list {
-			m.classOf[word] = class
-		}
-	}
-	// Such as --answer-column "Public reply".
-	m.give(options.Columns.Question, options.Columns.Body, options.Columns.Answer)
-	m.give(options.Public...)
+	m.give(public)
 	return m
 }
 
-// give takes COLUMN[=VALUE|VALUE].
-func (m *marks) give(rules ...string) {
+// give takes rules of the form COLUMN[=VALUE|VALUE].
+func (m *marks) give(rules []string) {
 	for _, rule := range rules {
 		name, values, listed := strings.Cut(rule, "=")
 		if m.given[table.Letters(name)] = nil; listed {
@@ -81,92 +54,65 @@ func (m *marks) give(rules ...string) {
 	}
 }
 
-func (m *marks) classify(text string) classes {
-	if found, known := m.memo[text]; known {
-		return found
-	}
-	found := classes{}
-	for _, word := range wordsOf(staffOnly.ReplaceAllString(strings.TrimSuffix(text, ".name"), " private ")) {
-		parts := []string{word}
-		for i := 2; i < len(word) && m.classOf[word] == ""; i++ { // As in "isprivate".
-			if m.classOf[word[:i]] != "" && m.classOf[word[i:]] != "" {
-				parts = []string{word[:i], word[i:]}
-			}
-		}
-		for _, part := range parts {
-			found[m.classOf[part]] = true
-		}
-	}
-	if found["negation"] && found["hiding"] != found["showing"] {
-		found["hiding"], found["showing"] = found["showing"], found["hiding"]
-	}
-	if len(m.memo) < 10_000 && len(text) < 100 {
-		m.memo[text] = found
-	}
-	return found
-}
-
-// isMark says whether a column may be a mark. A nested key is none if it is about something else, as "author.deleted" is.
-func (m *marks) isMark(name string) bool {
-	if _, given := m.given[table.Letters(name)]; given || table.Letters(name) == "posttypeid" {
-		return true
-	}
+// mayBeMark is true of most columns, as a value such as "Internal note" is a mark under any name.
+// It is false of "Internal ID", and of a nested key that is about something else, as "author.deleted" is.
+func (m *marks) mayBeMark(name string) bool {
 	c := m.classify(name)
-	foreign := c[""] || c["viewer"] || c["staff"]
-	if c["hiding"] || c["showing"] || c["audience"] {
-		return !c["other"] && (!foreign || !strings.Contains(name, "."))
-	}
-	return !c["other"] && !foreign && (c["kind"] || c["status"] || c["label"])
+	_, given := m.given[c.key]
+	return given || c.key == "posttypeid" || !c.has(other) && !(strings.Contains(name, ".") && c.has(thing|viewer|staff))
 }
 
-// read judges the marks of a record, or of a post.
-func (m *marks) read(fields []table.Field, restrictions []table.Field, isPost bool) (marking marking, err error) {
+// marksOf returns the fields of a row that may be marks, which those that hold its texts are not.
+func marksOf(row table.Row) []table.Field {
+	texts := []table.Field{row.Field(questionColumn), row.Field(bodyColumn), row.Field(answerColumn), textOf(row)}
+	return slices.DeleteFunc(row.Fields(marksColumn), func(f table.Field) bool { return slices.Contains(texts, f) })
+}
+
+// read judges the marks of a record, or of a post. Any value of a restriction but a public one hides it.
+func (m *marks) read(fields, restrictions []table.Field, isPost bool) (marking marking, err error) {
 	// A post's own flag says more than its kind does.
 	flagged := slices.ContainsFunc(fields, func(field table.Field) bool {
-		c := m.classify(field.Name)
-		return field.Text != "" && !c["record"] && !c[""] && (c["showing"] || c["audience"] || c["hiding"] && isPrivacy(field.Name))
+		name := m.classify(field.Name)
+		return field.Text != "" && !name.has(record|unknown) && name.has(showing|audience|secret)
 	})
-	for i, field := range slices.Concat(restrictions, fields) {
+	for _, field := range slices.Concat(restrictions, fields) {
 		name, value := m.classify(field.Name), UnlessPlaceholder(field.Text)
 		var visibility Visibility
-		understood := true
-		key := table.Letters(field.Name)
-		switch public, given := m.given[key]; {
+		switch public, given := m.given[name.key]; {
 		case given:
 			visibility = byList(public, value)
-		case i < len(restrictions) || slices.Contains(restrictions, field):
-			if visibility = Private; value == "" || m.isPublic(value) {
-				visibility = Public
+		case slices.Contains(restrictions, field):
+			if value != "" && !m.isPublic(value) {
+				visibility = Private
 			}
-		case name["hiding"] || name["showing"] || name["audience"]:
-			visibility, understood = m.byFlag(field.Name, value)
-		case value != "":
-			visibility, understood = m.byKind(field.Name, value, isPost && !flagged)
+		case name.has(hiding | showing | audience):
+			visibility = m.byFlag(name, value)
+		case value == "" || len(value) > 100:
+		case name.has(kind|status|label) && !name.has(unknown|thing|viewer|staff):
+			visibility = m.byKind(field.Name, value, isPost && !flagged)
+		default:
+			visibility = m.byValue(name, value, isPost && !flagged)
 		}
-		if !understood && err == nil {
-			err = fmt.Errorf("%q may say who can see this text, and its value %.40q is not understood; list its public "+
-				"values with --public %q, or pass --public %[1]q if it hides nothing", field.Name, value, field.Name+"=A|B")
+		if visibility == unclear && err == nil {
+			err = fmt.Errorf("%q may say who can see this text, and its value %.40q is not understood; "+
+				"list its public values with --public %q, or pass --public %[1]q if it hides nothing",
+				field.Name, value, field.Name+"=A|B")
 		}
 		if visibility != Public && len(m.hiders) < 10 {
 			m.hiders[field.Name] = true
 		}
 		about := &marking.row
 		switch {
-		case name["answer"]:
+		case name.has(answer):
 			about = &marking.answer
-		case name["post"]:
+		case name.has(message | note):
 			about = &marking.post
-		case name["record"] || key == "securitylevel":
+		case name.has(record) || name.key == "securitylevel":
 			about = &marking.record
 		}
-		*about = max(*about, visibility)
+		*about = max(*about, min(visibility, Private))
 	}
 	return marking, err
-}
-
-// isPrivacy tells "private" from "deleted", whose absence does not make a note public.
-func isPrivacy(name string) bool {
-	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return word == "private" || word == "internal" })
 }
 
 func byList(public []string, value string) Visibility {
@@ -181,72 +127,91 @@ func byList(public []string, value string) Visibility {
 }
 
 func (m *marks) isPublic(value string) bool {
-	c := m.classify(value)
-	return isWord("open", value) || (c["showing"] || c["viewer"]) && !c["hiding"] && !c["staff"] && !c[""]
+	says := m.classify(value)
+	return isWord("open", value) || says.has(showing|viewer) && !says.has(hiding|staff|unknown)
 }
 
-// byFlag reads a column such as "Private", "Published at" or "Visibility".
-func (m *marks) byFlag(column, value string) (_ Visibility, understood bool) {
-	name, says := m.classify(column), m.classify(value)
-	hides := name["hiding"] || name["audience"] && !strings.Contains(strings.ToLower(column), "visib")
+var anyDate = regexp.MustCompile(`^\d{9,}|\d{4}.*\d|\d.*\d{4}|\d[/.-]\w+[/.-]\d`)
+
+// byFlag reads a column such as "Private", "Published at" or "Visibility". A name with other words in it, such as
+// "Public holiday", may be about something else.
+func (m *marks) byFlag(name phrase, value string) Visibility {
+	says := m.classify(value)
 	// "Internal notes" may hold a flag, or the notes themselves, which are not read.
-	all := wordsOf(column)
-	holdsText := slices.Contains([]string{"answer", "post"}, m.classOf[all[len(all)-1]])
-	var visibility Visibility
-	switch isSet := isYes(value) || anyDate.MatchString(value) && len(value) < 40; {
-	case value == "":
-		if name["showing"] && !name["hiding"] && !name[""] && !holdsText && !name["audience"] {
-			visibility = Unconfirmed
-		}
-	case holdsText && (says[""] && len(strings.Fields(value)) > 1 || strings.HasSuffix(value, ".")):
+	mayBeText := name.last&(answer|message|note) != 0
+	hides := name.has(hiding) || name.has(audience) && !strings.Contains(name.key, "visib")
+	switch isSet := isYes(value) || len(value) < 40 && anyDate.MatchString(value); {
+	case value == "" && name.has(showing) && !name.has(hiding|audience|unknown|thing) && !mayBeText:
+		return Unconfirmed
+	case value == "", mayBeText && (says.has(unknown) && strings.Contains(value, " ") || strings.HasSuffix(value, ".")):
+		return Public
 	case isSet || isNo(value):
-		if name["hiding"] && name["showing"] || name["staff"] {
-			return Private, false
+		if name.has(hiding) && name.has(showing) || name.has(staff) || isSet == hides && name.has(unknown|thing) {
+			return unclear
+		} else if isSet == hides {
+			return Private
 		}
-		if isSet == hides {
-			visibility = Private
-		}
-	case says["hiding"] || says["staff"] && !says["viewer"]:
-		return Private, true
-	case !m.isPublic(value):
-		return Public, name[""]
+	case says.has(hiding) || says.has(staff) && !says.has(viewer):
+		return Private
+	case !m.isPublic(value) && !name.has(unknown|thing):
+		return unclear
 	}
-	// A name with other words, such as "Public holiday", may be about something else.
-	return visibility, visibility == Public || !name[""]
+	return Public
 }
 
-// byKind reads a column such as "Type", "Status" or "Labels". Where strict, each kind must be known.
-func (m *marks) byKind(column, value string, strict bool) (_ Visibility, understood bool) {
+// replyKinds has the words that some help desks use for public replies, and others for internal notes beside those.
+var replyKinds = map[string]string{
+	"comment": "comment", "comments": "comment", "message": "reply", "reply": "reply", "response": "reply", "email": "reply",
+}
+
+// byKind reads a column such as "Type", "Status" or "Labels". For a post, each kind must be known.
+func (m *marks) byKind(column, value string, isPost bool) Visibility {
 	name, says := m.classify(column), m.classify(value)
-	first, _, _ := strings.Cut(value, " ")
-	isKind := name["kind"] && !name["record"]
+	isKind := name.has(kind) && !name.has(record)
+	isPost = isPost || strings.HasPrefix(name.key, "comment") || strings.HasPrefix(name.key, "reply")
 	switch {
-	case name["label"]:
-		if slices.ContainsFunc(splitList([]string{value}), topics.MatchString) {
-			return Private, true
+	case name.has(label):
+		// A label such as "Private messages" or "Spam" says what a question is about.
+		if slices.ContainsFunc(splitList([]string{value}), func(label string) bool {
+			says := m.classify(label)
+			return says.has(secret) && !says.has(unknown|message)
+		}) {
+			return Private
 		}
-		return Public, true
-	case says["hiding"] && (!says[""] || m.classify(first)["hiding"] || isKind && strict):
-		return Private, true
-	case !isKind || says["showing"] || !strict && !name["answer"]:
-		return Public, true
-	case slices.Contains(wordsOf(value), "note"):
-		return Private, true
-	case !strict || slices.Contains(m.lenient, column) || isWord("automatic", value):
-		return Public, true
+		return Public
+	case says.has(hiding) && (says.first&hiding != 0 || says.last&hiding != 0 || !says.has(unknown) || isKind && isPost):
+		return Private
+	case !isKind || says.has(showing):
+		return Public
+	case says.has(note) && (isPost || name.has(answer)):
+		return Private
+	case !isPost || slices.Contains(m.lenient, column) || isWord("automatic", value):
+		return Public
 	}
-	// Some help desks call their public replies comments, and others their internal notes.
-	if kind := publicKinds[table.Letters(value)]; kind != "" {
+	if kind := replyKinds[says.key]; kind != "" {
 		column = digits.ReplaceAllString(column, "")
 		if other := m.kinds[column]; other != "" && other != kind {
-			return Private, false
+			return unclear
 		}
 		m.kinds[column] = kind
 	}
-	all := wordsOf(value)
-	return Public, all != nil && !slices.ContainsFunc(all, func(word string) bool { return !isWord("publicKinds", word) })
+	if all := wordsOf(value); all == nil || slices.ContainsFunc(all, func(w string) bool { return !isWord("publicKinds", w) }) {
+		return unclear
+	}
+	return Public
 }
 
-var publicKinds = map[string]string{
-	"comment": "comment", "comments": "comment", "message": "reply", "reply": "reply", "response": "reply", "email": "reply",
+// byValue reads any other column, for a value that has no words but those of marks.
+func (m *marks) byValue(name phrase, value string, isPost bool) Visibility {
+	if isPost && name.has(note) && !name.has(unknown) && isYes(value) {
+		return Private
+	}
+	switch says := m.classify(value); {
+	case says.has(unknown | thing | other | showing):
+	case isPost && (says.has(note) || says.has(hiding) && says.has(answer|message)):
+		return Private
+	case says.has(secret) || isPost && says.has(hiding):
+		return unclear
+	}
+	return Public
 }

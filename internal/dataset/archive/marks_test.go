@@ -31,6 +31,7 @@ func TestPrivatePostsAreLeftOut(t *testing.T) {
 		"Visibility,public,agents only", "isprivate,0,1", "staff_only,,x", "Public,x,", "deleted_at,,2025-03-04",
 		"Status,Published,Draft", "Audience,Customers,All employees", "element,comments,work_notes", "nonPublic,false,true",
 		"Privat,nein,ja", "Public/Private,Public,Private", "Access level,everyone,Restricted", "isDraft,false,true",
+		"Source,Email,Internal note", "Is note,No,Yes", "Shared with customer,true,false", "Scope,public,team",
 	} {
 		parts := strings.Split(c, ",")
 		for _, text := range markedThreads(parts[0], parts[1], parts[2]) {
@@ -43,7 +44,7 @@ func TestPrivatePostsAreLeftOut(t *testing.T) {
 }
 
 func TestAMarkThatIsNotUnderstoodStopsTheImport(t *testing.T) {
-	for _, c := range []string{"Type,R,N", "Type,MESSAGE,COMMENT", "Visibility,1A,2B", "Public,ext,int", "Private follow-up,no,yes"} {
+	for _, c := range []string{"Type,R,N", "Type,MESSAGE,COMMENT", "Visibility,1A,2B", "Public,ext,int", "Private follow-up,no,yes", "Direction,outbound,internal"} {
 		parts := strings.Split(c, ",")
 		for _, text := range markedThreads(parts[0], parts[1], parts[2]) {
 			questions, err := collect(Read(t.Context(), Stdin, strings.NewReader(text), Options{}))
@@ -64,6 +65,7 @@ func TestPrivateRecordsAreLeftOut(t *testing.T) {
 		"id,question,answer,Status\n1,A,a,Draft - needs review\n",
 		"id,question,answer,Labels\n1,A,a,\"bug, confidential\"\n",
 		"id,question,answer,Published on\n1,A,a,\n",
+		"Summary,Issue key,Labels,Labels,Comment,Comment\nA,K-1,bug,confidential,,\n",
 		"Summary,Issue key,Security Level\nA,K-1,Finance\n",
 		"Ticket ID,Subject,Author,Comment,Ticket is private\n1,A,u,a,yes\n1,A,v,b,\n",
 		"Ticket ID,Subject,Description,Author,Comment,Confidential\n1,A,a,u,b,yes\n1,A,a,v,c,yes\n",

@@ -83,15 +83,16 @@ var (
 	// Macros, headings, rules, images, mentions and attachments.
 	wikiNoise = regexp.MustCompile(`(?m)\{(color|quote|panel|anchor)(:[^}]*)?\}|^ *(h[1-6]|bq)\. +|^----$|` +
 		`![^\s!][^!\n]*\.(?i:png|jpe?g|gif|svg|webp|bmp)(\|[^!\n]*)?!|\[[~^][^\]\n]+\] ?`)
-	wikiLink  = regexp.MustCompile(`\[([^\[\]|\n]+)\|(?:https?:|mailto:)[^\]\n]+\]|\[(https?://[^\]|\s]+)\]`)
-	wikiStyle = regexp.MustCompile(`(?m)(^|[\s(])(?:\*([^\s*](?:[^*\n]*[^\s*])?)\*\B|_([^\s_](?:[^_\n]*[^\s_])?)_\b)`)
+	wikiBreaks = strings.NewReplacer(`\\ `, "\n", "\\\\\n", "\n", "||", "|")
+	wikiLink   = regexp.MustCompile(`\[([^\[\]|\n]+)\|(?:https?:|mailto:)[^\]\n]+\]|\[(https?://[^\]|\s]+)\]`)
+	wikiStyle  = regexp.MustCompile(`(?m)(^|[\s(])(?:\*([^\s*](?:[^*\n]*[^\s*])?)\*\B|_([^\s_](?:[^_\n]*[^\s_])?)_\b)`)
 )
 
 // wikiToText reads Jira's wiki markup. Code stays as it is.
 func wikiToText(wiki string) string {
 	prose := func(text string) string {
 		text = wikiLink.ReplaceAllString(wikiNoise.ReplaceAllString(text, ""), "$1$2")
-		return wikiStyle.ReplaceAllString(text, "$1$2$3")
+		return wikiBreaks.Replace(wikiStyle.ReplaceAllString(text, "$1$2$3"))
 	}
 	var text []byte
 	end := 0

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"match2/internal/dataset/table"
 )
 
@@ -27,7 +29,7 @@ type post struct {
 
 // postOf reads a row, or an item of a row's list. It also returns all that the row's marks say.
 func (t *tableReading) postOf(row table.Row, text table.Field) (post, marking, error) {
-	marking, err := t.marks.read(row.Fields(marksColumn), row.Fields(restrictionColumn), true)
+	marking, err := t.marks.read(marksOf(row), row.Fields(restrictionColumn), true)
 	p := t.newPost(text, t.authorsOf(row, postCommenter, postAuthor, postOwner, postRole))
 	if p.text == "" {
 		err = nil // There is nothing to keep private.
@@ -35,7 +37,7 @@ func (t *tableReading) postOf(row table.Row, text table.Field) (post, marking, e
 	says := func(column int, test func(string) bool) bool { return slices.ContainsFunc(row.List(column), test) }
 	isKind := func(list string) bool { return says(postKind, func(kind string) bool { return isWord(list, kind) }) }
 	p.id, p.position, p.time = ParseID(row.Text(postID)), row.Text(postPosition), row.Text(postTime)
-	p.votes, _ = strconv.ParseFloat(row.Text(postVotes), 64)
+	p.votes, _ = strconv.ParseFloat(strings.ReplaceAll(norm.NFKC.String(row.Text(postVotes)), ",", ""), 64)
 	p.row, p.visibility, p.marked = row, marking.ofPost(), says(postMarked, isYes)
 	p.staff = says(postStaff, isYes) || isKind("staffKinds")
 	p.automatic = p.automatic || says(postAutomatic, isYes) || isKind("automatic") || UnlessPlaceholder(row.Text(postBotID)) != ""
@@ -105,7 +107,7 @@ func textOf(item table.Row) table.Field {
 
 var (
 	// signed is a cell that tells its time and author before its text, as Jira's comments do.
-	signed = regexp.MustCompile(`^\d{1,4}[/.-][\pL\d]{1,5}\.?[/.-]\d{2,4}(?:[ T]\d\d?:\d\d[^;\n]{0,12})?;([^;\n]{0,200});`)
+	signed = regexp.MustCompile(`^(\d{1,4}[/.-][\pL\d]{1,5}\.?[/.-]\d{2,4}(?:[ T]\d\d?:\d\d[^;\n]{0,12})?);([^;\n]{0,200});`)
 	digits = regexp.MustCompile(`\d+`)
 )
 
@@ -125,13 +127,15 @@ func (t *tableReading) postsInCells(row table.Row) (posts []post, others []table
 	cells := row.Fields(t.replyCells)
 	keys, _ := byReply(cells)
 	_, authors := byReply(row.Fields(replyAuthorsColumn))
-	marks := map[string][]table.Field{}
-	markKeys, _ := byReply(row.Fields(marksColumn))
-	for i, mark := range row.Fields(marksColumn) {
+	marks, all := map[string][]table.Field{}, marksOf(row)
+	all = slices.DeleteFunc(all, func(mark table.Field) bool { return slices.Contains(cells, mark) })
+	markKeys, _ := byReply(all)
+	for i, mark := range all {
+		// A mark without a number that is not repeated is the row's, as it may be about several replies.
+		isRepeated := markKeys[i] != "#1" || slices.ContainsFunc(all[i+1:], func(f table.Field) bool { return f.Name == mark.Name })
 		about := t.marks.classify(mark.Name)
-		// A lone mark beside several replies may be about any of them.
-		alone := markKeys[i] == "#1" && len(cells) > 1 && !slices.Contains(row.Names(marksColumn)[i+1:], mark.Name)
-		if slices.Contains(keys, markKeys[i]) && !alone && (about["answer"] || about["post"] || markKeys[i][0] != '#') {
+		isOwn := about.has(answer|message|note) && (isRepeated || len(cells) == 1) || isRepeated && !about.has(label|record)
+		if isOwn && slices.Contains(keys, markKeys[i]) {
 			marks[markKeys[i]] = append(marks[markKeys[i]], mark)
 		} else {
 			others = append(others, mark)
@@ -142,16 +146,20 @@ func (t *tableReading) postsInCells(row table.Row) (posts []post, others []table
 		for _, author := range authors[keys[i]] {
 			names = append(names, author.Text)
 		}
+		var time string
 		if signature := signed.FindStringSubmatch(cell.Text); signature != nil {
-			names, cell.Text = []string{strings.TrimSpace(signature[1])}, cell.Text[len(signature[0]):]
+			time, names, cell.Text = signature[1], []string{strings.TrimSpace(signature[2])}, cell.Text[len(signature[0]):]
 		}
 		reply := t.newPost(cell, slices.DeleteFunc(names, func(name string) bool { return name == "" }))
 		marking, err := t.marks.read(marks[keys[i]], nil, true)
-		if err != nil && reply.text != "" {
+		if reply.text == "" {
+			continue
+		} else if err != nil {
 			return nil, nil, err
 		}
-		reply.visibility = max(marking.ofPost(), marking.record)
+		reply.time, reply.visibility = time, max(marking.ofPost(), marking.record)
 		posts = append(posts, reply)
 	}
+	_, _ = t.sortPosts(posts) // Where the times cannot be read, the columns give the order.
 	return posts, others, nil
 }

@@ -62,7 +62,7 @@ func (t *tableReading) questionOf(row table.Row) (Question, error) {
 	if d.askers == nil {
 		d.askers = t.authorsOf(row, postAuthor, postOwner)
 	}
-	marks := slices.DeleteFunc(row.Fields(marksColumn), func(mark table.Field) bool { return isInList(row, mark.Name) })
+	marks := slices.DeleteFunc(marksOf(row), func(mark table.Field) bool { return isInList(row, mark.Name) })
 	var err error
 	if t.replyCells != noColumn {
 		d.posts, marks, err = t.postsInCells(row)

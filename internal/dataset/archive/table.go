@@ -30,11 +30,11 @@ type tableReading struct {
 
 func (r *reading) table(content io.Reader) error {
 	t := &tableReading{
-		reading: r, marks: newMarks(r.options), ids: newIDReader(r.note), formerIDs: newIDReader(func(string) {}),
+		reading: r, marks: newMarks(r.options.Public), ids: newIDReader(r.note), formerIDs: newIDReader(func(string) {}),
 	}
 	var heading *table.Heading
 	sample, rows, stop := withSample(table.Read(content, table.Options{
-		Columns: r.options.Columns.wanted(r.options.Keep, t.marks.isMark), Formats: formats(),
+		Columns: r.options.Columns.wanted(r.options.Keep, t.marks.mayBeMark), Formats: formats(),
 		Encoding: r.options.Encoding, Delimiter: r.options.Delimiter, Sheet: r.options.Sheet,
 		OnNote: r.note, OnHeading: func(found *table.Heading) { heading = found },
 	}))
@@ -50,7 +50,7 @@ func (r *reading) table(content io.Reader) error {
 		return err
 	}
 	t.marks.lenient = t.export.Kinds
-	t.marks.give(slices.Concat(t.export.Public, r.options.Public)...)
+	t.marks.give(slices.Concat(t.export.Public, r.options.Public))
 	r.settleKept(func(kept int) (cells [][]string) {
 		for _, row := range sample {
 			cells = append(cells, row.List(firstKeptColumn+kept))

@@ -58,9 +58,13 @@ func (t *tableReading) settle(q *Question, d discussion) {
 		case Unconfirmed:
 		}
 	}
-	posts := slices.DeleteFunc(d.posts, func(p post) bool {
-		return p.automatic && !p.marked || p.text == "" && p.visibility != Private
-	})
+	var posts []post
+	for i, p := range d.posts {
+		// A first post that was deleted may have lost its text.
+		if (!p.automatic || p.marked) && (p.text != "" || i == 0 && p.visibility == Private) {
+			posts = append(posts, p)
+		}
+	}
 	opened := len(posts) > 0 && !d.answers && d.open(q, posts)
 	if opened {
 		posts = posts[1:]
@@ -112,6 +116,9 @@ func (d *discussion) best(replies []post) (best post, worth int) {
 	slices.SortStableFunc(replies, func(a, b post) int {
 		return cmp.Or(first(a.marked, b.marked), first(a.staff, b.staff), cmp.Compare(b.votes, a.votes))
 	})
+	if d.answers {
+		worth = noAnswer - 1 // Each was given as an answer, so the poorest is still one.
+	}
 	for _, reply := range replies {
 		if reply.marked {
 			return reply, properAnswer

@@ -48,9 +48,12 @@ var (
 		"2006-1-2", "2006/1/2", "2/Jan/06", "2/Jan/2006", "2-Jan-06", "2-Jan-2006", "2.1.2006", "2.1.06",
 		"Jan 2 2006", "January 2 2006", "2 January 2006", "2 Jan 2006",
 	}
-	clockLayouts = []string{"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM", "T15:04", " 15:04:05 MST", " 15:04:05-07"}
-	dateNoise    = strings.NewReplacer(",", "", " AT ", " ", "\u202f", " ", "\u00a0", " ")
-	errNoDate    = errors.New("write it as 2025-03-04 or 2025-03-04T09:00:00Z, which leaves no doubt of day and month")
+	clockLayouts = []string{
+		"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM", " 3:04PM", "T15:04", " 15:04 MST", " 15:04:05 MST",
+		" 3:04 PM MST", " 15:04:05-07", " 15:04 -07:00", " 15:04 -0700",
+	}
+	dateNoise = strings.NewReplacer(",", "", " AT ", " ", "\u202f", " ", "\u00a0", " ")
+	errNoDate = errors.New("write it as 2025-03-04 or 2025-03-04T09:00:00Z, which leaves no doubt of day and month")
 )
 
 // parseDate takes a time without a zone for UTC. It reads a date such as 3/4/2025 only in the given order, if any.

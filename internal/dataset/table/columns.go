@@ -36,7 +36,7 @@ type Column struct {
 	Numbered bool
 	// Lists makes an Extra column stand for JSON lists of objects. See Row.Items.
 	Lists bool
-	// Match, if set, gives an Extra column its names. A row in a JSON section also has the section's keys that match.
+	// Match, if set, gives an Extra column its names.
 	Match func(name string) bool
 }
 

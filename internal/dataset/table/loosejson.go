@@ -37,6 +37,9 @@ func (l *looseJSON) Transform(dst, src []byte, atEOF bool) (written, read int, e
 			l.inString = !l.inString
 		case l.inString:
 			l.escaped = char == '\\'
+			if plain := bytes.IndexAny(rest[:min(len(rest), len(dst)-written)], "\"\\\n"); plain > 0 {
+				replacement, length = rest[:plain], plain
+			}
 		case char == '`':
 			replacement = nil
 		case char == ',' || char == 'N' || char == 'I' || char == '-':

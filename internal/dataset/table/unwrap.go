@@ -116,7 +116,7 @@ func (c catalog) rowsIn(o object, depth int) (rows []object, listed bool) {
 		rows = lone
 	}
 	for i := range rows {
-		own.inherit(&rows[i], o.members)
+		inherit(&rows[i], o.members)
 	}
 	slices.SortStableFunc(rows, func(a, b object) int { return cmp.Compare(a.line, b.line) })
 	return rows, listed
@@ -134,12 +134,13 @@ func (m *matcher) withLists(value any, wrapper map[string]any) any {
 	return members
 }
 
-// inherit gives a row the keys of its section that a column's Match accepts, such as "private".
-func (m *matcher) inherit(row *object, section map[string]any) {
+const wrapperPrefix = "wrapper."
+
+// inherit gives a row the plain values of its section, under names such as "wrapper.private".
+func inherit(row *object, section map[string]any) {
 	for key, value := range section {
-		matches := func(column Column) bool { return column.Match != nil && column.Match(key) }
-		if _, isList := value.([]any); !isList && !isObject(value) && slices.ContainsFunc(m.columns, matches) {
-			row.add(key, value, 0)
+		if _, isList := value.([]any); !isList && !isObject(value) && key != lineKey {
+			row.add(wrapperPrefix+key, value, 0)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func (e *entry) hide() {
 	thread := cmp.Or(e.Thread, &archive.Thread{})
 	hidesAnswer := thread.Hides(e.storedText(answerPart))
 	if e.Visibility == archive.Private {
-		e.removed = !thread.Guessed || thread.Hides(opening) || similar(own, opening)
+		e.removed = !thread.Guessed || thread.Hides(opening) || own != "" && similar(own, opening)
 	} else {
 		e.removed = hidesAnswer
 	}
