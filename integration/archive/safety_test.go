@@ -95,6 +95,8 @@ func TestTheLatestPostsAloneChangeNothing(t *testing.T) {
 		c.importRows(t, append(tickets[:1:1], latest...)).OK(t)
 		assert.Equal(t, before, c.texts(t), latest)
 	}
+	requireFailure(t, c.importRows(t, tickets[:2], "--prune"), 1, "nothing was deleted")
+	assert.Equal(t, before, c.texts(t))
 	c.importRows(t, append(tickets[:3:3], "1,Labels are blank,agent1,yes,Update the driver.")).OK(t)
 	assert.Contains(t, c.texts(t), "Update the driver.", "a whole thread's answer may be rewritten")
 	assert.Contains(t, c.importRows(t, tickets[:4], "--prune").OK(t).Stderr, "1 answer withdrawn")

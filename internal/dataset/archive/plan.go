@@ -60,7 +60,7 @@ func newPlan(heading *table.Heading, options Options, sample []table.Row) (*plan
 	p.articles = p.Has(articleColumn) && chosen.Body == "" && chosen.Answer == "" && !p.hasAnswers && !p.listed &&
 		p.replyCells == noColumn
 	// Such as the numbers of issues from several repositories.
-	if chosen.ID == "" && p.Name(idColumn) != p.Name(formerIDColumn) && !p.Among(idColumn, threadColumn) && repeats(sample) {
+	if chosen.ID == "" && p.Name(idColumn) != p.Name(formerIDColumn) && repeats(sample) {
 		p.id = formerIDColumn
 	}
 	return p, nil

@@ -155,19 +155,24 @@ func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[ar
 	}
 
 	defer r.sumUp()
-	var lossErr error
-	r.protected, lossErr = r.excessiveLosses()
+	gone, pruneErr := r.planPruning(ctx)
+	r.protected, err = r.excessiveLosses()
+	// A file that would lose too much in one way cannot be trusted in another.
+	excess := errors.Join(err, pruneErr)
+	r.distrusted = excess != nil
 	if options.OnWriting != nil {
 		options.OnWriting(pending.length)
 	}
 	if err := r.inBatches(pending.all, func(batch []archive.Question) error { return r.store(ctx, batch) }); err != nil {
 		return r.totals, err
 	}
-	// A file that loses too much cannot be trusted to say which questions have left.
-	if options.Prune && (lossErr == nil || options.DryRun) {
-		err = r.prune(ctx)
+	switch {
+	case options.Prune && r.isDamaged():
+		excess = errors.Join(errDamaged, err)
+	case excess == nil || options.DryRun:
+		excess = errors.Join(excess, r.prune(ctx, gone))
 	}
-	err = errors.Join(lossErr, err, r.settleDuplicates(ctx))
+	err = errors.Join(excess, r.settleDuplicates(ctx))
 	return r.totals, err
 }
 
@@ -177,8 +182,9 @@ type run struct {
 	totals   Totals
 	surveyed survey
 	// seen has the archive's questions, where pruning or former ids need them.
-	seen      map[uuid.UUID]bool
-	protected []string // The parts that no question may lose.
+	seen       map[uuid.UUID]bool
+	protected  []string // The parts that no question may lose.
+	distrusted bool     // The archive lacks too much to be whole, whatever the user says.
 
 	underFormer    int  // Questions found under their former ids.
 	partialThreads int  // Those that keep a body or an answer whose post the file lacks.

@@ -11,35 +11,31 @@ import (
 	"github.com/google/uuid"
 )
 
-// prune deletes nothing unless it may delete all that it finds.
-func (r *run) prune(ctx context.Context) error {
-	switch {
-	case r.totals.Stored+r.totals.Hidden == 0 || r.isDamaged():
-		return errors.New("nothing was deleted, as rows that were skipped would pass for questions that have left; " +
-			"fix them, and import again")
-	case r.empty[r.class.Class]:
-		return nil
+var errDamaged = errors.New("nothing was deleted, as rows that were skipped would pass for questions that have left; " +
+	"fix them, and import again")
+
+// planPruning returns the questions that have left the archive, and an error if they may not all be deleted.
+func (r *run) planPruning(ctx context.Context) ([]Change, error) {
+	if !r.options.Prune || r.empty[r.class.Class] {
+		return nil, nil
 	}
 	gone, stored, err := r.findGone(ctx)
 	if err != nil {
-		return fmt.Errorf("listing the stored questions: %w", err)
-	}
-	if r.options.DryRun {
-		r.totals.Deleted = len(gone)
-		for _, change := range gone {
-			r.options.tell(change)
-		}
+		return nil, fmt.Errorf("listing the stored questions: %w", err)
 	}
 	if limit := r.options.limit(stored); len(gone) > limit {
-		return fmt.Errorf("nothing was deleted: the archive lacks %d of the %d stored questions, more than the limit of %d, so it may be "+
-			"cut short; if it is whole, pass --prune-limit %[1]d", len(gone), stored, limit)
+		err = fmt.Errorf("nothing was deleted: the archive lacks %d of the %d stored questions, more than the limit "+
+			"of %d, so it may be cut short; if it is whole, pass --prune-limit %[1]d", len(gone), stored, limit)
 	}
-	if r.options.DryRun {
-		return nil
-	}
+	return gone, err
+}
+
+func (r *run) prune(ctx context.Context, gone []Change) error {
 	for _, change := range gone {
-		if err := r.delete(ctx, change.ID); err != nil {
-			return fmt.Errorf("deleting question %q: %w", change.ID, err)
+		if !r.options.DryRun {
+			if err := r.delete(ctx, change.ID); err != nil {
+				return fmt.Errorf("deleting question %q: %w", change.ID, err)
+			}
 		}
 		r.totals.Deleted++
 		r.options.tell(change)

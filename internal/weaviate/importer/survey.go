@@ -127,7 +127,7 @@ func (r *run) excessiveLosses() (parts []string, err error) {
 // protect holds back what the archive would lose without evidence.
 func (r *run) protect(e *entry) {
 	risks := r.judge(e)
-	if len(risks.doubtful) > 0 && (!r.options.claimsWhole() || r.isDamaged()) {
+	if len(risks.doubtful) > 0 && (!r.options.claimsWhole() || r.distrusted || r.isDamaged()) {
 		e.hold(risks.doubtful...)
 		r.partialThreads++
 	}
