@@ -47,7 +47,8 @@ func TestAnotherArchiveWithTheSameIDsIsRefused(t *testing.T) {
 	c := newCollection(t, "Clash")
 	c.importRows(t, faq).OK(t)
 	before := c.texts(t)
-	tickets := []string{"id,subject,answer,private", "0,A new one,,", "1,How do I cancel my order?,Call us.,", "2,Labels are blank,,yes"}
+	tickets := []string{"id,subject,answer,private", "0,A new one,,", "1,How do I cancel my order?,Call us.,",
+		"2,Labels are blank,,yes"}
 	requireFailure(t, c.importRows(t, tickets), 1, "another archive")
 	assert.Equal(t, before, c.texts(t))
 	c.importRows(t, tickets, "--id-prefix", "t").OK(t)
@@ -88,7 +89,8 @@ func TestTheLatestPostsAloneChangeNothing(t *testing.T) {
 	c.importRows(t, tickets).OK(t)
 	before := c.texts(t)
 	for _, latest := range [][]string{
-		{"1,Labels are blank,agent1,yes,Did that help?", "1,Labels are blank,user1,yes,Yes. Call me.", "2,Export fails,user2,yes,Thanks!"},
+		{"1,Labels are blank,agent1,yes,Did that help?", "1,Labels are blank,user1,yes,Yes. Call me.",
+			"2,Export fails,user2,yes,Thanks!"},
 		{"1,Labels are blank,agent1,no,A VIP.", "1,Labels are blank,agent1,yes,We sent a new roll."},
 		tickets[1:3],
 	} {
@@ -112,7 +114,8 @@ func TestWhatBecomesPrivateIsRemoved(t *testing.T) {
 		rig.JSON{"class": "Hidden", "properties": rig.JSON{"match2Text": "Turn the roll over."}})
 	private := func(row string) string { return strings.Replace(row, ",yes,", ",no,", 1) }
 
-	outcome := c.importRows(t, []string{tickets[0], tickets[1], tickets[2], private(tickets[3]), private(tickets[4])}).OK(t)
+	outcome := c.importRows(t,
+		[]string{tickets[0], tickets[1], tickets[2], private(tickets[3]), private(tickets[4])}).OK(t)
 	assert.Contains(t, outcome.Stderr, "2 answers withdrawn", "no limit holds back what is private")
 	assert.Equal(t, "Labels are blank", c.question(t, "", "1").Properties["match2Text"])
 	assert.Contains(t, c.importRows(t, []string{tickets[0], private(tickets[2])}).OK(t).Stderr, "1 removed as private")

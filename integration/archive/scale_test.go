@@ -20,16 +20,12 @@ import (
 	"match2/tools/testenv"
 )
 
-// BenchmarkDump reads generated dumps with match2 import --dry-run, and reports that process's CPU
+// BenchmarkDump reads a generated dump with match2 import --dry-run, and reports that process's CPU
 // time and peak memory.
 func BenchmarkDump(b *testing.B) {
-	for _, posts := range []int{100_000, 300_000, 1_000_000} {
-		b.Run(fmt.Sprint(posts), func(b *testing.B) {
-			folder, questions := b.TempDir(), posts*2/5
-			size := writeDump(b, folder, questions, posts)
-			measureImport(b, folder, size, questions, posts)
-		})
-	}
+	const posts, questions = 1_000_000, 400_000
+	folder := b.TempDir()
+	measureImport(b, folder, writeDump(b, folder, questions, posts), questions, posts)
 }
 
 // BenchmarkThreads does the same for a CSV file with a row for each post, in which every thread spans the whole file.

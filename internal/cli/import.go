@@ -51,9 +51,12 @@ Importing again writes only what the file holds and has changed, and makes no co
 	f.connection.register(command)
 	flags := command.Flags()
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the records as JSON Lines, without Weaviate")
-	flags.BoolVar(&f.diff, "diff", false, "print what would change in Weaviate as JSON Lines, and change nothing (as --dry-run does with --prune)")
-	flags.StringSliceVar(&f.keep, "keep", nil, "other `columns` to store, each as [PROPERTY=]COLUMN[:TYPE]; types: "+strings.Join(archive.KeptTypes, ", "))
-	flags.BoolVar(&f.storing.Prune, "prune", false, "delete the imported questions that the file lacks, with their answers")
+	flags.BoolVar(&f.diff, "diff", false,
+		"print what would change in Weaviate as JSON Lines, and change nothing (as --dry-run does with --prune)")
+	flags.StringSliceVar(&f.keep, "keep", nil,
+		"other `columns` to store, each as [PROPERTY=]COLUMN[:TYPE]; types: "+strings.Join(archive.KeptTypes, ", "))
+	flags.BoolVar(&f.storing.Prune, "prune", false,
+		"delete the imported questions that the file lacks, with their answers")
 	flags.IntVar(&f.storing.Limit, "prune-limit", 0,
 		"most questions that may be deleted or replaced, or lose a text (default a tenth; of few, up to 3)")
 	flags.BoolVar(&f.storing.CopyDuplicates, "wordings", false,
@@ -67,8 +70,10 @@ Importing again writes only what the file holds and has changed, and makes no co
 	flags.StringVar(&f.storing.Vectorizer, "vectorizer", "",
 		"vectorizer of a new collection, or none (default text2vec-transformers, if the server has it)")
 	flags.StringVar(&f.storing.Model, "model", "",
-		"model of a new collection, which also decides its vectors (default match2-multilingual, if the archive is not English)")
-	flags.StringVar(&f.storing.Tokenization, "tokenization", "", "how a new collection's keyword search splits words (default as suits the language)")
+		"model of a new collection, which also decides its vectors (default match2-multilingual, "+
+			"if the archive is not English)")
+	flags.StringVar(&f.storing.Tokenization, "tokenization", "",
+		"how a new collection's keyword search splits words (default as suits the language)")
 	f.reading.register(command)
 	suggestValues(command, "tokenization", "word", "lowercase", "trigram", "kagome_ja", "kagome_kr", "gse_ch")
 	suggestValues(command, "vectorizer", "text2vec-transformers", "none")
@@ -124,7 +129,8 @@ func (f *importFlags) store(command *cobra.Command, source string, reading archi
 	}
 	options, damaged := f.storing, false
 	options.Collection, options.Keep, options.IDPrefix = f.connection.collection, reading.Keep, reading.IDPrefix
-	options.Wordings = options.CopyDuplicates || !strings.EqualFold(cmp.Or(reading.Columns.Wordings, table.None), table.None)
+	options.Wordings = options.CopyDuplicates ||
+		!strings.EqualFold(cmp.Or(reading.Columns.Wordings, table.None), table.None)
 	options.OnRefusal, options.OnNote, options.OnProgress = status.problem, status.note, status.advanceTo
 	options.OnWriting = func(total int) { status.start("Importing", total) }
 	options.Damaged = func() bool { return damaged }
@@ -139,7 +145,8 @@ func (f *importFlags) store(command *cobra.Command, source string, reading archi
 	}
 
 	status.start("Reading", -1)
-	totals, err := importer.Import(command.Context(), client, archive.Read(command.Context(), source, command.InOrStdin(), reading), options)
+	totals, err := importer.Import(command.Context(), client,
+		archive.Read(command.Context(), source, command.InOrStdin(), reading), options)
 	status.stop()
 	err = cmp.Or(err, changes.Flush())
 	if totals.Stored+totals.Hidden == 0 {
@@ -158,7 +165,8 @@ func (f *importFlags) store(command *cobra.Command, source string, reading archi
 }
 
 func describeChanges(totals importer.Totals, options importer.Options) string {
-	description := fmt.Sprintf("%d new, %d changed, %d unchanged", totals.Added, totals.Updated, totals.Stored-totals.Added-totals.Updated)
+	description := fmt.Sprintf("%d new, %d changed, %d unchanged", totals.Added, totals.Updated,
+		totals.Stored-totals.Added-totals.Updated)
 	if options.Prune && options.DryRun {
 		description += fmt.Sprintf(", %d to delete", totals.Deleted)
 	} else if options.Prune {

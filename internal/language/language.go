@@ -16,7 +16,8 @@ import (
 
 const (
 	longestTitle = 200 // characters
-	// One title is too short to tell English from others in its script, so titles are judged together, in pools of these sizes.
+	// One title is too short to tell English from others in its script, so titles are judged together, in
+	// pools of these sizes.
 	leastPoolBytes, poolBytes = 250, 2000
 	// sizeable is the share of an archive that is worth a setting of its own.
 	sizeable = 0.25
@@ -78,13 +79,16 @@ func judge(text string, script *unicode.RangeTable) (language whatlanggo.Lang, f
 	if language == whatlanggo.Eng || script != unicode.Latin {
 		return language, language != whatlanggo.Eng && language >= 0
 	}
-	againstEnglish := whatlanggo.DetectWithOptions(text, whatlanggo.Options{Whitelist: map[whatlanggo.Lang]bool{language: true, whatlanggo.Eng: true}})
+	againstEnglish := whatlanggo.DetectWithOptions(text, whatlanggo.Options{
+		Whitelist: map[whatlanggo.Lang]bool{language: true, whatlanggo.Eng: true},
+	})
 	return language, len(text) >= leastPoolBytes && againstEnglish.IsReliable()
 }
 
 // Spaceless is true of the letters of scripts that put no spaces between words.
 func Spaceless(r rune) bool {
-	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer,
+		unicode.Myanmar)
 }
 
 func (p Profile) reaches(count int, share float64) bool {

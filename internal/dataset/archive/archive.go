@@ -189,7 +189,8 @@ func (r *reading) emit(question Question) error {
 	}
 	for _, text := range []*string{&question.Title, &question.Body, &question.Answer} {
 		if len(*text) > maxTextBytes {
-			r.note(fmt.Sprintf("question %s: a text of %d KB is cut to the first %d", question.ID, len(*text)>>10, maxTextBytes>>10))
+			r.note(fmt.Sprintf("question %s: a text of %d KB is cut to the first %d", question.ID, len(*text)>>10,
+				maxTextBytes>>10))
 			*text = strings.ToValidUTF8((*text)[:maxTextBytes], "")
 		}
 	}

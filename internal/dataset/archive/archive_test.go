@@ -22,7 +22,8 @@ func collect(questions iter.Seq2[Question, error]) ([]Question, error) {
 		if err != nil {
 			return all, err
 		}
-		question.Lacks, question.FormerID, question.Thread, question.Unended = Parts{}, "", nil, false // They have tests of their own.
+		// They have tests of their own.
+		question.Lacks, question.FormerID, question.Thread, question.Unended = Parts{}, "", nil, false
 		all = append(all, question)
 	}
 	return all, nil
@@ -48,6 +49,8 @@ func TestBestAnswerIsAcceptedElseHighest(t *testing.T) {
 			`<row Id="4" PostTypeId="2" ParentId="1" Score="1" Body="accepted&#x1B;" />`,
 			`<row Id="2" PostTypeId="1" AcceptedAnswerId="404" Title="Two" />`,
 			`<row Id="5" PostTypeId="2" ParentId="2" Score="-3" Body="worse" />`,
+			`<row Id="8" PostTypeId="2" ParentId="2" Score="9" DeletionDate="2025-03-04" Body="deleted" />`,
+			`<row Id="10" PostTypeId="1" DeletionDate="2025-03-04" Title="Deleted" />`,
 			`<row Id="6" PostTypeId="5" Body="a tag wiki" />`,
 			"<row Id=\"7\"\n PostTypeId=\"1\" Title=\"Three\" />"))},
 		"site/PostLinks.xml": {Data: []byte(`<postlinks><row PostId="7" RelatedPostId="1" LinkTypeId="3"/>` +

@@ -27,15 +27,19 @@ func TestAResolutionIsAStatusOrAnAnswerByItself(t *testing.T) {
 		assert.True(t, question.Lacks.Answer)
 	}
 	assert.Contains(t, notes, "which are no answers: 3")
-	questions, _ := readText(t, "Issue key,Summary,Resolution\n1,A,Restart the client.\n2,B,Duplicate\n3,C,Renew the key\n", Options{})
-	assert.Equal(t, []Question{{ID: "1", Title: "A", Answer: "Restart the client."}, {ID: "2", Title: "B"}, {ID: "3", Title: "C", Answer: "Renew the key"}}, questions)
+	assert.Equal(t, []string{"再起動してください"}, answersOf(t, "title,resolution\nA,再起動してください\n", Options{}))
+	questions, _ := readText(t,
+		"Issue key,Summary,Resolution\n1,A,Restart the client.\n2,B,Duplicate\n3,C,Renew the key\n", Options{})
+	assert.Equal(t, []Question{{ID: "1", Title: "A", Answer: "Restart the client."}, {ID: "2", Title: "B"},
+		{ID: "3", Title: "C", Answer: "Renew the key"}}, questions)
 }
 
 func TestFAQsInSectionsAndArticles(t *testing.T) {
 	want := []Question{{ID: "007", Title: "Why?", Answer: "So."}}
 	for _, text := range []string{
 		"---\n- id: 007\n  question: Why?\n  answer: >\n    So.\n",
-		"metadata:\n  title: FAQ\ntitle: FAQ\nsections:\n  - title: New\n    questions: []\n  - title: Old\n    questions:\n      - {id: 007, q: 'Why?', a: So.}\n",
+		"metadata:\n  title: FAQ\ntitle: FAQ\nsections:\n  - title: New\n    questions: []\n  - title: " +
+			"Old\n    questions:\n      - {id: 007, q: 'Why?', a: So.}\n",
 		`[{"id": 1, "title": "Section", "faqs": [{"id": "007", "question": "Why?", "answer": "So."}]}]`,
 		`{"@type": "FAQPage", "mainEntity": [{"@id": "007", "name": "Why?", "acceptedAnswer": {"text": "So."}}]}`,
 		`{"articles": [{"id": "007", "title": "Why?", "body": "<p>So.</p>", "section_id": 3}]}`,
@@ -47,8 +51,10 @@ func TestFAQsInSectionsAndArticles(t *testing.T) {
 }
 
 func TestAnIDMaySpanColumns(t *testing.T) {
-	questions, bad := readText(t, "repo,number,title,duplicate_of\na,1,A,\nb,1,B,2\nb,,C,\n", Options{Columns: Columns{ID: "repo, number"}})
-	assert.Equal(t, []Question{{ID: "a:1", Title: "A"}, {ID: "b:1", Title: "B", Duplicates: []string{"b:2"}}}, questions)
+	questions, bad := readText(t, "repo,number,title,duplicate_of\na,1,A,\nb,1,B,2\nb,,C,\n",
+		Options{Columns: Columns{ID: "repo, number"}})
+	assert.Equal(t, []Question{{ID: "a:1", Title: "A"}, {ID: "b:1", Title: "B", Duplicates: []string{"b:2"}}},
+		questions)
 	require.Len(t, bad, 1)
 	assert.Contains(t, bad[0], "line 4: a part of its id is empty")
 }
@@ -83,10 +89,12 @@ func TestWhatIsNoQuestionOrTooLong(t *testing.T) {
 	questions, _ := readText(t, posts(`<row Id="1" PostTypeId="1" Title="A" />`, `<row Id="1000000001" PostTypeId="1" Title="Planted" />`), Options{})
 	assert.Len(t, questions, 1)
 
-	_, err := collect(Read(t.Context(), Stdin, strings.NewReader("group,score,id,question,duplicate_id,duplicate_question\n1,0.9,1,A,2,B\n"), Options{}))
+	_, err := collect(Read(t.Context(), Stdin,
+		strings.NewReader("group,score,id,question,duplicate_id,duplicate_question\n1,0.9,1,A,2,B\n"), Options{}))
 	require.ErrorIs(t, err, errPairs)
 
-	questions, notes := readNoted(t, "id,question,answer\n1,A,x"+strings.Repeat("é", maxTextBytes)+"\n"+strings.Repeat("9", 3000)+",B,\n", Options{})
+	questions, notes := readNoted(t,
+		"id,question,answer\n1,A,x"+strings.Repeat("é", maxTextBytes)+"\n"+strings.Repeat("9", 3000)+",B,\n", Options{})
 	require.Len(t, questions, 1)
 	assert.Len(t, questions[0].Answer, maxTextBytes-1)
 	assert.Contains(t, notes, "is cut to the first 256")
@@ -106,18 +114,22 @@ func TestKeptColumnsGetTheirTypes(t *testing.T) {
 		"votes": int64(3), "rating": 4.5, "open": true, "zip": "01234", "state": nil,
 	}
 	for _, text := range []string{
-		"title,URL,Tags,Created at,Votes,Rating,Open,Zip,Status\nA,https://example.com/1,\"vpn, mac\",04/Mar/25 9:00 AM,3,4.5,TRUE,01234,\n",
-		"title,URL,Tags,Tags,Created at,Votes,Rating,Open,Zip,Status\nA,https://example.com/1,vpn,mac,2025-03-04 09:00,3.0,4.5,yes,01234,NULL\n",
+		"title,URL,Tags,Created at,Votes,Rating,Open,Zip,Status\nA,https://example.com/1,\"vpn, " +
+			"mac\",04/Mar/25 9:00 AM,3,4.5,TRUE,01234,\n",
+		"title,URL,Tags,Tags,Created at,Votes,Rating,Open,Zip,Status\nA,https://example.com/1,vpn,mac,2025-03-04 " +
+			"09:00,3.0,4.5,yes,01234,NULL\n",
 		`{"title": "A", "url": "https://example.com/1", "tags": ["vpn", "mac"], "created_at": "2025-03-04T10:00:00.000+0100",
 			"votes": 3, "rating": 4.5, "open": true, "zip": "01234", "status": null}`,
 		posts(`<row Id="1" PostTypeId="1" Title="A" Url="https://example.com/1" Tags="&lt;vpn&gt;&lt;mac&gt;" CreatedAt="2025-03-04T09:00:00.000"
 			Votes="3" Rating="4.5" Open="true" Zip="01234" Status="NULL" />`),
 	} {
-		questions, _ := readNoted(t, text, keeping("URL", "tags", "created_at", "votes", "rating", "open", "zip", "state=status"))
+		questions, _ := readNoted(t, text,
+			keeping("URL", "tags", "created_at", "votes", "rating", "open", "zip", "state=status"))
 		assert.Equal(t, want, questions[0].Properties, text)
 	}
 
-	questions, _ := readNoted(t, "title,us,uk\nA,3/4/2025 1:30 PM,04/03/25\nB,3/25/2025,25/03/25\n", keeping("us", "uk"))
+	questions, _ := readNoted(t, "title,us,uk\nA,3/4/2025 1:30 PM,04/03/25\nB,3/25/2025,25/03/25\n",
+		keeping("us", "uk"))
 	assert.Equal(t, map[string]any{"us": "2025-03-04T13:30:00Z", "uk": "2025-03-04T00:00:00Z"}, questions[0].Properties)
 
 	questions, notes := readNoted(t, "title,due,n\nA,01/02/2025,7\n", keeping("due", "n:text"))

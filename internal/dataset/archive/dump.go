@@ -30,6 +30,7 @@ type dumpIndex struct {
 	answers   []indexedAnswer
 	links     map[int64][]int64
 	hasLinks  bool
+	deleted   int
 	kept      []*Kept
 	keptSeen  []bool
 }
@@ -37,6 +38,7 @@ type dumpIndex struct {
 type indexedQuestion struct {
 	id, acceptedAnswer int64
 	line               int
+	deleted            bool
 	text               span // The title, the body and the kept attributes, with NULs between.
 }
 
@@ -52,7 +54,9 @@ func (r *reading) dump(posts io.Reader, linksFolder fs.FS) error {
 		return err
 	}
 	defer texts.discard()
-	index := &dumpIndex{texts: texts, links: map[int64][]int64{}, kept: r.options.Keep, keptSeen: make([]bool, len(r.options.Keep))}
+	index := &dumpIndex{
+		texts: texts, links: map[int64][]int64{}, kept: r.options.Keep, keptSeen: make([]bool, len(r.options.Keep)),
+	}
 	if err := r.xmlRows(posts, postsName, index.addPost); err != nil {
 		return err
 	}
@@ -69,9 +73,13 @@ func (r *reading) dump(posts io.Reader, linksFolder fs.FS) error {
 	if err := r.settleDumpKept(index); err != nil {
 		return err
 	}
+	if index.deleted > 0 {
+		r.note(fmt.Sprintf("posts left out as deleted: %d", index.deleted))
+	}
 	for i, entry := range index.questions {
 		if i > 0 && index.questions[i-1].id == entry.id {
-			err = badRow(postsName, entry.line, fmt.Errorf("the Id %d was already used; remove one of the rows", entry.id))
+			err = badRow(postsName, entry.line,
+				fmt.Errorf("the Id %d was already used; remove one of the rows", entry.id))
 		} else {
 			err = r.dumpQuestion(index, entry)
 		}
@@ -99,9 +107,14 @@ func (r *reading) links(folder fs.FS, index *dumpIndex) error {
 }
 
 func (d *dumpIndex) addPost(row *xmlRow) {
+	deleted := row.text("DeletionDate") != ""
+	d.deleted += count(deleted)
 	switch row.required("PostTypeId") {
 	case questionPost:
-		entry := indexedQuestion{id: row.number("Id"), acceptedAnswer: row.optionalNumber("AcceptedAnswerId"), line: row.line}
+		entry := indexedQuestion{
+			id: row.number("Id"), acceptedAnswer: row.optionalNumber("AcceptedAnswerId"), line: row.line,
+			deleted: deleted,
+		}
 		if title := row.required("Title"); row.err == nil && entry.id != plantedQuestion {
 			texts := []string{title, row.text("Body")}
 			for i, kept := range d.kept {
@@ -112,8 +125,10 @@ func (d *dumpIndex) addPost(row *xmlRow) {
 			d.questions = append(d.questions, entry)
 		}
 	case answerPost:
-		entry := indexedAnswer{id: row.number("Id"), question: row.number("ParentId"), score: row.optionalNumber("Score")}
-		if body := row.text("Body"); row.err == nil && body != "" {
+		entry := indexedAnswer{
+			id: row.number("Id"), question: row.number("ParentId"), score: row.optionalNumber("Score"),
+		}
+		if body := row.text("Body"); row.err == nil && body != "" && !deleted {
 			entry.text = d.texts.add(body)
 			d.answers = append(d.answers, entry)
 		}
@@ -132,7 +147,8 @@ func (d *dumpIndex) addLink(row *xmlRow) {
 
 func (r *reading) settleDumpKept(index *dumpIndex) error {
 	if missing := slices.Index(index.keptSeen, false); missing >= 0 {
-		return fmt.Errorf("--keep names %q, which no question has; a dump has such as Tags, Score and CreationDate", index.kept[missing].Column)
+		return fmt.Errorf("--keep names %q, which no question has; a dump has such as Tags, Score and CreationDate",
+			index.kept[missing].Column)
 	}
 	var err error
 	r.settleKept(func(kept int) (cells [][]string) {
@@ -164,6 +180,9 @@ func (r *reading) dumpQuestion(index *dumpIndex, entry indexedQuestion) error {
 		Body:   tidy(document.HTMLToText(texts[1])),
 		Answer: tidy(document.HTMLToText(answer)),
 		Lacks:  Parts{Duplicates: !index.hasLinks, Wordings: true},
+	}
+	if entry.deleted {
+		question.Visibility = Private
 	}
 	for _, id := range index.links[entry.id] {
 		question.Duplicates = append(question.Duplicates, strconv.FormatInt(id, 10))

@@ -45,7 +45,8 @@ func TestDumpFormsReadTheSame(t *testing.T) {
 		lineEnd := rapid.SampledFrom([]string{"\n", "\r\n", ""}).Draw(t, "line end")
 		dump, err := rapid.SampledFrom([]encoding.Encoding{
 			unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-		}).Draw(t, "encoding").NewEncoder().String(strings.ReplaceAll(posts(rapid.Permutation(rows).Draw(t, "order")...), "\n", lineEnd))
+		}).Draw(t, "encoding").NewEncoder().String(strings.ReplaceAll(posts(rapid.Permutation(rows).Draw(t,
+			"order")...), "\n", lineEnd))
 		require.NoError(t, err)
 
 		got, err := collect(Read(t.Context(), Stdin, strings.NewReader(dump), Options{}))

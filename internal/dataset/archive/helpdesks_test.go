@@ -56,7 +56,8 @@ func TestTheTableOfExportsNamesOnlyWhatExists(t *testing.T) {
 }
 
 func TestAStatusColumnCanBeChosen(t *testing.T) {
-	questions, _ := readText(t, "Issue key,Summary,Resolution\nT1,A,Done\n", Options{Columns: Columns{Answer: "Resolution"}})
+	questions, _ := readText(t, "Issue key,Summary,Resolution\nT1,A,Done\n",
+		Options{Columns: Columns{Answer: "Resolution"}})
 	assert.Equal(t, []Question{{ID: "T1", Title: "A", Answer: "Done"}}, questions)
 }
 

@@ -34,7 +34,9 @@ func SplitIDs(items []string) (ids []string) {
 		})
 	}
 	for _, id := range items {
-		id = strings.TrimFunc(withoutFormulas(id), func(char rune) bool { return unicode.IsSpace(char) || strings.ContainsRune(`[]"'`, char) })
+		id = strings.TrimFunc(withoutFormulas(id), func(char rune) bool {
+			return unicode.IsSpace(char) || strings.ContainsRune(`[]"'`, char)
+		})
 		if UnlessPlaceholder(id) != "" {
 			ids = append(ids, id)
 		}
@@ -46,7 +48,8 @@ func withoutFormulas(cell string) string { return textFormula.ReplaceAllString(c
 
 // idReader reads a table's ids, and keeps them unique.
 type idReader struct {
-	seen                                  map[[12]byte]uint32 // By digest, so that long ids cost no more memory than short ones.
+	// By digest, so that long ids cost no more memory than short ones.
+	seen                                  map[[12]byte]uint32
 	note                                  func(string)
 	notedPoint, notedCommas, notedRounded bool
 }
@@ -59,7 +62,8 @@ func (ids *idReader) one(text string) string {
 	written, id := withoutFormulas(tidy(text)), ParseID(text)
 	if !ids.notedRounded && rounded.MatchString(id) {
 		ids.notedRounded = true
-		ids.note(fmt.Sprintf("a spreadsheet seems to have rounded ids such as %s; import the original export, or an xlsx file", id))
+		ids.note(fmt.Sprintf("a spreadsheet seems to have rounded ids such as %s; import the original export, "+
+			"or an xlsx file", id))
 	}
 	if !ids.notedPoint && id != written {
 		ids.notedPoint = true
@@ -89,7 +93,8 @@ func digest(text string) [12]byte {
 func (ids *idReader) claim(id string, line int) error {
 	key := digest(id)
 	if first, taken := ids.seen[key]; taken {
-		return fmt.Errorf("the id %q was already used on line %d; make the ids unique, or pick another --id-column", id, first)
+		return fmt.Errorf("the id %q was already used on line %d; make the ids unique, or pick another --id-column",
+			id, first)
 	}
 	ids.seen[key] = uint32(line)
 	return nil

@@ -45,7 +45,8 @@ type Kept struct {
 // ParseKept reads [PROPERTY=]COLUMN[:TYPE]. By default the property is the column's name in camel case.
 func ParseKept(spec string) *Kept {
 	kept := &Kept{Column: strings.TrimSpace(spec)}
-	if colon := strings.LastIndexByte(kept.Column, ':'); colon >= 0 && slices.Contains(KeptTypes, kept.Column[colon+1:]) {
+	colon := strings.LastIndexByte(kept.Column, ':')
+	if colon >= 0 && slices.Contains(KeptTypes, kept.Column[colon+1:]) {
 		kept.Column, kept.Type = kept.Column[:colon], kept.Column[colon+1:]
 	}
 	if property, column, named := strings.Cut(kept.Column, "="); named {
@@ -73,7 +74,8 @@ var (
 
 // guessType takes the cells of the first rows. It gives a type other than text only if all values fit.
 func (k *Kept) guessType(sample [][]string) string {
-	if listName.MatchString(k.Column) || slices.ContainsFunc(sample, func(cells []string) bool { return len(cells) > 1 }) {
+	if listName.MatchString(k.Column) ||
+		slices.ContainsFunc(sample, func(cells []string) bool { return len(cells) > 1 }) {
 		return TextList
 	}
 	values := filled(slices.Concat(sample...))
@@ -146,7 +148,9 @@ func (k *Kept) Parse(text string) (any, error) { return k.value([]string{strings
 // splitList takes several cells, or one such as "a, b", "['a', 'b']" or "<a><b>".
 func splitList(cells []string) (items []string) {
 	if len(cells) == 1 {
-		cells = strings.FieldsFunc(strings.ReplaceAll(cells[0], "><", ","), func(char rune) bool { return strings.ContainsRune(",;|\n", char) })
+		cells = strings.FieldsFunc(strings.ReplaceAll(cells[0], "><", ","), func(char rune) bool {
+			return strings.ContainsRune(",;|\n", char)
+		})
 		for i := range cells {
 			cells[i] = strings.Trim(cells[i], ` []{}<>"'`)
 		}
@@ -184,7 +188,8 @@ func (r *reading) keep(question *Question, line int, cells func(kept int) []stri
 			question.Properties[kept.Property] = value
 			continue
 		}
-		err = fmt.Errorf("%w %.40q of %q, which is no %s; %w", ErrValue, strings.Join(cells(i), ", "), kept.Column, kept.Type, err)
+		err = fmt.Errorf("%w %.40q of %q, which is no %s; %w", ErrValue, strings.Join(cells(i), ", "), kept.Column,
+			kept.Type, err)
 		if err = r.skip(&table.RowError{Line: line, Err: err}); err != nil {
 			return err
 		}

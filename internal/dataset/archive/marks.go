@@ -38,7 +38,8 @@ type marks struct {
 
 func newMarks(public []string) *marks {
 	m := &marks{
-		vocabulary: newVocabulary(), given: map[string][]string{}, kinds: map[string]string{}, hiders: map[string]bool{},
+		vocabulary: newVocabulary(), given: map[string][]string{}, kinds: map[string]string{},
+		hiders: map[string]bool{},
 	}
 	m.give(public)
 	return m
@@ -59,7 +60,8 @@ func (m *marks) give(rules []string) {
 func (m *marks) mayBeMark(name string) bool {
 	c := m.classify(name)
 	_, given := m.given[c.key]
-	return given || c.key == "posttypeid" || !c.has(other) && !(strings.Contains(name, ".") && c.has(thing|viewer|staff))
+	return given || c.key == "posttypeid" ||
+		!c.has(other) && !(strings.Contains(name, ".") && c.has(thing|viewer|staff))
 }
 
 // marksOf returns the fields of a row that may be marks, which those that hold its texts are not.
@@ -161,7 +163,8 @@ func (m *marks) byFlag(name phrase, value string) Visibility {
 
 // replyKinds has the words that some help desks use for public replies, and others for internal notes beside those.
 var replyKinds = map[string]string{
-	"comment": "comment", "comments": "comment", "message": "reply", "reply": "reply", "response": "reply", "email": "reply",
+	"comment": "comment", "comments": "comment", "message": "reply", "reply": "reply", "response": "reply",
+	"email": "reply",
 }
 
 // byKind reads a column such as "Type", "Status" or "Labels". For a post, each kind must be known.
@@ -179,7 +182,8 @@ func (m *marks) byKind(column, value string, isPost bool) Visibility {
 			return Private
 		}
 		return Public
-	case says.has(hiding) && (says.first&hiding != 0 || says.last&hiding != 0 || !says.has(unknown) || isKind && isPost):
+	case says.has(hiding) &&
+		(says.first&hiding != 0 || says.last&hiding != 0 || !says.has(unknown) || isKind && isPost):
 		return Private
 	case !isKind || says.has(showing):
 		return Public
@@ -195,7 +199,8 @@ func (m *marks) byKind(column, value string, isPost bool) Visibility {
 		}
 		m.kinds[column] = kind
 	}
-	if all := wordsOf(value); all == nil || slices.ContainsFunc(all, func(w string) bool { return !isWord("publicKinds", w) }) {
+	all := wordsOf(value)
+	if all == nil || slices.ContainsFunc(all, func(w string) bool { return !isWord("publicKinds", w) }) {
 		return unclear
 	}
 	return Public

@@ -12,24 +12,28 @@ import (
 // markedThreads writes one thread, with a private note before its answer, in each shape.
 func markedThreads(mark, public, private string) []string {
 	return []string{
-		fmt.Sprintf("Ticket ID,Subject,Author,%s,Comment\n7,VPN down,u,%s,It fails.\n7,VPN down,a,%s,A VIP.\n7,VPN down,a,%[2]s,Restart it.\n",
+		fmt.Sprintf("Ticket ID,Subject,Author,%s,Comment\n7,VPN down,u,%s,It fails.\n7,VPN down,a,%s,A VIP.\n7,VPN "+
+			"down,a,%[2]s,Restart it.\n",
 			mark, public, private),
 		fmt.Sprintf(`{"id": 7, "title": "VPN down", "body": "It fails.", "comments": [{"body": "A VIP.", %q: %q},
 			{"body": "Restart it.", %[1]q: %[3]q}]}`, mark, private, public),
 		fmt.Sprintf(`{"id": 7, "title": "VPN down", "body": "It fails.", "answers": [{"body": "A VIP.", %q: %q},
 			{"body": "Restart it.", %[1]q: %[3]q}]}`, mark, private, public),
-		fmt.Sprintf("id,title,body,Comment 1,Comment 1 %s,Comment 2,Comment 2 %[1]s\n7,VPN down,It fails.,A VIP.,%s,Restart it.,%s\n",
+		fmt.Sprintf("id,title,body,Comment 1,Comment 1 %s,Comment 2,Comment 2 %[1]s\n7,VPN down,It fails.,A "+
+			"VIP.,%s,Restart it.,%s\n",
 			mark, private, public),
 	}
 }
 
 func TestPrivatePostsAreLeftOut(t *testing.T) {
 	for _, c := range []string{
-		"Public,Public,Private", "Comment visibility,Public,Internal", "Private note,false,true", "Internal note,No,Yes",
+		"Public,Public,Private", "Comment visibility,Public,Internal", "Private note,false,true",
+		"Internal note,No,Yes",
 		"Comment private,FALSE,TRUE", "Comment is public,true,false", "Is visible to customer,true,false",
 		"Type,Public reply,Private comment", "Type,Reply,Internal comment", "Type,Comment,Note", "Visibility,all,staff",
 		"Visibility,public,agents only", "isprivate,0,1", "staff_only,,x", "Public,x,", "deleted_at,,2025-03-04",
-		"Status,Published,Draft", "Audience,Customers,All employees", "element,comments,work_notes", "nonPublic,false,true",
+		"Status,Published,Draft", "Audience,Customers,All employees", "element,comments,work_notes",
+		"nonPublic,false,true",
 		"Privat,nein,ja", "Public/Private,Public,Private", "Access level,everyone,Restricted", "isDraft,false,true",
 		"Source,Email,Internal note", "Is note,No,Yes", "Shared with customer,true,false", "Scope,public,team",
 	} {
@@ -37,14 +41,16 @@ func TestPrivatePostsAreLeftOut(t *testing.T) {
 		for _, text := range markedThreads(parts[0], parts[1], parts[2]) {
 			questions, notes := readNoted(t, text, Options{})
 			require.Len(t, questions, 1, text)
-			assert.Equal(t, [2]string{"It fails.", "Restart it."}, [2]string{questions[0].Body, questions[0].Answer}, text)
+			assert.Equal(t, [2]string{"It fails.", "Restart it."}, [2]string{questions[0].Body, questions[0].Answer},
+				text)
 			assert.Contains(t, notes, "0 questions and 1 reply", text)
 		}
 	}
 }
 
 func TestAMarkThatIsNotUnderstoodStopsTheImport(t *testing.T) {
-	for _, c := range []string{"Type,R,N", "Type,MESSAGE,COMMENT", "Visibility,1A,2B", "Public,ext,int", "Private follow-up,no,yes", "Direction,outbound,internal"} {
+	for _, c := range []string{"Type,R,N", "Type,MESSAGE,COMMENT", "Visibility,1A,2B", "Public,ext,int",
+		"Private follow-up,no,yes", "Direction,outbound,internal"} {
 		parts := strings.Split(c, ",")
 		for _, text := range markedThreads(parts[0], parts[1], parts[2]) {
 			questions, err := collect(Read(t.Context(), Stdin, strings.NewReader(text), Options{}))
@@ -52,10 +58,12 @@ func TestAMarkThatIsNotUnderstoodStopsTheImport(t *testing.T) {
 			assert.Empty(t, questions, text)
 		}
 		for _, text := range markedThreads(parts[0], parts[1], parts[2])[:3] {
-			assert.Equal(t, []string{"Restart it."}, answersOf(t, text, Options{Public: []string{parts[0] + "=" + parts[1]}}), text)
+			assert.Equal(t, []string{"Restart it."},
+				answersOf(t, text, Options{Public: []string{parts[0] + "=" + parts[1]}}), text)
 		}
 	}
-	_, err := collect(Read(t.Context(), Stdin, strings.NewReader("title,level\nA,1\n"), Options{Public: []string{"levle=1"}}))
+	_, err := collect(Read(t.Context(), Stdin, strings.NewReader("title,level\nA,1\n"),
+		Options{Public: []string{"levle=1"}}))
 	require.ErrorContains(t, err, `--public names "levle"`)
 }
 
@@ -103,5 +111,6 @@ func TestWhatOnlyLooksLikeAMarkIsNone(t *testing.T) {
 	} {
 		assert.Equal(t, []string{"a"}, answersOf(t, text, Options{}), text)
 	}
-	assert.Equal(t, []string{"a"}, answersOf(t, "title,answer,audience\nA,a,staff\n", Options{Public: []string{"audience"}}))
+	assert.Equal(t, []string{"a"},
+		answersOf(t, "title,answer,audience\nA,a,staff\n", Options{Public: []string{"audience"}}))
 }

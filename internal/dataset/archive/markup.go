@@ -59,7 +59,8 @@ func (p *plan) text(field table.Field) string {
 	case p.html == HTMLNever:
 	case convert != nil:
 		text = convert(text)
-	case p.html == HTMLAlways, strings.HasSuffix(text, ">") && paragraphs.MatchString(text) && !unshown.MatchString(text):
+	case p.html == HTMLAlways,
+		strings.HasSuffix(text, ">") && paragraphs.MatchString(text) && !unshown.MatchString(text):
 		text = document.HTMLToText(text)
 	}
 	return tidy(text)
@@ -79,7 +80,8 @@ func isDoubleEncoded(text string) bool {
 }
 
 var (
-	wikiCode = regexp.MustCompile(`(?s)\{code(?::[^}]*)?\}(.*?)\{code\}|\{noformat[^}]*\}(.*?)\{noformat\}|\{\{(.*?)\}\}`)
+	wikiCode = regexp.MustCompile(`(?s)\{code(?::[^}]*)?\}(.*?)\{code\}|` +
+		`\{noformat[^}]*\}(.*?)\{noformat\}|\{\{(.*?)\}\}`)
 	// Macros, headings, rules, images, mentions and attachments.
 	wikiNoise = regexp.MustCompile(`(?m)\{(color|quote|panel|anchor)(:[^}]*)?\}|^ *(h[1-6]|bq)\. +|^----$|` +
 		`![^\s!][^!\n]*\.(?i:png|jpe?g|gif|svg|webp|bmp)(\|[^!\n]*)?!|\[[~^][^\]\n]+\] ?`)

@@ -7,7 +7,8 @@ import (
 	"strconv"
 )
 
-// sortPosts orders posts by their numbers, else by their times, else by numeric ids, as some exports start with the newest.
+// sortPosts orders posts by their numbers, else by their times, else by numeric ids, as some exports start
+// with the newest.
 // It says whether the file had them so, with no number left out.
 func (p *plan) sortPosts(posts []post) (inOrder bool, _ error) {
 	if len(posts) < 2 {
@@ -53,8 +54,9 @@ func (p *plan) orderByTime(posts []post, ids []float64) (order []int, _ error) {
 		}
 	}
 	if order == nil {
-		return nil, fmt.Errorf("the posts cannot be put in order, as the time %.40q %s; write times as 2025-03-04 09:00, "+
-			"or pass --time-column none if the oldest post comes first", shown, problem)
+		return nil, fmt.Errorf("the posts cannot be put in order, as the time %.40q %s; "+
+			"write times as 2025-03-04 09:00, or pass --time-column none if the oldest post comes first", shown,
+			problem)
 	}
 	return order, nil
 }

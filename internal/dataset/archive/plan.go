@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 
 	"match2/internal/dataset/table"
 )
@@ -100,7 +101,7 @@ func (p *plan) isResolution() bool {
 // isStatus knows a tracker's resolution: a usual one, or a few words with capitals, such as "Known Error".
 func isStatus(text string) bool {
 	all := strings.Fields(text)
-	isLower := func(word string) bool { return word[:1] == strings.ToLower(word[:1]) }
+	isLower := func(word string) bool { return !unicode.IsUpper([]rune(word)[0]) }
 	return text == "---" || isWord("statuses", text) ||
 		len(all) <= 3 && !slices.ContainsFunc(all, isLower) && !strings.ContainsAny(text, ".!?")
 }
@@ -122,7 +123,8 @@ func (p *plan) mayBePosts(sample []table.Row) bool {
 		return p.tellsPosts() && (p.Has(threadColumn) || p.Has(parentColumn) || repeats(sample))
 	}
 	return p.Has(parentColumn) || p.Has(threadColumn) && !p.Among(idColumn, threadColumn) ||
-		(p.tellsPosts() || p.Has(repliesColumn)) && (p.Has(threadColumn) || repeats(sample) || p.Has(repliesColumn) && p.hasAuthors())
+		(p.tellsPosts() || p.Has(repliesColumn)) &&
+			(p.Has(threadColumn) || repeats(sample) || p.Has(repliesColumn) && p.hasAuthors())
 }
 
 func (p *plan) hasAuthors() bool {

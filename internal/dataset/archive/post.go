@@ -40,7 +40,8 @@ func (t *tableReading) postOf(row table.Row, text table.Field) (post, marking, e
 	p.votes, _ = strconv.ParseFloat(strings.ReplaceAll(norm.NFKC.String(row.Text(postVotes)), ",", ""), 64)
 	p.row, p.visibility, p.marked = row, marking.ofPost(), says(postMarked, isYes)
 	p.staff = says(postStaff, isYes) || isKind("staffKinds")
-	p.automatic = p.automatic || says(postAutomatic, isYes) || isKind("automatic") || UnlessPlaceholder(row.Text(postBotID)) != ""
+	p.automatic = p.automatic || says(postAutomatic, isYes) || isKind("automatic") ||
+		UnlessPlaceholder(row.Text(postBotID)) != ""
 	p.incoming = says(postIncoming, func(text string) bool { return isYes(text) || isWord("incoming", text) })
 	p.markable = row.Has(postMarked) || row.Has(postVotes) || row.Has(acceptedColumn)
 	p.rankable = p.markable || row.Has(postStaff) || row.Has(postRole) || p.staff
@@ -107,7 +108,8 @@ func textOf(item table.Row) table.Field {
 
 var (
 	// signed is a cell that tells its time and author before its text, as Jira's comments do.
-	signed = regexp.MustCompile(`^(\d{1,4}[/.-][\pL\d]{1,5}\.?[/.-]\d{2,4}(?:[ T]\d\d?:\d\d[^;\n]{0,12})?);([^;\n]{0,200});`)
+	signed = regexp.MustCompile(`^(\d{1,4}[/.-][\pL\d]{1,5}\.?[/.-]\d{2,4}(?:[ T]\d\d?:\d\d[^;\n]{0,12})?);` +
+		`([^;\n]{0,200});`)
 	digits = regexp.MustCompile(`\d+`)
 )
 
@@ -132,9 +134,12 @@ func (t *tableReading) postsInCells(row table.Row) (posts []post, others []table
 	markKeys, _ := byReply(all)
 	for i, mark := range all {
 		// A mark without a number that is not repeated is the row's, as it may be about several replies.
-		isRepeated := markKeys[i] != "#1" || slices.ContainsFunc(all[i+1:], func(f table.Field) bool { return f.Name == mark.Name })
+		isRepeated := markKeys[i] != "#1" || slices.ContainsFunc(all[i+1:], func(f table.Field) bool {
+			return f.Name == mark.Name
+		})
 		about := t.marks.classify(mark.Name)
-		isOwn := about.has(answer|message|note) && (isRepeated || len(cells) == 1) || isRepeated && !about.has(label|record)
+		isOwn := about.has(answer|message|note) && (isRepeated || len(cells) == 1) ||
+			isRepeated && !about.has(label|record)
 		if isOwn && slices.Contains(keys, markKeys[i]) {
 			marks[markKeys[i]] = append(marks[markKeys[i]], mark)
 		} else {
@@ -148,7 +153,8 @@ func (t *tableReading) postsInCells(row table.Row) (posts []post, others []table
 		}
 		var time string
 		if signature := signed.FindStringSubmatch(cell.Text); signature != nil {
-			time, names, cell.Text = signature[1], []string{strings.TrimSpace(signature[2])}, cell.Text[len(signature[0]):]
+			time, names = signature[1], []string{strings.TrimSpace(signature[2])}
+			cell.Text = cell.Text[len(signature[0]):]
 		}
 		reply := t.newPost(cell, slices.DeleteFunc(names, func(name string) bool { return name == "" }))
 		marking, err := t.marks.read(marks[keys[i]], nil, true)

@@ -87,7 +87,8 @@ func (p *plan) namesThreads() bool {
 
 func (p *plan) threadSource() int {
 	switch {
-	case p.chosen.ID != "" && p.chosen.Thread == "" && !p.Among(idColumn, postID): // It is no post's id, so it is the thread's.
+	// It is no post's id, so it is the thread's.
+	case p.chosen.ID != "" && p.chosen.Thread == "" && !p.Among(idColumn, postID):
 	case p.Has(threadColumn):
 		return threadColumn
 	case p.Has(parentColumn):
@@ -121,7 +122,8 @@ func (t *tableReading) readThreads(index *postIndex, rowAt func(int32) (table.Ro
 		{As: "author", Column: postCommenter}, {As: "author", Column: postAuthor}, {As: "time", Column: postTime},
 	})
 	if !t.tellsPosts() && text != answerColumn {
-		t.note("nothing tells who wrote a post, so the asker's own may pass for the answer; name that with --author-column")
+		t.note("nothing tells who wrote a post, so the asker's own may pass for the answer; " +
+			"name that with --author-column")
 	}
 	for first, entry := range index.entries {
 		if int(entry.first) != first {
@@ -166,7 +168,8 @@ func (t *tableReading) readThread(rows []table.Row, text int) (err error) {
 		q.Title = t.titleOf(head)
 	}
 	switch {
-	case q.Title == "" && (namedAfterPost && (!first.starts || first.automatic) || len(rows) == 1 && (first.automatic || first.text == "")):
+	case q.Title == "" && (namedAfterPost && (!first.starts || first.automatic) ||
+		len(rows) == 1 && (first.automatic || first.text == "")):
 		t.notQuestions += len(rows)
 		return nil
 	case len(rows) == 1 && t.isNoQuestion(head):

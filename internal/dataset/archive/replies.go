@@ -15,21 +15,19 @@ const (
 
 var (
 	sentenceEnd = regexp.MustCompile(`[.!?]+(\s|$)|[\n。？！]`)
-	greeting    = regexp.MustCompile(`^(hi|hello|hey|dear)\b[^,]{0,25}(,|$)`)
-	signOff     = regexp.MustCompile(`^((best|kind|warm) )?(regards|wishes|best|cheers|sincerely|thanks|thank you),`)
+	clauseEnd   = regexp.MustCompile(`[,;:] | (and|but) `)
+	greeting    = regexp.MustCompile(`^(hi|hello|hey|dear)( \S+){0,2}?(,|$)`)
+	signOff     = regexp.MustCompile(`^((best|kind|warm) )?(regards|wishes|best|cheers|sincerely|thanks|thank you),$`)
 )
 
 // worthOf goes by English phrases and by question marks. Any other sentence makes the reply a proper answer.
 func worthOf(reply string) int {
 	rest := strings.ToLower(strings.ReplaceAll(reply, "’", "'"))
-	says := func(text, list string) bool {
-		return slices.ContainsFunc(known().Phrases[list], func(phrase string) bool { return strings.Contains(text, phrase) })
-	}
-	if says(rest, "automatic") {
+	if hasPhrase(rest, "automatic") {
 		return noAnswer
 	}
 	worth, best := noAnswer, properAnswer
-	if strings.Contains(rest, "received your") && says(rest, "waiting") {
+	if strings.Contains(rest, "received your") {
 		best = weakAnswer // An acknowledgement often goes on about opening hours.
 	}
 	for rest != "" {
@@ -38,19 +36,26 @@ func worthOf(reply string) int {
 			sentence = rest[:end[1]]
 		}
 		sentence, rest = strings.TrimSpace(sentence), rest[len(sentence):]
-		if signOff.MatchString(sentence) && len(strings.Fields(sentence+" "+rest)) < 12 && strings.HasSuffix(sentence, ",") {
+		if signOff.MatchString(sentence) && len(rest) < 60 {
 			break // A signature follows.
 		}
 		switch sentence = sentence[len(greeting.FindString(sentence)):]; {
-		case isCourtesy(sentence), says(sentence, "waiting") && len(strings.Fields(sentence)) < 12:
-		case strings.HasSuffix(sentence, "?"), strings.HasSuffix(sentence, "？"), says(sentence, "asking"),
-			says(sentence, "waiting"):
+		case !slices.ContainsFunc(clauseEnd.Split(sentence, 4), saysSomething):
+		case strings.HasSuffix(sentence, "?"), strings.HasSuffix(sentence, "？"), hasPhrase(sentence, "asking"):
 			worth = weakAnswer
 		default:
 			return best
 		}
 	}
 	return worth
+}
+
+func hasPhrase(text, list string) bool {
+	return slices.ContainsFunc(known().Phrases[list], func(p string) bool { return strings.Contains(text, p) })
+}
+
+func saysSomething(clause string) bool {
+	return !isCourtesy(clause) && (strings.Count(clause, " ") > 9 || !hasPhrase(clause, "waiting"))
 }
 
 func isCourtesy(sentence string) bool {

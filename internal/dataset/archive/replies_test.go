@@ -35,14 +35,16 @@ func TestTheAnswerIsAnotherPersonsPublicReply(t *testing.T) {
 		"the ticket's people on every row": "Ticket ID,Subject,Created by,Owner,Comment author,Comment\n" +
 			"7,VPN down,u,a,u,It fails.\n7,VPN down,u,a,u,Hello?\n7,VPN down,u,a,a,Restart it.\n",
 		"a report of case comments": "Case Number,Subject,Description,Case Comments,Public Case Commented,Case Comment Created By,Contact Name\n" +
-			"7,VPN down,It fails.,A VIP.,0,a,u\n7,VPN down,It fails.,Hello?,1,u,u\n7,VPN down,It fails.,Restart it.,1,a,u\n",
+			"7,VPN down,It fails.,A VIP.,0,a,u\n7,VPN down,It fails.,Hello?,1,u,u\n7,VPN down,It fails.,Restart " +
+			"it.,1,a,u\n",
 	} {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, []string{"Restart it."}, answersOf(t, text, Options{})) })
 	}
 }
 
 func TestTheChosenAuthorColumnWins(t *testing.T) {
-	const text = "Ticket ID,Subject,Updater,Signed,Comment\n7,VPN down,x,u,It fails.\n7,VPN down,y,u,Hello?\n7,VPN down,x,a,Restart it.\n"
+	const text = "Ticket ID,Subject,Updater,Signed,Comment\n7,VPN down,x,u,It fails.\n7,VPN down,y,u,Hello?\n7,VPN " +
+		"down,x,a,Restart it.\n"
 	assert.Equal(t, []string{"Restart it."}, answersOf(t, text, Options{Columns: Columns{Author: "Signed"}}))
 }
 
@@ -59,7 +61,8 @@ func TestDuplicatesPointToTheOriginal(t *testing.T) {
 }
 
 func TestADescriptionOnEveryRowIsNoAnswer(t *testing.T) {
-	const text = "Ticket ID,From,Subject,Description,Wording\n7,u,VPN down,It fails.,Hello?\n7,a,VPN down,It fails.,Restart it.\n"
+	const text = "Ticket ID,From,Subject,Description,Wording\n7,u,VPN down,It fails.,Hello?\n7,a,VPN down,It " +
+		"fails.,Restart it.\n"
 	questions, _ := readText(t, text, Options{})
 	assert.Equal(t, []Question{{ID: "7", Title: "VPN down", Body: "It fails."}}, questions)
 }
@@ -75,7 +78,8 @@ func TestABetterReplyBeatsAnEarlierOne(t *testing.T) {
 	const header = "Ticket ID,Subject,Author,Role,Votes,Comment\n7,VPN down,u,,0,It fails.\n"
 	for _, earlier := range []string{
 		"Support Bot,,0,Have a look at our guide.", "System,,0,Priority set to High", "noreply@example.com,,0,Noted.",
-		"b,,0,+1", "b,,0,👍", "b,,0,Same here!", "b,,0,Any update on this?", "b,,0,I have the same problem on Windows 11.",
+		"b,,0,+1", "b,,0,👍", "b,,0,Same here!", "b,,0,Any update on this?",
+		"b,,0,I have the same problem on Windows 11.",
 		"b,agent,0,Which version do you have?", "b,agent,0,Please send us the log.",
 		"b,agent,0,\"Hi Sam,\nThanks for reaching out. Which version is it?\nBest regards,\nKim\"",
 		"b,agent,0,We have received your request. Our office is open from 9 to 5.",
@@ -88,6 +92,8 @@ func TestABetterReplyBeatsAnEarlierOne(t *testing.T) {
 		"b,,9,Reinstall it.\n7,VPN down,a,agent,0,Restart it.": "Restart it.",
 		"a,,0,Have you tried restarting it?":                   "Have you tried restarting it?",
 		"a,,0,Thanks for asking. Restart it. Does that help?":  "Thanks for asking. Restart it. Does that help?",
+		"a,,0,Restart it and let me know if it works.":         "Restart it and let me know if it works.",
+		"a,,0,Same problem here; a restart fixed it.":          "Same problem here; a restart fixed it.",
 		"a,,0,Update it.": "Update it.",
 		"b,,0,+1":         "",
 	} {
@@ -97,10 +103,12 @@ func TestABetterReplyBeatsAnEarlierOne(t *testing.T) {
 
 func TestPostsArePutInOrderOrRefused(t *testing.T) {
 	file := func(later, earlier string) string {
-		return "Ticket ID;Subject;Author;Date;Comment\n7;VPN down;a;" + later + ";Restart it.\n7;VPN down;u;" + earlier + ";It fails.\n"
+		return "Ticket ID;Subject;Author;Date;Comment\n7;VPN down;a;" + later + ";Restart it.\n7;VPN " +
+			"down;u;" + earlier + ";It fails.\n"
 	}
 	for _, times := range [][2]string{
-		{"3/14/2025 1:00 PM", "3/14/2025 9:00 AM"}, {"13/03/25 08:00", "12/03/25 09:00"}, {"3/4/2025 10:00", "3/4/2025 9:00"},
+		{"3/14/2025 1:00 PM", "3/14/2025 9:00 AM"}, {"13/03/25 08:00", "12/03/25 09:00"},
+		{"3/4/2025 10:00", "3/4/2025 9:00"},
 		{"Mar 14, 2025 1:00 pm", "Mar 9, 2025 1:00 pm"}, {"14-03-2025", "09-03-2025"}, {"45730.6", "45730.4"},
 	} {
 		assert.Equal(t, []string{"Restart it."}, answersOf(t, file(times[0], times[1]), Options{}), times)

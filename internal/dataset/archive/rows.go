@@ -15,7 +15,8 @@ import (
 func (t *tableReading) readQuestions(rows rowSequence) error {
 	t.describe(t.uses())
 	if t.id != idColumn {
-		t.note(fmt.Sprintf("%q repeats, so it does not give the ids; --id-column can name several columns", t.Name(idColumn)))
+		t.note(fmt.Sprintf("%q repeats, so it does not give the ids; --id-column can name several columns",
+			t.Name(idColumn)))
 	}
 	for row, err := range rows {
 		switch {
@@ -77,7 +78,8 @@ func (t *tableReading) questionOf(row table.Row) (Question, error) {
 	if written := q.Answer; path != "" || t.replyCells != noColumn {
 		t.settle(&q, d)
 		q.Thread.Whole = d.answers || t.replyCells != noColumn
-		// A column of answers marks the answer, and what the user chose is final. Beside lists of answers, a comment is none.
+		// A column of answers marks the answer, and what the user chose is final.
+		// Beside lists of answers, a comment is none.
 		isAside := t.Has(answerListColumn) && t.hasAnswers || t.chosen.Answer != "" && t.replyCells == noColumn
 		if written != "" || isAside && !d.answers {
 			q.Answer, q.Thread.Whole = written, true
@@ -155,9 +157,10 @@ func titleFrom(text string) (title, body string) {
 	return strings.TrimSpace(start), text
 }
 
-// isNoQuestion knows a pull request, and the row that a spreadsheet adds under a table: a label, and otherwise no words.
+// isNoQuestion knows a pull request, and the row that a spreadsheet adds under a table: a label, and
+// otherwise no words.
 func (t *tableReading) isNoQuestion(row table.Row) bool {
-	if slices.ContainsFunc(row.List(pullRequestColumn), func(v string) bool { return isYes(v) || strings.Contains(v, "://") }) {
+	if mark := row.Text(pullRequestColumn); isYes(mark) || strings.Contains(mark, "://") {
 		t.notQuestions++
 		return true
 	}

@@ -59,7 +59,8 @@ func TestDerivedIDsSurviveSortingAndNewAnswers(t *testing.T) {
 func TestTextIsKeptAsWritten(t *testing.T) {
 	cells := []string{
 		"Write <b>x</b> for bold", "Close the <b>bold</b> tag. A <script> tag too. Then save.", "a<br>b &amp; c",
-		"<p>Put it in a <script> tag.</p>", "Mon 09:00-17:00; Sat 10:00-14:00; closed on Sunday", "Yes", "h3. *x* {code}",
+		"<p>Put it in a <script> tag.</p>", "Mon 09:00-17:00; Sat 10:00-14:00; closed on Sunday", "Yes",
+		"h3. *x* {code}",
 		"Possible duplicate: I was charged twice.",
 	}
 	for i, cell := range cells {
@@ -88,7 +89,8 @@ func TestTheFormatOrAFlagSaysWhatIsMarkup(t *testing.T) {
 		{HTMLAuto, "question,answer_html\nA,a<br>b\n", "a\nb"},
 		{HTMLAuto, `{"question_id": 1, "title": "A", "body_markdown": "", "answers": [{"body_markdown": "a &lt;b&gt;"}]}`, "a <b>"},
 		{HTMLAuto, "Question\tAnswer\tQnaId\nA\ta\\nb\t1\n", "a\nb"},
-		{HTMLAuto, "Summary,Issue key,Comment\nA,K-1,\"4/Mar/25 9:10 AM;a;h2. Fix\n[~u] *Set* {{a_b_}} in [the file|https://example.com]:\n" +
+		{HTMLAuto, "Summary,Issue key,Comment\nA,K-1,\"4/Mar/25 9:10 AM;a;h2. Fix\n[~u] *Set* {{a_b_}} in [the " +
+			"file|https://example.com]:\n" +
 			"{code:sh}rm *.tmp *x*{code}!shot.png|width=9!\"\n", "Fix\nSet a_b_ in the file:\nrm *.tmp *x*"},
 	} {
 		assert.Equal(t, []string{c.want}, answersOf(t, c.text, Options{HTML: c.mode}), c.text)

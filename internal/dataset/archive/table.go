@@ -30,7 +30,8 @@ type tableReading struct {
 
 func (r *reading) table(content io.Reader) error {
 	t := &tableReading{
-		reading: r, marks: newMarks(r.options.Public), ids: newIDReader(r.note), formerIDs: newIDReader(func(string) {}),
+		reading: r, marks: newMarks(r.options.Public), ids: newIDReader(r.note),
+		formerIDs: newIDReader(func(string) {}),
 	}
 	var heading *table.Heading
 	sample, rows, stop := withSample(table.Read(content, table.Options{
@@ -75,7 +76,9 @@ func (t *tableReading) checkPublic(sample []table.Row) error {
 	for _, rule := range t.options.Public {
 		name, _, _ := strings.Cut(rule, "=")
 		has := func(row table.Row) bool {
-			return slices.ContainsFunc(row.Names(marksColumn), func(other string) bool { return table.SameName(name, other) })
+			return slices.ContainsFunc(row.Names(marksColumn), func(other string) bool {
+				return table.SameName(name, other)
+			})
 		}
 		if !slices.ContainsFunc(sample, func(row table.Row) bool {
 			_, _, items := listOf(row)
@@ -114,7 +117,8 @@ func withSample(rows rowSequence) (sample []table.Row, all rowSequence, stop fun
 }
 
 func (t *tableReading) describe(uses []table.Use) {
-	uses = append(uses, table.Use{As: "duplicates", Column: duplicatesColumn}, table.Use{As: "wordings", Column: wordingsColumn})
+	uses = append(uses, table.Use{As: "duplicates", Column: duplicatesColumn},
+		table.Use{As: "wordings", Column: wordingsColumn})
 	for i, kept := range t.options.Keep {
 		uses = append(uses, table.Use{As: kept.Property, Column: firstKeptColumn + i})
 	}
@@ -142,7 +146,8 @@ func (t *tableReading) finish(question Question, row table.Row, id []string) err
 	case question.Title == "" && question.Visibility == Public:
 		err = errors.New("it has no question; fill that in, or remove the row")
 	case len(row.List(questionColumn)) > 1 && !row.Among(questionColumn, wordingsColumn):
-		err = errors.New("its question is a list; if those are its wordings, name the column with --wordings-column too")
+		err = errors.New("its question is a list; if those are its wordings, " +
+			"name the column with --wordings-column too")
 	default:
 		err = t.identify(&question, row, id)
 	}
@@ -153,7 +158,8 @@ func (t *tableReading) finish(question Question, row table.Row, id []string) err
 		t.hiddenQuestions++
 		return t.emit(question)
 	}
-	if err := t.keep(&question, row.Line, func(kept int) []string { return row.List(firstKeptColumn + kept) }); err != nil {
+	cells := func(kept int) []string { return row.List(firstKeptColumn + kept) }
+	if err := t.keep(&question, row.Line, cells); err != nil {
 		return err
 	}
 	question.Wordings = t.wordingsOf(question, row)
@@ -170,7 +176,8 @@ func (t *tableReading) finish(question Question, row table.Row, id []string) err
 
 func (t *tableReading) sumUp() {
 	if t.hiddenQuestions+t.hiddenPosts > 0 {
-		t.note(fmt.Sprintf("left out as private, deleted or drafts, by %q: %s and %s; --public changes what counts as public",
+		t.note(fmt.Sprintf("left out as private, deleted or drafts, by %q: %s and %s; "+
+			"--public changes what counts as public",
 			slices.Sorted(maps.Keys(t.marks.hiders)), render.Count(t.hiddenQuestions, "question", "questions"),
 			render.Count(t.hiddenPosts, "reply", "replies")))
 	}
@@ -179,7 +186,8 @@ func (t *tableReading) sumUp() {
 			t.note(fmt.Sprintf(format, count))
 		}
 	}
-	note(t.notQuestions, "passed over, as they are pull requests, events, or replies whose question is not in the file: %d")
+	note(t.notQuestions,
+		"passed over, as they are pull requests, events, or replies whose question is not in the file: %d")
 	note(t.untitled, "questions without a title or subject, whose text is taken for it: %d")
 	note(t.statuses, `resolutions such as "Fixed", which are no answers: %d; --answer-column takes them all the same`)
 	note(t.withTags, "texts kept as written, with HTML tags or entities: %d; --html always converts them")

@@ -49,7 +49,8 @@ type discussion struct {
 func (t *tableReading) settle(q *Question, d discussion) {
 	q.Thread = &Thread{}
 	for _, p := range d.posts {
-		digests := []uint64{postDigest(p.text), postDigest(tidy(p.written))} // An earlier release may have kept its markup.
+		// An earlier release may have kept its markup.
+		digests := []uint64{postDigest(p.text), postDigest(tidy(p.written))}
 		switch p.visibility {
 		case Public:
 			q.Thread.Public = append(q.Thread.Public, slices.Compact(digests)...)
@@ -110,7 +111,8 @@ func (d *discussion) open(q *Question, posts []post) bool {
 // best returns the marked reply, else a proper answer before a weak one: by staff, with most votes, the earliest.
 func (d *discussion) best(replies []post) (best post, worth int) {
 	for i, p := range replies {
-		replies[i].marked, replies[i].staff = p.marked || d.accepted != "" && p.id == d.accepted, p.staff || p.isBy(d.assignees)
+		replies[i].marked = p.marked || d.accepted != "" && p.id == d.accepted
+		replies[i].staff = p.staff || p.isBy(d.assignees)
 	}
 	first := func(a, b bool) int { return cmp.Compare(count(b), count(a)) }
 	slices.SortStableFunc(replies, func(a, b post) int {

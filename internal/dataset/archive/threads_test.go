@@ -10,7 +10,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-// Each export holds the same thread, with its traps: the asker's own follow-up, a private note, a bot, the newest post first.
+// Each export holds the same thread, with its traps: the asker's own follow-up, a private note, a bot, the
+// newest post first.
 func TestThreadsInEveryShapeReadTheSame(t *testing.T) {
 	want := []Question{{ID: "7", Title: "VPN down", Body: "It fails.", Answer: "Restart it."}}
 	const doc = `{"type": "doc", "content": [{"type": "paragraph", "content": [{"type": "text", "text": "%s"}, {"type": "text", "text": " %s"}]}]}`
@@ -44,14 +45,17 @@ func TestThreadsInEveryShapeReadTheSame(t *testing.T) {
 			{"author": {"accountId": "a"}, "body": ` + fmt.Sprintf(doc, "Restart", "it.") + `}]}}}`,
 		"YAML": "# Tickets\ntickets:\n- id: 7\n  title: VPN down\n  author: u\n  posts:\n  - {author: u, text: It fails.}\n  - {author: a, text: Restart it.}\n",
 		"signed cells": "Summary,Issue key,Resolution,Reporter,Reporter Id,Description,Comment,Comment,Comment\n" +
-			"VPN down,7,Done,A User,5b1:2,It fails.,01/Jan/25 9:10 AM;5b1:2;Hello; anyone?,01/Jan/25 9:20 AM;6c2:3;Restart it.,\n",
+			"VPN down,7,Done,A User,5b1:2,It fails.,01/Jan/25 9:10 AM;5b1:2;Hello; " +
+			"anyone?,01/Jan/25 9:20 AM;6c2:3;Restart it.,\n",
 		"numbered cells":   "id,title,body,author,Comment 1,Comment 1 author,Comment 2,Comment 2 author\n7,VPN down,It fails.,u,Hello?,u,Restart it.,a\n",
 		"repeated replies": "id,title,body,Reply,Reply\n7,VPN down,It fails.,,Restart it.\n",
 		"rows of posts": "id,topic_id,title,post_number,username,raw,accepted_answer\n" +
-			"93,7,VPN down,3,a,Restart it.,true\n91,7,VPN down,1,u,It fails.,false\n92,7,VPN down,2,b,Same here.,false\n",
+			"93,7,VPN down,3,a,Restart it.,true\n91,7,VPN down,1,u,It fails.,false\n92,7,VPN down,2,b,Same " +
+			"here.,false\n",
 		"a renamed topic": "id,topic_id,title,post_number,username,raw\n91,7,VPN down,1,u,It fails.\n92,7,[Solved] VPN down,2,a,Restart it.\n",
 		"rows of comments": "Ticket ID,Subject,Description,Requester,Comment author,Comment,Public\n" +
-			"7,VPN down,It fails.,u,a,A VIP.,false\n7,VPN down,It fails.,u,u,Hello?,true\n7,VPN down,It fails.,u,a,Restart it.,true\n",
+			"7,VPN down,It fails.,u,a,A VIP.,false\n7,VPN down,It fails.,u,u,Hello?,true\n7,VPN down,It " +
+			"fails.,u,a,Restart it.,true\n",
 		"rows with parents": "Id,PostTypeId,ParentId,AcceptedAnswerId,Title,Body,OwnerUserId\n" +
 			"8,2,7,,,No idea.,2\n7,1,,9,VPN down,It fails.,1\n9,2,7,,,Restart it.,3\n",
 		"a first post with other keys": `{"id": "7", "title": "VPN down", "selftext": "It fails.", "author": "u"}` + "\n" +
@@ -104,12 +108,15 @@ func TestWhatOnlyLooksLikeAThreadIsNone(t *testing.T) {
 }
 
 func TestColumnsOfThreadsCanBeNamedOrTurnedOff(t *testing.T) {
-	const text = "Nr,Faden,Betreff,Wer,Inhalt\n1,7,VPN down,u,It fails.\n2,7,VPN down,u,Hello?\n3,7,VPN down,a,Restart it.\n"
+	const text = "Nr,Faden,Betreff,Wer,Inhalt\n1,7,VPN down,u,It fails.\n2,7,VPN down,u,Hello?\n3,7,VPN " +
+		"down,a,Restart it.\n"
 	columns := Columns{Thread: "Faden", Question: "Betreff", Author: "Wer", Body: "Inhalt"}
 	questions, _ := readText(t, text, Options{Columns: columns})
 	assert.Equal(t, []Question{{ID: "7", Title: "VPN down", Body: "It fails.", Answer: "Restart it."}}, questions)
 
-	questions, _ = readText(t, "id,topic_id,title,user,body\n1,7,A,u,a\n2,7,A,v,b\n", Options{Columns: Columns{Thread: "none", Body: "none"}})
+	questions, _ = readText(t, "id,topic_id,title,user,body\n1,7,A,u,a\n2,7,A,v,b\n", Options{
+		Columns: Columns{Thread: "none", Body: "none"},
+	})
 	assert.Equal(t, []Question{{ID: "1", Title: "A"}, {ID: "2", Title: "A"}}, questions)
 
 	questions, _ = readText(t, `{"id": 1, "title": "A", "answer": "So.", "comments": [{"body": "No."}]}`, Options{Columns: Columns{Answer: "none"}})
@@ -125,7 +132,8 @@ func TestAThreadsRowsMayLieAnywhere(t *testing.T) {
 		var rows []string
 		for id := range rapid.IntRange(1, 6).Draw(t, "threads") {
 			question := Question{ID: fmt.Sprint(id), Title: fmt.Sprint("Title ", id), Body: "Post 1."}
-			authors := append([]string{"u"}, rapid.SliceOfN(rapid.SampledFrom([]string{"u", "a", "b"}), 0, 4).Draw(t, "authors")...)
+			authors := append([]string{"u"},
+				rapid.SliceOfN(rapid.SampledFrom([]string{"u", "a", "b"}), 0, 4).Draw(t, "authors")...)
 			for i, author := range authors {
 				rows = append(rows, fmt.Sprintf("%d,%s,%d,%s,Post %[3]d.", id, question.Title, i+1, author))
 				if author != "u" && question.Answer == "" {
@@ -134,7 +142,8 @@ func TestAThreadsRowsMayLieAnywhere(t *testing.T) {
 			}
 			want = append(want, question)
 		}
-		text := "topic_id,title,post_number,username,raw\n" + strings.Join(rapid.Permutation(rows).Draw(t, "order"), "\n")
+		text := "topic_id,title,post_number,username,raw\n" + strings.Join(rapid.Permutation(rows).Draw(t, "order"),
+			"\n")
 		got, err := collect(Read(t.Context(), Stdin, strings.NewReader(text), Options{}))
 		require.NoError(t, err)
 		require.ElementsMatch(t, want, got)

@@ -62,7 +62,7 @@ func newVocabulary() *vocabulary {
 	return v
 }
 
-var staffOnly = regexp.MustCompile(`(?i)(staff|agent|admin|employee|team|moderator|member)s?[\W_]*only|work[\W_]*notes?`)
+var staffOnly = regexp.MustCompile(`(?i)(staff|agent|admin|employee|team|member)s?[\W_]*only|work[\W_]*notes?`)
 
 func (v *vocabulary) classify(text string) phrase {
 	p, known := v.memo[text]

@@ -37,7 +37,8 @@ func (t *tableReading) wordingsOf(question Question, row table.Row) (wordings []
 	return wordings
 }
 
-// splitWordings takes the strongest separator that the cell has, as a question may hold the weaker ones. A comma is none.
+// splitWordings takes the strongest separator that the cell has, as a question may hold the weaker ones.
+// A comma is none.
 func splitWordings(cell string) []string {
 	var listed []string
 	// As JSON or Python writes a list.

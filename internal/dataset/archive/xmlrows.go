@@ -85,7 +85,8 @@ func beforeEachTag(data []byte, atEOF bool) (int, []byte, error) {
 
 func hasName(tag []byte, name string) bool {
 	end := 1 + len(name)
-	return len(tag) > end && tag[0] == '<' && string(tag[1:end]) == name && strings.ContainsRune(" \t\n/>", rune(tag[end]))
+	return len(tag) > end && tag[0] == '<' && string(tag[1:end]) == name &&
+		strings.ContainsRune(" \t\n/>", rune(tag[end]))
 }
 
 // xmlRow gives attributes by name, and remembers the first that was missing or malformed.

@@ -18,7 +18,9 @@ func TestIDsAreReadAsTheImportReadsThem(t *testing.T) {
 		`12.0,When?,007 008`,
 		`13,Who?,"['o'clock', NULL, 12.0]"`,
 	}, "\n"))
-	expected := grades{"007": {"008": 1}, "008": {"007": 1, "009": 1}, "12": {"007": 1, "008": 1}, "13": {"o'clock": 1, "12": 1}}
+	expected := grades{
+		"007": {"008": 1}, "008": {"007": 1, "009": 1}, "12": {"007": 1, "008": 1}, "13": {"o'clock": 1, "12": 1},
+	}
 	assert.Equal(t, expected, gradesOf(read(t, path, Options{})))
 
 	imported := grades{}

@@ -45,16 +45,19 @@ var ErrUnclearDecisions = errors.New("the marks are unclear")
 // ReadDecisions reads a list of pairs from match2 dedupe, as a spreadsheet has saved it. Pairs that are not marked
 // are passed over. onBadRow is told of each row that is left out, and onNote, if set, of what was guessed.
 func ReadDecisions(source io.Reader, encoding string, onBadRow func(error), onNote func(string)) ([]Decision, error) {
-	options := table.Options{Encoding: encoding, OnNote: onNote, OnHeading: func(*table.Heading) {}, Columns: []table.Column{
-		firstIDColumn:    {Names: []string{"id"}, Required: true},
-		secondIDColumn:   {Names: []string{"duplicate_id"}, Required: true},
-		decisionColumn:   {Names: decisionNames, Required: true},
-		originalColumn:   {Names: []string{"original_id"}},
-		firstTextColumn:  {Names: []string{"question"}},
-		secondTextColumn: {Names: []string{"duplicate_question"}},
-	}}
+	options := table.Options{Encoding: encoding, OnNote: onNote, OnHeading: func(*table.Heading) {},
+		Columns: []table.Column{
+			firstIDColumn:    {Names: []string{"id"}, Required: true},
+			secondIDColumn:   {Names: []string{"duplicate_id"}, Required: true},
+			decisionColumn:   {Names: decisionNames, Required: true},
+			originalColumn:   {Names: []string{"original_id"}},
+			firstTextColumn:  {Names: []string{"question"}},
+			secondTextColumn: {Names: []string{"duplicate_question"}},
+		}}
 	// In dedupe's plain CSV, id is the question that was searched for, which is more often the duplicate.
-	noteOriginals := sync.OnceFunc(func() { onNote("where a row has no original_id, the question under id is taken for the original") })
+	noteOriginals := sync.OnceFunc(func() {
+		onNote("where a row has no original_id, the question under id is taken for the original")
+	})
 	byPair, contested, marked := map[[2]string]Decision{}, map[[2]string]bool{}, false
 	crossed := map[bool]int{} // A line that is confirmed with an x, and one that is confirmed otherwise.
 	for row, err := range table.Read(source, options) {
@@ -84,7 +87,8 @@ func ReadDecisions(source io.Reader, encoding string, onBadRow func(error), onNo
 			byPair[pair] = decision
 		case earlier.Confirmed != decision.Confirmed || decision.Confirmed && earlier.Original.ID != a:
 			contested[pair] = true
-			onBadRow(fmt.Errorf("lines %d and %d decide differently on %q and %q; keep one of them", earlier.Line, row.Line, a, b))
+			onBadRow(fmt.Errorf("lines %d and %d decide differently on %q and %q; keep one of them", earlier.Line,
+				row.Line, a, b))
 		}
 	}
 	if !marked {
@@ -99,14 +103,16 @@ func ReadDecisions(source io.Reader, encoding string, onBadRow func(error), onNo
 		return nil, fmt.Errorf("%w: no marked row can be used", ErrUnclearDecisions)
 	}
 	return slices.SortedFunc(maps.Values(byPair), func(a, b Decision) int {
-		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Original.ID, b.Original.ID), cmp.Compare(a.Duplicate.ID, b.Duplicate.ID))
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Original.ID, b.Original.ID),
+			cmp.Compare(a.Duplicate.ID, b.Duplicate.ID))
 	}), nil
 }
 
 func decisionOf(row table.Row) (Decision, error) {
 	grade, err := ParseGrade(strings.TrimRight(row.Text(decisionColumn), ".!"))
 	if err != nil || grade > 1 {
-		return Decision{}, fmt.Errorf("the decision is %.40q; write yes or no, or leave it empty", row.Text(decisionColumn))
+		return Decision{}, fmt.Errorf("the decision is %.40q; write yes or no, or leave it empty",
+			row.Text(decisionColumn))
 	}
 	d := Decision{
 		Line: row.Line, Confirmed: grade == 1,
@@ -135,14 +141,17 @@ func idInCell(cell string) string {
 // errReviewed ends the reading of a table that turns out to be a list of pairs from match2 dedupe.
 var errReviewed = errors.New("it is a reviewed list of pairs")
 
-// reviewed makes each duplicate a query. It returns, for each, the questions that were confirmed to have the same original.
+// reviewed makes each duplicate a query.
+// It returns, for each, the questions that were confirmed to have the same original.
 func (r *reading) reviewed(path string) (groups map[string][]string, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	decisions, err := ReadDecisions(file, r.options.Encoding, func(err error) { r.Problems.Add(badRow, "%v", err) }, nil)
+	decisions, err := ReadDecisions(file, r.options.Encoding, func(err error) {
+		r.Problems.Add(badRow, "%v", err)
+	}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +161,9 @@ func (r *reading) reviewed(path string) (groups map[string][]string, err error) 
 	for _, decision := range decisions {
 		original, duplicate, grade := decision.Original.ID, decision.Duplicate.ID, 0
 		if decision.Confirmed {
-			grade, neighbours[original], neighbours[duplicate] = 1, append(neighbours[original], duplicate), append(neighbours[duplicate], original)
+			grade = 1
+			neighbours[original] = append(neighbours[original], duplicate)
+			neighbours[duplicate] = append(neighbours[duplicate], original)
 		}
 		r.label(r.query(duplicate, duplicate, ""), original, grade, decision.Line)
 	}

@@ -24,7 +24,8 @@ ID;Duplicate ID;Decision;Original ID;Notes
 `), "", func(err error) { bad = append(bad, err.Error()) }, nil)
 	require.NoError(t, err)
 	assert.Equal(t, []Decision{
-		{3, Judged{ID: "007"}, Judged{ID: "12"}, true}, {4, Judged{ID: "4"}, Judged{ID: "3"}, true}, {5, Judged{ID: "5"}, Judged{ID: "6"}, false},
+		{3, Judged{ID: "007"}, Judged{ID: "12"}, true}, {4, Judged{ID: "4"}, Judged{ID: "3"}, true},
+		{5, Judged{ID: "5"}, Judged{ID: "6"}, false},
 	}, decisions)
 	assert.Equal(t, []string{
 		`line 7: the decision is "maybe"; write yes or no, or leave it empty`,
@@ -36,7 +37,8 @@ ID;Duplicate ID;Decision;Original ID;Notes
 func TestAnXMeansYesOnlyIfNothingElseDoes(t *testing.T) {
 	var notes []string
 	read := func(other string) ([]Decision, error) {
-		return ReadDecisions(strings.NewReader("id,duplicate_id,decision\n1,2,X\n3,4,"+other), "", nil, func(note string) { notes = append(notes, note) })
+		return ReadDecisions(strings.NewReader("id,duplicate_id,decision\n1,2,X\n3,4,"+other), "", nil,
+			func(note string) { notes = append(notes, note) })
 	}
 	decisions, err := read("no")
 	require.NoError(t, err)
@@ -48,7 +50,8 @@ func TestAnXMeansYesOnlyIfNothingElseDoes(t *testing.T) {
 
 func TestDecisionsAreLabels(t *testing.T) {
 	const header = "group,id,question,duplicate_id,duplicate_question,decision\n"
-	set := read(t, file(t, t.TempDir(), "a.csv", header+"1,a,A,b,B,yes\n1,a,A,c,C,yes\n1,a,A,d,D,no\n1,a,A,e,E,\n"), Options{IDPrefix: "has:"})
+	set := read(t, file(t, t.TempDir(), "a.csv", header+"1,a,A,b,B,yes\n1,a,A,c,C,yes\n1,a,A,d,D,no\n1,a,A,e,E,\n"),
+		Options{IDPrefix: "has:"})
 	assert.True(t, set.IDsAlone)
 	assert.Equal(t, grades{"b": {"a": 1, "c": 1}, "c": {"a": 1, "b": 1}, "d": {"a": 0}}, gradesOf(set))
 

@@ -9,7 +9,9 @@ import (
 )
 
 // Dumps keep the links to questions that were deleted.
-var deadLink = render.Reason{Code: "dead_link", Message: "a duplicate link to a question that is not in the dump", Expected: true}
+var deadLink = render.Reason{
+	Code: "dead_link", Message: "a duplicate link to a question that is not in the dump", Expected: true,
+}
 
 // dump makes each question a query, labelled by its duplicate links. Two questions that were closed
 // as copies of a third are each other's duplicates too, so it also returns each question's whole group.

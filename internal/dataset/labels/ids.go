@@ -33,7 +33,8 @@ func (s *Set) FillQueries(texts map[string]string) error {
 		return query.Text == ""
 	})
 	if len(s.Queries) == 0 {
-		return fmt.Errorf("the archive has none of the queries' ids, such as %q; check that it is the one that the labels are for, and --id-prefix", first)
+		return fmt.Errorf("the archive has none of the queries' ids, such as %q; "+
+			"check that it is the one that the labels are for, and --id-prefix", first)
 	}
 	return nil
 }

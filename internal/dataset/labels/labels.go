@@ -51,7 +51,8 @@ func (c Candidate) Document() reranker.Document {
 	return document
 }
 
-// WordingsBesides leaves the query itself out of an archived question's wordings, where it would make its own test easy.
+// WordingsBesides leaves the query itself out of an archived question's wordings, where it would make its
+// own test easy.
 // Of the two texts, only one may have a body after its title.
 func (q Query) WordingsBesides(wordings []string) []string {
 	fold := func(text string) string {
@@ -103,10 +104,15 @@ type Options struct {
 var (
 	badRow      = render.Reason{Code: "bad_row", Message: "a row that could not be read"}
 	repeatedRow = render.Reason{Code: "repeated_row", Message: "a row that repeats an earlier one, which was kept"}
-	conflict    = render.Reason{Code: "conflicting_label", Message: "a label that contradicts an earlier one, which was kept"}
-	unknownID   = render.Reason{Code: "unknown_query", Message: "a label for a query that is not in the file of queries"}
-	unlabelled  = render.Reason{
-		Code: "unlabelled_query", Message: "a query with no label; if such queries have no duplicate, pass --assume-no-duplicate",
+	conflict    = render.Reason{
+		Code: "conflicting_label", Message: "a label that contradicts an earlier one, which was kept",
+	}
+	unknownID = render.Reason{
+		Code: "unknown_query", Message: "a label for a query that is not in the file of queries",
+	}
+	unlabelled = render.Reason{
+		Code:    "unlabelled_query",
+		Message: "a query with no label; if such queries have no duplicate, pass --assume-no-duplicate",
 	}
 )
 
@@ -231,7 +237,9 @@ func (r *reading) leaveOutUnlabelled(expected bool) {
 	if !r.Labelled {
 		return
 	}
-	r.Queries = slices.DeleteFunc(r.Queries, func(query Query) bool { return query.lostALabel && len(query.Duplicates()) == 0 })
+	r.Queries = slices.DeleteFunc(r.Queries, func(query Query) bool {
+		return query.lostALabel && len(query.Duplicates()) == 0
+	})
 	if r.options.AssumeNoDuplicate {
 		return
 	}

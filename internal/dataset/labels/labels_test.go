@@ -64,20 +64,24 @@ func TestBadRowsAreCountedAndNamed(t *testing.T) {
 		"1,Why?,a,\n1,Why?,a,\n1,Why?,,a\n1,Another text,b,\n2,,c,\n3,Unlabelled,,\n4,Has none,,d\n")
 	set := read(t, path, Options{})
 	assert.Equal(t, grades{"1": {"a": 1}, "4": {"d": 0}}, gradesOf(set))
-	assert.Equal(t, map[string]int{"repeated_row": 1, "conflicting_label": 1, "bad_row": 2, "unlabelled_query": 1}, set.Problems.Counts())
+	assert.Equal(t, map[string]int{"repeated_row": 1, "conflicting_label": 1, "bad_row": 2, "unlabelled_query": 1},
+		set.Problems.Counts())
 	assert.Equal(t, []string{"3"}, set.Problems.Of(unlabelled).Names)
 	assert.Contains(t, gradesOf(read(t, path, Options{AssumeNoDuplicate: true})), "3")
 }
 
 func TestIDsAreReadAsOnImport(t *testing.T) {
-	set := read(t, file(t, t.TempDir(), "q.csv", "id,question,duplicate_of\n1.0,Why?,12.0\n2,How?,NaN\n3,When?,1.10\n"), Options{AssumeNoDuplicate: true})
+	set := read(t, file(t, t.TempDir(), "q.csv",
+		"id,question,duplicate_of\n1.0,Why?,12.0\n2,How?,NaN\n3,When?,1.10\n"), Options{AssumeNoDuplicate: true})
 	assert.Equal(t, grades{"1": {"12": 1}, "2": {}, "3": {"1.10": 1}}, gradesOf(set))
 }
 
 func TestQrelsNameUnknownQueries(t *testing.T) {
 	folder := t.TempDir()
 	topics := file(t, folder, "topics", "1\tWhy?\n2\tHow?\n")
-	set := read(t, topics, Options{IDPrefix: "s:", Qrels: file(t, folder, "qrels", "1 0 a 2\n9 0 a 1\n1 0 b high\n1 b\n1 0 c -1\n")})
+	set := read(t, topics, Options{
+		IDPrefix: "s:", Qrels: file(t, folder, "qrels", "1 0 a 2\n9 0 a 1\n1 0 b high\n1 b\n1 0 c -1\n"),
+	})
 	assert.Equal(t, grades{"s:1": {"s:a": 2, "s:c": 0}}, gradesOf(set))
 	assert.Equal(t, map[string]int{"unknown_query": 1, "bad_row": 2, "unlabelled_query": 1}, set.Problems.Counts())
 
@@ -86,7 +90,8 @@ func TestQrelsNameUnknownQueries(t *testing.T) {
 }
 
 func TestPairsIgnoreTheFilesOrder(t *testing.T) {
-	const header, first, second = "question1,question2,answer,is_duplicate\n", "Why?,How come?,Because.,1\n", "Why?,When?,,0\n"
+	const header, first, second = "question1,question2,answer,is_duplicate\n", "Why?,How come?,Because.,1\n",
+		"Why?,When?,,0\n"
 	questions := func(content string) (texts []string) {
 		set := read(t, file(t, t.TempDir(), "pairs.csv", content), Options{})
 		require.True(t, set.Pairs)
@@ -133,11 +138,13 @@ func TestFixedCandidatesNameUnknownIDs(t *testing.T) {
 	folder := t.TempDir()
 	set := read(t, file(t, folder, "q.csv", "id,question,duplicates,candidates\n"+
 		"a,Why?,b|gone,a|b|lost\nq2,How?,gone,b\nq3,When?,b,lost\n"), Options{})
-	require.NoError(t, set.FillCandidates(t.Context(), file(t, folder, "a.csv", "id,question,answer\na,Why?,\nb,How come?,Because.\n"), Options{}))
+	require.NoError(t, set.FillCandidates(t.Context(),
+		file(t, folder, "a.csv", "id,question,answer\na,Why?,\nb,How come?,Because.\n"), Options{}))
 	assert.Equal(t, grades{"a": {"b": 1}}, gradesOf(set))
 	require.Len(t, set.Queries[0].Candidates, 1, "a query is not its own candidate")
 	assert.Equal(t, "Because.", set.Queries[0].Candidates[0].Answer)
-	assert.Equal(t, map[string]int{"unknown_candidate": 2, "no_candidates": 1, "unknown_duplicate": 2, "no_known_duplicate": 1}, set.Problems.Counts())
+	assert.Equal(t, map[string]int{"unknown_candidate": 2, "no_candidates": 1, "unknown_duplicate": 2,
+		"no_known_duplicate": 1}, set.Problems.Counts())
 	assert.ErrorContains(t, set.KeepKnown(nil), "the archive has none of the 1 labelled duplicates")
 }
 
@@ -147,21 +154,24 @@ func TestPublicSets(t *testing.T) {
 	for _, query := range top.Queries {
 		links += len(query.Duplicates())
 	}
-	assert.Equal(t, []int{259, 275, 0}, []int{len(top.Queries), links, len(top.Problems)}, "the counts in its SOURCE.md")
+	assert.Equal(t, []int{259, 275, 0}, []int{len(top.Queries), links, len(top.Problems)},
+		"the counts in its SOURCE.md")
 	assert.False(t, top.HasCandidates())
 
 	judged := read(t, testenv.Data(t, "semeval2017/queries.jsonl.gz"), Options{})
 	require.NoError(t, judged.FillCandidates(t.Context(), testenv.Data(t, "semeval2017/archive.jsonl.gz"), Options{}))
 	assert.Len(t, judged.Queries, 88)
-	assert.Len(t, read(t, testenv.Data(t, "oval-vaccine-faq/queries.jsonl.gz"), Options{AssumeNoDuplicate: true}).Queries, 177)
+	assert.Len(t, read(t, testenv.Data(t, "oval-vaccine-faq/queries.jsonl.gz"),
+		Options{AssumeNoDuplicate: true}).Queries, 177)
 	assert.True(t, read(t, testenv.Data(t, "curai-mqp/pairs.jsonl.gz"), Options{}).Pairs)
 }
 
 func TestAnUnreadableLabelDoesNotPassForNoDuplicate(t *testing.T) {
 	folder := t.TempDir()
 	for path, qrels := range map[string]string{
-		file(t, folder, "rows", "qid,query,doc_id,label\nq1,Why?,a,maybe\nq1,Why?,b,0\nq2,How?,a,maybe\nq2,How?,b,1\n"): "",
-		file(t, folder, "topics", "q1\tWhy?\nq2\tHow?\n"):                                                               file(t, folder, "qrels", "q1 0 a maybe\nq2 0 a maybe\nq2 0 b 1\n"),
+		file(t, folder, "rows",
+			"qid,query,doc_id,label\nq1,Why?,a,maybe\nq1,Why?,b,0\nq2,How?,a,maybe\nq2,How?,b,1\n"): "",
+		file(t, folder, "topics", "q1\tWhy?\nq2\tHow?\n"): file(t, folder, "qrels", "q1 0 a maybe\nq2 0 a maybe\nq2 0 b 1\n"),
 	} {
 		set := read(t, path, Options{Qrels: qrels, AssumeNoDuplicate: true})
 		assert.Equal(t, grades{"q2": {"b": 1}}, gradesOf(set), path)
@@ -183,7 +193,8 @@ func TestIDsAloneGetTheirTextsFromTheArchive(t *testing.T) {
 		assert.Equal(t, []string{"4", "1"}, question.Duplicates)
 	}
 	require.NoError(t, set.FillQueries(map[string]string{"4": "Why?", "5": "How?"}))
-	assert.Equal(t, []Query{{ID: "4", Text: "Why?", Grades: map[string]int{"1": 1}}, {ID: "5", Text: "How?", Grades: map[string]int{"1": 1, "4": 1}}}, set.Queries)
+	assert.Equal(t, []Query{{ID: "4", Text: "Why?", Grades: map[string]int{"1": 1}},
+		{ID: "5", Text: "How?", Grades: map[string]int{"1": 1, "4": 1}}}, set.Queries)
 	assert.Equal(t, unknownQuery, set.Problems[len(set.Problems)-1].Reason)
 	assert.ErrorContains(t, set.FillQueries(nil), "none of the queries' ids")
 }

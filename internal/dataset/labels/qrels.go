@@ -31,13 +31,15 @@ func (r *reading) qrels(path string) error {
 		err = r.qrelsLines(path, content)
 	}
 	if err == nil && !r.Labelled {
-		return errors.New(`no line labels one of the queries; each must read "query-id document-id grade", with the queries' ids` + r.reasons())
+		return errors.New(`no line labels one of the queries; each must read "query-id document-id grade", ` +
+			`with the queries' ids` + r.reasons())
 	}
 	return err
 }
 
 func (r *reading) qrelsTable(path string, content []byte) (hasHeader bool, _ error) {
-	for row, err := range table.Read(bytes.NewReader(content), table.Options{Columns: qrelsColumns, Encoding: r.options.Encoding}) {
+	options := table.Options{Columns: qrelsColumns, Encoding: r.options.Encoding}
+	for row, err := range table.Read(bytes.NewReader(content), options) {
 		switch _, isRow := errors.AsType[*table.RowError](err); {
 		case isRow:
 			r.Problems.Add(badRow, "%s: %v", path, err)

@@ -13,8 +13,12 @@ import (
 var (
 	unknownDuplicate = render.Reason{Code: "unknown_duplicate", Message: "a duplicate whose id is not in the archive"}
 	unknownCandidate = render.Reason{Code: "unknown_candidate", Message: "a candidate whose id is not in the archive"}
-	unanswerable     = render.Reason{Code: "no_known_duplicate", Message: "a query none of whose duplicates is in the archive"}
-	noCandidates     = render.Reason{Code: "no_candidates", Message: "a query with no usable id in its column of candidates"}
+	unanswerable     = render.Reason{
+		Code: "no_known_duplicate", Message: "a query none of whose duplicates is in the archive",
+	}
+	noCandidates = render.Reason{
+		Code: "no_candidates", Message: "a query with no usable id in its column of candidates",
+	}
 )
 
 // HasCandidates reports whether the file fixes the candidates, so that no search is needed.
@@ -74,7 +78,9 @@ func (s *Set) FillCandidates(ctx context.Context, path string, options Options) 
 		if known[question.ID] = true; wanted[question.ID] {
 			texts[question.ID] = Candidate{
 				ID: question.ID, Wordings: question.Wordings,
-				Candidate: reranker.Candidate{Question: r.withBody(question.Title, question.Body), Answer: question.Answer},
+				Candidate: reranker.Candidate{
+					Question: r.withBody(question.Title, question.Body), Answer: question.Answer,
+				},
 			}
 		}
 	}

@@ -43,8 +43,9 @@ const (
 func (c Columns) wanted(bodies bool) []table.Column {
 	names := strings.Fields
 	columns := []table.Column{
-		idColumn: {Chosen: c.ID, Flag: "--id-column", Names: names("query_id qid qid1 id question_id source_id post_id ticket_id " +
-			"issue_key issue_id bug_id issue_number number")},
+		idColumn: {Chosen: c.ID, Flag: "--id-column",
+			Names: names("query_id qid qid1 id question_id source_id post_id ticket_id " +
+				"issue_key issue_id bug_id issue_number number")},
 		questionColumn: {Chosen: c.Question, Flag: "--question-column", Required: true,
 			Names:  names("question query new_question question1 sentence1 text1 title subject query_text text"),
 			Unless: [][]int{{idColumn, duplicatesColumn}, {idColumn, candidateIDColumn, labelColumn}}},
@@ -56,11 +57,13 @@ func (c Columns) wanted(bodies bool) []table.Column {
 			Names: names("archived_question candidate question2 sentence2 text2 document")},
 		candidateIDColumn: {Names: names("candidate_id archived_id qid2 doc_id corpus_id")},
 		answerColumn:      {Names: names("answer archived_answer best_answer")},
-		labelColumn:       {Chosen: c.Label, Flag: "--label-column", Names: names("label is_duplicate duplicate relevance grade")},
-		proposedColumn:    {Extra: true, Names: names("duplicate_question")},
-		decidedColumn:     {Extra: true, Names: decisionNames},
+		labelColumn: {Chosen: c.Label, Flag: "--label-column",
+			Names: names("label is_duplicate duplicate relevance grade")},
+		proposedColumn: {Extra: true, Names: names("duplicate_question")},
+		decidedColumn:  {Extra: true, Names: decisionNames},
 		bodyColumn: {Chosen: c.Body, Flag: "--body-column",
-			Names: names("body query_body question_body body1 description details ticket_description content message text")},
+			Names: names("body query_body question_body body1 description details ticket_description " +
+				"content message text")},
 		candidateBodyColumn: {Names: names("archived_body candidate_body body2")},
 	}
 	if !bodies {
@@ -92,7 +95,8 @@ func (r *reading) table(ctx context.Context, path string) error {
 	options.OnNote = func(note string) { r.note(path + ": " + note) }
 	isReviewed := false
 	options.OnHeading = func(heading *table.Heading) {
-		if isReviewed = heading.Has(proposedColumn) && heading.Has(decidedColumn) && r.options.Columns == (Columns{}); isReviewed {
+		isReviewed = heading.Has(proposedColumn) && heading.Has(decidedColumn) && r.options.Columns == (Columns{})
+		if isReviewed {
 			return
 		}
 		options.OnNote(heading.String())
@@ -145,7 +149,8 @@ func (r *reading) row(row table.Row) error {
 	case row.Text(candidateColumn) != "":
 		return r.pair(row, question)
 	case row.Text(labelColumn) != "" && row.Text(candidateIDColumn) == "":
-		return errors.New("it has a label but no archived question; fill that in, or name its column with --candidate-column")
+		return errors.New("it has a label but no archived question; fill that in, " +
+			"or name its column with --candidate-column")
 	}
 
 	key, id := "text "+question, r.nextID()
@@ -207,7 +212,8 @@ func (r *reading) pair(row table.Row, question string) error {
 	}
 	r.Pairs = true
 	texts := reranker.Candidate{
-		Question: r.question(row, candidateColumn, candidateBodyColumn), Answer: archive.UnlessPlaceholder(text(row, answerColumn)),
+		Question: r.question(row, candidateColumn, candidateBodyColumn),
+		Answer:   archive.UnlessPlaceholder(text(row, answerColumn)),
 	}
 	if r.pairIDs[texts] == "" {
 		r.pairIDs[texts] = fmt.Sprintf("candidate-%d", len(r.pairIDs)+1)

@@ -38,7 +38,8 @@ func TestAPartOfAWorkbookThatIsCutShortIsRefused(t *testing.T) {
 }
 
 func TestYAML(t *testing.T) {
-	got := readText("base: &base {answer: So.}\nfaq:\n  - {id: 007, title: 'Why?', <<: *base}\n  - id: 1e5\n    title: no\n    answer: ~\n")
+	got := readText("base: &base {answer: So.}\nfaq:\n  - {id: 007, title: 'Why?', <<: *base}\n  - id: " +
+		"1e5\n    title: no\n    answer: ~\n")
 	assert.Contains(t, got.rows, []string{"007", "Why?", "So."})
 	assert.Contains(t, got.rows, []string{"1e5", "no", ""})
 	assert.Contains(t, got.lines, 4)

@@ -37,7 +37,8 @@ func (c catalog) documentObjects(text io.Reader, firstLine int) objectSequence {
 		}
 		_, isSyntax := errors.AsType[*json.SyntaxError](err)
 		if isSyntax || err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // Wrapped ones are gzip's.
-			err = fmt.Errorf("line %d: the JSON is malformed or cut short from here on (%w); fix it, or export it again",
+			err = fmt.Errorf("line %d: the JSON is malformed or cut short from here on (%w); fix it, "+
+				"or export it again",
 				d.currentLine(), err)
 		}
 		if !errors.Is(err, errStopped) {

@@ -70,17 +70,20 @@ func TestDelimitedFormsReadTheSame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		want := outcome{rows: drawRows(t)}
 		var text strings.Builder
-		text.WriteString(rapid.SampledFrom([]string{"", "Questions, 2024\n\n", "sep=;\n", "Exported by:,desk\nRows:,3\n"}).Draw(t, "above"))
+		text.WriteString(rapid.SampledFrom([]string{"", "Questions, 2024\n\n", "sep=;\n",
+			"Exported by:,desk\nRows:,3\n"}).Draw(t, "above"))
 		writer := csv.NewWriter(&text)
 		writer.Comma = rapid.SampledFrom([]rune(",;\t|")).Draw(t, "delimiter")
 		order := rapid.Permutation([]int{0, 1, 2, 3}).Draw(t, "order")
 		write := func(cells []string, extra string) {
 			cells = []string{cells[0], cells[1], cells[2], extra}
-			require.NoError(t, writer.WriteAll([][]string{{cells[order[0]], cells[order[1]], cells[order[2]], cells[order[3]]}}))
+			require.NoError(t, writer.WriteAll([][]string{{cells[order[0]], cells[order[1]], cells[order[2]],
+				cells[order[3]]}}))
 		}
 		write(drawHeader(t), "votes")
 		for _, row := range want.rows {
-			text.WriteString(rapid.SampledFrom([]string{"", "\n", "  \n", strings.Repeat(string(writer.Comma), 3) + "\n"}).Draw(t, "gap"))
+			text.WriteString(rapid.SampledFrom([]string{"", "\n", "  \n",
+				strings.Repeat(string(writer.Comma), 3) + "\n"}).Draw(t, "gap"))
 			want.lines = append(want.lines, nextLine(&text))
 			write(row, "1,5")
 		}

@@ -94,8 +94,8 @@ func (h *Heading) accept(options Options, advice string) error {
 
 func (h *Heading) shown() []string {
 	return slices.DeleteFunc(slices.Clone(h.names), func(name string) bool {
-return strings.HasSuffix(name, listMark) || strings.HasPrefix(name, wrapperPrefix)
-})
+		return strings.HasSuffix(name, listMark) || strings.HasPrefix(name, wrapperPrefix)
+	})
 }
 
 // Use is what a column is read as.

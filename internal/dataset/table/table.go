@@ -92,7 +92,8 @@ func (c catalog) read(r io.Reader, yield sink) error {
 		return errors.New("this is a mailbox (mbox), which is not read; convert it to CSV with the columns " +
 			"message_id, in_reply_to, from, date, subject and body")
 	case webPage.MatchString(content):
-		return errors.New("this is a web page, whatever its name; open it in a spreadsheet, and save it as .xlsx or CSV")
+		return errors.New("this is a web page, whatever its name; open it in a spreadsheet, " +
+			"and save it as .xlsx or CSV")
 	case looksLikeJSON(content):
 		return c.readObjects(c.jsonObjects(text, string(head)), yield)
 	case c.Delimiter == 0 && looksLikeYAML(content):

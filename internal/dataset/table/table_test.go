@@ -38,7 +38,8 @@ func readAll(r io.Reader, options Options) outcome {
 		if bad, ok := errors.AsType[*RowError](err); ok {
 			got.badLines = append(got.badLines, bad.Line)
 		} else if got.err = err; err == nil {
-			got.rows, got.lines = append(got.rows, []string{row.Text(0), row.Text(1), row.Text(2)}), append(got.lines, row.Line)
+			got.rows, got.lines = append(got.rows, []string{row.Text(0), row.Text(1), row.Text(2)}),
+				append(got.lines, row.Line)
 		}
 	}
 	return got
@@ -141,7 +142,8 @@ func TestTheKeyThatARefusalShowsCanBeChosen(t *testing.T) {
 	assert.ErrorContains(t, readText(file).err, `among ["count", "frage"]`)
 	columns := testColumns()
 	columns[1].Chosen = "frage"
-	assert.Equal(t, [][]string{{"", "Wie?", ""}, {"", "Wo?", ""}}, readAll(strings.NewReader(file), Options{Columns: columns}).rows)
+	assert.Equal(t, [][]string{{"", "Wie?", ""}, {"", "Wo?", ""}},
+		readAll(strings.NewReader(file), Options{Columns: columns}).rows)
 }
 
 func TestAKeyMayFirstAppearLate(t *testing.T) {
@@ -177,7 +179,8 @@ func TestAReadErrorIsNotTheEndOfTheFile(t *testing.T) {
 		for i := 0; len(text) < 600_000; i++ {
 			text = fmt.Appendf(text, form[1], i)
 		}
-		got := readAll(io.MultiReader(strings.NewReader(string(text[:len(text)-4])), iotest.ErrReader(failure)), Options{})
+		got := readAll(io.MultiReader(strings.NewReader(string(text[:len(text)-4])), iotest.ErrReader(failure)),
+			Options{})
 		require.ErrorIs(t, got.err, failure)
 		assert.Equal(t, "whole", got.rows[len(got.rows)-1][1])
 	}

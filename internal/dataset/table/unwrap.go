@@ -48,7 +48,9 @@ func (c catalog) profile(o object) profile {
 	p.complete, p.titled = p.count() > 0 && p.missing() < 0, p.format >= 0
 	for i, column := range p.columns {
 		if p.Has(i) && !column.Extra {
-			p.titled = p.titled || column.Required && !p.serves(p.Name(i), func(other Column) bool { return other.Extra })
+			p.titled = p.titled || column.Required && !p.serves(p.Name(i), func(other Column) bool {
+				return other.Extra
+			})
 			p.decisive, p.direct = p.decisive || column.Decisive, p.direct || !strings.Contains(p.Name(i), ".")
 		}
 	}

@@ -54,7 +54,8 @@ func (c Collection) Pending(ctx context.Context, decisions []labels.Decision) ([
 	return outcome.Done, err
 }
 
-func (c Collection) decide(ctx context.Context, decisions []labels.Decision, do func(*graph, labels.Decision) (changed bool, err error),
+func (c Collection) decide(ctx context.Context, decisions []labels.Decision,
+	do func(*graph, labels.Decision) (changed bool, err error),
 ) (g *graph, outcome Outcome, err error) {
 	named := map[string]bool{}
 	for _, decision := range decisions {
@@ -94,13 +95,15 @@ func (g *graph) apply(decision labels.Decision) (changed bool, err error) {
 	case !decision.Confirmed && rejects(duplicate, original) && !confirms(duplicate, original):
 		return false, nil
 	}
-	if err := cmp.Or(original.checkText(decision.Original.Text), duplicate.checkText(decision.Duplicate.Text)); err != nil {
+	if err := cmp.Or(original.checkText(decision.Original.Text),
+		duplicate.checkText(decision.Duplicate.Text)); err != nil {
 		return false, err
 	}
 	// With a circle, queries would filter out every question on it.
 	others := g.existing(Without(original.originals, []string{duplicate.id}))
 	if decision.Confirmed && g.isOriginal[duplicate.id] && g.reaches(others, duplicate) {
-		return false, fmt.Errorf("%q is itself a duplicate of %q, through another question; put %[2]q under original_id", original.id, duplicate.id)
+		return false, fmt.Errorf("%q is itself a duplicate of %q, through another question; "+
+			"put %[2]q under original_id", original.id, duplicate.id)
 	}
 	forget(original, duplicate, true)
 	forget(original, duplicate, false)
@@ -118,7 +121,8 @@ func (g *graph) undo(decision labels.Decision) (changed bool, err error) {
 	if original == nil && duplicate == nil {
 		return false, g.missing(decision.Original.ID)
 	}
-	original, duplicate = cmp.Or(original, &question{id: decision.Original.ID}), cmp.Or(duplicate, &question{id: decision.Duplicate.ID})
+	original, duplicate = cmp.Or(original, &question{id: decision.Original.ID}),
+		cmp.Or(duplicate, &question{id: decision.Duplicate.ID})
 	changed = decision.Confirmed && confirms(duplicate, original) || !decision.Confirmed && rejects(duplicate, original)
 	forget(original, duplicate, decision.Confirmed)
 	return changed, nil
@@ -141,11 +145,13 @@ func (g *graph) missing(id string) error {
 	if g.ambiguous[id] {
 		return fmt.Errorf("several questions have the %s %.80q; make it unique", IDProperty, id)
 	}
-	return fmt.Errorf("no question has the id %.80q; it may have been deleted, or a spreadsheet may have rewritten the id", id)
+	return fmt.Errorf("no question has the id %.80q; it may have been deleted, "+
+		"or a spreadsheet may have rewritten the id", id)
 }
 
-// checkText catches an id that now names another question than the one that was judged: a spreadsheet has made 7 of 007,
-// or the file is another tenant's. Either text may be the longer, as only one may have the body.
+// checkText catches an id that now names another question than the one that was judged: a spreadsheet has
+// made 7 of 007, or the file is another tenant's. Either text may be the longer, as only one may have the
+// body.
 func (q *question) checkText(judged string) error {
 	stored := render.Line(q.text)
 	// A spreadsheet writes "?" for what its encoding lacks, so other scripts are compared only up to the first.

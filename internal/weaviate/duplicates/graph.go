@@ -12,7 +12,8 @@ import (
 	"match2/schema"
 )
 
-// maxBorrowed keeps a question with thousands of duplicates small. Fewer are scored, but all count in the keyword search.
+// maxBorrowed keeps a question with thousands of duplicates small.
+// Fewer are scored, but all count in the keyword search.
 const maxBorrowed = 100
 
 // facts are what can be changed of a question.
@@ -48,7 +49,8 @@ func (c Collection) load(ctx context.Context, named map[string]bool) (*graph, er
 		return nil, err
 	}
 	g := &graph{
-		settings: settings, questions: map[string]*question{}, ambiguous: map[string]bool{}, isOriginal: map[string]bool{},
+		settings: settings, questions: map[string]*question{}, ambiguous: map[string]bool{},
+		isOriginal: map[string]bool{},
 		copyLinked: c.CopyLinked,
 	}
 	wordings, reviewed := c.WordingsProperty(), IsReviewed(c.Class)
@@ -60,13 +62,15 @@ func (c Collection) load(ctx context.Context, named map[string]bool) (*graph, er
 		q := &question{id: cmp.Or(id, values.ID()), uuid: values.ID(), links: document.Strings(values[LinksProperty])}
 		q.wordings, q.borrowed = document.Strings(values[wordings]), document.Strings(values[BorrowedProperty])
 		if reviewed {
-			q.originals, q.rejected = document.Strings(values[OriginalsProperty]), document.Strings(values[RejectedProperty])
+			q.originals, q.rejected = document.Strings(values[OriginalsProperty]),
+				document.Strings(values[RejectedProperty])
 			q.marked = values[MarkProperty] == true
 		}
 		answer := values[cmp.Or(settings.Answer.Reference, settings.Answer.Property)]
 		links, isList := answer.([]any)
 		q.answered = len(links) > 0 || !isList && answer != nil && answer != ""
-		if q.stored = q.facts; named[q.id] || len(q.links)+len(q.originals) > 0 || !q.answered && (reviewed || named != nil) {
+		q.stored = q.facts
+		if named[q.id] || len(q.links)+len(q.originals) > 0 || !q.answered && (reviewed || named != nil) {
 			q.text = document.Question(settings, document.Object{Properties: values})
 		}
 		for _, id := range q.originals {
@@ -91,7 +95,8 @@ func (g *graph) existing(ids []string) (found []*question) {
 	return found
 }
 
-// reaches says whether the target is one of the questions, of their confirmed originals, of the originals of those, and so on.
+// reaches says whether the target is one of the questions, of their confirmed originals, of the originals
+// of those, and so on.
 func (g *graph) reaches(from []*question, target *question) bool {
 	for visited := map[*question]bool{}; len(from) > 0; from = from[1:] {
 		if q := from[0]; q == target {
@@ -157,7 +162,8 @@ func (g *graph) derive() {
 	}
 	lend := func(lender *question, to []*question, wordings []string) {
 		for _, root := range g.roots(to, memo) {
-			if shown := cmp.Or(standIns[root], root); shown != lender && !rejects(lender, root) && !rejects(lender, shown) {
+			shown := cmp.Or(standIns[root], root)
+			if shown != lender && !rejects(lender, root) && !rejects(lender, shown) {
 				shown.borrow(wordings)
 			}
 		}
@@ -166,7 +172,9 @@ func (g *graph) derive() {
 		lend(lender, g.existing(lender.originals), g.wordingsOf(lender))
 		// Nobody has reviewed the archive's links, and a duplicate's text may not be for its original's readers.
 		// So that text is copied only on request, and then stays while its link does.
-		linked := slices.DeleteFunc(g.existing(lender.links), func(other *question) bool { return rejects(lender, other) })
+		linked := slices.DeleteFunc(g.existing(lender.links), func(other *question) bool {
+			return rejects(lender, other)
+		})
 		isWithheld := func(wording string) bool { return !g.copyLinked && !copied[wording] }
 		lend(lender, linked, slices.DeleteFunc(g.wordingsOf(lender), isWithheld))
 	}
@@ -186,7 +194,8 @@ func (g *graph) wordingsOf(q *question) []string {
 
 func (q *question) borrow(wordings []string) {
 	for _, wording := range wordings {
-		if wording != "" && len(q.borrowed) < maxBorrowed && !slices.Contains(q.wordings, wording) && !slices.Contains(q.borrowed, wording) {
+		if wording != "" && len(q.borrowed) < maxBorrowed && !slices.Contains(q.wordings, wording) &&
+			!slices.Contains(q.borrowed, wording) {
 			q.borrowed = append(q.borrowed, wording)
 		}
 	}

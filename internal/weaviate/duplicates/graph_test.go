@@ -23,7 +23,9 @@ func lettered(ids string) *graph {
 
 // decided reads "a<b" as b repeating a, and "a/b" as not.
 func decided(pair string) labels.Decision {
-	return labels.Decision{Original: labels.Judged{ID: pair[:1]}, Duplicate: labels.Judged{ID: pair[2:]}, Confirmed: pair[1] == '<'}
+	return labels.Decision{
+		Original: labels.Judged{ID: pair[:1]}, Duplicate: labels.Judged{ID: pair[2:]}, Confirmed: pair[1] == '<',
+	}
 }
 
 // after describes each question that has wordings or the mark, as in "a:BC b*".
@@ -52,7 +54,8 @@ func (g *graph) after(t *testing.T, do func(*graph, labels.Decision) (bool, erro
 
 func TestWordingsGoToTheOriginalThatIsLeft(t *testing.T) {
 	g := lettered("abcd")
-	g.questions["a"].wordings, g.questions["b"].wordings, g.questions["d"].links = []string{"C"}, []string{"x"}, []string{"c", "gone"}
+	g.questions["a"].wordings, g.questions["b"].wordings, g.questions["d"].links = []string{"C"}, []string{"x"},
+		[]string{"c", "gone"}
 	const before = "a:C b:x c:D"
 	assert.Equal(t, before, g.after(t, nil, ""))
 	assert.Equal(t, "a:C b:xCD c*", g.after(t, (*graph).apply, "b<c"))
@@ -61,7 +64,8 @@ func TestWordingsGoToTheOriginalThatIsLeft(t *testing.T) {
 	_, err := g.apply(decided("c<a"))
 	require.ErrorContains(t, err, `"c" is itself a duplicate of "a"`)
 	assert.Equal(t, "a:CBx b*:x c*", g.after(t, (*graph).apply, "c/d"), "a person overrules the archive's link")
-	assert.Equal(t, before, g.after(t, (*graph).undo, "b<c a<b c/d"), "a's own wording stays, though a duplicate had it too")
+	assert.Equal(t, before, g.after(t, (*graph).undo, "b<c a<b c/d"),
+		"a's own wording stays, though a duplicate had it too")
 }
 
 func TestLinkedTextIsCopiedOnlyOnRequestAndThenStays(t *testing.T) {

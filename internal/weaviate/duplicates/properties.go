@@ -36,10 +36,13 @@ const (
 // WordingProperties returns the definitions of the default property of wordings, and of BorrowedProperty.
 // Wordings count in the keyword search. They stay out of the vector, which would change with every decision.
 func WordingProperties(class *models.Class) []*models.Property {
-	wordings := &models.Property{Name: DefaultWordingsProperty, DataType: []string{"text[]"}, ModuleConfig: weaviate.SkippedByVectorizers(class)}
+	wordings := &models.Property{
+		Name: DefaultWordingsProperty, DataType: []string{"text[]"}, ModuleConfig: weaviate.SkippedByVectorizers(class),
+	}
 	// They are in the question's language, whose words Weaviate's default may not find.
 	settings, _ := schema.SettingsOf(class)
-	if question := weaviate.Property(class, cmp.Or(settings.QuestionProperties...)); question != nil && question.Tokenization != models.PropertyTokenizationField {
+	question := weaviate.Property(class, cmp.Or(settings.QuestionProperties...))
+	if question != nil && question.Tokenization != models.PropertyTokenizationField {
 		wordings.Tokenization = question.Tokenization
 	}
 	borrowed := unsearched(class, BorrowedProperty)
@@ -48,10 +51,13 @@ func WordingProperties(class *models.Class) []*models.Property {
 }
 
 func decisionProperties(class *models.Class) []*models.Property {
-	mark := &models.Property{Name: MarkProperty, DataType: []string{"boolean"}, ModuleConfig: weaviate.SkippedByVectorizers(class)}
+	mark := &models.Property{
+		Name: MarkProperty, DataType: []string{"boolean"}, ModuleConfig: weaviate.SkippedByVectorizers(class),
+	}
 	properties := []*models.Property{unsearched(class, OriginalsProperty), unsearched(class, RejectedProperty), mark}
 	for _, property := range properties {
-		property.Description = "Written by match2 apply" // A collection's own property of that name must not be written over.
+		// A collection's own property of that name must not be written over.
+		property.Description = "Written by match2 apply"
 	}
 	return properties
 }
@@ -65,12 +71,15 @@ func unsearched(class *models.Class, name string) *models.Property {
 
 // IsReviewed says whether decisions were ever applied to the collection.
 func IsReviewed(class *models.Class) bool {
-	return !slices.ContainsFunc(decisionProperties(class), func(wanted *models.Property) bool { return !has(class, wanted) })
+	return !slices.ContainsFunc(decisionProperties(class), func(wanted *models.Property) bool {
+		return !has(class, wanted)
+	})
 }
 
 func has(class *models.Class, wanted *models.Property) bool {
 	actual := weaviate.Property(class, wanted.Name)
-	return actual != nil && slices.Equal(actual.DataType, wanted.DataType) && strings.HasPrefix(actual.Description, wanted.Description)
+	return actual != nil && slices.Equal(actual.DataType, wanted.DataType) &&
+		strings.HasPrefix(actual.Description, wanted.Description)
 }
 
 // Collection is one whose questions are read and written, in the client's tenant.
@@ -118,7 +127,9 @@ func (c Collection) setWordings(ctx context.Context) error {
 	if set(c.Class.ModuleConfig); c.DryRun {
 		return nil
 	}
-	err := c.Client.EditCollection(ctx, c.Class.Class, func(definition map[string]any) { set(definition["moduleConfig"]) })
+	err := c.Client.EditCollection(ctx, c.Class.Class, func(definition map[string]any) {
+		set(definition["moduleConfig"])
+	})
 	if err == nil {
 		c.note("%s is now reranked with the wordings in %s", c.Class.Class, DefaultWordingsProperty)
 	}
@@ -149,7 +160,8 @@ func (c Collection) add(ctx context.Context, properties ...*models.Property) err
 func (c Collection) checkFree(properties []*models.Property) error {
 	for _, wanted := range properties {
 		if actual := weaviate.Property(c.Class, wanted.Name); actual != nil && !has(c.Class, wanted) {
-			return fmt.Errorf("%s has a property %s of its own, which is left as it is; match2 needs that name", c.Class.Class, wanted.Name)
+			return fmt.Errorf("%s has a property %s of its own, which is left as it is; match2 needs that name",
+				c.Class.Class, wanted.Name)
 		}
 	}
 	return nil

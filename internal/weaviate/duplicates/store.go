@@ -46,7 +46,8 @@ func (c Collection) store(ctx context.Context, g *graph) (changed int, err error
 	return changed, writes.Wait()
 }
 
-// changes returns the properties that are stored otherwise. One that is empty or false is removed, as if it had never been set.
+// changes returns the properties that are stored otherwise.
+// One that is empty or false is removed, as if it had never been set.
 func (q *question) changes(wordingsProperty string) map[string]any {
 	changes := map[string]any{}
 	compare := func(name string, stored, wanted []string) {

@@ -26,7 +26,8 @@ const (
 )
 
 // optionalProperties may be missing from a collection that exists. Searching does not need them.
-var optionalProperties = []string{DuplicatesProperty, prefixProperty, duplicates.DefaultWordingsProperty, duplicates.BorrowedProperty}
+var optionalProperties = []string{DuplicatesProperty, prefixProperty, duplicates.DefaultWordingsProperty,
+	duplicates.BorrowedProperty}
 
 func questionDefinition(name, answers, vectorizer string, multiTenant, readsBodies bool) *models.Class {
 	read := []any{titleProperty}
@@ -41,7 +42,8 @@ func questionDefinition(name, answers, vectorizer string, multiTenant, readsBodi
 		},
 	}
 	title, body, sourceID := textProperty(titleProperty), textProperty(BodyProperty), textProperty(SourceIDProperty)
-	links, prefix := &models.Property{Name: DuplicatesProperty, DataType: []string{"text[]"}}, textProperty(prefixProperty)
+	links, prefix := &models.Property{Name: DuplicatesProperty, DataType: []string{"text[]"}},
+		textProperty(prefixProperty)
 	for _, ids := range []*models.Property{sourceID, links, prefix} {
 		ids.Tokenization, ids.IndexSearchable = models.PropertyTokenizationField, new(false)
 	}

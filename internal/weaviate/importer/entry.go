@@ -66,7 +66,8 @@ func (r *run) lookUp(ctx context.Context, e *entry) (err error) {
 }
 
 func (e *entry) isSameAs(stored properties) bool {
-	return stored[titleProperty] == e.Title || stored[titleProperty] == e.Body || e.Body != "" && stored[BodyProperty] == e.Body
+	return stored[titleProperty] == e.Title || stored[titleProperty] == e.Body ||
+		e.Body != "" && stored[BodyProperty] == e.Body
 }
 
 // wanted returns the properties that the archive holds for a question, with nil for an empty one.
@@ -102,7 +103,8 @@ func (t *target) differences(e *entry) properties {
 		if property := weaviate.Property(t.class, name); property != nil {
 			kind = property.DataType[0]
 		}
-		return slices.Contains(e.held, name) || reflect.DeepEqual(canonical(value, kind), canonical(e.stored[name], kind))
+		return slices.Contains(e.held, name) ||
+			reflect.DeepEqual(canonical(value, kind), canonical(e.stored[name], kind))
 	})
 	return wanted
 }
@@ -135,7 +137,8 @@ func canonical(value any, kind string) any {
 	return value
 }
 
-// links returns the beacons of a stored question's answers, apart from the imported one, and whether that is among them.
+// links returns the beacons of a stored question's answers, apart from the imported one, and whether that
+// is among them.
 func (e *entry) links() (others []string, linked bool) {
 	items, _ := e.stored[answerReference].([]any)
 	for _, item := range items {

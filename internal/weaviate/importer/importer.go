@@ -128,8 +128,9 @@ type Totals struct {
 	Reworded       int // Questions whose wordings or mark changed with their duplicates.
 }
 
-// Import brings the collections in step with the questions, and creates them if need be. It writes only what the archive
-// holds and has changed, and nothing until it has read all of it. After an error, the totals say what was done before.
+// Import brings the collections in step with the questions, and creates them if need be.
+// It writes only what the archive holds and has changed, and nothing until it has read all of it. After an error, the
+// totals say what was done before.
 func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[archive.Question, error],
 	options Options,
 ) (Totals, error) {
@@ -142,7 +143,9 @@ func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[ar
 		return Totals{}, err
 	}
 	defer pending.discard()
-	r := &run{target: target, seen: map[uuid.UUID]bool{}, surveyed: survey{filled: map[string]int{}, lost: map[string]int{}}}
+	r := &run{
+		target: target, seen: map[uuid.UUID]bool{}, surveyed: survey{filled: map[string]int{}, lost: map[string]int{}},
+	}
 	err = r.inBatches(questions, func(batch []archive.Question) error {
 		r.language.Add(titlesOf(batch))
 		return r.survey(ctx, batch, pending)
@@ -163,7 +166,8 @@ func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[ar
 	if options.OnWriting != nil {
 		options.OnWriting(pending.length)
 	}
-	if err := r.inBatches(pending.all, func(batch []archive.Question) error { return r.store(ctx, batch) }); err != nil {
+	store := func(batch []archive.Question) error { return r.store(ctx, batch) }
+	if err := r.inBatches(pending.all, store); err != nil {
 		return r.totals, err
 	}
 	switch {
@@ -203,8 +207,8 @@ func (r *run) sumUp() {
 			"name their column with --wordings-column", r.class.Class)
 	}
 	if r.partialThreads > 0 {
-		r.options.note("threads that keep their stored body or answer, as the file may hold only some of their posts: %d; "+
-			"if it holds the whole archive, pass --prune", r.partialThreads)
+		r.options.note("threads that keep their stored body or answer, as the file may hold only some of their "+
+			"posts: %d; if it holds the whole archive, pass --prune", r.partialThreads)
 	}
 }
 

@@ -44,11 +44,13 @@ func TestNewCollectionsSatisfyTheModuleAndLeakNoLabels(t *testing.T) {
 
 	duplicates := weaviate.Property(questions, DuplicatesProperty)
 	assert.False(t, *duplicates.IndexSearchable)
-	assert.Equal(t, map[string]any{defaultVectorizer: map[string]any{"skip": true, "vectorizePropertyName": false}}, duplicates.ModuleConfig)
+	assert.Equal(t, map[string]any{defaultVectorizer: map[string]any{"skip": true, "vectorizePropertyName": false}},
+		duplicates.ModuleConfig)
 }
 
 func TestAnUnrecordedPrefixMustBePlain(t *testing.T) {
-	for pair, want := range map[string]bool{"a a12": true, "a ab12": false, "a1 a12": false, "a: a:x-1": true, "a: a:b:1": false} {
+	for pair, want := range map[string]bool{"a a12": true, "a ab12": false, "a1 a12": false, "a: a:x-1": true,
+		"a: a:b:1": false} {
 		prefix, id, _ := strings.Cut(pair, " ")
 		assert.Equal(t, want, plainlyHasPrefix(id, prefix), pair)
 	}

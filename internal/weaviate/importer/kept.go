@@ -26,10 +26,12 @@ func CheckKept(keep []*archive.Kept) error {
 		case kept.Column == "":
 			return errors.New("--keep lacks a column; write [PROPERTY=]COLUMN[:TYPE]")
 		case !weaviate.IsPropertyName(kept.Property):
-			return fmt.Errorf("--keep: %q is not a property's name; write NAME=%s, with a NAME of letters, digits and _ that starts with a small letter",
+			return fmt.Errorf("--keep: %q is not a property's name; write NAME=%s, with a NAME of letters, "+
+				"digits and _ that starts with a small letter",
 				kept.Property, kept.Column)
 		case slices.ContainsFunc(taken, func(name string) bool { return strings.EqualFold(name, kept.Property) }):
-			return fmt.Errorf("--keep: the property %s is taken; give the column another with NAME=%s", kept.Property, kept.Column)
+			return fmt.Errorf("--keep: the property %s is taken; give the column another with NAME=%s", kept.Property,
+				kept.Column)
 		}
 		taken = append(taken, kept.Property)
 	}
@@ -45,7 +47,8 @@ func (t *target) adoptKeptTypes() error {
 		}
 		actual := property.DataType[0]
 		if kept.Type = cmp.Or(kept.Type, actual); kept.Type != actual || !slices.Contains(archive.KeptTypes, actual) {
-			return fmt.Errorf("--keep: %s.%s has the type %s, which cannot change; keep the column as another property with NAME=%s",
+			return fmt.Errorf("--keep: %s.%s has the type %s, which cannot change; "+
+				"keep the column as another property with NAME=%s",
 				t.class.Class, kept.Property, actual, kept.Column)
 		}
 	}
@@ -58,7 +61,8 @@ func (t *target) addKept(ctx context.Context) error {
 			continue
 		}
 		property := keptDefinition(t.class, kept)
-		if t.class.Properties = append(t.class.Properties, property); t.options.DryRun || slices.Contains(t.missing, t.class) {
+		t.class.Properties = append(t.class.Properties, property)
+		if t.options.DryRun || slices.Contains(t.missing, t.class) {
 			continue
 		}
 		if err := t.client.AddProperty(ctx, t.class.Class, property); err != nil {
@@ -71,7 +75,9 @@ func (t *target) addKept(ctx context.Context) error {
 
 // keptDefinition is for filters on whole values. It stays out of the keyword search and of every vector.
 func keptDefinition(class *models.Class, kept *archive.Kept) *models.Property {
-	property := &models.Property{Name: kept.Property, DataType: []string{kept.Type}, ModuleConfig: weaviate.SkippedByVectorizers(class)}
+	property := &models.Property{
+		Name: kept.Property, DataType: []string{kept.Type}, ModuleConfig: weaviate.SkippedByVectorizers(class),
+	}
 	if kept.Type == archive.Text || kept.Type == archive.TextList {
 		property.Tokenization, property.IndexSearchable = models.PropertyTokenizationField, new(false)
 	}

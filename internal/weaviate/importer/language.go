@@ -78,10 +78,11 @@ func (t *target) chooseModel(server weaviate.Server) error {
 			return nil
 		}
 		return fmt.Errorf("nothing was written: the archive does not look English (%s), and a collection's vectors "+
-			"cannot be changed later; run `match2 fetch %s` wherever scoring runs, or pass --model %s to use the English "+
-			"model all the same", t.language, name, reranker.DefaultModel)
+			"cannot be changed later; run `match2 fetch %s` wherever scoring runs, "+
+			"or pass --model %s to use the English model all the same", t.language, name, reranker.DefaultModel)
 	case t.options.Model == "":
-		t.options.note("the archive does not look English (%s), so %s gets the model %s", t.language, t.class.Class, name)
+		t.options.note("the archive does not look English (%s), so %s gets the model %s", t.language, t.class.Class,
+			name)
 	case !listed:
 		return fmt.Errorf("--model: the server lists no model %q%s", name, bundle.FetchHint(name))
 	}
@@ -91,7 +92,8 @@ func (t *target) chooseModel(server weaviate.Server) error {
 	}
 	service := server.InfoOf(weaviate.Transformers)
 	if _, listed := service.Model(bundle.Multilingual); service.IsService() && !listed {
-		return fmt.Errorf("the match2 serve behind %s lacks the multilingual vectors; run `match2 fetch %s` there, or pass --vectorizer none",
+		return fmt.Errorf("the match2 serve behind %s lacks the multilingual vectors; run `match2 fetch %s` there, "+
+			"or pass --vectorizer none",
 			weaviate.Transformers, bundle.Multilingual)
 	} else if listed {
 		weaviate.SettingsOf(t.class.ModuleConfig, weaviate.Transformers)[weaviate.EncoderSetting] = bundle.Multilingual
@@ -106,8 +108,10 @@ func (t *target) checkLanguageFlags(settings schema.Settings) error {
 		return fmt.Errorf("the collection %s exists, and has another model; leave out --model, "+
 			"or run `match2 enable --collection %[1]s --set model=%s`", name, chosen)
 	}
-	if chosen := t.options.Tokenization; chosen != "" && chosen != weaviate.Property(t.class, titleProperty).Tokenization {
-		return fmt.Errorf("the collection %s exists, and has another tokenization; leave out --tokenization, or import into a new --collection", name)
+	chosen := t.options.Tokenization
+	if chosen != "" && chosen != weaviate.Property(t.class, titleProperty).Tokenization {
+		return fmt.Errorf("the collection %s exists, and has another tokenization; leave out --tokenization, "+
+			"or import into a new --collection", name)
 	}
 	return nil
 }
@@ -126,7 +130,8 @@ func (t *target) createTokenized(ctx context.Context, class *models.Class) error
 		if err == nil || len(t.tokenizations) == 1 || !strings.Contains(err.Error(), "tokenizer is not enabled") {
 			return err
 		}
-		t.options.note("the tokenization %s would suit the archive best, but Weaviate needs ENABLE_TOKENIZER_%s=true for it",
+		t.options.note("the tokenization %s would suit the archive best, "+
+			"but Weaviate needs ENABLE_TOKENIZER_%s=true for it",
 			tokenization, strings.ToUpper(tokenization))
 		t.tokenizations = t.tokenizations[1:]
 	}

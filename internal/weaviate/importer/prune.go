@@ -66,14 +66,15 @@ func (r *run) findGone(ctx context.Context) (gone []Change, stored int, _ error)
 		}
 	}
 	if len(doubtful) > 0 {
-		r.options.note("questions that the archive lacks but that stay, as ids such as %q may have another prefix than %q: %d",
+		r.options.note("questions that the archive lacks but that stay, "+
+			"as ids such as %q may have another prefix than %q: %d",
 			doubtful[0], r.options.IDPrefix, len(doubtful))
 	}
 	return gone, stored, nil
 }
 
-// plainlyHasPrefix judges the id of a question whose prefix was not recorded. With the prefix a, a12 has it and ab12 may
-// not. With a:, a:x has it and a:b:x may not.
+// plainlyHasPrefix judges the id of a question whose prefix was not recorded.
+// With the prefix a, a12 has it and ab12 may not. With a:, a:x has it and a:b:x may not.
 func plainlyHasPrefix(id, prefix string) bool {
 	last, _ := utf8.DecodeLastRuneInString(prefix)
 	rest := id[len(prefix):]

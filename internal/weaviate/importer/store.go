@@ -45,7 +45,8 @@ func (r *run) store(ctx context.Context, batch []archive.Question) error {
 	}
 	// Such as a vectorizer that is down: going on would only repeat the message for every row.
 	if r.count(entries) == batchQuestions {
-		return fmt.Errorf("stopped, as Weaviate refused %d questions in a row; remove the cause and import again", len(batch))
+		return fmt.Errorf("stopped, as Weaviate refused %d questions in a row; remove the cause and import again",
+			len(batch))
 	}
 	return nil
 }
@@ -94,14 +95,18 @@ func (r *run) count(entries []*entry) (refused int) {
 	return refused
 }
 
-// write makes new objects in batches, and changes the others one by one, as only that leaves the rest of an object alone.
+// write makes new objects in batches, and changes the others one by one, as only that leaves the rest of an
+// object alone.
 // The answers come first, so that no question ever links to nothing.
 func (t *target) write(ctx context.Context, entries []*entry) error {
 	err := t.put(ctx, entries, "the answer of question", func(e *entry) *models.Object {
 		if e.Answer == "" || e.storedAnswer != nil || e.removed {
 			return nil
 		}
-		return &models.Object{Class: t.answerClass.Class, ID: strfmt.UUID(AnswerUUID(e.ID)), Properties: properties{BodyProperty: e.Answer}}
+		return &models.Object{
+			Class: t.answerClass.Class, ID: strfmt.UUID(AnswerUUID(e.ID)),
+			Properties: properties{BodyProperty: e.Answer},
+		}
 	})
 	if err != nil {
 		return err
@@ -109,7 +114,8 @@ func (t *target) write(ctx context.Context, entries []*entry) error {
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.refusal != nil })
 	err = inParallel(ctx, entries, func(ctx context.Context, e *entry) error {
 		err := t.update(ctx, e)
-		if errors.Is(err, weaviate.ErrRefused) || errors.Is(err, weaviate.ErrFailed) || errors.Is(err, weaviate.ErrNotFound) {
+		if errors.Is(err, weaviate.ErrRefused) || errors.Is(err, weaviate.ErrFailed) ||
+			errors.Is(err, weaviate.ErrNotFound) {
 			e.refusal, err = refusal("question", e, err), nil
 		}
 		return err
@@ -176,7 +182,8 @@ func (t *target) update(ctx context.Context, e *entry) error {
 		}
 	}
 	if e.Answer != "" && e.storedAnswer != nil && e.storedAnswer[BodyProperty] != e.Answer {
-		if err := t.client.Update(ctx, t.answerClass, AnswerUUID(e.ID), properties{BodyProperty: e.Answer}); err != nil {
+		if err := t.client.Update(ctx, t.answerClass, AnswerUUID(e.ID),
+			properties{BodyProperty: e.Answer}); err != nil {
 			return err
 		}
 	}

@@ -103,7 +103,8 @@ func (r *run) checkSameArchive() error {
 		return nil
 	}
 	return fmt.Errorf("nothing was written, as %w: %d of its ids name unrelated questions in %s (%s); give it its own "+
-		"--id-prefix or --collection, or pass --prune-limit %[2]d to replace them", ErrOtherArchive, s.unrelated, r.class.Class, s.example)
+		"--id-prefix or --collection, or pass --prune-limit %[2]d to replace them", ErrOtherArchive, s.unrelated,
+		r.class.Class, s.example)
 }
 
 // excessiveLosses returns the parts that too many questions would lose. One may always go, as a file may hold just the
@@ -117,9 +118,11 @@ func (r *run) excessiveLosses() (parts []string, err error) {
 			continue
 		}
 		parts = append(parts, part)
-		err = errors.Join(err, fmt.Errorf("no %s was emptied or shortened: the archive would do so to %d of the %d stored, "+
-			"more than the limit of %d, so it may be cut short or lack their texts; if it is whole, pass --prune-limit %[2]d",
-			part, lost, max(lost, filled), limit))
+		err = errors.Join(err,
+			fmt.Errorf("no %s was emptied or shortened: the archive would do so to %d of the %d stored, "+
+				"more than the limit of %d, so it may be cut short or lack their texts; if it is whole, "+
+				"pass --prune-limit %[2]d",
+				part, lost, max(lost, filled), limit))
 	}
 	return parts, err
 }

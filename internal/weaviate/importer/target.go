@@ -54,7 +54,8 @@ func inspect(ctx context.Context, client *weaviate.Client, options Options) (*ta
 	if t.answerClass, err = t.plan(ctx, answers, answerDefinition(answersName, multiTenant)); err != nil {
 		return nil, err
 	}
-	if t.class, err = t.plan(ctx, questions, questionDefinition(name, answersName, vectorizer, multiTenant, readsBodies)); err != nil {
+	t.class, err = t.plan(ctx, questions, questionDefinition(name, answersName, vectorizer, multiTenant, readsBodies))
+	if err != nil {
 		return nil, err
 	}
 	if t.findWordings(); questions != nil {
@@ -65,13 +66,15 @@ func inspect(ctx context.Context, client *weaviate.Client, options Options) (*ta
 
 // CheckQuestionProperties refuses what an import cannot give a reranker to read.
 func CheckQuestionProperties(names []string) error {
-	if len(names) > 0 && !slices.Equal(names, []string{titleProperty}) && !slices.Equal(names, []string{titleProperty, BodyProperty}) {
+	if len(names) > 0 && !slices.Equal(names, []string{titleProperty}) &&
+		!slices.Equal(names, []string{titleProperty, BodyProperty}) {
 		return fmt.Errorf("--question-property is %q; give title, or title,body", strings.Join(names, ","))
 	}
 	return nil
 }
 
-// resolve returns a collection's own name, which tenants and links need in place of an alias, and its definition or nil.
+// resolve returns a collection's own name, which tenants and links need in place of an alias, and its
+// definition or nil.
 func (t *target) resolve(ctx context.Context, given string) (string, *models.Class, error) {
 	name, err := weaviate.CollectionName(given)
 	if err != nil {
@@ -106,7 +109,8 @@ func chooseVectorizer(chosen string, modules []string) (string, error) {
 	case chosen == "" || chosen == noVectorizer:
 		return noVectorizer, nil
 	case !slices.Contains(modules, chosen):
-		return "", fmt.Errorf("--vectorizer names %q, but the server's modules are %s; enable it, or pass one of those or none",
+		return "", fmt.Errorf("--vectorizer names %q, but the server's modules are %s; enable it, "+
+			"or pass one of those or none",
 			chosen, strings.Join(modules, ", "))
 	}
 	return chosen, nil
@@ -120,11 +124,13 @@ func (t *target) plan(ctx context.Context, existing, wanted *models.Class) (*mod
 	}
 	for _, property := range wanted.Properties {
 		actual := weaviate.Property(existing, property.Name)
-		if slices.Contains(optionalProperties, property.Name) && (actual == nil || property.Name == duplicates.DefaultWordingsProperty) {
+		if slices.Contains(optionalProperties, property.Name) &&
+			(actual == nil || property.Name == duplicates.DefaultWordingsProperty) {
 			continue
 		}
 		if actual == nil || !slices.Contains(actual.DataType, property.DataType[0]) {
-			return nil, fmt.Errorf("the collection %s has no property %s of type %s; add it, or import into a new --collection",
+			return nil, fmt.Errorf("the collection %s has no property %s of type %s; add it, "+
+				"or import into a new --collection",
 				existing.Class, property.Name, property.DataType[0])
 		}
 	}
@@ -150,8 +156,9 @@ func (t *target) checkSettings() error {
 		return err
 	}
 	if chosen := t.options.QuestionProperties; len(chosen) > 0 && !slices.Equal(chosen, settings.QuestionProperties) {
-		return fmt.Errorf("the collection %s exists, and is reranked on other properties; leave out --question-property, "+
-			"or run `match2 enable --collection %[1]s --question-property %s`", questions.Class, strings.Join(chosen, ","))
+		return fmt.Errorf("the collection %s exists, and is reranked on other properties; "+
+			"leave out --question-property, or run `match2 enable --collection %[1]s --question-property %s`",
+			questions.Class, strings.Join(chosen, ","))
 	}
 	if settings.Answer != (schema.AnswerPath{Reference: answerReference, Property: BodyProperty}) {
 		t.options.note("%s will not use the imported answers until its %s setting \"answer\" is \"%s.%s\"",

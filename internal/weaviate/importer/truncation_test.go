@@ -25,9 +25,11 @@ func drawFile(t *rapid.T) string {
 	text := func() string {
 		serial++
 		ending := rapid.SampledFrom([]string{".", "?", ". Then save.", `, "then" save`, "\nThen save.", " & é"}).Draw(t, "ending")
-		return "Use " + strings.Repeat(string(rune('a'+serial%26))+string(rune('a'+serial/26)), 4) + fmt.Sprint(" no", serial*7919) + ending
+		return "Use " + strings.Repeat(string(rune('a'+serial%26))+string(rune('a'+serial/26)), 4) + fmt.Sprint(" no",
+			serial*7919) + ending
 	}
-	shape := rapid.SampledFrom([]string{"flat", "html", "posts", "newest first", "answers", "cells", "wordings", "json", "yaml"}).Draw(t, "shape")
+	shape := rapid.SampledFrom([]string{"flat", "html", "posts", "newest first", "answers", "cells", "wordings",
+		"json", "yaml"}).Draw(t, "shape")
 	var header []string
 	var rows [][]string
 	var file strings.Builder
@@ -42,9 +44,11 @@ func drawFile(t *rapid.T) string {
 			switch shape {
 			case "posts", "newest first":
 				header = []string{"Ticket ID", "Subject", "Author", "Date", "Comment", "Accepted"}
-				rows = append(rows, []string{id, title, author, fmt.Sprintf("2025-03-%d", 11+number), reply, fmt.Sprint(marked)})
+				rows = append(rows,
+					[]string{id, title, author, fmt.Sprintf("2025-03-%d", 11+number), reply, fmt.Sprint(marked)})
 			case "answers":
-				header, rows = []string{"question_id", "title", "body", "answer", "votes"}, append(rows, []string{id, title, body, reply, votes})
+				header, rows = []string{"question_id", "title", "body", "answer", "votes"},
+					append(rows, []string{id, title, body, reply, votes})
 			case "wordings":
 				header, rows = []string{"Question", "Answer", "QnaId"}, append(rows, []string{reply, body, id})
 			}
@@ -55,14 +59,17 @@ func drawFile(t *rapid.T) string {
 		case "flat":
 			header, rows = []string{"id", "title", "body", "answer"}, append(rows, []string{id, title, body, text()})
 		case "html":
-			header, rows = []string{"id", "title", "answer"}, append(rows, []string{id, title, "<p>" + html.EscapeString(text()) + "</p>"})
+			header, rows = []string{"id", "title", "answer"},
+				append(rows, []string{id, title, "<p>" + html.EscapeString(text()) + "</p>"})
 		case "cells":
 			header = []string{"Issue key", "Summary", "Reporter", "Comment", "Comment", "Comment", "Comment"}
 			rows = append(rows, append([]string{id, title, "user1"}, append(cells, "", "", "")[:4]...))
 		case "json":
-			require.NoError(t, json.NewEncoder(&file).Encode(map[string]any{"id": id, "title": title, "posts": comments}))
+			require.NoError(t, json.NewEncoder(&file).Encode(map[string]any{"id": id, "title": title,
+				"posts": comments}))
 		case "yaml":
-			fmt.Fprintf(&file, "- id: %s\n  question: %q\n  answer: |\n    %s\n", id, title, strings.ReplaceAll(body, "\n", "\n    "))
+			fmt.Fprintf(&file, "- id: %s\n  question: %q\n  answer: |\n    %s\n", id, title,
+				strings.ReplaceAll(body, "\n", "\n    "))
 		}
 	}
 	if shape == "newest first" {

@@ -17,7 +17,8 @@ func (t *target) duplicates() duplicates.Collection {
 	}
 }
 
-// prepareWordings changes a collection only if asked: the new setting changes its scores, and nodes of earlier releases refuse it.
+// prepareWordings changes a collection only if asked: the new setting changes its scores, and nodes of
+// earlier releases refuse it.
 func (t *target) prepareWordings(ctx context.Context) (err error) {
 	if t.options.Wordings {
 		err = t.duplicates().KeepWordings(ctx)
@@ -36,7 +37,8 @@ func (t *target) findWordings() {
 func (t *target) addWordings(wanted properties, e *entry) {
 	if t.wordings != "" && !e.Lacks.Wordings {
 		borrowed := duplicates.Without(document.Strings(e.stored[duplicates.BorrowedProperty]), e.Wordings)
-		wanted[t.wordings], wanted[duplicates.BorrowedProperty] = listOrNil(slices.Concat(e.Wordings, borrowed)), listOrNil(borrowed)
+		wanted[t.wordings] = listOrNil(slices.Concat(e.Wordings, borrowed))
+		wanted[duplicates.BorrowedProperty] = listOrNil(borrowed)
 	}
 }
 
