@@ -63,8 +63,8 @@ func TestAMarkThatIsNotUnderstoodStopsTheImport(t *testing.T) {
 		}
 	}
 	_, err := collect(Read(t.Context(), Stdin, strings.NewReader("title,level\nA,1\n"),
-		Options{Public: []string{"levle=1"}}))
-	require.ErrorContains(t, err, `--public names "levle"`)
+		Options{Public: []string{"tier=1"}}))
+	require.ErrorContains(t, err, `--public names "tier"`)
 }
 
 func TestPrivateRecordsAreLeftOut(t *testing.T) {

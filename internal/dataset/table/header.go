@@ -115,6 +115,7 @@ func (h header) row(r record) (Row, error) {
 	if r.err != nil {
 		return Row{}, &RowError{r.line, r.err}
 	}
-	cells := append(r.cells, make([]string, max(0, len(h.cells)-len(r.cells)))...)
-	return Row{Heading: h.heading, Line: r.line, Unended: r.unended, cells: trimmed(cells[:len(h.cells)])}, nil
+	cells := make([]string, len(h.cells))
+	copy(cells, r.cells)
+	return Row{Heading: h.heading, Line: r.line, Unended: r.unended, cells: trimmed(cells)}, nil
 }
