@@ -22,10 +22,11 @@ import (
 var update = flag.Bool("update", false, "rewrite the manual's generated tables")
 
 var (
-	generated = regexp.MustCompile(`(?s)(<!-- generated: (.*?) -->\n).*?(<!-- end -->)`)
-	helpLine  = regexp.MustCompile(`(?m)^  (\S+) +(.*?)(?: \(default: (.*)\))?$`)
-	metric    = regexp.MustCompile(`"(match2_\w+)",\s+(?:Help:\s+)?"([^"]+)"`)
-	codeWord  = regexp.MustCompile(`\$?MATCH2_\w+|match2 (serve|fetch|apply)`)
+	generated     = regexp.MustCompile(`(?s)(<!-- generated: (.*?) -->\n).*?(<!-- end -->)`)
+	helpLine      = regexp.MustCompile(`(?m)^  (\S+) +(.*?)(?: \(default: (.*)\))?$`)
+	metric        = regexp.MustCompile(`"(match2_\w+)",\s+(?:Help:\s+)?"([^"]+)"`)
+	wrappedString = regexp.MustCompile(`" ?\+\s+"`)
+	codeWord      = regexp.MustCompile(`\$?MATCH2_\w+|match2 (serve|fetch|apply)`)
 )
 
 // A page asks for a table with <!-- generated: NAME --> and <!-- end -->.
@@ -118,7 +119,8 @@ func metricsTable(t *testing.T) [][]string {
 			if strings.HasSuffix(file, "_test.go") {
 				continue
 			}
-			for _, found := range metric.FindAllStringSubmatch(readFile(t, file), -1) {
+			source := wrappedString.ReplaceAllString(readFile(t, file), "")
+			for _, found := range metric.FindAllStringSubmatch(source, -1) {
 				rows = append(rows, found[1:])
 			}
 		}
