@@ -56,7 +56,7 @@ func namesIn(folder fs.FS) (names []string) {
 	return names
 }
 
-// Open reads a model's manifest. An installed bundle takes the place of a built-in one of its name.
+// Open reads a model's manifest. An installed bundle overrides a built-in one of the same name.
 func (h Home) Open(name string) (*Bundle, error) {
 	if slices.Contains(namesIn(os.DirFS(h.modelsFolder())), name) {
 		return h.OpenFolder(name, filepath.Join(h.modelsFolder(), name))

@@ -161,7 +161,7 @@ func checkWhole(path string) error {
 	if _, err := os.Stat(path); err != nil || runtime.GOOS != "linux" {
 		return err
 	}
-	// The section table lies at the file's end, so a truncated library fails to open.
+	// The section table is at the end of the file, so a truncated library fails to open.
 	library, err := elf.Open(path)
 	if err != nil {
 		return fmt.Errorf("it is not a whole shared library (%w)", err)

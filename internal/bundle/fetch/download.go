@@ -11,9 +11,9 @@ import (
 	"match2/internal/retry"
 )
 
-// longestSilence ends a download that has stalled, as behind a firewall that drops packets.
+// stallTimeout ends a download that has stalled, as behind a firewall that drops packets.
 // A slow one may take any time.
-var longestSilence = time.Minute
+var stallTimeout = time.Minute
 
 // hubClient keeps the token from the hosts that the hub redirects to.
 // net/http would send it on to subdomains and other ports.
@@ -29,7 +29,7 @@ var hubClient = &http.Client{CheckRedirect: func(request *http.Request, earlier 
 
 func get(ctx context.Context, url string) (io.ReadCloser, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	silence := time.AfterFunc(longestSilence, func() { cancel(fmt.Errorf("nothing came for %v", longestSilence)) })
+	silence := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("nothing came for %v", stallTimeout)) })
 	stop := func() { silence.Stop(); cancel(nil) }
 	body, err := request(ctx, url)
 	if err != nil {
@@ -65,7 +65,7 @@ type watchedBody struct {
 }
 
 func (w watchedBody) Read(p []byte) (int, error) {
-	w.silence.Reset(longestSilence)
+	w.silence.Reset(stallTimeout)
 	return w.body.Read(p)
 }
 

@@ -15,8 +15,8 @@ import (
 
 func TestADownloadMayBeSlowButNotStall(t *testing.T) {
 	testenv.Slow(t)
-	defer func(before time.Duration) { longestSilence = before }(longestSilence)
-	longestSilence = time.Second
+	defer func(before time.Duration) { stallTimeout = before }(stallTimeout)
+	stallTimeout = time.Second
 	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for _, part := range r.URL.RawQuery {
 			_, _ = io.WriteString(w, string(part))

@@ -11,7 +11,7 @@ import (
 	"match2/internal/bundle"
 )
 
-// CheckRuntime tells at once, without a download, whether the platform or the lack of pip would stop Runtime.
+// CheckRuntime reports at once, without a download, whether the platform or the lack of pip would stop Runtime.
 func (f Fetcher) CheckRuntime(ctx context.Context) error {
 	build, err := bundle.RuntimeForThisPlatform(false)
 	if err != nil {
