@@ -23,6 +23,7 @@ linters:
             - ${base-path}/internal/config/**
             - ${base-path}/internal/document/**
             - ${base-path}/internal/serving/**
+            - ${base-path}/internal/sweep/**
             - "!$test"
           deny:
             - {pkg: match2/internal/weaviate, desc: a query's path does not call Weaviate from outside}

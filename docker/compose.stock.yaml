@@ -1,4 +1,4 @@
-# Weaviate's own image, with match2 serve behind its transformers modules. Fill the reranked property with match2 combine.
+# Weaviate's own image, with match2 serve behind its transformers modules. The service follows the collection in its command.
 name: match2-stock
 services:
   weaviate:
@@ -19,6 +19,9 @@ services:
   scorer:
     extends: {file: services.yaml, service: scorer}
     build: {context: .., dockerfile: docker/Dockerfile, target: match2}
+    # These are the names that match2 import gives.
+    command: [serve, --no-fetch, --listen, "0.0.0.0:8090", --url, "http://weaviate:8080",
+      --collection, Question, --question-property, title, --answer, bestAnswer.body]
     ports:
       - 127.0.0.1:8090:8090
     volumes:

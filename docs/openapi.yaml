@@ -174,39 +174,88 @@ paths:
                   vector: {type: array, items: {type: number}}
         default: {$ref: "#/components/responses/Refusal"}
 
-  /warm:
+  /cache/scopes:
     post:
-      operationId: warm
-      summary: Encode candidates ahead of queries
+      operationId: cacheScopes
+      summary: List the collections and tenants that are stored, for a node's sweep
+      description: Internal, as /score is.
       requestBody:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              properties:
-                models: {type: array, maxItems: 256, items: {type: string}, description: "By default, match2."}
-                candidates: {type: array, maxItems: 5000, items: {$ref: "#/components/schemas/Candidate"}}
-                tenant: {$ref: "#/components/schemas/Tenant"}
+            schema: {type: object}
             examples:
               one:
-                value: {candidates: [{question: "How do I take back a commit?", answer: Run git reset --soft HEAD~1.}], tenant: acme}
+                value: {source: ""}
       responses:
         "200":
-          description: What was encoded.
+          description: Those of that cluster.
           content:
             application/json:
-              schema:
-                type: object
-                required: [unfinished, texts, encoded]
-                additionalProperties: false
-                properties:
-                  unfinished: {type: boolean, description: Send the same request again. What was done is kept.}
-                  texts: {type: integer}
-                  encoded: {type: integer, description: Those of the texts that were not cached.}
-                  bytes: {type: integer, description: About what the texts take.}
-                  room: {type: integer, description: The bytes that the service can keep.}
-                  on_disk: {type: boolean}
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /cache/reconcile:
+    post:
+      operationId: cacheReconcile
+      summary: Erase what a node's sweep no longer finds
+      description: Internal, as /score is.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object}
+            examples:
+              one:
+                value: {scope: {collection: Question}, models: [match2], first: 0, last: 9, live: [1, 7]}
+      responses:
+        "200":
+          description: The live candidates that are not stored.
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /cache/encode:
+    post:
+      operationId: cacheEncode
+      summary: Encode and store candidates, for a node's sweep
+      description: Internal, as /score is.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object}
+            examples:
+              one:
+                value: {scope: {collection: Question}, models: [match2], candidates: [{question: "How do I take back a commit?"}]}
+      responses:
+        "200":
+          description: They are stored. If they do not fit, the status is 507.
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Refusal"}
+
+  /sweep:
+    post:
+      operationId: sweep
+      summary: Report on the collection that the service follows, for match2 warm and doctor
+      description: Internal, as /score is.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object}
+            examples:
+              one:
+                value: {collection: Question, now: true}
+      responses:
+        "200":
+          description: How much is encoded, and when it was last swept.
+          content:
+            application/json:
+              schema: {type: object}
         default: {$ref: "#/components/responses/Refusal"}
 
   /meta:

@@ -28,7 +28,6 @@ type arguments struct {
 	TopN       *int
 	MinScore   *float64
 	Exclude    []strfmt.UUID
-	Warm       bool
 
 	ExperimentKey, QueryID string
 }

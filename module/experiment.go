@@ -57,6 +57,7 @@ func (p *plan) assign(text string) assignment {
 		TopN:     p.settings.TopN,
 		MinScore: p.settings.MinScore,
 		Tenant:   p.tenant,
+		Followed: p.followed,
 	}}
 	if a.queryID == "" || len(a.queryID) > maxQueryID {
 		a.queryID = uuid.NewString()

@@ -19,8 +19,6 @@ var argumentTypes = graphql.FieldConfigArgument{
 	"topN":     argument(graphql.Int, "Return only this many of the reranked results"),
 	"minScore": argument(graphql.Float, "Drop results that score less than this, from 0 to 1"),
 	"exclude":  argument(graphql.NewList(graphql.String), "Ids of objects to leave out of the search"),
-	"warm": argument(graphql.Boolean,
-		"Score nothing, but encode the results ahead of queries, as match2 warm does"),
 
 	"experimentKey": argument(graphql.String,
 		"A user's or visit's id, which picks the experiment's arm. Defaults to the header X-Match2-Key"),
@@ -39,7 +37,6 @@ type rerankResult struct {
 	Model      *string  `json:"model"`
 	Arm        *string  `json:"arm"`
 	QueryID    string   `json:"queryId"`
-	Warmed     *string  `json:"warmed"`
 
 	arguments graphQLArguments
 }
@@ -57,7 +54,6 @@ var resultFields = graphql.Fields{
 	"model":   field(graphql.String, "The model that scored"),
 	"arm":     field(graphql.String, "The experiment's arm that the query fell into"),
 	"queryId": field(graphql.String, "This query's id in the exposure log"),
-	"warmed":  field(graphql.String, "With warm: what each scorer did, as JSON for match2 warm"),
 }
 
 func argument(of graphql.Input, description string) *graphql.ArgumentConfig {

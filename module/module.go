@@ -16,6 +16,7 @@ import (
 	"match2/internal/document"
 	"match2/internal/serving"
 	"match2/internal/serving/exposure"
+	"match2/internal/sweep"
 	"match2/module/hook"
 	"match2/reranker"
 	"match2/reranker/remote"
@@ -26,6 +27,7 @@ type Config struct {
 	Scorer      reranker.Scorer // closed with the module, if it is an io.Closer
 	QueueSize   int
 	ExposureLog string // a file, or empty for none
+	Cluster     string // as MATCH2_CLUSTER
 }
 
 // localScorer is a scorer in this process.
@@ -41,7 +43,6 @@ type module struct {
 	log       logrus.FieldLogger
 	node      string
 	scorer    *serving.Measured
-	warmer    reranker.Warmer
 	local     localScorer
 	replicas  []string
 	closer    io.Closer
@@ -51,6 +52,11 @@ type module struct {
 	metrics   metrics
 	shadows   *shadows
 	exposures *exposure.Log
+
+	sweeper         *sweep.Sweeper
+	stopSweeping    func()
+	authenticate    hook.Authenticate
+	allowsAnonymous bool
 }
 
 // New returns the module. configure is called once, when Weaviate starts it.
@@ -75,7 +81,7 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 	}
 	registerer := params.GetMetricsRegisterer()
 	m.node = params.GetConfig().Cluster.Hostname
-	m.warmer, _ = config.Scorer.(reranker.Warmer)
+	m.allowsAnonymous = params.GetConfig().Authentication.AnonymousAccess.Enabled
 	m.local, _ = config.Scorer.(localScorer)
 	m.closer, _ = config.Scorer.(io.Closer)
 	if scorer, isRemote := config.Scorer.(*remote.Scorer); isRemote {
@@ -87,12 +93,17 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 	m.html = document.NewHTMLCache()
 	m.metrics = newMetrics(registerer)
 	m.shadows = newShadows()
-	return nil
+	m.sweeper = m.newSweeper(config)
+	return registerer.Register(m.sweeper)
 }
 
 func (m *module) Close() error {
+	if m.stopSweeping != nil {
+		m.stopSweeping()
+	}
 	if m.shadows != nil {
 		m.shadows.stop()
+		m.html.Close()
 	}
 	if m.closer != nil {
 		return m.closer.Close()
@@ -124,7 +135,8 @@ func (m *module) AdditionalProperties() map[string]modulecapabilities.Additional
 }
 
 var (
-	_ modulecapabilities.ModuleWithClose      = (*module)(nil)
-	_ modulecapabilities.MetaProvider         = (*module)(nil)
-	_ modulecapabilities.AdditionalProperties = (*module)(nil)
+	_ modulecapabilities.ModuleWithClose        = (*module)(nil)
+	_ modulecapabilities.ModuleWithHTTPHandlers = (*module)(nil)
+	_ modulecapabilities.MetaProvider           = (*module)(nil)
+	_ modulecapabilities.AdditionalProperties   = (*module)(nil)
 )

@@ -24,6 +24,7 @@ type plan struct {
 	class    *models.Class
 	tenant   string
 	settings schema.Settings // with the query's arguments applied
+	followed bool            // by the sweep
 	// answerClasses are the linked collections that hold answers. The caller may read them all.
 	answerClasses []*models.Class
 
@@ -43,7 +44,6 @@ type plan struct {
 
 	modelFromArgument    bool
 	minScoreFromArgument bool
-	warmOnly             bool
 	isGraphQL            bool
 	graphQLArguments     graphQLArguments
 }
@@ -86,6 +86,7 @@ func (m *module) prepare(
 	if p.settings, err = schema.SettingsOf(p.class); err != nil {
 		return err
 	}
+	p.followed = len(p.settings.QuestionProperties) > 0
 	if err := p.override(args); err != nil {
 		return err
 	}
@@ -172,9 +173,7 @@ func (p *plan) override(args arguments) error {
 	if args.MinScore != nil {
 		s.MinScore, p.minScoreFromArgument = *args.MinScore, true
 	}
-	if p.exclude, p.warmOnly = args.Exclude, args.Warm; args.Warm && args.Model != "" {
-		s.ShadowModel = ""
-	}
+	p.exclude = args.Exclude
 	return nil
 }
 
@@ -187,8 +186,6 @@ func (p *plan) chooseQuery(args arguments, params *dto.GetParams) error {
 		p.exclude = append(p.exclude, own)
 	}
 	switch {
-	case p.warmOnly:
-		return nil
 	case args.Query != nil:
 		p.query = *args.Query
 	case own != "":

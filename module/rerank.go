@@ -37,9 +37,6 @@ func (m *module) rerank(
 	if len(hits) == 0 {
 		return []search.Result{}, nil
 	}
-	if p.warmOnly {
-		return m.warm(ctx, p, hits)
-	}
 
 	questions := questionsOf(hits)
 	assigned, ranked, err := m.rank(ctx, p, questions)

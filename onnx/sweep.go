@@ -3,7 +3,6 @@ package onnx
 import (
 	"context"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -17,8 +16,6 @@ import (
 
 // sweepBatch candidates are encoded on one thread, and stored in one transaction.
 const sweepBatch = 32
-
-var errNoStore = errors.New("nothing can be kept, because MATCH2_CACHE_SIZE and MATCH2_STORE_SIZE are both 0")
 
 // warmer is a model that keeps something of a candidate from one query to the next.
 type warmer interface {
@@ -35,7 +32,7 @@ func (m *split) warm(ctx context.Context, into *cache, tenant string, candidates
 // Scopes implements reranker.Cache.
 func (e *Engine) Scopes(_ context.Context, source string) ([]reranker.Scope, error) {
 	if e.cache.store == nil {
-		return nil, errNoStore
+		return nil, nil
 	}
 	return e.cache.store.Scopes(source)
 }
@@ -43,7 +40,7 @@ func (e *Engine) Scopes(_ context.Context, source string) ([]reranker.Scope, err
 // Reconcile implements reranker.Cache. It loads no model.
 func (e *Engine) Reconcile(ctx context.Context, request reranker.ReconcileRequest) (result reranker.ReconcileResult, err error) {
 	if e.cache.store == nil {
-		return result, errNoStore
+		return reranker.ReconcileResult{Missing: request.Live, Full: true}, nil
 	}
 	var stored map[string][]int64
 	if stored, result.Full, err = e.cache.store.Candidates(request.Scope, request.First, request.Last); err != nil {
@@ -78,7 +75,7 @@ func storedName(b *bundle.Bundle) string { return hex.EncodeToString(b.ID[:]) }
 // Encode implements reranker.Cache. It passes over the models that Reconcile reports.
 func (e *Engine) Encode(ctx context.Context, request reranker.EncodeRequest) error {
 	if e.cache.store == nil {
-		return errNoStore
+		return reranker.ErrFull
 	}
 	candidates := reranker.Request{Candidates: request.Candidates}.Clipped().Candidates
 	group, ctx := errgroup.WithContext(ctx)

@@ -69,7 +69,7 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-  # The store holds in effect your texts, and a replica that is gone expires nothing.
+  # The store holds in effect your texts, and a replica that is gone erases nothing.
   persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete, whenScaled: Delete}
   volumeClaimTemplates:
     - metadata:

@@ -173,6 +173,5 @@ func TestAnImportOutlastsABusyServerAndWarms(t *testing.T) {
 	source := file(t, "a.csv", "id,question,answer", "1,Why is the ferry late?,Fog on the sound.")
 	outcome := c.run(t, "import", source, "--url", busy.URL, "--vectorizer", "none", "--warm").OK(t)
 	assert.Contains(t, outcome.Stderr, "503 Service Unavailable; trying again")
-	assert.Regexp(t, `1 question; encoded [1-9]`, outcome.Stdout)
-	assert.Contains(t, c.run(t, "warm").OK(t).Stdout, "encoded 0 of")
+	assert.Contains(t, outcome.Stdout, "1 of 1 candidate encoded")
 }

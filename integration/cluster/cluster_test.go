@@ -4,6 +4,8 @@ package cluster_test
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -111,7 +113,10 @@ func TestThreeNodesGiveOneNodesScoresThroughFaults(t *testing.T) {
 			}
 		}
 	}
-	assertWarmingReachesEveryScorer(t, nodes, scorers)
+	assert.Contains(t, warm(t, nodes).OK(t).Stdout, fmt.Sprintf("node1: %d of %[1]d candidates encoded", questions))
+	stores := storesOf(nodes, scorers)
+	pieces := []map[string]bool{stores[0].Pieces(t), stores[1].Pieces(t), stores[2].Pieces(t)}
+	assert.Len(t, pieces[0], len(pieces[1])+len(pieces[2]), "the two nodes divide the questions alike")
 	agree(nodes)
 	for _, scorer := range scorers {
 		assert.Positive(t, rig.Metric(t, scorer.URL()+"/metrics", "match2_candidates_total"))
@@ -122,19 +127,40 @@ func TestThreeNodesGiveOneNodesScoresThroughFaults(t *testing.T) {
 	agree(nodes)
 	nodes[2].Kill()
 	agree(nodes[:2])
+
+	// With a node down, sweeps erase nothing that is live, and all that is deleted.
+	require.NoError(t, scorers[0].Start(t.Context()))
+	held := func() (counts []int) {
+		for i, store := range stores {
+			counts = append(counts, store.Holds(t, pieces[i]))
+		}
+		return counts
+	}
+	warm(t, nodes[:2])
+	assert.Equal(t, []int{len(pieces[0]), len(pieces[1]), len(pieces[2])}, held())
+	require.NoError(t, nodes[2].Start(t.Context()))
+	for _, hit := range expected {
+		nodes[0].Do(t, http.MethodDelete, "/v1/objects/Question/"+hit.ID+"?consistency_level=ALL", nil)
+	}
+	nodes[2].Kill()
+	require.Eventually(t, func() bool { return slices.Max(held()) == 0 }, 5*time.Minute, time.Second)
 }
 
-// assertWarmingReachesEveryScorer takes nodes of which the first scores in process, and the others at the services.
-func assertWarmingReachesEveryScorer(t *testing.T, nodes []*rig.Node, services []*localnode.Service) {
-	alone := rig.Match2(t, "warm", "--url", nodes[0].Address)
-	assert.Equal(t, 3, alone.Code)
-	assert.Contains(t, alone.Stderr, "the node node3 was not warmed")
-
-	report := rig.Match2(t, "warm", "--url", nodes[0].Address, "--node", nodes[1].Address+","+nodes[2].Address).OK(t).Stdout
-	assert.Contains(t, report, fmt.Sprintf("node1: %d questions; encoded 0 of %d texts", questions, 2*questions))
+// storesOf takes nodes of which the first scores in process, and the others at the services.
+func storesOf(nodes []*rig.Node, services []*localnode.Service) []rig.Store {
+	stores := []rig.Store{rig.Store(filepath.Join(nodes[0].Folder, "store", "weaviate-*"))}
 	for _, service := range services {
-		assert.Contains(t, report, fmt.Sprintf("%s: its share of %d questions", service.URL(), questions))
+		stores = append(stores, rig.Store(filepath.Join(service.Folder, "store", "serve-*")))
 	}
+	return stores
+}
+
+func warm(t *testing.T, nodes []*rig.Node) rig.Outcome {
+	args := []string{"warm", "--url", nodes[0].Address}
+	for _, node := range nodes[1:] {
+		args = append(args, "--node", node.Address)
+	}
+	return rig.Match2(t, args...)
 }
 
 func assertSameArms(t *testing.T, nodes []*rig.Node) {

@@ -76,7 +76,7 @@ func TestCombinedText(t *testing.T) {
 		split, err := document.Split(combined[id])
 		require.NoError(t, err)
 		assert.Equal(t, expected, split)
-		assert.Equal(t, combined[id], document.Combine(expected), "or every stored value would count as stale")
+		assert.Equal(t, combined[id], document.Combine(expected))
 	}
 }
 

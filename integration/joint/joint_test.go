@@ -68,7 +68,7 @@ func TestABrieflyTrainedBundleRanksInWeaviate(t *testing.T) {
 		questions[topic[1]] = rig.JSON{"title": topic[1], "answer": topic[2]}
 	}
 	node.Put(t, "Question", "", questions)
-	assert.Contains(t, rig.Match2(t, "warm", "--url", node.Address).OK(t).Stdout, "5 questions; encoded 4 of 4 texts")
+	assert.Contains(t, rig.Match2(t, "warm", "--url", node.Address).OK(t).Stdout, "5 of 5 candidates encoded")
 
 	for _, topic := range topics {
 		hits := node.Get(t, fmt.Sprintf(`{ Get { Question { _additional {

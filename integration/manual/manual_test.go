@@ -16,12 +16,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
+	"match2/internal/demo/localnode"
 	"match2/schema"
 	"match2/tools/testenv"
 )
 
-// combined is the property that the queries for stock Weaviate name.
-const combined = "match2Text"
+// onStock marks the queries for stock Weaviate.
+const onStock = "# On stock Weaviate"
 
 var imported sync.Once
 
@@ -44,7 +45,7 @@ func assertRanked(t *testing.T, hits rig.Hits) {
 func TestEachQueryRanksAndGivesTheResultShown(t *testing.T) {
 	compared := 0
 	for _, query := range snippets(t, "graphql", `rerank`) {
-		if strings.Contains(query.text, combined) {
+		if strings.Contains(query.text, onStock) {
 			continue
 		}
 		showsResult := query.next != nil && query.next.language == "json" && strings.Contains(query.next.text, `"_additional"`)
@@ -131,13 +132,23 @@ func TestEachSettingIsAcceptedAndLeadsToTheAnswers(t *testing.T) {
 }
 
 func TestStockWeaviateAnswersAfterTheCommandShown(t *testing.T) {
-	for _, query := range snippets(t, "graphql", combined) {
+	for _, query := range snippets(t, "graphql", onStock) {
 		t.Run(query.place, func(t *testing.T) {
-			node := rig.StartNode(t, rig.StockBinary, "ENABLE_MODULES=reranker-transformers", "RERANKER_INFERENCE_API="+rig.SharedService(t).URL())
+			commands := regexp.MustCompile(`(?m)^ *match2 serve (.*--collection .*)$`).FindAllStringSubmatch(query.before, -1)
+			require.NotEmpty(t, commands, "a match2 serve comes before the query")
+			// The service starts first, because Weaviate waits for it.
+			weaviate := &localnode.Weaviate{Binary: testenv.Built(t, rig.StockBinary), Folder: t.TempDir()}
+			require.NoError(t, weaviate.Reserve())
+			service := &localnode.Service{Binary: testenv.Built(t, rig.Match2Binary), Folder: t.TempDir()}
+			service.Flags = append(strings.Fields(commands[len(commands)-1][1]), "--url", weaviate.URL())
+			require.NoError(t, service.Start(t.Context()))
+			defer service.Kill()
+			weaviate.Env = []string{"ENABLE_MODULES=reranker-transformers", "RERANKER_INFERENCE_API=" + service.URL()}
+			require.NoError(t, weaviate.Start(t.Context()))
+			defer weaviate.Kill()
+			node := rig.NodeOf(weaviate)
 			fill(t, node.Client, "Question", nil)
-			commands := regexp.MustCompile(`(?m)^ *match2 (combine .*)$`).FindAllStringSubmatch(query.before, -1)
-			require.NotEmpty(t, commands, "a match2 combine comes before the query")
-			rig.Match2(t, append(strings.Fields(commands[len(commands)-1][1]), "--url", node.URL())...).OK(t)
+			rig.Match2(t, "warm", "--replica", service.URL()).OK(t)
 			hits := node.Get(t, query.text)
 			assertRanked(t, hits)
 			assert.Contains(t, string(hits[0].Raw), "when I log out")

@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	combined   = "match2Text"
 	vectorizer = "text2vec-transformers"
 	query      = "keep a job running after logout"
 )
@@ -190,4 +189,33 @@ func (a archive) rerank(t *testing.T, property string) map[string]float64 {
 	scores := a.Get(t, a.rerankQuery(property)).Scores()
 	require.NotEmpty(t, scores)
 	return scores
+}
+
+func namedVector(module string, settings rig.JSON) rig.JSON {
+	return rig.JSON{"vectorizer": rig.JSON{module: settings}, "vectorIndexType": "hnsw"}
+}
+
+type vectorLayout struct {
+	name       string
+	definition rig.JSON
+	// own are vectors that no vectorizer would compute, so that computing them anew shows.
+	own rig.JSON
+}
+
+var vectorLayouts = []vectorLayout{
+	{"Given", nil, rig.JSON{"vector": []float32{0.1, 0.2, 0.3}}},
+	{"Computed", rig.JSON{"vectorizer": vectorizer}, rig.JSON{"vector": []float32{0.1, 0.2, 0.3}}},
+	{
+		"Named",
+		rig.JSON{"vectorConfig": rig.JSON{
+			"all":   namedVector(vectorizer, rig.JSON{}),
+			"title": namedVector(vectorizer, rig.JSON{"properties": []string{"title"}}),
+			"given": namedVector("none", rig.JSON{}),
+			"multi": rig.JSON{
+				"vectorizer": rig.JSON{"none": rig.JSON{}}, "vectorIndexType": "hnsw",
+				"vectorIndexConfig": rig.JSON{"multivector": rig.JSON{"enabled": true}},
+			},
+		}},
+		rig.JSON{"vectors": rig.JSON{"all": []float32{1, 2}, "title": []float32{3, 4}, "given": []float32{5, 6}, "multi": [][]float32{{1, 2}, {3, 4}}}},
+	},
 }

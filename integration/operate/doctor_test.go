@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
+	"match2/internal/weaviate"
 	"match2/internal/weaviate/doctor"
 	"match2/tools/testenv"
 )
@@ -92,7 +93,7 @@ func TestDoctorsAdviceEnablesTheModule(t *testing.T) {
 	a.doctor(t, a.name).has(t, doctor.Problem, "settings", "Advised.later does not exist yet")
 }
 
-func TestDoctorsAdviceLinksAndCombinesOnStock(t *testing.T) {
+func TestDoctorsAdviceLinksAndFollowsOnStock(t *testing.T) {
 	a := newArchive(t, stock(t), "Backward", rig.JSON{"properties": []rig.JSON{rig.Property("userId", "text"), rig.Property("subject", "text")}})
 	a.doctor(t, a.name).has(t, doctor.Note, "suggestion", "--question-property subject --answer none")
 	a.Put(t, a.name, "", map[string]rig.JSON{"open": {"subject": titles["open"]}})
@@ -101,16 +102,26 @@ func TestDoctorsAdviceLinksAndCombinesOnStock(t *testing.T) {
 	found := a.doctor(t, a.name)
 	found.has(t, doctor.OK, "modules", "reranker-transformers is served by match2 serve")
 	found.has(t, doctor.Note, "rerankers", "with 2 rerankers enabled, these name none and so have no rerank: Backward")
-	a.follow(t, found.has(t, doctor.Note, "suggestion", "link to it by BackwardAnswer.question"))
-	a.doctor(t, a.name).has(t, doctor.OK, "combined", "up to date in 1 of 1")
+	advised := found.has(t, doctor.Note, "suggestion", "link to it by BackwardAnswer.question")
+	link, flags, _ := strings.Cut(advised.Advice, "; then match2 serve ")
+	a.follow(t, doctor.Finding{Advice: link})
+	service := a.startFollower(t, strings.Fields(flags)...)
+	found = a.doctor(t, a.name, "--replica", service.URL())
+	found.has(t, doctor.OK, "cache", "has encoded 1 of 1 candidates; swept")
+	found.has(t, doctor.OK, "answers", "1 of 1")
 
-	a.answers().edit(t, "tmux", rig.JSON{"body": "Use disown."})
-	a.follow(t, a.doctor(t, a.name).has(t, doctor.Warning, "combined", "stale or empty in 1 of 1"))
-	require.Contains(t, a.value(t, "open", combined), "Use disown.")
-	a.run(t, "combine", "--clear").OK(t)
-	a.doctor(t, a.name).has(t, doctor.Note, "combined", "is empty")
+	// As release 0.1.0 left it, and as the changelog clears it.
+	combined := rig.Property("match2Text", "text")
+	combined["description"] = weaviate.CombinedMark
+	a.Do(t, http.MethodPost, "/v1/schema/Backward/properties", combined)
+	a.edit(t, "open", rig.JSON{"match2Text": `{"match2":1,"question":"Why?","answers":["So."]}`})
+	a.doctor(t, a.name).has(t, doctor.Warning, "combined", "1 of 1")
+	a.edit(t, "open", rig.JSON{"match2Text": nil})
+	require.NotContains(t, a.run(t, "doctor").OK(t).Stdout, "match2Text")
+
 	a.Do(t, http.MethodDelete, "/v1/schema/BackwardAnswer", nil)
-	a.doctor(t, a.name).has(t, doctor.Problem, "combined", "cannot be refreshed")
+	requireFailure(t, a.run(t, "warm", "--replica", service.URL()), 1, "BackwardAnswer")
+	a.doctor(t, a.name, "--replica", service.URL()).has(t, doctor.Problem, "cache", "does not exist yet")
 	// GraphQL would be at odds with a reference into nothing, for the other tests too.
 	a.Do(t, http.MethodDelete, "/v1/schema/Backward", nil)
 }

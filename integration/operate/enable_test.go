@@ -121,7 +121,7 @@ func TestUndoBringsBackAnotherRerankersSettings(t *testing.T) {
 	a.run(t, "enable", "--undo").OK(t)
 	require.Equal(t, definition, a.definition(t))
 	requireFailure(t, a.run(t, "enable", "--undo"), 1, "nothing to undo")
-	requireFailure(t, a.run(t, "enable", textFlags...), 1, "keep stock Weaviate and use match2 combine")
+	requireFailure(t, a.run(t, "enable", textFlags...), 1, "keep stock Weaviate and let match2 serve follow")
 }
 
 func TestEnableRefusesMistakesBeforeChangingAnything(t *testing.T) {

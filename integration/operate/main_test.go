@@ -1,4 +1,4 @@
-// Package operate_test runs match2 doctor, enable and combine against stock Weaviate and ours.
+// Package operate_test runs match2 doctor, enable and serve against stock Weaviate and ours.
 package operate_test
 
 import (

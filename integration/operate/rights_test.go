@@ -43,7 +43,8 @@ func TestKeysWithTooFewRights(t *testing.T) {
 		"AUTHORIZATION_RBAC_ENABLED=true", "AUTHORIZATION_RBAC_ROOT_USERS=operator", "AUTHENTICATION_DB_USERS_ENABLED=true",
 	})...)
 	a := newArchive(t, cluster{node.As(apiKey), apiKey}, "Guarded", nil, "acme", "bolt")
-	acme, bolt := a.in("acme").fill(t, nil), a.in("bolt").fill(t, nil)
+	acme := a.in("acme").fill(t, nil)
+	a.in("bolt").fill(t, nil)
 	acme.linkBack(t, map[string]string{"tmux": "open"})
 	linking := []string{"--question-property", "title", "--answer", "replies.body", "--link-from", "GuardedAnswer.question"}
 	// These are the rights that docs/existing-cluster.md lists.
@@ -67,7 +68,6 @@ func TestKeysWithTooFewRights(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			user := a.withRights(t, short.rights...)
-			requireFailure(t, user.run(t, "combine", textFlags...), 1, short.cause)
 			requireFailure(t, user.run(t, "enable", linking...), 1, short.cause)
 			require.Equal(t, definition, a.definition(t), "Weaviate could never remove a property again")
 			require.Equal(t, objects, acme.objects(t))
@@ -76,12 +76,10 @@ func TestKeysWithTooFewRights(t *testing.T) {
 
 	t.Run("enough", func(t *testing.T) {
 		user := a.withRights(t, enough...)
-		user.run(t, "combine", textFlags...).OK(t)
 		require.Contains(t, user.run(t, "enable", linking...).OK(t).Stdout, "Added 1 link ")
 		a.withRights(t, "read_collections Guarded*", "update_collections Guarded").run(t, "enable", textFlags...).OK(t)
 		reader := a.withRights(t, "read_collections", "read_tenants", "read_data")
-		reader.run(t, "combine", "--dry-run").OK(t)
-		reader.doctor(t, "").has(t, doctor.OK, "combined", "up to date in 10 of 10")
+		reader.doctor(t, "").has(t, doctor.OK, "answers", "6 of 10")
 	})
 	t.Run("a reader of one tenant", func(t *testing.T) {
 		reader := a.withRights(t, "read_collections", "read_tenants * acme", "read_data * acme")
@@ -131,13 +129,6 @@ func TestKeysWithTooFewRights(t *testing.T) {
 		require.Equal(t, []struct{ ID string }{{"1"}}, found, "by its new wording, and without the duplicate")
 		require.Contains(t, keeper.run(t, "apply", decisions, "--tenant", "acme", "--undo").OK(t).Stdout, "Took back 1 decision")
 		requireFailure(t, keeper.run(t, "apply", decisions, "--tenant", "bolt", "--undo"), 1, "read_data")
-	})
-	t.Run("clear", func(t *testing.T) {
-		requireFailure(t, a.withRights(t, instead("read_tenants")...).run(t, "combine", "--clear"), 1, "read_tenants")
-		own := a.withRights(t, "read_collections", "read_tenants * acme", "read_data * acme", "update_data Guarded acme")
-		requireFailure(t, own.run(t, "combine", "--clear"), 1, "--tenant")
-		own.run(t, "combine", "--clear", "--tenant", "acme").OK(t)
-		require.NotNil(t, bolt.value(t, "nohup", combined))
 	})
 	t.Run("doctor", func(t *testing.T) {
 		a.withRights(t, instead("read_tenants")...).doctor(t, "").has(t, doctor.Warning, "read", "read_tenants")

@@ -69,19 +69,17 @@ func TestFromStockToOursAndBack(t *testing.T) {
 	archives := []archive{pinned, plain, marked, replaced}
 	contents := func(archives ...archive) (all []any) {
 		for _, a := range archives {
-			all = append(all, a.objectsWithout(t, combined), a.answers().objects(t), a.keywordScores(t))
+			all = append(all, a.objectsWithout(t, ""), a.answers().objects(t), a.keywordScores(t))
 		}
 		return all
 	}
 	whole := contents(archives...)
-	plain.run(t, "combine", textFlags...).OK(t)
-	require.Equal(t, whole, contents(archives...), "also where Weaviate computes vectors on every write")
-	// Here a computed vector fits the index, so Weaviate takes it without a word.
-	wide := newArchive(t, c, "Wide", computed.definition).fill(t, rig.JSON{"vector": slices.Repeat([]float32{0.5}, 384)})
-	given := contents(wide)
-	wide.run(t, "combine", textFlags...).OK(t)
-	require.Equal(t, given, contents(wide))
-	want := plain.rerank(t, combined)
+	service.Stop()
+	service.Flags = plain.followFlags(textFlags...)
+	require.NoError(t, service.Start(t.Context()))
+	t.Setenv("MATCH2_API_KEY", serviceKey)
+	plain.awaitSweep(t, service)
+	want := plain.rerank(t, "title")
 	c.doctor(t, "").has(t, doctor.Warning, "rerankers", "enabled beside reranker-transformers: Marked, MarkedAnswer, Pinned, PinnedAnswer, Plain")
 	pinned.run(t, "enable", "--reranker", "reranker-transformers").OK(t)
 	pinnedDefinition := pinned.definition(t)
@@ -130,7 +128,8 @@ func TestFromStockToOursAndBack(t *testing.T) {
 	for i, a := range archives {
 		require.Equal(t, undone[i], a.definition(t))
 	}
-	require.InDeltaMapValues(t, want, plain.rerank(t, combined), sameScore)
+	plain.awaitSweep(t, service)
+	require.InDeltaMapValues(t, want, plain.rerank(t, "title"), sameScore)
 	found = c.doctor(t, "")
 	require.Equal(t, plain.name, found.has(t, doctor.Note, "leftover", "does no harm").Collection)
 	require.Equal(t, marked.name, found.has(t, doctor.Warning, "leftover", "refuse to restore").Collection)
@@ -139,6 +138,6 @@ func TestFromStockToOursAndBack(t *testing.T) {
 	require.Contains(t, c.restore(t, "undone", pinned, plain, replaced), "SUCCESS")
 	require.Equal(t, whole, contents(archives...))
 	require.Contains(t, c.restore(t, "undone", marked), module+" doesn't exist", "as the doctor foretold")
-	wide.Put(t, wide.name, "", map[string]rig.JSON{"new": {"title": "Written under stock again", "views": 1}})
-	require.Len(t, wide.objects(t), len(titles)+1)
+	c.Do(t, http.MethodPost, "/v1/objects", rig.JSON{"class": plain.name, "vector": computed.own["vector"]})
+	require.Len(t, plain.objects(t), len(titles)+1, "it takes writes under stock again")
 }

@@ -62,11 +62,10 @@ func TestScoringOverTLS(t *testing.T) {
 		"RERANKER_INFERENCE_API=" + strings.Replace(url, "//", "//:"+serviceKey+"@", 1),
 	})...)
 	a := newArchive(t, cluster{node.As(apiKey), apiKey}, "Secured", nil).fill(t, nil)
-	a.run(t, "enable", textFlags...).OK(t)
+	a.run(t, "enable", "--question-property", "title", "--answer", "none").OK(t)
 	want := a.rerank(t, "title")
-	a.run(t, "combine").OK(t)
 	a.run(t, "enable", "--reranker", "reranker-transformers").OK(t)
-	require.InDeltaMapValues(t, want, a.rerank(t, combined), sameScore)
+	require.InDeltaMapValues(t, want, a.rerank(t, "title"), sameScore)
 
 	t.Setenv("MATCH2_API_KEY", serviceKey)
 	a.doctor(t, a.name, "--replica", url).has(t, doctor.Problem, "replicas", "unknown authority")

@@ -35,10 +35,8 @@ func TestEveryKindOfValueSurvivesTheWrites(t *testing.T) {
 		a.Put(t, a.name, a.tenant, map[string]rig.JSON{"open": values})
 		a.linkBack(t, map[string]string{"tmux": "open"})
 		state := func() []any {
-			stored, definition := a.objectsWithout(t, combined)[rig.ID("open")], a.definition(t)
-			delete(stored.Properties, "replies")
+			stored, definition := a.objectsWithout(t, "replies")[rig.ID("open")], a.definition(t)
 			delete(definition["properties"].(map[any]any), "replies")
-			delete(definition["properties"].(map[any]any), combined)
 			delete(definition["moduleConfig"].(rig.JSON), module)
 			for _, filter := range []string{
 				`path: ["tags"], operator: Equal, valueText: "ssh"`, `path: ["sizes"], operator: Equal, valueInt: 2`,
@@ -53,24 +51,5 @@ func TestEveryKindOfValueSurvivesTheWrites(t *testing.T) {
 		before := state()
 		a.run(t, "enable", "--question-property", "title,tags", "--answer", "replies.body", "--link-from", name+"Answer.question").OK(t)
 		require.Equal(t, before, state())
-		a.run(t, "combine").OK(t)
-		require.Equal(t, before, state())
-		a.run(t, "combine", "--clear").OK(t)
-		require.Equal(t, before, state())
 	}
-}
-
-func TestLaterVectorsLeaveOutTheCombinedText(t *testing.T) {
-	eachLayout(t, "Later", vectorLayouts[1:], func(t *testing.T, a archive, _ vectorLayout) {
-		a.fill(t, nil).run(t, "combine", textFlags...).OK(t)
-		edit := rig.JSON{"title": "How do I rotate a log file?"}
-		a.edit(t, "nohup", edit)
-		a.Put(t, a.name, a.tenant, map[string]rig.JSON{"twin": edit})
-		objects := a.objects(t)
-		edited, twin := objects[rig.ID("nohup")], objects[rig.ID("twin")]
-		require.InDeltaSlice(t, twin.Vector, edited.Vector, 1e-5)
-		for name, vector := range twin.Vectors {
-			require.InDeltaSlice(t, vector, edited.Vectors[name], 1e-5, name)
-		}
-	})
 }

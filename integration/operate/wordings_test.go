@@ -22,7 +22,9 @@ func TestStockScoresWordingsAsTheModuleDoes(t *testing.T) {
 	want := inProcess.rerank(t, "title")
 	require.Greater(t, want[rig.ID("commit")], 0.5, "a known wording is a duplicate, however unlike the others are")
 
-	a.run(t, "combine", flags...).OK(t)
-	a.run(t, "enable", stockRerankers(t)[0]...).OK(t)
-	require.InDeltaMapValues(t, want, a.rerank(t, combined), sameScore)
+	service := a.followed(t, flags...)
+	require.InDeltaMapValues(t, want, a.rerank(t, "title"), sameScore)
+	reply := rig.Client{Address: service.URL()}.Do(t, http.MethodPost, "/v2/rerank",
+		rig.JSON{"query": query, "documents": []string{titles["commit"]}})
+	require.NotContains(t, reply, query, "the collection's wording is not the caller's to read")
 }

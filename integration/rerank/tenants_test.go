@@ -10,11 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/serving"
 )
 
 // A cache hit is all that could make a tenant's request faster, so what is encoded stands for the time too.
 func TestATenantCannotTellWhatAnotherHolds(t *testing.T) {
+	const byTitle = withQuery + `, property: "title"`
 	scorer := rig.SharedService(t)
 	remote := rig.StartNode(t, rig.WeaviateBinary, "ENABLE_MODULES="+module, "MATCH2_URL="+scorer.URL())
 	for name, c := range map[string]struct {
@@ -22,26 +22,19 @@ func TestATenantCannotTellWhatAnotherHolds(t *testing.T) {
 		metrics string
 	}{"InProcess": {rig.SharedNode(t), rig.SharedNode(t).MetricsURL()}, "Remote": {remote, scorer.URL() + "/metrics"}} {
 		t.Run(name, func(t *testing.T) {
-			a, texts := newArchive(t, c.node.Client, nil, withTenants, withoutVectors), 2*len(entries)
+			unswept := JSON{"questionProperties": nil} // so that only queries encode
+			a, texts := newArchive(t, c.node.Client, unswept, withTenants, withoutVectors), 2*len(entries)
 			encodedByQuery := func(tenant string) int {
 				before := rig.Metric(t, c.metrics, "match2_texts_total", `source="encoder"`)
-				require.Len(t, a.as(tenant).rerank("limit: 10", withQuery), len(entries))
+				require.Len(t, a.as(tenant).rerank("limit: 10", byTitle), len(entries))
 				return int(rig.Metric(t, c.metrics, "match2_texts_total", `source="encoder"`)-before) - 1 // less the query
 			}
-			encodedByWarming := func(tenant string) int {
-				hit := a.Get(t, a.as(tenant).selecting("limit: 10", "_additional { rerank(warm: true) { warmed } }"))[0]
-				object := rig.Decode[struct {
-					Additional struct{ Rerank []struct{ Warmed string } } `json:"_additional"`
-				}](t, string(hit.Raw))
-				return rig.Decode[serving.NodeWarmth](t, object.Additional.Rerank[0].Warmed).Scorers[0].Encoded
-			}
-			for _, tenant := range []string{"holder", "asker", "warmer"} {
+			for _, tenant := range []string{"holder", "asker"} {
 				a.as(tenant).fill()
 			}
-			assert.Equal(t, []int{texts, 0, 0}, []int{encodedByQuery("holder"), encodedByQuery("holder"), encodedByWarming("holder")})
+			assert.Equal(t, []int{texts, 0}, []int{encodedByQuery("holder"), encodedByQuery("holder")})
 			assert.Equal(t, texts, encodedByQuery("asker"))
-			assert.Equal(t, []int{texts, 0}, []int{encodedByWarming("warmer"), encodedByQuery("warmer")})
-			assert.InDeltaMapValues(t, a.as("holder").rerank("limit: 10", withQuery).Scores(), a.as("asker").rerank("limit: 10", withQuery).Scores(), tolerance)
+			assert.InDeltaMapValues(t, a.as("holder").rerank("limit: 10", byTitle).Scores(), a.as("asker").rerank("limit: 10", byTitle).Scores(), tolerance)
 		})
 	}
 }

@@ -14,5 +14,5 @@ func experimentCommands() []*cobra.Command {
 
 // operatorCommands bring the module into a cluster that already has data.
 func operatorCommands() []*cobra.Command {
-	return []*cobra.Command{newDoctorCommand(), newEnableCommand(), newCombineCommand(), newWarmCommand()}
+	return []*cobra.Command{newDoctorCommand(), newEnableCommand(), newWarmCommand()}
 }

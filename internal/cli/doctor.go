@@ -26,7 +26,7 @@ func newDoctorCommand() *cobra.Command {
 		Short: "Inspect a running cluster, and say what to do",
 		Long: `Inspect a running cluster, change nothing, and say what to do. It checks Weaviate's version, nodes and
 modules, which collections would lose rerank beside a second reranker, which settings fit a collection,
-how many questions have a usable answer, whether combined properties are stale, whether the model suits
+how many questions have a usable answer, how much of each collection is encoded, whether the model suits
 the language, whether stored vectors match the vectorizer's, and whether everything that scores has the same bundles.
 It exits with 1 if a finding is a problem.`,
 		Example: `  match2 doctor --url http://127.0.0.1:8080
@@ -39,8 +39,8 @@ It exits with 1 if a finding is a problem.`,
 	collection := flags.Lookup("collection")
 	collection.Usage, collection.DefValue = "the one collection to inspect (default: all that seem to hold questions)", ""
 	flags.IntVar(&f.options.Sample, "sample", 1000, "questions to read in each collection; 0 for all")
-	flags.StringSliceVar(&f.options.Replicas, "replica", nil, "`URLs` of match2 serve to compare, asked with $MATCH2_API_KEY (default $MATCH2_URL)")
-	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes to compare")
+	flags.StringSliceVar(&f.options.Replicas, "replica", nil, "`URLs` of match2 serve to inspect, asked with $MATCH2_API_KEY (default $MATCH2_URL)")
+	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes to inspect")
 	flags.BoolVar(&f.options.Leaving, "leaving", false, "check instead whether stock Weaviate may be started on this cluster's data")
 	flags.BoolVar(&f.asJSON, "json", false, "print the findings as JSON Lines")
 	return command

@@ -48,7 +48,7 @@ References stay. Before going back to stock Weaviate, run match2 doctor --leavin
 	flags.Lookup("tenant").Usage = "the one tenant that --link-from visits (default: every active one)"
 	flags.StringVar(&f.options.Module, "reranker", schema.ModuleName, "the `module` to name; another's settings are given with --set")
 	flags.StringVar(&f.options.LinkFrom, "link-from", "", "`COLLECTION.REFERENCE` by which answers link to their questions")
-	flags.BoolVar(&f.linkOnly, "link-only", false, "fill the reference and leave the reranker, as for match2 combine on stock Weaviate")
+	flags.BoolVar(&f.linkOnly, "link-only", false, "fill the reference and leave the reranker, as on stock Weaviate")
 	flags.BoolVar(&f.options.LinkExisting, "link-existing", false, "let --link-from add to a reference that it did not create; this cannot be undone")
 	flags.BoolVar(&f.undo, "undo", false, "take back what enable did, as far as Weaviate allows")
 	flags.BoolVar(&f.options.DryRun, "dry-run", false, "check and say what would change, and change nothing")

@@ -61,7 +61,7 @@ Importing again writes only what the file holds and has changed, and makes no co
 		"most questions that may be deleted or replaced, or lose a text (default a tenth; of few, up to 3)")
 	flags.BoolVar(&f.storing.CopyDuplicates, "wordings", false,
 		"copy the text of each duplicate that the archive links into its original's wordings")
-	flags.BoolVar(&f.warm, "warm", false, "then encode what is new or changed ahead of queries, as match2 warm does")
+	flags.BoolVar(&f.warm, "warm", false, "then wait until what is new or changed is encoded, as match2 warm does")
 	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes, for --warm")
 	flags.StringSliceVar(&f.storing.QuestionProperties, "question-property", nil,
 		"`properties` that a new collection's reranker reads: title (default), or title,body")

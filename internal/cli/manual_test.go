@@ -113,7 +113,7 @@ func flagsTable(t *testing.T, commandName string, names []string) [][]string {
 // metricsTable reads the source, because a running program lists a metric with labels only once it has a value.
 func metricsTable(t *testing.T) [][]string {
 	var rows [][]string
-	for _, folder := range []string{"module", "internal/serving"} {
+	for _, folder := range []string{"module", "internal/serving", "internal/sweep"} {
 		files, _ := filepath.Glob(testenv.Path(t, folder+"/*.go"))
 		for _, file := range files {
 			if strings.HasSuffix(file, "_test.go") {

@@ -1,27 +1,35 @@
 package cli
 
 import (
+	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 	"net"
 	"os"
 	"runtime/debug"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"match2/internal/config"
 	"match2/internal/serving"
+	"match2/internal/sweep"
+	"match2/internal/weaviate"
+	"match2/internal/weaviate/follow"
 	"match2/onnx"
 )
 
-// heapBesideCache is for requests, and for the 32 MiB that may wait to be written to the store.
+// heapBesideCache is for requests, and for the 32 MiB of texts that a sweep may keep for encoding.
 const heapBesideCache = 96 << 20
 
 type serveFlags struct {
 	listen, certificate, key string
 	noFetch                  bool
+	connection               connectionFlags
+	settings                 settingsFlags
 }
 
 func newServeCommand() *cobra.Command {
@@ -31,12 +39,16 @@ func newServeCommand() *cobra.Command {
 		Short: "Score and embed over HTTP",
 		Long: `Serve every model over HTTP: the rerank APIs of Cohere, Jina, vLLM, Infinity and TEI, and the routes that
 Weaviate's reranker-transformers and text2vec-transformers call. Missing weights are fetched first.
-Encoded texts are kept on disk, in MATCH2_STORE. On SIGTERM it finishes the requests it has begun.
+On SIGTERM it finishes the requests it has begun.
+
+With --collection it follows a collection of a stock Weaviate, which it only reads. It then adds each
+question's answer to the text that Weaviate's reranker sends, and keeps the collection encoded.
 
 ` + config.Help(),
 		Example: `  match2 serve --listen 127.0.0.1:8090
   curl 127.0.0.1:8090/v2/rerank -d '{"query": "undo my last commit", "documents": [
-    {"question": "How do I take back a commit?", "answer": "Run git reset --soft HEAD~1."}]}'`,
+    {"question": "How do I take back a commit?", "answer": "Run git reset --soft HEAD~1."}]}'
+  match2 serve --url http://weaviate:8080 --collection Question --question-property title --answer bestAnswer.body`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return serve(command, flags) },
 	}
@@ -44,6 +56,11 @@ Encoded texts are kept on disk, in MATCH2_STORE. On SIGTERM it finishes the requ
 	command.Flags().StringVar(&flags.certificate, "tls-cert", "", "serve HTTPS with the PEM certificate in this `file`")
 	command.Flags().StringVar(&flags.key, "tls-key", "", "`file` with the certificate's private key")
 	command.Flags().BoolVar(&flags.noFetch, "no-fetch", false, "fail rather than download a missing file")
+	flags.connection.register(command)
+	flags.settings.register(command)
+	collection := command.Flags().Lookup("collection")
+	collection.Usage, collection.DefValue = "collection of a stock Weaviate to follow", ""
+	_ = command.Flags().MarkHidden("tenant") // It exists, so that it can be refused with the reason.
 	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return command
 }
@@ -53,12 +70,16 @@ func serve(command *cobra.Command, flags serveFlags) error {
 	if err != nil {
 		return err
 	}
+	follower, err := flags.follower(command)
+	if err != nil {
+		return err
+	}
 	if !flags.noFetch {
 		if err := fetchMissing(command, env); err != nil {
 			return err
 		}
 	}
-	limitHeap(env.CacheBytes)
+	limitHeap(env.CacheBytes, 0)
 	log := slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
 	settings, err := engineConfig(command)
 	if err != nil {
@@ -78,8 +99,49 @@ func serve(command *cobra.Command, flags serveFlags) error {
 		log.Warn("anyone who can reach this address may use the service; set MATCH2_API_KEY")
 	}
 	log.Info("serving", "url", url, "device", engine.Device(), "store", engine.StoreStats().Folder)
-	handler := serving.NewHandler(engine, serving.ServiceConfig{APIKey: env.APIKey, QueueSize: env.QueueSize, Log: log})
-	return serving.Serve(command.Context(), listener, handler)
+
+	service := serving.ServiceConfig{APIKey: env.APIKey, QueueSize: env.QueueSize, Log: log}
+	// Without a collection, the sweep erases what an earlier run has stored for one.
+	source := func(context.Context) ([]sweep.Collection, error) { return nil, nil }
+	if follower != nil {
+		follower.OnSize = func(bytes uint64) { limitHeap(env.CacheBytes, bytes) }
+		source, service.Lookup = follower.Collections, follower.Lookup
+	}
+	service.Sweeper = sweep.New(sweep.Config{
+		Name: "match2 serve", Source: source, Scorers: []sweep.Scorer{{Cache: engine}},
+		Warn: func(err error) { log.Warn(err.Error()) },
+	})
+	ctx, stop := context.WithCancel(command.Context())
+	var sweeping sync.WaitGroup
+	sweeping.Go(func() { service.Sweeper.Run(ctx) })
+	defer sweeping.Wait()
+	defer stop()
+	return serving.Serve(ctx, listener, serving.NewHandler(engine, service))
+}
+
+// follower returns nil if no collection is named.
+func (f serveFlags) follower(command *cobra.Command) (*follow.Follower, error) {
+	if f.connection.tenant != "" {
+		return nil, withExitCode(exitUsage, errors.New("stock Weaviate sends no tenant, so none can be followed"))
+	}
+	if !command.Flags().Changed("collection") {
+		for _, name := range []string{"url", "api-key", "question-property", "answer", "set"} {
+			if command.Flags().Changed(name) {
+				return nil, withExitCode(exitUsage, fmt.Errorf("--%s needs --collection", name))
+			}
+		}
+		return nil, nil
+	}
+	client, err := f.connection.client()
+	if err != nil {
+		return nil, err
+	}
+	follower := &follow.Follower{Client: client}
+	follower.Collection, _ = weaviate.CollectionName(f.connection.collection) // The client has checked it.
+	if follower.Settings, err = f.settings.settings(); err != nil {
+		return nil, err
+	}
+	return follower, follower.Check(command.Context())
 }
 
 // storeName goes by the port, which tells a machine's services apart and stays the same over a restart.
@@ -90,9 +152,9 @@ func (f serveFlags) storeName() string {
 }
 
 // limitHeap keeps Go's collector from letting garbage grow as large as the cache before it runs.
-func limitHeap(cacheBytes uint64) {
+func limitHeap(cacheBytes, followedBytes uint64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(min(cacheBytes, math.MaxInt64/2)) + heapBesideCache)
+		debug.SetMemoryLimit(int64(min(cacheBytes, math.MaxInt64/2)+followedBytes*3/2) + heapBesideCache)
 	}
 }
 

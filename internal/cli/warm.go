@@ -2,38 +2,47 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"match2/internal/config"
 	"match2/internal/render"
-	"match2/internal/weaviate/warm"
+	"match2/internal/sweep"
+	"match2/internal/weaviate"
+	"match2/reranker"
+	"match2/reranker/remote"
+	"match2/schema"
 )
 
+const warmPollInterval = 200 * time.Millisecond
+
 type warmFlags struct {
-	connection connectionFlags
-	options    warm.Options
-	nodes      []string
+	connection      connectionFlags
+	nodes, replicas []string
+}
+
+// sweeping is a Weaviate node, or a service that follows a collection.
+type sweeping struct {
+	address string
+	ask     func(context.Context, reranker.SweepRequest) (reranker.SweepReport, error)
 }
 
 func newWarmCommand() *cobra.Command {
 	var f warmFlags
 	command := &cobra.Command{
 		Use:   "warm",
-		Short: "Encode a collection ahead of queries, in each node or service",
-		Long: `Encode a collection's questions and answers ahead of queries, for the models that its settings use.
-The running nodes and services do the work, in the time that queries leave free, and keep it in their stores.
+		Short: "Wait until a collection is encoded",
+		Long: `Start a sweep now, show its progress, and return when the collection is encoded. Nodes and services sweep
+by themselves, so this is needed only to know when queries will be fast. Interrupting it does not stop them.
 
-Nodes that score in their own process are each named, with --url and --node. A node that scores at
-MATCH2_URL gives each replica its share. For stock Weaviate, or behind a load balancer, name the replicas
-with --replica; each then gets everything.
-
-Only what is missing is encoded, so run it again after a break, or after an import. Without --tenant it
-visits every active tenant, and names the inactive ones.
+It waits for the node at --url and those in --node, with their replicas. For stock Weaviate, it waits
+for the services in --replica.
 
 ` + exitCodeHelp,
 		Example: `  match2 warm --url http://node1:8080 --node http://node2:8080,http://node3:8080
@@ -43,76 +52,129 @@ visits every active tenant, and names the inactive ones.
 	}
 	f.connection.register(command)
 	flags := command.Flags()
-	flags.Lookup("tenant").Usage = "tenants to warm, with commas between (default: all that are active)"
+	flags.Lookup("tenant").Usage = "tenants to wait for, with commas between (default: all that are active)"
 	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes")
-	flags.StringSliceVar(&f.options.Replicas, "replica", nil,
-		"`URLs` of match2 serve to warm directly, asked with $MATCH2_API_KEY (default for stock Weaviate: $MATCH2_URL)")
-	flags.StringVar(&f.options.Property, "property", "", "the property that your queries rerank on (default: as the settings say; on stock Weaviate, match2Text)")
-	flags.StringVar(&f.options.Model, "model", "", "warm this model, in place of those that the settings use")
+	flags.StringSliceVar(&f.replicas, "replica", nil,
+		"for stock Weaviate, `URLs` of match2 serve, asked with $MATCH2_API_KEY (default $MATCH2_URL)")
 	command.MarkFlagsMutuallyExclusive("node", "replica")
 	return command
 }
 
 func (f *warmFlags) run(command *cobra.Command) error {
-	options, err := f.complete()
-	if err != nil {
-		return err
+	request := reranker.SweepRequest{Tenants: slices.Compact(slices.Sorted(strings.FieldsFuncSeq(
+		f.connection.tenant, func(r rune) bool { return r == ',' || r == ' ' })))}
+	var err error
+	if request.Collection, err = weaviate.CollectionName(f.connection.collection); err != nil {
+		return withExitCode(exitUsage, err)
 	}
-	connection := f.connection
-	connection.tenant = ""
-	client, err := connection.client()
+	processes, err := f.processes(command.Context())
 	if err != nil {
-		return err
-	}
-	if options.Nodes, err = connection.nodes(f.nodes); err != nil {
 		return err
 	}
 	status := &statusLine{out: command.ErrOrStderr()}
-	options.OnNote, options.OnSkip = status.note, status.problem
-	options.OnProgress = func(done, total int) {
-		if status.activity == "" {
-			status.start("Warming questions", total)
-		}
-		status.advanceTo(done)
-	}
-	scorers, err := warm.Run(command.Context(), client, options)
-	status.stop()
-	out := command.OutOrStdout()
-	keepsTexts := func(s warm.Scorer) bool { return s.Texts > 0 }
-	for _, s := range scorers {
-		questions := countOf(s.Questions, "question")
-		if s.Share {
-			questions = "its share of " + questions
-		}
-		fmt.Fprintf(out, "%s: %s; encoded %d of %s, which take about %s.\n",
-			render.Line(s.Name), questions, s.Encoded, countOf(s.Texts, "text"), humanize.IBytes(s.Bytes))
-		if s.Questions > 0 && s.Texts == 0 && (!s.Share || !slices.ContainsFunc(scorers, keepsTexts)) {
-			fmt.Fprintln(out, "  Its models keep nothing: they read each text together with the query.")
-		}
-	}
-	switch {
-	case err == nil && len(scorers) == 0:
-		fmt.Fprintln(out, "There are no questions to warm.")
-	case err != nil && (len(scorers) > 0 || command.Context().Err() != nil):
-		err = fmt.Errorf("%w (running it again encodes only what is left)", err)
-	}
-	return cmp.Or(err, status.outcome())
-}
-
-// complete adds the tenants, and what the environment says.
-func (f *warmFlags) complete() (warm.Options, error) {
-	options := f.options
-	for name := range strings.SplitSeq(f.connection.tenant, ",") {
-		connection := f.connection
-		if connection.tenant = name; name == "" {
+	var failures []error
+	succeeded := false
+	for _, process := range processes {
+		report, err := process.wait(command.Context(), request, status)
+		if status.stop(); err != nil {
+			failures = append(failures, err)
 			continue
 		}
-		if _, err := connection.client(); err != nil {
-			return options, err
+		for _, s := range report.Scorers {
+			name := cmp.Or(s.Replica, report.Node, process.address)
+			if s.Error != "" {
+				failures = append(failures, fmt.Errorf("%s: %s", name, s.Error))
+				continue
+			}
+			fmt.Fprintf(command.OutOrStdout(), "%s: %d of %s encoded.\n",
+				render.Line(name), s.Encoded, countOf(s.Candidates, "candidate"))
+			if s.Full {
+				status.problem(fmt.Errorf("the rest does not fit in the store of %s; %s", name, sweep.FullAdvice))
+			}
+			succeeded = true
 		}
-		options.Tenants = append(options.Tenants, name)
+		if report.Inactive > 0 {
+			status.note(fmt.Sprintf("Not read, because not active: %s.", countOf(report.Inactive, "tenant")))
+		}
 	}
+	if !succeeded || command.Context().Err() != nil {
+		return errors.Join(failures...)
+	}
+	for _, err := range failures {
+		status.problem(err)
+	}
+	return status.outcome()
+}
+
+func (f *warmFlags) processes(ctx context.Context) (processes []sweeping, _ error) {
 	env, err := config.Load()
-	options.Collection, options.DefaultReplicas, options.ReplicaKey = f.connection.collection, env.URLs, env.APIKey
-	return options, err
+	if err != nil {
+		return nil, err
+	}
+	if len(f.replicas) == 0 {
+		connection := f.connection
+		connection.tenant = ""
+		client, err := connection.client()
+		if err != nil {
+			return nil, err
+		}
+		others, err := connection.nodes(f.nodes)
+		if err != nil {
+			return nil, err
+		}
+		for _, node := range append([]*weaviate.Client{client}, others...) {
+			processes = append(processes, sweeping{node.URL(), node.Sweep})
+		}
+		server, err := client.Server(ctx)
+		if err != nil || slices.Contains(server.Rerankers(), schema.ModuleName) {
+			return processes, err
+		}
+		if processes, f.replicas = nil, env.URLs; len(f.replicas) == 0 {
+			return nil, errors.New("this is stock Weaviate; name each match2 serve that follows it with --replica")
+		}
+	}
+	replicas, err := remote.New(f.replicas, env.APIKey)
+	if err != nil {
+		return nil, withExitCode(exitUsage, fmt.Errorf("--replica: %w", err))
+	}
+	context.AfterFunc(ctx, func() { replicas.Close() })
+	for _, replica := range replicas.Caches() {
+		processes = append(processes, sweeping{replica.Address(), replica.Sweep})
+	}
+	return processes, nil
+}
+
+// wait returns the first report, of a sweep that began after the call, in which no scorer has work left.
+func (s sweeping) wait(
+	ctx context.Context, request reranker.SweepRequest, status *statusLine,
+) (reranker.SweepReport, error) {
+	request.Now = true
+	first, err := s.ask(ctx, request)
+	request.Now = false
+	status.start("Reading questions", -1)
+	for report := first; err == nil; report, err = s.ask(ctx, request) {
+		var encoded, total int
+		busy := false
+		for _, scorer := range report.Scorers {
+			encoded, total = encoded+scorer.Encoded, total+scorer.Candidates
+			busy = busy || scorer.Encoded < scorer.Candidates && !scorer.Full && scorer.Error == ""
+		}
+		switch {
+		case report.Compared <= first.Started:
+		case report.Error != "":
+			return report, fmt.Errorf("%s cannot sweep: %s", s.address, report.Error)
+		case len(report.Scorers) == 0:
+			return report, fmt.Errorf("%s does not follow %s; check --collection, "+
+				"and give it a --question-property with match2 enable or match2 serve", s.address, request.Collection)
+		case report.Active+report.Inactive < len(request.Tenants):
+			return report, fmt.Errorf("%s lacks a tenant that --tenant names", request.Collection)
+		case !busy:
+			return report, nil
+		case total != status.total:
+			status.start("Encoding candidates", total)
+		}
+		status.advanceTo(encoded)
+		time.Sleep(warmPollInterval)
+	}
+	return first, err
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
 )
 
@@ -27,6 +28,7 @@ type Env struct {
 	QueueSize   int
 	APIKey      string
 	URLs        []string
+	Cluster     string
 	ExposureLog string
 	Store       Store // Its Folder holds the stores of all processes; see StoreOf.
 }
@@ -63,29 +65,34 @@ var variables = []variable{
 	{"MATCH2_THREADS", "most cores that scoring uses at once, except under mixed load " +
 		"(default: all; Weaviate keeps a quarter, and at least one, for the database)",
 		func(c *Env, v string) error { return count(&c.Threads, v) }},
-	{"MATCH2_CACHE_SIZE", "memory for encoded questions and answers, such as 4GiB; 0 for none (default: 1GiB)",
+	{"MATCH2_CACHE_SIZE", "most memory for encoded questions and answers, such as 4GiB; 0 for none " +
+		"(default: 1GiB, or a quarter of the container's memory limit if that is less)",
 		func(c *Env, v string) error { return size(&c.CacheBytes, v) }},
 	{"MATCH2_STORE", "folder in which each Weaviate and match2 serve keeps encoded texts on disk " +
 		"(default: store in MATCH2_HOME)",
 		func(c *Env, v string) (err error) { c.Store.Folder, err = filepath.Abs(v); return err }},
-	{"MATCH2_STORE_SIZE", "most disk space for one process's store, from 1MiB up; 0 for none (default: 10GiB)",
+	{"MATCH2_STORE_SIZE", "most disk space for one process's store, from 1MiB up; 0 keeps it in memory " +
+		"(default: 10GiB)",
 		func(c *Env, v string) error { return storeSize(&c.Store.Bytes, v) }},
 	{"MATCH2_STORE_DISK_PERCENT", "how full the store may make its disk, 1 to 100 " +
 		"(default: 85, as Weaviate turns read-only at 90)",
 		func(c *Env, v string) (err error) { c.Store.DiskPercent, err = between(1, 100, v); return err }},
-	{"MATCH2_QUEUE_SIZE", "most requests waiting or being scored, besides warming; more are refused (default: 256)",
+	{"MATCH2_QUEUE_SIZE", "most requests waiting or being scored; more are refused (default: 256)",
 		func(c *Env, v string) error { return count(&c.QueueSize, v) }},
 	{"MATCH2_API_KEY", "key that match2 serve demands, and that Weaviate sends to MATCH2_URL (default: none)",
 		func(c *Env, v string) error { c.APIKey = v; return nil }},
 	{"MATCH2_URL", "addresses of match2 serve replicas, with commas between, that score for Weaviate (default: none)",
 		func(c *Env, v string) error { c.URLs = strings.Split(v, ","); return nil }},
+	{"MATCH2_CLUSTER", "name of this Weaviate cluster, needed only if several share the replicas of MATCH2_URL " +
+		"(default: none)",
+		func(c *Env, v string) error { c.Cluster = v; return nil }},
 	{"MATCH2_EXPOSURE_LOG", "file to which Weaviate appends each query's ids, ranks and scores (default: none)",
 		func(c *Env, v string) error { c.ExposureLog = v; return nil }},
 }
 
 // Load refuses a bad value rather than fall back on the default.
 func Load() (Env, error) {
-	env := Env{CacheBytes: humanize.GiByte, QueueSize: 256}
+	env := Env{CacheBytes: defaultCacheBytes(memlimit.FromCgroup), QueueSize: 256}
 	env.Store = Store{Bytes: 10 * humanize.GiByte, DiskPercent: 85}
 	for _, v := range variables {
 		if value := os.Getenv(v.name); value != "" {
@@ -100,6 +107,14 @@ func Load() (Env, error) {
 	}
 	env.Store.Folder = cmp.Or(env.Store.Folder, filepath.Join(env.Home, "store"))
 	return env, nil
+}
+
+func defaultCacheBytes(containerLimit memlimit.Provider) uint64 {
+	limit, err := containerLimit()
+	if err != nil {
+		return humanize.GiByte // There is no limit.
+	}
+	return min(humanize.GiByte, limit/4)
 }
 
 // Home returns the folder of the models and the runtime library.

@@ -3,6 +3,7 @@ package config
 import (
 	"testing"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -37,4 +38,10 @@ func TestSizesTakeUnits(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, bytes, config.CacheBytes)
 	}
+}
+
+func TestTheDefaultCacheFitsInTheContainer(t *testing.T) {
+	assert.EqualValues(t, 256<<20, defaultCacheBytes(memlimit.Limit(1<<30)))
+	assert.EqualValues(t, 1<<30, defaultCacheBytes(memlimit.Limit(64<<30)))
+	assert.EqualValues(t, 1<<30, defaultCacheBytes(func() (uint64, error) { return 0, memlimit.ErrNoLimit }))
 }

@@ -3,6 +3,7 @@ package document
 import (
 	"hash/maphash"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/maypok86/otter/v2"
@@ -15,6 +16,8 @@ const (
 	htmlCacheBytes = 64 << 20
 	// htmlEntryBytes is about what the cache itself takes for an entry.
 	htmlEntryBytes = 128
+	// htmlLifetime after its last use takes a deleted text out of memory within a minute. Sweeps use the live ones.
+	htmlLifetime = 55 * time.Second
 )
 
 // HTMLCache keeps the text of HTML values, which would take longer to convert on every query than to score.
@@ -34,10 +37,14 @@ type htmlKey struct {
 // NewHTMLCache returns an empty cache.
 func NewHTMLCache() *HTMLCache {
 	return &HTMLCache{[2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, otter.Must(&otter.Options[htmlKey, string]{
-		MaximumWeight: htmlCacheBytes,
-		Weigher:       func(key htmlKey, text string) uint32 { return uint32(htmlEntryBytes + len(key.tenant) + len(text)) },
+		MaximumWeight:    htmlCacheBytes,
+		ExpiryCalculator: otter.ExpiryAccessing[htmlKey, string](htmlLifetime),
+		Weigher:          func(key htmlKey, text string) uint32 { return uint32(htmlEntryBytes + len(key.tenant) + len(text)) },
 	})}
 }
+
+// Close stops the goroutine that removes expired texts.
+func (c *HTMLCache) Close() { c.texts.StopAllGoroutines() }
 
 // Build is the package's Build, for scoring: a converted text may lack what lies beyond reranker.MaxTextBytes.
 func (c *HTMLCache) Build(tenant string, settings schema.Settings, question Object, linked []Object) (reranker.Document, []string) {

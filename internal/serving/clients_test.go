@@ -40,9 +40,13 @@ func (lengths) EmbedWith(context.Context, string, []string) ([][]float32, error)
 	return [][]float32{{1}}, nil
 }
 
-func (lengths) Warm(context.Context, reranker.WarmRequest) ([]reranker.WarmReport, error) {
-	return []reranker.WarmReport{{}}, nil
+func (lengths) Scopes(context.Context, string) ([]reranker.Scope, error) { return nil, nil }
+
+func (lengths) Reconcile(_ context.Context, request reranker.ReconcileRequest) (reranker.ReconcileResult, error) {
+	return reranker.ReconcileResult{Missing: request.Live}, nil
 }
+
+func (lengths) Encode(context.Context, reranker.EncodeRequest) error { return nil }
 
 func TestEachClientGetsItsOwnReply(t *testing.T) {
 	const (
@@ -165,7 +169,7 @@ func FuzzBodies(f *testing.F) {
 	}
 	handler := routes(lengths{}, "")
 	f.Fuzz(func(t *testing.T, body string) {
-		for _, route := range []string{"/v2/rerank", "/v1/rerank", "/rerank", "/score", "/vectors", "/warm"} {
+		for _, route := range []string{"/v2/rerank", "/v1/rerank", "/rerank", "/score", "/vectors", "/cache/reconcile", "/cache/encode"} {
 			recorder := call(handler, "POST "+route, body)
 			require.Contains(t, []int{http.StatusOK, http.StatusBadRequest, http.StatusNotFound}, recorder.Code, route)
 			require.True(t, json.Valid(recorder.Body.Bytes()), route)

@@ -25,25 +25,36 @@ type documentReader struct {
 	rankFields []string // the keys of an object to score, if the request names them
 	// storedTexts means that the strings are values of a Weaviate property, and never serialized objects.
 	storedTexts bool
+	// lookup finds a string among the questions of a followed collection. It may be nil.
+	lookup func(text string) (reranker.Document, bool)
 }
 
-func (r documentReader) readAll(values []json.RawMessage) ([]reranker.Document, error) {
+// readAll also says which of the documents come from the followed collection.
+func (r documentReader) readAll(values []json.RawMessage) (_ []reranker.Document, supplied []bool, _ error) {
 	if values == nil {
-		return nil, invalid(`"documents" is missing; give a list of strings or of {"question", "answer"}`)
+		return nil, nil, invalid(`"documents" is missing; give a list of strings or of {"question", "answer"}`)
 	}
 	documents, candidates := make([]reranker.Document, len(values)), 0
+	supplied = make([]bool, len(values))
 	for i, value := range values {
+		var text string
+		if r.lookup != nil && json.Unmarshal(value, &text) == nil {
+			documents[i], supplied[i] = r.lookup(text)
+		}
 		var err error
-		if documents[i], err = r.read(value); errors.Is(err, errTooMany) {
-			return nil, err
+		if !supplied[i] {
+			documents[i], err = r.read(value)
+		}
+		if errors.Is(err, errTooMany) {
+			return nil, nil, err
 		} else if err != nil {
-			return nil, invalid("document %d: %w", i, err)
+			return nil, nil, invalid("document %d: %w", i, err)
 		}
 		if candidates += len(documents[i].Candidates()); candidates > reranker.MaxCandidates {
-			return nil, errTooMany
+			return nil, nil, errTooMany
 		}
 	}
-	return documents, nil
+	return documents, supplied, nil
 }
 
 func (r documentReader) read(value json.RawMessage) (reranker.Document, error) {

@@ -99,6 +99,8 @@ func (s *service) fail(w http.ResponseWriter, r *http.Request, err error) {
 		}
 		w.Header().Set("Retry-After", "1")
 		refuse(w, http.StatusTooManyRequests, err.Error())
+	case errors.Is(err, reranker.ErrFull):
+		refuse(w, http.StatusInsufficientStorage, err.Error())
 	case r.Context().Err() != nil:
 		refuse(w, statusClientLeft, "the request was cancelled")
 	default:

@@ -15,7 +15,7 @@ import (
 // A few bytes of JSON take many times as much in a Go slice or map, so lists and keys are counted before they are kept.
 
 const (
-	// maxNames bounds a document's keys, a request's rank_fields, and the models to warm.
+	// maxNames bounds a document's keys, a request's rank_fields, and the models of a sweep.
 	maxNames     = 256
 	maxNameBytes = 256
 )

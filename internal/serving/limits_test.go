@@ -40,7 +40,7 @@ func TestWhatIsPastALimitIsRefused(t *testing.T) {
 		{"/rerank", `"documents":[` + combined(many) + `]`, tooMany},
 		{"/rerank", `"documents":` + repeated(combined(2000), many/2000), tooMany},
 		{"/score", `"candidates":` + repeated(`{"question":"ab"}`, many), tooMany},
-		{"/warm", `"candidates":` + repeated(`{"question":"ab"}`, many), tooMany},
+		{"/cache/encode", `"candidates":` + repeated(`{"question":"ab"}`, many), tooMany},
 		{"/v2/rerank", `"documents":[{` + keys.String() + `"text":"a"}]`, "more than 256 keys"},
 		{"/v2/rerank", strings.Repeat(`"documents":["ab"],`, many) + `"top_n":1`, "a list twice"},
 		{"/v2/rerank", `"documents":[], "tenant":"` + strings.Repeat("t", 257) + `"`, "longer than 256 bytes"},
@@ -172,9 +172,9 @@ func (s sleeper) Score(ctx context.Context, request reranker.Request) (reranker.
 	return s.lengths.Score(ctx, request)
 }
 
-func (s sleeper) Warm(ctx context.Context, request reranker.WarmRequest) ([]reranker.WarmReport, error) {
-	time.Sleep(reranker.WarmTime)
-	return s.lengths.Warm(ctx, request)
+func (sleeper) Encode(context.Context, reranker.EncodeRequest) error {
+	time.Sleep(time.Minute)
+	return reranker.ErrFull
 }
 
 func TestASteadyClientAndSlowScoringAreNotCutOff(t *testing.T) {
@@ -190,13 +190,12 @@ func TestASteadyClientAndSlowScoringAreNotCutOff(t *testing.T) {
 	})
 }
 
-func TestWarmingTakesNoQuerysPlace(t *testing.T) {
+func TestASweepTakesNoQuerysPlace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		service := serveOnPipes(t, sleeper{})
-		warming := service.send(t, "/warm", "{}")
-		assert.Equal(t, http.StatusTooManyRequests, statusOn(t, service.send(t, "/warm", "{}")))
+		encoding := service.send(t, "/cache/encode", "{}")
 		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/vectors", small)))
-		assert.Equal(t, http.StatusOK, statusOn(t, warming))
+		assert.Equal(t, http.StatusInsufficientStorage, statusOn(t, encoding))
 	})
 }
 

@@ -10,13 +10,10 @@ import (
 	"match2/reranker"
 )
 
-// queriesPerWarming sizes warming's own queue. A full one only makes match2 warm ask again.
-const queriesPerWarming = 8
-
 // Queue bounds the requests that are waiting or being scored.
 type Queue struct {
-	queries, warming chan struct{}
-	refused          prometheus.Counter
+	queries chan struct{}
+	refused prometheus.Counter
 }
 
 // NewQueue returns a queue that holds up to size queries.
@@ -24,7 +21,6 @@ func NewQueue(size int, registerer prometheus.Registerer) *Queue {
 	metrics := promauto.With(registerer)
 	q := &Queue{
 		queries: make(chan struct{}, size),
-		warming: make(chan struct{}, (size+queriesPerWarming-1)/queriesPerWarming),
 		refused: metrics.NewCounter(prometheus.CounterOpts{
 			Name: "match2_queue_refused_total",
 			Help: "Requests refused because the queue, or the memory for request bodies, was full.",
@@ -44,15 +40,5 @@ func (q *Queue) Enter() (leave func(), err error) {
 		q.refused.Inc()
 		return nil, fmt.Errorf("%w (%d, as MATCH2_QUEUE_SIZE allows); try again shortly",
 			reranker.ErrBusy, cap(q.queries))
-	}
-}
-
-// EnterToWarm is Enter for warming, which takes no query's place.
-func (q *Queue) EnterToWarm() (leave func(), err error) {
-	select {
-	case q.warming <- struct{}{}:
-		return func() { <-q.warming }, nil
-	default:
-		return nil, fmt.Errorf("%w (%d are warming); try again shortly", reranker.ErrBusy, cap(q.warming))
 	}
 }

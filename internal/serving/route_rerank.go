@@ -60,7 +60,11 @@ func (s *service) rerank(ctx context.Context, request rerankRequest) (cohere.Rep
 		return cohere.Reply{}, err
 	}
 	reader := documentReader{rankFields: request.RankFields, storedTexts: request.Property != nil}
-	documents, err := reader.readAll(request.Documents)
+	if query.Tenant == "" && s.Lookup != nil {
+		// Even a text that no sweep has seen may be the collection's, and may be deleted before one does.
+		reader.lookup, query.Followed = s.Lookup, true
+	}
+	documents, supplied, err := reader.readAll(request.Documents)
 	if err != nil {
 		return cohere.Reply{}, err
 	}
@@ -80,6 +84,10 @@ func (s *service) rerank(ctx context.Context, request rerankRequest) (cohere.Rep
 		Meta:    cohere.Meta{MissingAnswers: ranking.Unanswered, Stats: ranking.Stats, ModelID: ranking.ModelID},
 	}
 	for i, ranked := range ranking.Results {
+		if supplied[ranked.Index] {
+			// The service's key gives no right to read the collection.
+			ranked.Passage, ranked.Wording = "", ""
+		}
 		reply.Results[i] = request.resultOf(ranked)
 	}
 	return reply, nil

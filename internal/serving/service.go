@@ -1,6 +1,7 @@
 package serving
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"log/slog"
@@ -14,12 +15,14 @@ import (
 
 	"match2/internal/config"
 	"match2/internal/serving/cohere"
+	"match2/internal/sweep"
 	"match2/reranker"
 )
 
 // Engine scores candidates and embeds texts.
 type Engine interface {
 	reranker.Scorer
+	reranker.Cache
 	EmbedWith(ctx context.Context, model string, texts []string) ([][]float32, error)
 }
 
@@ -28,6 +31,10 @@ type ServiceConfig struct {
 	APIKey    string // empty lets everyone in
 	QueueSize int
 	Log       *slog.Logger
+	// Sweeper is the service's own, which the caller runs. It may be nil.
+	Sweeper *sweep.Sweeper
+	// Lookup is set if the service follows a collection. It returns the question that has a text, with its answers.
+	Lookup func(text string) (reranker.Document, bool)
 }
 
 type service struct {
@@ -43,6 +50,8 @@ func NewHandler(engine Engine, config ServiceConfig) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector())
 	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	config.Sweeper = cmp.Or(config.Sweeper, sweep.New(sweep.Config{}))
+	registry.MustRegister(config.Sweeper)
 	s := &service{
 		ServiceConfig: config,
 		engine:        engine,
@@ -71,14 +80,17 @@ var healthRoutes = []string{"GET /.well-known/ready", "GET /.well-known/live"}
 // routes are those behind the key. docs/openapi.yaml describes each.
 func (s *service) routes(metrics prometheus.Gatherer) map[string]http.Handler {
 	return map[string]http.Handler{
-		"POST " + cohere.Path: endpoint(s, s.queue.Enter, s.rerankV2),
-		"POST /v1/rerank":     endpoint(s, s.queue.Enter, s.rerankV1),
-		"POST /rerank":        endpoint(s, s.queue.Enter, s.rerankShared),
-		"POST /score":         endpoint(s, s.queue.Enter, s.score),
-		"POST /vectors":       endpoint(s, s.queue.Enter, s.vectors),
-		"POST /warm":          endpoint(s, s.queue.EnterToWarm, s.warm),
-		"GET /meta":           http.HandlerFunc(s.meta),
-		"GET /metrics":        promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}),
+		"POST " + cohere.Path:   endpoint(s, s.queue.Enter, s.rerankV2),
+		"POST /v1/rerank":       endpoint(s, s.queue.Enter, s.rerankV1),
+		"POST /rerank":          endpoint(s, s.queue.Enter, s.rerankShared),
+		"POST /score":           endpoint(s, s.queue.Enter, s.score),
+		"POST /vectors":         endpoint(s, s.queue.Enter, s.vectors),
+		"POST /cache/scopes":    endpoint(s, unqueued, s.cacheScopes),
+		"POST /cache/reconcile": endpoint(s, unqueued, s.cacheReconcile),
+		"POST /cache/encode":    endpoint(s, unqueued, s.cacheEncode),
+		"POST /sweep":           endpoint(s, unqueued, s.sweep),
+		"GET /meta":             http.HandlerFunc(s.meta),
+		"GET /metrics":          promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}),
 	}
 }
 

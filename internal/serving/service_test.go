@@ -110,7 +110,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 
 func TestTheKeyGuardsAllButTheHealthChecks(t *testing.T) {
 	handler := routes(realEngine(t), "secret")
-	for _, route := range []string{"POST /v2/rerank", "POST /rerank", "POST /score", "POST /vectors", "POST /warm", "GET /meta", "GET /metrics"} {
+	for _, route := range []string{"POST /v2/rerank", "POST /rerank", "POST /score", "POST /vectors", "POST /cache/reconcile", "POST /sweep", "GET /meta", "GET /metrics"} {
 		body := request + `, "text": "a"}`
 		assert.Equal(t, http.StatusUnauthorized, call(handler, route, body).Code, route)
 		assert.Equal(t, http.StatusUnauthorized, call(handler, route, body, func(r *http.Request) { r.SetBasicAuth("secret", "other") }).Code, route)

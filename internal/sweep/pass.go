@@ -16,8 +16,8 @@ import (
 const (
 	// maxPendingBytes bounds the texts that one sweep keeps for encoding. The next sweep reads the others again.
 	maxPendingBytes = 32 << 20
-	// These keep a request to a replica under its limit on bodies, even if JSON spells each byte as six.
-	idsPerRequest, candidatesPerRequest, bytesPerRequest = 20_000, 256, 1 << 20
+	// These keep a request to a replica small. It is within the limit even if JSON spells each byte as six.
+	idsPerRequest, candidatesPerRequest, bytesPerRequest = 20_000, 256, 512 << 10
 )
 
 // share is what one scorer should hold of one scope.

@@ -12,37 +12,26 @@ import (
 	"match2/reranker"
 )
 
-// Report is what a process says of its sweeps of one collection.
-type Report struct {
-	Node string `json:"node,omitempty"` // of Weaviate
-	// Started counts the sweeps. Compared counts those that have erased what is gone and found what is missing.
-	Started  int    `json:"started"`
-	Compared int    `json:"compared"`
-	Error    string `json:"error,omitempty"` // why the last sweep could not list the collections
-	// Scorers is empty if the collection is not followed.
-	Scorers  []Status `json:"scorers"`
-	Active   int      `json:"active_tenants"` // 1 for a collection without tenants
-	Inactive int      `json:"inactive_tenants"`
+// FullAdvice says what to do about a store that is full.
+const FullAdvice = "raise MATCH2_STORE_SIZE (if that is 0, MATCH2_CACHE_SIZE), free its disk, or add a replica"
+
+// Answer describes a collection, and starts a sweep if the request asks for one.
+func (s *Sweeper) Answer(request reranker.SweepRequest) reranker.SweepReport {
+	// In this order, the sweep that is woken has a higher number than the report's.
+	report := s.report(request.Collection, request.Tenants...)
+	if request.Now {
+		select {
+		case s.wake <- struct{}{}:
+		default:
+		}
+	}
+	return report
 }
 
-// Status is one scorer's share of a collection's active tenants.
-type Status struct {
-	Replica    string    `json:"replica,omitempty"` // empty for the process that reports
-	Candidates int       `json:"candidates"`
-	Encoded    int       `json:"encoded"`
-	Swept      time.Time `json:"swept,omitzero"` // every change before this has been seen
-	Full       bool      `json:"full,omitempty"` // the rest does not fit
-	Error      string    `json:"error,omitempty"`
-}
-
-// FullAdvice says what to do about Status.Full.
-const FullAdvice = "raise MATCH2_STORE_SIZE (or MATCH2_CACHE_SIZE, if that is 0), free its disk, or add a replica"
-
-// Report describes a collection, or only some of its tenants.
-func (s *Sweeper) Report(collection string, tenants ...string) Report {
+func (s *Sweeper) report(collection string, tenants ...string) reranker.SweepReport {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	report := Report{Started: s.started, Compared: s.compared, Scorers: []Status{}}
+	report := reranker.SweepReport{Started: s.started, Compared: s.compared, Scorers: []reranker.SweepStatus{}}
 	if s.failure != nil {
 		report.Error = s.failure.Error()
 	}
@@ -50,11 +39,12 @@ func (s *Sweeper) Report(collection string, tenants ...string) Report {
 	if at < 0 {
 		return report
 	}
+	report.Settings = s.collections[at].Settings
 	unwanted := func(tenant string) bool { return len(tenants) > 0 && !slices.Contains(tenants, tenant) }
 	active := slices.DeleteFunc(slices.Clone(s.collections[at].Active), unwanted)
 	report.Active, report.Inactive = len(active), len(slices.DeleteFunc(slices.Clone(s.collections[at].Inactive), unwanted))
 	for i, scorer := range s.config.Scorers {
-		status := Status{Replica: scorer.Address}
+		status := reranker.SweepStatus{Replica: scorer.Address}
 		if problem := s.collections[at].Problem; problem != nil {
 			status.Error = problem.Error()
 		}
@@ -75,11 +65,11 @@ func (s *Sweeper) Report(collection string, tenants ...string) Report {
 	return report
 }
 
-func (s *Sweeper) eachStatus(visit func(collection string, status Status)) {
+func (s *Sweeper) eachStatus(visit func(collection string, status reranker.SweepStatus)) {
 	var collections []Collection
 	s.update(func() { collections = s.collections })
 	for _, collection := range collections {
-		for _, status := range s.Report(collection.Name).Scorers {
+		for _, status := range s.report(collection.Name).Scorers {
 			visit(collection.Name, status)
 		}
 	}
@@ -93,8 +83,8 @@ func (s *Sweeper) warnOfNewFaults() {
 		}
 		s.warned[subject] = cause != ""
 	}
-	warnOnce("the sweep cannot list the collections", s.Report("").Error)
-	s.eachStatus(func(collection string, status Status) {
+	warnOnce("the sweep cannot list the collections", s.report("").Error)
+	s.eachStatus(func(collection string, status reranker.SweepStatus) {
 		scorer := cmp.Or(status.Replica, "this process")
 		warnOnce(fmt.Sprintf("the sweep of %s for %s failed", collection, scorer), status.Error)
 		if status.Full {
@@ -105,14 +95,18 @@ func (s *Sweeper) warnOfNewFaults() {
 
 var (
 	labels           = []string{"collection", "replica"}
-	candidatesMetric = prometheus.NewDesc("match2_sweep_candidates",
-		"Candidates that the last sweep found, by collection and replica.", labels, nil)
-	encodedMetric = prometheus.NewDesc("match2_sweep_encoded_candidates",
-		"Those of match2_sweep_candidates that are encoded and stored.", labels, nil)
-	sweptMetric = prometheus.NewDesc("match2_sweep_timestamp_seconds",
-		"Start of the last complete sweep, by collection and replica; 0 before the first.", labels, nil)
-	secondsMetric = prometheus.NewDesc("match2_sweep_seconds",
-		"Time that the last sweep took to read and compare all collections.", nil, nil)
+	candidatesMetric = prometheus.NewDesc(
+		"match2_sweep_candidates", "Candidates that the last sweep found, by collection and replica.",
+		labels, nil)
+	encodedMetric = prometheus.NewDesc(
+		"match2_sweep_encoded_candidates", "Those of match2_sweep_candidates that are encoded and stored.",
+		labels, nil)
+	sweptMetric = prometheus.NewDesc(
+		"match2_sweep_timestamp_seconds", "Start of the last complete sweep, by collection and replica; 0 before the first.",
+		labels, nil)
+	secondsMetric = prometheus.NewDesc(
+		"match2_sweep_seconds", "Time that the last sweep took to read and compare all collections.",
+		nil, nil)
 )
 
 // Describe implements prometheus.Collector.
@@ -127,7 +121,7 @@ func (s *Sweeper) Collect(out chan<- prometheus.Metric) {
 	gauge := func(metric *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(metric, prometheus.GaugeValue, value, labels...)
 	}
-	s.eachStatus(func(collection string, status Status) {
+	s.eachStatus(func(collection string, status reranker.SweepStatus) {
 		gauge(candidatesMetric, float64(status.Candidates), collection, status.Replica)
 		gauge(encodedMetric, float64(status.Encoded), collection, status.Replica)
 		gauge(sweptMetric, float64(max(0, status.Swept.Unix())), collection, status.Replica)

@@ -33,6 +33,8 @@ type Source func(ctx context.Context) ([]Collection, error)
 type Collection struct {
 	Name   string
 	Models []string
+	// Settings are reported, if Weaviate does not hold them.
+	Settings map[string]any
 	// Problem says why it cannot be followed as it is defined now. It then has no tenants, so all is erased.
 	Problem error
 	// Active are the tenants to read, or "" alone if it has no tenants. What is stored for the Inactive ones is kept.
@@ -100,14 +102,6 @@ func (s *Sweeper) Run(ctx context.Context) {
 			case <-ctx.Done():
 			}
 		}
-	}
-}
-
-// Wake ends the rest before the next sweep.
-func (s *Sweeper) Wake() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
 	}
 }
 

@@ -169,11 +169,11 @@ func TestTheStoreFollowsWritesAndTenants(t *testing.T) {
 
 		w.aMinuteAfter(func() { clear(w.stores[0].held) })
 		assert.Equal(t, []string{"b", "edited"}, w.held(0, "acme"), "a scorer that lost its store is filled again")
-		report := w.Report("Forum")
+		report := w.report("Forum")
 		assert.Equal(t, []int{1, 1, 2, 2}, []int{report.Active, report.Inactive, report.Scorers[0].Candidates, report.Scorers[0].Encoded})
 		assert.WithinDuration(t, time.Now(), report.Scorers[0].Swept, minRest)
-		assert.Zero(t, w.Report("Forum", "cold").Scorers[0].Candidates)
-		assert.Empty(t, w.Report("Other").Scorers)
+		assert.Zero(t, w.report("Forum", "cold").Scorers[0].Candidates)
+		assert.Empty(t, w.report("Other").Scorers)
 
 		registry := prometheus.NewPedanticRegistry()
 		registry.MustRegister(w.Sweeper)
@@ -188,9 +188,9 @@ func TestAFailedSweepErasesNothingAndWarnsOnce(t *testing.T) {
 	inWorld(t, 1, func(*world) {}, func(t *testing.T, w *world) {
 		w.aMinuteAfter(func() { w.titles[""] = []string{"a", "b", "c", "d"} })
 		w.aMinuteAfter(func() { w.secondErr = errors.New("shard is down") })
-		assert.Equal(t, "shard is down", w.Report("Forum").Scorers[0].Error)
+		assert.Equal(t, "shard is down", w.report("Forum").Scorers[0].Error)
 		w.aMinuteAfter(func() { w.titles, w.listErr = nil, errors.New("no leader") })
-		assert.Equal(t, "no leader", w.Report("Forum").Error)
+		assert.Equal(t, "no leader", w.report("Forum").Error)
 		assert.Len(t, w.held(0, ""), 4)
 		w.change(func() { assert.Len(t, w.warnings, 2) })
 	})
@@ -201,10 +201,10 @@ func TestAReplicaThatIsDownHoldsUpNoOther(t *testing.T) {
 		w.aMinuteAfter(func() { w.titles[""] = []string{"a0", "a1"} })
 		w.aMinuteAfter(func() { w.titles[""], w.stores[1].down = []string{"b0", "b1"}, true })
 		assert.Equal(t, [][]string{{"b0"}, {"a1"}}, [][]string{w.held(0, ""), w.held(1, "")})
-		assert.NotEmpty(t, w.Report("Forum").Scorers[1].Error)
+		assert.NotEmpty(t, w.report("Forum").Scorers[1].Error)
 		w.aMinuteAfter(func() { w.stores[1].down = false })
 		assert.Equal(t, []string{"b1"}, w.held(1, ""))
-		assert.Empty(t, w.Report("Forum").Scorers[1].Error)
+		assert.Empty(t, w.report("Forum").Scorers[1].Error)
 	})
 }
 
@@ -212,7 +212,7 @@ func TestAFullStoreWarnsOnceAndEncodesNoMore(t *testing.T) {
 	inWorld(t, 1, func(w *world) { w.stores[0].capacity = 10 }, func(t *testing.T, w *world) {
 		w.aMinuteAfter(func() { w.titles[""] = numbered("q", 30) })
 		time.Sleep(time.Hour)
-		status := w.Report("Forum").Scorers[0]
+		status := w.report("Forum").Scorers[0]
 		assert.True(t, status.Full)
 		assert.Equal(t, 10, status.Encoded)
 		w.aMinuteAfter(func() {
@@ -244,9 +244,8 @@ func TestAnIdleSweepRestsInProportionUnlessItIsWoken(t *testing.T) {
 		const watched = 10*time.Hour + time.Minute
 		time.Sleep(watched)
 		w.change(func() { assert.InDelta(t, 0.04, w.reading.Seconds()/watched.Seconds(), 0.005) })
-		started := w.Report("Forum").Started
-		w.Wake()
+		started := w.Answer(reranker.SweepRequest{Collection: "Forum", Now: true}).Started
 		time.Sleep(31 * time.Second)
-		assert.Equal(t, started+1, w.Report("Forum").Compared)
+		assert.Equal(t, started+1, w.report("Forum").Compared)
 	})
 }

@@ -82,6 +82,9 @@ func CollectionName(name string) (string, error) {
 	return strings.ToUpper(name[:1]) + name[1:], nil
 }
 
+// URL is Weaviate's address.
+func (c *Client) URL() string { return c.url }
+
 // Tenant is the tenant of every request, or "".
 func (c *Client) Tenant() string { return c.tenant }
 

@@ -1,10 +1,15 @@
 package weaviate
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
 	"slices"
 
 	"match2/reranker"
+	"match2/schema"
 )
 
 const (
@@ -41,6 +46,15 @@ func (i ModuleInfo) Model(name string) (model reranker.Model, listed bool) {
 		return i.Models[at], true
 	}
 	return model, false
+}
+
+// Sweep asks the module of the node that answers.
+func (c *Client) Sweep(ctx context.Context, request reranker.SweepRequest) (report reranker.SweepReport, err error) {
+	err = c.rest(ctx, http.MethodPost, "/modules/"+schema.ModuleName+"/sweep", request, &report)
+	if errors.Is(err, ErrNotFound) {
+		err = fmt.Errorf("%s does not sweep; run this release's bin/weaviate, with the module enabled", c.url)
+	}
+	return report, err
 }
 
 // SettingsOf returns one module's part of a moduleConfig, or nil.

@@ -19,6 +19,7 @@ var errorsByStatus = map[int]error{
 	http.StatusRequestEntityTooLarge: reranker.ErrInvalid,
 	http.StatusNotFound:              reranker.ErrUnknownModel,
 	http.StatusTooManyRequests:       reranker.ErrBusy,
+	http.StatusInsufficientStorage:   reranker.ErrFull,
 }
 
 // serviceError has the service's message, and wraps the error that its status stands for.

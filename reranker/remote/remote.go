@@ -146,11 +146,15 @@ func (s *Scorer) scoreShard(
 	return batches, nil
 }
 
-// keysOf routes by the question, so that its answers and wordings, which share encodings, go to one replica.
+// keyOf routes by the question, so that its answers and wordings, which share encodings, go to one replica.
+func keyOf(candidate reranker.Candidate) string {
+	return cmp.Or(candidate.WordingOf, candidate.Question)
+}
+
 func keysOf(candidates []reranker.Candidate) []string {
 	keys := make([]string, len(candidates))
 	for i, candidate := range candidates {
-		keys[i] = cmp.Or(candidate.WordingOf, candidate.Question)
+		keys[i] = keyOf(candidate)
 	}
 	return keys
 }

@@ -11,6 +11,7 @@ type Service struct {
 	Binary string
 	Folder string // for its log and its store
 	Env    []string
+	Flags  []string
 	Port   int // 0 takes a free one
 
 	*Process
@@ -21,7 +22,7 @@ func (s *Service) Start(ctx context.Context) (err error) {
 	if err := FreePorts(&s.Port); err != nil {
 		return err
 	}
-	args := []string{"serve", "--no-fetch", "--listen", loopback(s.Port)}
+	args := append([]string{"serve", "--no-fetch", "--listen", loopback(s.Port)}, s.Flags...)
 	logFile := filepath.Join(s.Folder, fmt.Sprintf("serve-%d.log", s.Port))
 	if s.Process, err = launch(s.Binary, args, s.Env, logFile); err != nil {
 		return err

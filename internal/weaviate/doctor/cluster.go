@@ -26,7 +26,7 @@ func (e *examination) checkVersion() {
 		e.add(Note, "version", "", fmt.Sprintf("Weaviate gives its version as %q", e.server.Version),
 			"find out which release it is, and give that to make build WEAVIATE=RELEASE")
 	default:
-		e.add(Warning, "version", "", err.Error(), "keep this Weaviate, and use match2 serve with match2 combine; or first upgrade an older one to such a release")
+		e.add(Warning, "version", "", err.Error(), "keep this Weaviate, and let match2 serve follow the collection; or first upgrade an older one to such a release")
 	}
 }
 
@@ -71,7 +71,7 @@ func (e *examination) checkModules() {
 		e.add(OK, "modules", "", transformersModule+" is served by match2 serve", "")
 	default:
 		e.add(Note, "modules", "", fmt.Sprintf("%s is not enabled; the rerankers are [%s]", schema.ModuleName, listOf(e.server.Rerankers())),
-			"run bin/weaviate with it in ENABLE_MODULES, or point "+transformersModule+" or reranker-cohere at match2 serve and run match2 combine")
+			"run bin/weaviate with it in ENABLE_MODULES, or point "+transformersModule+" or reranker-cohere at match2 serve --collection NAME")
 	}
 	if failure := e.server.InfoOf(transformersModule).Error; failure != "" {
 		e.add(Problem, "modules", "", transformersModule+" cannot reach its service: "+failure,

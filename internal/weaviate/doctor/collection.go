@@ -9,8 +9,8 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
+	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
-	"match2/internal/weaviate/combine"
 	"match2/schema"
 )
 
@@ -18,19 +18,17 @@ import (
 const fewAnswers = 0.5
 
 func (e *examination) checkCollection(ctx context.Context, class *models.Class) {
-	settings, combined := collection.SettingsIn(class, schema.ModuleName), combine.Properties(class)
-	configured := len(settings) > 0 && e.hasModule()
-	switch {
-	case configured:
+	settings := collection.SettingsIn(class, schema.ModuleName)
+	if len(settings) > 0 && e.hasModule() {
 		e.checkSettings(ctx, class, settings)
-	case len(combined) == 0:
-		// Most of a cluster's collections hold no questions, and are passed over unless asked for.
+	} else if !e.checkFollowers(ctx, class) {
+		// Most of a cluster's collections hold no questions, and are skipped unless asked for.
 		if candidates := e.candidatesFor(class); len(candidates) > 0 || e.Collection != "" {
 			e.suggest(ctx, class, candidates)
 		}
 	}
-	for _, property := range combined {
-		e.checkCombined(ctx, class, property, !configured)
+	for _, property := range weaviate.CombinedProperties(class) {
+		e.checkCombined(ctx, class, property)
 	}
 }
 
@@ -79,44 +77,25 @@ func (e *examination) checkSettings(ctx context.Context, class *models.Class, se
 		return
 	}
 	e.add(OK, "settings", class.Class, "the settings of "+schema.ModuleName+" fit the collection", "")
+	e.checkNodeSweeps(ctx, class, layout)
 	if counts, ok := e.sample(ctx, class, layout, ""); ok {
 		e.checkQuestions(ctx, class, layout, counts, "enable")
 	}
 }
 
-func (e *examination) checkCombined(ctx context.Context, class *models.Class, property string, withAnswers bool) {
-	refresh := "match2 combine --collection " + class.Class
-	if property != combine.DefaultProperty {
-		refresh += " --property " + property
-	}
-	settings, err := combine.SettingsFor(e.server, class, property, nil)
-	var layout collection.Layout
-	if err == nil {
-		layout, err = settings.Layout(class, e.collections.Lookup)
-	}
-	if err != nil {
-		e.add(Problem, "combined", class.Class, fmt.Sprintf("%s cannot be refreshed: %v", property, err), refresh+" with corrected flags")
-		return
-	}
-	counts, ok := e.sample(ctx, class, layout, property)
-	switch {
-	case !ok:
-		return
-	case counts.read > 0 && counts.empty == counts.read:
-		e.add(Note, "combined", class.Class, fmt.Sprintf("%s is empty in %s", property, counts.of(counts.empty)), "if it is in use, run "+refresh)
-	case counts.stale > 0:
-		e.add(Warning, "combined", class.Class, fmt.Sprintf("%s is stale or empty in %s", property, counts.of(counts.stale)), refresh)
-	default:
-		e.add(OK, "combined", class.Class, fmt.Sprintf("%s is up to date in %s", property, counts.of(counts.read)), "")
-	}
-	if withAnswers {
-		e.checkQuestions(ctx, class, layout, counts, "combine")
+// checkCombined finds the copies of answers that release 0.1.0 wrote for stock Weaviate.
+func (e *examination) checkCombined(ctx context.Context, class *models.Class, property string) {
+	layout, _ := collection.Settings{}.Layout(class, e.collections.Lookup) // Empty settings fit any collection.
+	if counts, ok := e.sample(ctx, class, layout, property); ok && counts.combined > 0 {
+		e.add(Warning, "combined", class.Class,
+			fmt.Sprintf("%s shows a copy of the answers to all readers in %s", property, counts.of(counts.combined)),
+			"unless your application writes it, clear it as CHANGELOG.md describes")
 	}
 }
 
 func (e *examination) checkQuestions(ctx context.Context, class *models.Class, layout collection.Layout, counts counts, command string) {
 	e.reportAnswers(class, layout, counts, command)
-	e.reportLanguage(class, layout, counts, command == "combine")
+	e.reportLanguage(class, layout, counts, command == "serve")
 	e.checkVectors(ctx, class, layout, counts)
 }
 

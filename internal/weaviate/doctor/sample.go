@@ -12,7 +12,6 @@ import (
 
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
-	"match2/internal/weaviate/combine"
 )
 
 // leastPerTenant keeps a sample over very many tenants from becoming a request to each.
@@ -38,7 +37,7 @@ func (e *examination) tenantsOf(ctx context.Context, class *models.Class, layout
 
 type counts struct {
 	read, answered, html int
-	stale, empty         int // values of the combined property; the empty are stale too
+	combined             int // with a value in the combined property
 	partial              bool
 	// Of the first questions that were read:
 	titles  []string
@@ -64,11 +63,8 @@ func (c *counts) add(question collection.Question, combined string) {
 	if closingTag.MatchString(question.Document.Question) || slices.ContainsFunc(question.Document.Answers, closingTag.MatchString) {
 		c.html++
 	}
-	if combined != "" && combine.Stale(question, combined) {
-		c.stale++
-	}
-	if question.Object[combined] == nil {
-		c.empty++
+	if question.Text(combined) != "" {
+		c.combined++
 	}
 }
 

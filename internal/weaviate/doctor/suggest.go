@@ -12,7 +12,6 @@ import (
 
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
-	"match2/internal/weaviate/combine"
 	"match2/schema"
 )
 
@@ -64,7 +63,7 @@ func (e *examination) candidatesFor(class *models.Class) (candidates []candidate
 
 func textsOf(class *models.Class) (names []string) {
 	for _, p := range class.Properties {
-		if schema.CheckText(class, p.Name) == nil && !notProse.MatchString(p.Name) && !slices.Contains(combine.Properties(class), p.Name) {
+		if schema.CheckText(class, p.Name) == nil && !notProse.MatchString(p.Name) && !slices.Contains(weaviate.CombinedProperties(class), p.Name) {
 			names = append(names, p.Name)
 		}
 	}
@@ -117,9 +116,13 @@ func (e *examination) suggest(ctx context.Context, class *models.Class, candidat
 		}
 	}
 	flags := fmt.Sprintf(" --collection %s --question-property %s --answer ", class.Class, question)
-	command := "match2 combine" + flags
-	if e.hasModule() {
-		command = "match2 enable" + flags
+	command := "match2 enable" + flags
+	switch {
+	case e.hasModule():
+	case weaviate.IsMultiTenant(class):
+		command = "match2 serve cannot follow tenants, so run bin/weaviate; then " + command
+	default:
+		command = "match2 serve --url " + e.client.URL() + flags
 	}
 	switch {
 	case backward.answer != "" && most.answered == 0:

@@ -103,7 +103,7 @@ func prepare(ctx context.Context, client *weaviate.Client, server weaviate.Serve
 	return links.fill(ctx, client)
 }
 
-// Link only fills the reference, as combine needs it on a Weaviate without the module. It returns the number of new links.
+// Link only fills the reference, for a Weaviate without the module. It returns the number of new links.
 func Link(ctx context.Context, client *weaviate.Client, options Options) (int, error) {
 	server, class, err := inspect(ctx, client, options.Collection)
 	if err != nil {
@@ -160,7 +160,7 @@ func requireEnabled(server weaviate.Server, module string) error {
 	}
 	fix := "add it to ENABLE_MODULES"
 	if module == schema.ModuleName {
-		fix = "run bin/weaviate with it in ENABLE_MODULES, or keep stock Weaviate and use match2 combine"
+		fix = "run bin/weaviate with it in ENABLE_MODULES, or keep stock Weaviate and let match2 serve follow the collection"
 	}
 	return fmt.Errorf("this Weaviate has no reranker %q (it has %s); %s", module, cmp.Or(strings.Join(server.Rerankers(), ", "), "none"), fix)
 }

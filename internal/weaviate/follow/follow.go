@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/weaviate/weaviate/entities/models"
 
@@ -25,7 +26,8 @@ const (
 	// maxSharedAnswers bounds what scoring a text costs if many questions have it.
 	maxSharedAnswers = 3
 	// entryBytes is about what a question takes in two tables, the last and the next, besides its texts.
-	entryBytes = 400
+	entryBytes   = 400
+	checkTimeout = 5 * time.Second
 )
 
 // table holds each question under the hash of the text that Weaviate sends for it.
@@ -59,6 +61,17 @@ func (f *Follower) known(key [sha256.Size]byte) *reranker.Document {
 	return nil
 }
 
+// Check refuses a collection that cannot be followed. It accepts a Weaviate that does not answer and a collection that
+// does not exist yet, because Weaviate does not start before its reranker's service has.
+func (f *Follower) Check(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	if found, _ := f.Collections(ctx); found != nil && !errors.Is(found[0].Problem, schema.ErrNotYet) {
+		return found[0].Problem
+	}
+	return nil
+}
+
 // Collections implements sweep.Source. It returns one collection, or an error.
 func (f *Follower) Collections(ctx context.Context) ([]sweep.Collection, error) {
 	server, err := f.Client.Server(ctx)
@@ -77,10 +90,16 @@ func (f *Follower) Collections(ctx context.Context) ([]sweep.Collection, error) 
 		f.questions.Store(nil)
 		return []sweep.Collection{{Name: f.Collection, Problem: problem}}, nil
 	}
+	class := all[f.Collection]
 	return []sweep.Collection{{
-		Name: f.Collection, Models: []string{collection.StockModel(server, all[f.Collection])}, Active: []string{""},
-		Pages: func(ctx context.Context, _ string) iter.Seq2[[]reranker.Document, error] { return f.pages(ctx, layout) },
+		Name: f.Collection, Models: []string{collection.StockModel(server, class)}, Active: []string{""},
+		Settings: f.settingsOf(class),
+		Pages:    func(ctx context.Context, _ string) iter.Seq2[[]reranker.Document, error] { return f.pages(ctx, layout) },
 	}}, nil
+}
+
+func (f *Follower) settingsOf(class *models.Class) collection.Settings {
+	return collection.SettingsIn(class, schema.ModuleName).With(f.Settings)
 }
 
 func (f *Follower) layout(all weaviate.Collections) (layout collection.Layout, err error) {
@@ -92,7 +111,7 @@ func (f *Follower) layout(all weaviate.Collections) (layout collection.Layout, e
 		return layout, fmt.Errorf("%s has tenants, and stock Weaviate does not tell a reranker whose query it is; "+
 			"leave out --collection to score without answers, or run bin/weaviate", class.Class)
 	}
-	settings := collection.SettingsIn(class, schema.ModuleName).With(f.Settings)
+	settings := f.settingsOf(class)
 	if err := settings.Complete(class); err != nil {
 		return layout, err
 	}
