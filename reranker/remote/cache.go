@@ -3,10 +3,6 @@ package remote
 import (
 	"context"
 	"net/http"
-	"slices"
-
-	"github.com/cespare/xxhash/v2"
-	"github.com/dgryski/go-rendezvous"
 
 	"match2/reranker"
 )
@@ -30,9 +26,8 @@ func (s *Scorer) Caches() (caches []Cache) {
 // ReplicaOf returns a function that gives the index of the replica whose shard a candidate is in.
 // A down replica's shard is not reassigned, because the others may have no room for it.
 func (s *Scorer) ReplicaOf() func(reranker.Candidate) int {
-	addresses := s.Replicas()
-	hash := rendezvous.New(addresses, xxhash.Sum64String)
-	return func(candidate reranker.Candidate) int { return slices.Index(addresses, hash.Lookup(keyOf(candidate))) }
+	hash := newHash(s.replicas)
+	return func(candidate reranker.Candidate) int { return hash(keyOf(candidate)) }
 }
 
 // Address has no user name or password.

@@ -173,17 +173,18 @@ func joinFailures(byReplica map[*replica]error) error {
 	return errors.Join(failures...)
 }
 
-// divide assigns each index to a replica by rendezvous hashing of its key. The order of the replicas does not matter,
-// and adding or removing one moves only its own shard. Changing the hash would leave every store cold.
+// newHash returns a function that gives the index of a key's replica, by rendezvous hashing. Adding or removing a
+// replica moves only its own shard, whatever their order. Changing the hash would leave every store cold.
+func newHash(replicas []*replica) func(key string) int {
+	addresses := addressesOf(replicas)
+	hash := rendezvous.New(addresses, xxhash.Sum64String)
+	return func(key string) int { return slices.Index(addresses, hash.Lookup(key)) }
+}
+
 func divide(replicas []*replica, keys []string, indices []int) map[*replica][]int {
-	byAddress := map[string]*replica{}
-	for _, r := range replicas {
-		byAddress[r.address] = r
-	}
-	hash := rendezvous.New(slices.Collect(maps.Keys(byAddress)), xxhash.Sum64String)
-	shards := map[*replica][]int{}
+	hash, shards := newHash(replicas), map[*replica][]int{}
 	for _, i := range indices {
-		r := byAddress[hash.Lookup(keys[i])]
+		r := replicas[hash(keys[i])]
 		shards[r] = append(shards[r], i)
 	}
 	return shards

@@ -72,8 +72,10 @@ func (s *Scorer) Close() error {
 }
 
 // Replicas returns the addresses that determine each replica's shard.
-func (s *Scorer) Replicas() (addresses []string) {
-	for _, r := range s.replicas {
+func (s *Scorer) Replicas() []string { return addressesOf(s.replicas) }
+
+func addressesOf(replicas []*replica) (addresses []string) {
+	for _, r := range replicas {
 		addresses = append(addresses, r.address)
 	}
 	return addresses
