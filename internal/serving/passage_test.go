@@ -1,0 +1,37 @@
+package serving_test
+
+import (
+	"log/slog"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/internal/serving"
+	"match2/reranker"
+)
+
+func TestNoRouteQuotesTextThatTheServiceReadFromWeaviate(t *testing.T) {
+	stored := reranker.Document{
+		Question: "Why?", Answers: []string{"Hello. It is secret."}, Wordings: []string{"A secret?"},
+	}
+	var asked reranker.Request
+	handler := serving.NewHandler(lengths{asked: &asked}, serving.ServiceConfig{
+		QueueSize: 1,
+		Log:       slog.New(slog.DiscardHandler),
+		Lookup:    func(text string) (reranker.Document, bool) { return stored, text == stored.Question },
+	})
+	for _, c := range []struct{ route, rest string }{
+		{"/v2/rerank", `"documents": ["Why?"]`},
+		{"/v1/rerank", `"documents": ["Why?"]`},
+		{"/rerank", `"documents": ["Why?"], "property": ""`},
+		{"/rerank", `"documents": ["Why?"], "raw_scores": false, "return_documents": true`},
+		{"/rerank", `"texts": ["Why?"], "return_text": true`},
+	} {
+		reply := call(handler, "POST "+c.route, `{"query": "q", `+c.rest+`}`)
+		require.Equal(t, http.StatusOK, reply.Code, c)
+		require.Equal(t, stored.Candidates(), asked.Candidates, c)
+		assert.NotContains(t, reply.Body.String(), "secret", c)
+	}
+}
