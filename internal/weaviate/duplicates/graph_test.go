@@ -1,6 +1,7 @@
 package duplicates
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -129,4 +130,22 @@ func TestWordingsAreSplitAsTheirQuestionIs(t *testing.T) {
 		}
 		assert.Equal(t, wanted, WordingProperties(class)[0].Tokenization)
 	}
+}
+
+func TestALongChainEndsAtItsFirstQuestion(t *testing.T) {
+	const length = 4000
+	g := lettered("")
+	for i := range length {
+		id := strconv.Itoa(i)
+		g.questions[id] = &question{id: id, text: "Question " + id}
+		if i > 0 {
+			original := labels.Judged{ID: strconv.Itoa(i - 1)}
+			_, err := g.apply(labels.Decision{Original: original, Duplicate: labels.Judged{ID: id}, Confirmed: true})
+			require.NoError(t, err)
+		}
+	}
+	g.derive()
+	assert.Len(t, g.questions["0"].wordings, maxBorrowed)
+	assert.True(t, g.questions["1"].marked)
+	assert.Empty(t, g.questions["1"].wordings)
 }
