@@ -107,7 +107,7 @@ licences: check-go
 
 # The quick part of lint and test: no Weaviate process, no question sets, no training and no race detector.
 check: lint fetch-multilingual $(GOTESTSUM)
-	$(GOTESTSUM) --format-hide-empty-pkg --hide-summary skipped -- -short -vet=off $$(go list ./... | grep -v /integration/) \
+	$(GOTESTSUM) --format-hide-empty-pkg --hide-summary skipped -- -short -vet=off $$(go list ./... | grep -v -e /integration/ -e /tools/bench) \
 		./integration/contract ./integration/compatibility
 	cd train && OMP_NUM_THREADS=1 ../.venv/bin/pytest -q -m 'not slow'
 

@@ -202,6 +202,7 @@ def test_the_loss_reaches_every_parameter_even_when_the_questions_are_equal(func
     assert [name for name, p in model.named_parameters() if not (p.grad.isfinite().all() and p.grad.any())] == []
 
 
+@pytest.mark.slow
 def test_the_settings_of_section_4_3():
     lengths = {name: (p.question_tokens, p.answer_tokens, p.batch) for name, p in PRESETS.items() if name != "cpu"}
     assert lengths == {"cqadupstack": (24, 256, 32), "quoraqp-a": (32, 100, 48)}

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import onnx
 from safetensors.torch import save_file
 
 from ..export.bundle import write_bundle
@@ -63,7 +64,8 @@ def export_joint(model: Match2, folder: Path, precision: str = "fp32", **manifes
     }
     with saved(model) as file:
         weights = Weights(settings.encoder, file)
-        graphs, encoders = {}, {}
+        graphs: dict[str, onnx.ModelProto] = {}
+        encoders = {}
         if variant.pair:
             graphs |= encoder_graphs("pair", weights, pair_head)
             encoders["pair"] = inputs
