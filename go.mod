@@ -29,7 +29,6 @@ require (
 	github.com/sugarme/tokenizer v0.3.0
 	github.com/tailor-platform/graphql v0.6.0
 	github.com/weaviate/weaviate v1.39.0
-	github.com/weaviate/weaviate-go-client/v5 v5.5.0
 	github.com/xuri/excelize/v2 v2.11.1
 	github.com/yalue/onnxruntime_go v1.38.0
 	go.yaml.in/yaml/v3 v3.0.5

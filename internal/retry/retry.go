@@ -1,4 +1,4 @@
-// Package retry repeats a request that failed for a passing reason, with backoff.
+// Package retry repeats a request that failed for a transient reason, with backoff.
 package retry
 
 import (
@@ -24,38 +24,38 @@ const (
 	longestWait = 60
 )
 
-var passingStatuses = []int{
+var transientStatuses = []int{
 	http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
 }
 
-// passing is an error that is worth another try, perhaps after the time that the server asked for.
-type passing struct {
+// transient is an error that is worth another try, perhaps after the time that the server asked for.
+type transient struct {
 	error
 	after error
 }
 
-func (p passing) Unwrap() []error {
+func (p transient) Unwrap() []error {
 	return slices.DeleteFunc([]error{p.error, p.after}, func(err error) bool { return err == nil })
 }
 
-// Passing marks an error as worth another try.
-func Passing(err error) error { return passing{error: err} }
+// Transient marks an error as worth another try.
+func Transient(err error) error { return transient{error: err} }
 
 // ForStatus marks err, which describes the response, if the status is one of a busy or restarting server.
 func ForStatus(response *http.Response, err error) error {
-	if !slices.Contains(passingStatuses, response.StatusCode) {
+	if !slices.Contains(transientStatuses, response.StatusCode) {
 		return err
 	}
-	marked := passing{error: err}
+	marked := transient{error: err}
 	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil && seconds >= 0 {
 		marked.after = backoff.RetryAfter(min(seconds, longestWait))
 	}
 	return marked
 }
 
-// IsPassing knows marked errors, and dropped connections.
-func IsPassing(err error) bool {
-	if _, marked := errors.AsType[passing](err); marked || err == nil {
+// IsTransient knows marked errors, and dropped connections.
+func IsTransient(err error) bool {
+	if _, marked := errors.AsType[transient](err); marked || err == nil {
 		return marked
 	}
 	dropped := []error{io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.ECONNABORTED, syscall.EPIPE}
@@ -71,7 +71,7 @@ func Do[T any](ctx context.Context, onNote func(note string), try func() (T, err
 	waits.InitialInterval, waits.Multiplier = firstWait, 2
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := try()
-		if err != nil && !IsPassing(err) {
+		if err != nil && !IsTransient(err) {
 			err = backoff.Permanent(err)
 		}
 		return result, err

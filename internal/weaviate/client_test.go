@@ -82,6 +82,19 @@ func TestPutAccountsForEveryObject(t *testing.T) {
 	assert.ErrorContains(t, err, "confirmed 2 of 3")
 }
 
+// An import would take an absent tenant for an empty one, and write over what it holds.
+func TestOnlyA404MeansThatATenantIsAbsent(t *testing.T) {
+	for status, exists := range map[int]bool{200: true, 404: false} {
+		client, _ := clientAnswered(t, status, "")
+		has, err := client.AsTenant("acme").HasTenant(t.Context(), "Question")
+		require.NoError(t, err)
+		assert.Equal(t, exists, has)
+	}
+	client, _ := clientAnswered(t, 500, "")
+	_, err := client.AsTenant("acme").HasTenant(t.Context(), "Question")
+	assert.ErrorIs(t, err, ErrFailed)
+}
+
 func TestLiteralEscapesAsGraphQLDoes(t *testing.T) {
 	assert.Equal(t, `["a\"}) \\ \u001b\n<é>"]`, Literal([]string{"a\"}) \\ \x1b\n<é>"}))
 }

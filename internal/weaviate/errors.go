@@ -2,82 +2,72 @@ package weaviate
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
-
-	"github.com/weaviate/weaviate-go-client/v5/weaviate/fault"
-	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/render"
 )
 
-var errInterrupted = fmt.Errorf("interrupted (%w)", context.Canceled)
+// Kinds of failure that concern one request, and need not end a run over many objects.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrRefused  = errors.New("refused")
+	// ErrFailed is a fault of the server, or of its vectorizer.
+	// Unlike ErrRefused, it shows nothing of what a key may do.
+	ErrFailed = errors.New("failed")
 
-// cause digs out what the official client wraps without an Unwrap method.
-func cause(err error) error {
-	for {
-		wrapper, ok := errors.AsType[*fault.WeaviateClientError](err)
-		if !ok || wrapper.DerivedFromError == nil {
-			return err
-		}
-		err = wrapper.DerivedFromError
-	}
+	errForbidden = errors.New("forbidden")
+)
+
+var errorOfStatus = map[int]error{
+	http.StatusNotFound:            ErrNotFound,
+	http.StatusForbidden:           errForbidden,
+	http.StatusUnprocessableEntity: ErrRefused,
+	http.StatusInternalServerError: ErrFailed,
 }
 
-// statusOf returns the HTTP status that the server refused with, or 0.
-func statusOf(err error) int {
-	if refusal, ok := errors.AsType[*fault.WeaviateClientError](cause(err)); ok && refusal.IsUnexpectedStatusCode {
-		return refusal.StatusCode
-	}
-	return 0
+// statusError is a reply that reports no success.
+type statusError struct {
+	url    string
+	status int
+	reason string
 }
 
-func (c *Client) explain(err error) error {
-	if err == nil {
-		return nil
+func (e statusError) Unwrap() error { return errorOfStatus[e.status] }
+
+func (e statusError) Error() string {
+	message := fmt.Sprintf("%s answered %d %s", e.url, e.status, http.StatusText(e.status))
+	if e.reason != "" {
+		message += fmt.Sprintf(": %.500s", e.reason)
 	}
-	err = cause(err)
-	if errors.Is(err, context.Canceled) {
-		return errInterrupted
-	}
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return fmt.Errorf("no answer from Weaviate at %s (%w); start it, or check --url", c.url, failure.Err)
-	}
-	refusal, ok := errors.AsType[*fault.WeaviateClientError](err)
-	if !ok {
-		return fmt.Errorf("%s does not answer as Weaviate does (%w); check --url", c.url, err)
-	}
-	reason := fmt.Sprintf("%s answered %d %s: %.500s", c.url, refusal.StatusCode,
-		http.StatusText(refusal.StatusCode), reasonIn(refusal.Msg))
-	switch refusal.StatusCode {
+	switch e.status {
 	case http.StatusUnauthorized:
-		reason += "; give a valid key in MATCH2_WEAVIATE_API_KEY or --api-key"
+		message += "; give a valid key in MATCH2_WEAVIATE_API_KEY or --api-key"
 	case http.StatusForbidden:
-		reason += "; use an API key that has this permission"
+		message += "; use an API key that has this permission"
 	}
-	return errors.New(reason)
+	return message
 }
 
-// reasonIn reads either shape of Weaviate's error bodies.
-func reasonIn(body string) string {
-	var list models.ErrorResponse
-	var single struct{ Message string }
-	_ = json.Unmarshal([]byte(body), &list) // Any other body is shown as it is.
-	_ = json.Unmarshal([]byte(body), &single)
-	return render.Line(cmp.Or(messagesOf(&list), single.Message, body))
+// errorBody has both shapes in which Weaviate reports errors.
+type errorBody struct {
+	Error   []struct{ Message string }
+	Message string
 }
 
-func messagesOf(response *models.ErrorResponse) string {
+func (b errorBody) reason(otherwise string) string {
 	var messages []string
-	for _, item := range response.Error {
-		if item != nil {
-			messages = append(messages, render.Line(item.Message))
-		}
+	for _, item := range b.Error {
+		messages = append(messages, item.Message)
 	}
-	return strings.Join(messages, "; ")
+	return render.Line(cmp.Or(strings.Join(messages, "; "), b.Message, otherwise))
+}
+
+func reasonIn(body []byte) string {
+	var decoded errorBody
+	_ = json.Unmarshal(body, &decoded) // Any other body is shown as it is.
+	return decoded.reason(string(body))
 }

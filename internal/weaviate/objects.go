@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/models"
@@ -48,6 +47,14 @@ func (c *Client) query(values url.Values) string {
 	return "?" + values.Encode()
 }
 
+// Put creates or replaces objects, and returns for each the reason why it was refused, or nil.
+func (c *Client) Put(ctx context.Context, objects []*models.Object) ([]error, error) {
+	for _, object := range objects {
+		object.Tenant = c.tenant
+	}
+	return c.batch(ctx, "/batch/objects", map[string]any{"objects": objects}, len(objects))
+}
+
 // Delete removes an object, if it is there.
 func (c *Client) Delete(ctx context.Context, collection, id string) error {
 	err := c.rest(ctx, http.MethodDelete, objectPath(collection, id)+c.query(url.Values{}), nil, nil)
@@ -67,30 +74,25 @@ func (c *Client) SetLinks(ctx context.Context, collection, id, reference string,
 	return c.rest(ctx, http.MethodPut, path, links, nil)
 }
 
-// Merge sets the properties and vectors that change holds, and leaves the object's other properties alone.
-func (c *Client) Merge(ctx context.Context, change models.Object) error {
-	change.Tenant = c.tenant
-	return c.rest(ctx, http.MethodPatch, objectPath(change.Class, string(change.ID)), change, nil)
-}
-
-// Update is Merge with the vectors that the changes do not concern sent along.
+// Update sets some properties of an object. It sends along the vectors that the changes do not concern.
 // With tenants or named vectors, Weaviate would otherwise compute them again.
 func (c *Client) Update(ctx context.Context, class *models.Class, id string, changes map[string]any) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	change := models.Object{Class: class.Class, ID: strfmt.UUID(id), Properties: changes, Vectors: models.Vectors{}}
-	unconcerned := slices.DeleteFunc(slices.Collect(maps.Keys(Vectorizers(class))), func(vector string) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(changes)), func(name string) bool {
-			return IsVectorized(class, vector, name)
-		})
-	})
+	change := models.Object{
+		Class: class.Class, ID: strfmt.UUID(id), Tenant: c.tenant, Properties: changes, Vectors: models.Vectors{},
+	}
+	unconcerned := Vectorizers(class)
+	for name := range changes {
+		maps.DeleteFunc(unconcerned, func(vector, _ string) bool { return IsVectorized(class, vector, name) })
+	}
 	if len(unconcerned) > 0 {
 		stored, err := c.Object(ctx, class.Class, id)
 		if err != nil {
 			return err
 		}
-		for _, name := range unconcerned {
+		for name := range unconcerned {
 			if name == "" {
 				change.Vector = stored.Vector
 			} else if vector, has := stored.Vectors[name]; has {
@@ -98,7 +100,13 @@ func (c *Client) Update(ctx context.Context, class *models.Class, id string, cha
 			}
 		}
 	}
-	return c.Merge(ctx, change)
+	return c.rest(ctx, http.MethodPatch, objectPath(class.Class, id), change, nil)
+}
+
+// Touch is an update that changes nothing, and so shows whether the key may write.
+func (c *Client) Touch(ctx context.Context, collection, id string) error {
+	change := models.Object{Class: collection, ID: strfmt.UUID(id), Tenant: c.tenant}
+	return c.rest(ctx, http.MethodPatch, objectPath(collection, id), change, nil)
 }
 
 func objectPath(collection, id string) string {
@@ -113,9 +121,6 @@ type Link struct {
 
 // AddLinks appends to references, and returns for each link the reason why it was refused, or nil.
 func (c *Client) AddLinks(ctx context.Context, links []Link) ([]error, error) {
-	if len(links) == 0 {
-		return nil, nil
-	}
 	batch := make([]models.BatchReference, len(links))
 	for i, link := range links {
 		batch[i] = models.BatchReference{
@@ -125,18 +130,5 @@ func (c *Client) AddLinks(ctx context.Context, links []Link) ([]error, error) {
 			Tenant: c.tenant,
 		}
 	}
-	var results []models.BatchReferenceResponse
-	if err := c.rest(ctx, http.MethodPost, "/batch/references", batch, &results); err != nil {
-		return nil, err
-	}
-	if len(results) != len(links) {
-		return nil, fmt.Errorf("%s confirmed %d of %d links", c.url, len(results), len(links))
-	}
-	refusals := make([]error, len(links))
-	for i, outcome := range results {
-		if outcome.Result != nil && outcome.Result.Errors != nil {
-			refusals[i] = errors.New(messagesOf(outcome.Result.Errors))
-		}
-	}
-	return refusals, nil
+	return c.batch(ctx, "/batch/references", batch, len(links))
 }

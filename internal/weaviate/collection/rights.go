@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/go-openapi/strfmt"
 	"github.com/google/uuid"
 	"github.com/weaviate/weaviate/entities/models"
 
@@ -42,7 +41,7 @@ func checkMayRead(ctx context.Context, client *weaviate.Client, class *models.Cl
 
 // checkMayWrite returns an error if the key may not change objects, in the client's tenant.
 func checkMayWrite(ctx context.Context, client *weaviate.Client, class *models.Class) error {
-	err := client.Merge(ctx, models.Object{Class: class.Class, ID: strfmt.UUID(uuid.NewString())})
+	err := client.Touch(ctx, class.Class, uuid.NewString())
 	if denial(err) != nil {
 		return fmt.Errorf("a check for update_data on %s failed: %w", class.Class, err)
 	}

@@ -34,8 +34,8 @@ type Searcher struct {
 
 // Open reads the collection's settings, and checks that it can be searched.
 func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher, error) {
-	var module weaviate.ModuleInfo
-	if err := client.ModuleInfo(ctx, schema.ModuleName, &module); err != nil {
+	server, err := client.RequireModule(ctx, schema.ModuleName)
+	if err != nil {
 		return nil, err
 	}
 	class, err := client.Collection(ctx, name)
@@ -58,7 +58,8 @@ func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher,
 			`add to its moduleConfig %q: {"questionProperties": ["title"]}`,
 			class.Class, schema.ModuleName)
 	}
-	s := &Searcher{models: module.Models, hasSourceID: schema.CheckText(class, weaviate.SourceIDProperty) == nil}
+	s := &Searcher{models: server.InfoOf(schema.ModuleName).Models}
+	s.hasSourceID = schema.CheckText(class, weaviate.SourceIDProperty) == nil
 	s.reviewed = duplicates.IsReviewed(class)
 	s.targetVector, s.vectorized = searchVector(class, layout.settings.QuestionProperties[0])
 	s.reader, err = layout.reader(ctx, client)
@@ -140,26 +141,18 @@ func (s *Searcher) MultilingualModel() string {
 // searchVector picks, of the named vectors that have a vectorizer, the first made from the question,
 // else the first. The name is empty for a collection's one unnamed vector.
 func searchVector(class *models.Class, questionProperty string) (name string, found bool) {
-	if class.Vectorizer != "" && class.Vectorizer != "none" {
-		if len(class.VectorConfig) > 0 {
-			return "default", true
-		}
-		return "", true
+	vectors := slices.Sorted(maps.Keys(weaviate.Vectorizers(class)))
+	switch {
+	case len(vectors) == 0:
+		return "", false
+	case vectors[0] == "" && len(class.VectorConfig) > 0:
+		return "default", true
 	}
-	for _, candidate := range slices.Sorted(maps.Keys(class.VectorConfig)) {
-		byModule, _ := class.VectorConfig[candidate].Vectorizer.(map[string]any)
-		for module, config := range byModule {
-			if module == "none" {
-				continue
-			}
-			options, _ := config.(map[string]any)
-			if sources, _ := options["properties"].([]any); slices.Contains(sources, any(questionProperty)) {
-				return candidate, true
-			}
-			if !found {
-				name, found = candidate, true
-			}
+	for _, vector := range vectors {
+		sources, _ := weaviate.VectorizerSettings(class, vector)["properties"].([]any)
+		if slices.Contains(sources, any(questionProperty)) {
+			return vector, true
 		}
 	}
-	return name, found
+	return vectors[0], true
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ type target struct {
 
 // inspect checks the server and the collections that exist. It changes nothing.
 func inspect(ctx context.Context, client *weaviate.Client, options Options) (*target, error) {
-	modules, err := client.RequireModule(ctx, schema.ModuleName)
+	server, err := client.RequireModule(ctx, schema.ModuleName)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +47,7 @@ func inspect(ctx context.Context, client *weaviate.Client, options Options) (*ta
 	if answersName == name {
 		return nil, fmt.Errorf("questions and answers cannot share the collection %s; change --answer-collection", name)
 	}
-	vectorizer, err := chooseVectorizer(options.Vectorizer, modules)
+	vectorizer, err := chooseVectorizer(options.Vectorizer, slices.Sorted(maps.Keys(server.Modules)))
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/weaviate/weaviate/entities/models"
 )
 
 // flakyClient is answered with the statuses in turn, and then with the last. 0 drops the connection in mid-reply.
@@ -33,7 +32,7 @@ func flakyClient(t *testing.T, statuses ...int) (*Client, *atomic.Int64) {
 	return client, requests
 }
 
-func TestOnlyPassingFailuresAreRetried(t *testing.T) {
+func TestOnlyTransientFailuresAreRetried(t *testing.T) {
 	for _, c := range []struct {
 		statuses []int
 		requests int
@@ -45,7 +44,7 @@ func TestOnlyPassingFailuresAreRetried(t *testing.T) {
 		{[]int{403}, 1, "403 Forbidden"},
 	} {
 		client, requests := flakyClient(t, c.statuses...)
-		err := client.Merge(t.Context(), models.Object{Class: "Question", ID: "1"})
+		err := client.Touch(t.Context(), "Question", "1")
 		if c.message == "" {
 			require.NoError(t, err)
 		} else {
