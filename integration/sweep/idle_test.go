@@ -97,7 +97,7 @@ func generate(b *testing.B, client rig.Client) (ids []int64) {
 		"vectorIndexConfig": JSON{"skip": true},
 		"moduleConfig":      JSON{module: JSON{"questionProperties": []string{"title"}, "answer": "answer.body"}},
 	})
-	var batch []JSON
+	var answers, questions []JSON
 	for i := range *archiveSize {
 		name := fmt.Sprint(i)
 		c := reranker.Candidate{
@@ -105,13 +105,17 @@ func generate(b *testing.B, client rig.Client) (ids []int64) {
 			Answer:   name + strings.Repeat(" Start it with nohup, or inside of tmux.", 20),
 		}
 		ids = append(ids, c.ID())
-		batch = append(batch, JSON{"class": "Answer", "id": rig.ID(name), "properties": JSON{"body": c.Answer}}, JSON{
+		answers = append(answers, JSON{"class": "Answer", "id": rig.ID(name), "properties": JSON{"body": c.Answer}})
+		questions = append(questions, JSON{
 			"class": "Question", "id": rig.ID(name), "vector": slices.Repeat([]int{1}, 384),
 			"properties": JSON{"title": c.Question, "answer": rig.Links("Answer", name)},
 		})
-		if len(batch) == 2000 || i == *archiveSize-1 {
-			require.NotContains(b, client.Do(b, http.MethodPost, "/v1/batch/objects", JSON{"objects": batch}), "FAILED")
-			batch = nil
+		if len(questions) == 1000 || i == *archiveSize-1 {
+			for _, batch := range [][]JSON{answers, questions} {
+				reply := client.Do(b, http.MethodPost, "/v1/batch/objects", JSON{"objects": batch})
+				require.NotContains(b, reply, "FAILED")
+			}
+			answers, questions = nil, nil
 		}
 	}
 	return ids
