@@ -44,6 +44,7 @@ type plan struct {
 
 	modelFromArgument    bool
 	minScoreFromArgument bool
+	isSweep              bool
 	isGraphQL            bool
 	graphQLArguments     graphQLArguments
 }

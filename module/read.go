@@ -6,7 +6,9 @@ import (
 
 	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/additional"
+	"github.com/weaviate/weaviate/entities/dto"
 	enterrors "github.com/weaviate/weaviate/entities/errors"
+	"github.com/weaviate/weaviate/entities/filters"
 	"github.com/weaviate/weaviate/entities/models"
 	"github.com/weaviate/weaviate/entities/multi"
 	"github.com/weaviate/weaviate/entities/search"
@@ -28,17 +30,47 @@ func (m *module) read(
 		if len(batch) == 0 {
 			continue
 		}
-		results, err := m.readBatch(ctx, batch, p.tenantIn(class))
+		var results []search.Result
+		var err error
+		if p.isSweep && hasTenants(class) {
+			results, err = m.searchBatch(ctx, class, batch, p.tenant)
+		} else {
+			results, err = m.readBatch(ctx, batch, p.tenantIn(class))
+		}
 		if err != nil {
 			return nil, err
 		}
-		for i, result := range results {
+		for _, result := range results {
 			if result.ID != "" {
-				objects[batch[i]] = objectOf(result)
+				objects[multi.Identifier{ClassName: class.Class, ID: string(result.ID)}] = objectOf(result)
 			}
 		}
 	}
 	return objects, nil
+}
+
+// searchBatch is for many objects of a tenant. MultiGet asks the Raft leader for the tenant's status once for each.
+func (m *module) searchBatch(
+	ctx context.Context, class *models.Class, batch []multi.Identifier, tenant string,
+) (results []search.Result, _ error) {
+	searcher, params := m.host().Searcher, dto.GetParams{ClassName: class.Class, Tenant: tenant}
+	for _, property := range class.Properties {
+		params.Properties = append(params.Properties, search.SelectProperty{Name: property.Name, IsPrimitive: true})
+	}
+	for chunk := range slices.Chunk(batch, min(sweepPageSize, searcher.GetQueryMaximumResults())) {
+		ids := make([]string, len(chunk))
+		for i, id := range chunk {
+			ids[i] = id.ID
+		}
+		params.Pagination = &filters.Pagination{Limit: len(chunk)}
+		params.Filters = &filters.LocalFilter{Root: new(idClause(filters.ContainsAny, class.Class, ids))}
+		found, err := searcher.Search(ctx, params)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, found...)
+	}
+	return results, nil
 }
 
 // readBatch falls back on single reads. A batch asks one replica of each remote shard, picked at random,

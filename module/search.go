@@ -104,15 +104,19 @@ func without(filter *filters.LocalFilter, className string, ids []strfmt.UUID) *
 	for i, id := range ids {
 		values[i] = string(id)
 	}
-	clause := filters.Clause{
-		Operator: filters.ContainsNone,
-		On:       &filters.Path{Class: weaviateschema.ClassName(className), Property: filters.InternalPropID},
-		Value:    &filters.Value{Value: values, Type: weaviateschema.DataTypeText},
-	}
+	clause := idClause(filters.ContainsNone, className, values)
 	if filter != nil && filter.Root != nil {
 		clause = filters.Clause{Operator: filters.OperatorAnd, Operands: []filters.Clause{*filter.Root, clause}}
 	}
 	return &filters.LocalFilter{Root: &clause}
+}
+
+func idClause(operator filters.Operator, className string, ids []string) filters.Clause {
+	return filters.Clause{
+		Operator: operator,
+		On:       &filters.Path{Class: weaviateschema.ClassName(className), Property: filters.InternalPropID},
+		Value:    &filters.Value{Value: ids, Type: weaviateschema.DataTypeText},
+	}
 }
 
 func maxDistance(params *dto.GetParams) float32 {

@@ -68,7 +68,7 @@ func (m *module) followedCollections(context.Context) (collections []sweep.Colle
 		byName[class.Class] = class
 	}
 	for _, class := range all.Classes {
-		p, followed := plan{class: class}, sweep.Collection{Name: class.Class}
+		p, followed := plan{class: class, isSweep: true}, sweep.Collection{Name: class.Class}
 		if p.settings, _ = schema.SettingsOf(class); len(p.settings.QuestionProperties) == 0 {
 			continue
 		}
