@@ -76,8 +76,7 @@ func (m *module) searchBatch(
 // readBatch falls back on single reads. A batch asks one replica of each remote shard, picked at random,
 // and fails if that one is down; a single read goes on to the next.
 func (m *module) readBatch(ctx context.Context, batch []multi.Identifier, tenant string) ([]search.Result, error) {
-	objects := m.host().Objects
-	results, err := objects.MultiGet(ctx, batch, additional.Properties{}, tenant)
+	results, err := m.host().Objects.MultiGet(ctx, batch, additional.Properties{}, tenant)
 	if err == nil || ctx.Err() != nil {
 		return results, err
 	}
@@ -89,9 +88,7 @@ func (m *module) readBatch(ctx context.Context, batch []multi.Identifier, tenant
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			anyReplica := &additional.ReplicationProperties{ConsistencyLevel: "ONE"}
-			result, err := objects.Object(ctx, id.ClassName, strfmt.UUID(id.ID),
-				nil, additional.Properties{}, anyReplica, tenant)
+			result, err := m.readOne(ctx, id, tenant)
 			if result != nil {
 				results[i] = *result
 			}
@@ -99,4 +96,10 @@ func (m *module) readBatch(ctx context.Context, batch []multi.Identifier, tenant
 		})
 	}
 	return results, group.Wait()
+}
+
+// readOne returns nil if the object does not exist.
+func (m *module) readOne(ctx context.Context, id multi.Identifier, tenant string) (*search.Result, error) {
+	anyReplica := &additional.ReplicationProperties{ConsistencyLevel: "ONE"}
+	return m.host().Objects.Object(ctx, id.ClassName, strfmt.UUID(id.ID), nil, additional.Properties{}, anyReplica, tenant)
 }

@@ -20,12 +20,22 @@ import (
 	"match2/schema"
 )
 
-// sweepPageSize is large because each page opens a cursor on every shard.
-const sweepPageSize = 500
+const (
+	// sweepPageSize is large because each page opens a cursor on every shard.
+	sweepPageSize = 500
+	// A question to the Raft leader has no deadline, and may never return if the leader has died.
+	sweepStepTimeout = 30 * time.Second
+)
+
+func sweepStep[Value any](ctx context.Context, step func(context.Context) (Value, error)) (Value, error) {
+	ctx, cancel := context.WithTimeout(ctx, sweepStepTimeout)
+	defer cancel()
+	return await(ctx, func() (Value, error) { return step(ctx) })
+}
 
 func (m *module) newSweeper(config Config) *sweep.Sweeper {
 	sweeping := sweep.Config{
-		Source: m.followedCollections,
+		Source: func(ctx context.Context) ([]sweep.Collection, error) { return sweepStep(ctx, m.followedCollections) },
 		Warn:   func(err error) { m.log.WithField("action", "sweep").Warn(err) },
 	}
 	switch scorer := config.Scorer.(type) {
@@ -57,7 +67,7 @@ func (m *module) Start(authenticate hook.Authenticate) {
 	}()
 }
 
-// followedCollections implements sweep.Source. They are those whose settings say where the questions are.
+// followedCollections returns those whose settings say where the questions are.
 func (m *module) followedCollections(context.Context) (collections []sweep.Collection, _ error) {
 	all, err := m.host().Cluster.QuerySchema()
 	if err != nil {
@@ -79,7 +89,11 @@ func (m *module) followedCollections(context.Context) (collections []sweep.Colle
 			}
 			followed.Models = sweep.ModelsOf(p.settings)
 			followed.Pages = func(ctx context.Context, tenant string) iter.Seq2[[]reranker.Document, error] {
-				return m.pages(ctx, p, tenant)
+				readAbsent := func(id string) error {
+					_, err := m.readOne(ctx, p.identify(id), tenant)
+					return err
+				}
+				return sweep.FromAllShards(class, readAbsent, m.pages(ctx, p, tenant))
 			}
 		}
 		collections = append(collections, followed)
@@ -137,19 +151,24 @@ func (m *module) pages(ctx context.Context, p plan, tenant string) iter.Seq2[[]r
 	return func(yield func([]reranker.Document, error) bool) {
 		p.tenant = tenant
 		for after := ""; ; {
-			documents, last, err := m.page(ctx, p, after)
+			next, err := sweepStep(ctx, func(ctx context.Context) (page, error) { return m.readPage(ctx, p, after) })
 			if err == nil && !m.host().Cluster.Ready() {
 				err = errors.New("the node is not ready, so its shards may be incomplete")
 			}
-			if err == nil && last == "" || !yield(documents, err) || err != nil {
+			if err == nil && next.last == "" || !yield(next.documents, err) || err != nil {
 				return
 			}
-			after = last
+			after = next.last
 		}
 	}
 }
 
-func (m *module) page(ctx context.Context, p plan, after string) (_ []reranker.Document, last string, _ error) {
+type page struct {
+	documents []reranker.Document
+	last      string // the last question's id, or empty at the end
+}
+
+func (m *module) readPage(ctx context.Context, p plan, after string) (page, error) {
 	classes := append([]*models.Class{p.class}, p.answerClasses...)
 	p.answerClasses = nil
 	// Each page checks again, because reading a tenant that has become inactive may activate it.
@@ -157,9 +176,9 @@ func (m *module) page(ctx context.Context, p plan, after string) (_ []reranker.D
 		activity, err := m.activity(class, p.tenant)
 		switch isActive, exists := activity[p.tenantIn(class)]; {
 		case err != nil:
-			return nil, "", err
+			return page{}, err
 		case m.host().Schema.ReadOnlyClass(class.Class) == nil || exists && !isActive:
-			return nil, "", fmt.Errorf("%s cannot be read on this node just now", class.Class)
+			return page{}, fmt.Errorf("%s cannot be read on this node just now", class.Class)
 		case exists && i > 0:
 			p.answerClasses = append(p.answerClasses, class)
 		}
@@ -172,8 +191,8 @@ func (m *module) page(ctx context.Context, p plan, after string) (_ []reranker.D
 	p.selectProperties(&params)
 	hits, err := m.host().Searcher.Search(ctx, params)
 	if err != nil || len(hits) == 0 {
-		return nil, "", err
+		return page{}, err
 	}
 	documents, _, err := m.documents(ctx, &p, questionsOf(hits))
-	return documents, string(hits[len(hits)-1].ID), err
+	return page{documents, string(hits[len(hits)-1].ID)}, err
 }

@@ -184,6 +184,44 @@ func assertSameArms(t *testing.T, nodes []*rig.Node) {
 	assert.Len(t, seen, 2)
 }
 
+func TestALostShardIsNotTakenForDeleted(t *testing.T) {
+	service := rig.StartService(t)
+	env := func() []string { return append(rig.Modules(t), "MATCH2_URL="+service.URL()) }
+	nodes := startCluster(t, slices.Repeat([]string{rig.RemoteBinary}, 3), [][]string{env(), env(), env()})
+	nodes[0].Do(t, http.MethodPost, "/v1/schema", JSON{
+		"class": "Question", "properties": []JSON{rig.Property("title", "text")}, "shardingConfig": JSON{"desiredCount": 3},
+		"moduleConfig": JSON{"reranker-match2": JSON{"questionProperties": []string{"title"}, "answer": "none"}},
+	})
+	titles := map[string]JSON{}
+	for i := range 60 {
+		titles[fmt.Sprint(i)] = JSON{"title": fmt.Sprint("Job ", i)}
+	}
+	nodes[0].Put(t, "Question", "", titles)
+	// It also follows the collection by itself, as it would on stock Weaviate.
+	service.Stop()
+	service.Flags = []string{"--url", nodes[0].Address, "--collection", "Question"}
+	require.NoError(t, service.Start(t.Context()))
+	sweeps := [][]string{{"warm", "--url", nodes[0].Address}, {"warm", "--replica", service.URL()}}
+	for _, args := range sweeps {
+		assert.Contains(t, rig.Match2(t, args...).OK(t).Stdout, "60 of 60")
+	}
+	store := storesOf(nodes, []*localnode.Service{service})[1]
+	pieces := store.Pieces(t)
+
+	nodes[2].Stop()
+	require.Eventually(t, func() bool {
+		hits, err := nodes[0].TryGet(t, `{ Get { Question(limit: 100) { _additional { id } } } }`, nil)
+		return err == nil && len(hits) < len(titles)
+	}, 5*time.Minute, 200*time.Millisecond, "Weaviate lists the other shards, and says nothing")
+	for _, args := range sweeps {
+		// Until a new leader is elected, the sweep fails for that reason.
+		require.Eventually(t, func() bool {
+			return strings.Contains(rig.Match2(t, args...).Stderr, "a shard of Question cannot be read")
+		}, 5*time.Minute, 200*time.Millisecond, args)
+	}
+	assert.Equal(t, len(pieces), store.Holds(t, pieces))
+}
+
 func TestTheBuildWithoutCgoAsksForAScorer(t *testing.T) {
 	node := localnode.Weaviate{Binary: testenv.Built(t, rig.RemoteBinary), Folder: t.TempDir(), Env: []string{"ENABLE_MODULES=reranker-match2"}}
 	assert.ErrorContains(t, node.Start(t.Context()), "MATCH2_URL")

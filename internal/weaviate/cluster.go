@@ -52,6 +52,15 @@ func (c *Client) Nodes(ctx context.Context) ([]*models.NodeStatus, error) {
 	return reply.Nodes, err
 }
 
+// ReadAbsent asks any one replica for an object that does not exist. It fails if the id's shard is out of reach.
+func (c *Client) ReadAbsent(ctx context.Context, collection, id string) error {
+	err := c.rest(ctx, http.MethodGet, "/objects/"+collection+"/"+id+"?consistency_level=ONE", nil, nil)
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
 // Statistics returns each node's state in Raft.
 func (c *Client) Statistics(ctx context.Context) ([]*models.Statistics, error) {
 	var reply models.ClusterStatisticsResponse

@@ -94,7 +94,9 @@ func (f *Follower) Collections(ctx context.Context) ([]sweep.Collection, error) 
 	return []sweep.Collection{{
 		Name: f.Collection, Models: []string{collection.StockModel(server, class)}, Active: []string{""},
 		Settings: f.settingsOf(class),
-		Pages:    func(ctx context.Context, _ string) iter.Seq2[[]reranker.Document, error] { return f.pages(ctx, layout) },
+		Pages: func(ctx context.Context, _ string) iter.Seq2[[]reranker.Document, error] {
+			return f.pages(ctx, class, layout)
+		},
 	}}, nil
 }
 
@@ -128,10 +130,13 @@ func checkSent(property *models.Property) error {
 	return nil
 }
 
-func (f *Follower) pages(ctx context.Context, layout collection.Layout) iter.Seq2[[]reranker.Document, error] {
+func (f *Follower) pages(
+	ctx context.Context, class *models.Class, layout collection.Layout,
+) iter.Seq2[[]reranker.Document, error] {
+	readAbsent := func(id string) error { return f.Client.ReadAbsent(ctx, class.Class, id) }
 	return func(yield func([]reranker.Document, error) bool) {
 		next, bytes := table{}, uint64(0)
-		for page, err := range layout.Questions(ctx, f.Client) {
+		for page, err := range sweep.FromAllShards(class, readAbsent, layout.Questions(ctx, f.Client)) {
 			var documents []reranker.Document
 			for _, question := range page {
 				sent, own := question.Text(layout.Settings().QuestionProperties[0]), question.Document
