@@ -98,9 +98,14 @@ var edits = []edit{
 		`fmt.Sprintf(":%d", port)`,
 		"match2.BeforePort(appState.ServerConfig.Config.Cluster.BindAddr) + $0",
 	},
+	// gse.New reads its dictionaries from the module cache of the machine that built it.
+	{"entities/tokenizer/tokenizer.go", "embed the Japanese dictionary", `gse.New("ja")`, `gse.NewEmbed("ja")`},
+	{"entities/tokenizer/tokenizer.go", "embed the Chinese dictionary", `gse.New("zh")`, `gse.NewEmbed("zh")`},
 }
 
-var importHook = edit{why: "import the hooks", anchor: "\nimport (", text: `$0 match2 "match2/module/hook"`}
+const hookImport = `match2 "match2/module/hook"`
+
+var importHook = edit{why: "import the hooks", anchor: "\nimport (", text: "$0 " + hookImport}
 
 // addedFiles link the module in from Weaviate's main package, so that changing it recompiles nothing else.
 var addedFiles = map[string]string{
@@ -123,9 +128,11 @@ func edited(read func(file string) ([]byte, error)) (map[string]string, error) {
 		var err error
 		if !seen {
 			var content []byte
-			if content, err = read(e.file); err == nil {
-				source, err = importHook.apply(string(content))
-			}
+			content, err = read(e.file)
+			source = string(content)
+		}
+		if err == nil && strings.Contains(e.text, "match2.") && !strings.Contains(source, hookImport) {
+			source, err = importHook.apply(source)
 		}
 		if err == nil {
 			files[e.file], err = e.apply(source)
