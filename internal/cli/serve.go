@@ -27,7 +27,7 @@ const heapBesideCache = 96 << 20
 
 type serveFlags struct {
 	listen, certificate, key string
-	noFetch                  bool
+	noFetch, anonymous       bool
 	connection               connectionFlags
 	settings                 settingsFlags
 }
@@ -39,7 +39,7 @@ func newServeCommand() *cobra.Command {
 		Short: "Score and embed over HTTP",
 		Long: `Serve every model over HTTP: the rerank APIs of Cohere, Jina, vLLM, Infinity and TEI, and the routes that
 Weaviate's reranker-transformers and text2vec-transformers call. Missing weights are fetched first.
-On SIGTERM it finishes the requests it has begun.
+On SIGTERM it finishes the requests it has begun. Beyond loopback it needs MATCH2_API_KEY.
 
 With --collection it follows a collection of a stock Weaviate, which it only reads. It then adds each
 question's answer to the text that Weaviate's reranker sends, and keeps the collection encoded.
@@ -56,6 +56,7 @@ question's answer to the text that Weaviate's reranker sends, and keeps the coll
 	command.Flags().StringVar(&flags.certificate, "tls-cert", "", "serve HTTPS with the PEM certificate in this `file`")
 	command.Flags().StringVar(&flags.key, "tls-key", "", "`file` with the certificate's private key")
 	command.Flags().BoolVar(&flags.noFetch, "no-fetch", false, "fail rather than download a missing file")
+	command.Flags().BoolVar(&flags.anonymous, "allow-anonymous", false, "listen beyond loopback without a key")
 	flags.connection.register(command)
 	flags.settings.register(command)
 	collection := command.Flags().Lookup("collection")
@@ -69,6 +70,10 @@ func serve(command *cobra.Command, flags serveFlags) error {
 	env, err := config.Load()
 	if err != nil {
 		return err
+	}
+	address, err := flags.address(env.APIKey)
+	if err != nil {
+		return withExitCode(exitUsage, err)
 	}
 	follower, err := flags.follower(command)
 	if err != nil {
@@ -91,12 +96,9 @@ func serve(command *cobra.Command, flags serveFlags) error {
 		return err
 	}
 	defer engine.Close()
-	listener, url, err := flags.openListener()
+	listener, url, err := flags.openListener(address)
 	if err != nil {
 		return err
-	}
-	if address, isTCP := listener.Addr().(*net.TCPAddr); isTCP && !address.IP.IsLoopback() && env.APIKey == "" {
-		log.Warn("anyone who can reach this address may use the service; set MATCH2_API_KEY")
 	}
 	log.Info("serving", "url", url, "device", engine.Device(), "store", engine.StoreStats().Folder)
 
@@ -117,6 +119,19 @@ func serve(command *cobra.Command, flags serveFlags) error {
 	defer sweeping.Wait()
 	defer stop()
 	return serving.Serve(ctx, listener, serving.NewHandler(engine, service))
+}
+
+// address refuses to open the service to a network by accident: any caller can name any tenant, and erase the store.
+func (f serveFlags) address(apiKey string) (*net.TCPAddr, error) {
+	address, err := net.ResolveTCPAddr("tcp", f.listen)
+	if err != nil {
+		return nil, fmt.Errorf("%w; give --listen a free HOST:PORT", err)
+	}
+	if !address.IP.IsLoopback() && apiKey == "" && !f.anonymous {
+		return nil, fmt.Errorf("--listen %q would serve anyone who can reach it; "+
+			"set MATCH2_API_KEY, or pass --allow-anonymous", f.listen)
+	}
+	return address, nil
 }
 
 // follower returns nil if no collection is named.
@@ -146,7 +161,7 @@ func (f serveFlags) follower(command *cobra.Command) (*follow.Follower, error) {
 
 // storeName goes by the port, which tells a machine's services apart and stays the same over a restart.
 func (f serveFlags) storeName() string {
-	_, port, _ := net.SplitHostPort(f.listen) // A bad address is refused when it is opened.
+	_, port, _ := net.SplitHostPort(f.listen) // A bad address has been refused.
 	number, _ := net.LookupPort("tcp", port)
 	return fmt.Sprint("serve-", number)
 }
@@ -158,14 +173,14 @@ func limitHeap(cacheBytes, followedBytes uint64) {
 	}
 }
 
-func (f serveFlags) openListener() (listener net.Listener, url string, err error) {
+func (f serveFlags) openListener(address *net.TCPAddr) (listener net.Listener, url string, err error) {
 	var certificate tls.Certificate
 	if f.certificate != "" {
 		if certificate, err = tls.LoadX509KeyPair(f.certificate, f.key); err != nil {
 			return nil, "", fmt.Errorf("cannot use --tls-cert and --tls-key: %w", err)
 		}
 	}
-	if listener, err = net.Listen("tcp", f.listen); err != nil {
+	if listener, err = net.ListenTCP("tcp", address); err != nil {
 		return nil, "", fmt.Errorf("%w; give --listen a free HOST:PORT", err)
 	}
 	if f.certificate == "" {
