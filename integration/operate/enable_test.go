@@ -117,6 +117,11 @@ func TestUndoBringsBackAnotherRerankersSettings(t *testing.T) {
 	definition := a.definition(t)
 	require.Contains(t, a.run(t, "enable", "--reranker", "reranker-transformers").OK(t).Stdout, "It replaces reranker-cohere")
 	a.run(t, "enable", "--reranker", "reranker-transformers").OK(t)
+	for _, flags := range [][]string{nil, {"--set", "model=match2"}, {"--set", "baseURL="}, {"--dry-run"}} {
+		refused := a.run(t, "enable", append(flags, "--reranker", "reranker-cohere")...)
+		require.NotZero(t, refused.Code, flags)
+		require.Contains(t, refused.Stderr, "baseURL", flags)
+	}
 	require.NotContains(t, a.moduleConfig(t), "reranker-cohere")
 	a.run(t, "enable", "--undo").OK(t)
 	require.Equal(t, definition, a.definition(t))

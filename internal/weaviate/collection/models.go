@@ -27,6 +27,15 @@ func StockModel(server weaviate.Server, class *models.Class) string {
 	return named
 }
 
+// CheckBaseURL refuses settings with which a module would send texts to Cohere, though nobody has named its address.
+func (s Settings) CheckBaseURL(module string) error {
+	if address, _ := s["baseURL"].(string); module != cohereModule || strings.TrimSpace(address) != "" {
+		return nil
+	}
+	return fmt.Errorf("without a baseURL, %s sends queries and texts to Cohere; "+
+		"pass --set baseURL=URL with the address of match2 serve, or https://api.cohere.ai if that is meant", module)
+}
+
 // CheckModels refuses settings that name a model which the server's module lacks, if it lists any.
 func (l Layout) CheckModels(server weaviate.Server) error {
 	known := []string{}

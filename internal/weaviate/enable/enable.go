@@ -51,6 +51,9 @@ func Enable(ctx context.Context, client *weaviate.Client, options Options) (Resu
 		return Result{}, err
 	}
 	result := Result{Now: Reranker{options.Module, collection.SettingsIn(class, options.Module).With(options.Settings)}}
+	if err := result.Now.Settings.CheckBaseURL(options.Module); err != nil {
+		return Result{}, err
+	}
 	if options.Module == schema.ModuleName {
 		if result.Linked, err = prepare(ctx, client, server, class, result.Now.Settings, options); err != nil {
 			return result, err
