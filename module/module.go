@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 
 	"github.com/sirupsen/logrus"
 	"github.com/weaviate/weaviate/entities/modulecapabilities"
@@ -44,7 +45,7 @@ type module struct {
 	node      string
 	scorer    *serving.Measured
 	local     localScorer
-	replicas  []string
+	remote    *remote.Scorer
 	closer    io.Closer
 	queue     *serving.Queue
 	ahead     *semaphore.Weighted
@@ -84,9 +85,7 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 	m.allowsAnonymous = params.GetConfig().Authentication.AnonymousAccess.Enabled
 	m.local, _ = config.Scorer.(localScorer)
 	m.closer, _ = config.Scorer.(io.Closer)
-	if scorer, isRemote := config.Scorer.(*remote.Scorer); isRemote {
-		m.replicas = scorer.Replicas()
-	}
+	m.remote, _ = config.Scorer.(*remote.Scorer)
 	m.scorer = serving.Measure(config.Scorer, registerer)
 	m.queue = serving.NewQueue(config.QueueSize, registerer)
 	m.ahead = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
@@ -114,13 +113,23 @@ func (m *module) Close() error {
 // MetaInfo never fails: clients call /v1/meta to connect, and must not need the scorer for that.
 func (m *module) MetaInfo() (map[string]any, error) {
 	meta := map[string]any{"name": "Match2", "version": config.Release}
-	if len(m.replicas) > 1 {
-		meta["replicas"] = m.replicas
+	if m.remote == nil {
+		if models, err := m.models(context.Background()); err != nil {
+			meta["error"] = err.Error()
+		} else {
+			meta["models"] = models
+		}
+		return meta, nil
 	}
-	if models, err := m.models(context.Background()); err != nil {
-		meta["error"] = err.Error()
+	ctx, cancel := context.WithTimeout(context.Background(), listModelsTimeout)
+	defer cancel()
+	// The doctor may run where the replicas cannot be reached, so the node asks each of them.
+	statuses := m.remote.Statuses(ctx)
+	meta["replicas"], meta["replicaStatus"] = m.remote.Replicas(), statuses
+	if at := slices.IndexFunc(statuses, func(s remote.Status) bool { return s.Error == "" }); at >= 0 {
+		meta["models"] = statuses[at].Models
 	} else {
-		meta["models"] = models
+		meta["error"] = statuses[0].Error
 	}
 	return meta, nil
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -195,4 +196,33 @@ func TestDoctorComparesBundles(t *testing.T) {
 	found.has(t, doctor.Problem, "replicas", "connection refused")
 	found.has(t, doctor.Problem, "replicas", "--node 1 lists no models")
 	require.NotContains(t, fmt.Sprint(found), "secret")
+}
+
+func TestDoctorFindsTheReplicasByItself(t *testing.T) {
+	good, other := rig.SharedService(t), rig.StartService(t, "MATCH2_HOME="+homeWithOtherBundle(t))
+	frozen := rig.StartService(t)
+	urls := strings.Join([]string{strings.Replace(other.URL(), "//", "//user:secret@", 1), frozen.URL(), good.URL()}, ",")
+	node := cluster{Client: rig.StartNode(t, rig.WeaviateBinary, "ENABLE_MODULES="+module, "MATCH2_URL="+urls).Client}
+	node.doctor(t, "").has(t, doctor.Problem, "replicas", "at "+other.URL())
+
+	other.Kill()
+	require.NoError(t, syscall.Kill(frozen.PID(), syscall.SIGSTOP))
+	found := node.doctor(t, "")
+	found.has(t, doctor.OK, "modules", "is enabled")
+	found.has(t, doctor.Problem, "replicas", "connection refused")
+	found.has(t, doctor.Problem, "replicas", "Weaviate gets no models from scoring service "+frozen.URL())
+	require.NotContains(t, fmt.Sprint(found), "secret")
+	found.has(t, doctor.OK, "replicas", "Weaviate reaches "+good.URL())
+}
+
+func TestDoctorFindsAnswersThatAQueryCannotActivate(t *testing.T) {
+	a := newArchive(t, ours(t), "Sleepy", nil, "acme")
+	a.run(t, "enable", textFlags...).OK(t)
+	require.NotContains(t, fmt.Sprint(a.doctor(t, a.name)), "autoTenantActivation")
+
+	const path = "/v1/schema/SleepyAnswer"
+	definition := rig.Decode[rig.JSON](t, a.Do(t, http.MethodGet, path, nil))
+	definition["multiTenancyConfig"] = rig.JSON{"enabled": true, "autoTenantActivation": false}
+	a.Do(t, http.MethodPut, path, definition)
+	a.doctor(t, a.name).has(t, doctor.Problem, "tenants", "autoTenantActivation in the multiTenancyConfig of SleepyAnswer")
 }

@@ -70,7 +70,7 @@ func TestScoringOverTLS(t *testing.T) {
 	t.Setenv("MATCH2_API_KEY", serviceKey)
 	a.doctor(t, a.name, "--replica", url).has(t, doctor.Problem, "replicas", "unknown authority")
 	t.Setenv("SSL_CERT_FILE", certificate)
-	a.doctor(t, a.name, "--replica", url).has(t, doctor.OK, "replicas", "the same bundles")
+	a.doctor(t, a.name, "--replica", url).has(t, doctor.OK, "replicas", "the doctor reaches "+url)
 }
 
 func TestTheServiceFinishesARequestAfterSIGTERM(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"match2/reranker"
+	"match2/reranker/remote"
 	"match2/schema"
 )
 
@@ -24,8 +25,8 @@ type ModuleInfo struct {
 	Name   string
 	Error  string
 	Models []reranker.Model
-	// Replicas are the addresses among which the node divides its candidates.
-	Replicas []string
+	// ReplicaStatus is what the node hears from each address of its MATCH2_URL.
+	ReplicaStatus []remote.Status
 }
 
 // InfoOf reads a module's entry. One of another shape reads as empty.

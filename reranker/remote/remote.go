@@ -86,11 +86,40 @@ func (s *Scorer) Models(ctx context.Context) ([]reranker.Model, error) {
 	ctx, cancel := withDefaultTimeout(ctx, 0)
 	defer cancel()
 	list := func(ctx context.Context, r *replica, _ []int) ([]reranker.Model, error) {
-		var meta struct{ Models []reranker.Model }
-		err := s.send(ctx, r, http.MethodGet, "/meta", nil, &meta)
-		return meta.Models, err
+		return s.modelsAt(ctx, r)
 	}
 	return fanOut(ctx, s.replicas, []string{"/meta"}, list)
+}
+
+func (s *Scorer) modelsAt(ctx context.Context, r *replica) ([]reranker.Model, error) {
+	var meta struct{ Models []reranker.Model }
+	err := s.send(ctx, r, http.MethodGet, "/meta", nil, &meta)
+	return meta.Models, err
+}
+
+// Status is one replica's models, or why it listed none.
+type Status struct {
+	Address string           `json:"address"`
+	Models  []reranker.Model `json:"models,omitempty"`
+	Error   string           `json:"error,omitempty"`
+}
+
+// Statuses asks all replicas at once, whatever their breakers say.
+func (s *Scorer) Statuses(ctx context.Context) []Status {
+	ctx, cancel := withDefaultTimeout(ctx, 0)
+	defer cancel()
+	statuses := make([]Status, len(s.replicas))
+	var asking sync.WaitGroup
+	for i, r := range s.replicas {
+		asking.Go(func() {
+			models, err := s.modelsAt(ctx, r)
+			if statuses[i] = (Status{Address: r.address, Models: models}); err != nil {
+				statuses[i].Error = err.Error()
+			}
+		})
+	}
+	asking.Wait()
+	return statuses
 }
 
 // Score implements reranker.Scorer.

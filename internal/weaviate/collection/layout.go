@@ -55,5 +55,8 @@ func (s Settings) Layout(class *models.Class, lookup schema.Lookup) (Layout, err
 	return Layout{class, settings, answers}, err
 }
 
+// AnswerCollections returns those that the answers may come from.
+func (l Layout) AnswerCollections() []*models.Class { return l.answers }
+
 // Settings returns the settings as the module reads them.
 func (l Layout) Settings() schema.Settings { return l.settings }

@@ -77,9 +77,24 @@ func (e *examination) checkSettings(ctx context.Context, class *models.Class, se
 		return
 	}
 	e.add(OK, "settings", class.Class, "the settings of "+schema.ModuleName+" fit the collection", "")
+	e.checkActivation(class, layout)
 	e.checkNodeSweeps(ctx, class, layout)
 	if counts, ok := e.sample(ctx, class, layout, ""); ok {
 		e.checkQuestions(ctx, class, layout, counts, "enable")
+	}
+}
+
+// checkActivation finds answers that stay inactive when a query activates the questions' tenant.
+func (e *examination) checkActivation(class *models.Class, layout collection.Layout) {
+	activates := func(c *models.Class) bool {
+		return weaviate.IsMultiTenant(c) && c.MultiTenancyConfig.AutoTenantActivation
+	}
+	for _, answers := range layout.AnswerCollections() {
+		if activates(class) && weaviate.IsMultiTenant(answers) && !activates(answers) {
+			e.add(Problem, "tenants", class.Class,
+				fmt.Sprintf("a query activates its tenant here but not in %s, and then rerank fails", answers.Class),
+				"turn on autoTenantActivation in the multiTenancyConfig of "+answers.Class)
+		}
 	}
 }
 

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"match2/internal/bundle"
@@ -18,43 +16,61 @@ import (
 	"match2/schema"
 )
 
-const replicaTimeout = 15 * time.Second
+const (
+	replicaTimeout = 15 * time.Second
+	startIt        = "start or restart it, or correct its address or key"
+)
 
 // checkReplicas compares the models of everything that scores: a query's scores must not depend on who answers.
 func (e *examination) checkReplicas(ctx context.Context) {
 	modelsAt := map[string][]reranker.Model{}
-	ask := func(name string, list func(context.Context) ([]reranker.Model, error)) {
-		ctx, cancel := context.WithTimeout(ctx, replicaTimeout)
-		defer cancel()
-		if models, err := list(ctx); err != nil {
-			e.add(Problem, "replicas", "", fmt.Sprintf("%s lists no models: %v", name, err), "start it, or correct its address or key")
-		} else {
-			modelsAt[name] = models
+	record := func(asker string, statuses []remote.Status) {
+		for _, status := range statuses {
+			if status.Error == "" {
+				modelsAt[status.Address] = status.Models
+				e.add(OK, "replicas", "", asker+" reaches "+status.Address, "")
+				continue
+			}
+			e.add(Problem, "replicas", "", fmt.Sprintf("%s gets no models from %s", asker, status.Error), startIt)
 		}
 	}
-	if models := modelsOf(e.server); len(models) > 0 {
-		modelsAt["Weaviate"] = models
+	recordNode := func(name string, server weaviate.Server) (scores bool) {
+		statuses, models := server.InfoOf(schema.ModuleName).ReplicaStatus, modelsOf(server)
+		if record(name, statuses); len(statuses) == 0 && len(models) > 0 {
+			modelsAt[name] = models
+		}
+		return len(statuses) > 0 || len(models) > 0
 	}
+	recordNode("Weaviate", e.server)
 	for i, node := range e.Nodes {
-		ask(fmt.Sprintf("--node %d", i+1), func(ctx context.Context) ([]reranker.Model, error) {
-			server, err := node.Server(ctx)
-			if err == nil && len(modelsOf(server)) == 0 {
-				err = errors.New(cmp.Or(server.InfoOf(schema.ModuleName).Error, "it does not score with Match2"))
-			}
-			return modelsOf(server), err
-		})
+		name := fmt.Sprintf("--node %d", i+1)
+		asking, cancel := context.WithTimeout(ctx, replicaTimeout)
+		server, err := node.Server(asking)
+		cancel()
+		if err == nil && !recordNode(name, server) {
+			err = errors.New(cmp.Or(server.InfoOf(schema.ModuleName).Error, "it does not score with Match2"))
+		}
+		if err != nil {
+			e.add(Problem, "replicas", "", fmt.Sprintf("%s lists no models: %v", name, err), startIt)
+		}
 	}
-	for _, address := range e.Replicas {
-		ask(withoutPassword(address), func(ctx context.Context) ([]reranker.Model, error) {
-			replica, err := remote.New([]string{address}, e.ReplicaKey)
-			if err != nil {
-				return nil, errors.New("it is not an address such as http://127.0.0.1:8090")
-			}
-			defer replica.Close()
-			return replica.Models(ctx)
-		})
-	}
+	record("the doctor", e.askReplicas(ctx))
 	e.compareModels(modelsAt)
+}
+
+func (e *examination) askReplicas(ctx context.Context) []remote.Status {
+	if len(e.Replicas) == 0 {
+		return nil
+	}
+	replicas, err := remote.New(e.Replicas, e.ReplicaKey)
+	if err != nil {
+		e.add(Problem, "replicas", "", "--replica: "+err.Error(), "")
+		return nil
+	}
+	defer replicas.Close()
+	ctx, cancel := context.WithTimeout(ctx, replicaTimeout)
+	defer cancel()
+	return replicas.Statuses(ctx)
 }
 
 func modelsOf(server weaviate.Server) []reranker.Model {
@@ -62,14 +78,6 @@ func modelsOf(server weaviate.Server) []reranker.Model {
 		return models
 	}
 	return server.InfoOf(transformersModule).Models
-}
-
-func withoutPassword(address string) string {
-	parsed, err := url.Parse(strings.TrimSpace(address))
-	if err != nil {
-		return "a replica"
-	}
-	return parsed.Redacted()
 }
 
 func (e *examination) compareModels(modelsAt map[string][]reranker.Model) {
