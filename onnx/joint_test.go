@@ -111,15 +111,12 @@ func TestJoint(t *testing.T) {
 		}
 	})
 
-	t.Run("warming encodes the patterns alone, and they outlast a restart", func(t *testing.T) {
+	t.Run("a sweep stores the patterns alone, and they outlast a restart", func(t *testing.T) {
 		stored := config
 		stored.Store = onnx.StoreConfig{Folder: t.TempDir(), Bytes: 64 << 20}
 		first := open(t, stored)
-		for _, encoded := range []int{answered, 0} {
-			warmth, err := first.Warm(t.Context(), reranker.WarmRequest{Models: []string{"dot", "match2-q", "bert-attn"}, Candidates: list})
-			require.NoError(t, err)
-			assert.Equal(t, []int{answered, encoded}, []int{warmth[0].Texts, warmth[0].Encoded})
-		}
+		sweep(t, first, list, "dot", "match2-q", "bert-attn")
+		assert.EqualValues(t, answered, first.StoreStats().Written)
 		require.NoError(t, first.Close())
 		scores, stats := score(t, open(t, stored), reranker.Request{Model: "dot", Query: query, Candidates: list})
 		assert.Equal(t, answered, stats.CachedTexts)
