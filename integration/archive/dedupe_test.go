@@ -82,6 +82,43 @@ func TestDedupeScoresTheSamplesLinksAboveOtherPairs(t *testing.T) {
 	assert.Greater(t, links[len(links)/2], rest[len(rest)*9/10], "the median link beats nine in ten other pairs")
 }
 
+// The bounds are wide, so that they hold for any useful model.
+func TestDedupeFindsLinksAtTheDefaultThreshold(t *testing.T) {
+	c := sample(t)
+	pairs, links := scoresOf(t, c.run(t, "dedupe", "--candidates", "10").OK(t).Stdout), sampleLinks(t, c)
+	found := 0
+	for _, link := range links {
+		if _, written := pairs[link]; written {
+			found++
+		}
+	}
+	t.Logf("%d pairs hold %d of the %d links", len(pairs), found, len(links))
+	assert.Positive(t, found)
+	assert.GreaterOrEqual(t, 10*found, len(pairs), "at least one pair in ten is a link")
+}
+
+func TestDedupeLosesNothingThatItsOutputHolds(t *testing.T) {
+	t.Setenv("MATCH2_HOME", rig.EmptyHome(t))
+	c, output := newCollection(t, "Nightly"), filepath.Join(t.TempDir(), "pairs.csv")
+	night := func(rows ...string) string {
+		c.run(t, "import", file(t, "a.csv", append([]string{"id,question"}, rows...)...)).OK(t)
+		c.run(t, "dedupe", "--new", "--format", "review", "--output", output).OK(t)
+		return read(t, output)
+	}
+	const sky, bread = "Why is the sky blue?", "Which flour is best for bread?"
+	first := night("007,"+sky, "008,"+sky)
+	require.Contains(t, first, sky)
+	assert.Equal(t, first, night("007,"+sky))
+
+	assert.Contains(t, night("3,"+bread, "4,"+bread), sky)
+	review(t, output, map[string]string{"3 4": "no"})
+	c.run(t, "apply", output).OK(t)
+	assert.Equal(t, first, night("007,"+sky))
+
+	windows1252 := file(t, "marked.csv", "id,duplicate_id,decision,note", "007,008,yes,d\xe9j\xe0 vu")
+	requireFailure(t, c.run(t, "dedupe", "--output", windows1252), 1, "decisions that would be lost")
+}
+
 func TestDedupeGroupsWhatReachesTheThreshold(t *testing.T) {
 	c := newCollection(t, "Grouped")
 	c.run(t, "import", file(t, "a.csv", "id,question",

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -50,7 +51,8 @@ go to FILE.partial, and the same command goes on from there, by reading FILE.pro
 	f.register(command, "the model's threshold")
 	command.Flags().StringVarP(&f.output, "output", "o", "", "file to write (default standard output)")
 	command.Flags().BoolVar(&f.onlyNew, "new", false,
-		"search only for the questions that are new or reworded since the last run")
+		"search only for the questions that are new or reworded since the last run, "+
+			"and keep the undecided pairs in --output")
 	command.Flags().IntVar(&f.parallel, "parallel", 2, "searches to run at once")
 	addChoiceFlag(command, &f.format, "format", "format of the pairs (default csv for a .csv file, else jsonl)",
 		"jsonl", "csv", "review")
@@ -81,7 +83,11 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 		f.minScore = model.Threshold
 	}
 	searcher.HideDuplicates()
-	if err := f.checkNoMarksAreLost(ctx, searcher); err != nil {
+	replaced, err := f.readOutput()
+	if err != nil {
+		return err
+	}
+	if err := f.checkNoMarksAreLost(ctx, searcher, replaced); err != nil {
 		return err
 	}
 	checked, err := f.readChecked(status)
@@ -93,11 +99,15 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	result, findErr := dedupe.Find(ctx, searcher, dedupe.Options{
+	options := dedupe.Options{
 		MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel,
 		Journal: journal, Checked: checked, OnSkip: status.problem, OnProgress: status.advanceTo,
 		OnStart: func(total int) { status.start("Searching", total) },
-	})
+	}
+	if f.onlyNew {
+		options.Listed = dedupe.ReadListed(bytes.NewReader(replaced))
+	}
+	result, findErr := dedupe.Find(ctx, searcher, options)
 	status.stop()
 	err = findErr
 	if findErr == nil || len(result.Pairs) > 0 {

@@ -1,30 +1,45 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"match2/internal/config"
 	"match2/internal/dataset/labels"
+	"match2/internal/dataset/textfile"
 	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/dedupe"
 )
 
-// This file is what one run of dedupe owes to the runs before and after it.
+// This file has what dedupe keeps from one run to the next.
+
+// readOutput returns the file that this run will replace, if there is one.
+func (f *dedupeFlags) readOutput() ([]byte, error) {
+	content, err := os.ReadFile(f.output)
+	if !f.toFile() || errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return content, err
+}
 
 // checkNoMarksAreLost refuses to write over a person's decisions before they are applied.
-func (f *dedupeFlags) checkNoMarksAreLost(ctx context.Context, searcher *collection.Searcher) error {
-	decisions, err := f.decisionsInOutput()
-	if errors.Is(err, labels.ErrUnclearDecisions) {
+func (f *dedupeFlags) checkNoMarksAreLost(ctx context.Context, searcher *collection.Searcher, output []byte) error {
+	decisions, err := labels.ReadDecisions(bytes.NewReader(output), "", func(error) {}, nil)
+	switch {
+	case errors.Is(err, labels.ErrUnclearDecisions):
 		return fmt.Errorf("%s has decisions that would be lost; apply them, or name another --output", f.output)
-	}
-	if len(decisions) == 0 {
-		return nil
+	case errors.Is(err, textfile.ErrEncoding):
+		return fmt.Errorf("%s is not UTF-8, and may have decisions that would be lost; "+
+			"save it as UTF-8, or name another --output", f.output)
+	case len(decisions) == 0:
+		return nil // It is not marked, or is no list of pairs.
 	}
 	pending, err := searcher.Duplicates().Pending(ctx, decisions)
 	if err == nil && len(pending) > 0 {
@@ -32,16 +47,6 @@ func (f *dedupeFlags) checkNoMarksAreLost(ctx context.Context, searcher *collect
 			countOf(len(pending), "decision"))
 	}
 	return err
-}
-
-// decisionsInOutput finds none in a file that is missing, or is no list of pairs.
-func (f *dedupeFlags) decisionsInOutput() ([]labels.Decision, error) {
-	file, err := os.Open(f.output)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	return labels.ReadDecisions(file, "", func(error) {}, nil)
 }
 
 // checkedPath is the file that remembers which of this collection's questions were checked.

@@ -35,6 +35,8 @@ type Options struct {
 	Journal *Journal
 	// Checked questions are not searched for, but can be found.
 	Checked Checked
+	// Listed are the pairs in the file that the result will replace. The undecided ones stay.
+	Listed []Listed
 
 	// OnSkip is told of each question that could not be searched for.
 	OnSkip func(error)
@@ -63,6 +65,7 @@ func Find(ctx context.Context, searcher Searcher, options Options) (Result, erro
 			state.add(question, options.Checked)
 		}
 	}
+	state.carryOver(options.Listed)
 	if err := options.Journal.replay(state.apply); err != nil {
 		return Result{}, err
 	}

@@ -3,6 +3,7 @@ package dedupe
 import (
 	"context"
 	"errors"
+	"io"
 	"iter"
 	"os"
 	"path/filepath"
@@ -201,4 +202,36 @@ func TestWriters(t *testing.T) {
 	assert.JSONEq(t, `{"group":1,"score":0.75,"id":"12","question":"a;=b <é>",
 		"duplicate_id":"007","duplicate_question":"=1+\"1\"\n",
 		"decision":"","original_id":"007","duplicate_answer_start":"@it","duplicate_link":"=url"}`, jsonLines.String())
+}
+
+func TestUndecidedPairsOfAnEarlierListStay(t *testing.T) {
+	first, err := Find(t.Context(), sixLetters(), Options{MinScore: 0.5})
+	require.NoError(t, err)
+	again := func(archive *letters, list string) []Pair {
+		options := Options{MinScore: 0.5, Checked: first.Checked, Listed: ReadListed(strings.NewReader(list))}
+		result, err := Find(t.Context(), archive, options)
+		require.NoError(t, err)
+		return result.Pairs
+	}
+	written := func(write func(io.Writer, []Pair) error, pairs []Pair) string {
+		var list strings.Builder
+		require.NoError(t, write(&list, pairs))
+		return list.String()
+	}
+	for _, write := range []func(io.Writer, []Pair) error{WriteCSV, WriteReview, WriteJSONLines} {
+		archive, list := sixLetters(), written(write, first.Pairs)
+		assert.Equal(t, list, written(write, again(archive, list)))
+		assert.Zero(t, archive.searches)
+	}
+
+	const decimalCommas = "score;id;duplicate_id\n0,9;d;e\n"
+	for _, list := range []string{decimalCommas, "id,duplicate_id\nd,e\n"} {
+		assert.Equal(t, sixLettersPairs[:1], again(sixLetters(), list), "searched for again")
+	}
+
+	decided := sixLetters()
+	decided.known = map[string]collection.Entry{"e": {IsDuplicate: true}, "c": {Rejected: []string{"b"}}}
+	assert.Equal(t, []Pair{{1, 0.7, entry("a"), entry("b"), false, true}},
+		again(decided, written(WriteCSV, first.Pairs)))
+	assert.Empty(t, again(sixLetters(), "no list of pairs"))
 }
