@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"match2/internal/dataset/table"
 	"match2/internal/document"
 )
 
@@ -152,7 +153,7 @@ func (r *reading) settleDumpKept(index *dumpIndex) error {
 	}
 	var err error
 	r.settleKept(func(kept int) (cells [][]string) {
-		for _, entry := range index.questions[:min(len(index.questions), sampleRows)] {
+		for _, entry := range index.questions[:min(len(index.questions), table.SampleRows)] {
 			var text string
 			if text, err = index.texts.get(entry.text); err != nil {
 				break

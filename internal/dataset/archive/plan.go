@@ -9,9 +9,6 @@ import (
 	"match2/internal/dataset/table"
 )
 
-// sampleRows is how many rows show what a table's columns hold.
-const sampleRows = 1000
-
 // noColumn stands for a column that the file lacks, or that is not used.
 const noColumn = -1
 

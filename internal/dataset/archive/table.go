@@ -34,7 +34,7 @@ func (r *reading) table(content io.Reader) error {
 		formerIDs: newIDReader(func(string) {}),
 	}
 	var heading *table.Heading
-	sample, rows, stop := withSample(table.Read(content, table.Options{
+	sample, rows, stop := table.Sample(table.Read(content, table.Options{
 		Columns: r.options.Columns.wanted(r.options.Keep, t.marks.mayBeMark), Formats: formats(),
 		Encoding: r.options.Encoding, Delimiter: r.options.Delimiter, Sheet: r.options.Sheet,
 		OnNote: r.note, OnHeading: func(found *table.Heading) { heading = found },
@@ -88,32 +88,6 @@ func (t *tableReading) checkPublic(sample []table.Row) error {
 		}
 	}
 	return nil
-}
-
-// withSample returns the first good rows, and a sequence of all the rows and errors, those too.
-func withSample(rows rowSequence) (sample []table.Row, all rowSequence, stop func()) {
-	next, stop := iter.Pull2(rows)
-	var early []table.Row
-	var failures []error
-	for len(early) < sampleRows {
-		row, err, more := next()
-		if !more {
-			break
-		}
-		if early, failures = append(early, row), append(failures, err); err == nil {
-			sample = append(sample, row)
-		}
-	}
-	return sample, func(yield func(table.Row, error) bool) {
-		for i, row := range early {
-			if !yield(row, failures[i]) {
-				return
-			}
-		}
-		for row, err, more := next(); more && yield(row, err); {
-			row, err, more = next()
-		}
-	}, stop
 }
 
 func (t *tableReading) describe(uses []table.Use) {

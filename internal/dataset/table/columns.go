@@ -59,10 +59,14 @@ type matcher struct {
 	columns       []Column
 	format        int
 	byKey, byName map[string][]slot
+	byNames       map[string]*Heading
 }
 
 func newMatcher(columns []Column, formats []Format, format int) *matcher {
-	m := &matcher{columns: columns, format: format, byKey: map[string][]slot{}, byName: map[string][]slot{}}
+	m := &matcher{
+		columns: columns, format: format,
+		byKey: map[string][]slot{}, byName: map[string][]slot{}, byNames: map[string]*Heading{},
+	}
 	for i, column := range columns {
 		tiers := [][]string{nil, nil, column.Names}
 		if column.Chosen != "" {
@@ -109,6 +113,18 @@ func (m *matcher) slotsOf(name string) []slot {
 		m.byName[name] = slots
 	}
 	return slots
+}
+
+// matchKeys remembers its results, as most of a file's objects have the same keys.
+func (m *matcher) matchKeys(names []string) *Heading {
+	key := strings.Join(names, "\x00")
+	heading := m.byNames[key]
+	if heading == nil {
+		if heading = m.match(slices.Clone(names), 0); len(m.byNames) < maxNames && len(key) < 4<<10 {
+			m.byNames[key] = heading
+		}
+	}
+	return heading
 }
 
 // match gives each name to one column at most, apart from Extra ones.

@@ -45,13 +45,12 @@ func TestYAML(t *testing.T) {
 	assert.Contains(t, got.lines, 4)
 
 	assert.ErrorContains(t, readText("- question: A\n  answer: \"So\n").err, "the YAML is malformed or cut short")
-	assert.Equal(t, [][]string{{"", "A", ""}}, readText("```yaml\n- question: A\n```\n").rows)
 	assert.Equal(t, []int{2}, readText("- question: A\n- B\n").badLines)
 	assert.Equal(t, [][]string{{"1", "Why?", ""}}, readText("Report: March\nOwner: desk\nid,question\n1,Why?\n").rows)
 }
 
 func TestANullDoesNotHideTheObjectsOfOtherRows(t *testing.T) {
-	for _, nulls := range []int{1, keySearchRows + 1} {
+	for _, nulls := range []int{1, SampleRows + 1} {
 		got := readText(strings.Repeat(`{"title": "A", "answer": null}`+"\n", nulls) + `{"title": "B", "answer": {"body": "So."}}`)
 		assert.Equal(t, []string{"", "B", "So."}, got.rows[nulls])
 	}

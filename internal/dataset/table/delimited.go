@@ -12,28 +12,15 @@ const noDelimiter = '\n'
 
 func (c catalog) readDelimited(text io.Reader, head string, yield sink) error {
 	delimiter, names, sample := c.detectDelimiter(head)
-	if err := names.accept(c.Options); err != nil {
-		return err
-	}
 	least, most := allowedWidths(names, sample)
-	records := newSplitter(text, delimiter)
-	for next := range records.all {
-		if !names.isData(next) {
-			continue
-		}
-		if err := names.checkNotMoved(next); err != nil {
-			return err
-		}
-		// Cells that have shifted would be imported as the wrong thing.
-		if width := len(next.cells); next.err == nil && (width < least || width > most) {
-			next.err = fmt.Errorf("the header has %d fields, but this row %d; give it every field, "+
-				"and put text that holds %q or a line break in double quotes", least, width, delimiter)
-		}
-		if !yield(names.row(next)) {
+	return c.readRecords(names, newSplitter(text, delimiter).all, yield, func(width int) error {
+		if width >= least && width <= most {
 			return nil
 		}
-	}
-	return records.err()
+		// Cells that have shifted would be imported as the wrong thing.
+		return fmt.Errorf("the header has %d fields, but this row %d; give it every field, "+
+			"and put text that holds %q or a line break in double quotes", least, width, delimiter)
+	})
 }
 
 // detectDelimiter returns the delimiter that gives the best header, and the first records it gives.
@@ -43,25 +30,14 @@ func (c catalog) detectDelimiter(head string) (delimiter byte, best header, samp
 		candidates = []byte{c.Delimiter}
 	}
 	for i, candidate := range candidates {
-		var records []record
-		for next := range newSplitter(strings.NewReader(head), candidate).all {
-			if !next.blank() {
-				records = append(records, next)
-			}
-			if len(records) == headerSearchRows {
-				break
-			}
-		}
-		if names := c.findHeader(records); i == 0 || names.beats(best) || names.splits(best) {
+		names, records, _ := c.findHeader(newSplitter(strings.NewReader(head), candidate).all) // It is in memory.
+		// A header such as "question;;" has no more names with its delimiter than without.
+		splits := names.line == best.line && len(best.cells) == 1 && len(names.cells) > 1 && !best.beats(names)
+		if i == 0 || names.beats(best) || splits {
 			delimiter, best, sample = candidate, names, records
 		}
 	}
 	return delimiter, best, sample
-}
-
-// splits says that h has found a delimiter in the same header, as in "question;;".
-func (h header) splits(other header) bool {
-	return h.line == other.line && len(other.cells) == 1 && len(h.cells) > 1 && !other.beats(h)
 }
 
 // allowedWidths tolerates a delimiter at the end of the header, or at the end of every row.

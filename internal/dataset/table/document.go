@@ -21,10 +21,10 @@ type document struct {
 	line    int // At offset.
 }
 
-func (c catalog) documentObjects(text io.Reader, firstLine int) objectSequence {
+func (c catalog) documentObjects(text io.Reader) objectSequence {
 	return func(yield func(object, error) bool) {
-		d := &document{catalog: c, yield: yield, line: firstLine}
-		d.decoder = json.NewDecoder(io.TeeReader(text, &d.unread))
+		d := &document{catalog: c, yield: yield, line: 1}
+		d.decoder = json.NewDecoder(io.TeeReader(withoutNaN(text), &d.unread))
 		d.decoder.UseNumber()
 		var err error
 		for err == nil && d.decoder.More() {
@@ -129,7 +129,7 @@ func (d *document) readMemberList(members map[string]any, key string, mayHoldRow
 	items, streaming := []any{}, false
 	defer func() { members[key] = items }()
 	return d.readList(func(line int, item any) error {
-		if items = append(items, item); len(items) != keySearchRows+1 || !mayHoldRows {
+		if items = append(items, item); len(items) != SampleRows+1 || !mayHoldRows {
 			return nil
 		}
 		part := maps.Clone(members)
@@ -137,7 +137,7 @@ func (d *document) readMemberList(members map[string]any, key string, mayHoldRow
 			_, isList := value.([]any)
 			return isList || isObject(value)
 		})
-		if part[key] = items[:keySearchRows]; !streaming {
+		if part[key] = items[:SampleRows]; !streaming {
 			if _, streaming = d.rowsIn(newObject(line, part), 0); !streaming {
 				return nil
 			}

@@ -1,7 +1,9 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -35,15 +37,23 @@ type header struct {
 	heading *Heading
 }
 
-// findHeader returns the record that names most of the columns; of equals, the first of the fullest.
-func (c catalog) findHeader(records []record) header {
-	best := header{heading: c.heading(nil, 0)}
-	for _, candidate := range records {
+// recordSequence yields the records that are not blank. An error ends it.
+type recordSequence = iter.Seq2[record, error]
+
+// findHeader returns the record that names most of the columns (of equals, the first of the fullest), and the records
+// that it looked at.
+func (c catalog) findHeader(records recordSequence) (best header, sample []record, _ error) {
+	best.heading = c.heading(nil, 0)
+	for candidate, err := range records {
+		if err != nil || len(sample) == headerSearchRows {
+			return best, sample, err
+		}
+		sample = append(sample, candidate)
 		if next := (header{candidate, c.heading(candidate.cells, candidate.line)}); next.beats(best) {
 			best = next
 		}
 	}
-	return best
+	return best, sample, nil
 }
 
 func (h header) beats(other header) bool {
@@ -75,15 +85,11 @@ func (h header) accept(options Options) error {
 	return h.heading.accept(options, "put a header above the rows that names it %q")
 }
 
-// isRule knows the dashes under a header, as Markdown and database shells print them.
-func (r record) isRule() bool {
-	joined := strings.Join(r.cells, "")
-	return strings.Contains(joined, "---") && strings.Trim(joined, "-:+ ") == ""
-}
-
-// isData is false for the header, what is above it, and its repeats in files that were joined.
+// isData is false for the header, what is above it, its repeats in files that were joined, and the dashes that
+// Markdown and database shells print under it.
 func (h header) isData(r record) bool {
-	return r.line > h.line && !r.blank() && !r.isRule() && !slices.EqualFunc(r.cells, h.cells, sameName)
+	isRule := r.line == h.line+1 && r.err == nil && strings.Trim(strings.Join(r.cells, ""), "-:+ ") == ""
+	return r.line > h.line && !isRule && !slices.EqualFunc(r.cells, h.cells, sameName)
 }
 
 func sameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
@@ -111,11 +117,26 @@ func (h header) checkNotMoved(r record) error {
 	return nil
 }
 
-func (h header) row(r record) (Row, error) {
-	if r.err != nil {
-		return Row{}, &RowError{r.line, r.err}
+// readRecords yields the records under the header as rows.
+func (c catalog) readRecords(h header, records recordSequence, yield sink, checkWidth func(int) error) error {
+	if err := h.accept(c.Options); err != nil {
+		return err
 	}
-	cells := make([]string, len(h.cells))
-	copy(cells, r.cells)
-	return Row{Heading: h.heading, Line: r.line, Unended: r.unended, cells: trimmed(cells)}, nil
+	for next, err := range records {
+		if err == nil && !h.isData(next) {
+			continue
+		}
+		if err = cmp.Or(err, h.checkNotMoved(next)); err != nil {
+			return err
+		}
+		row := Row{Heading: h.heading, Line: next.line, Unended: next.unended, cells: make([]string, len(h.cells))}
+		copy(row.cells, trimmed(next.cells))
+		if err = cmp.Or(next.err, checkWidth(len(next.cells))); err != nil {
+			row, err = Row{}, &RowError{next.line, err}
+		}
+		if !yield(row, err) {
+			break
+		}
+	}
+	return nil
 }

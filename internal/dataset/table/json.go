@@ -1,70 +1,33 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
-	"strings"
+
+	"golang.org/x/text/transform"
 )
 
-var jsonStart = regexp.MustCompile(`^(\{|\[\s*([\[{"\]]|$))`)
+var (
+	// jsonStart is not that of a table under a title such as "[Export]". It allows for a comment, which the parser
+	// then reports.
+	jsonStart = regexp.MustCompile(`^(\s*//.*)*\s*(\{|\[\s*([\[{"\]]|$))`)
+	// jsonLines is one object a line, where a bad line costs only itself.
+	jsonLines = regexp.MustCompile(`^\s*\{.*[^{\[,\s][ \t]*\n\s*\{`)
+)
 
-// looksLikeJSON is false for a table under a title such as "[Export]".
-func looksLikeJSON(content string) bool { return jsonStart.MatchString(content) }
-
-// skipDecoration drops the blank lines, comments and code fence above the content.
-func skipDecoration(text string) string {
-	for text != "" {
-		line, rest, _ := strings.Cut(text, "\n")
-		if !isDecoration(line) {
-			break
-		}
-		text = rest
-	}
-	return strings.TrimLeft(text, " \t")
-}
-
-func isDecoration(line string) bool {
-	line = strings.TrimSpace(line)
-	return line == "" || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#") || isCodeFence(line)
-}
-
-func (c catalog) jsonObjects(text *bufio.Reader, head string) objectSequence {
-	content := skipDecoration(head)
-	above := head[:len(head)-len(content)]
-	_, _ = text.Discard(len(above)) // It has been read.
-	line := 1 + strings.Count(above, "\n")
-	if isJSONLines(content) {
-		return lineObjects(strictJSON(text), line)
-	}
-	return c.documentObjects(strictJSON(text), line)
-}
-
-// isJSONLines tells one object a line, where a bad line costs only itself, from a document.
-func isJSONLines(content string) bool {
-	first, rest, _ := strings.Cut(content, "\n")
-	first = strings.TrimSpace(first)
-	opensDocument := first[0] != '{' || strings.HasSuffix(first, "{") || strings.HasSuffix(first, "[")
-	if strings.HasSuffix(first, "},") { // Either a whole object, or a list's first item.
-		_, err := parseValue([]byte(first + "{"))
-		opensDocument = opensDocument || errors.Is(err, io.ErrUnexpectedEOF)
-	}
-	return !opensDocument && strings.HasPrefix(skipDecoration(rest), "{")
-}
-
-func lineObjects(text io.Reader, line int) objectSequence {
+func lineObjects(text io.Reader) objectSequence {
 	return func(yield func(object, error) bool) {
-		lines := newLineScanner(text)
+		lines, line := newLineScanner(withoutNaN(text)), 1
 		for ; lines.Scan() && lines.Err() == nil; line++ {
-			content := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
-			if isDecoration(content) {
+			content := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+			if len(content) == 0 {
 				continue
 			}
-			value, err := parseValue([]byte(strings.TrimSuffix(content, ",")))
+			value, err := parseValue(content)
 			next := newObject(line, value)
 			if err != nil {
 				next = object{line: line, err: fmt.Errorf("it is not valid JSON (%w); write one object a line", err)}
@@ -86,4 +49,42 @@ func parseValue(raw []byte) (value any, err error) {
 		err = errors.New("more follows the first value")
 	}
 	return value, err
+}
+
+// withoutNaN puts null for what Python writes for a missing value, though JSON has no such words.
+func withoutNaN(text io.Reader) io.Reader { return transform.NewReader(text, &nanFilter{}) }
+
+var notNumbers = [][]byte{[]byte("NaN"), []byte("Infinity"), []byte("-Infinity")}
+
+type nanFilter struct {
+	transform.NopResetter
+	inString, escaped bool
+}
+
+func (f *nanFilter) Transform(dst, src []byte, atEOF bool) (written, read int, _ error) {
+	for ; read < len(src); read, written = read+1, written+1 {
+		if len(dst)-written < len("null") {
+			return written, read, transform.ErrShortDst
+		}
+		char := src[read]
+		dst[written] = char
+		switch {
+		case char == '\n': // No string holds one, so a broken line does not spoil the next.
+			f.inString, f.escaped = false, false
+		case f.inString:
+			f.inString, f.escaped = f.escaped || char != '"', !f.escaped && char == '\\'
+		case char == '"':
+			f.inString = true
+		case char == 'N' || char == 'I' || char == '-':
+			if len(src)-read < len("-Infinity") && !atEOF {
+				return written, read, transform.ErrShortSrc
+			}
+			for _, word := range notNumbers {
+				if bytes.HasPrefix(src[read:], word) {
+					written, read = written+copy(dst[written:], "null")-1, read+len(word)-1
+				}
+			}
+		}
+	}
+	return written, read, nil
 }

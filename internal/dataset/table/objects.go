@@ -2,62 +2,81 @@ package table
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
 	"strings"
 )
 
-// keySearchRows is how many objects are read for their keys, which show the file's format and its columns.
-const keySearchRows = 1000
+// SampleRows is how many rows show a file's format, its columns and what they hold.
+const SampleRows = 1000
+
+// Sample returns the good ones of a sequence's first items, and a sequence of all its items and errors, those too.
+func Sample[T any](items iter.Seq2[T, error]) (sample []T, all iter.Seq2[T, error], stop func()) {
+	next, stop := iter.Pull2(items)
+	var early []T
+	var failures []error
+	for len(early) < SampleRows {
+		item, err, more := next()
+		if !more {
+			break
+		}
+		if early, failures = append(early, item), append(failures, err); err == nil {
+			sample = append(sample, item)
+		}
+	}
+	return sample, func(yield func(T, error) bool) {
+		for i, item := range early {
+			if !yield(item, failures[i]) {
+				return
+			}
+		}
+		for item, err, more := next(); more && yield(item, err); {
+			item, err, more = next()
+		}
+	}, stop
+}
 
 type objectSequence = iter.Seq2[object, error]
 
 // readObjects turns objects into rows. Each is read by its own keys.
 func (c catalog) readObjects(objects objectSequence, yield sink) error {
-	next, stop := iter.Pull2(c.unwrap(objects))
+	sample, all, stop := Sample(c.unwrap(objects))
 	defer stop()
-	var sample []object
+	heading, refusal := c.headingOf(sample)
+	for next, err := range all {
+		switch {
+		case err != nil || refusal != nil:
+			return cmp.Or(err, refusal)
+		case next.err != nil && !yield(Row{}, &RowError{next.line, next.err}),
+			len(next.names) > 0 && !yield(heading.row(next), nil):
+			return nil
+		}
+	}
+	return nil
+}
+
+func (c catalog) headingOf(sample []object) (*Heading, error) {
 	keys := map[string]bool{}
-	current, err, more := next()
-	for ; more && err == nil && len(sample) < keySearchRows; current, err, more = next() {
-		sample = append(sample, current)
-		for _, name := range current.names {
+	for _, next := range sample {
+		for _, name := range next.names {
 			keys[name] = true
 		}
 	}
-	switch {
-	case len(sample) == 0:
-		return err
-	case len(keys) == 0 && sample[0].err != nil:
-		return errors.New((&RowError{sample[0].line, sample[0].err}).Error())
+	if len(keys) == 0 && len(sample) > 0 && sample[0].err != nil {
+		return nil, fmt.Errorf("line %d: %w", sample[0].line, sample[0].err)
 	}
 	heading := c.heading(slices.Sorted(maps.Keys(keys)), 0)
 	if heading.count() == 0 && len(sample) == 1 {
 		heading = c.heading(sample[0].namesInLists(), 0) // It is a wrapper, and the user must choose among these.
 	}
 	const advice = `write an object for each row, with the key %q (in pandas, orient="records")`
-	if refusal := heading.accept(c.Options, advice); refusal != nil {
-		return cmp.Or(err, refusal)
-	}
-	emit := func(o object) bool {
-		if o.err != nil {
-			return yield(Row{}, &RowError{o.line, o.err})
-		}
-		return len(o.names) == 0 || yield(heading.row(o), nil)
-	}
-	if slices.ContainsFunc(sample, func(o object) bool { return !emit(o) }) {
-		return nil
-	}
-	for more && err == nil && emit(current) {
-		current, err, more = next()
-	}
-	return err
+	return heading, heading.accept(c.Options, advice)
 }
 
 func (m *matcher) row(o object) Row {
-	return Row{Heading: m.match(o.names, 0), Line: o.line, Unended: o.unended, cells: trimmed(o.cells), lists: o.lists}
+	return Row{Heading: m.matchKeys(o.names), Line: o.line, Unended: o.unended, cells: trimmed(o.cells), lists: o.lists}
 }
 
 // namesInLists returns the object's names, without the path of the list that each is in.

@@ -94,7 +94,7 @@ func (h *Heading) Unpack(packed string) Row {
 	row := Row{Heading: h, Unended: parts[1] == "true", cells: parts[2:]}
 	if row.Line, _ = strconv.Atoi(parts[0]); h.line == 0 {
 		count := len(row.cells) / 2
-		row.Heading, row.cells = h.match(row.cells[count:], 0), row.cells[:count]
+		row.Heading, row.cells = h.matchKeys(row.cells[count:]), row.cells[:count]
 	}
 	return row
 }

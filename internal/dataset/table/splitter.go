@@ -31,24 +31,22 @@ func newSplitter(text io.Reader, delimiter byte) *splitter {
 	return s
 }
 
-func (s *splitter) all(yield func(record) bool) {
+func (s *splitter) all(yield func(record, error) bool) {
 	for s.has(0) {
-		next, last := record{line: s.consumed + 1}, 0
-		if !isCodeFence(s.ahead[0]) {
-			next.cells, last, next.err = s.split()
-		}
+		cells, last, err := s.split()
 		if s.lines.Err() != nil && last == len(s.ahead)-1 {
-			return // The record may be cut short.
+			break // The record may be cut short.
 		}
+		next := record{line: s.consumed + 1, cells: cells, err: err, unended: s.unended && last == len(s.ahead)-1}
 		s.ahead, s.consumed = s.ahead[last+1:], s.consumed+last+1
-		next.unended = s.unended && len(s.ahead) == 0
-		if !yield(next) {
+		if !next.blank() && !yield(next, nil) {
 			return
 		}
 	}
+	if err := scanError(s.lines, s.consumed+len(s.ahead)+1); err != nil {
+		yield(record{}, err)
+	}
 }
-
-func (s *splitter) err() error { return scanError(s.lines, s.consumed+len(s.ahead)+1) }
 
 // has reads on until s.ahead[line] exists, if it can.
 func (s *splitter) has(line int) bool {

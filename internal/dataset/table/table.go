@@ -73,7 +73,7 @@ func (c catalog) read(r io.Reader, yield sink) error {
 	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
 		return c.readWorkbook(unpacked, yield)
 	}
-	if err := refuseBinary(head); err != nil {
+	if err := refuseByMagic(head); err != nil {
 		return err
 	}
 	text, err := textfile.Decode(unpacked, c.Encoding)
@@ -83,8 +83,8 @@ func (c catalog) read(r io.Reader, yield sink) error {
 	if head, err = textfile.Head(text); err != nil {
 		return err
 	}
-	switch content := skipDecoration(string(head)); {
-	case strings.TrimSpace(string(head)) == "":
+	switch content := strings.TrimLeft(string(head), " \t\n"); {
+	case content == "":
 		return errEmpty
 	case bytes.IndexByte(head[:min(len(head), 4)], 0) >= 0: // UTF-16 without a byte-order mark.
 		return textfile.ErrEncoding
@@ -94,8 +94,10 @@ func (c catalog) read(r io.Reader, yield sink) error {
 	case webPage.MatchString(content):
 		return errors.New("this is a web page, whatever its name; open it in a spreadsheet, " +
 			"and save it as .xlsx or CSV")
-	case looksLikeJSON(content):
-		return c.readObjects(c.jsonObjects(text, string(head)), yield)
+	case jsonLines.MatchString(content):
+		return c.readObjects(lineObjects(text), yield)
+	case jsonStart.MatchString(content):
+		return c.readObjects(c.documentObjects(text), yield)
 	case c.Delimiter == 0 && looksLikeYAML(content):
 		return c.readObjects(yamlObjects(text), yield)
 	default:
@@ -109,7 +111,7 @@ var (
 	mailbox = regexp.MustCompile(`^From \S.*\d:\d\d.*\n[\w-]+: `)
 )
 
-func refuseBinary(head []byte) error {
+func refuseByMagic(head []byte) error {
 	for magic, advice := range map[string]string{
 		"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook; save it as .xlsx without a password",
 		"BZh91AY":          "compressed with bzip2; unpack it first",
@@ -118,6 +120,7 @@ func refuseBinary(head []byte) error {
 		"7z\xbc\xaf":       "a 7z archive; unpack it first",
 		"PAR1\x15":         "a Parquet file; export it as CSV or JSON Lines",
 		"SQLite format 3":  "a database; export a table as CSV or JSON Lines",
+		"```":              "in a Markdown code fence; remove the lines with ```",
 		"%PDF-":            "a PDF; export the data as CSV, JSON Lines or xlsx",
 	} {
 		if bytes.HasPrefix(head, []byte(magic)) {
@@ -134,10 +137,4 @@ func scanError(lines *bufio.Scanner, line int) error {
 		return fmt.Errorf("line %d is longer than %d MB; is this a table?", line, maxRowBytes>>20)
 	}
 	return lines.Err()
-}
-
-// isCodeFence knows the lines around a table that was copied from Markdown.
-func isCodeFence(line string) bool {
-	language, found := strings.CutPrefix(strings.TrimSpace(line), "```")
-	return found && !strings.ContainsAny(language, " \t,;|`")
 }

@@ -70,13 +70,11 @@ func TestOrdinaryFiles(t *testing.T) {
 		"id beside Mongo's":   {`{"_id": "x", "id": "1", "title": "Why?"}`, []string{"1", "Why?", ""}},
 		"the same as CSV":     {"_id,id,title\nx,1,Why?\n", []string{"1", "Why?", ""}},
 		"Python's NaN":        {`{"id": -Infinity, "title": "NaN, \"]\\", "answer": NaN, "n": -1}`, []string{"", `NaN, "]\`, ""}},
-		"trailing commas":     {"[\n{\"title\": \"a,]\",\n},\n]", []string{"", "a,]", ""}},
 		"list named question": {`{"question": [{"title": "Why?"}]}`, []string{"", "Why?", ""}},
 		"row with comments":   {`{"comments": [{"title": "Thanks"}], "title": "Why?"}`, []string{"", "Why?", ""}},
 		"Markdown":            {"| id | question |\n|---:|:---|\n| 1 | Why? |\n", []string{"1", "Why?", ""}},
 		"two envelopes":       {`{"data": {"page": {"n": 1}, "result": {"items": [{"title": "Why?"}]}}, "ok": true}`, []string{"", "Why?", ""}},
 		"data of one row":     {`{"data": {"n": [1]}, "title": "Why?"}`, []string{"", "Why?", ""}},
-		"fence and a comment": {"```json\n// note\n[{\"title\": \"Why?\"}]\n```\n", []string{"", "Why?", ""}},
 	} {
 		got := readText(c.file)
 		assert.NoError(t, got.err, name)
@@ -107,21 +105,24 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"id,question\n1,caf\xe9\n": "--encoding",
 		"i\x00d\x00":               "--encoding",
 		"From a@example.com Wed Mar  4 09:10:00 2026\nSubject: Why?\n": "mbox",
-		" \n":                           "the file is empty",
-		"Report\nid;frage\n1;Wie?\n":    `no question column among ["id", "frage"]; name it with --question-column`,
-		"Nr;Frage\n1;Wie, wann, wo?\n":  `no question column among ["Nr", "Frage"]`,
-		`{"frage": "Wie?"}`:             `no question column among ["frage"]`,
-		"question,Question\na,b\n":      "columns 1 and 2 are both named",
-		"[\n{\"title\": \"A\"},\n{\"ti": "the JSON is malformed or cut short",
-		"[\n{\"title\": \"A\"}":         "the JSON is malformed or cut short",
-		`{"data": {"tickets": [{"frage": "Wie?"}]}, "n": 1}`: `no question column among ["frage", "n"]`,
-		`{"title": {"0": "A", "1": "B"}}`:                    `orient="records"`,
-		"title,answer\na,b\nanswer,title\nb,a\n":             "line 3 is a second header",
-		"<html>\n<table><tr><td>title":                       "this is a web page",
-		"PK\x03\x04 of tickets.csv":                          "unpack it",
-		`["a", "b"]`:                                         "not a JSON object",
-		"\xd0\xcf\x11\xe0\xa1\xb1":                           "save it as .xlsx",
-		"PK\x03\x04 and then nothing...":                     "not a readable xlsx workbook",
+		"```json\n[{\"title\": \"Why?\"}]\n```\n":                      "Markdown code fence",
+		"// note\n[{\"title\": \"Why?\"}]":                             "invalid character '/'",
+		"[{\"title\": \"Why?\",}]":                                     "invalid character '}'",
+		" \n":                                                          "the file is empty",
+		"Report\nid;frage\n1;Wie?\n":                                   `no question column among ["id", "frage"]; name it with --question-column`,
+		"Nr;Frage\n1;Wie, wann, wo?\n":                                 `no question column among ["Nr", "Frage"]`,
+		`{"frage": "Wie?"}`:                                            `no question column among ["frage"]`,
+		"question,Question\na,b\n":                                     "columns 1 and 2 are both named",
+		"[\n{\"title\": \"A\"},\n{\"ti":                                "the JSON is malformed or cut short",
+		"[\n{\"title\": \"A\"}":                                        "the JSON is malformed or cut short",
+		`{"data": {"tickets": [{"frage": "Wie?"}]}, "n": 1}`:           `no question column among ["frage", "n"]`,
+		`{"title": {"0": "A", "1": "B"}}`:                              `orient="records"`,
+		"title,answer\na,b\nanswer,title\nb,a\n":                       "line 3 is a second header",
+		"<html>\n<table><tr><td>title":                                 "this is a web page",
+		"PK\x03\x04 of tickets.csv":                                    "unpack it",
+		`["a", "b"]`:                                                   "not a JSON object",
+		"\xd0\xcf\x11\xe0\xa1\xb1":                                     "save it as .xlsx",
+		"PK\x03\x04 and then nothing...":                               "not a readable xlsx workbook",
 	} {
 		assert.ErrorContains(t, readText(file).err, message)
 	}
@@ -147,17 +148,17 @@ func TestTheKeyThatARefusalShowsCanBeChosen(t *testing.T) {
 }
 
 func TestAKeyMayFirstAppearLate(t *testing.T) {
-	got := readText(strings.Repeat(`{"title": "A"}`+"\n", keySearchRows+5) + `{"title": "B", "answer": "So."}`)
+	got := readText(strings.Repeat(`{"title": "A"}`+"\n", SampleRows+5) + `{"title": "B", "answer": "So."}`)
 	require.NoError(t, got.err)
-	assert.Equal(t, []string{"", "B", "So."}, got.rows[keySearchRows+5])
+	assert.Equal(t, []string{"", "B", "So."}, got.rows[SampleRows+5])
 }
 
 func TestALongWrappedListIsStreamed(t *testing.T) {
-	const rows = 2*keySearchRows + 1
+	const rows = 2*SampleRows + 1
 	file := `{"data": {"items": [` + strings.Repeat(`{"title": "A"},`, rows-1) + `{"title": "A"}]}}`
 	assert.Len(t, readText(file).rows, rows)
 	cut := readText(file[:len(file)-1])
-	assert.Len(t, cut.rows, 2*keySearchRows)
+	assert.Len(t, cut.rows, 2*SampleRows)
 	assert.ErrorContains(t, cut.err, "cut short")
 }
 
@@ -168,7 +169,7 @@ func TestAWrappedListMayBeginWithAnIncompleteRow(t *testing.T) {
 
 func TestNaNIsMendedAcrossBuffers(t *testing.T) {
 	const rows = 3000
-	got := readText(strings.Repeat(`{"title": "NaN,}", "answer": NaN,}`+"\n", rows))
+	got := readText(strings.Repeat(`{"title": "NaN,}", "answer": NaN}`+"\n", rows))
 	assert.Equal(t, slices.Repeat([][]string{{"", "NaN,}", ""}}, rows), got.rows)
 }
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,24 +36,8 @@ func (c catalog) readWorkbook(r io.Reader, yield sink) error {
 	if book.SheetCount > 1 {
 		c.note(fmt.Sprintf("reading the sheet %q of %s", sheet, quoteAll(book.GetSheetList())))
 	}
-	if err := names.accept(c.Options); err != nil {
-		return err
-	}
-	for next, err := range sheetRecords(book, sheet) {
-		if err != nil {
-			return err
-		}
-		if !names.isData(next) {
-			continue
-		}
-		if err := names.checkNotMoved(next); err != nil {
-			return err
-		}
-		if !yield(names.row(next)) {
-			return nil
-		}
-	}
-	return nil
+	// A sheet's cells cannot shift, so a row may have any width.
+	return c.readRecords(names, sheetRecords(book, sheet), yield, func(int) error { return nil })
 }
 
 // checkParts finds a sheet or a table of texts that is damaged. excelize takes such a place for the part's end.
@@ -90,16 +73,9 @@ func (c catalog) chooseSheet(book *excelize.File) (string, header, error) {
 	var best header
 	var equals []string
 	for _, sheet := range sheets {
-		var records []record
-		for next, err := range sheetRecords(book, sheet) {
-			if err != nil {
-				return "", header{}, err
-			}
-			if records = append(records, next); len(records) == headerSearchRows {
-				break
-			}
-		}
-		switch names := c.findHeader(records); {
+		switch names, records, err := c.findHeader(sheetRecords(book, sheet)); {
+		case err != nil:
+			return "", header{}, err
 		case len(records) == 0:
 		case equals == nil || names.heading.count() > best.heading.count():
 			best, equals = names, []string{sheet}
@@ -137,7 +113,7 @@ func candidateSheets(book *excelize.File, chosen string) ([]string, error) {
 
 // sheetRecords yields the rows that are not blank. It reads the sheet twice over, as cellText needs
 // both forms of a cell and a cursor gives only one.
-func sheetRecords(book *excelize.File, sheet string) iter.Seq2[record, error] {
+func sheetRecords(book *excelize.File, sheet string) recordSequence {
 	return func(yield func(record, error) bool) {
 		fail := func(err error) { yield(record{}, fmt.Errorf("sheet %q: %w", sheet, err)) }
 		var cursors [2]*excelize.Rows

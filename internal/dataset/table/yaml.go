@@ -17,14 +17,11 @@ const maxYAMLBytes = 32 << 20
 
 var yamlLine = regexp.MustCompile(`^(---(\s|$)|\.\.\.$|%YAML |-(\s|$)|[^,;|\t:]+:( |$))`)
 
-// fenceLine is Markdown's, around YAML that was copied from it. One inside a text is indented.
-var fenceLine = regexp.MustCompile("(?m)^```\\w*$")
-
 // looksLikeYAML goes by the lines that are not indented. It is false for a table under a title like "Report: March".
 func looksLikeYAML(content string) bool {
 	fitting, all := 0, 0
 	for line := range strings.SplitSeq(content, "\n") {
-		if isDecoration(line) || line[0] == ' ' {
+		if isBlank(line) || line[0] == ' ' || line[0] == '#' {
 			continue
 		}
 		if all++; yamlLine.MatchString(line) {
@@ -44,7 +41,7 @@ func yamlObjects(text io.Reader) objectSequence {
 			err = fmt.Errorf("a YAML file may have up to %d MB; convert it to JSON Lines", maxYAMLBytes>>20)
 		}
 		var nodes []*yaml.Node
-		for decoder := yaml.NewDecoder(bytes.NewReader(fenceLine.ReplaceAll(content, nil))); err == nil; {
+		for decoder := yaml.NewDecoder(bytes.NewReader(content)); err == nil; {
 			var document yaml.Node
 			if err = malformedYAML(decoder.Decode(&document)); err != nil {
 				break
