@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	_ "embed"
 	"slices"
 	"strings"
@@ -90,21 +91,25 @@ type export struct {
 }
 
 type knowledge struct {
-	Columns, Marks, Words map[string]words
-	Phrases               map[string][]string
-	Person                words
-	Exports               []export
+	Columns, Words map[string]words
+	Phrases        map[string][]string
+	Person         words
+	Exports        []export
 }
 
 //go:embed exports.yaml
 var exportsFile []byte
 
-var known = sync.OnceValue(func() (k *knowledge) {
-	if err := yaml.Unmarshal(exportsFile, &k); err != nil {
+var known = sync.OnceValue(func() *knowledge { return mustDecode[knowledge](exportsFile) })
+
+func mustDecode[T any](file []byte) (decoded *T) {
+	decoder := yaml.NewDecoder(bytes.NewReader(file))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&decoded); err != nil {
 		panic(err)
 	}
-	return k
-})
+	return decoded
+}
 
 // isWord says whether the text is in one of the lists of words.
 func isWord(list, text string) bool { return known().Words[list].has(text) }

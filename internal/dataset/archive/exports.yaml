@@ -1,4 +1,5 @@
 # All that is known of particular help desks, trackers and forums: their names for things.
+# Marks of privacy are in marks.yaml.
 # Lists have spaces between their items, the best first. Case and punctuation in names do not count.
 
 # The usual names of each column. Stored ids came from them, so the order of the first three must not change.
@@ -134,8 +135,18 @@ exports:
     posts: all
   - name: GitLab
     signs: iid project_id
+    public: notes notes.nodes discussions.notes # Its name for all comments.
     kinds: type
     posts: all
+  - name: Redmine
+    signs: subject tracker.id|tracker.name
+    public: notes
+  - name: ServiceNow
+    signs: short_description close_notes|caller_id|incident_state|opened_at
+    public: active # A closed incident is not active.
+  - name: WordPress
+    signs: title.rendered content.rendered
+    public: status=publish content.protected=false
   - name: Bugzilla
     signs: dupe_of duplicates
     columns: {duplicates: dupe_of, restriction: groups} # Its "duplicates" point the other way.
@@ -151,6 +162,7 @@ exports:
   - name: Zendesk Help Center
     signs: section_id title body html_url|draft|label_names|locale
     markup: {html: body}
+    public: comments_disabled
   - name: Freshdesk
     signs: description_text subject|title
     markup: {html: description body}
@@ -179,14 +191,14 @@ exports:
     kinds: attributes.type
   - name: Discourse
     signs: post_stream.posts[]
-    public: post_type=1|2 draft
+    public: post_type=1|2 draft archived
   - name: Discourse
     signs: topic_id post_number post_type topic_title|title
-    public: post_type=1|2
+    public: post_type=1|2 archived
   - name: Stack Exchange's API
     signs: question_id title body_markdown|is_answered|owner.user_id
     markup: {html: body answers.body, entities: title body_markdown}
-    public: tags # Such as the keyword "private".
+    public: tags protected_date # A tag may be the keyword "private".
   - name: Stack Exchange's tables
     signs: PostTypeId Title
     markup: {html: body}
@@ -221,52 +233,12 @@ exports:
     signs: question1 answer qid|question2
     columns: {question: question1, wordings: question}
 
-# The words of which marks of privacy are made, in the names of columns and in their values.
-marks:
-  # Words that say who may see a text, and those that hide it for another reason.
-  secret: >-
-    private privately internal internally confidential whisper privat intern vertraulich privado privada interno
-    interna confidencial privé privée interne confidentiel privato riservato 非公開 内部 机密 私密
-  withheld: >-
-    draft deleted hidden hide restricted secret sensitive unpublished unlisted spam trash trashed removed minimized
-    redacted invisible entwurf gelöscht borrador eliminado brouillon supprimé bozza 下書き 草稿
-  showing: >-
-    public publicly published publish visible external everyone everybody anyone anonymous live öffentlich
-    veröffentlicht sichtbar público pública publico publicado publique publié pubblico openbaar 公開 公开
-  audience: >-
-    visibility audience privacy confidentiality sensitivity access scope security permission sichtbarkeit
-    visibilidad visibilité confidentialité
-  kind: type kind subtype element
-  status: status state archetype classification estado statut
-  label: label labels tag tags category
-  # What the mark is about.
-  answer: answer answers reply replies response solution resolution comment comments commented
-  message: post posts message messages
-  note: note notes
-  record: ticket issue topic thread case conversation question article faq record row bug incident
-  # Who may see it.
-  staff: staff agent agents admin admins administrators employee employees team moderator moderators member members
-  viewer: customer customers client clients user users end enduser endusers requester portal
-  reaching: shown show shared sent displayed seen # Beside a viewer, these are showing words.
-  negation: not non no never
-  filler: >-
-    is was to for in at on the as or and all only use marked flag flagged level date time setting mode part best
-    accepted workflow publication field fields custom properties metadata meta attributes flags settings value nodes
-    node edges jsd sd wrapper do with true
-  # A nested key with one of these is about something else.
-  thing: >-
-    owner creator sender reporter assignee from actor editor repository repo project organization milestone attachment
-    attachments group via source details suggested related topics parent subtasks issuelinks reactions
-  # A name with one of these is no mark.
-  other: >-
-    id ids url uri link key count number email phone ip name by can allow allows has reason sequence author title
-
-# Other words in values.
+# Words in values.
 words:
   # In a column of audiences.
-  open: all any none default normal standard open active unrestricted unclassified
+  open: all any none default normal standard open active online approved unrestricted unclassified
   # Kinds of post that the asker sees.
-  publicKinds: >-
+  publicKind: >-
     reply answer response question post message comment comments email mail chat text html markdown default regular normal
     customer user enduser client agent assistant staff incoming outgoing inbound outbound in out opening description
     topic discussion solution incident problem task bug request ticket issue feature additional
@@ -277,7 +249,7 @@ words:
     bot botmessage app autoreply autoresponse autoresponder automated automatic automation rule trigger
   staffKinds: agent admin staff moderator support employee operator owner member collaborator maintainer
   # Whole names of bots, and words in them.
-  bots: system githubactions stale dependabot discobot automoderator noreply donotreply mailerdaemon autoreply
+  bots: system githubactions stale dependabot codecov discobot automoderator noreply donotreply mailerdaemon autoreply
   botWords: bot chatbot supportbot helpbot robot automation automated automatic autoresponder autoreply noreply
   incoming: in inbound incoming
   # What trackers write under "Resolution", in lower case too.
@@ -293,23 +265,26 @@ words:
   # A sentence says nothing if it has one of the first words, and otherwise only the second.
   courtesy: >-
     hi hello hey dear thanks thank thx cheers regards sorry glad welcome same too also bump following subscribing
-    subscribed watching ditto likewise closing news +1 1 plus any
+    subscribed watching ditto likewise closing news +1 1 plus any well seeing experiencing facing
   small: >-
     i im ive me my we were us you youre your it its this that the a an am is are was have has had having see seeing
     get getting got happens happening experiencing facing here there for to of on with so very much lot again exact
     exactly problem issue error bug question thing ticket report reporting request message contacting reaching out
-    support patience hear works worked helped helps now great best kind update updates progress one please
+    support patience hear works worked helped helps now great best kind update updates progress one please as thread
 
 # Phrases in replies, in lower case.
 phrases:
   # The whole reply is automatic.
-  automatic: [this is an automat, this is an auto-, i am out of office, i am out of the office, i am currently out of,
-    automatically marked as stale, has been marked as a duplicate of]
+  automatic: [this is an automat, this is an auto-, "auto-reply:", "automatic reply:", i am out of office,
+    i am out of the office, i am currently out of, out of office until, out of the office until,
+    automatically marked as stale, has been marked as a duplicate of, closed due to inactivity]
   # The sentence only acknowledges the question, or joins it.
-  waiting: [received your, request has been received, request was received, ticket has been created,
-    ticket has been received, get back to you, will reply, "'ll reply", will respond, will be in touch, looking into,
-    look into this, look into it, for contacting, for reaching out, status changed from, let us know if, let me know if,
-    same problem, same issue, same error, same here, me too]
+  waiting: [received your, has been received, request was received, ticket has been created, is being reviewed,
+    get back to you, will reply, "'ll reply", will respond, will be in touch, looking into, look into this,
+    look into it, we are on it, "we're on it", for contacting, for reaching out, status changed from, status changed to,
+    ticket assigned to, ticket was assigned to, "merged into #", let us know if, let me know if, same problem,
+    same issue, same error, same here, me too, happens to me, also seeing, also having, also getting, seeing this too,
+    cc @]
   # The sentence asks for more.
   asking: [please provide, please send, please share, please attach, please tell, could you send, can you send,
-    could you share, can you share, could you provide, can you provide]
+    could you share, can you share, could you provide, can you provide, could you attach, can you attach]

@@ -45,7 +45,6 @@ func TestKnownExports(t *testing.T) {
 }
 
 func TestTheTableOfExportsNamesOnlyWhatExists(t *testing.T) {
-	assert.ElementsMatch(t, classKeys[1:], slices.Collect(maps.Keys(known().Marks)))
 	assert.Len(t, columnKeys, chosenAuthorColumn)
 	assert.ElementsMatch(t, columnKeys, slices.Collect(maps.Keys(known().Columns)))
 	for _, export := range known().Exports {

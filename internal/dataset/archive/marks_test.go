@@ -36,6 +36,8 @@ func TestPrivatePostsAreLeftOut(t *testing.T) {
 		"nonPublic,false,true",
 		"Privat,nein,ja", "Public/Private,Public,Private", "Access level,everyone,Restricted", "isDraft,false,true",
 		"Source,Email,Internal note", "Is note,No,Yes", "Shared with customer,true,false", "Scope,public,team",
+		"Public access,true,false", "Customer facing,yes,no", "Show on website,yes,no", "Who can see,Everyone,Agents",
+		"del_flag,0,1", "discarded_at,,2025-03-04", "Prywatny,nie,tak",
 	} {
 		parts := strings.Split(c, ",")
 		for _, text := range markedThreads(parts[0], parts[1], parts[2]) {
@@ -50,7 +52,8 @@ func TestPrivatePostsAreLeftOut(t *testing.T) {
 
 func TestAMarkThatIsNotUnderstoodStopsTheImport(t *testing.T) {
 	for _, c := range []string{"Type,R,N", "Type,MESSAGE,COMMENT", "Visibility,1A,2B", "Public,ext,int",
-		"Private follow-up,no,yes", "Direction,outbound,internal"} {
+		"Private follow-up,no,yes", "Direction,outbound,internal", "Active,true,false", "Type,Customer,Staff",
+		"Status,Open,Archived", "comment_approved,1,0", "Moderation,approved,rejected"} {
 		parts := strings.Split(c, ",")
 		for _, text := range markedThreads(parts[0], parts[1], parts[2]) {
 			questions, err := collect(Read(t.Context(), Stdin, strings.NewReader(text), Options{}))
@@ -83,11 +86,41 @@ func TestPrivateRecordsAreLeftOut(t *testing.T) {
 		`{"id": 1, "title": "A", "archetype": "private_message", "post_stream": {"posts": [{"cooked": "a"}]}}`,
 		`{"id": 1, "subject": "A", "description": "a", "comments": [{"body": "a", "public": false}, {"body": "b", "public": true}]}`,
 		"sections:\n- name: Staff\n  internal: true\n  questions:\n  - {question: A, answer: a}\n",
+		"id,question,answer,Category\n1,A,a,Internal - HR\n",
+		`{"drafts": [{"question": "A", "answer": "a"}]}`,
+		`{"sections": [{"meta": {"private": true}, "questions": [{"question": "A", "answer": "a"}]}]}`,
+		`{"sections": [{"tags": ["internal"], "questions": [{"question": "A", "answer": "a"}]}]}`,
+		`{"id": 1, "title": {"rendered": "A"}, "content": {"rendered": "a", "protected": true}}`,
 		`{"id": 1, "deleted": true, "title": null}`,
 	} {
 		questions, notes := readNoted(t, text, Options{})
 		assert.Empty(t, questions, text)
 		assert.Contains(t, notes, ": 1 question and", text)
+	}
+}
+
+func TestARecordThatMayBePrivateStopsTheImport(t *testing.T) {
+	for _, c := range []string{
+		"Active,true,false", "Status,Open,Archived", "Type,FAQ,Staff", "Status,Published,In review", "Embargoed,no,yes",
+	} {
+		parts := strings.Split(c, ",")
+		text := fmt.Sprintf("question,answer,%s\nA,a,%s\nB,b,%s\n", parts[0], parts[1], parts[2])
+		_, err := collect(Read(t.Context(), Stdin, strings.NewReader(text), Options{}))
+		require.ErrorContains(t, err, "--public", text)
+		assert.Equal(t, []string{"a"}, answersOf(t, text, Options{Public: []string{parts[0] + "=" + parts[1]}}), text)
+	}
+}
+
+func TestUnmarkedNotesNeedTheUsersWord(t *testing.T) {
+	for _, text := range []string{
+		`{"id": 1, "title": "A", "body": "b", "notes": [{"body": "A VIP."}]}`,
+		`{"id": 1, "title": "A", "body": "b", "comments": [{"notes": "A VIP."}]}`,
+		"Ticket ID,Subject,Description,Requester,Author,Notes\n1,A,b,u,a,A VIP.\n",
+	} {
+		_, err := collect(Read(t.Context(), Stdin, strings.NewReader(text), Options{}))
+		require.ErrorContains(t, err, "may be internal notes", text)
+		assert.Equal(t, []string{"A VIP."}, answersOf(t, text, Options{Public: []string{"notes"}}), text)
+		assert.Equal(t, []string{""}, answersOf(t, text, Options{Public: []string{"notes=none"}}), text)
 	}
 }
 
@@ -107,6 +140,8 @@ func TestWhatOnlyLooksLikeAMarkIsNone(t *testing.T) {
 	for _, text := range []string{
 		"title,answer,Internal ID,Public URL,Internal notes,Type,Status,Category\n" +
 			"A,a,1,https://example.com,Check this with the shop,How-to,Waiting on internal team,Private messages\n",
+		"number,short_description,close_notes,active\nT1,A,a,false\n",
+		"title,answer,Status,Content type,Work type\nA,a,Pending,plainText,Story\n",
 		`{"title": "A", "answer": "a", "author": {"deleted": true}, "repository": {"private": true}, "can_view_private": true}`,
 	} {
 		assert.Equal(t, []string{"a"}, answersOf(t, text, Options{}), text)

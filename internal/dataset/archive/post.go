@@ -28,8 +28,16 @@ type post struct {
 }
 
 // postOf reads a row, or an item of a row's list. It also returns all that the row's marks say.
-func (t *tableReading) postOf(row table.Row, text table.Field) (post, marking, error) {
-	marking, err := t.marks.read(marksOf(row), row.Fields(restrictionColumn), true)
+func (t *tableReading) postOf(row table.Row, text table.Field, list string) (post, marking, error) {
+	marks := marksOf(row)
+	marking, err := t.marks.read(marks, row.Fields(restrictionColumn), true)
+	if text != row.Field(answerColumn) && t.chosen.Answer == "" {
+		if !t.marks.classify(list).has("note") {
+			list = text.Name
+		}
+		visibility, notesErr := t.marks.readNotes(list, marks)
+		marking.post, err = max(marking.post, visibility), cmp.Or(err, notesErr)
+	}
 	p := t.newPost(text, t.authorsOf(row, postCommenter, postAuthor, postOwner, postRole))
 	if p.text == "" {
 		err = nil // There is nothing to keep private.
@@ -138,8 +146,8 @@ func (t *tableReading) postsInCells(row table.Row) (posts []post, others []table
 			return f.Name == mark.Name
 		})
 		about := t.marks.classify(mark.Name)
-		isOwn := about.has(answer|message|note) && (isRepeated || len(cells) == 1) ||
-			isRepeated && !about.has(label|record)
+		isOwn := about.has("answer", "message", "note") && (isRepeated || len(cells) == 1) ||
+			isRepeated && !about.has("label", "record")
 		if isOwn && slices.Contains(keys, markKeys[i]) {
 			marks[markKeys[i]] = append(marks[markKeys[i]], mark)
 		} else {

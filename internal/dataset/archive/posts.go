@@ -149,7 +149,7 @@ func (t *tableReading) readThread(rows []table.Row, text int) (err error) {
 	namedAfterPost := t.threadSource() == parentColumn || t.export.Posts == "rows"
 	q, d, shared := Question{}, discussion{answers: text == answerColumn && !t.Among(answerColumn, postText)}, Private
 	for _, row := range rows {
-		p, marking, err := t.postOf(row, row.Field(text))
+		p, marking, err := t.postOf(row, row.Field(text), "")
 		if err != nil {
 			return fmt.Errorf("line %d: %w", row.Line, err)
 		}

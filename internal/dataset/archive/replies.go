@@ -16,6 +16,7 @@ const (
 var (
 	sentenceEnd = regexp.MustCompile(`[.!?]+(\s|$)|[\n。？！]`)
 	clauseEnd   = regexp.MustCompile(`[,;:] | (and|but) `)
+	plusSome    = regexp.MustCompile(`^\+\d{1,4}\W*$`)
 	greeting    = regexp.MustCompile(`^(hi|hello|hey|dear)( \S+){0,2}?(,|$)`)
 	signOff     = regexp.MustCompile(`^((best|kind|warm) )?(regards|wishes|best|cheers|sincerely|thanks|thank you),$`)
 )
@@ -55,14 +56,14 @@ func hasPhrase(text, list string) bool {
 }
 
 func saysSomething(clause string) bool {
-	return !isCourtesy(clause) && (strings.Count(clause, " ") > 9 || !hasPhrase(clause, "waiting"))
+	return !isCourtesy(clause) && (strings.Count(clause, " ") > 14 || !hasPhrase(clause, "waiting"))
 }
 
 func isCourtesy(sentence string) bool {
 	polite, empty := false, true
 	for word := range strings.FieldsSeq(sentence) {
 		switch {
-		case isWord("courtesy", word) && word != "1":
+		case isWord("courtesy", word) && word != "1", plusSome.MatchString(word):
 			polite = true
 		case isWord("small", word):
 			empty = false

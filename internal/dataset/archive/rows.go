@@ -68,7 +68,7 @@ func (t *tableReading) questionOf(row table.Row) (Question, error) {
 	if t.replyCells != noColumn {
 		d.posts, marks, err = t.postsInCells(row)
 	} else {
-		d.posts, err = t.postsInList(items, d.answers)
+		d.posts, err = t.postsInList(path, items, d.answers)
 	}
 	marking, markErr := t.marks.read(marks, row.Fields(restrictionColumn), false)
 	if err = cmp.Or(markErr, err); err != nil {
@@ -98,9 +98,9 @@ func (t *tableReading) questionOf(row table.Row) (Question, error) {
 	return q, nil
 }
 
-func (t *tableReading) postsInList(items []table.Row, unordered bool) (posts []post, _ error) {
+func (t *tableReading) postsInList(path string, items []table.Row, unordered bool) (posts []post, _ error) {
 	for _, item := range items {
-		p, marking, err := t.postOf(item, textOf(item))
+		p, marking, err := t.postOf(item, textOf(item), path)
 		if err != nil {
 			return nil, err
 		}

@@ -75,14 +75,11 @@ func (r *reading) table(content io.Reader) error {
 func (t *tableReading) checkPublic(sample []table.Row) error {
 	for _, rule := range t.options.Public {
 		name, _, _ := strings.Cut(rule, "=")
-		has := func(row table.Row) bool {
-			return slices.ContainsFunc(row.Names(marksColumn), func(other string) bool {
-				return table.SameName(name, other)
-			})
-		}
+		isNamed := func(other string) bool { return table.SameName(name, other) }
+		has := func(row table.Row) bool { return slices.ContainsFunc(row.Names(marksColumn), isNamed) }
 		if !slices.ContainsFunc(sample, func(row table.Row) bool {
-			_, _, items := listOf(row)
-			return has(row) || slices.ContainsFunc(items, has)
+			_, path, items := listOf(row)
+			return has(row) || isNamed(path) || slices.ContainsFunc(items, has)
 		}) {
 			return fmt.Errorf("--public names %q, which none of the first rows or their posts has", name)
 		}

@@ -28,7 +28,7 @@ func TestThreadsInEveryShapeReadTheSame(t *testing.T) {
 			{"type": "customer", "body": "<div>It fails.</div>", "createdBy": {"id": 1}, "createdAt": "2025-01-01T00:00:00Z"}]}}]}}`,
 		"one wrapped issue": `{"issue": {"id": 7, "title": "VPN down", "description": "It fails.", "author": {"id": 1}, "journals": [
 			{"user": {"id": 2}, "notes": "A VIP.", "visibility": {"value": "Staff"}}, {"user": {"id": 2}, "notes": "Restart it.", "type": "note", "internal": false}]}}`,
-		"system notes": `[{"id": 7, "title": "VPN down", "description": "It fails.", "author": {"username": "u"}, "notes": [
+		"system notes": `[{"id": 7, "iid": 1, "project_id": 2, "title": "VPN down", "description": "It fails.", "author": {"username": "u"}, "notes": [
 			{"body": "changed the label", "system": true, "author": {"username": "a"}}, {"body": "Restart it.", "author": {"username": "a"}}]}]`,
 		"GraphQL edges and a bot": `{"data": {"repository": {"issues": {"edges": [{"node": {"id": "I_x", "number": 7, "title": "VPN down",
 			"body": "It fails.", "author": {"login": "u"}, "comments": {"edges": [{"node": {"body": "Thanks for filing.", "author": {"login": "github-actions"}}},

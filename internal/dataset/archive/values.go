@@ -25,14 +25,17 @@ func UnlessPlaceholder(text string) string {
 func isAlphanumeric(char rune) bool { return unicode.IsLetter(char) || unicode.IsDigit(char) }
 
 var (
-	yesWords = strings.Fields("true t yes y 1 1.0 x ja oui sí sim wahr vrai verdadero")
-	noWords  = strings.Fields("false f no n 0 0.0 nein non não falsch faux falso")
+	yesWords = strings.Fields("true t yes y 1 1.0 x ja oui sí sim tak да wahr vrai verdadero истина")
+	noWords  = strings.Fields("false f no n 0 0.0 nein non não nie нет falsch faux falso ложь")
 )
 
 func isYes(text string) bool {
-	return len(text) < 10 && slices.Contains(yesWords, strings.ToLower(text))
+	return len(text) < 13 && slices.Contains(yesWords, strings.ToLower(text))
 }
-func isNo(text string) bool { return len(text) < 10 && slices.Contains(noWords, strings.ToLower(text)) }
+
+func isNo(text string) bool {
+	return len(text) < 13 && slices.Contains(noWords, strings.ToLower(text))
+}
 
 // The two readings of a date such as 3/4/2025.
 const (

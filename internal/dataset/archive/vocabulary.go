@@ -1,106 +1,159 @@
 package archive
 
 import (
-	"regexp"
+	_ "embed"
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"match2/internal/dataset/table"
 )
 
-// class is a set of the kinds of word of which marks are made. exports.yaml explains them.
-type class uint32
+// classes is a set of the kinds of word of which marks are made. marks.yaml explains them.
+type classes uint64
 
-const (
-	unknown class = 1 << iota
-	secret
-	withheld
-	showing
-	audience
-	kind
-	status
-	label
-	answer
-	message
-	note
-	record
-	staff
-	viewer
-	reaching
-	negation
-	filler
-	thing
-	other
+var classNames = strings.Fields(`secret withheld showing audience retired enabling kind status label answer comment
+	reply message note text record staff viewer reaching negation only filler thing other
+	unknown prose empty yes no date outer open publicKind automatic endsInText restriction post lenient`)
 
-	hiding = secret | withheld
-)
+var classByName = func() map[string]classes {
+	byName := map[string]classes{}
+	for i, name := range classNames {
+		byName[name] = 1 << i
+	}
+	return byName
+}()
 
-// classKeys are the classes' keys in exports.yaml, in the same order.
-var classKeys = strings.Fields(`unknown secret withheld showing audience kind status label answer message note record
-	staff viewer reaching negation filler thing other`)
-
-// phrase is a column's name or a short value.
-type phrase struct {
-	key              string
-	all, first, last class
+func named(names ...string) (set classes) {
+	for _, name := range names {
+		class, known := classByName[name]
+		if !known {
+			panic("there is no class " + name)
+		}
+		set |= class
+	}
+	return set
 }
 
-func (p phrase) has(some class) bool { return p.all&some != 0 }
+func (c classes) has(anyOf ...string) bool { return c&named(anyOf...) != 0 }
 
-type vocabulary struct {
-	classOf map[string]class
-	memo    map[string]phrase
+func (c *classes) addIf(condition bool, name string) {
+	if condition {
+		*c |= named(name)
+	}
 }
 
-func newVocabulary() *vocabulary {
-	v := &vocabulary{classOf: map[string]class{}, memo: map[string]phrase{}}
-	for i, key := range classKeys {
-		for _, word := range known().Marks[key] {
-			v.classOf[word] = 1 << i
+// condition is met by classes that have one of each required set, and none of the excluded.
+type condition struct {
+	required []classes
+	excluded classes
+}
+
+func (c *condition) UnmarshalText(text []byte) error {
+	for term := range strings.FieldsSeq(string(text)) {
+		if names, excludes := strings.CutPrefix(term, "-"); excludes {
+			c.excluded |= named(strings.Split(names, "|")...)
+		} else {
+			c.required = append(c.required, named(strings.Split(names, "|")...))
 		}
 	}
-	return v
+	return nil
 }
 
-var staffOnly = regexp.MustCompile(`(?i)(staff|agent|admin|employee|team|member)s?[\W_]*only|work[\W_]*notes?`)
+func (c *condition) isMetBy(found classes) bool {
+	return found&c.excluded == 0 && !slices.ContainsFunc(c.required, func(set classes) bool { return found&set == 0 })
+}
 
-func (v *vocabulary) classify(text string) phrase {
-	p, known := v.memo[text]
-	if known {
-		return p
-	} else if len(text) > 200 {
-		return phrase{all: unknown}
-	}
-	p.key = table.Letters(text)
-	plain := strings.TrimSuffix(text, ".name")
-	if strings.Contains(p.key, "only") || strings.Contains(p.key, "work") {
-		plain = staffOnly.ReplaceAllString(plain, " private ")
-	}
-	for i, word := range wordsOf(plain) {
-		p.last = v.classOf[word]
-		for end := 2; end < len(word) && p.last == 0; end++ { // As in "isprivate".
-			if start, rest := v.classOf[word[:end]], v.classOf[word[end:]]; start != 0 && rest != 0 {
-				p.last = start | rest
+type rule struct {
+	Name, Value condition
+	Is          Visibility
+	Side        string
+	Rules       []rule
+}
+
+// firstRule returns the rule that decides, or nil.
+func firstRule(rules []rule, name, value classes) *rule {
+	for i := range rules {
+		if next := &rules[i]; next.Name.isMetBy(name) && next.Value.isMetBy(value) {
+			if next.Rules != nil {
+				next = firstRule(next.Rules, name, value)
+			}
+			if next != nil {
+				return next
 			}
 		}
-		if p.last = max(p.last, unknown); i == 0 {
-			p.first = p.last
+	}
+	return nil
+}
+
+//go:embed marks.yaml
+var marksFile []byte
+
+type vocabulary struct {
+	Classes      map[string]words
+	Phrases      map[string][]string
+	Combinations [][3]string
+	Rules        []rule
+	// The classes of a word, and those that a value has if all its words have them.
+	ofWord, ofValue map[string]classes
+	phrases         *strings.Replacer
+}
+
+var markVocabulary = sync.OnceValue(func() *vocabulary {
+	v := mustDecode[vocabulary](marksFile)
+	v.ofWord, v.ofValue = map[string]classes{}, map[string]classes{}
+	for name, list := range v.Classes {
+		for _, word := range list {
+			v.ofWord[word] |= named(name)
 		}
-		p.all |= p.last
 	}
-	if p.has(reaching) && p.has(viewer) {
-		p.all |= showing
+	for _, name := range []string{"open", "publicKind", "automatic"} {
+		for _, word := range known().Words[name] {
+			v.ofValue[word] |= named(name)
+		}
 	}
-	switch {
-	case p.has(negation) && p.has(hiding):
-		p.all = p.all&^hiding | showing
-	case p.has(negation) && p.has(showing):
-		p.all = p.all&^showing | withheld
+	var pairs []string
+	for word, phrases := range v.Phrases {
+		for _, phrase := range phrases {
+			pairs = append(pairs, phrase, word)
+		}
 	}
-	if len(v.memo) < 10_000 {
-		v.memo[text] = p
+	v.phrases = strings.NewReplacer(pairs...)
+	return v
+})
+
+// classify returns the classes of a column's name, or of a value.
+func (v *vocabulary) classify(text string) (found classes) {
+	if len(text) > 200 {
+		return named("unknown", "prose")
 	}
-	return p
+	all := strings.Fields(v.phrases.Replace(strings.Join(wordsOf(strings.TrimSuffix(text, ".name")), " ")))
+	var shared classes
+	shared.addIf(all != nil, "publicKind")
+	for i, word := range all {
+		class := v.ofWord[word]
+		for end := 2; end < len(word) && class == 0; end++ { // As in "isprivate".
+			if start, rest := v.ofWord[word[:end]], v.ofWord[word[end:]]; start != 0 && rest != 0 {
+				class = start | rest
+			}
+		}
+		class.addIf(class == 0, "unknown")
+		class.addIf((i == 0 || i == len(all)-1) && class.has("secret", "withheld"), "outer")
+		class.addIf(i == len(all)-1 && class.has("text"), "endsInText")
+		found, shared = found|class, shared&v.ofValue[word]
+	}
+	for _, pair := range v.Combinations {
+		if found.has(pair[0]) && found.has(pair[1]) {
+			found = found&^named(pair[0], pair[1], "outer") | named(pair[2])
+			found.addIf(pair[2] != "showing", "outer")
+		}
+	}
+	found.addIf(text == "", "empty")
+	found.addIf(isYes(text), "yes")
+	found.addIf(isNo(text), "no")
+	found.addIf(strings.HasSuffix(text, ".") || strings.Contains(text, " ") && found.has("unknown"), "prose")
+	return found | shared | v.ofValue[table.Letters(text)]
 }
 
 // wordsOf returns the words of a text or of a name in camel case, in lower case and without digits.

@@ -51,8 +51,16 @@ type Format struct {
 // slot says that a name can serve a column. The user's choices come first, then a format's names, then the usual ones.
 type slot struct{ tier, column, rank int }
 
-// maxNames bounds the work on a file whose keys are data.
-const maxNames = 2000
+// remember computes a value once for each key. Its limits bound the memory for a file whose keys are data.
+func remember[T any](memo map[string]T, key string, compute func() T) T {
+	value, known := memo[key]
+	if !known {
+		if value = compute(); len(memo) < 2000 && len(key) < 4<<10 {
+			memo[key] = value
+		}
+	}
+	return value
+}
 
 // matcher finds the columns among the names of a header or of an object.
 type matcher struct {
@@ -92,12 +100,12 @@ func (c Column) chosenNames() []string {
 }
 
 func (m *matcher) slotsOf(name string) []slot {
-	slots, known := m.byName[name]
-	if known {
-		return slots
-	}
+	return remember(m.byName, name, func() []slot { return m.findSlots(name) })
+}
+
+func (m *matcher) findSlots(name string) []slot {
 	key := nameKey(name)
-	slots = slices.Clone(m.byKey[key])
+	slots := slices.Clone(m.byKey[key])
 	for _, numbered := range m.byKey[strings.Join(strings.FieldsFunc(key, unicode.IsDigit), "")] {
 		if m.columns[numbered.column].Numbered && !slices.Contains(slots, numbered) {
 			slots = append(slots, numbered)
@@ -108,23 +116,12 @@ func (m *matcher) slotsOf(name string) []slot {
 			slots = append(slots, slot{column: i})
 		}
 	}
-	slots = slices.CompactFunc(slots, func(a, b slot) bool { return a.column == b.column })
-	if len(m.byName) < maxNames {
-		m.byName[name] = slots
-	}
-	return slots
+	return slices.CompactFunc(slots, func(a, b slot) bool { return a.column == b.column })
 }
 
-// matchKeys remembers its results, as most of a file's objects have the same keys.
+// matchKeys is for JSON, where most objects have the same keys.
 func (m *matcher) matchKeys(names []string) *Heading {
-	key := strings.Join(names, "\x00")
-	heading := m.byNames[key]
-	if heading == nil {
-		if heading = m.match(slices.Clone(names), 0); len(m.byNames) < maxNames && len(key) < 4<<10 {
-			m.byNames[key] = heading
-		}
-	}
-	return heading
+	return remember(m.byNames, strings.Join(names, "\x00"), func() *Heading { return m.match(slices.Clone(names), 0) })
 }
 
 // match gives each name to one column at most, apart from Extra ones.
@@ -168,26 +165,16 @@ func (m *matcher) match(names []string, line int) *Heading {
 type catalog struct {
 	Options
 	matchers map[int]*matcher
-	keys     map[string]string // Remembers nameKey, as each JSON object may need its format.
-}
-
-func (c catalog) key(name string) string {
-	key, known := c.keys[name]
-	if !known {
-		if key = nameKey(name); len(c.keys) < maxNames {
-			c.keys[name] = key
-		}
-	}
-	return key
+	profiles map[string]profile // By an object's keys.
 }
 
 func (c catalog) heading(names []string, line int) *Heading {
 	keys := map[string]bool{}
 	for _, name := range names {
-		keys[c.key(name)] = true
+		keys[nameKey(name)] = true
 	}
 	lacks := func(group string) bool {
-		return !slices.ContainsFunc(strings.Split(group, "|"), func(name string) bool { return keys[c.key(name)] })
+		return !slices.ContainsFunc(strings.Split(group, "|"), func(name string) bool { return keys[nameKey(name)] })
 	}
 	format := slices.IndexFunc(c.Formats, func(f Format) bool { return !slices.ContainsFunc(f.Signs, lacks) })
 	if c.matchers[format] == nil {

@@ -133,10 +133,7 @@ func (d *document) readMemberList(members map[string]any, key string, mayHoldRow
 			return nil
 		}
 		part := maps.Clone(members)
-		maps.DeleteFunc(part, func(_ string, value any) bool {
-			_, isList := value.([]any)
-			return isList || isObject(value)
-		})
+		maps.DeleteFunc(part, func(_ string, value any) bool { return holdsObjects(value) })
 		if part[key] = items[:SampleRows]; !streaming {
 			if _, streaming = d.rowsIn(newObject(line, part), 0); !streaming {
 				return nil

@@ -52,7 +52,7 @@ var errEmpty = errors.New("the file is empty; export it again")
 // yielded.
 func Read(r io.Reader, options Options) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		if err := (catalog{options, map[int]*matcher{}, map[string]string{}}).read(r, yield); err != nil {
+		if err := (catalog{options, map[int]*matcher{}, map[string]profile{}}).read(r, yield); err != nil {
 			yield(Row{}, err)
 		}
 	}

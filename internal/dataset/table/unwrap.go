@@ -44,7 +44,12 @@ type profile struct {
 }
 
 func (c catalog) profile(o object) profile {
-	p := profile{Heading: c.heading(o.names, 0)}
+	names := slices.Compact(slices.Sorted(slices.Values(o.names)))
+	return remember(c.profiles, strings.Join(names, "\x00"), func() profile { return profileOf(c.heading(names, 0)) })
+}
+
+func profileOf(heading *Heading) profile {
+	p := profile{Heading: heading}
 	p.complete, p.titled = p.count() > 0 && p.missing() < 0, p.format >= 0
 	for i, column := range p.columns {
 		if p.Has(i) && !column.Extra {
@@ -75,21 +80,22 @@ func (c catalog) rowsIn(o object, depth int) (rows []object, listed bool) {
 		return nil, false
 	}
 	own := c.profile(o)
-	if own.complete && own.decisive {
-		return nil, false
-	}
 	// The more an object looks like a row, the more it takes to show that it is a wrapper.
 	isRecord := own.direct && own.complete && own.count() > 1
+	nested = slices.DeleteFunc(nested, func(key string) bool {
+		return isRecord && !slices.Contains(sections, Letters(key))
+	})
+	if len(nested) == 0 || own.complete && own.decisive {
+		return nil, false
+	}
 	isRow := func(child object) bool {
 		p := c.profile(child)
 		return p.complete && (p.decisive || !own.direct || !isRecord && p.titled)
 	}
 	var lone []object
+	shared := maps.Clone(o.members)
 	slices.Sort(nested)
 	for _, key := range nested {
-		if isRecord && !slices.Contains(sections, Letters(key)) {
-			continue
-		}
 		items, isList := o.members[key].([]any)
 		if !isList {
 			items = []any{own.withLists(o.members[key], o.members)}
@@ -105,20 +111,27 @@ func (c catalog) rowsIn(o object, depth int) (rows []object, listed bool) {
 			}
 			found, isList = append(found, inner...), isList || inList
 		}
+		for i := range found {
+			found[i].add(wrapperPrefix+"list", key, 0) // Such as "drafts".
+		}
 		// If one item of a list is a row, so are the others, lest an incomplete one be lost without a word.
 		switch {
 		case !slices.ContainsFunc(found, isRow):
+			continue
 		case isList:
 			rows = append(rows, found...)
 		case !own.direct:
 			lone = append(lone, found...)
 		}
+		delete(shared, key)
 	}
 	if listed = rows != nil; !listed { // Beside a list of rows, a lone object is metadata.
 		rows = lone
 	}
+	// A row has the other values of its section, under names such as "wrapper.private".
+	maps.DeleteFunc(shared, func(_ string, value any) bool { return holdsObjects(value) })
 	for i := range rows {
-		inherit(&rows[i], o.members)
+		rows[i].addMembers(wrapperPrefix, shared, 0)
 	}
 	slices.SortStableFunc(rows, func(a, b object) int { return cmp.Compare(a.line, b.line) })
 	return rows, listed
@@ -138,11 +151,11 @@ func (m *matcher) withLists(value any, wrapper map[string]any) any {
 
 const wrapperPrefix = "wrapper."
 
-// inherit gives a row the plain values of its section, under names such as "wrapper.private".
-func inherit(row *object, section map[string]any) {
-	for key, value := range section {
-		if _, isList := value.([]any); !isList && !isObject(value) && key != lineKey {
-			row.add(wrapperPrefix+key, value, 0)
-		}
+// holdsObjects says whether there is a list of objects in the value.
+func holdsObjects(value any) bool {
+	if members, is := value.(map[string]any); is {
+		return slices.ContainsFunc(slices.Collect(maps.Values(members)), holdsObjects)
 	}
+	list, _ := value.([]any)
+	return slices.ContainsFunc(list, isObject)
 }

@@ -1,0 +1,155 @@
+# How a file says who may see a text. The names of columns and their values are split into words, the words are
+# looked up under "classes", and "rules" decides by the classes that were found.
+
+classes:
+  # Words that say who may see a text, and those that hide it for another reason.
+  secret: >-
+    private privately internal internally confidential whisper privat intern vertraulich privado privada interno
+    interna confidencial privé privée interne confidentiel privato riservato vertrouwelijk prywatny prywatna wewnętrzny
+    wewnętrzna poufne приватный приватная внутренний внутренняя конфиденциально 非公開 内部 社内 机密 私密 비공개
+  withheld: >-
+    draft drafts deleted del discarded hidden hide restricted secret sensitive unpublished unlisted spam trash trashed
+    removed minimized redacted invisible entwurf gelöscht borrador eliminado brouillon supprimé bozza черновик удалено
+    下書き 草稿
+  showing: >-
+    public publicly published publish visible visibility external everyone everybody anyone anonymous live öffentlich
+    veröffentlicht sichtbar sichtbarkeit público pública publico publicado visibilidad publique publié visibilité
+    pubblico openbaar publiczny публичный 公開 公开 공개
+  audience: >-
+    visibility audience privacy confidentiality sensitivity access scope security permission permissions sharing tlp
+    moderation sichtbarkeit visibilidad visibilité confidentialité
+  # Words that hide a text in some systems, and only close it in others; and their opposites.
+  retired: >-
+    archived inactive disabled retired deprecated suppressed protected embargo embargoed nda unapproved moderated
+    offline
+  enabling: active enabled approved online show shown display displayed shared
+  kind: type kind subtype element
+  status: status state archetype classification estado statut list
+  label: label labels tag tags category
+  # What the mark is about.
+  answer: answer answers reply replies response solution resolution comment comments commented
+  comment: comment comments reply replies
+  reply: message reply response email
+  message: post posts message messages
+  note: note notes
+  text: >-
+    answer answers reply replies response solution resolution comment comments post message note
+    notes body text content
+  unknown: body text content # "Content type" is no kind of post.
+  record: ticket issue topic thread case conversation question article faq record row bug incident
+  # Who may see it.
+  staff: staff agent agents admin admins administrators employee employees team moderator moderators member members
+  viewer: customer customers client clients user users end enduser endusers requester portal website web site
+  reaching: shown show shared sent displayed display seen facing
+  negation: not non no never
+  only: only
+  filler: >-
+    is was to for in at on the as or and all use marked flag flagged level date time setting mode part best
+    accepted workflow publication field fields custom properties metadata meta attributes flags settings value nodes
+    node edges jsd sd wrapper do with true
+  # A nested key with one of these is about something else.
+  thing: >-
+    owner creator sender reporter assignee from actor editor repository repo project organization milestone attachment
+    attachments group via source details suggested related topics parent subtasks issuelinks reactions
+  # A name with one of these is no mark.
+  other: >-
+    id ids url uri link key count number email phone ip name by can allow allows has reason sequence author title
+
+# Words that together stand for another.
+phrases:
+  audience: [who can see, who can view, who can read, viewable by, readable by, visible by]
+  private: [work notes, work note, worknotes]
+
+# Two classes that together mean a third.
+combinations:
+  - [staff, only, secret]
+  - [reaching, viewer, showing]
+  - [negation, secret, showing]
+  - [negation, withheld, showing]
+  - [negation, showing, withheld]
+
+# The first rule that fits decides. If none of its own rules fits, the search goes on after it.
+# A condition lists what must all hold: "a|b" is either class, and "-a|b" is neither.
+#
+# The code adds these classes:
+#   unknown      a word that is not listed above
+#   prose        text to be read, by its length or its sentences
+#   empty, yes, no, date
+#   outer        its first or last word is secret or withheld
+#   open, publicKind, automatic    the value is in that list of words in exports.yaml
+#   endsInText   the name's last word is of the class "text"
+#   restriction  exports.yaml names the column as one
+#   post         it is the column of a post that has no flag of its own
+#   lenient      the export is known to have other kinds in this column
+#
+# A column whose values fall on two sides is unclear.
+rules:
+  - name: restriction
+    rules:
+      - {value: empty|open, is: public}
+      - {value: showing|viewer -secret|withheld|staff|unknown, is: public}
+      - {is: private}
+
+  # Flags and audiences, such as "Private", "Published at" and "Visibility".
+  - name: secret|withheld|showing|audience
+    rules:
+      - {name: showing -secret|withheld|audience|unknown|thing|endsInText, value: empty, is: unconfirmed}
+      - {value: empty, is: public}
+      - {name: endsInText, value: prose, is: public} # "Internal notes" may hold the notes, which are not read.
+      - value: yes|no|date
+        rules:
+          - {name: secret|withheld showing, is: unclear}
+          - {name: staff, is: unclear}
+          - {name: audience, value: date, is: unclear}
+          - {name: showing, value: yes|date, is: public}
+          - {name: -showing, value: "no", is: public}
+          - {name: unknown|thing, is: unclear} # Such as "Public holiday".
+          - {is: private}
+      - {value: secret|withheld, is: private}
+      - {value: staff -viewer, is: private}
+      - {name: unknown|thing, is: public}
+      - {value: open, is: public}
+      - {value: showing|viewer -staff|unknown|retired, is: public}
+      - {is: unclear}
+
+  - {value: empty, is: public}
+  - {name: retired -unknown|thing, value: yes|date, is: unclear}
+  - {name: enabling -unknown|thing, value: "no", is: unclear}
+
+  # A label such as "Private messages" or "Spam" says what a question is about.
+  - name: label -unknown|thing|viewer|staff
+    rules:
+      - {value: secret -unknown|message, is: private}
+      - {is: public}
+
+  - name: kind|status -unknown|thing|viewer|staff
+    rules:
+      - {value: secret|withheld -unknown, is: private}
+      - {value: outer, is: private} # "Draft for review", but not "Waiting on internal team".
+      - {value: retired -unknown, is: unclear}
+      - name: -kind
+        rules: # Beside "Published", a status such as "Pending" is not public yet.
+          - {value: showing -unknown, is: public, side: published}
+          - {is: public, side: other}
+      - {name: record, is: public}
+      - {name: post|comment, value: secret|withheld, is: private}
+      - {value: showing, is: public}
+      - {name: post|answer, value: note, is: private}
+      - {name: lenient, is: public}
+      - {value: staff -viewer|answer|message, is: unclear} # It may be by staff, or for staff.
+      - {name: -post|comment, is: public}
+      - {value: automatic, is: public}
+      - {value: -publicKind, is: unclear}
+      # Some help desks call a public reply a comment. Others call an internal note so, beside messages.
+      - {value: reply -unknown|viewer|staff, is: public, side: message}
+      - {value: comment -unknown|viewer|staff, is: public, side: comment}
+      - {is: public}
+
+  # Under any other name, only a value that has no words but those of marks counts.
+  - {name: post note -unknown, value: "yes", is: private}
+  - {value: unknown|thing|other|showing, is: public}
+  - {name: post, value: note, is: private}
+  - {name: post, value: secret|withheld answer|message, is: private}
+  - {name: post, value: withheld, is: unclear}
+  - {value: secret, is: unclear}
+  - {is: public}
