@@ -102,8 +102,8 @@ func TestABadRowCostsOnlyItself(t *testing.T) {
 
 func TestRefusalsNameTheCause(t *testing.T) {
 	for file, message := range map[string]string{
-		"id,question\n1,caf\xe9\n": "--encoding",
-		"i\x00d\x00":               "--encoding",
+		"id,question\n1,has\xb3o\n": "--encoding",
+		"i\x00d\x00":                "--encoding",
 		"From a@example.com Wed Mar  4 09:10:00 2026\nSubject: Why?\n": "mbox",
 		"```json\n[{\"title\": \"Why?\"}]\n```\n":                      "Markdown code fence",
 		"// note\n[{\"title\": \"Why?\"}]":                             "invalid character '/'",
