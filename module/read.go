@@ -101,5 +101,6 @@ func (m *module) readBatch(ctx context.Context, batch []multi.Identifier, tenant
 // readOne returns nil if the object does not exist.
 func (m *module) readOne(ctx context.Context, id multi.Identifier, tenant string) (*search.Result, error) {
 	anyReplica := &additional.ReplicationProperties{ConsistencyLevel: "ONE"}
-	return m.host().Objects.Object(ctx, id.ClassName, strfmt.UUID(id.ID), nil, additional.Properties{}, anyReplica, tenant)
+	return m.host().Objects.Object(ctx, id.ClassName, strfmt.UUID(id.ID), nil, additional.Properties{}, anyReplica,
+		tenant)
 }

@@ -82,7 +82,9 @@ func (m *module) followedCollections(context.Context) (collections []sweep.Colle
 		if p.settings, _ = schema.SettingsOf(class); len(p.settings.QuestionProperties) == 0 {
 			continue
 		}
-		p.answerClasses, followed.Problem = p.settings.Check(class, func(name string) *models.Class { return byName[name] })
+		p.answerClasses, followed.Problem = p.settings.Check(class, func(name string) *models.Class {
+			return byName[name]
+		})
 		if followed.Problem == nil {
 			if followed.Active, followed.Inactive, err = m.tenantsOf(p); err != nil {
 				return nil, err

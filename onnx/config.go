@@ -14,7 +14,8 @@ type Config struct {
 	Threads    int    // 0 means every core
 	CacheBytes uint64 // of memory; 0 means no cache there
 	Store      StoreConfig
-	// Profile makes closing leave ONNX Runtime's profile of each encoder, in a file whose path starts so. It slows scoring.
+	// Profile makes closing leave ONNX Runtime's profile of each encoder, in a file whose path starts so.
+	// It slows scoring.
 	Profile string
 	// Warn is told when a replaced bundle cannot be loaded, and the old one goes on serving.
 	Warn func(error)

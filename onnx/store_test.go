@@ -29,14 +29,17 @@ func withStore(t *testing.T) onnx.Config {
 func numbered(count, answerWords int) []reranker.Candidate {
 	list := make([]reranker.Candidate, count)
 	for i := range list {
-		list[i] = reranker.Candidate{Question: fmt.Sprint("Why does job ", i, " stop?"), Answer: fmt.Sprint(i, strings.Repeat(" nohup", answerWords))}
+		list[i] = reranker.Candidate{Question: fmt.Sprint("Why does job ", i, " stop?"),
+			Answer: fmt.Sprint(i, strings.Repeat(" nohup", answerWords))}
 	}
 	return list
 }
 
 var forum = reranker.Scope{Collection: "Forum"}
 
-func reconcile(t *testing.T, engine *onnx.Engine, live []reranker.Candidate, models ...string) reranker.ReconcileResult {
+func reconcile(
+	t *testing.T, engine *onnx.Engine, live []reranker.Candidate, models ...string,
+) reranker.ReconcileResult {
 	request := reranker.ReconcileRequest{Scope: forum, Models: models, First: math.MinInt64, Last: math.MaxInt64}
 	for _, candidate := range live {
 		request.Live = append(request.Live, candidate.ID())
@@ -50,7 +53,8 @@ func reconcile(t *testing.T, engine *onnx.Engine, live []reranker.Candidate, mod
 // sweep makes the store hold exactly these candidates, and returns how many were missing.
 func sweep(t *testing.T, engine *onnx.Engine, live []reranker.Candidate, models ...string) int {
 	missing := len(reconcile(t, engine, live, models...).Missing)
-	require.NoError(t, engine.Encode(t.Context(), reranker.EncodeRequest{Scope: forum, Models: models, Candidates: live}))
+	require.NoError(t,
+		engine.Encode(t.Context(), reranker.EncodeRequest{Scope: forum, Models: models, Candidates: live}))
 	require.Empty(t, reconcile(t, engine, live, models...).Missing)
 	return missing
 }

@@ -38,7 +38,9 @@ func (e *Engine) Scopes(_ context.Context, source string) ([]reranker.Scope, err
 }
 
 // Reconcile implements reranker.Cache. It loads no model.
-func (e *Engine) Reconcile(ctx context.Context, request reranker.ReconcileRequest) (result reranker.ReconcileResult, err error) {
+func (e *Engine) Reconcile(
+	ctx context.Context, request reranker.ReconcileRequest,
+) (result reranker.ReconcileResult, err error) {
 	if e.cache.store == nil {
 		return reranker.ReconcileResult{Missing: request.Live, Full: true}, nil
 	}
@@ -86,14 +88,18 @@ func (e *Engine) Encode(ctx context.Context, request reranker.EncodeRequest) err
 		}
 		for chunk := range slices.Chunk(candidates, sweepBatch) {
 			group.Go(func() error {
-				return e.models.use(ctx, name, func(m *loaded) error { return e.encodeAndStore(ctx, m, request.Scope, chunk) })
+				return e.models.use(ctx, name, func(m *loaded) error {
+					return e.encodeAndStore(ctx, m, request.Scope, chunk)
+				})
 			})
 		}
 	}
 	return group.Wait()
 }
 
-func (e *Engine) encodeAndStore(ctx context.Context, m *loaded, scope reranker.Scope, candidates []reranker.Candidate) (err error) {
+func (e *Engine) encodeAndStore(
+	ctx context.Context, m *loaded, scope reranker.Scope, candidates []reranker.Candidate,
+) (err error) {
 	if err := e.workers.warmers.Acquire(ctx, 1); err != nil {
 		return err
 	}

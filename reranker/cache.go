@@ -41,7 +41,8 @@ type ReconcileRequest struct {
 type ReconcileResult struct {
 	Missing []int64 `json:"missing,omitempty"` // for at least one of the models; ascending
 	Full    bool    `json:"full"`              // Encode would fail with ErrFull
-	// ModelError says why a model cannot be used. Its candidates were erased like any others, but none counts as missing.
+	// ModelError says why a model cannot be used.
+	// Its candidates were erased like any others, but none counts as missing.
 	ModelError string `json:"model_error,omitempty"`
 }
 

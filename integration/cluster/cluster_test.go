@@ -28,7 +28,8 @@ type JSON = rig.JSON
 const (
 	query     = "How do I keep a job running after logout?"
 	questions = 30
-	search    = `{ Get { Question(hybrid: {query: "` + query + `"}, limit: 100) { _additional { id rerank { score answerUsed arm } } } } }`
+	search    = `{ Get { Question(hybrid: {query: "` + query +
+		`"}, limit: 100) { _additional { id rerank { score answerUsed arm } } } } }`
 )
 
 // startCluster starts one node for each program.
@@ -36,7 +37,8 @@ func startCluster(t *testing.T, binaries []string, env [][]string) []*rig.Node {
 	members, folder := make([]*localnode.Weaviate, len(binaries)), t.TempDir()
 	var voters []string
 	for i, binary := range binaries {
-		member := &localnode.Weaviate{Binary: testenv.Built(t, binary), Folder: folder, Env: env[i], Name: fmt.Sprint("node", i+1)}
+		member := &localnode.Weaviate{Binary: testenv.Built(t, binary), Folder: folder, Env: env[i],
+			Name: fmt.Sprint("node", i+1)}
 		// Nodes on one host expect each other's RPC port next to the Raft port.
 		for ports := &member.Ports; ports.Raft == 0 || member.Reserve() != nil; ports.RaftRPC = ports.Raft + 1 {
 			*ports = localnode.Ports{}
@@ -69,8 +71,9 @@ func fill(t *testing.T, node *rig.Node, shards, replicas int) {
 		{"class": "Answer", "properties": []JSON{rig.Property("body", "text")}},
 		{
 			"class": "Question", "vectorizer": "text2vec-transformers",
-			"properties":   []JSON{rig.Property("title", "text"), rig.Property("bestAnswer", "Answer")},
-			"moduleConfig": JSON{"reranker-match2": JSON{"questionProperties": []string{"title"}, "answer": "bestAnswer.body"}},
+			"properties": []JSON{rig.Property("title", "text"), rig.Property("bestAnswer", "Answer")},
+			"moduleConfig": JSON{"reranker-match2": JSON{"questionProperties": []string{"title"},
+				"answer": "bestAnswer.body"}},
 		},
 	} {
 		class["shardingConfig"], class["replicationConfig"] = JSON{"desiredCount": shards}, JSON{"factor": replicas}
@@ -97,7 +100,8 @@ func TestThreeNodesGiveOneNodesScoresThroughFaults(t *testing.T) {
 
 	scorers := []*localnode.Service{rig.StartService(t), rig.StartService(t)}
 	remote := func() []string { return append(rig.Modules(t), "MATCH2_URL="+scorers[0].URL()+","+scorers[1].URL()) }
-	nodes := startCluster(t, []string{rig.WeaviateBinary, rig.RemoteBinary, rig.RemoteBinary}, [][]string{rig.Modules(t), remote(), remote()})
+	nodes := startCluster(t, []string{rig.WeaviateBinary, rig.RemoteBinary, rig.RemoteBinary},
+		[][]string{rig.Modules(t), remote(), remote()})
 	// With two copies on three nodes, each node lacks a third of the answers.
 	fill(t, nodes[0], 3, 2)
 
@@ -107,7 +111,8 @@ func TestThreeNodesGiveOneNodesScoresThroughFaults(t *testing.T) {
 			for _, node := range nodes {
 				require.InDeltaMapValues(t, expected.Scores(), node.Get(t, search).Scores(), 1e-5, node.Name)
 				hits := node.Search(t, &pb.SearchRequest{
-					Collection: "Question", Limit: 100, NearText: &pb.NearTextSearch{Query: []string{query}}, Rerank: &pb.Rerank{Property: "title"},
+					Collection: "Question", Limit: 100, NearText: &pb.NearTextSearch{Query: []string{query}},
+					Rerank: &pb.Rerank{Property: "title"},
 				})
 				require.InDeltaMapValues(t, expected.Scores(), hits.Scores(), 1e-5, node.Name)
 			}
@@ -166,11 +171,14 @@ func warm(t *testing.T, nodes []*rig.Node) rig.Outcome {
 func assertSameArms(t *testing.T, nodes []*rig.Node) {
 	status, reply := nodes[0].Configure(t, "Question", "reranker-match2", JSON{
 		"questionProperties": []string{"title"}, "answer": "bestAnswer.body",
-		"experiment": JSON{"name": "trial", "arms": []JSON{{"name": "a", "model": "match2"}, {"name": "b", "model": "match2"}}},
+		"experiment": JSON{"name": "trial",
+			"arms": []JSON{{"name": "a", "model": "match2"}, {"name": "b", "model": "match2"}}},
 	})
 	require.Equal(t, http.StatusOK, status, reply)
 	for _, node := range nodes {
-		require.Eventually(t, func() bool { return node.Get(t, search)[0].Arm != "" }, time.Minute, 100*time.Millisecond)
+		require.Eventually(t, func() bool {
+			return node.Get(t, search)[0].Arm != ""
+		}, time.Minute, 100*time.Millisecond)
 	}
 	seen := map[string]bool{}
 	for i := range 8 {
@@ -189,7 +197,8 @@ func TestALostShardIsNotTakenForDeleted(t *testing.T) {
 	env := func() []string { return append(rig.Modules(t), "MATCH2_URL="+service.URL()) }
 	nodes := startCluster(t, slices.Repeat([]string{rig.RemoteBinary}, 3), [][]string{env(), env(), env()})
 	nodes[0].Do(t, http.MethodPost, "/v1/schema", JSON{
-		"class": "Question", "properties": []JSON{rig.Property("title", "text")}, "shardingConfig": JSON{"desiredCount": 3},
+		"class": "Question", "properties": []JSON{rig.Property("title",
+			"text")}, "shardingConfig": JSON{"desiredCount": 3},
 		"moduleConfig": JSON{"reranker-match2": JSON{"questionProperties": []string{"title"}, "answer": "none"}},
 	})
 	titles := map[string]JSON{}
@@ -223,6 +232,7 @@ func TestALostShardIsNotTakenForDeleted(t *testing.T) {
 }
 
 func TestTheBuildWithoutCgoAsksForAScorer(t *testing.T) {
-	node := localnode.Weaviate{Binary: testenv.Built(t, rig.RemoteBinary), Folder: t.TempDir(), Env: []string{"ENABLE_MODULES=reranker-match2"}}
+	node := localnode.Weaviate{Binary: testenv.Built(t, rig.RemoteBinary), Folder: t.TempDir(),
+		Env: []string{"ENABLE_MODULES=reranker-match2"}}
 	assert.ErrorContains(t, node.Start(t.Context()), "MATCH2_URL")
 }

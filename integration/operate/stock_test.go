@@ -53,7 +53,8 @@ func TestTheServiceFollowsAStockWeaviate(t *testing.T) {
 	service := a.followed(t, textFlags...)
 	require.InDeltaMapValues(t, inProcess.rerank(t, "title"), a.rerank(t, "title"), sameScore)
 	assert.Equal(t, objects, a.objects(t))
-	assert.EqualValues(t, 1, rig.Metric(t, service.URL()+"/metrics", "match2_texts_total", `source="encoder"`), "the query")
+	assert.EqualValues(t, 1, rig.Metric(t, service.URL()+"/metrics", "match2_texts_total", `source="encoder"`),
+		"the query")
 
 	score := func(document any) string {
 		return rig.Client{Address: service.URL()}.Do(t, http.MethodPost, "/v1/rerank",
@@ -106,9 +107,11 @@ func TestQuestionsWithOneTextShareTheirBestScore(t *testing.T) {
 func TestStockChoosesAmongAnswersAsTheModuleDoes(t *testing.T) {
 	// The questions link to two collections of answers, in an order that mixes them.
 	build := func(c cluster) archive {
-		c.Do(t, http.MethodPost, "/v1/schema", rig.JSON{"class": "MixedShared", "properties": []rig.JSON{rig.Property("body", "text")}})
+		c.Do(t, http.MethodPost, "/v1/schema",
+			rig.JSON{"class": "MixedShared", "properties": []rig.JSON{rig.Property("body", "text")}})
 		a := newArchive(t, c, "Mixed", rig.JSON{"properties": []rig.JSON{
-			rig.Property("title", "text"), rig.Property("body", "text"), rig.Property("replies", "MixedAnswer", "MixedShared"),
+			rig.Property("title", "text"), rig.Property("body", "text"), rig.Property("replies", "MixedAnswer",
+				"MixedShared"),
 		}})
 		a.Put(t, "MixedShared", "", map[string]rig.JSON{"shared": {"body": "<p>Use a systemd unit.</p>"}})
 		a.Put(t, "MixedAnswer", "", map[string]rig.JSON{
@@ -118,7 +121,8 @@ func TestStockChoosesAmongAnswersAsTheModuleDoes(t *testing.T) {
 		a.Put(t, a.name, "", map[string]rig.JSON{
 			"nohup": {
 				"title": " <b>" + titles["nohup"], "body": "It ends at logout.",
-				"replies": append(rig.Links("MixedShared", "shared"), rig.Links("MixedAnswer", "gone", "low", "high")...),
+				"replies": append(rig.Links("MixedShared", "shared"),
+					rig.Links("MixedAnswer", "gone", "low", "high")...),
 			},
 			"open": {"title": titles["open"], "replies": rig.Links("MixedAnswer", "gone")},
 		})

@@ -24,7 +24,8 @@ var archiveSize = flag.Int("questions", 20_000, "questions in BenchmarkIdleSweep
 // BenchmarkIdleSweep measures a sweep that finds nothing to do, in each deployment mode.
 // The candidates are entered in the stores without their encodings, which such a sweep never reads.
 func BenchmarkIdleSweep(b *testing.B) {
-	node := rig.StartNode(b, rig.WeaviateBinary, append(slices.Clip(common), "MATCH2_STORE_SIZE=0", "MATCH2_CACHE_SIZE=0")...)
+	node := rig.StartNode(b, rig.WeaviateBinary,
+		append(slices.Clip(common), "MATCH2_STORE_SIZE=0", "MATCH2_CACHE_SIZE=0")...)
 	ids := generate(b, node.As(adminKey))
 	service := &localnode.Service{Binary: testenv.Built(b, rig.Match2Binary), Folder: b.TempDir()}
 	require.NoError(b, localnode.FreePorts(&service.Port))
@@ -79,8 +80,10 @@ func BenchmarkIdleSweep(b *testing.B) {
 
 	service.Kill()
 	restartNode(rig.StockBinary, "ENABLE_MODULES=")
-	fmt.Printf("| Weaviate without the module | | | %.0f |\n", rig.Metric(b, node.MetricsURL(), "go_memstats_next_gc_bytes")/1e6)
-	service.Folder, service.Flags = b.TempDir(), []string{"--url", node.Address, "--api-key", adminKey, "--collection", "Question"}
+	fmt.Printf("| Weaviate without the module | | | %.0f |\n",
+		rig.Metric(b, node.MetricsURL(), "go_memstats_next_gc_bytes")/1e6)
+	service.Folder, service.Flags = b.TempDir(),
+		[]string{"--url", node.Address, "--api-key", adminKey, "--collection", "Question"}
 	startService()
 	measure("Stock", storeIn(service.Folder, "serve"), service.Process, startService, node.MetricsURL(), serviceMetrics)
 	b.ReportMetric(0, "ns/op")

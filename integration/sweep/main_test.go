@@ -94,8 +94,8 @@ func (a archive) query(tenant string) string {
 	if tenant != "" {
 		tenant = fmt.Sprintf("tenant: %q, ", tenant)
 	}
-	return fmt.Sprintf(`{ Get { %s(%slimit: 200) { _additional { id rerank(query: "keep a job running") { score } } } } }`,
-		a.name, tenant)
+	const fields = `_additional { id rerank(query: "keep a job running") { score } }`
+	return fmt.Sprintf("{ Get { %s(%slimit: 200) { %s } } }", a.name, tenant, fields)
 }
 
 // encodedByQuery counts the candidates' texts that the processes with these metrics have to encode for a query.

@@ -32,7 +32,8 @@ func added(before, after map[string]bool) map[string]bool {
 func TestANodeFollowsWritesWithoutACommand(t *testing.T) {
 	t.Parallel()
 	// Without a memory cache, whatever a query does not encode comes from the store.
-	node := rig.StartNode(t, rig.WeaviateBinary, append(slices.Clip(common), "MATCH2_CACHE_SIZE=0", "QUERY_MAXIMUM_RESULTS=200")...)
+	node := rig.StartNode(t, rig.WeaviateBinary,
+		append(slices.Clip(common), "MATCH2_CACHE_SIZE=0", "QUERY_MAXIMUM_RESULTS=200")...)
 	a, store := newArchive(t, node, "Forum"), storeIn(node.Folder, "weaviate")
 	a.fill(t, "", 0, 4)
 	a.await(t, 8)
@@ -139,8 +140,10 @@ func TestTwoHundredTenants(t *testing.T) {
 func TestReplicasFollowANode(t *testing.T) {
 	t.Parallel()
 	first, second := rig.StartService(t, "MATCH2_CACHE_SIZE=0"), rig.StartService(t, "MATCH2_CACHE_SIZE=0")
-	node := rig.StartNode(t, rig.WeaviateBinary, append(slices.Clip(common), "MATCH2_URL="+first.URL()+","+second.URL())...)
-	a, stores := newArchive(t, node, "Remote"), []rig.Store{storeIn(first.Folder, "serve"), storeIn(second.Folder, "serve")}
+	node := rig.StartNode(t, rig.WeaviateBinary,
+		append(slices.Clip(common), "MATCH2_URL="+first.URL()+","+second.URL())...)
+	a, stores := newArchive(t, node, "Remote"),
+		[]rig.Store{storeIn(first.Folder, "serve"), storeIn(second.Folder, "serve")}
 	// The ports decide the shards. Of so many questions, each replica has some.
 	const questions = 24
 	a.fill(t, "", 0, questions)

@@ -37,12 +37,14 @@ It exits with 1 if a finding is a problem.`,
 	f.connection.register(command)
 	flags := command.Flags()
 	collection := flags.Lookup("collection")
-	collection.Usage, collection.DefValue = "the one collection to inspect (default: all that seem to hold questions)", ""
+	collection.Usage = "the one collection to inspect (default: all that seem to hold questions)"
+	collection.DefValue = ""
 	flags.IntVar(&f.options.Sample, "sample", 1000, "questions to read in each collection; 0 for all")
 	flags.StringSliceVar(&f.options.Replicas, "replica", nil,
 		"`URLs` of further services to inspect, asked with $MATCH2_API_KEY (default $MATCH2_URL)")
 	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes to inspect")
-	flags.BoolVar(&f.options.Leaving, "leaving", false, "check instead whether stock Weaviate may be started on this cluster's data")
+	flags.BoolVar(&f.options.Leaving, "leaving", false,
+		"check instead whether stock Weaviate may be started on this cluster's data")
 	flags.BoolVar(&f.asJSON, "json", false, "print the findings as JSON Lines")
 	return command
 }

@@ -46,10 +46,13 @@ References stay. Before going back to stock Weaviate, run match2 doctor --leavin
 	f.settings.register(command)
 	flags := command.Flags()
 	flags.Lookup("tenant").Usage = "the one tenant that --link-from visits (default: every active one)"
-	flags.StringVar(&f.options.Module, "reranker", schema.ModuleName, "the `module` to name; another's settings are given with --set")
-	flags.StringVar(&f.options.LinkFrom, "link-from", "", "`COLLECTION.REFERENCE` by which answers link to their questions")
+	flags.StringVar(&f.options.Module, "reranker", schema.ModuleName,
+		"the `module` to name; another's settings are given with --set")
+	flags.StringVar(&f.options.LinkFrom, "link-from", "",
+		"`COLLECTION.REFERENCE` by which answers link to their questions")
 	flags.BoolVar(&f.linkOnly, "link-only", false, "fill the reference and leave the reranker, as on stock Weaviate")
-	flags.BoolVar(&f.options.LinkExisting, "link-existing", false, "let --link-from add to a reference that it did not create; this cannot be undone")
+	flags.BoolVar(&f.options.LinkExisting, "link-existing", false,
+		"let --link-from add to a reference that it did not create; this cannot be undone")
 	flags.BoolVar(&f.undo, "undo", false, "take back what enable did, as far as Weaviate allows")
 	flags.BoolVar(&f.options.DryRun, "dry-run", false, "check and say what would change, and change nothing")
 	for _, name := range []string{"question-property", "answer", "set", "reranker", "link-from", "link-only"} {
@@ -61,8 +64,10 @@ References stay. Before going back to stock Weaviate, run match2 doctor --leavin
 func (f *enableFlags) check() error {
 	linking := f.options.LinkFrom != ""
 	switch {
-	case f.options.Module != schema.ModuleName && (linking || f.settings.answer != "" || len(f.settings.questionProperties) > 0):
-		return fmt.Errorf("--question-property, --answer and --link-from are for %s; give another reranker's settings with --set", schema.ModuleName)
+	case f.options.Module != schema.ModuleName &&
+		(linking || f.settings.answer != "" || len(f.settings.questionProperties) > 0):
+		return fmt.Errorf("--question-property, --answer and --link-from are for %s; "+
+			"give another reranker's settings with --set", schema.ModuleName)
 	case f.linkOnly && !linking:
 		return errors.New("--link-only needs --link-from")
 	case f.options.LinkExisting && !linking:
@@ -116,7 +121,8 @@ func (f *enableFlags) printSwitch(out io.Writer, result enable.Result) {
 		_ = render.WriteJSON(&settings, reranker.Settings) // They came from JSON.
 		return render.Line(reranker.Module) + " " + strings.TrimSpace(settings.String())
 	}
-	fmt.Fprintf(out, "%s the reranker of %s to %s.\n", pastOrWould(f.options.DryRun, "Set", "set"), f.connection.collection, describe(result.Now))
+	fmt.Fprintf(out, "%s the reranker of %s to %s.\n", pastOrWould(f.options.DryRun, "Set", "set"),
+		f.connection.collection, describe(result.Now))
 	if result.Replaced != nil {
 		fmt.Fprintf(out, "It replaces %s.\n", describe(*result.Replaced))
 	}

@@ -114,7 +114,9 @@ func (p *pass) follow(collections []Collection) (active []target) {
 		}
 	}
 	p.update(func() { p.collections, p.shares = collections, shares })
-	slices.SortStableFunc(active, func(a, b target) int { return shares[a.scope][0].missing - shares[b.scope][0].missing })
+	slices.SortStableFunc(active, func(a, b target) int {
+		return shares[a.scope][0].missing - shares[b.scope][0].missing
+	})
 	return active
 }
 
@@ -137,7 +139,8 @@ func (p *pass) compareScope(ctx context.Context, t target) {
 		}
 		p.cost += time.Since(asked)
 		p.update(func() {
-			share.candidates, share.missing, share.swept, share.full = len(live[i]), len(result.Missing), started, result.Full
+			share.candidates, share.missing = len(live[i]), len(result.Missing)
+			share.swept, share.full = started, result.Full
 			if share.failure = nil; result.ModelError != "" {
 				share.failure = errors.New(result.ModelError)
 			}

@@ -42,7 +42,8 @@ func (s *Sweeper) report(collection string, tenants ...string) reranker.SweepRep
 	report.Settings = s.collections[at].Settings
 	unwanted := func(tenant string) bool { return len(tenants) > 0 && !slices.Contains(tenants, tenant) }
 	active := slices.DeleteFunc(slices.Clone(s.collections[at].Active), unwanted)
-	report.Active, report.Inactive = len(active), len(slices.DeleteFunc(slices.Clone(s.collections[at].Inactive), unwanted))
+	report.Active = len(active)
+	report.Inactive = len(slices.DeleteFunc(slices.Clone(s.collections[at].Inactive), unwanted))
 	for i, scorer := range s.config.Scorers {
 		status := reranker.SweepStatus{Replica: scorer.Address}
 		if problem := s.collections[at].Problem; problem != nil {
@@ -102,7 +103,7 @@ var (
 		"match2_sweep_encoded_candidates", "Those of match2_sweep_candidates that are encoded and stored.",
 		labels, nil)
 	sweptMetric = prometheus.NewDesc(
-		"match2_sweep_timestamp_seconds", "Start of the last complete sweep, by collection and replica; 0 before the first.",
+		"match2_sweep_timestamp_seconds", "Start of the last complete sweep, by collection and replica; else 0.",
 		labels, nil)
 	secondsMetric = prometheus.NewDesc(
 		"match2_sweep_seconds", "Time that the last sweep took to read and compare all collections.",

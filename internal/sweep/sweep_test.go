@@ -51,7 +51,9 @@ func (f *fakeStore) Scopes(context.Context, string) ([]reranker.Scope, error) {
 	return slices.Collect(maps.Keys(f.held)), nil
 }
 
-func (f *fakeStore) Reconcile(_ context.Context, r reranker.ReconcileRequest) (result reranker.ReconcileResult, _ error) {
+func (f *fakeStore) Reconcile(
+	_ context.Context, r reranker.ReconcileRequest,
+) (result reranker.ReconcileResult, _ error) {
 	f.Lock()
 	defer f.Unlock()
 	maps.DeleteFunc(f.held[r.Scope], func(id int64, _ string) bool {
@@ -86,7 +88,9 @@ func (f *fakeStore) Encode(ctx context.Context, r reranker.EncodeRequest) error 
 func (w *world) list(context.Context) ([]Collection, error) {
 	w.Lock()
 	defer w.Unlock()
-	active := slices.DeleteFunc(slices.Sorted(maps.Keys(w.titles)), func(t string) bool { return slices.Contains(w.inactive, t) })
+	active := slices.DeleteFunc(slices.Sorted(maps.Keys(w.titles)), func(t string) bool {
+		return slices.Contains(w.inactive, t)
+	})
 	return []Collection{{Name: "Forum", Active: active, Inactive: w.inactive, Pages: w.pages}}, w.listErr
 }
 
@@ -111,10 +115,12 @@ func (w *world) pages(_ context.Context, tenant string) iter.Seq2[[]reranker.Doc
 func inWorld(t *testing.T, scorers int, prepare func(*world), test func(*testing.T, *world)) {
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{titles: map[string][]string{}}
-		config := Config{Source: w.list, Warn: func(err error) { w.change(func() { w.warnings = append(w.warnings, err.Error()) }) }}
+		config := Config{Source: w.list,
+			Warn: func(err error) { w.change(func() { w.warnings = append(w.warnings, err.Error()) }) }}
 		config.ScorerOf = func(c reranker.Candidate) int { return strings.Count(c.Question[len(c.Question)-1:], "1") }
 		for i := range scorers {
-			w.stores = append(w.stores, &fakeStore{world: w, held: map[reranker.Scope]map[int64]string{}, capacity: 1e6})
+			w.stores = append(w.stores,
+				&fakeStore{world: w, held: map[reranker.Scope]map[int64]string{}, capacity: 1e6})
 			config.Scorers = append(config.Scorers, Scorer{fmt.Sprint("replica", i), w.stores[i]})
 		}
 		prepare(w)
@@ -170,7 +176,8 @@ func TestTheStoreFollowsWritesAndTenants(t *testing.T) {
 		w.aMinuteAfter(func() { clear(w.stores[0].held) })
 		assert.Equal(t, []string{"b", "edited"}, w.held(0, "acme"), "a scorer that lost its store is filled again")
 		report := w.report("Forum")
-		assert.Equal(t, []int{1, 1, 2, 2}, []int{report.Active, report.Inactive, report.Scorers[0].Candidates, report.Scorers[0].Encoded})
+		assert.Equal(t, []int{1, 1, 2, 2},
+			[]int{report.Active, report.Inactive, report.Scorers[0].Candidates, report.Scorers[0].Encoded})
 		assert.WithinDuration(t, time.Now(), report.Scorers[0].Swept, minRest)
 		assert.Zero(t, w.report("Forum", "cold").Scorers[0].Candidates)
 		assert.Empty(t, w.report("Other").Scorers)

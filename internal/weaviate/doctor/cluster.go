@@ -21,12 +21,14 @@ func (e *examination) checkVersion() {
 	running := "v" + strings.TrimPrefix(e.server.Version, "v")
 	switch release, err := config.WeaviateRelease(running); {
 	case err == nil:
-		e.add(OK, "version", "", fmt.Sprintf("Weaviate is %s, and make build WEAVIATE=%[1]s builds the module into it", release), "")
+		e.add(OK, "version", "",
+			fmt.Sprintf("Weaviate is %s, and make build WEAVIATE=%[1]s builds the module into it", release), "")
 	case !semver.IsValid(running):
 		e.add(Note, "version", "", fmt.Sprintf("Weaviate gives its version as %q", e.server.Version),
 			"find out which release it is, and give that to make build WEAVIATE=RELEASE")
 	default:
-		e.add(Warning, "version", "", err.Error(), "keep this Weaviate, and let match2 serve follow the collection; or first upgrade an older one to such a release")
+		e.add(Warning, "version", "", err.Error(), "keep this Weaviate, and let match2 serve follow the collection; "+
+			"or first upgrade an older one to such a release")
 	}
 }
 
@@ -49,7 +51,8 @@ func (e *examination) checkNodes(ctx context.Context) {
 		odd = append(odd, err.Error())
 	}
 	if len(odd) > 0 {
-		e.add(Warning, "nodes", "", listOf(odd), "have every node healthy and on one build of "+e.server.Version+" before you change a collection")
+		e.add(Warning, "nodes", "", listOf(odd),
+			"have every node healthy and on one build of "+e.server.Version+" before you change a collection")
 		return
 	}
 	e.add(OK, "nodes", "", fmt.Sprintf("%d of %[1]d healthy, on one version", len(nodes)), "")
@@ -70,8 +73,10 @@ func (e *examination) checkModules() {
 	case e.server.InfoOf(transformersModule).IsService():
 		e.add(OK, "modules", "", transformersModule+" is served by match2 serve", "")
 	default:
-		e.add(Note, "modules", "", fmt.Sprintf("%s is not enabled; the rerankers are [%s]", schema.ModuleName, listOf(e.server.Rerankers())),
-			"run bin/weaviate with it in ENABLE_MODULES, or point "+transformersModule+" or reranker-cohere at match2 serve --collection NAME")
+		e.add(Note, "modules", "",
+			fmt.Sprintf("%s is not enabled; the rerankers are [%s]", schema.ModuleName, listOf(e.server.Rerankers())),
+			"run bin/weaviate with it in ENABLE_MODULES, or point "+transformersModule+
+				" or reranker-cohere at match2 serve --collection NAME")
 	}
 	if failure := e.server.InfoOf(transformersModule).Error; failure != "" {
 		e.add(Problem, "modules", "", transformersModule+" cannot reach its service: "+failure,
@@ -79,7 +84,8 @@ func (e *examination) checkModules() {
 	}
 }
 
-// checkUnnamedRerankers follows Weaviate's rule: a collection that names no reranker has one only while exactly one is enabled.
+// checkUnnamedRerankers follows Weaviate's rule: a collection that names no reranker has one only while exactly one
+// is enabled.
 func (e *examination) checkUnnamedRerankers() {
 	var unnamed []string
 	for _, class := range e.all() {
@@ -91,13 +97,16 @@ func (e *examination) checkUnnamedRerankers() {
 	switch enabled := e.server.Rerankers(); {
 	case len(unnamed) == 0 || len(enabled) == 0:
 	case len(enabled) > 1:
-		e.add(Note, "rerankers", "", fmt.Sprintf("with %d rerankers enabled, these name none and so have no rerank: %s", len(enabled), listOf(unnamed)),
+		e.add(Note, "rerankers", "", fmt.Sprintf("with %d rerankers enabled, these name none and so have no rerank: %s",
+			len(enabled), listOf(unnamed)),
 			fix+"--reranker MODULE")
 	case e.hasModule():
-		e.add(Note, "rerankers", "", "these name no reranker, and would lose rerank if a second were enabled: "+listOf(unnamed),
+		e.add(Note, "rerankers", "",
+			"these name no reranker, and would lose rerank if a second were enabled: "+listOf(unnamed),
 			fix+"--question-property PROPERTY --answer ANSWER")
 	default:
-		e.add(Warning, "rerankers", "", fmt.Sprintf("these name no reranker, and would lose rerank if %s were enabled beside %s: %s",
-			schema.ModuleName, enabled[0], listOf(unnamed)), "first, "+fix+"--reranker "+enabled[0])
+		e.add(Warning, "rerankers", "",
+			fmt.Sprintf("these name no reranker, and would lose rerank if %s were enabled beside %s: %s",
+				schema.ModuleName, enabled[0], listOf(unnamed)), "first, "+fix+"--reranker "+enabled[0])
 	}
 }

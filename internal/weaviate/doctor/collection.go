@@ -51,7 +51,8 @@ func (e *examination) checkDormant(class *models.Class) {
 	config, _ := class.ModuleConfig.(map[string]any)
 	for _, module := range slices.Sorted(maps.Keys(config)) {
 		if strings.HasPrefix(module, "reranker-") && !slices.Contains(e.server.Rerankers(), module) {
-			e.add(Warning, "rerankers", class.Class, "also names "+module+", which is not enabled; once it is, chance decides which of the two answers",
+			e.add(Warning, "rerankers", class.Class,
+				"also names "+module+", which is not enabled; once it is, chance decides which of the two answers",
 				"when you enable it, run match2 enable --collection "+class.Class)
 		}
 	}
@@ -63,8 +64,10 @@ func (e *examination) reportLeftover(class *models.Class) {
 		e.add(Note, "leftover", class.Class, text+"; that does no harm", "")
 		return
 	}
-	e.add(Warning, "leftover", class.Class, text+"; as it has named vectors, this Weaviate will refuse to restore its backups",
-		fmt.Sprintf("under bin/weaviate, replace the name: match2 enable --collection %s --reranker MODULE", class.Class))
+	e.add(Warning, "leftover", class.Class,
+		text+"; as it has named vectors, this Weaviate will refuse to restore its backups",
+		fmt.Sprintf("under bin/weaviate, replace the name: match2 enable --collection %s --reranker MODULE",
+			class.Class))
 }
 
 func (e *examination) checkSettings(ctx context.Context, class *models.Class, settings collection.Settings) {
@@ -73,7 +76,8 @@ func (e *examination) checkSettings(ctx context.Context, class *models.Class, se
 		err = layout.CheckModels(e.server)
 	}
 	if err != nil {
-		e.add(Problem, "settings", class.Class, err.Error(), "correct them with match2 enable --collection "+class.Class)
+		e.add(Problem, "settings", class.Class, err.Error(),
+			"correct them with match2 enable --collection "+class.Class)
 		return
 	}
 	e.add(OK, "settings", class.Class, "the settings of "+schema.ModuleName+" fit the collection", "")
@@ -108,7 +112,9 @@ func (e *examination) checkCombined(ctx context.Context, class *models.Class, pr
 	}
 }
 
-func (e *examination) checkQuestions(ctx context.Context, class *models.Class, layout collection.Layout, counts counts, command string) {
+func (e *examination) checkQuestions(
+	ctx context.Context, class *models.Class, layout collection.Layout, counts counts, command string,
+) {
 	e.reportAnswers(class, layout, counts, command)
 	e.reportLanguage(class, layout, counts, command == "serve")
 	e.checkVectors(ctx, class, layout, counts)
@@ -116,12 +122,14 @@ func (e *examination) checkQuestions(ctx context.Context, class *models.Class, l
 
 func (e *examination) reportAnswers(class *models.Class, layout collection.Layout, counts counts, command string) {
 	settings := layout.Settings()
-	text, fix := "a usable answer in "+counts.of(counts.answered), fmt.Sprintf("match2 %s --collection %s", command, class.Class)
+	text, fix := "a usable answer in "+counts.of(counts.answered),
+		fmt.Sprintf("match2 %s --collection %s", command, class.Class)
 	switch {
 	case counts.read == 0:
 		e.add(Note, "answers", class.Class, "no questions were found to read", "")
 	case settings.Answer.Property == "":
-		e.add(Note, "answers", class.Class, "no answers are set, so questions are scored alone", fix+" --answer REFERENCE.PROPERTY")
+		e.add(Note, "answers", class.Class, "no answers are set, so questions are scored alone",
+			fix+" --answer REFERENCE.PROPERTY")
 	case float64(counts.answered) < fewAnswers*float64(counts.read):
 		e.add(Warning, "answers", class.Class, text+"; the others are scored on the question alone",
 			"check the answer setting; if only answers link to questions, see --link-from in match2 enable --help")
@@ -129,6 +137,7 @@ func (e *examination) reportAnswers(class *models.Class, layout collection.Layou
 		e.add(OK, "answers", class.Class, text, "")
 	}
 	if counts.mostlyHTML() && settings.TextFormat != schema.FormatHTML {
-		e.add(Warning, "format", class.Class, "HTML tags would be scored as words in "+counts.of(counts.html), fix+" --set textFormat=html")
+		e.add(Warning, "format", class.Class, "HTML tags would be scored as words in "+counts.of(counts.html),
+			fix+" --set textFormat=html")
 	}
 }

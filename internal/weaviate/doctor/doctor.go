@@ -85,7 +85,8 @@ func Examine(ctx context.Context, client *weaviate.Client, options Options) (fin
 	e.checkUnnamedRerankers()
 	e.checkReplicas(ctx)
 	if hidden != nil {
-		e.add(Warning, "read", "", "some collections may be hidden, and no settings or texts were inspected: "+hidden.Error(), "")
+		e.add(Warning, "read", "",
+			"some collections may be hidden, and no settings or texts were inspected: "+hidden.Error(), "")
 	}
 	for _, class := range chosen {
 		e.checkNames(class)

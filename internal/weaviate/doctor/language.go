@@ -20,7 +20,8 @@ func (e *examination) reportLanguage(class *models.Class, layout collection.Layo
 		return
 	}
 	warn := func(text, advice string) {
-		e.add(Warning, "language", class.Class, fmt.Sprintf("does not look English (%s), but %s", profile, text), advice)
+		e.add(Warning, "language", class.Class, fmt.Sprintf("does not look English (%s), but %s", profile, text),
+			advice)
 	}
 	name := cmp.Or(settings.Model, reranker.DefaultModel)
 	advice := fmt.Sprintf("match2 enable --collection %s --set model=%s", class.Class, bundle.Multilingual)
@@ -28,19 +29,23 @@ func (e *examination) reportLanguage(class *models.Class, layout collection.Layo
 		name, advice = collection.StockModel(e.server, class), "name it as the model of reranker-cohere"
 	}
 	// Behind reranker-cohere alone, no models are listed.
-	if model, listed := (weaviate.ModuleInfo{Models: modelsOf(e.server)}).Model(name); !model.Multilingual && (listed || name == reranker.DefaultModel) {
-		warn("the model "+name+" reads English only", "run match2 fetch "+bundle.Multilingual+" wherever scoring runs; then "+advice)
+	model, listed := weaviate.ModuleInfo{Models: modelsOf(e.server)}.Model(name)
+	if !model.Multilingual && (listed || name == reranker.DefaultModel) {
+		warn("the model "+name+" reads English only",
+			"run match2 fetch "+bundle.Multilingual+" wherever scoring runs; then "+advice)
 	}
 	const anew = "import into a new --collection, or create one with "
 	for _, vector := range vectorsOf(class, cmp.Or(settings.QuestionProperties...)) {
 		encoder := weaviate.VectorizerSettings(class, vector)[weaviate.EncoderSetting]
 		if e.server.InfoOf(weaviate.Transformers).IsService() && encoder != bundle.Multilingual {
 			warn("its vectors are for English only, so searches will miss candidates",
-				fmt.Sprintf("run match2 fetch %s for match2 serve; then %s%q: %[1]q", bundle.Multilingual, anew, weaviate.EncoderSetting))
+				fmt.Sprintf("run match2 fetch %s for match2 serve; then %s%q: %[1]q", bundle.Multilingual, anew,
+					weaviate.EncoderSetting))
 		}
 	}
 	best, question := profile.Tokenizations()[0], weaviate.Property(class, cmp.Or(settings.QuestionProperties...))
 	if question != nil && question.Tokenization == models.PropertyTokenizationWord && best != question.Tokenization {
-		warn("the tokenization of "+question.Name+" is word, so the keyword search does not find its words", anew+"the tokenization "+best)
+		warn("the tokenization of "+question.Name+" is word, so the keyword search does not find its words",
+			anew+"the tokenization "+best)
 	}
 }

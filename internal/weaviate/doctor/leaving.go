@@ -16,7 +16,8 @@ func (e *examination) checkLeaving(ctx context.Context, classes []*models.Class)
 		case len(collection.SettingsIn(class, schema.ModuleName)) > 0:
 			e.add(Problem, "leaving", class.Class, "still has settings for "+schema.ModuleName, command+" --undo")
 		case schema.Named(class) && len(class.VectorConfig) > 0:
-			e.add(Warning, "leaving", class.Class, "still names "+schema.ModuleName+"; as it has named vectors, stock Weaviate will refuse to restore its backups",
+			e.add(Warning, "leaving", class.Class, "still names "+schema.ModuleName+
+				"; as it has named vectors, stock Weaviate will refuse to restore its backups",
 				command+" --reranker MODULE")
 		}
 	}
@@ -24,7 +25,8 @@ func (e *examination) checkLeaving(ctx context.Context, classes []*models.Class)
 }
 
 // checkSnapshots matters because a node replays the schema changes since its last snapshot whenever it starts.
-// Stock Weaviate does not know the module for a reranker, so it rejects or alters each update that changed its settings.
+// Stock Weaviate does not know the module for a reranker, so it rejects or alters each update that changed its
+// settings.
 func (e *examination) checkSnapshots(ctx context.Context) {
 	nodes, err := e.client.Statistics(ctx)
 	if err != nil {
@@ -38,7 +40,8 @@ func (e *examination) checkSnapshots(ctx context.Context) {
 		}
 	}
 	if len(behind) > 0 {
-		e.add(Problem, "snapshots", "", "stock Weaviate would replay schema changes, and may lose some, on "+listOf(behind),
+		e.add(Problem, "snapshots", "",
+			"stock Weaviate would replay schema changes, and may lose some, on "+listOf(behind),
 			"restart bin/weaviate with RAFT_SNAPSHOT_THRESHOLD=1 and RAFT_SNAPSHOT_INTERVAL=1, then make the undo "+
 				"or any other change to a collection, and look again in a few seconds")
 		return

@@ -103,7 +103,8 @@ func (e *examination) compareModels(modelsAt map[string][]reranker.Model) {
 		if !same {
 			agree = false
 			e.add(Problem, "replicas", "", fmt.Sprintf("the bundle of %s is %s", model, listOf(places)),
-				"put the same bundle in MATCH2_HOME/models, and run the same release, on all of them"+bundle.FetchHint(model))
+				"put the same bundle in MATCH2_HOME/models, and run the same release, on all of them"+
+					bundle.FetchHint(model))
 		}
 	}
 	if agree && len(scorers) > 1 {

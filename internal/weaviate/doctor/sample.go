@@ -23,14 +23,17 @@ const mostKept = 1000
 var closingTag = regexp.MustCompile(`</(p|div|pre|code|li|a)>`)
 
 // tenantsOf returns the clients to read a collection with, and names the tenants that are left out.
-func (e *examination) tenantsOf(ctx context.Context, class *models.Class, layout collection.Layout) ([]*weaviate.Client, error) {
+func (e *examination) tenantsOf(
+	ctx context.Context, class *models.Class, layout collection.Layout,
+) ([]*weaviate.Client, error) {
 	client := e.client
 	if e.Collection == "" && !weaviate.IsMultiTenant(class) {
 		client = client.AsTenant("")
 	}
 	tenants, err := layout.Tenants(ctx, client)
 	if len(tenants.Inactive) > 0 {
-		e.add(Note, "tenants", class.Class, "not active, and so not read: "+listOf(slices.Sorted(maps.Keys(tenants.Inactive))), "")
+		e.add(Note, "tenants", class.Class,
+			"not active, and so not read: "+listOf(slices.Sorted(maps.Keys(tenants.Inactive))), "")
 	}
 	return tenants.Active, err
 }
@@ -60,7 +63,8 @@ func (c counts) mostlyHTML() bool { return 2*c.html > max(c.answered, 1) }
 func (c *counts) add(question collection.Question, combined string) {
 	c.read++
 	c.answered += min(1, len(question.Document.Answers))
-	if closingTag.MatchString(question.Document.Question) || slices.ContainsFunc(question.Document.Answers, closingTag.MatchString) {
+	if closingTag.MatchString(question.Document.Question) ||
+		slices.ContainsFunc(question.Document.Answers, closingTag.MatchString) {
 		c.html++
 	}
 	if question.Text(combined) != "" {
@@ -69,7 +73,9 @@ func (c *counts) add(question collection.Question, combined string) {
 }
 
 // sample reads each tenant's first questions by id, which for random or hashed ids is a fair draw.
-func (e *examination) sample(ctx context.Context, class *models.Class, layout collection.Layout, combined string) (c counts, ok bool) {
+func (e *examination) sample(
+	ctx context.Context, class *models.Class, layout collection.Layout, combined string,
+) (c counts, ok bool) {
 	tenants, err := e.tenantsOf(ctx, class, layout)
 	if err != nil {
 		e.add(Warning, "read", class.Class, "not inspected: "+err.Error(), "")
@@ -85,14 +91,17 @@ func (e *examination) sample(ctx context.Context, class *models.Class, layout co
 			break
 		}
 		if err := c.addTenant(ctx, client, layout, combined, min(each, total-c.read)); err != nil {
-			e.add(Warning, "read", class.Class, "its questions and answers could not be read: "+client.InTenant(err).Error(), "")
+			e.add(Warning, "read", class.Class,
+				"its questions and answers could not be read: "+client.InTenant(err).Error(), "")
 			return c, false
 		}
 	}
 	return c, true
 }
 
-func (c *counts) addTenant(ctx context.Context, client *weaviate.Client, layout collection.Layout, combined string, limit int) error {
+func (c *counts) addTenant(
+	ctx context.Context, client *weaviate.Client, layout collection.Layout, combined string, limit int,
+) error {
 	for questions, err := range layout.Questions(ctx, client, combined) {
 		if err != nil {
 			return err
@@ -104,7 +113,8 @@ func (c *counts) addTenant(ctx context.Context, client *weaviate.Client, layout 
 			}
 			c.add(question, combined)
 			if len(c.titles) < mostKept {
-				c.titles, c.objects = append(c.titles, question.Document.Question), append(c.objects, stored{client, question.ID()})
+				c.titles, c.objects = append(c.titles, question.Document.Question),
+					append(c.objects, stored{client, question.ID()})
 			}
 		}
 	}

@@ -34,7 +34,8 @@ type candidate struct {
 
 func (e *examination) candidatesFor(class *models.Class) (candidates []candidate) {
 	// A collection of answers often has a property named like one.
-	if answerWord.MatchString(class.Class) && !strings.Contains(strings.ToLower(class.Class), "question") && e.Collection == "" {
+	if answerWord.MatchString(class.Class) && !strings.Contains(strings.ToLower(class.Class), "question") &&
+		e.Collection == "" {
 		return nil
 	}
 	for _, name := range textsOf(class) {
@@ -63,7 +64,8 @@ func (e *examination) candidatesFor(class *models.Class) (candidates []candidate
 
 func textsOf(class *models.Class) (names []string) {
 	for _, p := range class.Properties {
-		if schema.CheckText(class, p.Name) == nil && !notProse.MatchString(p.Name) && !slices.Contains(weaviate.CombinedProperties(class), p.Name) {
+		if schema.CheckText(class, p.Name) == nil && !notProse.MatchString(p.Name) &&
+			!slices.Contains(weaviate.CombinedProperties(class), p.Name) {
 			names = append(names, p.Name)
 		}
 	}
@@ -82,7 +84,8 @@ func referencesTo(from, to *models.Class) (names []string) {
 // preferred returns the name that holds the earliest word, else the first name, else "".
 func preferred(names, words []string) string {
 	for _, word := range words {
-		if at := slices.IndexFunc(names, func(name string) bool { return strings.Contains(strings.ToLower(name), word) }); at >= 0 {
+		hasWord := func(name string) bool { return strings.Contains(strings.ToLower(name), word) }
+		if at := slices.IndexFunc(names, hasWord); at >= 0 {
 			return names[at]
 		}
 	}
@@ -103,7 +106,8 @@ func (e *examination) suggest(ctx context.Context, class *models.Class, candidat
 			backward = cmp.Or(backward, c)
 			continue
 		}
-		layout, err := collection.Settings{"questionProperties": []string{question}, "answer": c.answer}.Layout(class, e.collections.Lookup)
+		layout, err := collection.Settings{"questionProperties": []string{question}, "answer": c.answer}.Layout(class,
+			e.collections.Lookup)
 		if err != nil {
 			continue
 		}
@@ -130,14 +134,17 @@ func (e *examination) suggest(ctx context.Context, class *models.Class, candidat
 		if !e.hasModule() {
 			link += " --link-only; then " + command + backward.answer
 		}
-		e.add(Note, "suggestion", class.Class, "its answers link to it by "+backward.linkFrom+", but it does not link to them", link)
+		e.add(Note, "suggestion", class.Class,
+			"its answers link to it by "+backward.linkFrom+", but it does not link to them", link)
 	case best.answer == "":
-		e.add(Note, "suggestion", class.Class, "no property or reference is named like an answer; without one, questions are scored alone", command+"none")
+		e.add(Note, "suggestion", class.Class, "no property or reference is named like an answer; without one, "+
+			"questions are scored alone", command+"none")
 	default:
 		command += best.answer
 		if most.mostlyHTML() {
 			command += " --set textFormat=html"
 		}
-		e.add(Note, "suggestion", class.Class, fmt.Sprintf("%s gives a usable answer in %s", best.answer, most.of(most.answered)), command)
+		e.add(Note, "suggestion", class.Class,
+			fmt.Sprintf("%s gives a usable answer in %s", best.answer, most.of(most.answered)), command)
 	}
 }

@@ -21,7 +21,8 @@ import (
 func vectorsOf(class *models.Class, property string) []string {
 	vectorizers := weaviate.Vectorizers(class)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(vectorizers)), func(vector string) bool {
-		return vectorizers[vector] != weaviate.Transformers || weaviate.Property(class, property) == nil || !weaviate.IsVectorized(class, vector, property)
+		return vectorizers[vector] != weaviate.Transformers || weaviate.Property(class, property) == nil ||
+			!weaviate.IsVectorized(class, vector, property)
 	})
 }
 
@@ -37,7 +38,8 @@ func (e *examination) checkVectors(ctx context.Context, class *models.Class, lay
 		service := e.server.InfoOf(weaviate.Transformers)
 		if _, listed := service.Model(bundle.Multilingual); !listed && service.IsService() &&
 			weaviate.VectorizerSettings(class, vector)[weaviate.EncoderSetting] == bundle.Multilingual {
-			e.add(Problem, "vectors", class.Class, "has multilingual vectors, which the match2 serve behind "+weaviate.Transformers+" cannot make",
+			e.add(Problem, "vectors", class.Class,
+				"has multilingual vectors, which the match2 serve behind "+weaviate.Transformers+" cannot make",
 				"run this release of match2 there, and match2 fetch "+bundle.Multilingual)
 			continue
 		}
@@ -59,10 +61,13 @@ func (e *examination) checkVectors(ctx context.Context, class *models.Class, lay
 		}
 		if far > 0 {
 			e.add(Problem, "vectors", class.Class,
-				fmt.Sprintf("%d of %d stored vectors that were checked do not match those that %s makes now, so searches will miss them", far, checked, weaviate.Transformers),
-				"point it at the service that made them, with every replica on this release; or import into a new --collection")
+				fmt.Sprintf("%d of %d stored vectors that were checked do not match those that %s makes now, "+
+					"so searches will miss them", far, checked, weaviate.Transformers),
+				"point it at the service that made them, with every replica on this release; "+
+					"or import into a new --collection")
 		} else if checked > 0 {
-			e.add(OK, "vectors", class.Class, fmt.Sprintf("the %d stored vectors that were checked match those that %s makes now", checked, weaviate.Transformers), "")
+			e.add(OK, "vectors", class.Class, fmt.Sprintf("the %d stored vectors that were checked match those that "+
+				"%s makes now", checked, weaviate.Transformers), "")
 		}
 	}
 }
@@ -74,10 +79,13 @@ type stored struct {
 }
 
 // distance is not found for an object without a text or a vector, or in an index by another metric than cosine.
-func (s stored) distance(ctx context.Context, class *models.Class, vector string) (distance float64, found bool, err error) {
+func (s stored) distance(
+	ctx context.Context, class *models.Class, vector string,
+) (distance float64, found bool, err error) {
 	index, target := class.VectorIndexConfig, ""
 	if vector != "" {
-		index, target = class.VectorConfig[vector].VectorIndexConfig, ", targetVectors: "+weaviate.Literal([]string{vector})
+		index, target = class.VectorConfig[vector].VectorIndexConfig,
+			", targetVectors: "+weaviate.Literal([]string{vector})
 	}
 	if settings, _ := index.(map[string]any); settings["distance"] != "cosine" {
 		return 0, false, nil
@@ -98,8 +106,9 @@ func (s stored) distance(ctx context.Context, class *models.Class, vector string
 	}
 	err = s.client.Get(ctx, weaviate.Query{
 		Collection: class.Class,
-		Arguments:  []string{"nearText: {concepts: " + weaviate.Literal([]string{text}) + target + "}", weaviate.Where("id", "Equal", s.id)},
-		Fields:     []string{"_additional { distance }"},
+		Arguments: []string{"nearText: {concepts: " + weaviate.Literal([]string{text}) + target + "}",
+			weaviate.Where("id", "Equal", s.id)},
+		Fields: []string{"_additional { distance }"},
 	}, &hits)
 	if err != nil || len(hits) == 0 {
 		return 0, false, err

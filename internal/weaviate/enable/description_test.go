@@ -10,7 +10,8 @@ import (
 
 func TestDescriptionKeepsItsOwnersText(t *testing.T) {
 	cohere := &Reranker{"reranker-cohere", collection.Settings{"model": "a" + recordPrefix + `"b"`}}
-	for _, own := range []string{"", "Questions\n", "Odd" + recordPrefix + "nothing", recordPrefix + "null", recordPrefix + "{}"} {
+	for _, own := range []string{"", "Questions\n", "Odd" + recordPrefix + "nothing", recordPrefix + "null",
+		recordPrefix + "{}"} {
 		text, replaced := splitDescription(own)
 		require.Equal(t, own, text)
 		require.Nil(t, replaced)

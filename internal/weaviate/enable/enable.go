@@ -61,7 +61,8 @@ func Enable(ctx context.Context, client *weaviate.Client, options Options) (Resu
 	}
 	for _, module := range server.RerankersOf(class) {
 		// What an undo has left of reranker-match2 is not worth bringing back.
-		if settings := collection.SettingsIn(class, module).With(nil); module != options.Module && (module != schema.ModuleName || len(settings) > 0) {
+		settings := collection.SettingsIn(class, module).With(nil)
+		if module != options.Module && (module != schema.ModuleName || len(settings) > 0) {
 			result.Replaced = &Reranker{module, settings}
 		}
 	}
@@ -112,7 +113,8 @@ func Link(ctx context.Context, client *weaviate.Client, options Options) (int, e
 	if err != nil {
 		return 0, err
 	}
-	return prepare(ctx, client, server, class, collection.SettingsIn(class, schema.ModuleName).With(options.Settings), options)
+	return prepare(ctx, client, server, class, collection.SettingsIn(class, schema.ModuleName).With(options.Settings),
+		options)
 }
 
 // Undo brings back the reranker that Enable replaced. If there was none, it empties the settings
@@ -163,13 +165,18 @@ func requireEnabled(server weaviate.Server, module string) error {
 	}
 	fix := "add it to ENABLE_MODULES"
 	if module == schema.ModuleName {
-		fix = "run bin/weaviate with it in ENABLE_MODULES, or keep stock Weaviate and let match2 serve follow the collection"
+		fix = "run bin/weaviate with it in ENABLE_MODULES, " +
+			"or keep stock Weaviate and let match2 serve follow the collection"
 	}
-	return fmt.Errorf("this Weaviate has no reranker %q (it has %s); %s", module, cmp.Or(strings.Join(server.Rerankers(), ", "), "none"), fix)
+	return fmt.Errorf("this Weaviate has no reranker %q (it has %s); %s", module,
+		cmp.Or(strings.Join(server.Rerankers(), ", "), "none"), fix)
 }
 
 // store makes now the collection's only reranker, and records in the same update what an undo brings back.
-func store(ctx context.Context, client *weaviate.Client, server weaviate.Server, class *models.Class, now Reranker, replaced *Reranker) error {
+func store(
+	ctx context.Context, client *weaviate.Client, server weaviate.Server, class *models.Class,
+	now Reranker, replaced *Reranker,
+) error {
 	return client.EditCollection(ctx, class.Class, func(definition map[string]any) {
 		config, _ := definition["moduleConfig"].(map[string]any)
 		if config == nil {

@@ -24,27 +24,34 @@ type linker struct {
 	forwardIsNew       bool
 }
 
-func newLinker(questions *models.Class, collections weaviate.Collections, settings collection.Settings, options Options) (*linker, error) {
+func newLinker(
+	questions *models.Class, collections weaviate.Collections, settings collection.Settings, options Options,
+) (*linker, error) {
 	collection, backward, _ := strings.Cut(options.LinkFrom, ".")
 	path, _ := settings["answer"].(string)
 	forward, _, isReference := strings.Cut(path, ".")
 	answers, existing := collections[collection], weaviate.Property(questions, forward)
 	switch {
 	case answers == nil:
-		return nil, fmt.Errorf("--link-from must be COLLECTION.REFERENCE, such as Answer.question, and there is no collection %q", collection)
+		return nil, fmt.Errorf("--link-from must be COLLECTION.REFERENCE, such as Answer.question, "+
+			"and there is no collection %q", collection)
 	case !leadsTo(weaviate.Property(answers, backward), questions):
 		return nil, fmt.Errorf("%s has no reference %q to %s; check --link-from", collection, backward, questions.Class)
 	case !isReference || !weaviate.IsPropertyName(forward):
-		return nil, fmt.Errorf("--link-from fills the reference that --answer names, as in answers.body, but --answer is %q", path)
+		return nil, fmt.Errorf("--link-from fills the reference that --answer names, as in answers.body, "+
+			"but --answer is %q", path)
 	case existing != nil && !leadsTo(existing, answers):
-		return nil, fmt.Errorf("%s.%s is not a reference to %s; name a new one in --answer", questions.Class, forward, collection)
+		return nil, fmt.Errorf("%s.%s is not a reference to %s; name a new one in --answer", questions.Class, forward,
+			collection)
 	case answers.Class == questions.Class && forward == backward:
 		return nil, fmt.Errorf("%s already leads from answers to questions; name a new reference in --answer", forward)
 	case weaviate.IsMultiTenant(answers) != weaviate.IsMultiTenant(questions):
-		return nil, fmt.Errorf("only one of %s and %s has tenants, and Weaviate cannot link those both ways", questions.Class, collection)
+		return nil, fmt.Errorf("only one of %s and %s has tenants, and Weaviate cannot link those both ways",
+			questions.Class, collection)
 	case existing != nil && existing.Description != descriptionPrefix+options.LinkFrom && !options.LinkExisting:
 		// It may hold a choice, such as the accepted answer, which added links would bury for good.
-		return nil, fmt.Errorf("%s.%s was not made by --link-from %s, and is left as it is; name a new reference in --answer, "+
+		return nil, fmt.Errorf("%s.%s was not made by --link-from %s, and is left as it is; "+
+			"name a new reference in --answer, "+
 			"or give --link-existing to add every answer to this one", questions.Class, forward, options.LinkFrom)
 	}
 	return &linker{options, questions, answers, forward, backward, existing == nil}, nil
@@ -55,7 +62,8 @@ func leadsTo(property *models.Property, class *models.Class) bool {
 }
 
 func (l *linker) definition() *models.Property {
-	return &models.Property{Name: l.forward, Description: descriptionPrefix + l.options.LinkFrom, DataType: []string{l.answers.Class}}
+	return &models.Property{Name: l.forward, Description: descriptionPrefix + l.options.LinkFrom,
+		DataType: []string{l.answers.Class}}
 }
 
 // withReference returns the questions' definition as it will be.
@@ -113,7 +121,9 @@ func (l *linker) missing(answers []weaviate.Object) (links []weaviate.Link) {
 				FromCollection: l.questions.Class, FromID: question.ID(), Reference: l.forward,
 				ToCollection: l.answers.Class, ToID: answer.ID(),
 			}
-			exists := slices.ContainsFunc(question.Linked(l.forward), func(o weaviate.Object) bool { return o.ID() == answer.ID() })
+			exists := slices.ContainsFunc(question.Linked(l.forward), func(o weaviate.Object) bool {
+				return o.ID() == answer.ID()
+			})
 			if !exists && !slices.Contains(links, link) {
 				links = append(links, link)
 			}
@@ -131,7 +141,8 @@ func (l *linker) add(ctx context.Context, client *weaviate.Client, links []weavi
 		if refusal == nil {
 			added++
 		} else {
-			l.options.OnSkip(client.InTenant(fmt.Errorf("question %s, answer %s: %w", links[i].FromID, links[i].ToID, refusal)))
+			l.options.OnSkip(client.InTenant(fmt.Errorf("question %s, answer %s: %w", links[i].FromID, links[i].ToID,
+				refusal)))
 		}
 	}
 	return added, err

@@ -88,7 +88,7 @@ func (f *Follower) Collections(ctx context.Context) ([]sweep.Collection, error) 
 	layout, problem := f.layout(all)
 	if problem != nil {
 		f.questions.Store(nil)
-		return []sweep.Collection{{Name: f.Collection, Problem: problem}}, nil
+		return []sweep.Collection{{Name: f.Collection, Problem: problem}}, nil //nolint:nilerr // It is reported.
 	}
 	class := all[f.Collection]
 	return []sweep.Collection{{
@@ -107,7 +107,8 @@ func (f *Follower) settingsOf(class *models.Class) collection.Settings {
 func (f *Follower) layout(all weaviate.Collections) (layout collection.Layout, err error) {
 	class := all[f.Collection]
 	if class == nil {
-		return layout, fmt.Errorf("the collection %s %w; create it, or check --collection", f.Collection, schema.ErrNotYet)
+		return layout, fmt.Errorf("the collection %s %w; create it, or check --collection", f.Collection,
+			schema.ErrNotYet)
 	}
 	if weaviate.IsMultiTenant(class) {
 		return layout, fmt.Errorf("%s has tenants, and stock Weaviate does not tell a reranker whose query it is; "+

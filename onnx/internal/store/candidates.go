@@ -54,12 +54,14 @@ func (s *Store) Candidates(scope reranker.Scope, first, last int64) (ids map[str
 	ids = map[string][]int64{}
 	// One row for each model, because a call into SQLite for each ID would be most of an idle sweep's work here.
 	const query = `SELECT model, (SELECT json_group_array(candidate) FROM (SELECT DISTINCT candidate FROM uses
-		WHERE owner = owners.id AND candidate BETWEEN ? AND ?)) FROM owners WHERE source = ? AND collection = ? AND tenant = ?`
+		WHERE owner = owners.id AND candidate BETWEEN ? AND ?))
+		FROM owners WHERE source = ? AND collection = ? AND tenant = ?`
 	err = s.write(func(db *database) (unreadable error) {
 		var model string
 		var list sql.RawBytes
 		full = s.room() < s.refused
-		err := each(db.writer, query, []any{first, last, scope.Source, scope.Collection, scope.Tenant}, []any{&model, &list}, func() {
+		arguments := []any{first, last, scope.Source, scope.Collection, scope.Tenant}
+		err := each(db.writer, query, arguments, []any{&model, &list}, func() {
 			var own []int64
 			unreadable = cmp.Or(unreadable, json.Unmarshal(list, &own))
 			slices.Sort(own)
@@ -141,7 +143,8 @@ func (s *Store) insert(owner Owner, candidates []Candidate) error {
 		}
 		return changed
 	}
-	const use = "INSERT OR IGNORE INTO uses VALUES (" + ownerID + ", ?, ifnull((SELECT id FROM encodings WHERE name = ?), 0))"
+	const use = "INSERT OR IGNORE INTO uses VALUES (" + ownerID +
+		", ?, ifnull((SELECT id FROM encodings WHERE name = ?), 0))"
 	var written int64
 	exec("INSERT OR IGNORE INTO owners VALUES (NULL, ?, ?, ?, ?)", owner.and()...)
 	for _, candidate := range candidates {
@@ -149,7 +152,8 @@ func (s *Store) insert(owner Owner, candidates []Candidate) error {
 			exec(use, owner.and(candidate.ID, nil)...)
 		}
 		for key, value := range candidate.Encodings {
-			written += exec("INSERT OR IGNORE INTO encodings VALUES (NULL, ?, ?)", key.name(), key.cipher().Seal(nil, nil, value, nil))
+			sealed := key.cipher().Seal(nil, nil, value, nil)
+			written += exec("INSERT OR IGNORE INTO encodings VALUES (NULL, ?, ?)", key.name(), sealed)
 			exec(use, owner.and(candidate.ID, key.name())...)
 		}
 	}

@@ -112,8 +112,8 @@ func (db *database) prepare(version int, maxBytes int64) error {
 	}
 	if err == nil && pages == 0 {
 		// auto_vacuum gives the space of erased rows back to the disk.
-		_, err = db.writer.Exec(fmt.Sprintf(`PRAGMA page_size = %d; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;
-			BEGIN; %s PRAGMA user_version = %d; COMMIT`, pageBytes, tables, version))
+		_, err = db.writer.Exec(fmt.Sprintf(`PRAGMA page_size = %d; PRAGMA auto_vacuum = FULL;
+			PRAGMA journal_mode = WAL; BEGIN; %s PRAGMA user_version = %d; COMMIT`, pageBytes, tables, version))
 	}
 	if err == nil {
 		_, err = db.writer.Exec(fmt.Sprintf(`PRAGMA max_page_count = %d; PRAGMA secure_delete = ON;

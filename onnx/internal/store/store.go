@@ -177,7 +177,7 @@ func (s *Store) measure() error {
 	}
 	used, limit := pages*pageBytes, s.config.databaseBytes()
 	if spare, known := spareDiskBytes(s.db.folder, s.config.DiskPercent); known {
-		limit = min(limit, used+max(0, spare))
+		limit = min(limit, used+spare)
 	}
 	s.bytes.Store(used)
 	s.limit.Store(limit)

@@ -117,7 +117,9 @@ func TestDroppedValuesLeaveTheFiles(t *testing.T) {
 	for i := 0; i < count; i += 2 {
 		var name, sealed sql.RawBytes
 		require.NoError(t, each(s.db.reader, "SELECT name, value FROM encodings WHERE name = ?", []any{keyOf(i).name()},
-			[]any{&name, &sealed}, func() { pieces = append(pieces, bytes.Clone(sealed[:32]), bytes.Clone(sealed[len(sealed)-32:])) }))
+			[]any{&name, &sealed}, func() {
+				pieces = append(pieces, bytes.Clone(sealed[:32]), bytes.Clone(sealed[len(sealed)-32:]))
+			}))
 		dropped = append(dropped, int64(i))
 	}
 	found := func(content []byte) (count int) {

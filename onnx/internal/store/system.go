@@ -31,5 +31,5 @@ func spareDiskBytes(folder string, percent int) (spare int64, known bool) {
 		return 0, false
 	}
 	reserved := disk.Blocks * uint64(100-cmp.Or(percent, 100)) / 100
-	return (int64(disk.Bavail) - int64(reserved)) * int64(disk.Bsize), true
+	return int64((disk.Bavail - min(reserved, disk.Bavail)) * uint64(disk.Bsize)), true
 }
