@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"iter"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -95,20 +95,9 @@ func Read(ctx context.Context, path string, stdin io.Reader, options Options) it
 	if path == Stdin {
 		name = "standard input"
 	}
-	return sequence(ctx, name, options, func(r *reading) error { return r.path(path, stdin) })
-}
-
-// ReadDump yields the questions of the Stack Exchange dump in a folder. An error ends the sequence.
-func ReadDump(ctx context.Context, folder fs.FS, options Options) iter.Seq2[Question, error] {
-	return sequence(ctx, "dump", options, func(r *reading) error { return r.folder(folder) })
-}
-
-var errStopped = errors.New("the consumer stopped")
-
-func sequence(ctx context.Context, name string, options Options, read func(*reading) error) iter.Seq2[Question, error] {
 	return func(yield func(Question, error) bool) {
 		r := &reading{ctx: ctx, name: name, options: options, yield: yield}
-		err := read(r)
+		err := r.path(path, stdin)
 		if err == nil && r.count == 0 {
 			err = errors.New("it holds no questions")
 		}
@@ -117,6 +106,8 @@ func sequence(ctx context.Context, name string, options Options, read func(*read
 		}
 	}
 }
+
+var errStopped = errors.New("the consumer stopped")
 
 // reading is one pass over an archive.
 type reading struct {
@@ -136,7 +127,7 @@ func (r *reading) path(path string, stdin io.Reader) error {
 		return errors.Unwrap(err) // The path is added by the caller.
 	}
 	if info.IsDir() {
-		return r.folder(os.DirFS(path))
+		return r.folder(os.DirFS(path), os.DirFS(path))
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -162,8 +153,10 @@ func (r *reading) stream(input io.Reader, path string) error {
 	switch {
 	case bytes.HasPrefix(head, []byte("7z\xbc\xaf\x27\x1c")):
 		return r.sevenZip(content, path)
+	case isXML(head) && isDumpFile(filepath.Base(path), postsName):
+		return r.dump(content, os.DirFS(filepath.Dir(path))) // The links are beside it.
 	case isXML(head):
-		return r.postsFile(content, path)
+		return r.dump(content, nil)
 	default:
 		return r.table(content)
 	}
@@ -218,8 +211,8 @@ func (r *reading) note(note string) {
 
 var invisibles = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\x00", "")
 
-// tidy removes the differences that come from where a text was typed, not from what it says.
-func tidy(text string) string {
+// Tidy removes the differences that come from where a text was typed, not from what it says.
+func Tidy(text string) string {
 	if strings.Contains(text, "\r") || strings.Contains(text, "\u00a0") || strings.Contains(text, "\x00") {
 		text = invisibles.Replace(text)
 	}

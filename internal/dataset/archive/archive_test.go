@@ -56,7 +56,9 @@ func TestBestAnswerIsAcceptedElseHighest(t *testing.T) {
 		"site/PostLinks.xml": {Data: []byte(`<postlinks><row PostId="7" RelatedPostId="1" LinkTypeId="3"/>` +
 			`<row PostId="7" RelatedPostId="2" LinkTypeId="1"/></postlinks>`)},
 	}
-	questions, err := collect(ReadDump(t.Context(), folder, Options{IDPrefix: "s:"}))
+	path := t.TempDir()
+	require.NoError(t, os.CopyFS(path, folder))
+	questions, err := collect(Read(t.Context(), path, nil, Options{IDPrefix: "s:"}))
 	require.NoError(t, err)
 	assert.Equal(t, []Question{
 		{ID: "s:1", Title: "List<b> &amp;", Body: "a < b", Answer: "accepted"},

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"match2/internal/dataset/table"
+	"match2/internal/dataset/textfile"
 	"match2/internal/document"
 )
 
@@ -26,37 +27,38 @@ const plantedQuestion = 1000000001
 
 // dumpIndex joins questions to answers, which may lie anywhere in the file. The texts wait on disk.
 type dumpIndex struct {
-	texts     *spill
+	texts     *textfile.Spill
 	questions []indexedQuestion
 	answers   []indexedAnswer
 	links     map[int64][]int64
 	hasLinks  bool
 	deleted   int
 	kept      []*Kept
-	keptSeen  []bool
+	keptCells [][][]string // Of each kept attribute, its first values.
 }
 
 type indexedQuestion struct {
 	id, acceptedAnswer int64
 	line               int
 	deleted            bool
-	text               span // The title, the body and the kept attributes, with NULs between.
+	text               textfile.Span // The title, the body and the kept attributes, with NULs between.
 }
 
 type indexedAnswer struct {
 	id, question, score int64
-	text                span
+	text                textfile.Span
 }
 
 // dump reads posts, and PostLinks.xml if linksFolder is not nil and has one.
 func (r *reading) dump(posts io.Reader, linksFolder fs.FS) error {
-	texts, err := newSpill()
+	texts, err := textfile.NewSpill()
 	if err != nil {
 		return err
 	}
-	defer texts.discard()
+	defer texts.Discard()
 	index := &dumpIndex{
-		texts: texts, links: map[int64][]int64{}, kept: r.options.Keep, keptSeen: make([]bool, len(r.options.Keep)),
+		texts: texts, links: map[int64][]int64{}, kept: r.options.Keep,
+		keptCells: make([][][]string, len(r.options.Keep)),
 	}
 	if err := r.xmlRows(posts, postsName, index.addPost); err != nil {
 		return err
@@ -64,16 +66,15 @@ func (r *reading) dump(posts io.Reader, linksFolder fs.FS) error {
 	if err := r.links(linksFolder, index); err != nil {
 		return err
 	}
-	if err := texts.flush(); err != nil {
-		return err
-	}
 	slices.SortStableFunc(index.questions, func(a, b indexedQuestion) int { return cmp.Compare(a.id, b.id) })
 	slices.SortFunc(index.answers, func(a, b indexedAnswer) int {
 		return cmp.Or(cmp.Compare(a.question, b.question), cmp.Compare(b.score, a.score), cmp.Compare(a.id, b.id))
 	})
-	if err := r.settleDumpKept(index); err != nil {
-		return err
+	if missing := slices.IndexFunc(index.keptCells, func(cells [][]string) bool { return cells == nil }); missing >= 0 {
+		return fmt.Errorf("--keep names %q, which no question has; a dump has such as Tags, Score and CreationDate",
+			index.kept[missing].Column)
 	}
+	r.settleKept(func(kept int) [][]string { return index.keptCells[kept] })
 	if index.deleted > 0 {
 		r.note(fmt.Sprintf("posts left out as deleted: %d", index.deleted))
 	}
@@ -119,10 +120,12 @@ func (d *dumpIndex) addPost(row *xmlRow) {
 		if title := row.required("Title"); row.err == nil && entry.id != plantedQuestion {
 			texts := []string{title, row.text("Body")}
 			for i, kept := range d.kept {
-				texts = append(texts, row.textNamedLike(kept.Column))
-				d.keptSeen[i] = d.keptSeen[i] || texts[len(texts)-1] != ""
+				value := row.text(table.Letters(kept.Column))
+				if texts = append(texts, value); value != "" && len(d.keptCells[i]) < table.SampleRows {
+					d.keptCells[i] = append(d.keptCells[i], []string{value})
+				}
 			}
-			entry.text = d.texts.add(strings.Join(texts, "\x00"))
+			entry.text = d.texts.Add(strings.Join(texts, "\x00"))
 			d.questions = append(d.questions, entry)
 		}
 	case answerPost:
@@ -130,7 +133,7 @@ func (d *dumpIndex) addPost(row *xmlRow) {
 			id: row.number("Id"), question: row.number("ParentId"), score: row.optionalNumber("Score"),
 		}
 		if body := row.text("Body"); row.err == nil && body != "" && !deleted {
-			entry.text = d.texts.add(body)
+			entry.text = d.texts.Add(body)
 			d.answers = append(d.answers, entry)
 		}
 	}
@@ -146,40 +149,21 @@ func (d *dumpIndex) addLink(row *xmlRow) {
 	}
 }
 
-func (r *reading) settleDumpKept(index *dumpIndex) error {
-	if missing := slices.Index(index.keptSeen, false); missing >= 0 {
-		return fmt.Errorf("--keep names %q, which no question has; a dump has such as Tags, Score and CreationDate",
-			index.kept[missing].Column)
-	}
-	var err error
-	r.settleKept(func(kept int) (cells [][]string) {
-		for _, entry := range index.questions[:min(len(index.questions), table.SampleRows)] {
-			var text string
-			if text, err = index.texts.get(entry.text); err != nil {
-				break
-			}
-			cells = append(cells, strings.Split(text, "\x00")[2+kept:][:1])
-		}
-		return cells
-	})
-	return err
-}
-
 func (r *reading) dumpQuestion(index *dumpIndex, entry indexedQuestion) error {
-	text, err := index.texts.get(entry.text)
+	text, err := index.texts.Get(entry.text)
 	if err != nil {
 		return err
 	}
-	answer, err := index.texts.get(index.bestAnswer(entry))
+	answer, err := index.texts.Get(index.bestAnswer(entry))
 	if err != nil {
 		return err
 	}
 	texts := strings.Split(text, "\x00")
 	question := Question{
 		ID:     strconv.FormatInt(entry.id, 10),
-		Title:  tidy(texts[0]), // Titles are plain text.
-		Body:   tidy(document.HTMLToText(texts[1])),
-		Answer: tidy(document.HTMLToText(answer)),
+		Title:  Tidy(texts[0]), // Titles are plain text.
+		Body:   Tidy(document.HTMLToText(texts[1])),
+		Answer: Tidy(document.HTMLToText(answer)),
 		Lacks:  Parts{Duplicates: !index.hasLinks, Wordings: true},
 	}
 	if entry.deleted {
@@ -195,20 +179,14 @@ func (r *reading) dumpQuestion(index *dumpIndex, entry indexedQuestion) error {
 }
 
 // bestAnswer is the accepted one, else the highest scored, else an empty span.
-func (d *dumpIndex) bestAnswer(question indexedQuestion) span {
-	first, found := slices.BinarySearchFunc(d.answers, question.id, func(answer indexedAnswer, id int64) int {
+func (d *dumpIndex) bestAnswer(question indexedQuestion) (best textfile.Span) {
+	first, _ := slices.BinarySearchFunc(d.answers, question.id, func(answer indexedAnswer, id int64) int {
 		return cmp.Compare(answer.question, id)
 	})
-	if !found {
-		return span{}
-	}
-	for _, answer := range d.answers[first:] {
-		if answer.question != question.id {
-			break
-		}
-		if answer.id == question.acceptedAnswer {
-			return answer.text
+	for i := first; i < len(d.answers) && d.answers[i].question == question.id; i++ {
+		if i == first || d.answers[i].id == question.acceptedAnswer {
+			best = d.answers[i].text
 		}
 	}
-	return d.answers[first].text
+	return best
 }

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/bodgit/sevenzip"
+
+	"match2/internal/dataset/textfile"
 )
 
 const (
@@ -18,8 +19,8 @@ const (
 	linksName = "PostLinks.xml"
 )
 
-func (r *reading) folder(folder fs.FS) error {
-	posts, err := openDumpFile(folder, postsName)
+func (r *reading) folder(postsFolder, linksFolder fs.FS) error {
+	posts, err := openDumpFile(postsFolder, postsName)
 	if errors.Is(err, fs.ErrNotExist) {
 		return errors.New("it has no Posts.xml; give a Stack Exchange dump's folder or .7z, or a table's file")
 	}
@@ -27,61 +28,45 @@ func (r *reading) folder(folder fs.FS) error {
 		return err
 	}
 	defer closeInput(posts)
-	return r.dump(posts, folder)
+	return r.dump(posts, linksFolder)
 }
 
-// postsFile reads Posts.xml, and the PostLinks.xml beside it.
-func (r *reading) postsFile(posts io.Reader, location string) error {
-	if location == "" || !isDumpFile(filepath.Base(location), postsName) {
-		return r.dump(posts, nil)
-	}
-	return r.dump(posts, os.DirFS(filepath.Dir(location)))
-}
+const damagedSevenZip = "the 7z archive is damaged or cut short (%w); download it again"
 
 func (r *reading) sevenZip(content io.Reader, location string) error {
 	if !strings.EqualFold(filepath.Ext(location), ".7z") {
 		// The index of a 7z is at its end, so a stream has to be stored first.
-		stored, err := newSpill()
+		stored, err := textfile.NewSpill()
 		if err != nil {
 			return err
 		}
-		defer stored.discard()
-		size, err := io.Copy(stored.file, content)
+		defer stored.Discard()
+		size, err := io.Copy(stored, content)
 		if err != nil {
 			return err
 		}
-		packed, err := sevenzip.NewReader(stored.file, size)
+		packed, err := sevenzip.NewReader(stored.All(), size)
 		if err != nil {
-			return damagedSevenZip(err)
+			return fmt.Errorf(damagedSevenZip, err)
 		}
-		return r.folder(packed)
+		return r.folder(packed, packed)
 	}
 
 	packed, err := sevenzip.OpenReader(location)
 	if err != nil {
-		return damagedSevenZip(err)
+		return fmt.Errorf(damagedSevenZip, err)
 	}
 	defer closeInput(packed)
 	// Stack Overflow's dump has one archive for each table.
 	site, split := strings.CutSuffix(location, "-Posts.7z")
-	if _, err := os.Stat(site + "-PostLinks.7z"); !split || err != nil {
-		return r.folder(packed)
-	}
 	links, err := sevenzip.OpenReader(site + "-PostLinks.7z")
-	if err != nil {
-		return fmt.Errorf("%s-PostLinks.7z: %w", site, damagedSevenZip(err))
+	if !split || errors.Is(err, fs.ErrNotExist) {
+		return r.folder(packed, packed)
+	} else if err != nil {
+		return fmt.Errorf("%s-PostLinks.7z: "+damagedSevenZip, site, err)
 	}
 	defer closeInput(links)
-	posts, err := openDumpFile(packed, postsName)
-	if err != nil {
-		return err
-	}
-	defer closeInput(posts)
-	return r.dump(posts, links)
-}
-
-func damagedSevenZip(err error) error {
-	return fmt.Errorf("the 7z archive is damaged or cut short (%w); download it again", err)
+	return r.folder(packed, links)
 }
 
 // openDumpFile looks in the folder, and in its subfolder if it holds nothing else.

@@ -108,7 +108,7 @@ func filled(cells []string) []string {
 // value returns what Weaviate stores for the cells, or nil if they are empty.
 func (k *Kept) value(cells []string) (any, error) {
 	cells = filled(cells)
-	text := tidy(strings.Join(cells, ", "))
+	text := Tidy(strings.Join(cells, ", "))
 	switch {
 	case text == "":
 		return nil, nil
@@ -156,7 +156,7 @@ func splitList(cells []string) (items []string) {
 		}
 	}
 	for _, cell := range cells {
-		if item := tidy(cell); item != "" {
+		if item := Tidy(cell); item != "" {
 			items = append(items, item)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"match2/internal/dataset/table"
 )
 
@@ -22,10 +24,10 @@ const (
 	unclear // The user must decide.
 )
 
-// UnmarshalText reads the verdict of a rule in marks.yaml.
-func (v *Visibility) UnmarshalText(text []byte) error {
-	if *v = Visibility(slices.Index(strings.Fields("public unconfirmed private unclear"), string(text))); *v < 0 {
-		return fmt.Errorf("%q is no verdict", text)
+// UnmarshalYAML reads the verdict of a rule in marks.yaml.
+func (v *Visibility) UnmarshalYAML(node *yaml.Node) error {
+	if *v = Visibility(slices.Index(strings.Fields("public unconfirmed private unclear"), node.Value)); *v < 0 {
+		return fmt.Errorf("%q is no verdict", node.Value)
 	}
 	return nil
 }

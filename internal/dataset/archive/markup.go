@@ -63,7 +63,7 @@ func (p *plan) text(field table.Field) string {
 		strings.HasSuffix(text, ">") && paragraphs.MatchString(text) && !unshown.MatchString(text):
 		text = document.HTMLToText(text)
 	}
-	return tidy(text)
+	return Tidy(text)
 }
 
 func looksLikeHTML(text string) bool {

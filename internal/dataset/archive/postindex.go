@@ -3,6 +3,8 @@ package archive
 import (
 	"cmp"
 	"hash/maphash"
+
+	"match2/internal/dataset/textfile"
 )
 
 // postIndex joins rows into threads. A thread's rows may lie anywhere in the file, so they wait on disk.
@@ -13,7 +15,7 @@ type postIndex struct {
 
 // postEntry knows ids and titles by their hashes. 0 stands for an empty one.
 type postEntry struct {
-	row       span
+	row       textfile.Span
 	own, link uint64 // Its own id, and that of its thread or of the post that it replies to.
 	title     uint64
 	first     int32 // The entry that stands for its thread.

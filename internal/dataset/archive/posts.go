@@ -9,16 +9,17 @@ import (
 	"strings"
 
 	"match2/internal/dataset/table"
+	"match2/internal/dataset/textfile"
 )
 
 // readPosts reads rows that may be the posts of threads. Rows that share an id but mostly not a title are not:
 // that id is a category's, or a parent task's.
 func (t *tableReading) readPosts(rows rowSequence) error {
-	spilled, err := newSpill()
+	spilled, err := textfile.NewSpill()
 	if err != nil {
 		return err
 	}
-	defer spilled.discard()
+	defer spilled.Discard()
 	index, source := &postIndex{seed: maphash.MakeSeed()}, t.threadSource()
 	for row, err := range rows {
 		if err != nil || t.ctx.Err() != nil {
@@ -28,7 +29,7 @@ func (t *tableReading) readPosts(rows rowSequence) error {
 			t.lostPosts = true
 			continue
 		}
-		entry := postEntry{row: spilled.add(t.Pack(row)), link: index.hash(ParseID(t.linkOf(row)))}
+		entry := postEntry{row: spilled.Add(t.Pack(row)), link: index.hash(ParseID(t.linkOf(row)))}
 		if entry.link == 0 || source == parentColumn {
 			entry.own = index.hash(ParseID(UnlessPlaceholder(strings.Join(row.List(idColumn), idSeparator))))
 		}
@@ -37,11 +38,8 @@ func (t *tableReading) readPosts(rows rowSequence) error {
 		}
 		index.entries = append(index.entries, entry)
 	}
-	if err := spilled.flush(); err != nil {
-		return err
-	}
 	rowAt := func(i int32) (table.Row, error) {
-		packed, err := spilled.get(index.entries[i].row)
+		packed, err := spilled.Get(index.entries[i].row)
 		if err != nil {
 			return table.Row{}, err
 		}

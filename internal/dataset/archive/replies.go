@@ -15,7 +15,7 @@ const (
 
 var (
 	sentenceEnd = regexp.MustCompile(`[.!?]+(\s|$)|[\n。？！]`)
-	clauseEnd   = regexp.MustCompile(`[,;:] | (and|but) `)
+	clauseEnds  = strings.NewReplacer(", ", "\n", "; ", "\n", ": ", "\n", " and ", "\n", " but ", "\n")
 	plusSome    = regexp.MustCompile(`^\+\d{1,4}\W*$`)
 	greeting    = regexp.MustCompile(`^(hi|hello|hey|dear)( \S+){0,2}?(,|$)`)
 	signOff     = regexp.MustCompile(`^((best|kind|warm) )?(regards|wishes|best|cheers|sincerely|thanks|thank you),$`)
@@ -33,15 +33,16 @@ func worthOf(reply string) int {
 	}
 	for rest != "" {
 		sentence := rest
-		if end := sentenceEnd.FindStringIndex(rest); end != nil {
-			sentence = rest[:end[1]]
+		skipped := max(0, strings.IndexAny(rest, ".!?\n。？！")) // A regular expression is slow to pass over words.
+		if end := sentenceEnd.FindStringIndex(rest[skipped:]); end != nil {
+			sentence = rest[:skipped+end[1]]
 		}
 		sentence, rest = strings.TrimSpace(sentence), rest[len(sentence):]
 		if signOff.MatchString(sentence) && len(rest) < 60 {
 			break // A signature follows.
 		}
 		switch sentence = sentence[len(greeting.FindString(sentence)):]; {
-		case !slices.ContainsFunc(clauseEnd.Split(sentence, 4), saysSomething):
+		case !slices.ContainsFunc(strings.SplitN(clauseEnds.Replace(sentence), "\n", 4), saysSomething):
 		case strings.HasSuffix(sentence, "?"), strings.HasSuffix(sentence, "？"), hasPhrase(sentence, "asking"):
 			worth = weakAnswer
 		default:

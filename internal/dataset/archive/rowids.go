@@ -36,7 +36,7 @@ func formerCell(row table.Row) string {
 func (t *tableReading) identify(question *Question, row table.Row, written []string) error {
 	var parts []string
 	for _, part := range written {
-		parts = append(parts, t.ids.one(UnlessPlaceholder(part)))
+		parts = append(parts, t.readID(UnlessPlaceholder(part)))
 	}
 	question.ID = strings.Join(parts, idSeparator)
 	switch {
@@ -50,7 +50,7 @@ func (t *tableReading) identify(question *Question, row table.Row, written []str
 		text := t.textForID(row, *question)
 		question.ID = t.ids.derive(text)
 		if document.HasMarkup(text.Body) { // The first release took this for HTML.
-			text.Body = tidy(document.HTMLToText(text.Body))
+			text.Body = Tidy(document.HTMLToText(text.Body))
 			question.FormerID = t.formerIDs.derive(text)
 		}
 	default:
@@ -66,9 +66,13 @@ func (t *tableReading) identify(question *Question, row table.Row, written []str
 			}
 		}
 	}
-	for _, id := range t.ids.list(duplicates, row.Line) {
+	if len(duplicates) == 1 && grouped.MatchString(duplicates[0]) {
+		t.noteOnce("line %d: reading the duplicates %q as several ids; if that is one number, "+
+			"save the column without thousands separators", row.Line, duplicates[0])
+	}
+	for _, id := range SplitIDs(duplicates) {
 		// Beside a repository and a number, a bare number is of the same repository.
-		if len(parts) > 1 && !strings.Contains(id, idSeparator) {
+		if id = t.readID(id); len(parts) > 1 && !strings.Contains(id, idSeparator) {
 			id = strings.Join(parts[:len(parts)-1], idSeparator) + idSeparator + id
 		}
 		question.Duplicates = append(question.Duplicates, id)

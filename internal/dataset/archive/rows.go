@@ -41,10 +41,14 @@ func (t *tableReading) questionOf(row table.Row) (Question, error) {
 	q.Lacks.Body = !t.Has(bodyColumn) && !t.Has(openingColumn)
 	list, path, items := listOf(row)
 	answer := row.Field(answerColumn)
+	paths := slices.Concat(row.Lists(answerListColumn), row.Lists(replyListColumn), row.Lists(postListColumn))
+	isInList := func(field table.Field) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(field.Name, path+".") })
+	}
 	switch {
 	case t.articles:
 		q.Body, q.Answer = "", q.Body
-	case isInList(row, answer.Name), t.replyCells != noColumn && t.Among(answerColumn, t.replyCells):
+	case isInList(answer), t.replyCells != noColumn && t.Among(answerColumn, t.replyCells):
 		// It is one of the posts, which have their own marks.
 	case t.isResolution() && isStatus(answer.Text):
 		q.Lacks.Answer = true
@@ -63,7 +67,7 @@ func (t *tableReading) questionOf(row table.Row) (Question, error) {
 	if d.askers == nil {
 		d.askers = t.authorsOf(row, postAuthor, postOwner)
 	}
-	marks := slices.DeleteFunc(marksOf(row), func(mark table.Field) bool { return isInList(row, mark.Name) })
+	marks := slices.DeleteFunc(marksOf(row), isInList)
 	var err error
 	if t.replyCells != noColumn {
 		d.posts, marks, err = t.postsInCells(row)
@@ -111,12 +115,6 @@ func (t *tableReading) postsInList(path string, items []table.Row, unordered boo
 		return posts, err
 	}
 	return posts, nil
-}
-
-// isInList says whether a name is that of a key in the items of one of the row's lists of posts.
-func isInList(row table.Row, name string) bool {
-	paths := slices.Concat(row.Lists(answerListColumn), row.Lists(replyListColumn), row.Lists(postListColumn))
-	return slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(name, path+".") })
 }
 
 func (t *tableReading) titleOf(row table.Row) string {

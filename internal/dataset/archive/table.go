@@ -21,7 +21,8 @@ type tableReading struct {
 	*reading
 	*plan
 	marks          *marks
-	ids, formerIDs *idReader
+	ids, formerIDs idSet
+	noted          map[string]bool // By format.
 	answered       bool
 	lostPosts      bool // A row that was skipped may have been any thread's answer.
 	// Counts for the notes at the end.
@@ -30,8 +31,7 @@ type tableReading struct {
 
 func (r *reading) table(content io.Reader) error {
 	t := &tableReading{
-		reading: r, marks: newMarks(r.options.Public), ids: newIDReader(r.note),
-		formerIDs: newIDReader(func(string) {}),
+		reading: r, marks: newMarks(r.options.Public), ids: idSet{}, formerIDs: idSet{}, noted: map[string]bool{},
 	}
 	var heading *table.Heading
 	sample, rows, stop := table.Sample(table.Read(content, table.Options{
@@ -85,6 +85,13 @@ func (t *tableReading) checkPublic(sample []table.Row) error {
 		}
 	}
 	return nil
+}
+
+func (t *tableReading) noteOnce(format string, args ...any) {
+	if !t.noted[format] {
+		t.noted[format] = true
+		t.note(fmt.Sprintf(format, args...))
+	}
 }
 
 func (t *tableReading) describe(uses []table.Use) {

@@ -50,7 +50,7 @@ func (t *tableReading) settle(q *Question, d discussion) {
 	q.Thread = &Thread{}
 	for _, p := range d.posts {
 		// An earlier release may have kept its markup.
-		digests := []uint64{postDigest(p.text), postDigest(tidy(p.written))}
+		digests := []uint64{postDigest(p.text), postDigest(Tidy(p.written))}
 		switch p.visibility {
 		case Public:
 			q.Thread.Public = append(q.Thread.Public, slices.Compact(digests)...)

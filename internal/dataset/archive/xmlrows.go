@@ -110,17 +110,6 @@ func parseRow(tag []byte, line int) *xmlRow {
 
 func (x *xmlRow) text(name string) string {
 	for _, attribute := range x.attributes {
-		if attribute.Name.Local == name {
-			return strings.TrimSpace(attribute.Value)
-		}
-	}
-	return ""
-}
-
-// textNamedLike takes a name as a user types it.
-func (x *xmlRow) textNamedLike(name string) string {
-	name = table.Letters(name)
-	for _, attribute := range x.attributes {
 		if strings.EqualFold(attribute.Name.Local, name) {
 			return strings.TrimSpace(attribute.Value)
 		}

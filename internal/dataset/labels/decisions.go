@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -138,34 +137,21 @@ func idInCell(cell string) string {
 	return ParseID(cell)
 }
 
-// errReviewed ends the reading of a table that turns out to be a list of pairs from match2 dedupe.
-var errReviewed = errors.New("it is a reviewed list of pairs")
-
 // reviewed makes each duplicate a query.
-// It returns, for each, the questions that were confirmed to have the same original.
-func (r *reading) reviewed(path string) (groups map[string][]string, err error) {
-	file, err := os.Open(path)
+func (r *reading) reviewed(file io.Reader, path string) error {
+	decisions, err := ReadDecisions(file, r.options.Encoding, func(err error) { r.Problems.Add(badRow, "%v", err) }, nil)
 	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	decisions, err := ReadDecisions(file, r.options.Encoding, func(err error) {
-		r.Problems.Add(badRow, "%v", err)
-	}, nil)
-	if err != nil {
-		return nil, err
+		return err
 	}
 	r.note(path + " holds reviewed pairs, so the queries are the archived questions that have its ids")
 	r.IDsAlone = true
-	neighbours := map[string][]string{}
 	for _, decision := range decisions {
-		original, duplicate, grade := decision.Original.ID, decision.Duplicate.ID, 0
+		duplicate, grade := decision.Duplicate.ID, 0
 		if decision.Confirmed {
 			grade = 1
-			neighbours[original] = append(neighbours[original], duplicate)
-			neighbours[duplicate] = append(neighbours[duplicate], original)
 		}
-		r.label(r.query(duplicate, duplicate, ""), original, grade, decision.Line)
+		r.label(r.query(duplicate, duplicate, ""), decision.Original.ID, grade, decision.Line)
 	}
-	return connected(neighbours, func(string) bool { return true }), nil
+	r.findGroups(func(string) bool { return true })
+	return nil
 }

@@ -13,30 +13,33 @@ var deadLink = render.Reason{
 	Code: "dead_link", Message: "a duplicate link to a question that is not in the dump", Expected: true,
 }
 
-// dump makes each question a query, labelled by its duplicate links. Two questions that were closed
-// as copies of a third are each other's duplicates too, so it also returns each question's whole group.
-func (r *reading) dump(ctx context.Context, path string) (map[string][]string, error) {
-	neighbours := map[string][]string{}
+// dump makes each question a query, labelled by its duplicate links.
+func (r *reading) dump(ctx context.Context, path string) error {
 	for question, err := range archive.Read(ctx, path, nil, r.archiveOptions()) {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		query := r.query(question.ID, question.ID, r.withBody(question.Title, question.Body))
 		for _, id := range question.Duplicates {
 			query.Grades[id], r.Labelled = 1, true
-			neighbours[id] = append(neighbours[id], question.ID)
-			neighbours[question.ID] = append(neighbours[question.ID], id)
 		}
 	}
+	r.findGroups(r.hasQuery)
 	r.dropLinksOutOfDump()
-	return connected(neighbours, r.hasQuery), nil
+	return nil
 }
 
-// connected returns, for each question, those that exist of the ones that links join it to, and itself.
-func connected(neighbours map[string][]string, exists func(id string) bool) map[string][]string {
-	groups := map[string][]string{}
+// findGroups joins the questions that exist by their labels, as two copies of a third are each other's duplicates too.
+func (r *reading) findGroups(exists func(id string) bool) {
+	neighbours := map[string][]string{}
+	for _, query := range r.Queries {
+		for _, id := range query.Duplicates() {
+			neighbours[id] = append(neighbours[id], query.ID)
+			neighbours[query.ID] = append(neighbours[query.ID], id)
+		}
+	}
 	for start := range neighbours {
-		if groups[start] != nil {
+		if r.groups[start] != nil {
 			continue
 		}
 		group, seen := []string{start}, map[string]bool{start: true}
@@ -49,10 +52,9 @@ func connected(neighbours map[string][]string, exists func(id string) bool) map[
 		}
 		group = slices.DeleteFunc(group, func(id string) bool { return !exists(id) })
 		for id := range seen {
-			groups[id] = group
+			r.groups[id] = group
 		}
 	}
-	return groups
 }
 
 func (r *reading) hasQuery(key string) bool {

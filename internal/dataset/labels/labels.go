@@ -123,23 +123,23 @@ type reading struct {
 	sawBody bool
 	byKey   map[string]int // positions in Queries
 	pairIDs map[reranker.Candidate]string
+	groups  map[string][]string // See findGroups.
 }
 
 // Read takes a Stack Exchange dump, a BEIR folder, or a table of queries or of pairs.
 func Read(ctx context.Context, path string, options Options) (Set, error) {
-	r := &reading{options: options, byKey: map[string]int{}, pairIDs: map[reranker.Candidate]string{}}
+	r := &reading{
+		options: options, byKey: map[string]int{}, pairIDs: map[reranker.Candidate]string{},
+		groups: map[string][]string{},
+	}
 	if queries := filepath.Join(path, "queries.jsonl"); exists(queries) && exists(filepath.Join(path, "qrels")) {
 		path, r.options.Qrels = queries, cmp.Or(options.Qrels, filepath.Join(path, "qrels", "test.tsv"))
 	}
-	var groups map[string][]string
 	var err error
 	if isDump(path) {
-		groups, err = r.dump(ctx, path)
+		err = r.dump(ctx, path)
 	} else {
-		if err = r.table(ctx, path); errors.Is(err, errReviewed) {
-			groups, err = r.reviewed(path)
-		}
-		err = inFile(path, err)
+		err = inFile(path, r.table(ctx, path))
 	}
 	if err == nil && r.options.Qrels != "" {
 		err = inFile(r.options.Qrels, r.qrels(r.options.Qrels))
@@ -158,7 +158,7 @@ func Read(ctx context.Context, path string, options Options) (Set, error) {
 	}
 	r.sample()
 	for _, query := range r.Queries {
-		for _, id := range groups[query.ID] {
+		for _, id := range r.groups[query.ID] {
 			if _, labelled := query.Grades[id]; !labelled && id != query.ID {
 				query.Grades[id] = 1
 			}

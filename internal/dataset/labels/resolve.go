@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"match2/internal/dataset/archive"
 	"match2/internal/render"
@@ -72,7 +73,9 @@ func (s *Set) FillCandidates(ctx context.Context, path string, options Options) 
 	r := reading{options: options}
 	known, texts := map[string]bool{}, map[string]Candidate{}
 	for question, err := range archive.Read(ctx, path, nil, r.archiveOptions()) {
-		if err != nil {
+		if err != nil && strings.Contains(err.Error(), " --") {
+			return fmt.Errorf("%w (such flags are those of `match2 import --dry-run`, whose output --archive reads)", err)
+		} else if err != nil {
 			return err
 		}
 		if known[question.ID] = true; wanted[question.ID] {

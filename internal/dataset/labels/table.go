@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"match2/internal/dataset/archive"
 	"match2/internal/dataset/table"
 	"match2/internal/dataset/textfile"
@@ -76,19 +74,18 @@ func (c Columns) wanted(bodies bool) []table.Column {
 var topicLine = regexp.MustCompile(`^\S*\d\S*\t[^\t\n]+\n`)
 
 func (r *reading) table(ctx context.Context, path string) error {
-	file, err := os.Open(path)
+	content, err := os.ReadFile(path) // All of its texts are kept anyway.
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }()
-	content, err := textfile.Unpack(file)
+	unpacked, err := textfile.Unpack(bytes.NewReader(content))
 	if err != nil {
 		return err
 	}
-	var source io.Reader = content
+	var source io.Reader = unpacked
 	addedLines := 0
-	if head, _ := textfile.Head(content); topicLine.Match(head) { // An error comes again on reading.
-		source, addedLines = io.MultiReader(strings.NewReader("id\tquery\n"), content), 1
+	if head, _ := textfile.Head(unpacked); topicLine.Match(head) { // An error comes again on reading.
+		source, addedLines = io.MultiReader(strings.NewReader("id\tquery\n"), unpacked), 1
 	}
 
 	options := table.Options{Columns: r.options.Columns.wanted(r.options.Bodies), Encoding: r.options.Encoding}
@@ -106,7 +103,7 @@ func (r *reading) table(ctx context.Context, path string) error {
 	}
 	for row, err := range table.Read(source, options) {
 		if isReviewed {
-			return errReviewed
+			return r.reviewed(bytes.NewReader(content), path)
 		}
 		row.Line -= addedLines
 		if rowError, ok := errors.AsType[*table.RowError](err); ok {
@@ -126,9 +123,7 @@ func (r *reading) table(ctx context.Context, path string) error {
 	return nil
 }
 
-func text(row table.Row, column int) string {
-	return norm.NFC.String(strings.ReplaceAll(row.Text(column), "\u00a0", " "))
-}
+func text(row table.Row, column int) string { return archive.Tidy(row.Text(column)) }
 
 func (r *reading) question(row table.Row, title, body int) string {
 	if !r.options.Bodies {

@@ -41,12 +41,15 @@ func newObject(line int, value any) object {
 		members = node
 	}
 	flat := object{line: line, members: members, lists: map[string][]any{}}
+	flat.names, flat.cells = make([]string, 0, 2*len(members)), make([]string, 0, 2*len(members))
 	flat.addMembers("", members, 0)
 	return flat
 }
 
 func (o *object) addMembers(prefix string, members map[string]any, depth int) {
-	for _, key := range slices.Sorted(maps.Keys(members)) {
+	keys := slices.AppendSeq(make([]string, 0, len(members)), maps.Keys(members))
+	slices.Sort(keys)
+	for _, key := range keys {
 		if key != lineKey && depth < maxDepth {
 			o.add(prefix+key, members[key], depth)
 		}

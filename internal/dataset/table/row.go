@@ -35,7 +35,8 @@ func (r Row) Field(column int) Field {
 }
 
 // Fields returns all of a column's values, the empty ones too.
-func (r Row) Fields(column int) (fields []Field) {
+func (r Row) Fields(column int) []Field {
+	fields := make([]Field, 0, len(r.layout[column]))
 	for _, position := range r.layout[column] {
 		fields = append(fields, Field{strings.TrimSpace(r.names[position]), r.cells[position]})
 	}

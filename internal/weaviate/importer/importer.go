@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"match2/internal/dataset/archive"
+	"match2/internal/dataset/textfile"
 	"match2/internal/weaviate"
 )
 
@@ -138,11 +139,12 @@ func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[ar
 	if err != nil {
 		return Totals{}, err
 	}
-	pending, err := newQueue()
+	spill, err := textfile.NewSpill()
 	if err != nil {
 		return Totals{}, err
 	}
-	defer pending.discard()
+	defer spill.Discard()
+	pending := &queue{Spill: spill}
 	r := &run{
 		target: target, seen: map[uuid.UUID]bool{}, surveyed: survey{filled: map[string]int{}, lost: map[string]int{}},
 	}

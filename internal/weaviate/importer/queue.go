@@ -3,17 +3,14 @@ package importer
 import (
 	"bufio"
 	"encoding/json"
-	"fmt"
-	"io"
-	"os"
 
 	"match2/internal/dataset/archive"
+	"match2/internal/dataset/textfile"
 )
 
 // queue holds on disk the questions that wait to be written.
 type queue struct {
-	file   *os.File
-	writer *bufio.Writer
+	*textfile.Spill
 	length int
 }
 
@@ -26,48 +23,22 @@ type queued struct {
 	Lacks      archive.Parts
 }
 
-func newQueue() (*queue, error) {
-	file, err := os.CreateTemp("", "match2-import-")
-	if err != nil {
-		return nil, queueError(err)
-	}
-	// Where an open file can be removed, even a killed import leaves nothing behind.
-	_ = os.Remove(file.Name())
-	return &queue{file: file, writer: bufio.NewWriter(file)}, nil
-}
-
 func (q *queue) add(question archive.Question) error {
 	q.length++
 	next := queued{question, question.Visibility, question.Thread, question.Unended, question.Lacks}
-	return queueError(json.NewEncoder(q.writer).Encode(next))
+	return json.NewEncoder(q).Encode(next)
 }
 
 func (q *queue) all(yield func(archive.Question, error) bool) {
-	if err := q.writer.Flush(); err != nil {
-		yield(archive.Question{}, queueError(err))
-		return
-	}
-	decoder := json.NewDecoder(io.NewSectionReader(q.file, 0, 1<<62))
+	decoder := json.NewDecoder(bufio.NewReaderSize(q.All(), 1<<20))
 	for range q.length {
 		var next queued
 		err := decoder.Decode(&next)
 		question := next.Question
 		question.Visibility, question.Thread = next.Visibility, next.Thread
 		question.Unended, question.Lacks = next.Unended, next.Lacks
-		if !yield(question, queueError(err)) {
+		if !yield(question, err) {
 			return
 		}
 	}
-}
-
-func (q *queue) discard() {
-	_ = q.file.Close()
-	_ = os.Remove(q.file.Name())
-}
-
-func queueError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%w; set TMPDIR to a folder with room for a copy of the archive, unpacked", err)
 }
