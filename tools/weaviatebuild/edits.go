@@ -99,7 +99,7 @@ var edits = []edit{
 		"match2.BeforePort(appState.ServerConfig.Config.Cluster.BindAddr) + $0",
 	},
 	// gse.New reads its dictionaries from the module cache of the machine that built it.
-	{"entities/tokenizer/tokenizer.go", "embed the Japanese dictionary", `gse.New("ja")`, `gse.NewEmbed("ja")`},
+	{"entities/tokenizer/tokenizer.go", "embed the Japanese dictionary", `gse.New("ja")`, "embeddedJapanese()"},
 	{"entities/tokenizer/tokenizer.go", "embed the Chinese dictionary", `gse.New("zh")`, `gse.NewEmbed("zh")`},
 }
 
@@ -107,8 +107,37 @@ const hookImport = `match2 "match2/module/hook"`
 
 var importHook = edit{why: "import the hooks", anchor: "\nimport (", text: "$0 " + hookImport}
 
-// addedFiles link the module in from Weaviate's main package, so that changing it recompiles nothing else.
+// embeddedJapanese reads gse's embedded dictionary as gse.New reads the file. gse.NewEmbed("ja") loses most words,
+// and so would not match an index that Weaviate's own image wrote.
+const embeddedJapanese = `package tokenizer
+
+import (
+	"bufio"
+	"errors"
+	"strings"
+	_ "unsafe"
+
+	"github.com/go-ego/gse"
+)
+
+//go:linkname japanese github.com/go-ego/gse.ja
+var japanese string
+
+func embeddedJapanese() (gse.Segmenter, error) {
+	seg := gse.Segmenter{Dict: gse.NewDict()}
+	if japanese == "" {
+		return seg, errors.New("gse has not embedded it")
+	}
+	seg.Init()
+	err := seg.Reader(bufio.NewReader(strings.NewReader(japanese)))
+	seg.CalcToken()
+	return seg, err
+}
+`
+
 var addedFiles = map[string]string{
+	"entities/tokenizer/match2.go": embeddedJapanese,
+	// The module is linked in from Weaviate's main package, so that changing it recompiles nothing else.
 	"cmd/weaviate-server/match2.go": "package main\n\nimport _ \"match2/module/register\"\n",
 }
 

@@ -1,4 +1,4 @@
-package languages_test
+package rerank_test
 
 import (
 	"fmt"
@@ -12,10 +12,11 @@ import (
 )
 
 // Weaviate only logs a dictionary that it cannot load, and then finds nothing.
+// The other texts for gse have the keyword's characters, so they match if words are missing from the dictionary.
 func TestEveryDictionaryIsInOurBuild(t *testing.T) {
 	cases := []struct{ tokenization, keyword, wanted, other string }{
-		{"gse_ch", "密码", "怎么重置密码？", "发票在哪里？"},
-		{"gse", "請求", "請求書はどこですか？", "パスワードを忘れました"},
+		{"gse_ch", "密码", "怎么重置密码？", "号码是秘密吗？"},
+		{"gse", "請求", "請求書はどこですか？", "申請と要求の違い"},
 		{"kagome_ja", "パスワード", "パスワードを忘れました", "請求書はどこですか？"},
 		{"kagome_kr", "비밀번호", "비밀번호를 어떻게 바꾸나요?", "영수증은 어디에 있나요?"},
 	}
