@@ -168,7 +168,7 @@ func TestAnInterruptedDedupeGoesOn(t *testing.T) {
 
 	output := file(t, "pairs.jsonl", "an earlier list")
 	first, _ := interruptedAt(t, c, 51, "--output", output)
-	requireFailure(t, first, 130, "the same command will go on from here")
+	requireFailure(t, first, 130, "run the same command to resume")
 	assert.Contains(t, first.Stderr, "went through 50 of 72 questions")
 	assert.Equal(t, "an earlier list\n", read(t, output))
 	assert.NotEmpty(t, scoresOf(t, read(t, output+".partial")))

@@ -2,7 +2,6 @@ package compatibility_test
 
 import (
 	"context"
-	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -91,14 +90,11 @@ type unscored struct {
 	searches  int
 }
 
-func (u *unscored) All(context.Context) iter.Seq2[collection.Entry, error] {
-	return func(yield func(collection.Entry, error) bool) {
-		for _, question := range u.questions {
-			if !yield(collection.Entry{Summary: question}, nil) {
-				return
-			}
-		}
+func (u *unscored) All(context.Context) (entries []collection.Entry, _ error) {
+	for _, question := range u.questions {
+		entries = append(entries, collection.Entry{Summary: question})
 	}
+	return entries, nil
 }
 
 func (u *unscored) Search(context.Context, collection.Request) ([]collection.Hit, error) {
@@ -113,7 +109,7 @@ func TestDedupeGoesOnFromItsProgressFile(t *testing.T) {
 	_, settings, _ := strings.Cut(lines(progress)[0], ": ")
 	journal, err := dedupe.OpenJournal(path, settings)
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, journal.Remove()) })
+	t.Cleanup(func() { require.NoError(t, journal.Close(false)) })
 
 	searcher := &unscored{questions: importedArchive(t).questions()}
 	result, err := dedupe.Find(t.Context(), searcher, dedupe.Options{Journal: journal})

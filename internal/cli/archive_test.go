@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 )
 
@@ -54,7 +55,9 @@ func TestArchiveCommandsRefuseWrongFlagsBeforeConnecting(t *testing.T) {
 
 func TestArchiveCommandsHaveHelpThatKeepsTheKeySecret(t *testing.T) {
 	t.Setenv(apiKeyVariable, "secret-key")
-	for _, command := range archiveCommands() {
+	for _, command := range []*cobra.Command{
+		newImportCommand(), newSearchCommand(), newDedupeCommand(), newApplyCommand(),
+	} {
 		code, help, _ := runWithInput(t, "", command.Name(), "--help")
 		assert.Equal(t, exitOK, code)
 		for _, part := range []string{"Examples:\n  match2 " + command.Name(), "Exit codes:", "--url", "--api-key",

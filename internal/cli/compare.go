@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -59,8 +60,7 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command, args[0]) },
 	}
 	f.connection.register(command)
-	f.files.registerHTML(command)
-	f.files.registerJSON(command)
+	f.files.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.trec, "trec", "", "write a TREC run file for each arm, and the qrels, into this `FOLDER`")
 	flags.StringArrayVar(&f.arms, "arm", nil, "an `ARM` to compare; "+
@@ -227,7 +227,11 @@ func (f *compareFlags) writeRuns(report *compare.Report, status *statusLine) err
 		return nil
 	}
 	for name, content := range report.TREC() {
-		if err := replaceReportFile(filepath.Join(f.trec, name), content); err != nil {
+		write := func(w io.Writer) error {
+			_, err := w.Write(content)
+			return err
+		}
+		if err := replaceFile(filepath.Join(f.trec, name), write); err != nil {
 			return err
 		}
 	}

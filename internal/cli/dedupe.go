@@ -38,7 +38,7 @@ of its proposed original. Nothing in Weaviate is changed.
 "decision", and give the file to match2 apply; those pairs are not proposed again.
 
 A run that fails or is interrupted writes the pairs found so far. With --output FILE they
-go to FILE.partial, and the same command goes on from there, by reading FILE.progress.
+go to FILE.partial, and the same command resumes from FILE.progress.
 
 ` + exitCodeHelp,
 		Example: `  match2 dedupe --format review --output duplicates.csv
@@ -115,10 +115,10 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 	}
 	if err == nil {
 		f.writeChecked(result.Checked, status)
-		return cmp.Or(journal.Remove(), status.outcome())
+		return cmp.Or(journal.Close(false), status.outcome())
 	}
-	if kept, closeErr := journal.Close(); kept && closeErr == nil {
-		status.note("the same command will go on from here")
+	if journal.Close(true) == nil && !journal.Empty() {
+		status.note("run the same command to resume")
 	}
 	return err
 }
@@ -157,7 +157,7 @@ func (f *dedupeFlags) openJournal(model reranker.Model, status *statusLine) (*de
 		return nil, fmt.Errorf("--output %s: %w", f.output, err)
 	}
 	if !journal.Empty() {
-		status.note("going on from " + path)
+		status.note("resuming from " + path)
 	}
 	return journal, nil
 }
@@ -172,37 +172,29 @@ func (f *dedupeFlags) report(result dedupe.Result, complete bool, stdout io.Writ
 		write = dedupe.WriteReview
 		result.Pairs = slices.DeleteFunc(result.Pairs, func(pair dedupe.Pair) bool { return pair.Secondary })
 	}
+	writePairs := func(out io.Writer) error { return write(out, result.Pairs) }
 	var err error
-	destination := "standard output"
-	if f.toFile() {
-		destination, err = savePairs(f.output, complete, func(file io.Writer) error {
-			return write(file, result.Pairs)
-		})
-	} else {
-		err = write(stdout, result.Pairs)
+	destination := f.output
+	switch {
+	case !f.toFile():
+		destination, err = "standard output", writePairs(stdout)
+	case complete:
+		err = replaceFile(destination, writePairs)
+	default:
+		destination += partialSuffix
+		err = writeFile(destination, writePairs)
 	}
-	if err == nil {
-		noun, groups := "question", 0
-		if f.onlyNew {
-			noun = "new question"
-		}
-		if len(result.Pairs) > 0 {
-			groups = result.Pairs[len(result.Pairs)-1].Group
-		}
-		status.note(fmt.Sprintf("went through %d of %s, and wrote %s in %s to %s", result.Searched,
-			countOf(result.Questions, noun), countOf(len(result.Pairs), "pair"), countOf(groups, "group"), destination))
-	}
-	return err
-}
-
-// savePairs replaces the user's file only with a complete list. It says where the pairs are.
-func savePairs(path string, complete bool, write func(io.Writer) error) (string, error) {
-	file, err := os.Create(path + ".partial")
 	if err != nil {
-		return "", err
+		return err
 	}
-	if err := errors.Join(write(file), file.Close()); err != nil || !complete {
-		return file.Name(), err
+	noun, groups := "question", 0
+	if f.onlyNew {
+		noun = "new question"
 	}
-	return path, os.Rename(file.Name(), path)
+	if len(result.Pairs) > 0 {
+		groups = result.Pairs[len(result.Pairs)-1].Group
+	}
+	status.note(fmt.Sprintf("went through %d of %s, and wrote %s in %s to %s", result.Searched,
+		countOf(result.Questions, noun), countOf(len(result.Pairs), "pair"), countOf(groups, "group"), destination))
+	return nil
 }

@@ -48,8 +48,7 @@ maps of the two matching patterns and of their similarity. Only --id needs Weavi
 		RunE:              func(command *cobra.Command, args []string) error { return f.run(command, strings.Join(args, " ")) },
 	}
 	f.connection.register(command)
-	f.files.registerHTML(command)
-	f.files.registerJSON(command)
+	f.files.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.candidate.Question, "question", "", "the archived question")
 	flags.StringVar(&f.candidate.Answer, "answer", "", "its answer")

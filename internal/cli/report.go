@@ -44,8 +44,7 @@ shares, fallbacks, latency and shadow rankings, but no rates.
 				leftOutError(report.Problems))
 		},
 	}
-	files.registerHTML(command)
-	files.registerJSON(command)
+	files.register(command)
 	flags := command.Flags()
 	flags.StringVar(&options.Outcomes, "outcomes", "", "`FILE` of clicks or accepted duplicates")
 	flags.StringVar(&options.Baseline, "baseline", "", "arm that the others are compared with (default control, "+

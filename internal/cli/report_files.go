@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,11 +18,8 @@ import (
 // reportFiles are the flags that say where a report goes besides the terminal. "-" is standard output.
 type reportFiles struct{ html, json string }
 
-func (r *reportFiles) registerJSON(command *cobra.Command) {
+func (r *reportFiles) register(command *cobra.Command) {
 	command.Flags().StringVar(&r.json, "json", "", "write JSON to this `FILE`, or with - to standard output")
-}
-
-func (r *reportFiles) registerHTML(command *cobra.Command) {
 	command.Flags().StringVar(&r.html, "html", "", "write one self-contained page to this `FILE`")
 }
 
@@ -81,11 +79,7 @@ func (r *reportFiles) write(stdout io.Writer, status *statusLine, report any, vi
 		case "-":
 			return render(stdout)
 		}
-		var content bytes.Buffer
-		if err := render(&content); err != nil {
-			return err
-		}
-		if err := replaceReportFile(path, content.Bytes()); err != nil {
+		if err := replaceFile(path, render); err != nil {
 			return err
 		}
 		status.note("wrote " + path)
@@ -95,14 +89,24 @@ func (r *reportFiles) write(stdout io.Writer, status *statusLine, report any, vi
 	return errors.Join(err, form(r.json, asJSON), form(r.html, view.WriteHTML))
 }
 
-// replaceReportFile keeps an earlier report until the new one is whole.
-func replaceReportFile(path string, content []byte) error {
-	partial := path + ".partial"
-	if err := os.WriteFile(partial, content, 0o666); err != nil {
-		_ = os.Remove(partial) // It may not have been created.
+const partialSuffix = ".partial"
+
+// replaceFile keeps the earlier file until the new one is complete.
+func replaceFile(path string, write func(io.Writer) error) error {
+	if err := writeFile(path+partialSuffix, write); err != nil {
+		_ = os.Remove(path + partialSuffix) // It may not have been created.
 		return err
 	}
-	return os.Rename(partial, path)
+	return os.Rename(path+partialSuffix, path)
+}
+
+func writeFile(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	return errors.Join(cmp.Or(write(buffered), buffered.Flush()), file.Close())
 }
 
 func leftOutError(problems render.Tally) error {

@@ -53,9 +53,11 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newDemoCommand(), newServeCommand(), newFetchCommand(), newGPUCommand(), newTrainCommand())
-	root.AddCommand(archiveCommands()...)
-	root.AddCommand(experimentCommands()...)
-	root.AddCommand(operatorCommands()...)
+	root.AddCommand(
+		newDemoCommand(), newServeCommand(), newFetchCommand(), newGPUCommand(), newTrainCommand(),
+		newImportCommand(), newSearchCommand(), newDedupeCommand(), newApplyCommand(),
+		newCompareCommand(), newExplainCommand(), newReportCommand(),
+		newDoctorCommand(), newEnableCommand(), newWarmCommand(),
+	)
 	return root
 }

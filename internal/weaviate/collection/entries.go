@@ -3,7 +3,6 @@ package collection
 import (
 	"cmp"
 	"context"
-	"iter"
 	"slices"
 
 	"match2/internal/document"
@@ -26,8 +25,8 @@ type Entry struct {
 	Rejected    []string // The ids of questions that it does not repeat.
 }
 
-// All yields every stored question, by UUID. An error ends the sequence.
-func (s *Searcher) All(ctx context.Context) iter.Seq2[Entry, error] {
+// All returns every stored question, by UUID.
+func (s *Searcher) All(ctx context.Context) (entries []Entry, _ error) {
 	texts := slices.DeleteFunc(append(slices.Clone(linkProperties), duplicates.LinksProperty), func(name string) bool {
 		return weaviate.Property(s.class, name) == nil || schema.CheckText(s.class, name) != nil
 	})
@@ -35,19 +34,15 @@ func (s *Searcher) All(ctx context.Context) iter.Seq2[Entry, error] {
 	if s.reviewed {
 		extra = append(extra, duplicates.RejectedProperty)
 	}
-	return func(yield func(Entry, error) bool) {
-		for page, err := range s.Questions(ctx, s.client, extra...) {
-			if err != nil {
-				yield(Entry{}, err)
-				return
-			}
-			for _, question := range page {
-				if !yield(s.entry(question), nil) {
-					return
-				}
-			}
+	for page, err := range s.Questions(ctx, s.client, extra...) {
+		if err != nil {
+			return nil, err
+		}
+		for _, question := range page {
+			entries = append(entries, s.entry(question))
 		}
 	}
+	return entries, nil
 }
 
 func (s *Searcher) entry(question Question) Entry {

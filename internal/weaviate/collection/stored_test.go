@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,6 +27,8 @@ func searcherOn(t *testing.T, handler http.Handler) *Searcher {
 }
 
 func TestAllGoesPageByPageAndEndsAtAnError(t *testing.T) {
+	var last atomic.Pointer[string]
+	last.Store(new(`{"errors": [{"message": "shard is down"}]}`))
 	s := searcherOn(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		query, _ := io.ReadAll(r.Body)
 		for after, id := range map[string]string{"": "a", "a": "b"} {
@@ -35,16 +38,15 @@ func TestAllGoesPageByPageAndEndsAtAnError(t *testing.T) {
 				return
 			}
 		}
-		fmt.Fprint(w, `{"errors": [{"message": "shard is down"}]}`)
+		fmt.Fprint(w, *last.Load())
 	}))
-	var seen []string
-	for question, err := range s.All(t.Context()) {
-		if err != nil {
-			assert.ErrorContains(t, err, "shard is down")
-		}
-		seen = append(seen, question.Text)
-	}
-	assert.Equal(t, []string{"Why a?", "Why b?", ""}, seen)
+	_, err := s.All(t.Context())
+	require.ErrorContains(t, err, "shard is down")
+	last.Store(new(`{"data": {"Get": {"Question": []}}}`))
+	entries, err := s.All(t.Context())
+	require.NoError(t, err)
+	require.Len(t, entries, 2)
+	assert.Equal(t, []string{"Why a?", "Why b?"}, []string{entries[0].Text, entries[1].Text})
 }
 
 // The server allows no more results than its default limit, and its filter matches every word of an id.

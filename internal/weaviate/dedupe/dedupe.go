@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"strings"
 	"sync"
 
@@ -16,12 +15,12 @@ import (
 	"match2/internal/weaviate/collection"
 )
 
-// maxRefusalsInARow tells a fault of the server from a fault of one question.
+// maxRefusalsInARow distinguishes a fault of the server from a fault of one question.
 const maxRefusalsInARow = 10
 
 // Searcher is what Find needs of a *collection.Searcher.
 type Searcher interface {
-	All(ctx context.Context) iter.Seq2[collection.Entry, error]
+	All(ctx context.Context) ([]collection.Entry, error)
 	Search(ctx context.Context, request collection.Request) ([]collection.Hit, error)
 }
 
@@ -38,9 +37,9 @@ type Options struct {
 	// Listed are the pairs in the file that the result will replace. The undecided ones stay.
 	Listed []Listed
 
-	// OnSkip is told of each question that could not be searched for.
+	// OnSkip is called for each question that could not be searched for.
 	OnSkip func(error)
-	// OnStart is told how many questions are left to search for, and OnProgress how many of those are done.
+	// OnStart gets the number of questions left to search for, and OnProgress how many of those are done.
 	OnStart    func(total int)
 	OnProgress func(done int)
 }
@@ -56,21 +55,19 @@ type Result struct {
 // Find searches for each question among the others, less the confirmed duplicates and the rejected pairs.
 // With an error, it returns what it found before.
 func Find(ctx context.Context, searcher Searcher, options Options) (Result, error) {
-	state := newState()
-	for question, err := range searcher.All(ctx) {
-		if err != nil {
-			return Result{}, err
-		}
-		if !question.IsDuplicate {
-			state.add(question, options.Checked)
-		}
-	}
-	state.carryOver(options.Listed)
-	if err := options.Journal.replay(state.apply); err != nil {
+	questions, err := searcher.All(ctx)
+	if err != nil {
 		return Result{}, err
 	}
+	state := newState(questions, options.Checked)
+	state.carryOver(options.Listed)
+	if options.Journal != nil {
+		for _, done := range options.Journal.steps {
+			state.apply(done)
+		}
+	}
 	r := &run{searcher: searcher, options: options, state: state}
-	err := r.searchAll(ctx, r.remaining())
+	err = r.searchAll(ctx, r.remaining())
 	result := state.result()
 	if err == nil && result.Searched == 0 {
 		err = r.lastRefusal
@@ -91,7 +88,7 @@ type run struct {
 func (r *run) remaining() (questions []*node) {
 	for _, question := range r.state.nodes {
 		switch {
-		case question.isChecked():
+		case question.old || question.searched:
 		case strings.TrimSpace(question.Text) == "":
 			r.skip(question, errors.New("it has no text"))
 		default:

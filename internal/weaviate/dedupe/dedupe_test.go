@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,15 +37,13 @@ func question(letter string) collection.Summary {
 
 func entry(letter string) *collection.Entry { return &collection.Entry{Summary: question(letter)} }
 
-func (l *letters) All(context.Context) iter.Seq2[collection.Entry, error] {
-	return func(yield func(collection.Entry, error) bool) {
-		for letter := range strings.SplitSeq(l.stored, "") {
-			known := l.known[letter]
-			if known.Summary = question(letter); !yield(known, nil) {
-				return
-			}
-		}
+func (l *letters) All(context.Context) (entries []collection.Entry, _ error) {
+	for letter := range strings.SplitSeq(l.stored, "") {
+		known := l.known[letter]
+		known.Summary = question(letter)
+		entries = append(entries, known)
 	}
+	return entries, nil
 }
 
 func (l *letters) Search(_ context.Context, request collection.Request) ([]collection.Hit, error) {
@@ -132,8 +129,7 @@ func findWithJournal(ctx context.Context, t *testing.T, archive *letters, path s
 	journal, err := OpenJournal(path, "settings")
 	require.NoError(t, err)
 	result, findErr := Find(ctx, archive, Options{MinScore: 0.5, Journal: journal})
-	_, err = journal.Close()
-	require.NoError(t, err)
+	require.NoError(t, journal.Close(true))
 	return result, findErr
 }
 

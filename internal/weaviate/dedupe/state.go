@@ -8,7 +8,7 @@ import (
 	"match2/internal/weaviate/collection"
 )
 
-// key names a question together with its text, so that a run does not go on with stale work for one
+// key names a question together with its text, so that a run does not reuse stale work for one
 // that was edited.
 type key string
 
@@ -17,26 +17,13 @@ func keyOf(question collection.Summary) key {
 	return key(base64.RawURLEncoding.EncodeToString(sum[:9]))
 }
 
-// step is a finished request, and a line of the journal.
-type step struct {
-	Question key             `json:"question"`
-	Likely   map[key]float64 `json:"likely,omitempty"` // The candidates that reached the lowest score.
-
-	// Journals of release 0.1.0 list a question's candidates in one step, and score them in later ones.
-	Found  []key `json:"found,omitempty"`
-	Scored []key `json:"scored,omitempty"`
-}
-
 // node is a question and what has been done for it.
 type node struct {
 	collection.Entry
 	key      key
 	old      bool // An earlier run has checked it, so it is only a candidate.
 	searched bool
-	unscored []key
 }
-
-func (n *node) isChecked() bool { return n.old || n.searched && len(n.unscored) == 0 }
 
 // state is what the steps so far add up to.
 type state struct {
@@ -45,27 +32,25 @@ type state struct {
 	best  map[[2]string]Pair // By both UUIDs.
 }
 
-func newState() *state { return &state{byKey: map[key]*node{}, best: map[[2]string]Pair{}} }
-
-func (s *state) add(question collection.Entry, checked Checked) {
-	added := &node{Entry: question, key: keyOf(question.Summary)}
-	added.old = checked[added.key]
-	s.nodes, s.byKey[added.key] = append(s.nodes, added), added
+// newState leaves out the confirmed duplicates.
+func newState(questions []collection.Entry, checked Checked) *state {
+	s := &state{byKey: map[key]*node{}, best: map[[2]string]Pair{}}
+	for _, question := range questions {
+		if id := keyOf(question.Summary); !question.IsDuplicate {
+			s.byKey[id] = &node{Entry: question, key: id, old: checked[id]}
+			s.nodes = append(s.nodes, s.byKey[id])
+		}
+	}
+	return s
 }
 
-// apply passes over the questions that the collection did not hold when this run began.
+// apply skips the questions that the collection did not hold when this run began.
 func (s *state) apply(done step) {
 	question := s.byKey[done.Question]
 	if question == nil {
 		return
 	}
 	question.searched = true
-	if len(done.Scored) == 0 {
-		question.unscored = done.Found
-	}
-	question.unscored = slices.DeleteFunc(question.unscored, func(k key) bool {
-		return slices.Contains(done.Scored, k)
-	})
 	for likely, score := range done.Likely {
 		if duplicate := s.byKey[likely]; duplicate != nil && !rejected(question, duplicate) {
 			s.keep(&question.Entry, &duplicate.Entry, score)
@@ -89,16 +74,17 @@ func (s *state) keep(asked, found *collection.Entry, score float64) {
 }
 
 func (s *state) result() Result {
-	result := Result{Checked: Checked{}}
+	result := Result{Pairs: group(s.best), Checked: Checked{}}
 	for _, question := range s.nodes {
-		if !question.old {
-			result.Questions++
-		}
-		if question.isChecked() {
+		if question.old || question.searched {
 			result.Checked[question.key] = true
 		}
+		if !question.old {
+			result.Questions++
+			if question.searched {
+				result.Searched++
+			}
+		}
 	}
-	result.Searched = len(result.Checked) - (len(s.nodes) - result.Questions)
-	result.Pairs = group(s.best)
 	return result
 }
