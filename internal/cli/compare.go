@@ -183,7 +183,8 @@ func sourceTitle(source string) string {
 
 // findCandidates gives fixed candidates their texts, or else has Weaviate search.
 func (f *compareFlags) findCandidates(ctx context.Context, experiment *compare.Experiment, status *statusLine) error {
-	switch set := &experiment.Set; {
+	set := &experiment.Set
+	switch {
 	case f.archive != "" && (set.Pairs || !set.HasCandidates()):
 		return withExitCode(exitUsage, errors.New(`--archive is for queries with a column "candidates" of ids; `+
 			"to search an archive, import it and leave the flag out"))
@@ -200,26 +201,15 @@ func (f *compareFlags) findCandidates(ctx context.Context, experiment *compare.E
 		return err
 	}
 	f.multilingual = searcher.MultilingualModel()
-	if experiment.Set.IDsAlone {
-		texts, err := searcher.Texts(ctx, experiment.Set.QueryIDs())
-		if err != nil {
-			return err
-		}
-		if err := experiment.Set.FillQueries(texts); err != nil {
-			return err
-		}
-	} else if searcher.ReadsBodies() && !f.reading.Bodies {
+	if searcher.ReadsBodies() && !f.reading.Bodies && !set.IDsAlone {
 		status.note("the archived questions are read with their bodies; pass --bodies to read those of the queries too")
 	}
 	if searcher.KeywordsOnly() {
 		status.note(f.connection.collection + " has no vectorizer, so the arms get the candidates of a keyword search")
 	}
-	known, err := searcher.Known(ctx, experiment.Set.DuplicateIDs())
-	if err != nil {
-		return err
-	}
-	experiment.Search = compare.Collection{Searcher: searcher, Candidates: f.candidates}.Search
-	return experiment.Set.KeepKnown(known)
+	source := compare.Collection{Searcher: searcher, Candidates: f.candidates}
+	experiment.Search = source.Search
+	return source.Resolve(ctx, set)
 }
 
 func (f *compareFlags) writeRuns(report *compare.Report, status *statusLine) error {

@@ -99,7 +99,7 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 			return err
 		}
 		threshold = model.Threshold
-		request.Rerank = &collection.Rerank{Model: f.model, TopN: f.limit, MinScore: f.minScore, TellCuts: true}
+		request.Rerank = &collection.Rerank{Model: f.model, TopN: f.limit, MinScore: f.minScore}
 	}
 	if f.id != "" {
 		stored, _, err := searcher.Stored(ctx, f.id)

@@ -117,36 +117,7 @@ func (c *Client) Collection(ctx context.Context, name string) (*models.Class, er
 	return class, err
 }
 
-// CheckTenancy returns an error unless the client has a tenant exactly if the collection needs one.
-func (c *Client) CheckTenancy(class *models.Class) error {
-	switch multiTenant := IsMultiTenant(class); {
-	case multiTenant && c.tenant == "":
-		return fmt.Errorf("the collection %s has tenants; name one with --tenant", class.Class)
-	case !multiTenant && c.tenant != "":
-		return fmt.Errorf("the collection %s has no tenants; leave out --tenant, or use another --collection",
-			class.Class)
-	}
-	return nil
-}
-
 // CreateCollection adds a collection.
 func (c *Client) CreateCollection(ctx context.Context, class *models.Class) error {
 	return c.rest(ctx, http.MethodPost, "/schema", class, nil)
-}
-
-// HasTenant says whether a collection has the client's tenant.
-func (c *Client) HasTenant(ctx context.Context, collection string) (bool, error) {
-	err := c.rest(ctx, http.MethodHead, "/schema/"+collection+"/tenants/"+c.tenant, nil, nil)
-	if errors.Is(err, ErrNotFound) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// EnsureTenant adds the client's tenant to a collection that lacks it.
-func (c *Client) EnsureTenant(ctx context.Context, collection string) error {
-	if exists, err := c.HasTenant(ctx, collection); exists || err != nil {
-		return err
-	}
-	return c.rest(ctx, http.MethodPost, "/schema/"+collection+"/tenants", []models.Tenant{{Name: c.tenant}}, nil)
 }

@@ -2,10 +2,9 @@ package weaviate
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 
 	"github.com/weaviate/weaviate/entities/models"
 )
@@ -25,76 +24,43 @@ func (c *Client) InTenant(err error) error {
 	return fmt.Errorf("tenant %s: %w", c.tenant, err)
 }
 
-// Tenants is how to reach all of a collection.
-type Tenants struct {
-	// Active has a client for each tenant, or one without a tenant if the collection has none.
-	Active []*Client
-	// Inactive gives each other tenant a collection in which it is not active.
-	// A request might load it, so it gets no client.
-	Inactive map[string]string
-}
-
-// Tenants returns c's tenant, or else all. One counts as active only if it is so in the linked collections too.
-func (c *Client) Tenants(ctx context.Context, class *models.Class, linked ...*models.Class) (Tenants, error) {
-	if !IsMultiTenant(class) {
-		return Tenants{Active: []*Client{c}}, c.CheckTenancy(class)
-	}
-	own, err := c.activity(ctx, class)
-	if err != nil {
-		return Tenants{}, err
-	}
-	if c.tenant != "" && len(own) == 0 {
-		return Tenants{}, fmt.Errorf("%s has no tenant %q that this key may see; check --tenant", class.Class, c.tenant)
-	}
-	tenants := Tenants{Inactive: map[string]string{}}
-	for _, other := range linked {
-		activity, err := c.activity(ctx, other)
-		if err != nil {
-			return Tenants{}, err
-		}
-		for name := range own {
-			if active, exists := activity[name]; exists && !active {
-				tenants.Inactive[name] = other.Class
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(own)) {
-		if !own[name] {
-			tenants.Inactive[name] = class.Class
-		} else if tenants.Inactive[name] == "" {
-			tenants.Active = append(tenants.Active, c.AsTenant(name))
-		}
-	}
-	return tenants, nil
-}
-
-// activity says of c's tenant, or else of each, whether it is active.
-func (c *Client) activity(ctx context.Context, class *models.Class) (map[string]bool, error) {
-	if !IsMultiTenant(class) {
-		return nil, nil
-	}
-	var tenants []models.Tenant
-	err := c.rest(ctx, http.MethodGet, "/schema/"+class.Class+"/tenants", nil, &tenants)
-	active := map[string]bool{}
-	for _, tenant := range tenants {
-		if status := tenant.ActivityStatus; c.tenant == "" || tenant.Name == c.tenant {
-			active[tenant.Name] = status == models.TenantActivityStatusHOT ||
-				status == models.TenantActivityStatusACTIVE
-		}
-	}
-	return active, err
-}
-
-// Each reports the inactive tenants to skipped, and visits the active ones until one fails.
-func (t Tenants) Each(skipped func(error), visit func(*Client) error) error {
-	for _, name := range slices.Sorted(maps.Keys(t.Inactive)) {
-		skipped(fmt.Errorf("the tenant %s of %s is not active; activate it, and run this again with --tenant %[1]s",
-			name, t.Inactive[name]))
-	}
-	for _, client := range t.Active {
-		if err := visit(client); err != nil {
-			return client.InTenant(err)
-		}
+// CheckTenancy returns an error unless the client has a tenant exactly if the collection needs one.
+func (c *Client) CheckTenancy(class *models.Class) error {
+	switch multiTenant := IsMultiTenant(class); {
+	case multiTenant && c.tenant == "":
+		return fmt.Errorf("the collection %s has tenants; name one with --tenant", class.Class)
+	case !multiTenant && c.tenant != "":
+		return fmt.Errorf("the collection %s has no tenants; leave out --tenant, or use another --collection",
+			class.Class)
 	}
 	return nil
+}
+
+// HasTenant says whether a collection has the client's tenant.
+func (c *Client) HasTenant(ctx context.Context, collection string) (bool, error) {
+	err := c.rest(ctx, http.MethodHead, "/schema/"+collection+"/tenants/"+c.tenant, nil, nil)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// EnsureTenant adds the client's tenant to a collection that lacks it.
+func (c *Client) EnsureTenant(ctx context.Context, collection string) error {
+	if exists, err := c.HasTenant(ctx, collection); exists || err != nil {
+		return err
+	}
+	return c.rest(ctx, http.MethodPost, "/schema/"+collection+"/tenants", []models.Tenant{{Name: c.tenant}}, nil)
+}
+
+// TenantActivity says of each tenant that the key may see whether it is active.
+func (c *Client) TenantActivity(ctx context.Context, collection string) (map[string]bool, error) {
+	var tenants []models.Tenant
+	err := c.rest(ctx, http.MethodGet, "/schema/"+collection+"/tenants", nil, &tenants)
+	active := map[string]bool{}
+	for _, tenant := range tenants {
+		active[tenant.Name] = tenant.ActivityStatus == models.TenantActivityStatusHOT ||
+			tenant.ActivityStatus == models.TenantActivityStatusACTIVE
+	}
+	return active, err
 }

@@ -15,6 +15,26 @@ type Collection struct {
 	Candidates int // for each query
 }
 
+// Resolve gives queries that are ids alone their texts, and drops the labels of questions that are not stored.
+func (c Collection) Resolve(ctx context.Context, set *labels.Set) error {
+	ids := set.DuplicateIDs()
+	if set.IDsAlone {
+		ids = append(ids, set.QueryIDs()...)
+	}
+	stored, err := c.Searcher.Lookup(ctx, ids)
+	texts, known := map[string]string{}, map[string]bool{}
+	for id, question := range stored {
+		texts[id], known[id] = question.Text, true
+	}
+	if err == nil && set.IDsAlone {
+		err = set.FillQueries(texts)
+	}
+	if err != nil {
+		return err
+	}
+	return set.KeepKnown(known)
+}
+
 // Search returns the first stage's hits, without the query itself.
 func (c Collection) Search(ctx context.Context, query labels.Query) ([]labels.Candidate, error) {
 	request := collection.Request{Text: query.Text, Candidates: c.Candidates + 1}

@@ -2,6 +2,7 @@ package collection
 
 import (
 	"context"
+	"fmt"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,6 +19,14 @@ func (r reader) needsBeacons() bool {
 		len(r.answers) == 1 && (r.confined || weaviate.IsMultiTenant(r.class) != weaviate.IsMultiTenant(r.answers[0]))
 }
 
+// addAnswers completes the results of a query that selected scoredFields.
+func (r reader) addAnswers(ctx context.Context, questions []weaviate.Object) error {
+	if !r.needsBeacons() {
+		return nil
+	}
+	return r.followBeacons(ctx, questions)
+}
+
 // followBeacons gives each question its reference as GraphQL should have, at the cost of a request for each object.
 func (r reader) followBeacons(ctx context.Context, questions []weaviate.Object) error {
 	reads, ctx := errgroup.WithContext(ctx)
@@ -28,7 +37,10 @@ func (r reader) followBeacons(ctx context.Context, questions []weaviate.Object) 
 			return err
 		})
 	}
-	return reads.Wait()
+	if err := reads.Wait(); err != nil {
+		return fmt.Errorf("reading the answers: %w", err)
+	}
+	return nil
 }
 
 func (r reader) linkedAnswers(ctx context.Context, questionID string) (answers []any, err error) {

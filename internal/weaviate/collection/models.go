@@ -38,15 +38,26 @@ func (s Settings) CheckBaseURL(module string) error {
 
 // CheckModels refuses settings that name a model which the server's module lacks, if it lists any.
 func (l Layout) CheckModels(server weaviate.Server) error {
-	known := []string{}
-	for _, model := range server.InfoOf(schema.ModuleName).Models {
-		known = append(known, model.Name)
-	}
-	for _, name := range l.settings.Models() {
-		if len(known) > 0 && !slices.Contains(known, name) {
-			return fmt.Errorf("the settings name the unknown model %q; the models are %s%s", name,
-				strings.Join(known, ", "), bundle.FetchHint(name))
+	for setting, name := range l.settings.Models() {
+		if _, err := findModel(server.InfoOf(schema.ModuleName).Models, name); err != nil {
+			return fmt.Errorf("setting %q: %w", setting, err)
 		}
 	}
 	return nil
+}
+
+// findModel accepts any name if no models are listed, as while the server's scorer cannot be reached.
+func findModel(listed []reranker.Model, name string) (reranker.Model, error) {
+	if len(listed) == 0 {
+		return reranker.Model{Name: name}, nil
+	}
+	var names []string
+	for _, model := range listed {
+		if model.Name == name {
+			return model, nil
+		}
+		names = append(names, model.Name)
+	}
+	return reranker.Model{}, fmt.Errorf("%w %q; the server's models are %s%s", reranker.ErrUnknownModel, name,
+		strings.Join(names, ", "), bundle.FetchHint(name))
 }

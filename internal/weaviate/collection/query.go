@@ -81,9 +81,5 @@ func (s *Searcher) rerankField(request Request, limit int) string {
 	if len(request.Exclude) > 0 {
 		arguments += ", exclude: " + weaviate.Literal(request.Exclude)
 	}
-	fields := "score answerId model"
-	if request.Rerank.TellCuts {
-		fields += " cut"
-	}
-	return "rerank(" + arguments + ") { " + fields + " }"
+	return "rerank(" + arguments + ") { score answerId model cut }"
 }

@@ -25,7 +25,7 @@ type Question struct {
 }
 
 // Tenants returns those whose questions and answers can both be read.
-func (l Layout) Tenants(ctx context.Context, client *weaviate.Client) (weaviate.Tenants, error) {
+func (l Layout) Tenants(ctx context.Context, client *weaviate.Client) (TenantList, error) {
 	return Tenants(ctx, client, l.class, l.answers...)
 }
 
@@ -39,11 +39,18 @@ func (l Layout) Questions(ctx context.Context, client *weaviate.Client, extra ..
 		}
 		fields := slices.Concat(l.settings.QuestionProperties, extra, r.scoredFields())
 		for page, err := range client.Pages(ctx, l.class.Class, fields...) {
-			var questions []Question
 			if err == nil {
-				questions, err = r.questions(ctx, page)
+				err = r.addAnswers(ctx, page)
 			}
-			if !yield(questions, err) || err != nil {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			questions := make([]Question, len(page))
+			for i, object := range page {
+				questions[i] = r.question(object)
+			}
+			if !yield(questions, nil) {
 				return
 			}
 		}
@@ -81,8 +88,7 @@ func (r reader) clientFor(class *models.Class) *weaviate.Client {
 	return r.client.AsTenant("")
 }
 
-// scoredFields returns what a query must select, besides the question's properties, for questions to
-// build its document.
+// scoredFields returns what a query must select for a Document, besides the question's properties.
 func (r reader) scoredFields() []string {
 	if r.settings.Wordings == "" {
 		return r.answerFields()
@@ -101,20 +107,7 @@ func (r reader) answerFields() []string {
 	}
 }
 
-// questions gives each object the answers that the module would choose.
-func (r reader) questions(ctx context.Context, objects []weaviate.Object) ([]Question, error) {
-	if r.needsBeacons() {
-		if err := r.followBeacons(ctx, objects); err != nil {
-			return nil, fmt.Errorf("reading the answers: %w", err)
-		}
-	}
-	questions := make([]Question, len(objects))
-	for i, object := range objects {
-		questions[i] = r.question(object)
-	}
-	return questions, nil
-}
-
+// question has the answers that the module would choose.
 func (r reader) question(object weaviate.Object) Question {
 	var linked []document.Object
 	for _, answer := range object.Linked(r.settings.Answer.Reference) {

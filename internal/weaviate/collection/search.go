@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/schema"
 )
@@ -39,7 +40,6 @@ type Rerank struct {
 	Model    string
 	TopN     int
 	MinScore float64
-	TellCuts bool // fills in Hit.Cut
 }
 
 // Hit is a candidate.
@@ -63,31 +63,24 @@ func (s *Searcher) Search(ctx context.Context, request Request) ([]Hit, error) {
 	if strings.TrimSpace(request.Text) == "" {
 		return nil, errors.New("the question is empty; give some words to search for")
 	}
-	objects, err := s.find(ctx, request)
+	var objects []weaviate.Object
+	err := s.client.Get(ctx, s.query(request), &objects)
+	objects = slices.DeleteFunc(objects, func(object weaviate.Object) bool {
+		return s.hidesDuplicates && s.isDuplicate(object) || slices.Contains(request.Exclude, object.ID())
+	})
+	if err == nil && !request.SkipAnswers {
+		err = s.addAnswers(ctx, objects)
+	}
 	if err != nil {
 		return nil, err
 	}
-	questions := make([]Question, len(objects))
-	if !request.SkipAnswers {
-		if questions, err = s.questions(ctx, objects); err != nil {
-			return nil, err
-		}
-	}
 	hits := make([]Hit, len(objects))
 	for i, object := range objects {
-		questions[i].Object = object
-		if hits[i], err = s.hit(questions[i], request.Rerank != nil); err != nil {
+		if hits[i], err = s.hit(s.question(object), request.Rerank != nil); err != nil {
 			return nil, err
 		}
 	}
 	return hits, nil
-}
-
-func (s *Searcher) find(ctx context.Context, request Request) (objects []weaviate.Object, err error) {
-	err = s.client.Get(ctx, s.query(request), &objects)
-	return slices.DeleteFunc(objects, func(object weaviate.Object) bool {
-		return s.hidesDuplicates && s.isDuplicate(object) || slices.Contains(request.Exclude, object.ID())
-	}), err
 }
 
 func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
@@ -97,9 +90,8 @@ func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
 	}
 	hit := Hit{
 		Summary: s.summary(question.Object), Answers: question.Document.Answers, Wordings: question.Document.Wordings,
-		Model: scored.Text("model"),
+		Model: scored.Text("model"), Cut: document.Strings(scored["cut"]), IsDuplicate: s.isDuplicate(question.Object),
 	}
-	hit.IsDuplicate = s.isDuplicate(question.Object)
 	var err error
 	// The score is a number from the rerank, but a string from the search.
 	if hit.Score, err = strconv.ParseFloat(fmt.Sprint(scored["score"]), 64); err != nil {
@@ -119,10 +111,6 @@ func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
 	}
 	for _, name := range s.shown {
 		hit.Properties[name] = question.Object[name]
-	}
-	cut, _ := scored["cut"].([]any)
-	for _, name := range cut {
-		hit.Cut = append(hit.Cut, fmt.Sprint(name))
 	}
 	return hit, nil
 }

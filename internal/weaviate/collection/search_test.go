@@ -65,5 +65,6 @@ func TestTheThresholdIsTheModels(t *testing.T) {
 		assert.Equal(t, want, model)
 	}
 	_, err = s.Model("c")
-	assert.ErrorContains(t, err, "its models are a, b")
+	require.ErrorIs(t, err, reranker.ErrUnknownModel)
+	assert.ErrorContains(t, err, "a, b")
 }

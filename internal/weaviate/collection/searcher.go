@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/weaviate/weaviate/entities/models"
 
-	"match2/internal/bundle"
 	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
@@ -114,20 +112,9 @@ func (s *Searcher) KeywordsOnly() bool { return !s.vectorized }
 
 // Model describes the named model, or the collection's if the name is empty.
 func (s *Searcher) Model(name string) (reranker.Model, error) {
-	name = cmp.Or(name, s.settings.Model, reranker.DefaultModel)
-	var names []string
-	for _, model := range s.models {
-		if model.Name == name {
-			model.Threshold = cmp.Or(model.Threshold, DefaultThreshold)
-			return model, nil
-		}
-		names = append(names, model.Name)
-	}
-	if len(names) > 0 {
-		return reranker.Model{}, fmt.Errorf("the server has no model %q; its models are %s%s", name,
-			strings.Join(names, ", "), bundle.FetchHint(name))
-	}
-	return reranker.Model{Name: name, Threshold: DefaultThreshold}, nil
+	model, err := findModel(s.models, cmp.Or(name, s.settings.Model, reranker.DefaultModel))
+	model.Threshold = cmp.Or(model.Threshold, DefaultThreshold)
+	return model, err
 }
 
 // MultilingualModel names the collection's model if it reads more than English, and is otherwise empty.

@@ -47,13 +47,10 @@ func (s *Searcher) Stored(ctx context.Context, id string) (Summary, reranker.Doc
 	if parsed, err := uuid.Parse(id); err == nil {
 		canonical = parsed.String()
 	}
-	uuids, err := s.uuidsOf(ctx, []string{id, canonical})
-	if err != nil {
-		return Summary{}, reranker.Document{}, err
-	}
+	found, err := s.Lookup(ctx, []string{id, canonical})
 	var object weaviate.Object
-	if found := cmp.Or(uuids[id], uuids[canonical]); found != "" {
-		object, err = s.client.Read(ctx, s.class.Class, found)
+	if stored := cmp.Or(found[id].UUID, found[canonical].UUID); stored != "" {
+		object, err = s.client.Read(ctx, s.class.Class, stored)
 	}
 	if err == nil && object == nil {
 		err = fmt.Errorf("no question in %s has the id %q; give its id in the imported archive, or its UUID",
@@ -65,36 +62,9 @@ func (s *Searcher) Stored(ctx context.Context, id string) (Summary, reranker.Doc
 	return s.summary(object), s.question(object).Document, err
 }
 
-// Known tells which of the ids name a stored question, by its id in its archive or by its UUID.
-func (s *Searcher) Known(ctx context.Context, ids []string) (map[string]bool, error) {
-	uuids, err := s.uuidsOf(ctx, ids)
-	known := map[string]bool{}
-	for id := range uuids {
-		known[id] = true
-	}
-	return known, err
-}
-
-// Texts returns the texts of the questions that the ids name, as Known takes them.
-func (s *Searcher) Texts(ctx context.Context, ids []string) (map[string]string, error) {
-	uuids, err := s.uuidsOf(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	texts := map[string]string{}
-	for id, found := range uuids {
-		object, err := s.client.Read(ctx, s.class.Class, found)
-		if err != nil {
-			return nil, err
-		}
-		texts[id] = s.summary(object).Text
-	}
-	return texts, nil
-}
-
-// uuidsOf leaves out the ids that name no question. An id in the archive counts before an equal UUID.
-func (s *Searcher) uuidsOf(ctx context.Context, ids []string) (map[string]string, error) {
-	wanted, uuids := map[string]bool{}, map[string]string{}
+// Lookup returns the questions that the ids name. An id in the archive counts before an equal UUID.
+func (s *Searcher) Lookup(ctx context.Context, ids []string) (map[string]Summary, error) {
+	wanted, found := map[string]bool{}, map[string]Summary{}
 	for _, id := range ids {
 		wanted[id] = true
 	}
@@ -104,22 +74,22 @@ func (s *Searcher) uuidsOf(ctx context.Context, ids []string) (map[string]string
 		}
 		for _, object := range page {
 			if id := object.ID(); wanted[id] {
-				uuids[id] = cmp.Or(uuids[id], id)
+				found[id] = cmp.Or(found[id], s.summary(object))
 			}
 			if id := object.Text(weaviate.SourceIDProperty); wanted[id] {
-				uuids[id] = object.ID()
+				found[id] = s.summary(object)
 			}
 		}
 	}
-	return uuids, nil
+	return found, nil
 }
 
 // pagesWith yields at least the objects that have these ids.
 func (s *Searcher) pagesWith(ctx context.Context, ids []string) iter.Seq2[[]weaviate.Object, error] {
 	const idsPerFilter = weaviate.PageSize / 2
-	var fields, filters []string
+	fields := s.summaryFields()
+	var filters []string
 	if s.hasSourceID {
-		fields = []string{weaviate.SourceIDProperty}
 		for some := range slices.Chunk(ids, idsPerFilter) {
 			filters = append(filters, weaviate.Where(weaviate.SourceIDProperty, "ContainsAny", some))
 		}

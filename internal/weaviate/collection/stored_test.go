@@ -64,7 +64,7 @@ func TestAnIDIsFoundBeyondAFullPageOfMatches(t *testing.T) {
 		fmt.Fprintf(w, `{"data": {"Get": {"Question": [%s]}}}`, strings.Join(objects, ","))
 	}))
 	s.hasSourceID = true
-	known, err := s.Known(t.Context(), []string{"forum-7", "forum-8"})
+	found, err := s.Lookup(t.Context(), []string{"forum-7", "forum-8"})
 	require.NoError(t, err)
-	assert.Equal(t, map[string]bool{"forum-7": true}, known)
+	assert.Equal(t, map[string]Summary{"forum-7": {ID: "forum-7", UUID: "wanted"}}, found)
 }

@@ -89,7 +89,7 @@ func (l *linker) fill(ctx context.Context, client *weaviate.Client) (linked int,
 		return client.Pages(ctx, l.answers.Class, weaviate.Reference(l.backward, l.questions.Class, present...))
 	}
 	if l.forwardIsNew && !l.options.DryRun {
-		if err := collection.Rehearse(ctx, tenants, l.questions, pages); err != nil {
+		if err := tenants.CheckAccess(ctx, l.questions, pages); err != nil {
 			return 0, err
 		}
 		if err := client.AddProperty(ctx, l.questions.Class, l.definition()); err != nil {
