@@ -61,7 +61,7 @@ func fanOut[Reply any](
 	deadline, _ := ctx.Deadline()
 	halfTime := time.After(time.Until(deadline) / 2)
 
-	c.start(ctx, indicesOf(keys), c.choose(nil), false)
+	c.start(ctx, c.pending(), c.choose(nil), false)
 	for slices.Contains(c.done, false) {
 		select {
 		case <-halfTime:
@@ -81,6 +81,16 @@ func fanOut[Reply any](
 	return replies, nil
 }
 
+// pending returns the indices of the items that are not done.
+func (c *call[Reply]) pending() (indices []int) {
+	for i, done := range c.done {
+		if !done {
+			indices = append(indices, i)
+		}
+	}
+	return indices
+}
+
 // choose returns the healthy replicas that have not failed in this call and are not excluded.
 // If there are none, it includes the unhealthy ones: one may just have recovered, and a frozen one fails at once.
 func (c *call[Reply]) choose(excluded []*replica) []*replica {
@@ -95,7 +105,12 @@ func (c *call[Reply]) choose(excluded []*replica) []*replica {
 }
 
 func (c *call[Reply]) start(ctx context.Context, indices []int, replicas []*replica, isRetry bool) {
-	for r, shard := range divide(replicas, c.keys, indices) {
+	hash, shards := newHash(replicas), map[*replica][]int{}
+	for _, i := range indices {
+		r := replicas[hash(c.keys[i])]
+		shards[r] = append(shards[r], i)
+	}
+	for r, shard := range shards {
 		a := &attempt{r, shard, isRetry}
 		c.running = append(c.running, a)
 		go func() {
@@ -115,7 +130,7 @@ func (c *call[Reply]) hedge(ctx context.Context) {
 		slow = append(slow, a.replica)
 	}
 	if others := c.choose(slow); len(others) > 0 {
-		c.start(ctx, slices.DeleteFunc(indicesOf(c.keys), func(i int) bool { return c.done[i] }), others, true)
+		c.start(ctx, c.pending(), others, true)
 	}
 }
 
@@ -179,21 +194,4 @@ func newHash(replicas []*replica) func(key string) int {
 	addresses := addressesOf(replicas)
 	hash := rendezvous.New(addresses, xxhash.Sum64String)
 	return func(key string) int { return slices.Index(addresses, hash.Lookup(key)) }
-}
-
-func divide(replicas []*replica, keys []string, indices []int) map[*replica][]int {
-	hash, shards := newHash(replicas), map[*replica][]int{}
-	for _, i := range indices {
-		r := replicas[hash(keys[i])]
-		shards[r] = append(shards[r], i)
-	}
-	return shards
-}
-
-func indicesOf(keys []string) []int {
-	indices := make([]int, len(keys))
-	for i := range indices {
-		indices[i] = i
-	}
-	return indices
 }

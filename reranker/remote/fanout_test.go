@@ -7,9 +7,11 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -287,5 +289,31 @@ func TestACallWithoutADeadlineEnds(t *testing.T) {
 		_, err := newNetwork(t, hosts{"a": stuck}).scorer.Score(t.Context(), request)
 		assert.ErrorIs(t, err, context.DeadlineExceeded)
 		assert.Equal(t, defaultTimeout, time.Since(started))
+	})
+}
+
+func TestAFrozenReplicaBehindTLSLeaksNoConnections(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var open atomic.Int32
+		transport := newTransport()
+		transport.Proxy = nil
+		// The kernel accepts connections for a stopped process, which never answers the handshake.
+		transport.DialContext = func(context.Context, string, string) (net.Conn, error) {
+			client, server := net.Pipe()
+			open.Add(1)
+			go func() {
+				_, _ = io.Copy(io.Discard, server)
+				open.Add(-1)
+			}()
+			return client, nil
+		}
+		scorer, err := newScorer([]string{"https://frozen"}, "", transport)
+		require.NoError(t, err)
+		time.Sleep(10 * time.Minute)
+		assert.False(t, scorer.replicas[0].healthy())
+		assert.Less(t, open.Load(), int32(10))
+		require.NoError(t, scorer.Close())
+		time.Sleep(time.Minute)
+		assert.Zero(t, open.Load())
 	})
 }

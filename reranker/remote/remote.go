@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 	"sync"
@@ -21,6 +22,7 @@ const (
 	defaultTimeout       = 2 * time.Minute
 	candidatesPerTimeout = 256
 	idleConnections      = 64
+	connectTimeout       = 15 * time.Second
 )
 
 var errMixedModels = errors.New(
@@ -41,13 +43,22 @@ var _ reranker.Scorer = (*Scorer)(nil)
 
 // New returns a scorer for the replicas at urls. It checks their health in the background until it is closed.
 func New(urls []string, apiKey string) (*Scorer, error) {
-	return newScorer(urls, apiKey, &http.Transport{
+	return newScorer(urls, apiKey, newTransport())
+}
+
+// newTransport limits dialling and the TLS handshake, which net/http continues after their request has ended.
+// Otherwise each health check of a frozen replica would leave a connection open.
+func newTransport() *http.Transport {
+	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout: connectTimeout,
 		MaxIdleConnsPerHost: idleConnections,
 		IdleConnTimeout:     time.Minute,
+		ForceAttemptHTTP2:   true,
 		// All requests share one HTTP/2 connection, so a dead one must be replaced.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: checkTimeout},
-	})
+	}
 }
 
 func newScorer(urls []string, apiKey string, transport http.RoundTripper) (*Scorer, error) {
@@ -145,7 +156,10 @@ func (s *Scorer) score(ctx context.Context, request reranker.Request) (reranker.
 	scoreShard := func(ctx context.Context, r *replica, indices []int) ([]scoredBatch, error) {
 		return s.scoreShard(ctx, r, request, indices)
 	}
-	keys := keysOf(request.Candidates)
+	keys := make([]string, len(request.Candidates))
+	for i, candidate := range request.Candidates {
+		keys[i] = keyOf(candidate)
+	}
 	batches, err := fanOut(ctx, s.replicas, keys, scoreShard)
 	if err == nil && mixesModels(batches) {
 		// Scores of different models cannot be compared, so one replica scores everything again.
@@ -165,7 +179,10 @@ func (s *Scorer) scoreShard(
 ) (batches []scoredBatch, err error) {
 	for _, indices := range batchesOf(request.Candidates, shard) {
 		batch, body := scoredBatch{replica: r, indices: indices}, request
-		body.Candidates = candidatesAt(request.Candidates, indices)
+		body.Candidates = nil
+		for _, i := range indices {
+			body.Candidates = append(body.Candidates, request.Candidates[i])
+		}
 		if err := s.send(ctx, r, http.MethodPost, "/score", body, &batch.Result); err != nil {
 			return nil, err
 		}
@@ -182,14 +199,6 @@ func keyOf(candidate reranker.Candidate) string {
 	return cmp.Or(candidate.WordingOf, candidate.Question)
 }
 
-func keysOf(candidates []reranker.Candidate) []string {
-	keys := make([]string, len(candidates))
-	for i, candidate := range candidates {
-		keys[i] = keyOf(candidate)
-	}
-	return keys
-}
-
 // batchesOf splits indices into batches with at most batchBytes of text.
 func batchesOf(candidates []reranker.Candidate, indices []int) (batches [][]int) {
 	capacity := 0
@@ -203,14 +212,6 @@ func batchesOf(candidates []reranker.Candidate, indices []int) (batches [][]int)
 		capacity -= size
 	}
 	return batches
-}
-
-func candidatesAt(all []reranker.Candidate, indices []int) []reranker.Candidate {
-	candidates := make([]reranker.Candidate, len(indices))
-	for i, index := range indices {
-		candidates[i] = all[index]
-	}
-	return candidates
 }
 
 func mixesModels(batches []scoredBatch) bool {
