@@ -115,8 +115,8 @@ func TestDedupeLosesNothingThatItsOutputHolds(t *testing.T) {
 	c.run(t, "apply", output).OK(t)
 	assert.Equal(t, first, night("007,"+sky))
 
-	windows1252 := file(t, "marked.csv", "id,duplicate_id,decision,note", "007,008,yes,d\xe9j\xe0 vu")
-	requireFailure(t, c.run(t, "dedupe", "--output", windows1252), 1, "decisions that would be lost")
+	windows1251 := file(t, "marked.csv", "id,duplicate_id,decision,note", "007,008,yes,\xe4\xf3\xe1\xeb\xfc")
+	requireFailure(t, c.run(t, "dedupe", "--output", windows1251), 1, "decisions that would be lost")
 }
 
 func TestDedupeGroupsWhatReachesTheThreshold(t *testing.T) {
