@@ -31,7 +31,7 @@ type Config struct {
 	URL    string
 	APIKey string
 	Tenant string
-	// OnRetry, if set, is told of each retry after a transient error, from any goroutine. Without it there are none.
+	// OnRetry, if set, is called before each retry, from any goroutine. Without it nothing is retried.
 	// Set it only for a job whose requests may be sent twice.
 	OnRetry func(note string)
 }
@@ -65,8 +65,9 @@ func New(config Config) (*Client, error) {
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = RequestsAtOnce
+	prefix := strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/v1")
 	return &Client{
-		url:     address.Scheme + "://" + address.Host + strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/v1"),
+		url:     address.Scheme + "://" + address.Host + prefix,
 		tenant:  config.Tenant,
 		http:    &http.Client{Timeout: requestTimeout, Transport: transport},
 		header:  header,

@@ -24,7 +24,7 @@ func (s *Scorer) Caches() (caches []Cache) {
 }
 
 // ReplicaOf returns a function that gives the index of the replica whose shard a candidate is in.
-// A down replica's shard is not reassigned, because the others may have no room for it.
+// A down replica's shard is not reassigned, because the others may lack the capacity.
 func (s *Scorer) ReplicaOf() func(reranker.Candidate) int {
 	hash := newHash(s.replicas)
 	return func(candidate reranker.Candidate) int { return hash(keyOf(candidate)) }

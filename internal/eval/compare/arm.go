@@ -1,4 +1,4 @@
-// Package compare reranks the same candidates with several arms, and tells which is better.
+// Package compare reranks the same candidates with several arms, and reports which is better.
 package compare
 
 import (

@@ -48,7 +48,7 @@ func (r *Report) groups(names []string, groupOf func(query string, candidate lab
 	for i, query := range r.scored {
 		for position, candidate := range query.Candidates {
 			group := groupOf(query.Text, candidate)
-			if ofPair[i] = append(ofPair[i], group); query.grade(position) > 0 {
+			if ofPair[i] = append(ofPair[i], group); query.isDuplicate(position) {
 				groups[group].Duplicates++
 				ofQuery[i] = max(ofQuery[i], group)
 			} else {

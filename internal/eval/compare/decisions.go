@@ -28,7 +28,7 @@ func (a *ArmReport) measureDecisions(queries []scoredQuery, ownThreshold *float6
 	a.pairs = make([][]stats.Pair, len(queries))
 	for i, query := range queries {
 		for position, score := range query.scores[a.Name] {
-			a.pairs[i] = append(a.pairs[i], stats.Pair{Score: score, Duplicate: query.grade(position) > 0})
+			a.pairs[i] = append(a.pairs[i], stats.Pair{Score: score, Duplicate: query.isDuplicate(position)})
 		}
 	}
 	all := slices.Concat(a.pairs...)

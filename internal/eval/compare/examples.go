@@ -46,7 +46,7 @@ func (r *Report) largest(count int, sign float64, gap func(query int) float64) (
 }
 
 func (r *Report) findWinsAndLosses() {
-	if arms := r.contenders(); len(arms) > 1 {
+	if arms := r.comparableArms(); len(arms) > 1 {
 		lead := func(query int) float64 { return r.lead(arms[0], arms[1], query) }
 		r.Wins, r.Losses = r.largest(shownExamples, 1, lead), r.largest(shownExamples, -1, lead)
 	}
@@ -62,22 +62,22 @@ func (r *Report) findDisagreements(ranked bool) {
 		}
 		slices.Sort(sorted[arm.Name])
 	}
-	place := func(query scoredQuery, arm string) float64 {
+	percentile := func(query scoredQuery, arm string) float64 {
 		below, _ := slices.BinarySearch(sorted[arm], slices.Max(query.scores[arm]))
 		return float64(below) / float64(len(sorted[arm]))
 	}
 	r.Disagreements = r.largest(2*shownExamples, 1, func(i int) float64 {
-		query, sum, couples := r.scored[i], 0.0, 0
+		query, sum, armPairs := r.scored[i], 0.0, 0
 		for first, a := range r.Arms {
 			for _, b := range r.Arms[first+1:] {
-				if couples++; ranked {
+				if armPairs++; ranked {
 					sum += 1 - stats.Agreement(query.order(a.Name), query.order(b.Name), shownCandidates)
 				} else {
-					sum += math.Abs(place(query, a.Name) - place(query, b.Name))
+					sum += math.Abs(percentile(query, a.Name) - percentile(query, b.Name))
 				}
 			}
 		}
-		return sum / float64(max(couples, 1))
+		return sum / float64(max(armPairs, 1))
 	})
 }
 
@@ -88,13 +88,11 @@ func (r *Report) explainExamples(ctx context.Context, arm Arm) {
 			example := &examples[i]
 			order := example.scored.order(arm.Name)
 			positions := []int{order[0]}
-			isDuplicate := func(position int) bool { return example.scored.grade(position) > 0 }
-			if rank := slices.IndexFunc(order, isDuplicate); rank > 0 {
+			if rank := slices.IndexFunc(order, example.scored.isDuplicate); rank > 0 {
 				positions = append(positions, order[rank])
 			}
 			for _, position := range positions {
-				explanation, err := explainScore(ctx, arm, example.scored.Text,
-					example.scored.Candidates[position].Document())
+				explanation, err := explainScore(ctx, arm, example.scored.Text, example.scored.documents[position])
 				if err != nil {
 					r.Problems.Add(failedExplanation, "%s: %v", example.Query, err)
 					continue

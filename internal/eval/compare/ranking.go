@@ -30,7 +30,7 @@ func ndcgOf(ranking stats.Ranking) float64 { return ranking.NDCG(10) }
 func (q scoredQuery) ranking(arm string) stats.Ranking {
 	ranking := stats.Ranking{Judged: slices.Collect(maps.Values(q.Grades))}
 	for _, position := range q.order(arm) {
-		ranking.Grades = append(ranking.Grades, q.grade(position))
+		ranking.Grades = append(ranking.Grades, q.grades[position])
 	}
 	return ranking
 }

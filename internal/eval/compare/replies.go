@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// usualWithoutDuplicate stands in where the labels have no query without a duplicate.
-	usualWithoutDuplicate = 0.5
+	// defaultWithoutDuplicate applies if the labels have no query without a duplicate.
+	defaultWithoutDuplicate = 0.5
 	// curvePoints bounds a curve's length.
 	curvePoints = 200
 )
@@ -67,14 +67,14 @@ func trafficOf(queries []scoredQuery, wanted *float64) *Traffic {
 	if wanted != nil {
 		share = *wanted
 	} else if !tested {
-		share = usualWithoutDuplicate
+		share = defaultWithoutDuplicate
 	}
 	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(queries)) {
 		if float64(traffic.WithoutDuplicate) >= math.Round(share*float64(len(queries))) {
 			break
 		}
-		// A query that is left with no candidate could not tempt the bot.
-		if query := queries[i]; len(query.Duplicates()) > 0 && query.hasOtherCandidate() {
+		// A query that is left with no candidate could not get a wrong reply.
+		if query := queries[i]; len(query.Duplicates()) > 0 && len(query.grades) > 0 && slices.Min(query.grades) <= 0 {
 			traffic.hidden[i], tested = true, true
 			traffic.Hidden++
 			traffic.WithoutDuplicate++
@@ -84,24 +84,15 @@ func trafficOf(queries []scoredQuery, wanted *float64) *Traffic {
 	return traffic
 }
 
-func (q scoredQuery) hasOtherCandidate() bool {
-	for position := range q.Candidates {
-		if q.grade(position) <= 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // bestCandidates has a pair for each query that has a candidate.
 func (t *Traffic) bestCandidates(queries []scoredQuery, arm string) (best []stats.Pair) {
 	for i, query := range queries {
 		order := query.order(arm)
 		if t.hidden[i] {
-			order = slices.DeleteFunc(order, func(position int) bool { return query.grade(position) > 0 })
+			order = slices.DeleteFunc(order, query.isDuplicate)
 		}
 		if len(order) > 0 {
-			best = append(best, stats.Pair{Score: query.scores[arm][order[0]], Duplicate: query.grade(order[0]) > 0})
+			best = append(best, stats.Pair{Score: query.scores[arm][order[0]], Duplicate: query.isDuplicate(order[0])})
 		}
 	}
 	return best

@@ -136,7 +136,7 @@ func (r *Report) add(query scoredQuery) {
 	}
 	for position, candidate := range query.Candidates {
 		result.Candidates = append(result.Candidates, candidate.ID)
-		r.Counts.DuplicatesFound += min(query.grade(position), 1)
+		r.Counts.DuplicatesFound += min(query.grades[position], 1)
 	}
 	r.Queries = append(r.Queries, result)
 	r.Counts.Queries++

@@ -34,16 +34,18 @@ type Experiment struct {
 	// Search finds a query's candidates. It is nil if they are fixed.
 	Search    func(ctx context.Context, query labels.Query) ([]labels.Candidate, error)
 	Precision float64 // that a threshold is wanted for
-	// WithoutDuplicate is the share of a bot's queries that have no duplicate. If it is nil, the labels tell.
+	// WithoutDuplicate is the share of a bot's queries that have no duplicate. If nil, the labels decide.
 	WithoutDuplicate *float64
-	// OnProgress, if set, is told how many queries are done.
+	// OnProgress, if set, gets the number of queries that are done.
 	OnProgress func(done int)
 }
 
-// scoredQuery has the scores of its candidates by arm.
+// scoredQuery has a grade and each arm's score for each of its candidates.
 type scoredQuery struct {
 	labels.Query
-	scores map[string][]float64
+	documents []reranker.Document
+	grades    []int
+	scores    map[string][]float64
 }
 
 // run is an experiment under way.
@@ -59,7 +61,7 @@ type run struct {
 func (e Experiment) Run(ctx context.Context) (*Report, error) {
 	r := &run{Experiment: e, problems: slices.Clone(e.Set.Problems)}
 	for _, arm := range e.Arms {
-		r.admit(ctx, arm)
+		r.addArm(ctx, arm)
 	}
 	var searchError error
 	failedSearches := 0
@@ -107,8 +109,8 @@ func (r *run) hasScorer() bool {
 	})
 }
 
-// admit calls an arm once, untimed: that loads its model, or shows at once that it is down.
-func (r *run) admit(ctx context.Context, arm Arm) {
+// addArm calls the arm once, untimed: that loads its model, or shows at once that it is down.
+func (r *run) addArm(ctx context.Context, arm Arm) {
 	if arm.Score != nil {
 		probe := reranker.Request{
 			Query: "ready?", Candidates: []reranker.Candidate{{Question: "Is it?", Answer: "It is."}},
@@ -134,10 +136,13 @@ func (r *run) candidates(ctx context.Context, query labels.Query) ([]labels.Cand
 }
 
 func (r *run) score(ctx context.Context, query labels.Query) {
-	documents := documentsOf(query)
-	scored := scoredQuery{query, map[string][]float64{}}
+	scored := scoredQuery{Query: query, scores: map[string][]float64{}}
+	for _, candidate := range query.Candidates {
+		scored.documents = append(scored.documents, candidate.Document())
+		scored.grades = append(scored.grades, query.Grades[candidate.ID])
+	}
 	for _, arm := range r.arms {
-		scores, err := arm.score(ctx, query.Text, documents)
+		scores, err := arm.score(ctx, query.Text, scored.documents)
 		if err != nil {
 			arm.failures = append(arm.failures, failure{query.ID, err})
 			arm.failedInRow++
@@ -160,7 +165,7 @@ func (r *run) dropArms(failed func(*runningArm) bool) {
 	})
 }
 
-// keepCommonQueries makes the comparison a paired one. An arm that would cost it most of its queries goes instead.
+// keepCommonQueries makes the comparison a paired one. An arm that failed on most queries is dropped.
 func (r *run) keepCommonQueries() {
 	r.dropArms(func(arm *runningArm) bool { return 2*len(arm.failures) > len(r.queries) })
 	reasons := map[string]string{}
@@ -189,4 +194,4 @@ func (q scoredQuery) order(arm string) []int {
 	return order
 }
 
-func (q scoredQuery) grade(position int) int { return q.Grades[q.Candidates[position].ID] }
+func (q scoredQuery) isDuplicate(position int) bool { return q.grades[position] > 0 }

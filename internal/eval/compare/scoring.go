@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"match2/internal/dataset/labels"
 	"match2/internal/eval/stats"
 	"match2/internal/eval/timing"
 	"match2/reranker"
@@ -93,10 +92,9 @@ func (a *runningArm) latency(ctx context.Context, queries []scoredQuery) map[str
 	if a.Local {
 		var lists []reranker.Request
 		for _, query := range queries {
-			if len(query.Candidates) > 0 && len(lists) < min(max(len(queries)/10, 2), 20) {
-				lists = append(lists, reranker.Request{
-					Query: query.Text, Candidates: reranker.CandidatesOf(documentsOf(query.Query)),
-				})
+			candidates := reranker.CandidatesOf(query.documents)
+			if len(candidates) > 0 && len(lists) < min(max(len(queries)/10, 2), 20) {
+				lists = append(lists, reranker.Request{Query: query.Text, Candidates: candidates})
 			}
 		}
 		times, _ := timing.Lists(ctx, a.Score, lists) // A failure costs the times, but no scores.
@@ -104,12 +102,4 @@ func (a *runningArm) latency(ctx context.Context, queries []scoredQuery) map[str
 	}
 	maps.DeleteFunc(latency, func(_ string, times stats.Latency) bool { return times.Calls == 0 })
 	return latency
-}
-
-func documentsOf(query labels.Query) []reranker.Document {
-	documents := make([]reranker.Document, len(query.Candidates))
-	for i, candidate := range query.Candidates {
-		documents[i] = candidate.Document()
-	}
-	return documents
 }

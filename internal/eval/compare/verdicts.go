@@ -22,8 +22,8 @@ type Comparison struct {
 	Differences map[string]stats.Difference `json:"differences"`
 }
 
-// contenders are the arms that have the deciding metric.
-func (r *Report) contenders() (arms []*ArmReport) {
+// comparableArms are those that have the deciding metric.
+func (r *Report) comparableArms() (arms []*ArmReport) {
 	for i := range r.Arms {
 		if r.Arms[i].samples[r.Metric] != nil {
 			arms = append(arms, &r.Arms[i])
@@ -33,7 +33,7 @@ func (r *Report) contenders() (arms []*ArmReport) {
 }
 
 func (r *Report) compareArms() {
-	arms := r.contenders()
+	arms := r.comparableArms()
 	if len(arms) < 2 {
 		return
 	}
@@ -55,25 +55,21 @@ func (r *Report) compareArms() {
 		}
 		r.Comparisons, ps = append(r.Comparisons, comparison), append(ps, comparison.Differences[r.Metric].P)
 	}
-	telling := r.tellingQueries()
+	informative := r.informativeQueries()
 	for i, p := range stats.Holm(ps) {
 		comparison := &r.Comparisons[i]
 		comparison.CorrectedP = p
-		comparison.Verdict = stats.Judge(comparison.Differences[r.Metric].Estimate, p, telling, margin)
+		comparison.Verdict = stats.Judge(comparison.Differences[r.Metric].Estimate, p, informative, margin)
 	}
 }
 
-// tellingQueries counts the queries that could show a difference. Any two arms tie where the search
+// informativeQueries counts the queries that could show a difference. Any two arms tie where the search
 // found no duplicate, and on pairs that all have one label; that does not make them the same.
-func (r *Report) tellingQueries() int {
+func (r *Report) informativeQueries() int {
 	var withDuplicate, withOther, withOrder int
 	for _, query := range r.scored {
-		grades := make([]int, len(query.Candidates))
-		for position := range grades {
-			grades[position] = query.grade(position)
-		}
-		if len(grades) > 0 {
-			lowest, highest := slices.Min(grades), slices.Max(grades)
+		if len(query.grades) > 0 {
+			lowest, highest := slices.Min(query.grades), slices.Max(query.grades)
 			withDuplicate += min(highest, 1)
 			withOther += 1 - min(lowest, 1)
 			withOrder += min(highest-lowest, 1)

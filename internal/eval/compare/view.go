@@ -130,7 +130,7 @@ func (r *Report) ranking(query scoredQuery, arm ArmReport) render.Ranking {
 	}
 	for i, position := range query.order(arm.Name) {
 		result := render.Result{
-			Rank: i + 1, Text: query.Candidates[position].Question, Duplicate: query.grade(position) > 0,
+			Rank: i + 1, Text: query.Candidates[position].Question, Duplicate: query.isDuplicate(position),
 		}
 		if !arm.onlyOrders {
 			result.Score = render.Score(query.scores[arm.Name][position])

@@ -70,7 +70,7 @@ type traffic struct {
 	byArm  map[string][]*ranking
 }
 
-func (j *joining) groupOf(record exposure.Record) *traffic {
+func (j *joiner) groupOf(record exposure.Record) *traffic {
 	// A map is printed in its keys' order.
 	key := groupKey{record.Collection, record.Experiment, fmt.Sprint(record.Shares)}
 	if j.groups[key] == nil {
@@ -97,7 +97,7 @@ func (t *traffic) add(record exposure.Record, r *ranking) {
 	}
 }
 
-func (j *joining) measureGroups() (groups []Group) {
+func (j *joiner) measureGroups() (groups []Group) {
 	keys := slices.SortedFunc(maps.Keys(j.groups), func(a, b groupKey) int {
 		return cmp.Or(cmp.Compare(a.collection, b.collection), j.groups[a].From.Compare(j.groups[b].From),
 			cmp.Compare(a.experiment, b.experiment), cmp.Compare(a.shares, b.shares))
@@ -122,9 +122,9 @@ func (j *joining) measureGroups() (groups []Group) {
 func measureArm(rankings []*ranking, withOutcomes bool) Arm {
 	arm := Arm{Models: []string{}, Queries: len(rankings), samples: map[string]stats.Sample{}}
 	var times []float64
-	var units [][]*ranking
-	places := map[string]int{}
-	for _, r := range rankings {
+	unitOf, units := make([]int, len(rankings)), 0
+	unitOfKey := map[string]int{}
+	for i, r := range rankings {
 		if r.model != "" && !slices.Contains(arm.Models, r.model) {
 			arm.Models = append(arm.Models, r.model)
 		}
@@ -132,26 +132,25 @@ func measureArm(rankings []*ranking, withOutcomes bool) Arm {
 		arm.Empty += int(indicator(len(r.top) == 0))
 		arm.SearchOrder = arm.SearchOrder || r.searchOrder
 		times = append(times, r.milliseconds)
-		place, known := places[r.unit]
-		if !known {
-			if place, units = len(units), append(units, nil); r.unit != "" {
-				places[r.unit] = place
-			}
+		// A query without a key is a unit of its own.
+		if _, known := unitOfKey[r.unit]; !known || r.unit == "" {
+			unitOfKey[r.unit] = units
+			units++
 		}
-		units[place] = append(units[place], r)
+		unitOf[i] = unitOfKey[r.unit]
 	}
+	delete(unitOfKey, "")
 	slices.Sort(arm.Models)
-	arm.Keys, arm.Latency = len(places), stats.LatencyOf(times)
+	arm.Keys, arm.Latency = len(unitOfKey), stats.LatencyOf(times)
 	if !withOutcomes || len(rankings) == 0 {
 		return arm
 	}
 	arm.Rates = map[string]stats.Estimate{}
 	for name, rate := range rates {
-		sample := make(stats.Sample, len(units))
-		for i, unit := range units {
-			for _, r := range unit {
-				sample[i] = stats.Unit{Part: sample[i].Part + rate(r), Whole: sample[i].Whole + 1}
-			}
+		sample := make(stats.Sample, units)
+		for i, r := range rankings {
+			sample[unitOf[i]].Part += rate(r)
+			sample[unitOf[i]].Whole++
 		}
 		arm.samples[name], arm.Rates[name] = sample, stats.Rate(sample)
 	}

@@ -45,10 +45,10 @@ func (r *ranking) reciprocalRank() float64 {
 	return 1 / float64(r.chosenRank)
 }
 
-// request tells apart the reranks of one caller's id, which may search several collections.
+// request distinguishes the reranks of one caller's id, which may search several collections.
 type request struct{ collection, tenant, queryID string }
 
-func (j *joining) readLog(ctx context.Context, path string) error {
+func (j *joiner) readLog(ctx context.Context, path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return errors.Unwrap(err) // The caller adds the path.
@@ -78,7 +78,7 @@ func (j *joining) readLog(ctx context.Context, path string) error {
 	return ctx.Err()
 }
 
-func (j *joining) addLine(line []byte, path string, number int) error {
+func (j *joiner) addLine(line []byte, path string, number int) error {
 	var record exposure.Record
 	err := json.Unmarshal(line, &record)
 	if record.Format > exposure.Format {
@@ -126,7 +126,7 @@ func check(record exposure.Record) error {
 	return nil
 }
 
-func (j *joining) rankingOf(record exposure.Record, chosen []*outcome) *ranking {
+func (j *joiner) rankingOf(record exposure.Record, chosen []*outcome) *ranking {
 	r := &ranking{
 		model: record.Model, milliseconds: record.Milliseconds, unit: record.Unit, searchOrder: record.SearchOrder,
 	}

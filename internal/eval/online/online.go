@@ -1,4 +1,4 @@
-// Package online joins exposure logs with what users chose, and tells which arm of an experiment did better.
+// Package online joins exposure logs with what users chose, and reports which arm of an experiment did better.
 package online
 
 import (
@@ -37,8 +37,8 @@ type Report struct {
 	Problems render.Tally `json:"problems"`
 }
 
-// joining is one pass over the logs.
-type joining struct {
+// joiner is one pass over the logs.
+type joiner struct {
 	options        Options
 	seed           maphash.Seed
 	problems       render.Tally
@@ -50,7 +50,7 @@ type joining struct {
 
 // Join reads the logs, such as those of a cluster's nodes, in any order.
 func Join(ctx context.Context, logs []string, options Options) (*Report, error) {
-	j := &joining{
+	j := &joiner{
 		options: options, seed: maphash.MakeSeed(), problems: render.Tally{},
 		outcomes: outcomes{byQuery: map[string][]*outcome{}},
 		groups:   map[groupKey]*traffic{}, shown: map[request]*ranking{}, shadows: map[request]*ranking{},
@@ -85,7 +85,7 @@ func Join(ctx context.Context, logs []string, options Options) (*Report, error) 
 	return report, nil
 }
 
-func (j *joining) emptyLog() error {
+func (j *joiner) emptyLog() error {
 	err := errors.New("the log holds no query; give the file that MATCH2_EXPOSURE_LOG names, " +
 		"once Weaviate has reranked something")
 	if bad := j.problems.Of(badRecord); bad.Count > 0 {

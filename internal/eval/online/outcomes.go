@@ -70,7 +70,7 @@ type outcomes struct {
 	byQuery map[string][]*outcome
 }
 
-func (j *joining) readOutcomes(ctx context.Context) error {
+func (j *joiner) readOutcomes(ctx context.Context) error {
 	file, err := os.Open(j.options.Outcomes)
 	if err != nil {
 		return errors.Unwrap(err) // The caller adds the path.
@@ -105,7 +105,7 @@ func (j *joining) readOutcomes(ctx context.Context) error {
 	return nil
 }
 
-func (j *joining) addOutcome(row table.Row, marked bool) error {
+func (j *joiner) addOutcome(row table.Row, marked bool) error {
 	if grade, err := labels.ParseGrade(cmp.Or(row.Text(outcomeColumn), "no")); marked && grade == 0 {
 		return err
 	}
@@ -144,7 +144,7 @@ func queryKey(id string) string {
 }
 
 // countUnjoined fails if nothing joins: a report of zeros would pass for a result.
-func (j *joining) countUnjoined() error {
+func (j *joiner) countUnjoined() error {
 	var logged *outcome
 	joined := false
 	for _, o := range j.outcomes.all {

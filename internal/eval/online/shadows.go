@@ -30,7 +30,7 @@ type Shadow struct {
 	MRRChange *stats.Estimate `json:"mrr_change,omitempty"`
 }
 
-func (j *joining) measureShadows() (shadows []Shadow) {
+func (j *joiner) measureShadows() (shadows []Shadow) {
 	type key struct{ collection, model, shownModel string }
 	requests := map[key][]request{}
 	for _, request := range j.shadowOrder {
@@ -52,7 +52,7 @@ func (j *joining) measureShadows() (shadows []Shadow) {
 	return shadows
 }
 
-func (j *joining) measureShadow(requests []request) Shadow {
+func (j *joiner) measureShadow(requests []request) Shadow {
 	var sameFirst, overlap, change stats.Sample
 	var times []float64
 	for _, request := range requests {

@@ -10,8 +10,8 @@ const (
 	// sharesAlpha is strict, because the check runs on every report and a failure withholds its verdicts.
 	sharesAlpha = 0.001
 	// relativeMargin is the widest difference that counts as about the same, as a part of the baseline's rate.
-	relativeMargin = 0.05
-	usualBaseline  = "control"
+	relativeMargin  = 0.05
+	defaultBaseline = "control"
 )
 
 // Results of the check of the shares. They are part of the JSON report.
@@ -68,7 +68,7 @@ func (t *traffic) checkShares() {
 func (t *traffic) compareArms(wantedBaseline string) {
 	arms := slices.DeleteFunc(slices.Clone(t.Arms), func(arm Arm) bool { return arm.Queries == 0 })
 	baseline := arms[max(0, slices.IndexFunc(arms, func(arm Arm) bool { return arm.SearchOrder }))]
-	for _, name := range []string{usualBaseline, wantedBaseline} {
+	for _, name := range []string{defaultBaseline, wantedBaseline} {
 		if i := slices.IndexFunc(arms, func(arm Arm) bool { return arm.Name == name }); i >= 0 {
 			baseline = arms[i]
 		}

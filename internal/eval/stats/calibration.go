@@ -4,7 +4,7 @@ import "math"
 
 const calibrationBins = 10
 
-// Calibration tells how well scores that claim to be probabilities match the labels.
+// Calibration measures how well scores that claim to be probabilities match the labels.
 type Calibration struct {
 	Error float64 `json:"expected_error"` // the bins' gaps, weighted by their pairs
 	Brier float64 `json:"brier"`

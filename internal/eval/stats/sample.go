@@ -1,4 +1,4 @@
-// Package stats measures rankings and decisions against labels, and tells real differences from chance.
+// Package stats measures rankings and decisions against labels, and tests differences for significance.
 // The same input always gives the same result.
 package stats
 

@@ -15,8 +15,10 @@ const objectReadsAtOnce = 8
 // needsBeacons says whether GraphQL cannot follow the reference as the module does. It groups the objects of several
 // collections by collection, fails on a link from a tenant to a collection without tenants, and is closed to some keys.
 func (r reader) needsBeacons() bool {
-	return len(r.answers) > 1 ||
-		len(r.answers) == 1 && (r.confined || weaviate.IsMultiTenant(r.class) != weaviate.IsMultiTenant(r.answers[0]))
+	if len(r.answers) != 1 {
+		return len(r.answers) > 1
+	}
+	return r.tenantScoped || weaviate.IsMultiTenant(r.class) != weaviate.IsMultiTenant(r.answers[0])
 }
 
 // addAnswers completes the results of a query that selected scoredFields.

@@ -68,7 +68,7 @@ func (s *Searcher) isDuplicate(object weaviate.Object) bool {
 // HideDuplicates leaves the confirmed duplicates out of every search. Call it before any.
 func (s *Searcher) HideDuplicates() {
 	// For a key that may not filter, they are dropped from the hits.
-	if s.hidesDuplicates = true; s.reviewed && !s.confined {
+	if s.hidesDuplicates = true; s.reviewed && !s.tenantScoped {
 		s.filters = append(s.filters, `{path: ["`+duplicates.MarkProperty+`"], operator: NotEqual, valueBoolean: true}`)
 	}
 }

@@ -39,7 +39,7 @@ func (s *Searcher) Filter(conditions []string) error {
 		}
 		operands = append(operands, operand)
 	}
-	if s.confined {
+	if s.tenantScoped {
 		return fmt.Errorf("--where: Weaviate lets only a key with read_data on all tenants of %s filter", s.class.Class)
 	}
 	s.filters = append(s.filters, operands...)

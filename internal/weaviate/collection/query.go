@@ -65,7 +65,7 @@ func (s *Searcher) searchedProperties(request Request) []string {
 	return append(slices.Clip(s.settings.QuestionProperties), wordings.Name)
 }
 
-// rerankField always gives topN and minScore, lest the collection's own settings drop candidates.
+// rerankField always gives topN and minScore, so that the collection's own settings drop no candidates.
 func (s *Searcher) rerankField(request Request, limit int) string {
 	if request.Rerank.TopN > 0 {
 		limit = min(limit, request.Rerank.TopN)

@@ -61,9 +61,9 @@ func (l Layout) Questions(ctx context.Context, client *weaviate.Client, extra ..
 type reader struct {
 	Layout
 	client *weaviate.Client
-	// confined is set for a key that may read only some tenants.
+	// tenantScoped is set for a key that may read only some tenants.
 	// Weaviate lets it neither filter nor select a reference.
-	confined bool
+	tenantScoped bool
 }
 
 func (l Layout) reader(ctx context.Context, client *weaviate.Client) (reader, error) {
@@ -72,7 +72,7 @@ func (l Layout) reader(ctx context.Context, client *weaviate.Client) (reader, er
 		if !weaviate.IsMultiTenant(class) || checkMayRead(ctx, client.AsTenant(absentName), class) == nil {
 			continue
 		}
-		r.confined = true
+		r.tenantScoped = true
 		if err := checkMayRead(ctx, client, class); err != nil {
 			return r, fmt.Errorf("a check for read_data on %s failed: %w", class.Class, err)
 		}

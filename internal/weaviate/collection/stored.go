@@ -98,7 +98,7 @@ func (s *Searcher) pagesWith(ctx context.Context, ids []string) iter.Seq2[[]weav
 		filters = append(filters, weaviate.Where("id", "ContainsAny", some))
 	}
 	everything := s.client.Pages(ctx, s.class.Class, fields...)
-	if s.confined && len(ids) > 0 {
+	if s.tenantScoped && len(ids) > 0 {
 		return everything // Such a key may not filter.
 	}
 	return func(yield func([]weaviate.Object, error) bool) {
