@@ -51,8 +51,8 @@ func TestSearchByIDLeavesThatQuestionOut(t *testing.T) {
 func TestSearchFailuresNameTheirCause(t *testing.T) {
 	c := sample(t)
 	requireFailure(t, c.run(t, "search", "--id", "99999"), 1, `no question in Question has the id "99999"`)
-	requireFailure(t, c.run(t, "search", "job", "--model", "absent"), 1, "its models are cosine, ")
-	requireFailure(t, c.run(t, "dedupe", "--model", "absent"), 1, "its models are cosine, ")
+	requireFailure(t, c.run(t, "search", "job", "--model", "absent"), 1, "models are cosine, ")
+	requireFailure(t, c.run(t, "dedupe", "--model", "absent"), 1, "models are cosine, ")
 	requireFailure(t, c.run(t, "search", "job", "--id", "1"), 2, "either a question or --id")
 }
 
