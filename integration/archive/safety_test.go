@@ -55,6 +55,41 @@ func TestAnotherArchiveWithTheSameIDsIsRefused(t *testing.T) {
 	assert.Subset(t, c.texts(t), before)
 }
 
+func TestAColumnOfFillersOrOfStartsReplacesNothing(t *testing.T) {
+	c := newCollection(t, "Fillers")
+	c.importRows(t, faq).OK(t)
+	before := c.texts(t)
+	for _, standIn := range []func(string) string{
+		func(string) string { return "None" }, func(answer string) string { return answer[:10] + "..." },
+	} {
+		rows := slices.Clone(faq)
+		for i, row := range rows[1:] {
+			start := strings.LastIndex(row, ",") + 1
+			rows[i+1] = row[:start] + standIn(row[start:])
+		}
+		requireFailure(t, c.importRows(t, rows), 1, "no answer was emptied or shortened")
+		assert.Equal(t, before, c.texts(t))
+	}
+}
+
+func TestAnEmptyMarkUnpublishesUpToTheLimit(t *testing.T) {
+	c := newCollection(t, "Unpublished")
+	marked := func(marks ...string) []string {
+		rows := slices.Clone(faq)
+		for i, mark := range append([]string{"Published"}, marks...) {
+			rows[i] += "," + mark
+		}
+		return rows
+	}
+	c.importRows(t, marked("x", "x", "x")).OK(t)
+	before := c.texts(t)
+	requireFailure(t, c.importRows(t, marked("", "", "")), 1, "no question was deleted")
+	assert.Equal(t, before, c.texts(t))
+	c.importRows(t, marked("x", "", "x")).OK(t)
+	assert.NotContains(t, c.texts(t), "Where is my invoice?")
+	assert.Len(t, c.texts(t), len(before)-3)
+}
+
 func TestAnEmptiedColumnBlanksNothing(t *testing.T) {
 	c := newCollection(t, "Blanked")
 	c.importRows(t, faq).OK(t)

@@ -15,6 +15,9 @@ import (
 // answerPart names the answer among a question's properties.
 const answerPart = "answer"
 
+// wholePart stands for the whole question, as every stored one has this property.
+const wholePart = SourceIDProperty
+
 // storedText returns a stored property, or the answer, as text.
 func (e *entry) storedText(part string) string {
 	if part == answerPart {
@@ -43,13 +46,17 @@ func (e *entry) openings() (own, stored string) {
 }
 
 // hide decides on a question that is not public. A private first post may only be the latest note on a public question.
-func (e *entry) hide() {
+// An empty mark, as under "Published", removes a question only if that is allowed, since its column may have been lost.
+func (e *entry) hide(mayUnpublish bool) (r risks) {
 	own, opening := e.openings()
 	thread := cmp.Or(e.Thread, &archive.Thread{})
 	hidesAnswer := thread.Hides(e.storedText(answerPart))
-	if e.Visibility == archive.Private {
+	switch {
+	case e.Visibility == archive.Private:
 		e.removed = !thread.Guessed || thread.Hides(opening) || own != "" && similar(own, opening)
-	} else {
+	case e.Thread == nil && !e.Unended && e.stored != nil:
+		e.removed, r.shortened = mayUnpublish, []string{wholePart}
+	default:
 		e.removed = hidesAnswer
 	}
 	if e.removed = e.removed && e.stored != nil; !e.removed {
@@ -58,6 +65,7 @@ func (e *entry) hide() {
 			Lacks: archive.Parts{Body: true, Answer: !hidesAnswer, Duplicates: true, Wordings: true},
 		}
 	}
+	return r
 }
 
 // keepTitle keeps a stored title where the archive's is empty, and its body only stands in for it.
@@ -100,7 +108,7 @@ func (e *entry) doubts() []string {
 // risks are the parts of a question whose stored values the archive would lose.
 type risks struct {
 	doubtful  []string // See doubts.
-	shortened []string // Emptied, or left with only their start.
+	shortened []string // Emptied, or left with only their start or a filler.
 	cutOff    []string // The file seems to end inside them.
 }
 
@@ -127,12 +135,24 @@ func (t *target) risksOf(e *entry) (r risks) {
 		case e.Unended && (e.Thread != nil && (part == answerPart || part == BodyProperty) || e.isUnrelated()):
 			// The cut may be in an author, a mark or the id.
 			r.cutOff = append(r.cutOff, part)
-		case isStart:
+		case isStart, isText(part) && isStandIn(text, stored):
 			r.shortened = append(r.shortened, part)
 		}
 	}
 	slices.Sort(r.cutOff)
 	return r
+}
+
+func isText(part string) bool {
+	return part == titleProperty || part == BodyProperty || part == answerPart
+}
+
+// isStandIn knows what an export puts in the place of a text: a filler such as "None" or "-", or its start with dots.
+func isStandIn(text, stored string) bool {
+	const longestFiller = 15
+	start := strings.TrimRight(text, ". …")
+	hasDots := strings.HasSuffix(text, "...") || strings.HasSuffix(text, "…")
+	return len(text) <= longestFiller && len(stored) > 2*len(text) || hasDots && strings.HasPrefix(stored, start)
 }
 
 // isStartInMarkup allows for a cut that has left a tag, an entity or an escape unconverted.

@@ -87,13 +87,12 @@ func (r *run) observe(e *entry) {
 }
 
 // judge adjusts an entry to what is stored for it.
-func (t *target) judge(e *entry) risks {
+func (r *run) judge(e *entry) risks {
 	if e.Visibility != archive.Public {
-		e.hide()
-		return risks{}
+		return e.hide(!slices.Contains(r.protected, wholePart))
 	}
 	e.keepTitle()
-	return t.risksOf(e)
+	return r.risksOf(e)
 }
 
 // checkSameArchive allows one question in fifty, and at least one, to be rewritten from scratch.
@@ -112,17 +111,21 @@ func (r *run) checkSameArchive() error {
 func (r *run) excessiveLosses() (parts []string, err error) {
 	for _, part := range slices.Sorted(maps.Keys(r.surveyed.lost)) {
 		lost, filled := r.surveyed.lost[part], r.surveyed.filled[part]
-		isText := slices.Contains([]string{titleProperty, BodyProperty, answerPart, r.wordings}, part)
 		limit := max(1, r.options.limit(filled))
-		if lost <= limit || !isText && lost < filled || part == duplicates.BorrowedProperty {
+		comesAndGoes := !isText(part) && part != r.wordings && part != wholePart
+		if lost <= limit || comesAndGoes && lost < filled || part == duplicates.BorrowedProperty {
 			continue
 		}
 		parts = append(parts, part)
+		loss := part + " was emptied or shortened"
+		if part == wholePart {
+			loss = "question was deleted for having an empty mark, as under Public or Published"
+		}
 		err = errors.Join(err,
-			fmt.Errorf("no %s was emptied or shortened: the archive would do so to %d of the %d stored, "+
+			fmt.Errorf("no %s: the archive would do so to %d of the %d stored, "+
 				"more than the limit of %d, so it may be cut short or lack their texts; if it is whole, "+
 				"pass --prune-limit %[2]d",
-				part, lost, max(lost, filled), limit))
+				loss, lost, max(lost, filled), limit))
 	}
 	return parts, err
 }
