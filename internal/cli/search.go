@@ -127,7 +127,7 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 const maxQuestionBytes = 1 << 20
 
 func readQuestion(in io.Reader) (string, error) {
-	decoded, err := textfile.Decode(in, "")
+	decoded, _, err := textfile.Decode(in, "")
 	if err != nil {
 		return "", err
 	}

@@ -142,11 +142,7 @@ func (r *reading) path(path string, stdin io.Reader) error {
 
 // stream reads any single file. Its path is empty if it cannot be opened a second time.
 func (r *reading) stream(input io.Reader, path string) error {
-	content, err := textfile.Unpack(input)
-	if err != nil {
-		return err
-	}
-	head, err := textfile.Head(content)
+	content, head, err := textfile.Unpack(input)
 	if err != nil {
 		return err
 	}

@@ -23,11 +23,7 @@ var controlReference = regexp.MustCompile(`(?i)&#x0*([0-8BCEF]|1[0-9A-F]|FFF[EF]
 // xmlRows calls add for each <row> of a dump's file. Each is parsed by itself, so that a damaged one
 // costs no other; XML allows no "<" inside a tag, which makes the cuts safe.
 func (r *reading) xmlRows(file io.Reader, name string, add func(*xmlRow)) error {
-	unpacked, err := textfile.Unpack(file)
-	if err != nil {
-		return err
-	}
-	text, err := textfile.Decode(unpacked, r.options.Encoding)
+	text, _, err := textfile.Decode(file, r.options.Encoding)
 	if err != nil {
 		return err
 	}

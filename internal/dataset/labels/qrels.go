@@ -54,10 +54,7 @@ func (r *reading) qrelsTable(path string, content []byte) (hasHeader bool, _ err
 }
 
 func (r *reading) qrelsLines(path string, content []byte) error {
-	text, err := textfile.Unpack(bytes.NewReader(content))
-	if err == nil {
-		text, err = textfile.Decode(text, r.options.Encoding)
-	}
+	text, _, err := textfile.Decode(bytes.NewReader(content), r.options.Encoding)
 	if err != nil {
 		return err
 	}

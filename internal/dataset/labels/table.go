@@ -78,14 +78,13 @@ func (r *reading) table(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	unpacked, err := textfile.Unpack(bytes.NewReader(content))
+	source, head, err := textfile.Unpack(bytes.NewReader(content))
 	if err != nil {
 		return err
 	}
-	var source io.Reader = unpacked
 	addedLines := 0
-	if head, _ := textfile.Head(unpacked); topicLine.Match(head) { // An error comes again on reading.
-		source, addedLines = io.MultiReader(strings.NewReader("id\tquery\n"), unpacked), 1
+	if topicLine.Match(head) {
+		source, addedLines = io.MultiReader(strings.NewReader("id\tquery\n"), source), 1
 	}
 
 	options := table.Options{Columns: r.options.Columns.wanted(r.options.Bodies), Encoding: r.options.Encoding}

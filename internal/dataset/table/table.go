@@ -62,11 +62,7 @@ func Read(r io.Reader, options Options) iter.Seq2[Row, error] {
 type sink = func(Row, error) bool
 
 func (c catalog) read(r io.Reader, yield sink) error {
-	unpacked, err := textfile.Unpack(r)
-	if err != nil {
-		return err
-	}
-	head, err := textfile.Head(unpacked)
+	unpacked, head, err := textfile.Unpack(r)
 	if err != nil {
 		return err
 	}
@@ -76,11 +72,8 @@ func (c catalog) read(r io.Reader, yield sink) error {
 	if err := refuseByMagic(head); err != nil {
 		return err
 	}
-	text, err := textfile.Decode(unpacked, c.Encoding)
+	text, head, err := textfile.Decode(unpacked, c.Encoding)
 	if err != nil {
-		return err
-	}
-	if head, err = textfile.Head(text); err != nil {
 		return err
 	}
 	switch content := strings.TrimLeft(string(head), " \t\n"); {

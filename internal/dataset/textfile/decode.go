@@ -29,22 +29,21 @@ func CheckEncoding(name string) error {
 	return nil
 }
 
-// Decode returns r as UTF-8 with "\n" line ends. A byte-order mark decides the encoding, else its name does.
+// Decode is Unpack that returns UTF-8 with "\n" line ends. A byte-order mark decides the encoding, else its name does.
 // With neither, the text must be UTF-8, or Western text as Excel on Windows saves it.
-func Decode(r io.Reader, encodingName string) (*bufio.Reader, error) {
-	buffered := bufio.NewReaderSize(r, HeadSize)
-	head, err := Head(buffered)
+func Decode(r io.Reader, encodingName string) (text *bufio.Reader, head []byte, err error) {
+	r, head, err = Unpack(r)
 	if err = cmp.Or(CheckEncoding(encodingName), err); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	named, err := htmlindex.Get(encodingName)
-	if r = buffered; err != nil && isCodePage(head) {
-		r, named = westernOnly{buffered}, charmap.Windows1252
+	if err != nil && isCodePage(head) {
+		r, named = westernOnly{r}, charmap.Windows1252
 	} else if err != nil {
 		named = encoding.Nop
 	}
 	chain := transform.Chain(unicode.BOMOverride(named.NewDecoder()), encoding.UTF8Validator, &lineEnds{})
-	return bufio.NewReaderSize(decoded{transform.NewReader(r, chain)}, HeadSize), nil
+	return withHead(decoded{transform.NewReader(r, chain)})
 }
 
 // isCodePage allows for a head that ends inside a character.

@@ -10,33 +10,28 @@ import (
 	"io"
 )
 
-// HeadSize is how far the readers of this package can Peek.
-const HeadSize = 256 << 10
+// headSize is how much of a file shows its format.
+const headSize = 256 << 10
 
-// Unpack returns the bytes of r, decompressed if they are gzipped.
-func Unpack(r io.Reader) (*bufio.Reader, error) {
-	buffered := bufio.NewReaderSize(r, HeadSize)
-	head, err := Head(buffered)
+// Unpack returns the bytes of r, decompressed if they are gzipped. The head is their start, until they are read.
+func Unpack(r io.Reader) (content io.Reader, head []byte, err error) {
+	if content, head, err = withHead(r); err != nil || !bytes.HasPrefix(head, []byte("\x1f\x8b")) {
+		return content, head, err
+	}
+	unzipped, err := gzip.NewReader(content)
 	if err != nil {
-		return nil, err
+		return nil, nil, damagedGzip(err)
 	}
-	if !bytes.HasPrefix(head, []byte("\x1f\x8b")) {
-		return buffered, nil
-	}
-	unzipped, err := gzip.NewReader(buffered)
-	if err != nil {
-		return nil, damagedGzip(err)
-	}
-	return bufio.NewReaderSize(gzipReader{unzipped}, HeadSize), nil
+	return withHead(gzipReader{unzipped})
 }
 
-// Head returns the next HeadSize bytes, or all that are left, without consuming them.
-func Head(r *bufio.Reader) ([]byte, error) {
-	head, err := r.Peek(HeadSize)
+func withHead(r io.Reader) (*bufio.Reader, []byte, error) {
+	buffered := bufio.NewReaderSize(r, headSize)
+	head, err := buffered.Peek(headSize)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	return head, err
+	return buffered, head, err
 }
 
 // NewScanner returns a scanner for tokens of up to maxBytes, which takes time in proportion to their length.

@@ -14,11 +14,7 @@ import (
 )
 
 func decode(content, encoding string) (string, error) {
-	unpacked, err := Unpack(iotest.HalfReader(strings.NewReader(content)))
-	if err != nil {
-		return "", err
-	}
-	decoded, err := Decode(unpacked, encoding)
+	decoded, _, err := Decode(iotest.HalfReader(strings.NewReader(content)), encoding)
 	if err != nil {
 		return "", err
 	}
@@ -70,7 +66,7 @@ func TestOtherCodePagesAreRefused(t *testing.T) {
 		_, err := decode(encode(t, text, name), "")
 		require.ErrorIs(t, err, ErrEncoding, text)
 	}
-	late := "caf\xe9\n" + strings.Repeat("plain\n", HeadSize/5) + "has\xb3o"
+	late := "caf\xe9\n" + strings.Repeat("plain\n", headSize/5) + "has\xb3o"
 	for _, damaged := range []string{late, "café, caf\xe9 noir", "it’s caf\xe9 noir", "cut in caf\xc3", "cut in it\xe2"} {
 		_, err := decode(damaged, "")
 		require.ErrorIs(t, err, ErrEncoding, "%.30s", damaged)
@@ -80,7 +76,7 @@ func TestOtherCodePagesAreRefused(t *testing.T) {
 func TestTruncatedGzipIsAnError(t *testing.T) {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
-	_, err := writer.Write(bytes.Repeat([]byte("row\n"), HeadSize))
+	_, err := writer.Write(bytes.Repeat([]byte("row\n"), headSize))
 	require.NoError(t, err)
 	require.NoError(t, writer.Close())
 	for _, length := range []int{5, 30, packed.Len() - 20, packed.Len() - 1} {

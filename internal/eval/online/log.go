@@ -54,10 +54,7 @@ func (j *joiner) readLog(ctx context.Context, path string) error {
 		return errors.Unwrap(err) // The caller adds the path.
 	}
 	defer func() { _ = file.Close() }()
-	content, err := textfile.Unpack(file)
-	if err == nil {
-		content, err = textfile.Decode(content, "utf-8") // Naming it lets a damaged line cost only itself.
-	}
+	content, _, err := textfile.Decode(file, "utf-8") // Naming it lets a damaged line cost only itself.
 	if err != nil {
 		return err
 	}
