@@ -35,22 +35,23 @@ spec:
       containers:
         - name: match2
           image: match2:local
+          # For stock Weaviate, add: --url, "http://weaviate", and --collection with the flags that say where its texts are.
           args: [serve, --no-fetch, --listen, "0.0.0.0:8090"]
           ports:
             - {name: http, containerPort: 8090}
           env:
             - {name: DISABLE_TELEMETRY, value: "true"}
             - {name: MATCH2_THREADS, value: "2"}
-            - {name: MATCH2_CACHE_SIZE, value: 1GiB}
             - {name: MATCH2_STORE_SIZE, value: 10GiB}
             - name: MATCH2_API_KEY
               valueFrom:
                 secretKeyRef: {name: match2, key: MATCH2_API_KEY}
           volumeMounts:
             - {name: store, mountPath: /var/lib/match2}
+          # The cache takes a quarter of the memory limit.
           resources:
             requests: {cpu: "2", memory: 2Gi}
-            limits: {memory: 3Gi}
+            limits: {memory: 2Gi}
           # Requests go on arriving until every node has learnt that the pod is leaving.
           lifecycle:
             preStop:
@@ -84,8 +85,11 @@ apiVersion: v1
 kind: Service
 metadata:
   name: match2-replicas
+  labels: {app.kubernetes.io/name: match2-replicas}
 spec:
   clusterIP: None
+  # Weaviate checks the replicas itself. A name that vanished during a restart would stay missing in DNS caches.
+  publishNotReadyAddresses: true
   selector: {app.kubernetes.io/name: match2}
   ports:
     - {name: http, port: 8090, targetPort: http}

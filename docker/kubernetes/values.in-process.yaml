@@ -2,7 +2,7 @@
 image:
   repo: match2-weaviate
   tag: local
-# The chart builds ENABLE_MODULES from the modules it knows, and that would override one set under env.
+# The chart builds ENABLE_MODULES from the modules it deploys, and that would override one set under env.
 command:
   - sh
   - -c
@@ -14,3 +14,8 @@ securityContext:
   fsGroupChangePolicy: OnRootMismatch
 env:
   DISABLE_TELEMETRY: true
+# The chart would ask for public load balancers.
+service:
+  type: ClusterIP
+grpcService:
+  type: ClusterIP

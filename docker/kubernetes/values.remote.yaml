@@ -1,8 +1,24 @@
-# For Weaviate's Helm chart, after values.in-process.yaml: scoring moves to the replicas of scorer.yaml.
+# For Weaviate's Helm chart: our Weaviate, scoring on the replicas of scorer.yaml. Add --set image.registry=YOURS.
 image:
   repo: match2-weaviate-remote
+  tag: local
+# The chart builds ENABLE_MODULES from the modules it deploys, and that would override one set under env.
+command:
+  - sh
+  - -c
+  - ENABLE_MODULES="reranker-match2${ENABLE_MODULES:+,$ENABLE_MODULES}" exec /bin/weaviate "$@"
+  - weaviate
+# The image does not run as root. This also hands it a volume that the official image wrote.
+securityContext:
+  fsGroup: 10001
+  fsGroupChangePolicy: OnRootMismatch
 env:
   DISABLE_TELEMETRY: true
   MATCH2_URL: http://match2-0.match2-replicas:8090,http://match2-1.match2-replicas:8090
 envSecrets:
   MATCH2_API_KEY: match2
+# The chart would ask for public load balancers.
+service:
+  type: ClusterIP
+grpcService:
+  type: ClusterIP
