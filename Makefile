@@ -14,8 +14,18 @@ WEAVIATE :=
 BUILD_WEAVIATE = go run ./tools/cmd/build-weaviate -release "$(WEAVIATE)"
 # Those that test-releases tries.
 RELEASES := v1.37.17 v1.38.14 v1.39.3
-# Together these pass through every line that is inserted for a query, a collection's settings or a port in use.
-CORE_TESTS := EverySearch|HybridSubSearch|GroupsAreOrdered|Variables|AfterTheProperty|Excluded|Generate|Editing|SharedAnswers|MustBeAllowed|WrongSettings|EveryPort|NamesTheRelease
+# Together these pass through every line that is inserted for a query, a collection's settings, a port or a dictionary.
+CORE_TESTS := EverySearch|HybridSubSearch|GroupsAreOrdered|Variables|AfterTheProperty|Excluded|Generate|Editing|SharedAnswers|MustBeAllowed|WrongSettings|EveryPort|NamesTheRelease|EveryDictionary
+
+# Docker counts only if its daemon answers.
+ENGINE ?= $(shell docker info >/dev/null 2>&1 && echo docker || command -v podman || command -v buildah)
+TAG := local
+# For Podman and buildah: keep the health checks, which the OCI format drops, and share stages between the images.
+IMAGE_BUILD = BUILDAH_FORMAT=docker BUILDAH_LAYERS=true $(ENGINE) build -f docker/Dockerfile \
+	--build-arg WEAVIATE=$(WEAVIATE) $(IMAGE_FLAGS)
+# What test-kubernetes gives to helm template, and where kubeconform finds its schemas.
+CHART := weaviate/weaviate --version 17.8.3
+SCHEMAS := default https://raw.githubusercontent.com/datreeio/CRDs-catalog/main/{{.Group}}/{{.ResourceKind}}_{{.ResourceAPIVersion}}.json
 
 PREFIX ?= $(HOME)/.local
 DIST ?= dist
@@ -34,6 +44,7 @@ TAR_AS_ROOT = $(if $(findstring GNU,$(shell tar --version)),--owner=0 --group=0,
 SHA256SUM = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
 .PHONY: build demo example fetch fetch-cuda fetch-multilingual dist install licences uninstall check test test-cluster test-releases fuzz lint quality bench soak trainer train joint clean FORCE
+.PHONY: images test-images test-kubernetes
 .PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install stage
 # The checks must end before a build starts. Go uses every core by itself.
 .NOTPARALLEL:
@@ -105,6 +116,13 @@ licences: check-go
 	install -m 644 LICENSE THIRD_PARTY_NOTICES.md .build/licences
 	$(if $(filter %/match2,$(PROGRAM)),go run ./tools/cmd/runtime -o .build/licences notices)
 
+# IMAGE_FLAGS go to each build, such as IMAGE_FLAGS="--build-arg MODELS=match2-multilingual".
+images:
+	@command -v "$(firstword $(ENGINE))" >/dev/null || { echo "match2: install Docker, Podman or buildah, and start Docker's daemon" >&2; exit 1; }
+	$(IMAGE_BUILD) --target match2 -t match2:$(TAG) .
+	$(IMAGE_BUILD) --target weaviate -t match2-weaviate:$(TAG) .
+	$(IMAGE_BUILD) --target weaviate-remote -t match2-weaviate-remote:$(TAG) .
+
 # The quick part of lint and test: no Weaviate process, no question sets, no training and no race detector.
 check: lint fetch-multilingual $(GOTESTSUM)
 	$(GOTESTSUM) --format-hide-empty-pkg --hide-summary skipped -- -short -vet=off $$(go list ./... | grep -v -e /integration/ -e /tools/bench) \
@@ -125,6 +143,15 @@ test-releases: $(addprefix test-release-,$(RELEASES))
 test-release-%: fetch
 	go run ./tools/cmd/build-weaviate -release $* -work .build/releases/$* -o .build/releases/$*/weaviate
 	MATCH2_TEST_WEAVIATE=.build/releases/$*/weaviate go test -vet=off -count=1 -timeout 40m -v -run '$(CORE_TESTS)' ./integration/rerank
+
+# These two need more tools, and so are no part of CI: see docs/containers.md.
+test-images: override ENGINE := buildah
+test-images: override TAG := local
+test-images: images .build/weaviate-stock
+	MATCH2_TEST_IMAGES=1 go test -vet=off -count=1 -timeout 40m -v -exec 'unshare --net' ./docker
+
+test-kubernetes: check-go
+	MATCH2_TEST_CHART='$(CHART)' MATCH2_TEST_SCHEMAS='$(SCHEMAS)' go test -vet=off -count=1 -v ./docker/kubernetes
 
 # FOR=5m says how long, here for each parser and in soak for all.
 fuzz: check-cgo

@@ -1,7 +1,4 @@
-# Three images, chosen with --target: match2, weaviate and weaviate-remote. Build from the repository's root:
-#   docker build -f docker/Dockerfile --target match2 -t match2 .
-# For another release of Weaviate, add: --build-arg WEAVIATE=v1.38.14
-# For NVIDIA GPUs, add: --build-arg FETCH_TARGET=fetch-cuda --build-arg BASE_IMAGE=nvidia/cuda:13.0.0-cudnn-runtime-ubuntu24.04
+# make images builds the three targets: match2, weaviate and weaviate-remote. docs/containers.md lists the arguments.
 
 ARG BUILD_IMAGE=golang:1.26-bookworm
 # Any image with apt, libstdc++ and a glibc at least as new as BUILD_IMAGE's.
@@ -72,4 +69,5 @@ VOLUME /var/lib/match2
 EXPOSE 8090
 HEALTHCHECK --interval=10s --start-period=1m CMD ["curl", "-fsS", "http://127.0.0.1:8090/.well-known/ready"]
 ENTRYPOINT ["/bin/match2"]
+# It refuses to start without MATCH2_API_KEY.
 CMD ["serve", "--no-fetch", "--listen", "0.0.0.0:8090"]
