@@ -75,7 +75,6 @@ func TestCombinedText(t *testing.T) {
 		split, err := document.Split(combined[id])
 		require.NoError(t, err)
 		assert.Equal(t, expected, split)
-		assert.Equal(t, combined[id], document.Combine(expected))
 	}
 }
 

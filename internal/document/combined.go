@@ -19,16 +19,6 @@ type combined struct {
 	Wordings []string `json:"wordings,omitempty"`
 }
 
-// Combine returns the string that Split turns back into the document.
-func Combine(document reranker.Document) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	answers := append([]string{}, document.Answers...)
-	_ = encoder.Encode(combined{combinedFormat, &document.Question, answers, document.ScoredWordings()}) // strings always encode
-	return strings.TrimSuffix(text.String(), "\n")
-}
-
 // IsCombined says whether a text claims the combined form, without building its answers.
 func IsCombined(text string) bool {
 	var head struct {
@@ -41,13 +31,13 @@ func IsCombined(text string) bool {
 // Split reads the combined form. Any other text is a question without an answer.
 func Split(text string) (reranker.Document, error) {
 	var c combined
-	isCombined := strings.HasPrefix(text, "{") && json.Unmarshal([]byte(text), &c) == nil && c.Format > 0 && c.Question != nil
+	isObject := strings.HasPrefix(text, "{") && json.Unmarshal([]byte(text), &c) == nil
 	switch {
-	case !isCombined:
+	case !isObject || c.Format <= 0 || c.Question == nil:
 		return reranker.Document{Question: text}, nil
 	case c.Format > combinedFormat:
-		return reranker.Document{}, fmt.Errorf("the combined text has format %d, and this release reads format %d; upgrade match2",
-			c.Format, combinedFormat)
+		return reranker.Document{}, fmt.Errorf(
+			"the combined text has format %d, and this release reads format %d; upgrade match2", c.Format, combinedFormat)
 	}
 	return reranker.Document{Question: *c.Question, Answers: c.Answers, Wordings: c.Wordings}, nil
 }

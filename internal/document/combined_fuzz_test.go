@@ -17,9 +17,9 @@ func FuzzSplit(f *testing.F) {
 			return
 		}
 		// JSON cannot keep bytes that are not UTF-8, so only the second trip must change nothing.
-		stored, err := Split(Combine(split))
+		stored, err := Split(combine(split))
 		require.NoError(t, err)
-		again, err := Split(Combine(stored))
+		again, err := Split(combine(stored))
 		require.NoError(t, err)
 		require.Equal(t, stored, again)
 		require.Len(t, stored.Answers, len(split.Answers))

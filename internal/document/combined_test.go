@@ -1,6 +1,7 @@
 package document
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,16 +10,18 @@ import (
 	"match2/reranker"
 )
 
-func TestTheStoredFormNeverChanges(t *testing.T) {
-	assert.Equal(t, `{"match2":1,"question":"a <b>?","answers":["c\n"]}`, Combine(reranker.Document{Question: "a <b>?", Answers: []string{"c\n"}}))
+// combine writes the form as an application does.
+func combine(document reranker.Document) string {
+	text, _ := json.Marshal(map[string]any{"match2": 1, "question": document.Question, "answers": document.Answers})
+	return string(text)
 }
 
 func TestAnyTextSurvivesCombining(t *testing.T) {
-	texts := []string{"", "plain", `","answers":["x"]}`, "\\\x00\u2028🎉", Combine(reranker.Document{Question: "inner"})}
+	texts := []string{"", "plain", `","answers":["x"]}`, "\\\x00\u2028🎉", combine(reranker.Document{Question: "inner"})}
 	for _, question := range texts {
 		for _, answer := range texts {
 			document := reranker.Document{Question: question, Answers: []string{answer, question}}
-			split, err := Split(Combine(document))
+			split, err := Split(combine(document))
 			require.NoError(t, err)
 			assert.Equal(t, document, split)
 		}

@@ -3,6 +3,7 @@ package serving_test
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
@@ -17,7 +18,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/document"
 	"match2/internal/serving"
 	"match2/reranker"
 )
@@ -63,7 +63,10 @@ func TestOnlyTheAnswersOfACombinedTextCount(t *testing.T) {
 	handler := routes(lengths{}, "")
 	quoting := strings.Repeat(`"a","b\\",`, 10) + `\`
 	combined := func(answers int) string {
-		return document.Combine(reranker.Document{Question: quoting, Answers: slices.Repeat([]string{quoting}, answers)})
+		text, _ := json.Marshal(map[string]any{
+			"match2": 1, "question": quoting, "answers": slices.Repeat([]string{quoting}, answers),
+		})
+		return string(text)
 	}
 	tooMany := combined(reranker.MaxCandidates + 1)
 	for name, c := range map[string]struct {

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"match2/internal/document"
 	"match2/internal/serving"
 	"match2/reranker"
 )
@@ -29,16 +28,16 @@ func (a *asked) Score(_ context.Context, request reranker.Request) (result reran
 	return result, nil
 }
 
-var (
-	worded           = reranker.Document{Question: "Why?", Answers: []string{"So."}, Wordings: []string{"How so?"}}
-	wordedCandidates = []reranker.Candidate{{Question: "Why?", Answer: "So."}, {Question: "How so?", Answer: "So.", WordingOf: "Why?"}}
-)
+var wordedCandidates = []reranker.Candidate{
+	{Question: "Why?", Answer: "So."}, {Question: "How so?", Answer: "So.", WordingOf: "Why?"},
+}
 
 func TestEveryFormOfADocumentTakesWordings(t *testing.T) {
 	const object = `{"question": "Why?", "answer": "So.", "wordings": ["How so?"]}`
 	for _, sent := range []any{
 		json.RawMessage(object), json.RawMessage(strings.Replace(object, "question", "text", 1)), object,
-		document.Combine(worded), "question: Why?\nanswer: So.\nwordings:\n- How so?\n",
+		`{"match2":1,"question":"Why?","answers":["So."],"wordings":["How so?"]}`,
+		"question: Why?\nanswer: So.\nwordings:\n- How so?\n",
 	} {
 		body, err := json.Marshal(map[string]any{"query": "q", "documents": []any{sent}})
 		require.NoError(t, err)

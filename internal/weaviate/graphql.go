@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"match2/internal/render"
@@ -32,22 +33,6 @@ type Query struct {
 	Fields     []string
 }
 
-// GraphQL returns what Get sends.
-func (c *Client) GraphQL(query Query) string {
-	return fmt.Sprintf("{ Get { %s { %s } } }", c.call(query), strings.Join(query.Fields, " "))
-}
-
-func (c *Client) call(query Query) string {
-	arguments := append([]string(nil), query.Arguments...)
-	if c.tenant != "" {
-		arguments = append(arguments, "tenant: "+Literal(c.tenant))
-	}
-	if len(arguments) == 0 {
-		return query.Collection
-	}
-	return query.Collection + "(" + strings.Join(arguments, ", ") + ")"
-}
-
 // QueryError is Weaviate's refusal of one query, as opposed to a failure to reach it.
 type QueryError struct{ Reason string }
 
@@ -55,22 +40,16 @@ func (e *QueryError) Error() string { return "Weaviate refused the query: " + e.
 
 // Get runs the query, and decodes its list of objects into objects as JSON.
 func (c *Client) Get(ctx context.Context, query Query, objects any) error {
-	return c.run(ctx, c.GraphQL(query), "Get", query.Collection, objects)
-}
-
-// Count returns the number of objects in a collection.
-func (c *Client) Count(ctx context.Context, collection string) (int, error) {
-	var groups []struct{ Meta struct{ Count int } }
-	source := fmt.Sprintf("{ Aggregate { %s { meta { count } } } }", c.call(Query{Collection: collection}))
-	if err := c.run(ctx, source, "Aggregate", collection, &groups); err != nil || len(groups) == 0 {
-		return 0, err
+	call, arguments := query.Collection, slices.Clip(query.Arguments)
+	if c.tenant != "" {
+		arguments = append(arguments, "tenant: "+Literal(c.tenant))
 	}
-	return groups[0].Meta.Count, nil
-}
-
-func (c *Client) run(ctx context.Context, source, operation, collection string, result any) error {
+	if len(arguments) > 0 {
+		call += "(" + strings.Join(arguments, ", ") + ")"
+	}
+	source := fmt.Sprintf("{ Get { %s { %s } } }", call, strings.Join(query.Fields, " "))
 	var reply struct {
-		Data   map[string]map[string]json.RawMessage
+		Data   struct{ Get map[string]json.RawMessage }
 		Errors []struct{ Message string }
 	}
 	if err := c.rest(ctx, http.MethodPost, "/graphql", map[string]string{"query": source}, &reply); err != nil {
@@ -79,9 +58,9 @@ func (c *Client) run(ctx context.Context, source, operation, collection string, 
 	if len(reply.Errors) > 0 {
 		return &QueryError{render.Line(reply.Errors[0].Message)}
 	}
-	found, has := reply.Data[operation][collection]
+	found, has := reply.Data.Get[query.Collection]
 	if !has {
-		return fmt.Errorf("%s answered a query on %s with neither data nor an error", c.url, collection)
+		return fmt.Errorf("%s answered a query on %s with neither data nor an error", c.url, query.Collection)
 	}
-	return json.Unmarshal(found, result)
+	return json.Unmarshal(found, objects)
 }
