@@ -41,15 +41,20 @@ func (m marking) ofPost() Visibility { return max(m.answer, m.post, m.row) }
 type marks struct {
 	// given holds the public values of the columns that the user or the export names. Nil stands for all.
 	given   map[string][]string
-	lenient words             // Columns of kinds that the export is known to use for other things too.
-	sides   map[string]string // Of each column whose values had one.
-	hiders  map[string]bool   // The columns that hid something.
+	lenient words                  // Columns of kinds that the export is known to use for other things too.
+	sides   map[sidedColumn]string // Of each column whose values had one.
+	hiders  map[string]bool        // The columns that hid something.
 	memo    map[string]classes
+}
+
+type sidedColumn struct {
+	name    string
+	classes classes
 }
 
 func newMarks(public []string) *marks {
 	m := &marks{
-		given: map[string][]string{}, sides: map[string]string{}, hiders: map[string]bool{},
+		given: map[string][]string{}, sides: map[sidedColumn]string{}, hiders: map[string]bool{},
 		memo: map[string]classes{},
 	}
 	m.give(public)
@@ -110,6 +115,9 @@ func (m *marks) read(fields, restrictions []table.Field, isPost bool) (marking m
 				"list its public values with --public %q, or pass --public %[1]q if it hides nothing",
 				field.Name, value, field.Name+"=A|B")
 		}
+		if strings.Contains(field.Name, table.LateMark) && err == nil {
+			err = fmt.Errorf("%q hides a long list, but comes after it; move it before the list", field.Name)
+		}
 		if len(m.hiders) < 10 {
 			m.hiders[field.Name] = true
 		}
@@ -152,15 +160,16 @@ func (m *marks) judge(column string, name classes, value string) (visibility Vis
 	if name.has("label") {
 		values = labelEnd.Split(value, -1)
 	}
+	mayBeTime := name.has("secret", "withheld", "showing", "retired") && len(value) < 40
 	for _, value := range values {
 		says := m.classify(value)
-		mayBeTime := name.has("secret", "withheld", "showing", "retired") && len(value) < 40
 		says.addIf(mayBeTime && anyDate.MatchString(value), "date")
 		rule := firstRule(markVocabulary().Rules, name, says)
 		if visibility = max(visibility, rule.Is); rule.Side == "" {
 			continue
 		}
-		key := fmt.Sprint(wordsOf(column), name) // Numbered columns are one, but a record's and a post's are two.
+		// Numbered columns are one, but a record's and a post's are two.
+		key := sidedColumn{digits.ReplaceAllString(column, ""), name}
 		if m.sides[key] = cmp.Or(m.sides[key], rule.Side); m.sides[key] != rule.Side {
 			return unclear
 		}

@@ -55,10 +55,21 @@ classes:
   other: >-
     id ids url uri link key count number email phone ip name by can allow allows has reason sequence author title
 
-# Words that together stand for another.
-phrases:
-  audience: [who can see, who can view, who can read, viewable by, readable by, visible by]
-  private: [work notes, work note, worknotes]
+# Phrases, each followed by the word that it stands for.
+phrases: [
+  who can see, audience,
+  who can view, audience,
+  who can read, audience,
+  viewable by, audience,
+  readable by, audience,
+  visible by, audience,
+  work notes, private,
+  work note, private,
+  worknotes, private,
+  pending review, unapproved,
+  pending approval, unapproved,
+  awaiting moderation, unapproved,
+]
 
 # Two classes that together mean a third.
 combinations:

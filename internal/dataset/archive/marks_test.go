@@ -102,6 +102,7 @@ func TestPrivateRecordsAreLeftOut(t *testing.T) {
 func TestARecordThatMayBePrivateStopsTheImport(t *testing.T) {
 	for _, c := range []string{
 		"Active,true,false", "Status,Open,Archived", "Type,FAQ,Staff", "Status,Published,In review", "Embargoed,no,yes",
+		"Status,Approved,Pending review",
 	} {
 		parts := strings.Split(c, ",")
 		text := fmt.Sprintf("question,answer,%s\nA,a,%s\nB,b,%s\n", parts[0], parts[1], parts[2])
@@ -124,6 +125,20 @@ func TestUnmarkedNotesNeedTheUsersWord(t *testing.T) {
 	}
 }
 
+func TestAPostThatCallsItselfANoteIsLeftOut(t *testing.T) {
+	for _, text := range markedThreads("x", "", "") {
+		text = strings.Replace(text, "A VIP.", "[Internal note] A VIP.", 1)
+		assert.Equal(t, []string{"Restart it."}, answersOf(t, text, Options{}), text)
+	}
+}
+
+func TestAMarkAfterRowsThatWereStreamedStopsTheImport(t *testing.T) {
+	list := `{"items": [` + strings.Repeat(`{"question": "A"},`, 1500) + `{"question": "A"}], `
+	_, err := collect(Read(t.Context(), Stdin, strings.NewReader(list+`"private": true}`), Options{}))
+	require.ErrorContains(t, err, "move it before the list")
+	assert.Len(t, answersOf(t, list+`"private": false}`, Options{}), 1501)
+}
+
 func TestAPrivateAnswerLeavesItsQuestion(t *testing.T) {
 	for _, text := range []string{
 		"id,question,answer,Answer status\n1,A,a,draft\n",
@@ -140,6 +155,7 @@ func TestWhatOnlyLooksLikeAMarkIsNone(t *testing.T) {
 	for _, text := range []string{
 		"title,answer,Internal ID,Public URL,Internal notes,Type,Status,Category\n" +
 			"A,a,1,https://example.com,Check this with the shop,How-to,Waiting on internal team,Private messages\n",
+		`{"faqs": [{"title": "A", "answer": "a", "workflow_state": "published", "status": "open"}]}`,
 		"number,short_description,close_notes,active\nT1,A,a,false\n",
 		"title,answer,Status,Content type,Work type\nA,a,Pending,plainText,Story\n",
 		`{"title": "A", "answer": "a", "author": {"deleted": true}, "repository": {"private": true}, "can_view_private": true}`,

@@ -46,7 +46,7 @@ func (t *tableReading) postOf(row table.Row, text table.Field, list string) (pos
 	isKind := func(list string) bool { return says(postKind, func(kind string) bool { return isWord(list, kind) }) }
 	p.id, p.position, p.time = ParseID(row.Text(postID)), row.Text(postPosition), row.Text(postTime)
 	p.votes, _ = strconv.ParseFloat(strings.ReplaceAll(norm.NFKC.String(row.Text(postVotes)), ",", ""), 64)
-	p.row, p.visibility, p.marked = row, marking.ofPost(), says(postMarked, isYes)
+	p.row, p.visibility, p.marked = row, max(p.visibility, marking.ofPost()), says(postMarked, isYes)
 	p.staff = says(postStaff, isYes) || isKind("staffKinds")
 	p.automatic = p.automatic || says(postAutomatic, isYes) || isKind("automatic") ||
 		UnlessPlaceholder(row.Text(postBotID)) != ""
@@ -57,10 +57,16 @@ func (t *tableReading) postOf(row table.Row, text table.Field, list string) (pos
 	return p, marking, err
 }
 
+// notePrefix is how an export without a column for it marks a post, as in "[Internal note] ...".
+var notePrefix = regexp.MustCompile(`(?i)^(\[(internal|private)( note| comment)?\]|(internal|private) (note|comment):)`)
+
 func (t *tableReading) newPost(text table.Field, authors []string) post {
 	p := post{written: text.Text, authors: authors, automatic: slices.ContainsFunc(authors, isBot)}
 	if p.text = UnlessPlaceholder(t.text(text)); p.text == "[deleted]" || p.text == "[removed]" {
 		p.text = ""
+	}
+	if notePrefix.MatchString(p.text) {
+		p.visibility, t.marks.hiders[text.Name] = Private, true
 	}
 	return p
 }
@@ -171,7 +177,7 @@ func (t *tableReading) postsInCells(row table.Row) (posts []post, others []table
 		} else if err != nil {
 			return nil, nil, err
 		}
-		reply.time, reply.visibility = time, max(marking.ofPost(), marking.record)
+		reply.time, reply.visibility = time, max(reply.visibility, marking.ofPost(), marking.record)
 		posts = append(posts, reply)
 	}
 	_, _ = t.sortPosts(posts) // Where the times cannot be read, the columns give the order.

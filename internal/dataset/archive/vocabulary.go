@@ -92,7 +92,7 @@ var marksFile []byte
 
 type vocabulary struct {
 	Classes      map[string]words
-	Phrases      map[string][]string
+	Phrases      []string
 	Combinations [][3]string
 	Rules        []rule
 	// The classes of a word, and those that a value has if all its words have them.
@@ -113,13 +113,7 @@ var markVocabulary = sync.OnceValue(func() *vocabulary {
 			v.ofValue[word] |= named(name)
 		}
 	}
-	var pairs []string
-	for word, phrases := range v.Phrases {
-		for _, phrase := range phrases {
-			pairs = append(pairs, phrase, word)
-		}
-	}
-	v.phrases = strings.NewReplacer(pairs...)
+	v.phrases = strings.NewReplacer(v.Phrases...)
 	return v
 })
 

@@ -9,6 +9,9 @@ import (
 	"maps"
 )
 
+// LateMark is in the name of a section's value that came after some of the section's rows were yielded without it.
+const LateMark = "…"
+
 var errStopped = errors.New("the consumer stopped")
 
 // document streams the objects of JSON documents, which may follow each other.
@@ -19,6 +22,7 @@ type document struct {
 	unread  bytes.Buffer // The text from offset to where the decoder has read.
 	offset  int64
 	line    int // At offset.
+	parts   int // Of long lists, emitted so far.
 }
 
 func (c catalog) documentObjects(text io.Reader) objectSequence {
@@ -100,13 +104,16 @@ func (d *document) readList(each func(line int, item any) error) error {
 
 // readMembers reads from just after "{" to just after "}".
 func (d *document) readMembers(depth int, mayWrap bool) (map[string]any, error) {
-	members := map[string]any{}
+	members, partsBefore := map[string]any{}, d.parts
 	for d.decoder.More() {
 		token, err := d.decoder.Token()
 		if err != nil {
 			return nil, err
 		}
 		key := fmt.Sprint(token)
+		if d.parts > partsBefore {
+			key = LateMark + key
+		}
 		mayHoldRows := mayWrap && !details.MatchString(Letters(key))
 		switch members[key], err = d.decoder.Token(); {
 		case depth > 10*maxDepth:
@@ -139,7 +146,7 @@ func (d *document) readMemberList(members map[string]any, key string, mayHoldRow
 				return nil
 			}
 		}
-		items = []any{item}
+		items, d.parts = []any{item}, d.parts+1
 		return d.emit(line, part)
 	})
 }
