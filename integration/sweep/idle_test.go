@@ -19,7 +19,10 @@ import (
 	"match2/tools/testenv"
 )
 
-var archiveSize = flag.Int("questions", 20_000, "questions in BenchmarkIdleSweep's collection")
+var (
+	archiveSize = flag.Int("questions", 20_000, "questions in BenchmarkIdleSweep's collection")
+	sweeps      = flag.Int("sweeps", 3, "sweeps of which BenchmarkIdleSweep takes the fastest")
+)
 
 // BenchmarkIdleSweep measures a sweep that finds nothing to do, in each deployment mode.
 // The candidates are entered in the stores without their encodings, which such a sweep never reads.
@@ -43,7 +46,9 @@ func BenchmarkIdleSweep(b *testing.B) {
 		if len(service.Flags) > 0 {
 			warm, sweeping = append(warm, "--replica", service.URL()), service.URL()+"/metrics"
 		}
-		rig.Match2(b, warm...).OK(b)
+		for rig.Metric(b, sweeping, "match2_sweep_encoded_candidates") < float64(len(ids)) {
+			time.Sleep(time.Second)
+		}
 		var seconds, cpu []float64
 		var heap float64
 		sum := func(name string) (sum float64) {
@@ -52,7 +57,7 @@ func BenchmarkIdleSweep(b *testing.B) {
 			}
 			return sum
 		}
-		for range 3 {
+		for range *sweeps {
 			before := sum("process_cpu_seconds_total")
 			require.Contains(b, rig.Match2(b, warm...).OK(b).Stdout, fmt.Sprintf("%d of %[1]d", len(ids)))
 			cpu = append(cpu, sum("process_cpu_seconds_total")-before)
