@@ -239,9 +239,9 @@ words:
   open: all any none default normal standard open active online approved unrestricted unclassified
   # Kinds of post that the asker sees.
   publicKind: >-
-    reply answer response question post message comment comments email mail chat text html markdown default regular normal
-    customer user enduser client agent assistant staff incoming outgoing inbound outbound in out opening description
-    topic discussion solution incident problem task bug request ticket issue feature additional
+    reply answer response question post message comment comments email mail chat text html markdown default regular
+    normal customer user enduser client agent assistant staff incoming outgoing inbound outbound in out opening
+    description topic discussion solution incident problem task bug request ticket issue feature additional
   # Posts that no person wrote to the asker.
   automatic: >-
     channeljoin channelleave channeltopic channelpurpose channelname channelarchive groupjoin groupleave pinneditem

@@ -50,7 +50,8 @@ func withoutFormulas(cell string) string { return textFormula.ReplaceAllString(c
 func (t *tableReading) readID(text string) string {
 	written, id := withoutFormulas(Tidy(text)), ParseID(text)
 	if rounded.MatchString(id) {
-		t.noteOnce("a spreadsheet seems to have rounded ids such as %s; import the original export, or an xlsx file", id)
+		t.noteOnce("a spreadsheet seems to have rounded ids such as %s; "+
+			"import the original export, or an xlsx file", id)
 	} else if id != written {
 		t.noteOnce("reading ids such as %s as %s", written, id)
 	}

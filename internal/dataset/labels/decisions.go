@@ -139,7 +139,7 @@ func idInCell(cell string) string {
 
 // reviewed makes each duplicate a query.
 func (r *reading) reviewed(file io.Reader, path string) error {
-	decisions, err := ReadDecisions(file, r.options.Encoding, func(err error) { r.Problems.Add(badRow, "%v", err) }, nil)
+	decisions, err := ReadDecisions(file, r.options.Encoding, r.archiveOptions().OnBadRow, nil)
 	if err != nil {
 		return err
 	}

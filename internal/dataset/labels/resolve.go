@@ -74,7 +74,8 @@ func (s *Set) FillCandidates(ctx context.Context, path string, options Options) 
 	known, texts := map[string]bool{}, map[string]Candidate{}
 	for question, err := range archive.Read(ctx, path, nil, r.archiveOptions()) {
 		if err != nil && strings.Contains(err.Error(), " --") {
-			return fmt.Errorf("%w (such flags are those of `match2 import --dry-run`, whose output --archive reads)", err)
+			return fmt.Errorf("%w (such flags are those of `match2 import --dry-run`, whose output --archive reads)",
+				err)
 		} else if err != nil {
 			return err
 		}

@@ -58,7 +58,7 @@ func TestWesternTextIsReadAsExcelSavesIt(t *testing.T) {
 
 func TestOtherCodePagesAreRefused(t *testing.T) {
 	for text, name := range map[string]string{
-		"Moje hasło": "windows-1250", "Jak zmienić adres?": "windows-1250", "Jak změnit heslo?": "windows-1250",
+		"Moje hasło": "windows-1250", "Jak zmienić login?": "windows-1250", "Jak změnit heslo?": "windows-1250",
 		"Gdje je račun?": "windows-1250", "Az első menü": "windows-1250", "Deschide setările": "windows-1250",
 		"Şifremi unuttum": "windows-1254", "Как войти?": "windows-1251", "Πώς μπαίνω;": "windows-1253",
 		"ログインできない": "shift_jis", "无法登录": "gbk", "로그인 오류": "euc-kr", "I can’t find the café": "macintosh",
