@@ -167,7 +167,8 @@ func (c *container) start(t *testing.T) {
 	}()
 	require.Equal(t, "CMD", c.image.Healthcheck.Test[0])
 	for deadline := time.Now().Add(patience); c.command(c.image.Healthcheck.Test[1:]...).Run() != nil; {
-		require.True(t, len(c.ended) == 0 && time.Now().Before(deadline), "%s did not start:\n%s", c.name, read(t, c.log))
+		require.True(t, len(c.ended) == 0 && time.Now().Before(deadline),
+			"%s did not start:\n%s", c.name, read(t, c.log))
 		time.Sleep(time.Second)
 	}
 }

@@ -51,9 +51,11 @@ func scoreWithAnswers(t *testing.T, node rig.Client, moduleConfig rig.JSON) map[
 		rig.JSON{"class": "Answer", "properties": []rig.JSON{rig.Property("body", "text")}})
 	node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{"class": "Question", "moduleConfig": moduleConfig,
 		"properties": []rig.JSON{rig.Property("title", "text"), rig.Property("bestAnswer", "Answer")}})
-	for name, title := range map[string]string{"job": "How do I keep a job running?", "undo": "How do I undo a commit?"} {
+	titles := map[string]string{"job": "How do I keep a job running?", "undo": "How do I undo a commit?"}
+	for name, title := range titles {
 		node.Do(t, http.MethodPost, "/v1/objects", rig.JSON{
-			"class": "Question", "id": rig.ID(name), "vector": []int{1, len(name)}, "properties": rig.JSON{"title": title},
+			"class": "Question", "id": rig.ID(name), "vector": []int{1, len(name)},
+			"properties": rig.JSON{"title": title},
 		})
 	}
 	job := rig.ID("job")

@@ -133,7 +133,7 @@ func TestEachValuesFileGivesWeaviateItsReranker(t *testing.T) {
 	requireTools(t)
 	scorer := parse(t, read(t, "scorer.yaml"))
 	set := scorer["StatefulSet/match2"].Spec
-	require.Equal(t, "None", scorer["Service/"+set.ServiceName].Spec.ClusterIP, "only a headless service names its pods")
+	require.Equal(t, "None", scorer["Service/"+set.ServiceName].Spec.ClusterIP, "only a headless service names pods")
 	require.Contains(t, scorer, "Service/match2")
 	var replicas []string
 	for i := range set.Replicas {

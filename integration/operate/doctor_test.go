@@ -201,7 +201,7 @@ func TestDoctorComparesBundles(t *testing.T) {
 func TestDoctorFindsTheReplicasByItself(t *testing.T) {
 	good, other := rig.SharedService(t), rig.StartService(t, "MATCH2_HOME="+homeWithOtherBundle(t))
 	frozen := rig.StartService(t)
-	urls := strings.Join([]string{strings.Replace(other.URL(), "//", "//user:secret@", 1), frozen.URL(), good.URL()}, ",")
+	urls := strings.Replace(other.URL(), "//", "//user:secret@", 1) + "," + frozen.URL() + "," + good.URL()
 	node := cluster{Client: rig.StartNode(t, rig.WeaviateBinary, "ENABLE_MODULES="+module, "MATCH2_URL="+urls).Client}
 	node.doctor(t, "").has(t, doctor.Problem, "replicas", "at "+other.URL())
 
@@ -224,5 +224,5 @@ func TestDoctorFindsAnswersThatAQueryCannotActivate(t *testing.T) {
 	definition := rig.Decode[rig.JSON](t, a.Do(t, http.MethodGet, path, nil))
 	definition["multiTenancyConfig"] = rig.JSON{"enabled": true, "autoTenantActivation": false}
 	a.Do(t, http.MethodPut, path, definition)
-	a.doctor(t, a.name).has(t, doctor.Problem, "tenants", "autoTenantActivation in the multiTenancyConfig of SleepyAnswer")
+	a.doctor(t, a.name).has(t, doctor.Problem, "tenants", "multiTenancyConfig of SleepyAnswer")
 }
