@@ -3,6 +3,7 @@ package docker_test
 import (
 	"math"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -127,7 +128,7 @@ func TestTheServicesImageIsClosedByDefault(t *testing.T) {
 	assert.Equal(t, 2, refused.Code)
 	assert.Contains(t, refused.Stderr, "set MATCH2_API_KEY")
 
-	scorer.Command = append(scorer.image.Cmd, "--allow-anonymous")
+	scorer.Command = append(slices.Clone(scorer.image.Cmd), "--allow-anonymous")
 	scorer.start(t)
 	assert.Equal(t, http.StatusOK, status())
 	scorer.stop(t)
