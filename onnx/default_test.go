@@ -1,6 +1,7 @@
 package onnx_test
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -57,27 +58,86 @@ func TestTheDefaultModel(t *testing.T) {
 		}
 	})
 
-	t.Run("ignores what says nothing", func(t *testing.T) {
+	t.Run("reads through mail prefixes, padding and capitals", func(t *testing.T) {
 		clean := scoresOf(rewordings[0], helpDesk...)
-		for _, frame := range []string{"RE: Fwd: [EXTERNAL] %", "[Shop UI] Step 3: %", "(no subject)\nHi team,\n\n% Thanks in advance!", "Ticket #4711: %\n\nKind regards,\nAccounts"} {
-			framed := slices.Clone(helpDesk)
-			for i := range framed {
-				framed[i].Question = strings.Replace(frame, "%", framed[i].Question, 1)
-			}
-			if strings.HasSuffix(frame, "!") {
-				framed = helpDesk // Thanks are left out only after a sentence's end, which titles lack.
-			}
-			assert.InDeltaSlice(t, clean, scoresOf(strings.Replace(frame, "%", rewordings[0], 1), framed...), 1e-6, frame)
+		for _, spoiled := range []string{
+			"RE: Fwd: " + rewordings[0],
+			"(no subject)\n" + strings.Repeat("\u00a0\n", 100) + rewordings[0],
+			rewordings[0] + "\n\nOn 4 May 2026, Support wrote:\n> How do I change our billing address?",
+			strings.ToUpper(rewordings[0]),
+		} {
+			assert.Equal(t, clean, scoresOf(spoiled, helpDesk...), spoiled)
 		}
-		for _, nothing := range []string{"(no subject)", "Re: Fwd:", "Hello!", "Thanks"} {
-			assert.Equal(t, []float64{0, 0}, scoresOf(nothing, reranker.Candidate{Question: nothing, Answer: "Restart it."}, helpDesk[0]), nothing)
-			assert.Equal(t, []float64{0}, scoresOf(rewordings[0], reranker.Candidate{Question: nothing, Answer: helpDesk[0].Answer}), nothing)
+		for _, nothing := range []string{"(no subject)", "Re: Fwd:"} {
+			empty := reranker.Candidate{Question: nothing, Answer: helpDesk[0].Answer}
+			assert.Equal(t, []float64{0, 0}, scoresOf(nothing, empty, helpDesk[0]), nothing)
+			assert.Equal(t, []float64{0}, scoresOf(rewordings[0], empty), nothing)
+		}
+	})
+
+	t.Run("finds a duplicate despite a typo, in any script", func(t *testing.T) {
+		for misspelt, title := range map[string]string{
+			"Why is my varaible undefined in a closure?": "Why is my variable undefined in a closure?",
+			"How do I cancel my subscripton?":            "How do I cancel my subscription?",
+			"Pritner feeds labels but prints nothing":    "Printer feeds labels but prints nothing",
+			"Как сбрсоить пароль от аккаунта?":           "Как сбросить пароль от аккаунта?",
+			"[ERROR] [Out of memory]":                    "[ERROR] [Out of memory]",
+		} {
+			assert.Greater(t, scoresOf(misspelt, reranker.Candidate{Question: title})[0], duplicate, misspelt)
+		}
+	})
+
+	t.Run("reads tags, numbers and last lines", func(t *testing.T) {
+		for one, other := range map[string]string{
+			"[Linux] Sync stops at night":            "[Windows] Sync stops at night",
+			"Request 403: why do I get it?":          "Request 502: why do I get it?",
+			"Cannot log in\nThanks\nAccount blocked": "Cannot log in\nThanks\nCaptcha does not load",
+		} {
+			scores := scoresOf(one, reranker.Candidate{Question: one}, reranker.Candidate{Question: other})
+			assert.Less(t, scores[1], scores[0]/2, one)
+		}
+	})
+
+	t.Run("does not match texts that it cannot read", func(t *testing.T) {
+		for one, other := range map[string]string{
+			"ฉันจะรีเซ็ตรหัสผ่านได้อย่างไร":     "คำสั่งซื้อของฉันจะมาถึงเมื่อไหร่",
+			"मैं अपना पासवर्ड कैसे रीसेट करूँ?": "मैं अपना ऑर्डर कैसे रद्द करूँ?",
+			"定期購読を解約する方法は？":                     "注文した商品はいつ届きますか？",
+			"كيف يمكنني إلغاء اشتراكي؟":         "متى سيصل طلبي؟",
+			"Miten vaihdan salasanani?":         "Miten voin peruuttaa tilaukseni?",
+			"🙏🙏":                                "😡😡",
+		} {
+			assert.Less(t, scoresOf(one, reranker.Candidate{Question: other})[0], duplicate, one)
+		}
+	})
+
+	t.Run("shows the sentences that address the query, as written", func(t *testing.T) {
+		sentences := map[string]string{
+			"How do I move to a bigger plan?": "You can UPGRADE your plan at any time,  and the new price applies at once.",
+			"Can I get my money back?":        "To get a refund, write to us within 30 days and we return the payment.",
+			"Is there a student discount?":    "Students get half off\nwith a valid university address, for up to four years.",
+		}
+		const filler = " The weather in the valley stays mild until the end of the harvest season. "
+		answer := strings.Join(slices.Sorted(maps.Values(sentences)), filler)
+		list := []reranker.Candidate{{Question: "About subscriptions", Answer: answer}, {Question: "No answer"}}
+		for asked, sentence := range sentences {
+			result, err := engine.Score(t.Context(), reranker.Request{Query: asked, Candidates: list})
+			require.NoError(t, err)
+			passage := result.Scores[0].Passage
+			assert.Contains(t, passage, sentence)
+			assert.Contains(t, answer, passage)
+			assert.Less(t, len(passage), len(answer)/2)
+			assert.Empty(t, result.Scores[1].Passage)
+			explanation, err := engine.Explain(t.Context(), "", asked, list[0])
+			require.NoError(t, err)
+			assert.Equal(t, passage, explanation.Passage)
+			assert.Len(t, explanation.AnswerTokens, 8)
 		}
 	})
 
 	t.Run("tells a rewording from a look-alike", func(t *testing.T) {
 		for _, c := range [][3]string{
-			{"How do I convert a string to a date?", "Parse a date from text", "How do I convert a date to a string?"},
+			{"Wifi drops after sleep on Windows", "Windows loses its wireless link on waking", "Wifi drops after sleep on Ubuntu"},
 			{"Move money from savings to checking", "How do I transfer funds out of savings into my checking account?", "Move money from checking to savings"},
 			{"How do I change our billing address?", "How can I change our billing address?", "How do I change our billing date?"},
 		} {
@@ -97,7 +157,7 @@ func TestTheDefaultModel(t *testing.T) {
 		explanation, err := engine.Explain(t.Context(), "", long, helpDesk[0])
 		require.NoError(t, err)
 		assert.Equal(t, reranker.Cut{Query: true}, explanation.Cut)
-		assert.Len(t, explanation.QueryTokens, 256)
+		assert.Len(t, explanation.QueryTokens, 24)
 		assert.Equal(t, "zebra", explanation.QueryUnread[len(explanation.QueryUnread)-1])
 	})
 

@@ -2,65 +2,44 @@ package onnx
 
 import (
 	"encoding/binary"
-	"fmt"
 	"slices"
 
 	"match2/internal/bundle"
-	"match2/onnx/internal/tokenizer"
 )
 
 // encoding is what a model keeps of a text: a header, then its values. It never changes once made.
 // A split model's values are its features, in the manifest's order; a text without tokens has none.
 type encoding []byte
 
-const headerBytes = 4 // 16 bits of tokens, then 16 of whether the text was truncated
+const headerBytes = 4 // 16 bits of rows, then 16 of whether the text was truncated
 
-func newEncoding(tokens int, truncated bool, valueBytes int) encoding {
+func newEncoding(rows int, truncated bool, valueBytes int) encoding {
 	// Unlike make, Grow leaves the allocator's rounding in the capacity, by which the cache weighs it.
 	e := slices.Grow(encoding(nil), headerBytes+valueBytes)[:headerBytes]
-	binary.LittleEndian.PutUint16(e, uint16(tokens))
+	binary.LittleEndian.PutUint16(e, uint16(rows))
 	if truncated {
 		e[2] = 1
 	}
 	return e
 }
 
-// tokens counts the text's own, without the special ones or any context.
-func (e encoding) tokens() int     { return int(binary.LittleEndian.Uint16(e)) }
+// rows counts the text's segments, or else its own tokens, without the special ones or any context.
+func (e encoding) rows() int       { return int(binary.LittleEndian.Uint16(e)) }
 func (e encoding) truncated() bool { return e[2] != 0 }
 func (e encoding) values() []byte  { return e[headerBytes:] }
 
 func (e encoding) feature(features []bundle.Feature, i int) []byte {
-	if e.tokens() == 0 {
+	if e.rows() == 0 {
 		return nil
 	}
-	return e.values()[featureBytes(features[:i], e.tokens()):][:features[i].Bytes(e.tokens())]
+	return e.values()[featureBytes(features[:i], e.rows()):][:features[i].Bytes(e.rows())]
 }
 
-func featureBytes(features []bundle.Feature, tokens int) (total int) {
+func featureBytes(features []bundle.Feature, rows int) (total int) {
 	for _, feature := range features {
-		total += feature.Bytes(tokens)
+		total += feature.Bytes(rows)
 	}
 	return total
-}
-
-// appendRow copies a text's features out of its row of the encoder's outputs, which are padded to length tokens.
-func (e encoding) appendRow(
-	features []bundle.Feature, outputs []tensor, own tokenizer.Span, row, rows, length int,
-) (encoding, error) {
-	for i, feature := range features {
-		values, stride := outputs[i].bytes(), feature.Bytes(length)
-		if len(values) != rows*stride {
-			return nil, fmt.Errorf("the encoder's output %s does not have the manifest's width and type; "+
-				"export the bundle again", feature.Name)
-		}
-		values = values[row*stride:]
-		if feature.PerToken {
-			values = values[feature.Bytes(own.Start):]
-		}
-		e = append(e, values[:feature.Bytes(e.tokens())]...)
-	}
-	return e, nil
 }
 
 func hasMask(features []bundle.Feature) bool {
@@ -72,7 +51,7 @@ func hasMask(features []bundle.Feature) bool {
 func gather(features []bundle.Feature, encodings []encoding, memory *scratch) []tensor {
 	rows, length := len(encodings), 1
 	for _, e := range encodings {
-		length = max(length, e.tokens())
+		length = max(length, e.rows())
 	}
 	tensors := make([]tensor, len(features), len(features)+1)
 	for i, feature := range features {
@@ -82,7 +61,7 @@ func gather(features []bundle.Feature, encodings []encoding, memory *scratch) []
 			target := values[row*stride:][:stride]
 			clear(target[copy(target, e.feature(features, i)):])
 		}
-		if tensors[i].shape = shapeOf(rows, feature.Width); feature.PerToken {
+		if tensors[i].shape = shapeOf(rows, feature.Width); feature.HasRows() {
 			tensors[i].shape = shapeOf(rows, length, feature.Width)
 		}
 		if feature.Type == bundle.Int8 {
@@ -96,7 +75,7 @@ func gather(features []bundle.Feature, encodings []encoding, memory *scratch) []
 	}
 	mask := make([]float32, rows*length)
 	for row, e := range encodings {
-		for token := range e.tokens() {
+		for token := range e.rows() {
 			mask[row*length+token] = 1
 		}
 	}

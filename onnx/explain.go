@@ -6,17 +6,17 @@ import (
 	"math"
 	"slices"
 
-	"match2/internal/bundle"
+	"match2/onnx/internal/words"
 	"match2/reranker"
 )
 
-// Explanation holds outputs of the graph that scores. With m, n and w the numbers of tokens
-// in the query, the question and the answer, the matrices are those of the encoder's last layer.
-// They are nil when there is no answer, or when a question holds only text that the model ignores.
+// Explanation holds outputs of the graph that scores. The model reads the query, the question and the answer
+// as m, n and w parts: words or runs of words, or in a bundle before format 4, subwords.
+// The matrices are nil when there is no answer, or when cleaning leaves nothing of a question.
 type Explanation struct {
-	QueryTokens, QuestionTokens, AnswerTokens []string // subwords; ## marks one that continues a word
+	QueryTokens, QuestionTokens, AnswerTokens []string // the parts; ## marks one that continues a word
 
-	// Cut says which texts were longer than the model reads, and the three after it hold the subwords that followed.
+	// Cut says which texts were longer than the model reads, and the three after it hold what followed.
 	Cut                                       reranker.Cut
 	QueryUnread, QuestionUnread, AnswerUnread []string
 
@@ -28,6 +28,7 @@ type Explanation struct {
 	Gate               float64
 	Score              float64
 	ScoreWithoutAnswer float64
+	Passage            string // as in reranker.Score
 }
 
 func (m *split) explain(ctx context.Context, query string, candidate reranker.Candidate) (Explanation, error) {
@@ -59,14 +60,15 @@ func (m *split) explain(ctx context.Context, query string, candidate reranker.Ca
 	}
 	e := Explanation{Cut: cutOf(asked, question, answer), Gate: float64(outputs[outGate].floats[0])}
 	bridge := m.answers[0].encoder
-	e.QueryTokens, e.QueryUnread = bridge.subwords(asked.content, bridge.Questions)
-	e.QuestionTokens, e.QuestionUnread = bridge.subwords(question.content, bridge.Questions)
-	e.AnswerTokens, e.AnswerUnread = bridge.subwords(answer.content, bridge.Answers)
+	e.QueryTokens, e.QueryUnread = reader{bridge.Questions, bridge}.parts(asked.content)
+	e.QuestionTokens, e.QuestionUnread = reader{bridge.Questions, bridge}.parts(question.content)
+	e.AnswerTokens, e.AnswerUnread = reader{bridge.Answers, bridge}.parts(answer.content)
 	if asked.empty() || question.empty() {
 		return e, nil
 	}
 	e.Score, e.ScoreWithoutAnswer = with[0], without[0]
 	if !answer.empty() {
+		e.Passage = passageOf(answer, outputs, 0)
 		e.QueryPattern = rowsOf(outputs[outQueryPattern])
 		e.QuestionPattern = rowsOf(outputs[outQuestionPattern])
 		e.PatternSimilarity = rowsOf(outputs[outPatternSimilarity])
@@ -74,11 +76,31 @@ func (m *split) explain(ctx context.Context, query string, candidate reranker.Ca
 	return e, nil
 }
 
-func (e *encoder) subwords(content string, input bundle.InputSpec) (read, unread []string) {
-	ids, _ := e.tokenizer.Encode(content, math.MaxInt)
-	kept, _ := e.tokenizer.Encode(content, input.Tokens)
-	all, end := e.tokenizer.Subwords(ids), len(kept)
-	return all[:end:end], all[end:]
+// parts returns the subwords or segments that the model read of a text, and the subwords or words after them.
+func (r reader) parts(content string) (read, unread []string) {
+	ids, all, _ := r.read(content, math.MaxInt)
+	keptIDs, kept, _ := r.read(content, r.Tokens)
+	if r.Segments == 0 {
+		subwords := r.encoder.tokenizer.Subwords(ids)
+		return slices.Clip(subwords[:len(keptIDs)]), subwords[len(keptIDs):]
+	}
+	previousEnd := -1
+	asWritten := func(segments [][]words.Word) []string {
+		texts := make([]string, len(segments))
+		for i, segment := range segments {
+			for j, word := range segment {
+				if joined := word.Start == previousEnd; joined && j == 0 {
+					texts[i] = "##"
+				} else if !joined && j > 0 {
+					texts[i] += " "
+				}
+				texts[i], previousEnd = texts[i]+content[word.Start:word.End], word.End
+			}
+		}
+		return texts
+	}
+	read = asWritten(words.Divide(kept, r.Segments))
+	return read, asWritten(words.Divide(all[len(kept):], math.MaxInt))
 }
 
 func rowsOf(matrix tensor) [][]float32 {

@@ -39,7 +39,9 @@ func TestScoresEqualPyTorchAloneAndInAnyBatch(t *testing.T) {
 					scores = append(scores, part...)
 				}
 				// Relative, because most of the cross-encoder's scores are themselves under 1e-4.
-				assert.InEpsilonSlice(t, reference[m][r], scores, 1e-4, "%s, request %d, batches of %d", model, r, size)
+				// Match² rounds its vectors to bytes, and a value on the edge may round the other way.
+				tolerance := map[bool]float64{true: 1e-3, false: 1e-4}[model == reranker.DefaultModel]
+				assert.InEpsilonSlice(t, reference[m][r], scores, tolerance, "%s, request %d, batches of %d", model, r, size)
 			}
 		}
 	}

@@ -41,14 +41,17 @@ type split struct {
 	bundle             *bundle.Bundle
 	encoders           []*encoder
 	questions, answers []reader // The query is read as a question is.
-	// match gives the logit alone. inspect is the same graph with all its outputs, and nil if there are no patterns.
+	// match gives the logit. inspect is the same graph with all its outputs, and nil if there are no patterns.
+	// The last output of both is the passage, if the model has one.
 	match, inspect *graph
 }
 
 func featureNames(e bundle.Encoder) []string {
 	var names distinct[string]
 	for _, feature := range slices.Concat(e.Questions.Features, e.Answers.Features) {
-		names.add(feature.Name)
+		if feature.Source == "" {
+			names.add(feature.Name)
+		}
 	}
 	return names.values
 }
@@ -77,12 +80,16 @@ func (m *split) loadGraphs() (err error) {
 	inputs := slices.Concat(
 		inputNames("query", m.questions), inputNames("question", m.questions), inputNames("answer", m.answers))
 	// The match graph is small, and its inputs are in the cache, in main memory.
-	m.match, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, inputs, matchOutputs[:outLogit+1])
+	var passage []string
+	if slices.ContainsFunc(m.answers, hasOffsets) {
+		passage = []string{"passage"}
+	}
+	m.match, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, inputs, append([]string{"logit"}, passage...))
 	if err != nil {
 		return err
 	}
 	if b.Kind == bundle.Split && len(m.answers) > 0 {
-		m.inspect, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, inputs, matchOutputs)
+		m.inspect, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, inputs, slices.Concat(matchOutputs, passage))
 	}
 	return err
 }
@@ -180,12 +187,12 @@ func (m *split) matchAll(
 	for i, answer := range answers {
 		scores[i].AnswerUsed, scores[i].Cut = !answer.empty(), cutOf(query, questions[i], answer)
 	}
-	order := longestFirst(len(questions), func(i int) int { return questions[i].encodings[0].tokens() })
+	order := longestFirst(len(questions), func(i int) int { return questions[i].rows() })
 	// A text that says nothing, such as "(no subject)", matches nothing: its score stays 0.
 	order = slices.DeleteFunc(order, func(i int) bool { return query.empty() || questions[i].empty() })
 	var batches [][]int
 	for len(order) > 0 {
-		tokens := query.encodings[0].tokens() + questions[order[0]].encodings[0].tokens()
+		tokens := query.rows() + questions[order[0]].rows()
 		rows := min(max(matchTokens/tokens, minMatchRows), maxMatchRows, len(order))
 		batches, order = append(batches, order[:rows]), order[rows:]
 	}
@@ -194,8 +201,28 @@ func (m *split) matchAll(
 		if err != nil {
 			return err
 		}
+		for row, index := range batches[i] {
+			scores[index].Passage = passageOf(answers[index], outputs, row)
+		}
 		return setScores(scores, batches[i], outputs[outLogit])
 	})
+}
+
+func hasOffsets(r reader) bool {
+	return slices.ContainsFunc(r.Features, func(f bundle.Feature) bool { return f.Source == bundle.FromOffsets })
+}
+
+// passageOf returns the sentences of an answer that the match graph chose, in a row of its batch.
+func passageOf(answer *text, outputs []tensor, row int) string {
+	offsets := outputs[len(outputs)-1].floats
+	if !slices.ContainsFunc(answer.readers, hasOffsets) || len(offsets) < 2*row+2 {
+		return ""
+	}
+	start, end := int(offsets[2*row]), int(offsets[2*row+1])
+	if start < 0 || start > end || end > len(answer.content) { // A bundle's graph may give anything.
+		return ""
+	}
+	return answer.content[start:end]
 }
 
 func cutOf(query, question, answer *text) reranker.Cut {

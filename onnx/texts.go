@@ -2,11 +2,13 @@ package onnx
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
 	"match2/internal/bundle"
 	"match2/onnx/internal/tokenizer"
+	"match2/onnx/internal/words"
 	"match2/reranker"
 )
 
@@ -14,6 +16,20 @@ import (
 type reader struct {
 	bundle.InputSpec
 	encoder *encoder
+}
+
+// read returns at most limit tokens of a text. A reader with segments also returns the words that they make up.
+func (r reader) read(content string, limit int) (ids []int64, own []words.Word, truncated bool) {
+	if r.Segments == 0 {
+		ids, truncated = r.encoder.tokenizer.Encode(content, limit)
+		return ids, nil, truncated
+	}
+	tokenize := func(word string) []int64 {
+		ids, _ := r.encoder.tokenizer.Encode(word, math.MaxInt)
+		return ids
+	}
+	own, truncated = words.Read(content, tokenize, limit)
+	return words.IDs(own), own, truncated
 }
 
 // text is a query, a question or an answer, with its encoding by each reader.
@@ -30,7 +46,15 @@ func newText(content, question string, readers []reader) *text {
 
 // empty is true of a text in which some encoder finds nothing to read, and of one that none reads.
 func (t *text) empty() bool {
-	return len(t.readers) == 0 || slices.ContainsFunc(t.encodings, func(e encoding) bool { return e.tokens() == 0 })
+	return len(t.readers) == 0 || slices.ContainsFunc(t.encodings, func(e encoding) bool { return e.rows() == 0 })
+}
+
+// rows is the most tokens or segments that any of its encodings has.
+func (t *text) rows() (rows int) {
+	for _, e := range t.encodings {
+		rows = max(rows, e.rows())
+	}
+	return rows
 }
 
 func (t *text) truncated() bool { return slices.ContainsFunc(t.encodings, encoding.truncated) }
@@ -49,6 +73,7 @@ type miss struct {
 	result    *encoding
 	key       cacheKey
 	sequence  tokenizer.Sequence
+	words     []words.Word
 	truncated bool
 	encoded   bool // by this job, and not by another meanwhile
 }
@@ -114,12 +139,12 @@ func (j *job) encode(ctx context.Context, level priority, texts []*text, misses 
 
 func (m *miss) tokenize() {
 	var ids, context []int64
-	if ids, m.truncated = m.encoder.tokenizer.Encode(m.text.content, m.Tokens); len(ids) == 0 {
+	if ids, m.words, m.truncated = m.read(m.text.content, m.Tokens); len(ids) == 0 {
 		*m.result = newEncoding(0, false, 0)
 		return
 	}
 	if m.Context > 0 {
-		context, _ = m.encoder.tokenizer.Encode(m.text.question, m.Context)
+		context, _, _ = m.read(m.text.question, m.Context)
 	}
 	m.sequence = m.encoder.tokenizer.After(context, ids)
 }
@@ -152,13 +177,8 @@ func encodeBatch(batch []*miss, cache *cache) error {
 		return err
 	}
 	for row, m := range batch {
-		own, kept := m.sequence.First, make([]tensor, len(m.Features))
-		for i, feature := range m.Features {
-			kept[i] = outputs[slices.Index(enc.outputs, feature.Name)]
-		}
-		e := newEncoding(own.Length, m.truncated, featureBytes(m.Features, own.Length))
-		*m.result, err = e.appendRow(m.Features, kept, own, row, len(batch), len(batch[0].sequence.IDs))
-		if err != nil {
+		own := encoderOutput{enc.outputs, outputs, row, len(batch), len(batch[0].sequence.IDs)}
+		if *m.result, err = m.encodingFrom(own); err != nil {
 			return err
 		}
 		cache.put(m.key, *m.result)

@@ -40,6 +40,22 @@ func TestModelsOnRequestEqualPyTorchInEveryPrecision(t *testing.T) {
 	}
 }
 
+// The questions are model-written.
+func TestTheMultilingualModelSurvivesTyposInOtherScripts(t *testing.T) {
+	testenv.Slow(t)
+	engine := open(t, fetched(t))
+	for misspelt, titles := range map[string][2]string{
+		"मैं अपना पासर्वड कैसे रीसट करूँ?": {"मैं अपना पासवर्ड कैसे रीसेट करूँ?", "मैं अपना ऑर्डर कैसे रद्द करूँ?"},
+		"Как сбрсоить паорль от аккаунта?": {"Как сбросить пароль от аккаунта?", "Как удалить карту из аккаунта?"},
+		"كيف يمكنني إلغاء اشتاركي؟":        {"كيف يمكنني إلغاء اشتراكي؟", "كيف يمكنني تغيير عنواني؟"},
+		"Πώς αλάζω τον κωδκιό μου;":        {"Πώς αλλάζω τον κωδικό μου;", "Πώς αλλάζω τη διεύθυνσή μου;"},
+	} {
+		list := []reranker.Candidate{{Question: titles[0]}, {Question: titles[1]}}
+		scores, _ := score(t, engine, reranker.Request{Model: "match2-multilingual", Query: misspelt, Candidates: list})
+		assert.Greater(t, scores[0], max(scores[1], threshold(t, engine, "match2-multilingual")), misspelt)
+	}
+}
+
 // The questions are model-written. Each language asks the same three things, in the same order.
 func TestTheMultilingualModelFindsADuplicateInAnyOtherLanguage(t *testing.T) {
 	testenv.Slow(t)

@@ -17,7 +17,7 @@ type Encoder struct {
 	Graph string `json:"graph"` // in float32; the other precisions lie beside it
 	// Precision is the default for a CPU in a manifest, and the one that is served in a Bundle.
 	Precision  string     `json:"precision"`
-	Ignore     []string   `json:"ignore"`    // patterns of text that is left out, such as mail prefixes
+	Ignore     []string   `json:"ignore"`    // in format 3, patterns of text that is left out
 	Questions  InputSpec  `json:"questions"` // the query and archived questions alike
 	Answers    InputSpec  `json:"answers"`   // zero if it reads none
 	Pretrained Pretrained `json:"pretrained"`
@@ -27,26 +27,59 @@ type Encoder struct {
 
 // InputSpec is how an encoder reads one kind of text, and what it keeps of it.
 type InputSpec struct {
-	Tokens   int       `json:"tokens"`  // where the text is truncated
-	Context  int       `json:"context"` // tokens of its question that are read before an answer
+	Tokens  int `json:"tokens"`  // where the text is truncated
+	Context int `json:"context"` // tokens of its question that are read before an answer
+	// Segments, if not 0, says that the text is cleaned and read as words, and kept as at most so many runs of them.
+	Segments int       `json:"segments"`
 	Features []Feature `json:"features"`
 	// ID keys the cache. It is the same in every bundle that has this encoder.
 	ID [sha256.Size]byte `json:"-"`
 }
 
-// Feature is an output of an encoder's graph, and so an input of the match graph.
+// Feature is something that is kept of a text, and so an input of the match graph.
 type Feature struct {
 	Name     string `json:"name"`
 	Width    int    `json:"width"`
 	PerToken bool   `json:"perToken"`
-	Type     string `json:"type"` // Int8, or empty for float32
+	// PerSegment is true if it has a row for each segment. The graph's rows for a segment's tokens are averaged.
+	PerSegment bool   `json:"perSegment"`
+	Type       string `json:"type"`   // Int8, or empty for float32
+	Source     string `json:"source"` // empty for an output of the encoder's graph
 }
 
-// Bytes returns the feature's size for a text.
-func (f Feature) Bytes(tokens int) int {
+// The sources of features that are computed from a text's words.
+const (
+	FromTokens   = "tokens"   // each segment's number of tokens
+	FromOffsets  = "offsets"  // the byte offsets of the sentences that hold each segment
+	FromLetters  = "letters"  // each segment's hashed letters and pairs of letters
+	FromTrigrams = "trigrams" // the text's hashed trigrams
+	FromLatin    = "latin"    // the text's share of Latin characters
+)
+
+// HasRows reports whether the feature has a row for each token or segment.
+func (f Feature) HasRows() bool { return f.PerToken || f.PerSegment }
+
+func (f Feature) valid(input InputSpec) bool {
+	if f.Width < 1 || f.Width > maxWidth || f.Type != "" && f.Type != Int8 {
+		return false
+	}
+	if input.Segments == 0 {
+		return !f.PerSegment && f.Source == ""
+	}
+	switch f.Source {
+	case "":
+		return !f.PerToken && (!f.PerSegment || f.Type == Int8)
+	case FromTokens, FromOffsets, FromLetters, FromTrigrams, FromLatin:
+		return !f.PerToken
+	}
+	return false
+}
+
+// Bytes returns the feature's size for a text of so many tokens or segments.
+func (f Feature) Bytes(rows int) int {
 	size := f.Width
-	if f.PerToken {
-		size *= tokens
+	if f.HasRows() {
+		size *= rows
 	}
 	if f.Type != Int8 {
 		size *= 4
@@ -82,16 +115,13 @@ func (e Encoder) WeightsFolder() (string, error) {
 // idOf hashes only what determines an encoding, so a new threshold or retrained top layers keep the cache valid.
 // Stores hold these ids, so changing the hash empties every user's cache.
 func (e Encoder) idOf(input InputSpec) [sha256.Size]byte {
-	parts := []any{e.Precision, e.Ignore, input.Tokens, input.Context}
+	parts := []any{e.Precision, e.Ignore, input.Tokens, input.Context, input.Segments, input.Features}
 	for _, name := range []string{e.GraphFile(), Tokenizer, Weights} {
 		pin, own := e.bundle.Files[name]
 		if !own {
 			pin = e.Pretrained.Files[name]
 		}
 		parts = append(parts, pin.SHA256)
-	}
-	for _, feature := range input.Features {
-		parts = append(parts, feature.Name, feature.Width, feature.PerToken, feature.Type)
 	}
 	text, _ := json.Marshal(parts) // strings, numbers and booleans cannot fail
 	return sha256.Sum256(text)
@@ -109,11 +139,13 @@ func (e Encoder) validate(own map[string]File, keepsFeatures bool) error {
 		if input.Tokens < minTokens || input.Tokens > maxTokens || input.Context < 0 || input.Context > maxTokens {
 			return errLengths
 		}
-		malformed := func(f Feature) bool {
-			return f.Width < 1 || f.Width > maxWidth || f.Type != "" && f.Type != Int8
+		if input.Segments < 0 {
+			return errors.New(`"segments" must not be negative`)
 		}
+		malformed := func(f Feature) bool { return !f.valid(input) }
 		if keepsFeatures && (len(input.Features) == 0 || slices.ContainsFunc(input.Features, malformed)) {
-			return errors.New(`"features" must list the encoder's outputs, each with its width, and no type but int8`)
+			return errors.New(`"features" must list the encoder's outputs, each with its width, and no type but int8; ` +
+				`"perSegment" and a known "source" take "segments"`)
 		}
 	}
 	for _, pattern := range e.Ignore {

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	format       = 3
+	format       = 4
 	manifestFile = "manifest.json"
 	minTokens    = 8
 	maxTokens    = 8192

@@ -16,7 +16,7 @@ func TestAWrongManifestNamesItsFault(t *testing.T) {
 	require.NoError(t, err)
 	for _, c := range [][3]string{
 		{`"format": `, `"threshold": {}, "format": 9`, "upgrade match2"},
-		{`"format"`, `"other"`, `"format" must be from 1 to 3`},
+		{`"format"`, `"other"`, `"format" must be from 1 to 4`},
 		{`"split"`, `"other"`, `"kind" is "other"`},
 		{`"question": 64`, `"question": 0`, `each length in "tokens"`},
 		{`"match.onnx"`, `"other.onnx"`, "does not list match.onnx"},
@@ -34,10 +34,12 @@ func TestAWrongEncoderNamesItsFault(t *testing.T) {
 	require.NoError(t, err)
 	for _, c := range [][3]string{
 		{`"encoders"`, `"other"`, `"encoders" must list`},
-		{`"tokens": 64`, `"tokens": 0`, `each length in "tokens"`},
+		{`"tokens": 128`, `"tokens": 0`, `each length in "tokens"`},
 		{`"width": 384`, `"width": 0`, `"features" must list`},
 		{`"graph": "bridge.onnx"`, `"graph": "../bridge.onnx"`, "does not list ../bridge.onnx"},
-		{`"ignore": [`, `"ignore": ["(",`, "missing closing )"},
+		{`"graph": "question.onnx",`, `"graph": "question.onnx", "ignore": ["("],`, "missing closing )"},
+		{`"source": "letters"`, `"source": "sounds"`, `a known "source"`},
+		{`"segments": 24`, `"segments": 0`, `take "segments"`},
 	} {
 		_, err := parseManifest([]byte(strings.Replace(string(good), c[0], c[1], 1)))
 		assert.ErrorContains(t, err, c[2])

@@ -1,7 +1,8 @@
 """What Hugging Face and PyTorch compute, for the Go tests to compare with: JSON in, JSON out.
 
-python -m match2_train.reference tokens REPOSITORY REVISION [IGNORED...]   texts give each one's ids
-python -m match2_train.reference scores BUNDLE...                          requests give each bundle's scores
+python -m match2_train.reference tokens REPOSITORY REVISION   texts give each one's ids
+python -m match2_train.reference words                        texts give each one's cleaned words
+python -m match2_train.reference scores BUNDLE...             requests give each bundle's scores
 """
 
 import json
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .hub import Pretrained
-from .split.boilerplate import without
+from .split.text import clean
 
 Request = dict[str, Any]  # {"query": text, "candidates": [{"question": text, "answer": text}]}
 
@@ -23,20 +24,19 @@ def token_ids(pretrained: Pretrained, texts: list[str]) -> list[list[int]]:
 def split_scores(folder: Path, requests: list[Request]) -> list[list[float]]:
     # Imported here, because loading PyTorch takes far longer than tokenizing.
     from .export.split import load_split
-    from .split.evidence import Answer, Question, gather_evidence
     from .split.examples import collate
+    from .split.model import Answer, Question
 
     encoders, model = load_split(folder)
     questions, bridge = encoders["question"].encode_exactly, encoders["bridge"].encode_exactly
 
     @cache
     def encoded(text: str) -> Question:
-        return Question(**collate([bridge([text])[0] | {"meaning": questions([text])[0]["pooled"]}]))
+        return Question(**collate([bridge([text])[0] | {"meaning": questions([text])[0]["sentence"]}]))
 
     def score(query: str, question: str, answer: str) -> float:
-        u, a = encoded(query), encoded(question)
-        evidence, _ = gather_evidence(u, a, Answer(**collate(bridge([(question, answer)]))))
-        return float(model(evidence, model.look_alike(u, a)).logit.detach().sigmoid())
+        match = model(encoded(query), encoded(question), Answer(**collate(bridge([(question, answer)]))))
+        return float(match.logit.detach().sigmoid())
 
     return [[score(request["query"], **candidate) for candidate in request["candidates"]] for request in requests]
 
@@ -68,10 +68,8 @@ if __name__ == "__main__":
     what, *names = sys.argv[1:]
     given = json.load(sys.stdin.buffer)
     if what == "tokens":
-        print(
-            json.dumps(
-                token_ids(Pretrained(*names[:2]), [without(names[2:], text) for text in given] if names[2:] else given)
-            )
-        )
+        print(json.dumps(token_ids(Pretrained(*names), given)))
+    elif what == "words":
+        print(json.dumps(list(map(clean, given))))
     else:
         print(json.dumps([scores(Path(name), given) for name in names]))

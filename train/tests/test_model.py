@@ -1,46 +1,37 @@
 import numpy as np
 import pytest
 import torch
-from torch.nn import functional as F
 
 from match2_train.data.shortlists import Shortlist
 from match2_train.split.calibrate import best_threshold, platt_scaling
-from match2_train.split.encoder import UNIT
 from match2_train.split.evaluate import Scored
-from match2_train.split.evidence import PATTERN_COLUMNS, Answer, Question, gather_evidence, pattern_similarity
 from match2_train.split.examples import collate
-from match2_train.split.look_alike import LookAlike, compare
-from match2_train.split.model import Match2, Shape
+from match2_train.split.model import BRIDGE_SHARE, Answer, Match2, Question, Shape, pivots
 
 HIDDEN, WIDTH = 12, 64
 
 
-def text(tokens):
-    lower, upper = ((UNIT * F.normalize(torch.randn(tokens, WIDTH), dim=-1)).round().to(torch.int8) for _ in range(2))
-    meaning, pooled = (F.normalize(torch.randn(HIDDEN) + 2, dim=0) * (tokens > 0) for _ in range(2))
-    parts = meaning, lower, upper, torch.rand(tokens, 1) + 5, pooled
-    return {name: part.numpy() for name, part in zip(Question._fields, parts, strict=False)}
+def text(words, latin=1.0):
+    def values(*shape):
+        return (30 * torch.randn(shape) + 20).clamp(-127, 127).to(torch.int8).numpy() * (words > 0)
 
-
-def reordered(encoded, order):
-    return {name: values[order] if values.ndim == 2 else values for name, values in encoded.items()}
-
-
-def inputs(model, rows):
-    queries, questions, answers = map(collate, zip(*rows, strict=True))
-    u, a = Question(**queries), Question(**questions)
-    return gather_evidence(u, a, Answer(*map(answers.get, Answer._fields)))[0], model.look_alike(u, a)
+    whole = {name: values(HIDDEN) for name in ("meaning", "sentence", "trigrams")}
+    each = {name: values(words, WIDTH) for name in ("upper", "lower", "letters")}
+    return whole | each | {"tokens": torch.randint(1, 4, (words, 1)).float().numpy(), "latin": np.float32([latin])}
 
 
 def match(model, rows):
-    return model(*inputs(model, rows))
+    queries, questions, answers = map(collate, zip(*rows, strict=True))
+    return model(Question(**queries), Question(**questions), Answer(*map(answers.get, Answer._fields)))
 
 
-def standardized(shape):
+def standardized(shape, trained=True):
     torch.manual_seed(0)
-    model = Match2(shape, HIDDEN, LookAlike((WIDTH, WIDTH))).requires_grad_(False)
-    model.mlp[-1].weight.normal_()
-    match(model, [(text(5 + i), text(6 + i), text(20 + i)) for i in range(8)])
+    model = Match2(shape, HIDDEN, (WIDTH, WIDTH)).requires_grad_(False)
+    if trained:
+        for weights in (model.mlp[-1].weight, model.words.layers[-1].weight, model.bridge_weights):
+            weights.normal_()
+    match(model, [(text(5 + i), text(6 + i), text(1 + i)) for i in range(8)])
     return model.eval()
 
 
@@ -49,59 +40,86 @@ def model():
     return standardized(Shape())
 
 
-def test_pattern_similarity_is_the_correlation_whatever_the_padding():
-    rng = np.random.default_rng(0)
-    pu, pa = rng.uniform(-1, 1, (3, 7)), rng.uniform(-1, 1, (4, 7))
-    padded = (F.pad(torch.tensor(pattern)[None], (0, 5)) for pattern in (pu, pa))
-    np.testing.assert_allclose(pattern_similarity(*padded, torch.tensor(7))[0], np.corrcoef(pu, pa)[:3, 3:], atol=1e-3)
+def test_training_starts_from_the_plain_sum():
+    model, rows = standardized(Shape(), trained=False), [(text(4), text(5), text(8)) for _ in range(6)]
+    model.bridge.fits[2].bias.fill_(100)
+
+    def cosines(name, other):
+        pairs = [[torch.tensor(row[side][name]).float() for side in (0, other)] for row in rows]
+        return torch.stack([torch.cosine_similarity(*pair, dim=0) for pair in pairs])
+
+    direct, bridge = model.direct.standardize.scale[0], model.bridge.standardize.scale[0]
+    plain = direct * cosines("meaning", 1) + BRIDGE_SHARE * bridge * cosines("sentence", 2)
+    rest = match(model, rows).by_meaning[:, 0] - plain
+    assert rest.std() < 1e-4
+
+
+def test_pattern_similarity_is_the_correlation_whatever_the_padding(model):
+    both = match(model, [(text(3), text(4), text(5)), (text(6), text(6), text(8))])
+    expected = np.corrcoef(both.query_pattern[0, :3, :5], both.question_pattern[0, :4, :5])[:3, 3:]
+    np.testing.assert_allclose(both.pattern_similarity[0, :3, :4], expected, atol=1e-3)
 
 
 def test_a_score_does_not_depend_on_padding_or_the_batch(model):
-    rows = [(text(m), text(n), text(w)) for m, n, w in [(1, 9, 1), (7, 1, 30), (40, 15, 6), (3, 3, 0)]]
-    rows.append((alike := text(5), reordered(alike, [2, 1, 0, 3]), text(4)))
+    rows = [(text(m), text(n), text(s)) for m, n, s in [(1, 9, 1), (7, 1, 8), (24, 15, 6), (3, 3, 0)]]
     together = match(model, rows).logit
     assert len(together.unique()) == len(rows)
     torch.testing.assert_close(together, torch.cat([match(model, [row]).logit for row in rows]), atol=1e-4, rtol=0)
 
 
-def test_with_no_answer_or_a_distrusted_one_only_the_questions_count(model):
+def test_with_no_answer_or_one_that_does_not_fit_only_the_questions_count(model):
     query, question = text(4), text(5)
     rows = [(query, question, text(6)), (query, question, text(0))]
     both = match(model, rows)
     assert both.gate[0] < 1 == both.gate[1]
     torch.testing.assert_close(both.logit_without_answer, both.logit[1].expand(2))
     assert both.logit[0] != both.logit[1]
-    model.trust.bias.fill_(-100)
+    model.bridge.fits[2].bias.fill_(-100)
     torch.testing.assert_close(match(model, rows).logit, both.logit_without_answer)
 
 
+def test_the_best_span_is_the_one_that_holds_the_query(model):
+    query, answer = text(1), text(5)
+    answer["upper"][3] = query["upper"][0]
+    opposite = text(2) | {"upper": -query["upper"].repeat(2, 0)}
+    assert match(model, [(query, text(4), answer), (query, text(4), opposite)]).best_span.tolist() == [3, 0]
+
+
+@pytest.mark.parametrize("latin_only", [True, False])
+def test_only_spelling_counts_in_a_script_that_the_encoders_cannot_read(latin_only):
+    query, question, answer = text(4, latin=0), text(5, latin=0), text(3)
+    alike = question | {name: query[name] for name in ("meaning", "sentence")}
+    found = match(standardized(Shape(latin_only=latin_only)), [(query, question, answer), (query, alike, answer)])
+    logits = found.logit + found.difference
+    assert bool((logits[0] - logits[1]).abs() < 1e-4) == latin_only
+
+
 @pytest.mark.parametrize("patterns", [True, False])
-def test_only_the_ablation_ignores_the_pattern_tensor(patterns):
-    model = standardized(Shape(patterns=patterns))
-    evidence, doubt = inputs(model, [(text(4), text(5), text(9))])
-    before = model(evidence, doubt).logit
-    evidence.query.bridge[..., PATTERN_COLUMNS] += 1
-    assert (model(evidence, doubt).logit != before) == patterns
+def test_only_the_ablation_ignores_the_pattern_similarity(patterns):
+    assert bool(standardized(Shape(patterns=patterns)).bridge.standardize.mean[-2:].any()) == patterns
+
+
+@pytest.mark.parametrize(("order", "found"), [([0, 3, 2, 1, 4], [2]), ([3, 4, 0, 1, 2], []), ([0, 1, 2, 3, 4], [])])
+def test_swapped_words_make_a_pivot_and_a_moved_phrase_does_not(order, found):
+    assert pivots(torch.eye(5)[None, order], torch.ones(1, 5, 1)).flatten().nonzero().flatten().tolist() == found
+
+
+def test_the_same_spelling_matches_whatever_the_encoders_make_of_it(model):
+    model.bias.fill_(-20)
+    model.direct.spelling.weight.data = torch.tensor([[0, 10.0]])
+    model.direct.spelling.bias.fill_(-90)
+    model.direct.difference.mlp[-1].bias.fill_(-20)
+    query = text(4)
+    misread = text(4) | {name: query[name] for name in ("letters", "trigrams")}
+    found = match(model, [(query, misread, text(3)), (query, text(4), text(3))])
+    assert found.logit[0] > 0 > found.logit[1]
 
 
 def test_a_new_adapter_changes_no_score(model):
-    adapted = Match2(Shape(adapter_rank=4), HIDDEN, model.look_alike).eval()
+    adapted = Match2(Shape(adapter_rank=4), HIDDEN, (WIDTH, WIDTH)).eval()
     adapted.load_state_dict(model.state_dict(), strict=False)
-    rows = [(text(4), text(5), text(9)), (text(4), text(5), text(0))]
+    rows = [(text(4), text(5), text(8)), (text(4), text(5), text(0))]
     torch.testing.assert_close(match(adapted, rows).logit, match(model, rows).logit)
-
-
-@pytest.mark.parametrize(("order", "pivots"), [([0, 3, 2, 1, 4], [2]), ([3, 4, 0, 1, 2], []), ([0, 1, 2, 3, 4], [])])
-def test_swapped_words_make_a_pivot_and_a_moved_phrase_does_not(order, pivots):
-    torch.manual_seed(0)
-    question = text(5)
-    comparison = compare(Question(**collate([question])), Question(**collate([reordered(question, order)])))
-    assert (comparison.query.numbers[0, :, 4] > 0.5).nonzero().flatten().tolist() == pivots
-
-
-def test_the_look_alike_head_doubts_only_questions_that_share_words(model):
-    _, doubt = inputs(model, [(text(5), text(5), text(0)), (same := text(5), same, text(0))])
-    assert doubt[0] == 0 < doubt[1]
 
 
 def test_a_bot_is_asked_with_and_without_the_duplicates():

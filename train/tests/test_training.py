@@ -17,7 +17,7 @@ from match2_train.data.shortlists import pair
 from match2_train.export.split import CHECKPOINT, export_split, load_split
 from match2_train.hub import CROSS_ENCODER
 from match2_train.reference import scores
-from match2_train.split import default_model, fit_look_alike
+from match2_train.split import default_model
 from match2_train.split.fit import Recipe
 from match2_train.split.variants import Variant
 
@@ -33,7 +33,7 @@ def write(path, rows):
 
 @pytest.fixture
 def data(tmp_path):
-    forums = [f"stackexchange-{name}" for name in ("sites", "top", "physics-titles")]
+    forums = [f"stackexchange-{name}" for name in ("sites", "top", "physics-titles", "travel")]
     for name in (*forums, "vira", "jhu-covid", "semeval2016", "yahoo", "rust-issues"):
         archive, queries = [], []
         for i, (verb, thing) in enumerate(TOPICS):
@@ -70,7 +70,7 @@ def test_nothing_that_the_benchmark_asks_is_read(data):
         texts = [row.question for row in corpus.archive(name)] + [query.text for query in corpus.queries(name)]
         assert len(texts) == 2 * len(TOPICS) - 1
         assert BENCHMARK_QUERY.lower() not in map(str.lower, texts)
-    for archive, queries in (corpus.physics(), corpus.pairs()):
+    for archive, queries in (corpus.titles("stackexchange-physics-titles", 40), corpus.pairs()):
         assert len(queries) >= len(TOPICS) - 1
         assert BENCHMARK_QUERY not in [row.question for row in archive]
 
@@ -84,7 +84,7 @@ def test_no_pair_of_the_benchmark_is_read(data):
 def test_lists_are_made_again_when_a_file_changes_but_not_its_size(data, tmp_path, monkeypatch):
     made = []
     monkeypatch.setattr(dataset, "default_bridge", lambda *_: SimpleNamespace(pooled=None))
-    monkeypatch.setattr(dataset, "build_lists", lambda *_: made.append(1) or [{}] * 4)
+    monkeypatch.setattr(dataset, "build_lists", lambda *_: made.append(1) or [{}] * 3)
     for content in (b"17", b"17", b"18"):
         (data / "labels.jsonl.gz").write_bytes(content)
         dataset.default_lists(data, tmp_path / "work")
@@ -94,7 +94,7 @@ def test_lists_are_made_again_when_a_file_changes_but_not_its_size(data, tmp_pat
 def test_a_slow_encoder_gets_fewer_lists_and_its_own_languages(data, tmp_path, monkeypatch):
     many = [pair(f"the query number {i:03}", "the one question", "", True) for i in range(100)]
     long = [pair(f"{i} {'word ' * 40}", "?", "", True) for i in range(100)]
-    given = lists.DefaultLists({"tuned": many}, {}, {"short": many, "long": long}, {"short": many, "long": long})
+    given = lists.DefaultLists({"tuned": many}, {"short": many, "long": long}, {"short": many, "long": long})
     monkeypatch.setattr(dataset, "default_lists", lambda *_: given)
     bridge = SimpleNamespace(pooled=lambda texts: torch.ones(len(texts), 1))
     chosen = dataset.variant_lists(data, tmp_path, Variant({}, foreign_sets=("vira",), characters=1000), bridge)
@@ -110,8 +110,7 @@ def test_training_gives_a_bundle_and_resumes(data, tmp_path, monkeypatch):
     monkeypatch.setattr(lists, "LONG_LISTS", 2)
     monkeypatch.setattr(lists, "DEVELOPMENT_LISTS", 6)
     monkeypatch.setattr(dataset, "PROJECTION_DOCUMENTS", 5)
-    monkeypatch.setattr(fit_look_alike, "STEPS", 20)
-    monkeypatch.setattr(lists, "padded", lambda question, *_: f"Sorry to ask. {question}")
+    monkeypatch.setattr(lists, "NOISY_LISTS", 4)
     monkeypatch.setattr(default_model, "Recipe", partial(Recipe, steps=20))
     out = tmp_path / "bundle"
     command = ["default", str(data), "--out", str(out), "--work", str(tmp_path / "work"), "--seeds", "1"]

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+import torch
 
 from match2_train.data.shortlists import Shortlist
 from match2_train.hub import QUESTION_ENCODER
-from match2_train.split.encoder import QUESTION_CONFIG, Encoder
+from match2_train.split.encoder import QUESTION_CONFIG, Encoder, unit
 from match2_train.split.tuning import Tuning, tune, with_adapters
 
 NICKNAMES = {"zorp": "printer", "blick": "router", "quan": "laptop"}
@@ -13,7 +14,8 @@ NICKNAMES = {"zorp": "printer", "blick": "router", "quan": "laptop"}
 
 def right(encode):
     nicknames, things = (
-        np.stack([text["pooled"] for text in encode(list(names))]) for names in zip(*NICKNAMES.items(), strict=True)
+        np.stack([unit(torch.tensor(text["sentence"])) for text in encode(list(names))])
+        for names in zip(*NICKNAMES.items(), strict=True)
     )
     return (nicknames @ things.T).argmax(1).tolist() == [0, 1, 2]
 

@@ -37,22 +37,21 @@ func describe(t *testing.T, model string) bundle.Encoder {
 
 var loaded = map[string]*tokenizer.Tokenizer{}
 
-func load(t *testing.T, model string, ignored ...string) *tokenizer.Tokenizer {
-	key := fmt.Sprint(model, ignored)
-	if parsed := loaded[key]; parsed != nil {
+func load(t *testing.T, model string) *tokenizer.Tokenizer {
+	if parsed := loaded[model]; parsed != nil {
 		return parsed
 	}
 	content, err := describe(t, model).Read(bundle.Tokenizer)
 	require.NoError(t, err)
-	parsed, err := tokenizer.Parse(content, ignored...)
+	parsed, err := tokenizer.Parse(content)
 	require.NoError(t, err)
-	loaded[key] = parsed
+	loaded[model] = parsed
 	return parsed
 }
 
-func assertAsHuggingFace(t *testing.T, model string, texts []string, ignored ...string) {
-	ours, pretrained := load(t, model, ignored...), describe(t, model).Pretrained
-	args := append([]string{"tokens", pretrained.Repository, pretrained.Revision}, ignored...)
+func assertAsHuggingFace(t *testing.T, model string, texts []string) {
+	ours, pretrained := load(t, model), describe(t, model).Pretrained
+	args := []string{"tokens", pretrained.Repository, pretrained.Revision}
 	var different []string
 	for i, expected := range testenv.Reference[[][]int64](t, texts, args...) {
 		if ids, _ := ours.Encode(texts[i], math.MaxInt); !slices.Equal(expected, ids) {
@@ -113,19 +112,6 @@ func TestEveryCharacterAsHuggingFace(t *testing.T) {
 		}
 	}
 	assertAsHuggingFace(t, wordPiece, texts)
-}
-
-func TestTheTrainerIgnoresTheSameText(t *testing.T) {
-	pieces := []string{"RE: ", "Fwd:", "[EXT] ", "【急】", "Step 2:", "(no subject)", "\n", "\r\n", " ", "\u00a0", "Hi team,", "Dear Señora,", "it fails.", "é", "Thanks!", "Best regards,", "Sent from my phone"}
-	random, texts := rand.New(rand.NewPCG(3, 4)), make([]string, 3000)
-	for i := range texts {
-		for range 1 + random.IntN(7) {
-			texts[i] += pieces[random.IntN(len(pieces))]
-		}
-	}
-	ignored := describe(t, bytePairs).Ignore
-	require.NotEmpty(t, ignored)
-	assertAsHuggingFace(t, bytePairs, texts, ignored...)
 }
 
 func TestRealQuestionsAndAnswersAsHuggingFace(t *testing.T) {

@@ -95,6 +95,7 @@ class Corpus:
                 with_body(row) if name.startswith("semeval") else row["question"],
                 frozenset(row["duplicates"]),
                 tuple(row.get("candidates") or ()),
+                own_id=row["id"] if name.startswith("stackexchange") else None,
                 body=row.get("body") or "",
             )
             for row in self._rows(name, "queries")
@@ -113,13 +114,12 @@ class Corpus:
     def labelled_pairs(self, name: str) -> list[tuple[str, str, str, bool]]:
         return [(row["question"], row["archived_question"], "", bool(row["label"])) for row in self._pairs(name)]
 
-    def physics(self) -> tuple[list[Document], list[Query]]:
+    def titles(self, name: str, every: int) -> tuple[list[Document], list[Query]]:
         """Returns titles without answers: every duplicate, and a sample of the rest that is quick to encode."""
-        name = "stackexchange-physics-titles"
         queries, asked = self.queries(name), {row["id"] for row in self._rows(name, "queries") if row["duplicates"]}
         wanted = {duplicate for query in queries for duplicate in query.duplicates}
         rows = [row for row in self._rows(name, "archive") if row["id"] not in asked]
-        kept = [row for i, row in enumerate(rows) if row["id"] in wanted or i % 40 == 0]
+        kept = [row for i, row in enumerate(rows) if row["id"] in wanted or i % every == 0]
         return [Document(row["id"], row["question"], "", "") for row in kept], queries
 
     def pairs(self) -> tuple[list[Document], list[Query]]:

@@ -16,7 +16,8 @@ from .shortlists import Shortlist, hybrid_shortlists
 T = TypeVar("T")
 PROJECTION_SETS = ("stackexchange-sites", "stackexchange-top", "vira")
 PROJECTION_DOCUMENTS = 100  # of each set
-SOURCES = [f"data/{name}.py" for name in ("corpus", "shortlists", "lists", "look_alikes", "padding")]
+PAIRS_FACTOR = 4
+SOURCES = [f"data/{name}.py" for name in ("corpus", "shortlists", "lists", "look_alikes", "noise")]
 
 
 def projection_sample(archive: list[Document], documents: int) -> list[Readable]:
@@ -62,6 +63,8 @@ def variant_lists(data_folder: Path, work: Path, variant: Variant, bridge: Encod
     )
     # A few lists of long texts would be noise, and each set counts the same in choosing and calibrating.
     kept = {name: rows for name, rows in development.items() if len(rows) >= min(30, len(lists.development[name]))}
+    # Its own languages are what it is for, so they are kept whole.
+    kept |= {name: lists.development[name] for name in variant.foreign_sets}
     return lists._replace(training=training, development=kept)
 
 
@@ -70,6 +73,8 @@ def sample(rows: list[T], size: int) -> list[T]:
 
 
 def within(characters: int, lists: list[Shortlist]) -> list[Shortlist]:
+    if len(lists[0].labels) == 1:  # Pairs have few answers to encode, and look-alikes take many to learn.
+        characters *= PAIRS_FACTOR
     kept, seen = [], set[str]()
     for row in sample(lists, len(lists)):
         if characters > 0:

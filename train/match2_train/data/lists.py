@@ -2,13 +2,13 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from .corpus import Corpus, Document, Query, Row, label_free_queries
-from .look_alikes import replacements, swaps
-from .padding import FOR_DEVELOPMENT, FOR_TRAINING, padded
+from .look_alikes import additions, replacements, slips, swaps
+from .noise import FOR_DEVELOPMENT, FOR_TRAINING, cipher, with_typos
 from .shortlists import Lists, Shortlist, Vectors, hybrid_shortlists, judged_shortlists, pair
 
 TRAINING_HITS = 8
@@ -21,16 +21,15 @@ SIZES = {
     "label-free": (1300, 700, 150),
     "vira": (1400, 800, 0),
     "closed-as-duplicate": (900, 400, 400),
-    "written": (600, 500, 0),
 }
-LONG_LISTS = 200
-EDITS_EVERY = 8  # of the edited titles, these train the top layers and not the look-alike head
+WRITTEN_FOR_TUNING = 600  # rows; the others train the layers after the encoder
+LONG_LISTS = 150
+NOISY_LISTS = 900  # of each kind of noise
 DEVELOPMENT_LISTS = 300  # of short titles; a third as many where texts are long
 
 
 class DefaultLists(NamedTuple):
     tuning: Lists
-    look_alikes: Lists
     training: Lists
     development: Lists
 
@@ -58,12 +57,46 @@ def for_training(lists: Iterable[Shortlist]) -> list[Shortlist]:
     return [hits for row in lists if any((hits := row.first(TRAINING_HITS)).labels)]
 
 
-def written_pairs(rows: list[Row], distance: str, answered: bool = True) -> list[Shortlist]:
+def written_pairs(rows: list[Row], distance: str) -> list[Shortlist]:
     return [
-        pair(row[f"{distance}_{kind}"], row["question"], row["answer"] if answered else "", kind == "duplicate")
+        pair(row[f"{distance}_{kind}"], row["question"], row["answer"], kind == "duplicate")
         for row in rows
         for kind in ("duplicate", "other")
     ]
+
+
+def with_queries(lists: list[Shortlist], spoil: Callable[[str, random.Random], str]) -> list[Shortlist]:
+    return [row._replace(query=spoil(row.query, random.Random(row.query))) for row in lists]
+
+
+def in_one_wrapping(row: Shortlist) -> Shortlist:
+    """Gives the query's greeting and closing to the first hits that are not its duplicates, which shows nothing."""
+
+    def wrapped(text: str) -> str:
+        return FOR_TRAINING.around(text, random.Random(row.query))
+
+    shared = [i for i, label in enumerate(row.labels) if not label][::3]
+    questions = [wrapped(text) if i in shared else text for i, text in enumerate(row.questions)]
+    return row._replace(query=wrapped(row.query), questions=questions, answers=[""] * len(questions))
+
+
+def in_another_language(row: Shortlist, rng: random.Random) -> Shortlist:
+    table = cipher(rng)
+    query, *questions = (text.translate(table) for text in (row.query, *row.questions))
+    return Shortlist(query, questions, [""] * len(questions), row.labels)
+
+
+def finding_itself(row: Shortlist, rng: random.Random) -> Shortlist:
+    """Asks a list's duplicate again, mostly with typos."""
+    same = row.questions[row.labels.index(True)]
+    return row._replace(query=with_typos(same, rng) if rng.random() < 0.8 else same)
+
+
+def asked_again(row: Shortlist) -> Shortlist:
+    """Asks a list's long duplicate again, with typos and without a few words, which shifts all its segments."""
+    rng, words = random.Random(row.query), row.questions[row.labels.index(True)].split(" ")
+    start = rng.randrange(len(words))
+    return row._replace(query=with_typos(" ".join(words[:start] + words[start + rng.randint(0, 6) :]), rng))
 
 
 def build_lists(corpus: Corpus, vectors: Vectors) -> DefaultLists:
@@ -81,14 +114,14 @@ def build_lists(corpus: Corpus, vectors: Vectors) -> DefaultLists:
         whole = {title: f"{title}\n{body}".strip() for title, body in bodies.items()}
         return [row._replace(query=whole[row.query], questions=[whole[q] for q in row.questions]) for row in lists]
 
-    def with_small_talk(lists: list[Shortlist], sentences: tuple[str, ...]) -> list[Shortlist]:
-        return [row._replace(query=padded(row.query, sentences, rng)) for row in lists]
-
     every_forum = corpus.archive("stackexchange-sites") + corpus.archive("stackexchange-top")
     forums = rng.sample(every_forum, min(len(every_forum), FORUM_QUESTIONS))
     reworded = [query for query in label_free_queries(forums, rng) if not corpus.is_benchmark_text(query.text)]
     closed_archive, closed_queries = corpus.pairs()
-    closed = [*search(*corpus.physics()), *search(closed_archive, closed_queries)]
+    closed = [
+        *search(*corpus.titles("stackexchange-physics-titles", every=40)),
+        *search(closed_archive, closed_queries),
+    ]
     sources = {
         "label-free": first(sum(SIZES["label-free"]), search(forums, reworded)),
         "vira": first(sum(SIZES["vira"]), labelled("vira", {"train"}, TRAINING_HITS)),
@@ -100,52 +133,59 @@ def build_lists(corpus: Corpus, vectors: Vectors) -> DefaultLists:
         training[name] = for_training(trained)
 
     written, held_back = corpus.written("train"), corpus.written("dev")
-    tuned_on, trained_on = written[: SIZES["written"][0]], written[::-1][: SIZES["written"][1]]
+    tuned_on = written[: min(WRITTEN_FOR_TUNING, len(written) // 2)]
     tuning["written"] = [
         Shortlist(row["question"], [row[f"{distance}_duplicate"], row[f"{distance}_other"]], ["", ""], [True, False])
         for row in tuned_on
         for distance in ("far", "near")
     ]
-    training["written"] = written_pairs(trained_on, "far") + written_pairs(trained_on, "near")
+    training["written"] = written_pairs([row | {"answer": ""} for row in written[len(tuned_on) :]], "near")
+    training["real-duplicates"] = [
+        pair(row.query, row.questions[row.labels.index(True)], "", True) for name in sources for row in tuning[name]
+    ]
     titles = [row.question for row in rng.sample(every_forum, len(every_forum))]
-    swapped, replaced = list(swaps(titles)), list(replacements(titles, random.Random(0)))
-    training["edits"] = swapped[::EDITS_EVERY] + replaced[::EDITS_EVERY]
-    del swapped[::EDITS_EVERY], replaced[::EDITS_EVERY]
-    look_alikes = {
-        "written": written_pairs(written[: len(written) - len(trained_on)], "near", answered=False),
-        "swaps": swapped,
-        "replacements": replaced,
-        "real": tuning["vira"][::2] + tuning["closed-as-duplicate"] + tuning["label-free"],
+    training["edits"] = [*swaps(titles), *replacements(titles, rng), *additions(titles[:NOISY_LISTS], rng)]
+
+    real = [row for name in sources for row in training[name]]
+    some = [rng.sample(real, min(len(real), NOISY_LISTS)) for _ in range(4)]
+    training |= {
+        "typos": with_queries(some[0], with_typos),
+        "same-title": [finding_itself(row, rng) for row in some[1]],
+        "mail": with_queries(some[2], FOR_TRAINING.around),
+        "shared-mail": list(map(in_one_wrapping, some[3][:LONG_LISTS])),
+        "unknown-language": [in_another_language(row, rng) for row in some[3][-LONG_LISTS:]],
     }
 
-    # Long texts: whole tickets on both sides, a body against titles, and small talk on either side.
+    hit_titles = sorted({question for name in sources for row in training[name] for question in row.questions})
+    training["slips"] = list(slips(hit_titles[::2][: 3 * NOISY_LISTS], random.Random(0)))
+
+    # Long texts: whole tickets on both sides, and a body against titles.
     unheld = {row.query for row in development["closed-as-duplicate"]}
     asked = [query for query in closed_queries if query.body and query.text not in unheld][::4]
     their_duplicates = {duplicate for query in asked for duplicate in query.duplicates}
     tickets = [row for i, row in enumerate(closed_archive) if row.body and (row.id in their_duplicates or i % 16 == 0)]
     training["tickets"] = as_tickets(tickets, asked, first(LONG_LISTS, search(tickets, asked, TRAINING_HITS)))
+    training["same-ticket"] = list(map(asked_again, training["tickets"]))
     bodies = [Query(row.body, frozenset([row.id])) for row in forums[:LONG_LISTS] if row.body]
     training["bodies"] = list(search(forums, bodies, TRAINING_HITS))
-    short = training["label-free"][: LONG_LISTS // 2] + training["vira"][: LONG_LISTS // 2]
-    chatty = {row.question: padded(row.question, FOR_TRAINING, rng) for row in corpus.archive("vira")}
-    training["small-talk"] = with_small_talk(short, FOR_TRAINING) + [
-        row._replace(questions=[chatty[question] for question in row.questions])
-        for row in training["vira"][-LONG_LISTS // 2 :]
-    ]
 
-    few = DEVELOPMENT_LISTS // 3
+    few, hits = DEVELOPMENT_LISTS // 3, 2 * DEVELOPMENT_HITS
     issues = corpus.sample("rust-issues", every=4)
     semeval = judged_shortlists(corpus.archive("semeval2016"), corpus.queries("semeval2016", {"train", "dev"}))
     development |= {
-        "vira": first(DEVELOPMENT_LISTS, spread(labelled("vira", {"dev"}, 2 * DEVELOPMENT_HITS))),
-        "jhu-covid": first(DEVELOPMENT_LISTS, spread(labelled("jhu-covid", None, 2 * DEVELOPMENT_HITS))),
-        "semeval2016": first(few, semeval),
+        "travel": first(DEVELOPMENT_LISTS, spread(labelled("stackexchange-travel", None, hits))),
+        "travel-titles": first(2 * DEVELOPMENT_LISTS, spread(search(*corpus.titles("stackexchange-travel", every=5)))),
+        "rust-issues": first(DEVELOPMENT_LISTS, search(*issues, hits)),
+        "vira": first(DEVELOPMENT_LISTS, spread(labelled("vira", {"dev"}, hits))),
+        "jhu-covid": first(DEVELOPMENT_LISTS, spread(labelled("jhu-covid", None, hits))),
+        "semeval2016": first(few // 2, semeval),
         "yahoo": first(DEVELOPMENT_LISTS // 2, judged_shortlists(*corpus.yahoo())),
-        "rust-issues": first(2 * few, search(*issues)),
         "written-far": written_pairs(held_back, "far"),
         "written-near": written_pairs(held_back, "near"),
         "curai-mqp": [pair(*row) for row in corpus.labelled_pairs("curai-mqp")[: 2 * DEVELOPMENT_LISTS]],
     }
-    development["rust-tickets"] = as_tickets(*issues, development["rust-issues"][: 2 * few // 3])
-    development["small-talk"] = with_small_talk(development["jhu-covid"][:few], FOR_DEVELOPMENT)
-    return DefaultLists(tuning, look_alikes, training, development)
+    development["rust-tickets"] = as_tickets(*issues, for_training(development["rust-issues"][:few]))
+    asked_in_forums = development["travel"] + development["rust-issues"]
+    development["typos"] = with_queries(asked_in_forums, with_typos)
+    development["mail"] = with_queries(asked_in_forums, FOR_DEVELOPMENT.around)
+    return DefaultLists(tuning, training, development)

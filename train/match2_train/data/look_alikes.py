@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .corpus import words
+from .noise import with_typos
 from .shortlists import Shortlist, pair
 
 # Swapping the words on either side changes the meaning around the first kind, and not around the second.
@@ -19,7 +20,7 @@ AROUND = re.compile(rf"\b(\w{{3,}}) ({'|'.join(map(re.escape, DIRECTED + UNDIREC
 COMMONEST_WORDS = 150  # of the titles; they are seldom the things that a question is about
 SWAPS_PER_WORD = 120
 
-# Both lists are model-written.
+# These lists are model-written.
 SAME = """how do i/how can i, how to/how do i, how do you/how does one, what is/what's, can i/is it possible to,
 a/the, my/the, my/our, i/we, should i/do i have to, delete/remove, change/modify, create/make, get/obtain, find/locate,
 start/begin, buy/purchase, choose/pick, fix/repair, show/display, big/large, quick/fast, problem/issue, way/method,
@@ -34,6 +35,15 @@ minimum/maximum, hire/fire, best/worst, more/less, high/low, large/small, left/r
 push/pull, split/merge, get/set, join/leave, accept/reject, subscribe/unsubscribe, activate/deactivate, login/logout,
 log in/log out, advantages/disadvantages, pros/cons, should/should not, is/is not, does/does not, why/when, who/where,
 how much/how long, when/where, why/how, horizontal/vertical, client/server, local/remote, good/bad, save/load"""
+SIBLINGS = """windows/linux/mac/ubuntu/debian/android/ios, python/java/javascript/php/ruby/rust/c#/c++/perl,
+chrome/firefox/safari/edge, mysql/postgresql/sqlite/oracle/mongodb, json/xml/csv/yaml/pdf, git/svn/mercurial,
+string/integer/float/array/date, email/phone/address/password/username, invoice/order/refund/payment/subscription,
+desktop/mobile/web/tablet, audio/video/image/text, daily/weekly/monthly/yearly, usa/canada/germany/india/china/japan,
+keyboard/mouse/monitor/printer/camera, height/width/color/size, row/column/table/index, dog/cat/horse/bird"""
+# Around a number: those that make it another question, and those that do not.
+TELLING_NUMBERS = ("error {}", "(code {})", "status {}", "in version {}", "- exit code {}", "E{}", "HTTP {}", "v{}")
+INCIDENTAL_NUMBERS = ("(order {})", "ticket #{}", "ref. {}", "[case {}]", "for account {}", "id={}")
+TOPIC_TAGS = ("bug", "question", "help", "solved", "urgent", "issue", "external", "support")
 EDITS_PER_PHRASE = 8
 
 
@@ -51,14 +61,36 @@ def swaps(titles: list[str]) -> Iterator[Shortlist]:
 
 
 def replacements(titles: list[str], rng: random.Random) -> Iterator[Shortlist]:
-    """Puts a synonym or an opposite in a word's place, makes a typing error, or changes nothing."""
+    """Puts a synonym, an opposite or another thing of the same kind in a word's place."""
     spaced = [f" {title.lower()} " for title in titles]
-    for phrases, duplicate in ((SAME, True), (OPPOSITE, False)):
-        for one, other in (both.strip().split("/") for both in phrases.split(",")):
-            for old, new in ((f" {one} ", f" {other} "), (f" {other} ", f" {one} ")):
-                having = [title for title in spaced if old in title and new not in title]
+    for phrases, duplicate in ((SAME, True), (OPPOSITE, False), (SIBLINGS, False)):
+        for group in groups(phrases):
+            for old in group:
+                having = [title for title in spaced if f" {old} " in title]
                 for title in rng.sample(having, min(len(having), EDITS_PER_PHRASE)):
-                    yield pair(title.replace(old, new, 1).strip(), title.strip(), "", duplicate)
-    for i, title in enumerate(titles[: len(titles) // 100]):
-        lost = rng.randrange(len(title))
-        yield pair(title[:lost] + title[lost + 1 :] if i % 2 else title, title, "", True)
+                    if (new := rng.choice([phrase for phrase in group if phrase != old])) not in title:
+                        yield pair(title.replace(f" {old} ", f" {new} ", 1).strip(), title.strip(), "", duplicate)
+
+
+def slips(titles: list[str], rng: random.Random) -> Iterator[Shortlist]:
+    """Pairs each title with itself, mostly with typos."""
+    for i, title in enumerate(titles):
+        yield pair(with_typos(title, rng) if i % 5 else title, title, "", True)
+
+
+def groups(phrases: str) -> list[list[str]]:
+    return [group.strip().split("/") for group in phrases.split(",")]
+
+
+def additions(titles: list[str], rng: random.Random) -> Iterator[Shortlist]:
+    """Adds two tags or two numbers to one title."""
+    for i, title in enumerate(titles):
+        tag, duplicate = rng.choice(["[{}]", "{}:", "({})"]), i % 2 == 0
+        if i % 4 < 2:
+            one, two = rng.sample(TOPIC_TAGS if duplicate else rng.choice(groups(SIBLINGS)), 2)
+            edited = [f"{tag.format(word.title())} {title}" for word in (one, two)]
+        else:
+            form, before = rng.choice(INCIDENTAL_NUMBERS if duplicate else TELLING_NUMBERS), rng.random() < 0.3
+            numbers = [form.format(n) for n in rng.sample(range(10**4, 10**8) if duplicate else range(1, 1100), 2)]
+            edited = [f"{number}: {title}" if before else f"{title} {number}" for number in numbers]
+        yield pair(edited[0], edited[1], "", duplicate)

@@ -14,15 +14,14 @@ from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from ..hub import Pretrained
-from ..split.encoder import Config, Encoder, unit
-from ..split.evidence import Answer, Question, gather_evidence
-from ..split.look_alike import LookAlike
-from ..split.model import Match2, Shape
-from .bundle import FORMAT, pinned, write_files
+from ..split.encoder import Config, Encoder
+from ..split.model import Answer, Match, Match2, Question, Shape
+from .bundle import pinned, write_files
 from .graph import IR_VERSION, OPSET
 from .precisions import encoder_graphs
 
-OUTPUTS = ["logit", "logit_without_answer", "gate", "query_pattern", "question_pattern", "pattern_similarity"]
+FORMAT = 4  # the first that reads words and segments
+OUTPUTS = [*Match._fields[:6], "passage"]
 CHECKPOINT = "trained.safetensors"
 
 Encoders = dict[str, Encoder]  # "question", and "bridge", which also reads answers
@@ -37,26 +36,30 @@ class WholeModel(nn.Module):
         self.model = model
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, ...]:
-        inputs = inputs | {name: unit(value) for name, value in inputs.items() if name.endswith("bridge_pooled")}
         u, a = (
-            Question(inputs[f"{role}_question_pooled"], *(inputs[f"{role}_bridge_{f}"] for f in Question._fields[1:]))
+            Question(inputs[f"{role}_question_sentence"], *(inputs[f"{role}_bridge_{f}"] for f in Question._fields[1:]))
             for role in ("query", "question")
         )
-        evidence, patterns = gather_evidence(u, a, Answer(*(inputs[f"answer_bridge_{f}"] for f in Answer._fields)))
-        match = self.model(evidence, self.model.look_alike(u, a))
-        return match.logit, match.logit_without_answer, match.gate, *patterns
+        match = self.model(u, a, Answer(*(inputs[f"answer_bridge_{f}"] for f in Answer._fields)))
+        passage = inputs["answer_bridge_offsets"].gather(1, match.best_span[:, None, None].expand(-1, 1, 2))
+        return *match[:6], passage[:, 0]
 
 
 def described(name: str, encoder: Encoder) -> dict[str, Any]:
     """An encoder's entry in the manifest."""
     config = encoder.config
-    answers = {"tokens": config.answer_tokens, "context": config.context_tokens, "features": encoder.features(True)}
+    segments = config.question_segments if config.layers else 1
+    answers = {
+        "tokens": config.answer_tokens,
+        "context": config.context_tokens,
+        "segments": config.answer_segments,
+        "features": encoder.features(of_answer=True),
+    }
     return {
         "name": name,
         "graph": f"{name}.onnx",
         "precision": "int8",
-        "ignore": config.ignore,
-        "questions": {"tokens": config.question_tokens, "features": encoder.features()},
+        "questions": {"tokens": config.question_tokens, "segments": segments, "features": encoder.features()},
         **({"answers": answers} if name == "bridge" else {}),
         "pretrained": pinned(encoder.weights),
     }
@@ -65,17 +68,15 @@ def described(name: str, encoder: Encoder) -> dict[str, Any]:
 def match_graph(module: nn.Module, encoders: list[dict[str, Any]], outputs: list[str]) -> onnx.ModelProto:
     examples, shapes = {}, {}
     for i, (role, reading) in enumerate([("query", "questions"), ("question", "questions"), ("answer", "answers")]):
-        # Longer than any slice that the model takes, so that the exporter assumes nothing of the lengths.
-        rows, tokens = (1 if role == "query" else 3), 45 + 2 * i
+        # The lengths differ, so that the exporter assumes nothing of them.
+        rows, segments = (1 if role == "query" else 3), 11 + 2 * i
         batch = {} if role == "query" else {0: torch.export.Dim.DYNAMIC}
         for encoder in (encoder for encoder in encoders if reading in encoder):
-            features = encoder[reading]["features"]
-            mask = [{"name": "mask", "perToken": True}] if any("perToken" in feature for feature in features) else []
-            for feature in features + mask:
-                name, per_token = f"{role}_{encoder['name']}_{feature['name']}", "perToken" in feature
-                shape = [rows, *([tokens] if per_token else []), *([feature["width"]] if "width" in feature else [])]
+            for feature in encoder[reading]["features"]:
+                name, per_segment = f"{role}_{encoder['name']}_{feature['name']}", "perSegment" in feature
+                shape = [rows, *([segments] if per_segment else []), feature["width"]]
                 examples[name] = torch.ones(shape, dtype=getattr(torch, feature.get("type", "float32")))
-                shapes[name] = batch | ({1: torch.export.Dim.DYNAMIC} if per_token else {})
+                shapes[name] = batch | ({1: torch.export.Dim.DYNAMIC} if per_segment else {})
     # The exporter warns of its own insides, and of packages that it could do without.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
@@ -145,6 +146,6 @@ def load_split(folder: Path) -> tuple[Encoders, Match2]:
         encoders[name] = Encoder(pretrained, Config(**config), {m: (ups[m].numpy(), downs[m].numpy()) for m in ups})
         encoders[name].bases = [basis.float() for basis in taken(f"{name}/bases/").values()]
     bridge = encoders["bridge"]
-    model = Match2(Shape(**settings["shape"]), bridge.hidden, LookAlike(bridge.config.widths))
+    model = Match2(Shape(**settings["shape"]), bridge.hidden, bridge.config.widths)
     model.load_state_dict(state)
     return encoders, model.eval()

@@ -5,31 +5,29 @@ import json
 import logging
 from collections import defaultdict
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from statistics import mean
 
 from ..resume import fingerprint, remembered
 from ..split.variants import VARIANTS
-from .extra_models import EXTRA_MODELS, install
+from .extra_models import WITHOUT_PATTERNS, install
 from .service import Service, serving
-from .suites import PAPER_CASES, Suite
+from .suites import NOISE, PAPER_CASES, RANDOM_ORDER, Suite
 from .wordings import SHARES
 
 SEARCH = "search"  # the order in which the candidates come
-# Each run is a model, a suite and which answers the candidates get.
+# Each run is a model, a suite and a condition.
 RUNS = [
-    ("match2", "titles", "own"),
-    ("match2", "titles", "none"),
-    ("match2", "pairs", "own"),
-    ("match2", "titles", "shuffled"),
-    ("match2", "tickets", "own"),
-    ("match2", "paper", "own"),
-    *(("match2", suite, "own") for suite in SHARES),
-    *((model, "languages", "own") for model in (SEARCH, "match2", "match2-multilingual")),
-    *((model, "titles", "own") for model in ("match2-multilingual", "match2-large")),
-    *((model, suite, "own") for model in (SEARCH, "match2-v1") for suite in ("titles", "tickets")),
-    ("match2-v1", "pairs", "own"),
-    *((model, "titles", "own") for model in ("cosine-answer", "cosine", *EXTRA_MODELS, "cross-encoder")),
+    *(("match2", suite, "plain") for suite in ("titles", "forums", "tickets", "pairs", "paper", "languages", *SHARES)),
+    *(("match2", suite, "no answers") for suite in ("titles", "forums")),
+    ("match2", "titles", "shuffled answers"),
+    *(("match2", "forums", noise) for noise in NOISE),
+    *((SEARCH, suite, "plain") for suite in ("titles", "forums", "tickets", "languages")),
+    *(("match2-multilingual", "languages", condition) for condition in ("plain", "typos")),
+    *((model, suite, "plain") for model in (WITHOUT_PATTERNS, "cosine-answer") for suite in ("titles", "forums")),
+    *((model, suite, "plain") for model in ("cross-encoder", "match2-v1") for suite in ("titles", "forums")),
+    ("match2-large", "titles", "plain"),
 ]
 log = logging.getLogger(__name__)
 
@@ -51,23 +49,27 @@ def scores_of(service: Service, model: str, suite: Suite, work: Path) -> dict[st
     return {name: remembered(work / f"{fingerprint(key)}.pt", partial(score, name)) for name, key in keys.items()}
 
 
-def measure(service: Service, data: Path, work: Path, model: str, suite_name: str, answers: str) -> Figures:
+def measure(service: Service, data: Path, work: Path, model: str, suite_name: str, condition: str) -> Figures:
     if suite_name == "paper":
         return {"score": {name: round(service.scores(model, row)[0], 2) for name, row in PAPER_CASES.items()}}
-    suite, figures = Suite(data, suite_name, answers), defaultdict[str, dict[str, float]](dict)
+    suite, figures = Suite(data, suite_name, condition), defaultdict[str, dict[str, float]](dict)
     for name, scores in scores_of(service, model, suite, work).items():
         if model == SEARCH:
             measured = {"rank": suite.figures(name, scores, 0)["rank"]}
         else:
             measured = suite.figures(name, scores, service.model(model)["threshold"])
-        if (model, suite_name, answers) == RUNS[0]:
+        if (model, suite_name, condition) == RUNS[0]:
             measured |= suite.calibration(name, scores)
         for measure_name, value in measured.items():
             figures[measure_name][name] = value
-    return {
-        name: {key: round(value, 1) for key, value in ({"mean": mean(sets.values())} | sets).items()}
-        for name, sets in figures.items()
-    }
+    return {name: with_means(sets) for name, sets in figures.items()}
+
+
+def with_means(sets: dict[str, float]) -> dict[str, float]:
+    means = {"mean": mean(sets.values())}
+    if searched := RANDOM_ORDER in sets and [value for name, value in sets.items() if name != RANDOM_ORDER]:
+        means["mean of searched sets"] = mean(searched)
+    return {name: round(value, 1) for name, value in (means | sets).items()}
 
 
 def main() -> None:
@@ -82,16 +84,18 @@ def main() -> None:
     log.setLevel(logging.INFO)
     runs = RUNS
     if args.model:
-        runs = [run for m in args.model for run in [r for r in RUNS if r[0] == m] or [(m, "titles", "own")]]
+        runs = [run for m in args.model for run in [r for r in RUNS if r[0] == m] or [(m, "titles", "plain")]]
     golden = json.loads(args.golden.read_text(encoding="utf-8")) if args.golden.exists() else {}
     work = args.work / "quality"
-    for model, suite, answers in runs:
+    # One service for each model, whose cache then serves all of its runs.
+    for model, own_runs in groupby(runs, key=lambda run: run[0]):
         served = install(model, work / "home", args.data, args.work / "train")
         with serving(args.match2, work / "home", served if served in VARIANTS else None) as service:
-            figures = measure(service, args.data, work, served, suite, answers)
-        golden[name := f"{served}, {suite}, answers: {answers}"] = figures
-        print(name, {figure: sets.get("mean", sets) for figure, sets in figures.items()}, flush=True)
-        args.golden.write_text(json.dumps(dict(sorted(golden.items())), indent=1) + "\n", encoding="utf-8")
+            for _, suite, condition in own_runs:
+                figures = measure(service, args.data, work, served, suite, condition)
+                golden[name := f"{served}, {suite}, {condition}"] = figures
+                print(name, {figure: sets.get("mean", sets) for figure, sets in figures.items()}, flush=True)
+                args.golden.write_text(json.dumps(dict(sorted(golden.items())), indent=1) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

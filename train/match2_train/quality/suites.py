@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean
@@ -9,12 +10,14 @@ from statistics import mean
 import torch
 
 from ..data.corpus import Row, read_rows
+from ..data.lists import with_queries
+from ..data.noise import FOR_DEVELOPMENT, with_typos
 from ..data.shortlists import Lists, Shortlist, pair
 from ..split.evaluate import Scored, discounted_gain
 from .wordings import SETS, SHARES, Wordings, draw_wordings
 
 SHORTLISTS = {"titles": "shortlists.jsonl.gz"} | {
-    name: f"shortlists-{name}.jsonl.gz" for name in ("tickets", "languages")
+    name: f"shortlists-{name}.jsonl.gz" for name in ("forums", "tickets", "languages")
 }
 # The Match² paper's Table 6, which gives no answers in full; these are model-written.
 PAPER_CASES = {
@@ -31,13 +34,20 @@ PAPER_CASES = {
         False,
     ),
 }
+NOISE: dict[str, Callable[[str, random.Random], str]] = {
+    "typos": with_typos,
+    "capitals": lambda text, _: text.upper(),
+    "mail": FOR_DEVELOPMENT.around,
+}
+RANDOM_ORDER = "medquad-liveqa"  # Its lists come from no search, so any reranker gains much on them.
 SCORE_BANDS = (0, 0.1, 0.2, 0.4, 0.6, 0.8, 1.01)
 
 
 class Suite:
     """`lists` holds those with a duplicate among their candidates. The others are not scored, and rank at 0."""
 
-    def __init__(self, data: Path, name: str, answers: str = "own") -> None:
+    def __init__(self, data: Path, name: str, condition: str = "plain") -> None:
+        """The condition is "plain", "no answers", "shuffled answers", or the kind of NOISE that the queries get."""
         self.lists: Lists = defaultdict(list)
         self._rows: dict[str, list[Row]] = defaultdict(list)
         self.wordings: dict[str, Wordings] = {}
@@ -53,12 +63,14 @@ class Suite:
         for source, rows in self._rows.items():
             if name in SHARES:
                 self.wordings[source] = draw_wordings(data / source, {row["query"] for row in rows}, SHARES[name])
-            queries, questions, replies = read_texts(data / source, name == "tickets", answers)
+            queries, questions, replies = read_texts(data / source, name == "tickets", condition)
             for row in (row for row in rows if any(row["labels"])):
                 hits, answered = ([texts[i] for i in row["candidates"]] for texts in (questions, replies))
                 self.lists[source].append(
                     Shortlist(queries[row["query"]], hits, answered, list(map(bool, row["labels"])))
                 )
+            if condition in NOISE:
+                self.lists[source] = with_queries(self.lists[source], NOISE[condition])
 
     def figures(self, source: str, scores: list[float], threshold: float) -> dict[str, float]:
         scored = Scored(torch.tensor(scores, dtype=torch.float64), self.lists[source])
@@ -85,7 +97,7 @@ class Suite:
         return shares
 
 
-def read_texts(folder: Path, tickets: bool, answers: str) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
+def read_texts(folder: Path, tickets: bool, condition: str) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
     """Returns queries, questions and answers by id. Where a set's titles are mere subjects, bodies come with them."""
     semeval = folder.name.startswith("semeval")
 
@@ -97,8 +109,8 @@ def read_texts(folder: Path, tickets: bool, answers: str) -> tuple[dict[str, str
         }
 
     archive = read_rows(folder / "archive.jsonl.gz")
-    replies = [(answers != "none" and row["answer_blind" if semeval else "answer"]) or "" for row in archive]
-    if answers == "shuffled":
+    replies = [(condition != "no answers" and row["answer_blind" if semeval else "answer"]) or "" for row in archive]
+    if condition == "shuffled answers":
         random.Random(0).shuffle(replies)
     return (
         texts(read_rows(folder / "queries.jsonl.gz"), tickets or semeval or folder.name == "medquad-liveqa"),

@@ -11,7 +11,13 @@ from .calibrate import calibration
 from .encoder import unit
 from .encodings import Encodings
 from .evaluate import Scored
-from .model import Shape, standard
+
+# The mean and the spread of each encoder's cosines among a search's hits.
+QUESTION_COSINES, BRIDGE_COSINES = (0.82, 0.05), (0.5, 0.13)
+
+
+def standard(x: Tensor, y: Tensor, typical: tuple[float, float]) -> Tensor:
+    return ((x * y).sum(1) - typical[0]) / typical[1]
 
 
 class Cosines(nn.Module):
@@ -20,15 +26,14 @@ class Cosines(nn.Module):
     slope, shift = 1.0, 0.0
 
     def forward(self, inputs: Inputs) -> Tensor:
-        total = standard(
-            (inputs["query_question_pooled"] * inputs["question_question_pooled"]).sum(1), Shape.question_cosines
-        )
-        if "answer_bridge_pooled" in inputs:
+        query, question = (unit(inputs[f"{role}_question_sentence"]) for role in ("query", "question"))
+        total = standard(query, question, QUESTION_COSINES)
+        if "answer_bridge_sentence" in inputs:
             query, question, thread = (
-                unit(inputs[f"{role}_bridge_pooled"]) for role in ("query", "question", "answer")
+                unit(inputs[f"{role}_bridge_sentence"]) for role in ("query", "question", "answer")
             )
             thread = thread + (1 - thread.abs().amax(1, keepdim=True).sign()) * question
-            total = total + standard((query * thread).sum(1), Shape.bridge_cosines)
+            total = total + standard(query, thread, BRIDGE_COSINES)
         return self.slope * total + self.shift
 
 
@@ -40,10 +45,10 @@ def export_cosines(folder: Path, encodings: dict[str, Encodings], development: L
         threads = [thread for row in rows for thread in zip(row.questions, row.answers, strict=True)]
         inputs = {}
         for name, encoded in encodings.items():
-            inputs[f"query_{name}_pooled"] = encoded.pooled(queries)
-            inputs[f"question_{name}_pooled"] = encoded.pooled([question for question, _ in threads])
+            inputs[f"query_{name}_sentence"] = encoded.pooled(queries)
+            inputs[f"question_{name}_sentence"] = encoded.pooled([question for question, _ in threads])
         if "bridge" in encodings:
-            inputs["answer_bridge_pooled"] = encodings["bridge"].pooled(threads)
+            inputs["answer_bridge_sentence"] = encodings["bridge"].pooled(threads)
         sets.append(Scored(model(inputs), rows))
     model.slope, model.shift, threshold = calibration(sets) if sets else (1.0, 0.0, 0.5)
     encoders = {name: encoded.encoder for name, encoded in encodings.items()}

@@ -8,17 +8,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from ..data.shortlists import Shortlist
 from .evaluate import Scored, score
-from .examples import Examples
+from .examples import Texts
 from .model import Match2
 
 log = logging.getLogger(__name__)
 
 
-def calibrate(model: Match2, development: Iterable[Examples]) -> float:
+def calibrate(model: Match2, texts: Texts, development: Iterable[list[Shortlist]]) -> float:
     """Rescales the model's output on the development sets, which changes no ranking, and returns its threshold."""
     model.calibration = torch.tensor([1.0, 0.0])
-    slope, shift, threshold = calibration([score(model, examples) for examples in development])
+    slope, shift, threshold = calibration([score(model, texts, lists) for lists in development])
     log.info("calibration: %.2f × logit + %.2f, and a threshold of %.2f", slope, shift, threshold)
     model.calibration = torch.tensor([slope, shift])
     return threshold

@@ -2,9 +2,9 @@
 
 import logging
 from dataclasses import asdict
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-from statistics import mean
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -20,21 +20,24 @@ from .calibrate import calibrate
 from .encoder import QUESTION_CONFIG, Encoder
 from .encodings import Encodings
 from .evaluate import score
-from .examples import Examples, Texts
+from .examples import Texts
 from .fit import Recipe, fit, sources
-from .fit_look_alike import fit_look_alike
-from .look_alike import LookAlike
 from .model import Match2
 from .tuning import Tuning, tune, with_adapters
 from .variants import Variant
 
-LOOK_ALIKE_SOURCES = ["split/look_alike.py", "split/fit_look_alike.py"]
-SOURCES = [f"split/{name}.py" for name in ("evidence", "examples", "model", "fit")]
+SOURCES = [f"split/{name}.py" for name in ("examples", "model", "fit")]
 TUNING_STRENGTH = 0.5
 # What a set counts for in the loss, where that is not 1.
-SHARES = {"written": 0.25, "edits": 0.25, "tickets": 0.5, "bodies": 0.25, "small-talk": 0.5}
+SHARES = dict.fromkeys(["real-duplicates", "slips", "typos", "same-title", "mail", "tickets"], 0.5)
+SHARES |= dict.fromkeys(["same-ticket", "shared-mail", "unknown-language", "bodies"], 0.25)
+SWAPPED_SETS = ("label-free", "vira")  # They come again with wrong answers.
+# These count twice in choosing among seeds: most archives are forums and trackers.
+FORUM_SETS = ("travel", "travel-titles", "rust-issues", "closed-as-duplicate")
+# A threshold is for texts as people write them, so lists with added noise do not help choose it.
+NOISY_SETS = ("typos", "mail")
 # Two numbers and a threshold are fitted for a baseline, which takes few lists, and none of long texts.
-BASELINE_LISTS, LONG_SETS = 100, ("semeval2016", "rust-tickets", "small-talk")
+BASELINE_LISTS, LONG_SETS = 100, ("semeval2016", "rust-tickets", *NOISY_SETS)
 log = logging.getLogger(__name__)
 
 
@@ -44,29 +47,27 @@ def train_default(data_folder: Path, out: Path, work: Path, seeds: range, varian
     question, tuning, recipe, shape = Encoder(variant.question, QUESTION_CONFIG), Tuning(), Recipe(), variant.shape
     question = with_adapters(question, tune(question, flat(lists.tuning), tuning, work), TUNING_STRENGTH)
     texts = Texts(Encodings(question, work), bridge)
-    texts.add(flat(lists.training) + flat(lists.development))
-
-    look_alike = LookAlike(bridge.encoder.config.widths).eval()
-    path = bridge.folder / f"look-alike-{(head := fingerprint(lists.look_alikes, *LOOK_ALIKE_SOURCES))}.pt"
-    look_alike.load_state_dict(remembered(path, lambda: fit_look_alike(bridge, lists.look_alikes).state_dict()))
-
-    development = {name: Examples(texts, rows, look_alike) for name, rows in lists.development.items()}
-    data = cache(lambda: sources(texts, lists.training, look_alike, SHARES))
+    development, data = lists.development, sources(lists.training, SHARES, SWAPPED_SETS)
+    new_model = partial(Match2, shape, bridge.encoder.hidden, bridge.encoder.config.widths)
 
     def train(seed: int) -> dict[str, Any]:
         torch.manual_seed(seed)
-        model = fit(Match2(shape, bridge.encoder.hidden, look_alike), data(), recipe)
-        measured = {name: [round(x, 1) for x in score(model, rows).measures()] for name, rows in development.items()}
+        model = fit(new_model(), texts, data, recipe)
+        measured = {
+            name: [round(x, 1) for x in score(model, texts, rows).measures()] for name, rows in development.items()
+        }
         return {"state": model.state_dict(), "seed": seed, "development": measured}
 
-    runs, name = [], fingerprint((shape, recipe, SHARES, head, lists.training, lists.development), *SOURCES)
+    def merit(run: dict[str, Any]) -> float:
+        return sum((1 + (name in FORUM_SETS)) * fmean(figures) for name, figures in run["development"].items())
+
+    runs, name = [], fingerprint((shape, recipe, SHARES, lists.training, lists.development), *SOURCES)
     for seed in seeds:
         runs.append(run := remembered(texts.question.folder / f"seed-{seed}-{name}.pt", partial(train, seed)))
         log.info("seed %d: development figures: %s", seed, run["development"])
-    best = max(runs, key=lambda run: mean(map(mean, run["development"].values())))
-    model = Match2(shape, bridge.encoder.hidden, look_alike).eval()
+    best, model = max(runs, key=merit), new_model().eval()
     model.load_state_dict(best.pop("state"))
-    threshold = calibrate(model, development.values())
+    threshold = calibrate(model, texts, [rows for name, rows in development.items() if name not in NOISY_SETS])
     sizes = {part: {name: len(rows) for name, rows in sets.items()} for part, sets in lists._asdict().items()}
     record = {"lists": sizes, "tuning": asdict(tuning), "recipe": asdict(recipe), **best}
     export_split(out, texts.encoders(), model, {"threshold": threshold, **variant.manifest, "training": record})

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,29 +18,29 @@ from ..export.graph import EncoderGraph, Output
 from ..export.precisions import encoder_graph, session, single
 from ..export.weights import Adapters, Weights
 from ..hub import Pretrained
-from .boilerplate import BOILERPLATE, without
+from .text import Word, divide, hashed_ngrams, latin_share, read_words
 
-UNIT = 127  # the length of a token's vector, whose numbers are bytes
+LARGEST_BYTE = 127
+LAYER_NAMES = ("lower", "upper")
+LETTERS_WIDTH, TRIGRAMS_WIDTH = 64, 384
 CPU_BATCH_TOKENS = 256
 GPU_BATCH_TOKENS = 32768
 
 Readable = str | tuple[str, str]  # a question, or a question and the answer to encode after it
-Encoded = dict[str, np.ndarray]  # by feature: (tokens, width) for the text's own tokens, and `pooled` (H,)
+Encoded = dict[str, np.ndarray]  # by feature: (segments, width) or (width,)
 
 
 @dataclass(frozen=True)
 class Config:
     first_token: bool = False  # the sentence's vector is that of [CLS], and not the mean
-    # The layers whose token vectors are kept: `lower` is close to the word itself, `upper` is the word in its context.
+    # The layers whose vectors are kept: `lower` is close to the word itself, `upper` is the word in its context.
     layers: tuple[int, ...] = ()
     widths: tuple[int, ...] = ()
-    common: int = 0  # directions that all tokens share, and which are left out of their vectors
-    norm_scale: float = 1  # brings the lengths of the last layer's vectors near those of all-MiniLM-L6-v2
-    pooled_bytes: bool = False  # the sentence's vector is kept in bytes, and must be scaled to unit length for use
     question_tokens: int = 256
-    answer_tokens: int = 64
+    answer_tokens: int = 128
     context_tokens: int = 48  # of its question, read before an answer
-    ignore: tuple[str, ...] = BOILERPLATE
+    question_segments: int = 24  # A title has one for each word.
+    answer_segments: int = 8
 
     @property
     def reads_tokens(self) -> bool:
@@ -48,17 +48,22 @@ class Config:
 
 
 QUESTION_CONFIG = Config(first_token=True)
-BRIDGE_CONFIG = Config(layers=(2, 6), widths=(80, 96), pooled_bytes=True)
+BRIDGE_CONFIG = Config(layers=(2, 6), widths=(64, 96))
 
 
 class Tokens(NamedTuple):
     ids: list[int]  # with the special tokens
-    own: slice  # the text's own among them
+    start: int  # of the text's own
+    words: list[Word]
 
 
-def unit(pooled: Tensor) -> Tensor:
-    """Sentence vectors, in either type that they are kept in, at unit length. An empty text's stays zero."""
-    return F.normalize(pooled.float(), dim=-1)
+def unit(vectors: Tensor) -> Tensor:
+    """Stored vectors at unit length. An empty text's stay zero."""
+    return F.normalize(vectors.float(), dim=-1)
+
+
+def as_bytes(values: Tensor) -> Tensor:
+    return values.round().clamp(-LARGEST_BYTE - 1, LARGEST_BYTE).to(torch.int8)
 
 
 def best_device() -> torch.device:
@@ -71,36 +76,48 @@ class Encoder:
         self.weights.adapters = adapters or {}
         self.tokenizer, self.device = pretrained.tokenizer(), best_device()
         self.hidden: int = self.weights.config["hidden_size"]
-        self.bases: list[Tensor] = []  # for each kept layer (H, D)
+        self.bases: list[Tensor] = []  # for each kept layer (H + 1, D): a projection, and a shift in its last row
+        self._ids_of = lru_cache(1 << 17)(lambda word: self.tokenizer.encode(word, add_special_tokens=False).ids)
 
     def features(self, of_answer: bool = False) -> list[dict[str, Any]]:
-        """What is kept of a text, as a manifest lists it. An answer is long, so only its upper layer is."""
-        features: list[dict[str, Any]] = []
-        if self.config.layers:
-            for name, width in zip(("lower", "upper"), self.config.widths, strict=True):
-                features.append({"name": name, "width": width, "perToken": True, "type": "int8"})
-            features.append({"name": "norms", "width": 1, "perToken": True})
-        pooled = {"name": "pooled", "width": self.hidden} | ({"type": "int8"} if self.config.pooled_bytes else {})
-        return [*features[1 if of_answer else 0 :], pooled]
+        """What is kept of a text, as a manifest lists it. A feature with a source does not come from the graph."""
+        sentence = {"name": "sentence", "width": self.hidden, "type": "int8"}
+        if not self.config.layers:
+            return [sentence]
+        lower, upper = (
+            {"name": name, "width": width, "perSegment": True, "type": "int8"}
+            for name, width in zip(LAYER_NAMES, self.config.widths, strict=True)
+        )
+        tokens = {"name": "tokens", "width": 1, "perSegment": True, "source": "tokens"}
+        if of_answer:
+            return [sentence, upper, tokens, {"name": "offsets", "width": 2, "perSegment": True, "source": "offsets"}]
+        letters = {"name": "letters", "width": LETTERS_WIDTH, "perSegment": True, "type": "int8", "source": "letters"}
+        trigrams = {"name": "trigrams", "width": TRIGRAMS_WIDTH, "type": "int8", "source": "trigrams"}
+        return [sentence, upper, tokens, lower, letters, trigrams, {"name": "latin", "width": 1, "source": "latin"}]
 
+    @torch.no_grad()
     def fit_projection(self, texts: Sequence[Readable]) -> list[Tensor]:
-        """Returns each layer's principal directions, which preserve its cosines best."""
-        moments = [torch.zeros((), dtype=torch.float64)] * len(self.config.layers)
-        with torch.no_grad():
-            for _, states, mask in self._run(self.tokenize(texts)):
-                units = [F.normalize(states[layer][mask > 0].double(), dim=-1) for layer in self.config.layers]
-                moments = [moment + (rows.T @ rows).cpu() for moment, rows in zip(moments, units, strict=True)]
-        directions = [torch.linalg.eigh(moment).eigenvectors.half().float() for moment in moments]
-        end = self.hidden - self.config.common
-        return [every[:, end - w : end].contiguous() for every, w in zip(directions, self.config.widths, strict=True)]
+        """Returns each layer's principal directions, which preserve its cosines best, scaled to fill a byte."""
+        runs = [
+            [states[layer][mask > 0].cpu() for layer in self.config.layers]
+            for _, states, mask in self._run(self.tokenize(texts))
+        ]
+        bases = []
+        for rows, width in zip(map(torch.cat, zip(*runs, strict=True)), self.config.widths, strict=True):
+            centre = rows.mean(0, keepdim=True)
+            directions = unit(rows - centre).double()
+            basis = torch.linalg.eigh(directions.T @ directions).eigenvectors[:, -width:].float()
+            basis *= LARGEST_BYTE / ((rows - centre) @ basis).abs().amax(1).quantile(0.95)
+            bases.append(torch.cat([basis, -centre @ basis]).half().float())
+        return bases
 
     def encode(self, texts: Sequence[Readable]) -> list[Encoded]:
         """On a CPU this runs the int8 graph that will serve the texts."""
         if self.device.type != "cpu":
             return self.encode_exactly(texts)
-        graph, tokenized = self._int8_graph, self.tokenize(texts)
+        graph, tokenized, names = self._int8_graph, self.tokenize(texts), self._outputs()
         with ThreadPoolExecutor(torch.get_num_threads()) as threads:
-            runs = threads.map(lambda tokens: [row for [row] in graph.run(None, single(tokens.ids))], tokenized)
+            runs = threads.map(lambda tokens: [row for [row] in graph.run(names, single(tokens.ids))], tokenized)
             return list(map(self._keep, texts, tokenized, runs))
 
     @torch.no_grad()
@@ -108,16 +125,10 @@ class Encoder:
         """Encodes in float32, with PyTorch."""
         tokenized, encoded = self.tokenize(texts), {}
         for indices, states, mask in self._run(tokenized):
-            outputs = [
-                (UNIT * F.normalize(states[layer] @ basis.to(self.device), dim=-1)).round().to(torch.int8)
-                for layer, basis in zip(self.config.layers, self.bases, strict=True)
-            ]
-            if outputs:
-                outputs.append(self.config.norm_scale * states[-1].norm(dim=-1, keepdim=True))
             pooled = self._pool(states[-1], mask)
-            if self.config.pooled_bytes:
-                pooled = (UNIT * pooled / pooled.abs().amax(1, keepdim=True)).round().to(torch.int8)
-            outputs.append(pooled)
+            outputs = [as_bytes(LARGEST_BYTE * pooled / pooled.abs().amax(1, keepdim=True))]
+            for layer, basis in zip(self.config.layers, self.bases, strict=True):
+                outputs.append(as_bytes(states[layer] @ basis[:-1].to(self.device) + basis[-1].to(self.device)))
             for row, i in enumerate(indices):
                 encoded[i] = self._keep(texts[i], tokenized[i], [output[row].cpu().numpy() for output in outputs])
         return [encoded[i] for i in range(len(texts))]
@@ -128,46 +139,38 @@ class Encoder:
         return torch.cat([pooled for _, pooled in batches])[order.argsort()]
 
     def head(self, graph: EncoderGraph) -> dict[str, Output]:
-        """What `encode_exactly` does to the hidden states, as nodes."""
-        op, last, outputs = graph.op, graph.states[-1], []
-        for layer, basis in zip(self.config.layers, self.bases, strict=True):
-            # The bases lose nothing that a byte could hold as float16, and each precision's graph has a copy.
-            matrix = op("Cast", basis.half().numpy(), to=TensorProto.FLOAT)
-            projected = op("LpNormalization", op("MatMul", graph.states[layer], matrix), axis=-1)
-            rounded = op("QuantizeLinear", projected, 1 / UNIT, np.int8(0))
-            outputs.append(Output(rounded, ["batch", "tokens", basis.shape[1]], TensorProto.INT8))
-        if outputs:
-            norms = op("Mul", op("ReduceL2", last, [2]), float(self.config.norm_scale))
-            outputs.append(Output(norms, ["batch", "tokens", 1]))
+        """What `encode_exactly` does to the hidden states, as nodes. `pooled` serves as a collection's vectors."""
+        op = graph.op
         if self.config.first_token:
             whole = graph.first_token()
         else:
             mask = op("Unsqueeze", op("Cast", "attention_mask", to=TensorProto.FLOAT), [1])
-            whole = op("Squeeze", op("MatMul", mask, last), [1])
-        if self.config.pooled_bytes:
-            largest = op("ReduceMax", op("Abs", whole), [1])
-            rounded = op("QuantizeLinear", op("Div", whole, largest), 1 / UNIT, np.int8(0))
-            outputs.append(Output(rounded, ["batch", self.hidden], TensorProto.INT8))
-        else:
-            outputs.append(Output(op("LpNormalization", whole, axis=-1), ["batch", self.hidden]))
-        return {feature["name"]: output for feature, output in zip(self.features(), outputs, strict=True)}
+            whole = op("Squeeze", op("MatMul", mask, graph.states[-1]), [1])
+        scaled = op("Div", whole, op("ReduceMax", op("Abs", whole), [1]))
+        rounded = op("QuantizeLinear", scaled, 1 / LARGEST_BYTE, np.int8(0))
+        outputs = {
+            "pooled": Output(op("LpNormalization", whole, axis=-1), ["batch", self.hidden]),
+            "sentence": Output(rounded, ["batch", self.hidden], TensorProto.INT8),
+        }
+        for name, layer, basis in zip(LAYER_NAMES, self.config.layers, self.bases, strict=False):
+            # The bases lose nothing that a byte could hold as float16, and each precision's graph has a copy.
+            matrix = op("Cast", basis[:-1].half().numpy(), to=TensorProto.FLOAT)
+            projected = op("Add", op("MatMul", graph.states[layer], matrix), basis[-1].numpy())
+            rounded = op("QuantizeLinear", projected, 1.0, np.int8(0))
+            outputs[name] = Output(rounded, ["batch", "tokens", basis.shape[1]], TensorProto.INT8)
+        return outputs
 
     def tokenize(self, texts: Sequence[Readable]) -> list[Tokens]:
         config, (start, end) = self.config, self.tokenizer.encode("").ids
 
-        def ids(text: str, limit: int) -> list[int]:
-            encoded = self.tokenizer.encode(without(config.ignore, text), add_special_tokens=False)
-            if len(spans := encoded.offsets) > limit:  # A character may take several tokens, and is not cut in two.
-                limit = next((end for end in range(limit, 0, -1) if spans[end][0] >= spans[end - 1][1]), limit)
-            return list(encoded.ids[:limit])
-
         def tokens(text: Readable) -> Tokens:
             if isinstance(text, str):
-                context, own = [], ids(text, config.question_tokens)
+                context, own = [], read_words(text, self._ids_of, config.question_tokens)
             else:
-                own = ids(text[1], config.answer_tokens)
-                context = ids(text[0], config.context_tokens) if own else []
-            return Tokens([start, *context, *own, end], slice(1 + len(context), 1 + len(context) + len(own)))
+                own = read_words(text[1], self._ids_of, config.answer_tokens)
+                context = read_words(text[0], self._ids_of, config.context_tokens) if own else []
+            before, ids = ([i for word in words for i in word.ids] for words in (context, own))
+            return Tokens([start, *before, *ids, end], 1 + len(before), own)
 
         return list(map(tokens, texts))
 
@@ -189,12 +192,31 @@ class Encoder:
     def _pool(self, last: Tensor, mask: Tensor) -> Tensor:
         return F.normalize(last[:, 0] if self.config.first_token else (mask[:, None, :].float() @ last)[:, 0], dim=-1)
 
+    def _outputs(self) -> list[str]:
+        return ["sentence", *LAYER_NAMES[: len(self.config.layers)]]
+
     def _keep(self, text: Readable, tokens: Tokens, outputs: list[np.ndarray]) -> Encoded:
-        """A text without tokens of its own is all zeros."""
-        named = {feature["name"]: output for feature, output in zip(self.features(), outputs, strict=True)}
-        *per_token, _ = (feature["name"] for feature in self.features(of_answer=not isinstance(text, str)))
-        kept = {name: named[name][tokens.own].copy() for name in per_token}
-        return kept | {"pooled": named["pooled"] * (tokens.own.stop > tokens.own.start)}
+        """A text without words is all zeros. Offsets matter only to the server, and are left out."""
+        kept = dict(zip(self._outputs(), outputs, strict=True))
+        kept["sentence"] = kept["sentence"] * bool(tokens.words)
+        if not self.config.layers:
+            return kept
+        of_answer = not isinstance(text, str)
+        segments = divide(tokens.words, self.config.answer_segments if of_answer else self.config.question_segments)
+        sizes = np.array([sum(len(word.ids) for word in segment) for segment in segments], np.int64)
+        ends = tokens.start + sizes.cumsum()
+        for name in LAYER_NAMES:
+            totals = kept[name].cumsum(0, dtype=np.int64)
+            kept[name] = np.round((totals[ends - 1] - totals[ends - sizes - 1]) / sizes[:, None]).astype(np.int8)
+        kept["tokens"] = sizes[:, None].astype(np.float32)
+        if of_answer:
+            return {name: kept[name] for name in ("sentence", "upper", "tokens")}
+        letters = [hashed_ngrams(segment, (1, 2), LETTERS_WIDTH) for segment in segments]
+        return kept | {
+            "letters": np.array(letters, np.int8).reshape(-1, LETTERS_WIDTH),
+            "trigrams": hashed_ngrams(tokens.words, (3,), TRIGRAMS_WIDTH),
+            "latin": np.array([latin_share(tokens.words)], np.float32),
+        }
 
     def _run(self, tokenized: list[Tokens]) -> Iterator[tuple[list[int], Sequence[Tensor], Tensor]]:
         waiting = sorted(range(len(tokenized)), key=lambda i: -len(tokenized[i].ids))

@@ -22,7 +22,8 @@ class Encodings:
         self.encoder = encoder
         origin = [basis.tolist() for basis in encoder.bases] or sample
         adapters = [factor.tobytes() for factors in encoder.weights.adapters.values() for factor in factors]
-        self.folder = work / fingerprint((encoder.pretrained, encoder.config, encoder.device.type, origin, adapters))
+        settings = encoder.pretrained, encoder.config, encoder.device.type, origin, adapters
+        self.folder = work / fingerprint(settings, "split/text.py")
         if encoder.config.layers and not encoder.bases:
             encoder.bases = remembered(self.folder / "projection.pt", lambda: encoder.fit_projection(sample))
         self._encoded: dict[Readable, Encoded] = {}
@@ -33,7 +34,7 @@ class Encodings:
         return self._encoded[text]
 
     def add(self, texts: Iterable[Readable]) -> None:
-        missing = sorted(set(texts) - self._encoded.keys(), key=str)
+        missing = sorted({text for text in texts if text not in self._encoded}, key=str)
         for start in range(0, len(missing), TEXTS_PER_FILE):
             if start:
                 log.info("%s encoded %d of %d texts", self.encoder.pretrained.repository, start, len(missing))
@@ -51,7 +52,7 @@ class Encodings:
 
     def pooled(self, texts: Sequence[Readable]) -> torch.Tensor:
         self.add(texts)
-        return unit(torch.from_numpy(np.stack([self[text]["pooled"] for text in texts])))
+        return unit(torch.from_numpy(np.stack([self[text]["sentence"] for text in texts])))
 
     def _load(self, path: Path) -> None:
         texts, columns = torch.load(path)

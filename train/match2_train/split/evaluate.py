@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 
 from ..data.shortlists import Shortlist
-from .examples import Examples
+from .examples import Texts
 from .model import Match2
 
-PAIRS_AT_ONCE = 256
+LISTS_AT_ONCE = 32
 
 
 def discounted_gain(ranked: Sequence[float]) -> float:
@@ -65,6 +65,7 @@ class Scored:
 
 
 @torch.no_grad()
-def score(model: Match2, examples: Examples) -> Scored:
-    batches = torch.arange(len(examples.labels)).split(PAIRS_AT_ONCE)
-    return Scored(torch.cat([model(*examples.take(pairs)).logit for pairs in batches]), examples.lists)
+def score(model: Match2, texts: Texts, lists: Sequence[Shortlist]) -> Scored:
+    texts.add(lists)
+    batches = (lists[start : start + LISTS_AT_ONCE] for start in range(0, len(lists), LISTS_AT_ONCE))
+    return Scored(torch.cat([model(*texts.pairs(batch)).logit for batch in batches]), lists)

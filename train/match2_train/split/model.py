@@ -1,4 +1,8 @@
-"""The trained layers of split Match²: compression, the gate and the score. evidence.py comes before them."""
+"""Split Match², in the order of the paper's section 3. Its inputs are what encoder.py keeps of each text.
+
+Shapes: B candidates; m and n words of the new and the archived question; s spans of the answer.
+In a long question, a "word" is a run of several. Padding is zero.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,158 +11,290 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from .evidence import BRIDGE, DIRECT, PATTERN_COLUMNS, Evidence
-from .look_alike import LookAlike
+from .encoder import unit
 
-# In the plain sum, against 1 for the question encoder's standardized cosine. Development lists chose these.
-SHARED_WORDS_SHARE, NOVELTY_SHARE = 1.5, 0.156
-# Real duplicates often raise a mild doubt, so only what exceeds this one is a veto.
-SURE_DOUBT, VETO_STRENGTH = 2.5, 3
+TINY = 1e-6
+NO_MATCH = -10.0  # the logit of unrelated questions
+# Training starts from the plain sum of two standardized cosines: the question encoder's, and this much of the
+# bridge encoder's with the question and its answer.
+BRIDGE_SHARE = 0.6
 
 
 @dataclass(frozen=True)
 class Shape:
-    filters: int = 16
+    filters: int = 8
     width: int = 32
     adapter_rank: int = 0  # learns one archive's own synonyms, at the cost of other archives
     patterns: bool = True  # False is the ablation
-    look_alikes: bool = True  # False ignores the look-alike head
-    # The mean and the spread of each encoder's cosines among a search's hits.
-    question_cosines: tuple[float, float] = (0.82, 0.05)
-    bridge_cosines: tuple[float, float] = (0.5, 0.13)
-    own_answer_cosine: float = 0.75  # the usual one, between a question and itself with its answer
-    # In the plain sum. The training sources would favour the bridge encoder, which was pretrained on them.
-    bridge_share: float = 0.5
+    latin_only: bool = True  # The encoders cannot read other scripts.
+
+
+class Question(NamedTuple):
+    """A batch of queries or of archived questions."""
+
+    meaning: Tensor  # (B, H), from the question encoder; the rest is from the bridge encoder
+    sentence: Tensor  # (B, H)
+    upper: Tensor  # (B, words, D), each word in its context
+    tokens: Tensor  # (B, words, 1), how many each word has
+    lower: Tensor  # (B, words, D), close to the word itself
+    letters: Tensor  # (B, words, L), hashed letters and letter pairs
+    trigrams: Tensor  # (B, L), hashed
+    latin: Tensor  # (B, 1), the share of characters that English has
+
+
+class Answer(NamedTuple):
+    """A batch of answers, each read after its question. All of a missing answer is zero."""
+
+    sentence: Tensor  # (B, H), of the question and the answer together
+    upper: Tensor  # (B, s, D)
+    tokens: Tensor  # (B, s, 1)
+
+
+class Words(NamedTuple):
+    """A question's words at unit length, and how much each counts."""
+
+    upper: Tensor
+    lower: Tensor
+    letters: Tensor
+    size: Tensor  # (B, words, 1), the logarithm of its tokens
+    mask: Tensor  # (B, words, 1)
+    weights: Tensor  # (B, words, 1), which sum to 1
+    whole: Tensor  # (B, 1, D), their weighted mean
 
 
 class Match(NamedTuple):
     logit: Tensor  # (B,)
     logit_without_answer: Tensor  # (B,)
-    gate: Tensor  # (B,), mean of z: the weight of the direct comparison
-    trust: Tensor  # (B,), that the answer belongs to its question
-    correction: Tensor  # (B,), the part of the logit that the plain sum of cosines does not give
+    gate: Tensor  # (B,), the mean weight of the direct comparison
+    query_pattern: Tensor  # (B, m, s)
+    question_pattern: Tensor  # (B, n, s)
+    pattern_similarity: Tensor  # (B, m, n)
+    best_span: Tensor  # (B,), the index of the span that matches the query best
+    by_meaning: Tensor  # (B, 2), the two logits before spelling and the difference count
+    answer_fits: Tensor  # (B,), the probability that the answer belongs to its question
+    correction: Tensor  # (B,), what the MLP adds to the sum of similarities
+    difference: Tensor  # (B,), what the words in which the questions differ take from that sum
+    spelling_logit: Tensor  # (B,), from letters alone: that the two are one text, but for typos
 
 
-def standard(cosines: Tensor, typical: tuple[float, float]) -> Tensor:
-    return (cosines - typical[0]) / typical[1]
+def cosine(x: Tensor, y: Tensor) -> Tensor:
+    """Of unit vectors: (B, 1)."""
+    return (x * y).flatten(1).sum(1, keepdim=True)
 
 
-def vetoed(logit: Tensor, veto: Tensor) -> Tensor:
-    """Multiplies the probability by exp(-veto). A look-alike's logit is so high that subtracting would not do."""
-    logit, veto = logit.clamp(-30, 30), veto.clamp(max=30)
-    return -((veto - logit).exp() + (veto.exp() - 1)).log()
+def best(matches: Tensor) -> Tensor:
+    """Each row's best match. Padding is zero, so it cannot win a maximum that starts at zero."""
+    return matches.amax(-1, keepdim=True).relu()
 
 
-class Standardized(nn.Linear):
-    """A linear layer whose inputs are shifted and scaled to unit size, by statistics of its first batch."""
+def weighted(values: Tensor, words: Words) -> Tensor:
+    return (values * words.weights).sum(1)
+
+
+def pivots(matches: Tensor, shared: Tensor) -> Tensor:
+    """Finds words such as `to` in "string to date" and "date to string", around which others changed sides."""
+    here, there = torch.arange(matches.shape[1]), matches.argmax(2, keepdim=True)
+    before, before_there = here < here[:, None], there.mT < there
+    after, after_there = here > here[:, None], there.mT > there
+    return shared * best((before & after_there) * shared.mT) * best((after & before_there) * shared.mT)
+
+
+class Standardize(nn.Module):
+    """Shifts and scales each column to unit size, by the statistics of the first batch in training."""
 
     mean: Tensor
     scale: Tensor
 
-    def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__(inputs, outputs)
-        nn.init.normal_(self.weight, std=inputs**-0.5)
-        self.register_buffer("mean", torch.zeros(inputs))
-        self.register_buffer("scale", torch.zeros(inputs))
-
-    def apply_to(self, x: Tensor, valid: Tensor) -> Tensor:
-        if self.training and not self.scale.any() and len(seen := x.detach()[valid[..., 0] > 0]) > 1:
-            self.mean, self.scale = seen.mean(0), 1 / (seen.std(0) + 1e-2)
-        weight = self.weight * self.scale  # folded into the weights, so it costs nothing per token
-        return F.linear(x, weight, self.bias - (weight * self.mean).sum(1))
-
-
-class Compress(nn.Module):
-    """The compression layer (3.3.3): each token's evidence, and a few numbers about whole texts, become one vector."""
-
-    def __init__(self, shape: Shape, columns: int, numbers: int) -> None:
+    def __init__(self, columns: int) -> None:
         super().__init__()
-        self.first = nn.ModuleList(Standardized(columns, shape.filters) for _ in range(2))
-        self.second = nn.ModuleList(nn.Linear(shape.filters, shape.filters) for _ in range(2))
-        self.from_tokens = nn.Linear(2 * shape.filters, shape.width)
-        self.from_numbers = Standardized(numbers, shape.width)
+        self.register_buffer("mean", torch.zeros(columns))
+        self.register_buffer("scale", torch.zeros(columns))
 
-    def forward(self, rows: list[Tensor], weights: list[Tensor], numbers: list[Tensor], present: Tensor) -> Tensor:
-        means = []
-        for first, second, tokens, weight in zip(self.first, self.second, rows, weights, strict=True):
-            assert isinstance(first, Standardized)
-            tokens = second(first.apply_to(tokens, weight * present[..., None]).relu()).relu()  # (B, tokens, filters)
-            means.append((tokens * weight).sum(1))
-        whole = self.from_numbers.apply_to(torch.stack(numbers, 1), present)
-        return torch.tanh(self.from_tokens(torch.cat(means, 1)) + 0.5 * whole)  # (B, width)
+    def forward(self, x: Tensor, present: Tensor) -> Tensor:
+        if self.training and not self.scale.any() and len(seen := x.detach()[present[:, 0] > 0]) > 1:
+            self.mean, self.scale = seen.mean(0), 1 / (seen.std(0) + 1e-3)
+        return (x - self.mean) * self.scale * present
+
+
+class WordWeights(nn.Module):
+    """Learns which words matter. It starts from the length of their vectors, which is greatest for telling words."""
+
+    def __init__(self, upper: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(upper, 16), nn.ReLU(), last := nn.Linear(16, 1, bias=False))
+        nn.init.zeros_(last.weight)
+
+    def forward(self, text: Question) -> Words:
+        lengths = text.upper.float().norm(dim=2, keepdim=True)
+        upper = text.upper.float() / (lengths + TINY)
+        weights = lengths * text.tokens * (4 * self.layers(upper)).sigmoid()
+        whole = unit(weights.mT @ upper)
+        weights = weights / (weights.sum(1, keepdim=True) + TINY)
+        size, mask = text.tokens.clamp(min=1).log(), text.tokens.clamp(max=1)
+        return Words(upper, unit(text.lower), unit(text.letters), size, mask, weights, whole)
+
+
+class WordDifference(nn.Module):
+    """How much the words in which two questions differ matter: a typo or a synonym does not, an opposite does."""
+
+    def __init__(self, shape: Shape, vectors: int) -> None:
+        super().__init__()
+        self.convolution = nn.Conv2d(4, shape.filters, 3, padding=1)
+        self.from_matches = nn.Linear(shape.filters + 6, shape.width)
+        self.from_new_words = nn.Sequential(nn.Dropout(0.2), nn.Linear(vectors, shape.width, bias=False))
+        self.mlp = nn.Sequential(nn.Linear(2 * shape.width + 6, shape.width), nn.ReLU(), nn.Linear(shape.width, 1))
+
+    def forward(self, x: Words, y: Words, matches: Tensor, shared: list[Tensor], numbers: list[Tensor]) -> Tensor:
+        """`matches` is (B, 3, m, n), and `shared` says how far each word of either question is in the other."""
+        both = (x.mask * y.mask.mT)[:, None]
+        # A misspelt word has the letters of its match, but more tokens.
+        sizes = (x.size - y.size.mT).abs()[:, None] * both
+        maps = torch.cat([matches, self.convolution(torch.cat([matches, sizes], 1)).relu() * both], 1).relu()
+        sides, left_over = [], []
+        for words, own_maps, same in zip((x, y), (maps, maps.mT), shared, strict=True):
+            turned = pivots(own_maps[:, 1], same)
+            new = (1 - same + turned) * torch.cat([words.lower, words.upper], 2)
+            own = torch.cat([words.size, words.weights], 2).expand(same.shape[0], -1, -1)
+            each = self.from_matches(torch.cat([own_maps.amax(3).mT, 3 * turned, own], 2)) + self.from_new_words(new)
+            sides.append((each.relu() * words.mask).amax(1))
+            left_over.append(F.normalize(weighted(new, words), dim=1, eps=0.05))
+        # A few different words decide only between questions that are otherwise the same.
+        overlap = (weighted(shared[0], x) * weighted(shared[1], y)).detach()
+        signs = [torch.minimum(*sides), torch.maximum(*sides), 3 * cosine(*left_over), 3 * overlap, *numbers]
+        return (8 * overlap.square() * F.softplus(self.mlp(torch.cat(signs, 1))))[:, 0]
+
+
+class DirectSimilarity(nn.Module):
+    """Section 3.2: compares the two questions."""
+
+    SIMILARITIES = 6
+
+    def __init__(self, shape: Shape, vectors: int) -> None:
+        super().__init__()
+        self.standardize, self.difference = Standardize(self.SIMILARITIES), WordDifference(shape, vectors)
+        self.compress = nn.Linear(self.SIMILARITIES + 2, shape.width)
+        self.spelling = nn.Linear(2, 1)
+        self.spelling.weight.data, self.spelling.bias.data = torch.tensor([[1.5, 0.7]]), torch.tensor([-8.0])
+
+    def forward(self, u: Question, a: Question, x: Words, y: Words) -> tuple[Tensor, ...]:
+        """Returns the standardized similarities, the difference, the spelling logit, and the vector for the gate."""
+        matches = torch.stack([p @ q.mT for p, q in zip(x[:3], y[:3], strict=True)], 1)  # (B, 3, m, n)
+        same_word = matches[:, 1:].amax(1)  # by its lower vector or by its letters
+        shared = [best(same_word).square(), best(same_word.mT).square()]
+        whole = (u.meaning, a.meaning), (u.sentence, a.sentence), (u.trigrams, a.trigrams), (x.whole, y.whole)
+        similarities = [*(cosine(unit(p), unit(q)) for p, q in whole), weighted(shared[0], x), weighted(shared[1], y)]
+        standard = self.standardize(torch.cat(similarities, 1), torch.ones_like(similarities[0]))
+        lengths = [words.mask.sum(1).log1p().expand_as(similarities[0]) for words in (x, y)]
+        difference = self.difference(x, y, matches, shared, [*lengths, standard[:, :2] / 2])
+        # Two texts are one but for typos if they share most trigrams, and each word has most of another's letters.
+        worst = [(best(m) + 1 - words.mask).amin(1) for m, words in ((matches[:, 0], x), (matches[:, 0].mT, y))]
+        spelling = self.spelling(torch.cat([standard[:, 2:3], 10 * torch.minimum(*worst)], 1))[:, 0]
+        return standard, difference, spelling, self.compress(torch.cat([standard / 2, *lengths], 1)).tanh()
+
+
+class MatchingOverMatching(nn.Module):
+    """Section 3.3: each question's pattern over the answer's spans, and the similarity of the two patterns."""
+
+    SIMILARITIES = 6
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.patterns = shape.patterns
+        self.standardize, self.standardize_signs = Standardize(self.SIMILARITIES), Standardize(4)
+        self.compress = nn.Linear(self.SIMILARITIES + 4, shape.width)
+        self.fits = nn.Sequential(nn.Linear(4, 8), nn.Tanh(), nn.Linear(8, 1), nn.Sigmoid())
+
+    def forward(self, u: Question, a: Question, answer: Answer, x: Words, y: Words) -> tuple[Tensor, ...]:
+        spans, mask = unit(answer.upper), answer.tokens.clamp(max=1).mT  # (B, s, D), (B, 1, s)
+        count, answered = mask.sum(2, keepdim=True), mask.amax(2)
+
+        def pattern(rows: Tensor) -> tuple[Tensor, Tensor]:
+            """The rows' cosines with the spans, and those centred at unit length, whose products are correlations."""
+            cosines = rows @ spans.mT
+            centred = (cosines - cosines.sum(2, keepdim=True) / count.clamp(min=1)) * mask
+            return cosines, F.normalize(centred, dim=2, eps=0.05)
+
+        # Matching patterns (3.3.1), of each word and of each whole question
+        (pu, shape_u), (pa, shape_a) = pattern(x.upper), pattern(y.upper)
+        (whole_u, whole_shape_u), (whole_a, whole_shape_a) = pattern(x.whole), pattern(y.whole)
+
+        # Pattern similarity (3.3.2)
+        similarity = shape_u @ shape_a.mT  # (B, m, n)
+        compared = [cosine(whole_shape_u, whole_shape_a), weighted(best(similarity), x)]
+        compared = [value * self.patterns for value in compared]
+
+        # The question against its answer (3.5). It does not depend on the query.
+        thread = unit(answer.sentence)
+        related = [cosine(unit(a.sentence), thread), best(whole_a)[:, 0], weighted(best(pa), y), y.mask.sum(1).log1p()]
+        signs = self.standardize_signs(torch.cat(related, 1), answered)
+
+        # Compression (3.3.3)
+        with_answer = [cosine(unit(u.sentence), thread), best(whole_u)[:, 0], weighted(best(pu), x), related[0]]
+        standard = self.standardize(torch.cat(with_answer + compared, 1), answered)
+        vector = self.compress(torch.cat([standard, signs], 1) / 2).tanh()
+        best_span = (whole_u + 2 * mask)[:, 0].argmax(1)
+        return standard, vector, answered * self.fits(signs), pu, pa, similarity, best_span
 
 
 class Adapter(nn.Module):
-    """A low-rank change to pooled vectors, which starts as none."""
+    """A low-rank change to sentence vectors, which starts as none."""
 
     def __init__(self, hidden: int, rank: int) -> None:
         super().__init__()
         self.down = nn.Parameter(torch.randn(hidden, rank) / hidden**0.5)
         self.up = nn.Parameter(torch.zeros(rank, hidden))
 
-    def forward(self, pooled: Tensor) -> Tensor:
-        return F.normalize(pooled + pooled @ self.down @ self.up, dim=-1)
+    def forward(self, sentence: Tensor) -> Tensor:
+        return (vector := unit(sentence)) + vector @ self.down @ self.up
 
 
 class Match2(nn.Module):
     calibration: Tensor
 
-    def __init__(self, shape: Shape, hidden: int, look_alike: LookAlike) -> None:
+    def __init__(self, shape: Shape, hidden: int, widths: tuple[int, ...]) -> None:
+        """`hidden` and `widths` are those of the bridge encoder's sentence vector, and of its lower and upper ones."""
         super().__init__()
         self.shape, width = shape, shape.width
-        self.look_alike = look_alike.requires_grad_(False)  # trained before the rest
-        self.columns = BRIDGE if shape.patterns else PATTERN_COLUMNS.start
-        self.belongs, self.trust = Standardized(5, 8), nn.Linear(8, 1)
-        self.direct = Compress(shape, DIRECT, numbers=6)
-        self.bridge = Compress(shape, self.columns, numbers=5)
+        self.adapter = Adapter(hidden, shape.adapter_rank) if shape.adapter_rank else nn.Identity()
+        self.words = WordWeights(widths[1])
+        self.direct, self.bridge = DirectSimilarity(shape, sum(widths)), MatchingOverMatching(shape)
         self.reset, self.update, self.candidate = (nn.Linear(2 * width, width, bias=False) for _ in range(3))
         self.mlp = nn.Sequential(nn.Linear(width, width), nn.ReLU(), last := nn.Linear(width, 1, bias=False))
-        nn.init.zeros_(last.weight)  # so that training starts from the plain sum
-        self.log_weights, self.bias = (
-            nn.Parameter(torch.zeros(2)),
-            nn.Parameter(torch.tensor(-2.5)),
-        )  # the sum, the doubt
-        self.adapter = Adapter(hidden, shape.adapter_rank) if shape.adapter_rank else nn.Identity()
+        nn.init.zeros_(last.weight)
+        # Changes to the plain sum's weights: of the direct similarities, and of all when there is an answer.
+        self.direct_weights = nn.Parameter(torch.zeros(DirectSimilarity.SIMILARITIES))
+        self.bridge_weights = nn.Parameter(torch.zeros(MatchingOverMatching.SIMILARITIES))
+        self.bias = nn.Parameter(torch.tensor(-2.5))
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))  # the logit's slope and shift
 
-    def forward(self, evidence: Evidence, doubt: Tensor) -> Match:
-        shape = self.shape
-        doubt = doubt if shape.look_alikes else 0 * doubt
-        sides, s = (evidence.query, evidence.question), evidence.summary
-        weights = [side.weights for side in sides]
-        u, a, thread = map(self.adapter, (evidence.query.pooled, evidence.question.pooled, evidence.answer))
-        meaning = standard((evidence.query.meaning * evidence.question.meaning).sum(1), shape.question_cosines)
-        with_question, with_thread = (standard((u * other).sum(1), shape.bridge_cosines) for other in (a, thread))
+    def forward(self, u: Question, a: Question, answer: Answer) -> Match:
+        """Compares new questions u (one, or one for each candidate) with archived questions a."""
+        u, a = (text._replace(sentence=self.adapter(text.sentence)) for text in (u, a))
+        answer = answer._replace(sentence=self.adapter(answer.sentence))
+        x, y = self.words(u), self.words(a)
+        direct, difference, spelling, v_q = self.direct(u, a, x, y)
+        bridge, v_a, fits, pu, pa, similarity, best_span = self.bridge(u, a, answer, x, y)
 
-        # An answer is a bridge as far as it belongs to its own question, whatever the query.
-        answered, related = (s.answer_length > 0).float()[:, None], (evidence.question.pooled * evidence.answer).sum(1)
-        covered = (evidence.question.bridge[..., 1:2] * weights[1]).sum((1, 2))
-        signs = torch.stack([related, s.question_in_answer, covered, s.question_length, s.answer_length], 1)
-        trust = answered * self.trust(self.belongs.apply_to(signs, answered).tanh()).sigmoid()  # (B, 1)
-
-        numbers = [meaning, with_question, s.query_passage, s.question_passage, s.query_length, s.question_length]
-        v_q = self.direct([side.direct for side in sides], weights, numbers, torch.ones_like(trust))
-        numbers = [with_thread, related, s.query_in_answer, s.question_in_answer, s.answer_length]
-        v_a = self.bridge([side.bridge[..., : self.columns] for side in sides], weights, numbers, answered)
-
-        # Aggregation (3.4). With no answer, or one beside the point, z = 1, and only the questions count.
+        # The gate (3.4). The less an answer fits its question, the less it counts. With none, z is 1.
         both = torch.cat([v_a, v_q], 1)
         r = self.reset(both).sigmoid()
-        z = 1 - trust * (1 - self.update(both).sigmoid())
+        z = 1 - fits * (1 - self.update(both).sigmoid())
         v = z * v_q + (1 - z) * self.candidate(torch.cat([v_a, r * v_q], 1)).tanh()
 
-        # The score is a plain sum, mostly of the two encoders' cosines, which the layers above correct.
-        shared_words = (evidence.query.direct[..., 1:2] * weights[0]).sum((1, 2))
-        of_questions = meaning + shape.bridge_share * with_question + SHARED_WORDS_SHARE * (shared_words - 0.6)
-        # An answer that says more than its question draws their joint vector from every query; this makes up for it.
-        novelty = (shape.own_answer_cosine - related) / shape.bridge_cosines[1]
-        of_answer = shape.bridge_share * (with_thread - with_question) + NOVELTY_SHARE * novelty
-        w, (slope, shift) = self.log_weights.exp(), self.calibration
-        direct = w[0] * of_questions - w[1] * doubt + self.bias
+        # The score: a weighted sum of the similarities, and the MLP's correction
+        of_questions = direct[:, 0] + BRIDGE_SHARE * direct[:, 1] + direct @ self.direct_weights + self.bias
+        of_answer = BRIDGE_SHARE * (bridge[:, 0] - direct[:, 1]) + bridge @ self.bridge_weights
         correction = self.mlp(v)[:, 0]
-        logit = direct + w[0] * trust[:, 0] * of_answer + correction
-        without_answer = direct + self.mlp(v_q)[:, 0]
-        # Training goes without the veto, whose few mistakes would outweigh all else in the loss.
-        veto = 0 * doubt if self.training else VETO_STRENGTH * (doubt - SURE_DOUBT).relu()
-        logit, without_answer = (slope * vetoed(x, veto) + shift for x in (logit, without_answer))
-        return Match(logit, without_answer, z.mean(1), trust[:, 0], correction)
+        by_meaning = of_questions[:, None] + torch.stack([fits[:, 0] * of_answer + correction, self.mlp(v_q)[:, 0]], 1)
+
+        meaning = by_meaning
+        if self.shape.latin_only:
+            # An encoder gives similar vectors to all text that it cannot read, which says nothing of their meaning.
+            meaning = NO_MATCH + torch.maximum(u.latin, a.latin).square() * (by_meaning - NO_MATCH)
+
+        # Questions match by meaning or by spelling, unless they differ in a word that matters.
+        spelt = spelling.detach()[:, None]  # It has a loss of its own.
+        logits = meaning + spelt.sigmoid() * (spelt - meaning).relu() - difference[:, None]
+        logit, without_answer = (self.calibration[0] * logits + self.calibration[1]).unbind(1)
+        for_training = by_meaning, fits[:, 0], correction, difference, spelling
+        return Match(logit, without_answer, z.mean(1), pu, pa, similarity, best_span, *for_training)

@@ -22,19 +22,14 @@ class Variant:
 
 VARIANTS = {
     "match2": Variant({"languages": ["en"]}),
-    "match2-large": Variant({"languages": ["en"], "onRequest": True}, question=LARGE_ENCODER, characters=120_000),
+    "match2-large": Variant({"languages": ["en"], "onRequest": True}, question=LARGE_ENCODER, characters=40_000),
     "match2-multilingual": Variant(
         {"languages": ["*"], "onRequest": True},
         question=MULTILINGUAL_ENCODER,
         bridge=MULTILINGUAL_ENCODER,
-        # Its pooled vectors stay float32, because they also serve as a collection's vectors.
-        bridge_config=replace(
-            BRIDGE_CONFIG, first_token=True, layers=(0, 12), common=1, norm_scale=1 / 12, pooled_bytes=False
-        ),
-        shape=Shape(
-            question_cosines=(0.85, 0.045), bridge_cosines=(0.85, 0.045), own_answer_cosine=0.955, bridge_share=1
-        ),
+        bridge_config=replace(BRIDGE_CONFIG, first_token=True, layers=(0, 12)),
+        shape=Shape(latin_only=False),
         foreign_sets=("de-deepset-covid", "pt-aia-bde"),
-        characters=120_000,
+        characters=40_000,
     ),
 }

@@ -5,7 +5,7 @@ import logging
 import random
 import tempfile
 from dataclasses import asdict, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -13,7 +13,8 @@ from typing import Any
 import torch
 
 from ...data.dataset import projection_sample
-from ...data.look_alikes import replacements, swaps
+from ...data.lists import TRAINING_HITS
+from ...data.look_alikes import replacements, slips, swaps
 from ...data.shortlists import Lists, Shortlist, flat
 from ...export.split import export_split, load_split
 from ...resume import fingerprint, remembered
@@ -21,10 +22,8 @@ from ..calibrate import calibrate
 from ..default_model import SOURCES
 from ..encodings import Encodings
 from ..evaluate import Scored, score
-from ..examples import Examples, Texts
+from ..examples import Texts
 from ..fit import Recipe, fit, sources
-from ..fit_look_alike import fit_look_alike
-from ..look_alike import LookAlike
 from ..model import Match2, Shape
 from ..tuning import Tuning, tune, with_adapters
 from .archive import GIANT, LABEL_FREE, LABELLED, Split, read_archive, split_archive
@@ -34,16 +33,13 @@ from .verdict import Verdict, compare
 
 ADAPTER_RANK = 16
 # How far to move depends on the archive's size and kind, so development lists choose.
-# Each recipe says first whether it keeps the look-alike head, which takes an archive's own synonyms for differences.
 RECIPES = [
-    (True, Recipe(lists_per_set=8, learning_rate=1e-3, adapter_learning_rate=0)),
-    (True, Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=1e-3, restraint=0.05)),
-    (False, Recipe(lists_per_set=8, learning_rate=3e-3, adapter_learning_rate=2e-3)),
+    Recipe(pairs_per_set=64, learning_rate=1e-3, adapter_learning_rate=0),
+    Recipe(pairs_per_set=64, learning_rate=3e-3, adapter_learning_rate=2e-3, restraint=0.05, weight_restraint=0.2),
 ]
-LOOK_ALIKES_WORTH = 1  # nDCG@10 that a model must gain to go without that head, whose use a ranking hardly shows
 FEWEST_STEPS, MOST_STEPS, PASSES = 100, 1200, 4
 PROJECTION_DOCUMENTS = 300
-EDITED_TITLES = 5000
+EDITED_TITLES, EDITS_SHARE = 1000, 0.25
 TUNING = Tuning(rank=8)
 FEWEST_TO_TUNE, TUNING_LISTS = 100, 3000  # labelled lists; fewer than the second are passed over up to three times
 log = logging.getLogger(__name__)
@@ -60,22 +56,18 @@ def train_own(file: Path, default_bundle: Path, encoder_name: str | None, out: P
     default_texts = Texts(*(Encodings(default_encoders[name], work) for name in Texts._fields))
     lists = mine(split, default_texts.bridge, rng)
     question, bridge = default_texts
-    look_alike = default.look_alike
     if encoders["question"] is not question.encoder:
         question = Encodings(encoders["question"], work)
     if encoders["bridge"] is not bridge.encoder:
         bridge = Encodings(encoders["bridge"], work, projection_sample(split.training.documents, PROJECTION_DOCUMENTS))
-        titles = [document.question for document in split.training.documents[:EDITED_TITLES]]
-        edits = {"swaps": list(swaps(titles)), "replacements": list(replacements(titles, rng))}
-        look_alike = fit_look_alike(bridge, edits | {"real": flat(lists.training)})
     texts = Texts(tuned(question, lists, work, seed), bridge)
     log.info("Encoding the texts of %d lists; this is the long part", sum(len(flat(part)) for part in lists))
     texts.add(row for part in lists for row in flat(part))
 
-    development = Examples(texts, flat(lists.development), look_alike)
+    development = flat(lists.development)
     start = default if encoders is default_encoders else None
-    model, recipe = best_model(texts, lists, development, look_alike, start, seed)
-    threshold = calibrate(model, [development])
+    model, recipe = best_model(texts, lists, edits(split, rng), development, start, seed)
+    threshold = calibrate(model, texts, [development])
 
     log.info("Comparing with the default")
     held_back = flat(lists.held_back)
@@ -83,8 +75,8 @@ def train_own(file: Path, default_bundle: Path, encoder_name: str | None, out: P
     verdict = compare(
         sizes(lists.held_back),
         [split.cluster_of[row.questions[row.labels.index(True)]] for row in held_back],
-        (score(default, Examples(default_texts, held_back, default.look_alike)), manifest["threshold"]),
-        (score(model, Examples(texts, held_back, look_alike)), threshold),
+        (score(default, default_texts, held_back), manifest["threshold"]),
+        (score(model, texts, held_back), threshold),
     )
     record = {"lists": sizes(lists.training), "recipe": asdict(recipe), "seed": seed, "heldBack": asdict(verdict)}
     log.info("Exporting the graphs")
@@ -111,6 +103,16 @@ def tuned(question: Encodings, lists: OwnLists, work: Path, seed: int) -> Encodi
     before, after = (cosine_ndcg(choice, flat(lists.development)) for choice in choices)
     log.info("Tuning took the question encoder's nDCG@10 from %.1f to %.1f on development queries", before, after)
     return choices[after > before]
+
+
+def edits(split: Split, rng: random.Random) -> Lists:
+    """Typos and look-alikes of the archive's own titles, so that training does not forget to tell them apart."""
+    titles = [document.question for document in split.training.documents[:EDITED_TITLES]]
+    edited = {
+        "edits": [*swaps(titles), *replacements(titles, rng)][:EDITED_TITLES],
+        "slips": list(slips(titles, rng)),
+    }
+    return {name: rows for name, rows in edited.items() if rows}
 
 
 def cosine_ndcg(encodings: Encodings, lists: list[Shortlist]) -> float:
@@ -152,33 +154,33 @@ def describe(split: Split, device: torch.device) -> None:
 
 
 def best_model(
-    texts: Texts, lists: OwnLists, development: Examples, look_alike: LookAlike, start: Match2 | None, seed: int
+    texts: Texts, lists: OwnLists, edited: Lists, development: list[Shortlist], start: Match2 | None, seed: int
 ) -> tuple[Match2, Recipe]:
     sets = shares(lists.training)
-    training_set = cache(lambda: sources(texts, sets, look_alike, shares={}))
+    data = sources(sets | edited, dict.fromkeys(edited, EDITS_SHARE), swapped=sets)
     weights = start.state_dict() if start else {}
 
     def train(shape: Shape, recipe: Recipe) -> dict[str, Any]:
         torch.manual_seed(seed)
-        model = Match2(shape, texts.bridge.encoder.hidden, look_alike)
+        model = Match2(shape, texts.bridge.encoder.hidden, texts.bridge.encoder.config.widths)
         model.load_state_dict(weights, strict=False)
-        fit(model, training_set(), recipe)
-        return {"state": model.state_dict(), "figure": mean(score(model, development).ndcg10())}
+        fit(model, texts, data, recipe)
+        return {"state": model.state_dict(), "figure": mean(score(model, texts, development).ndcg10())}
 
-    steps = PASSES * max(map(len, sets.values())) // RECIPES[0][1].lists_per_set
+    steps = PASSES * max(map(len, sets.values())) * TRAINING_HITS // RECIPES[0].pairs_per_set
     steps = min(max(steps, FEWEST_STEPS if start else MOST_STEPS // 2), MOST_STEPS)
     first_weights = {name: weight.tolist() for name, weight in weights.items()}
     origin, runs = (
         fingerprint((seed, texts.bridge.folder.name, sets, lists.development, first_weights), *SOURCES),
         [],
     )
-    for number, (look_alikes, usual) in enumerate(RECIPES, 1):
-        shape = replace(start.shape if start else Shape(), adapter_rank=ADAPTER_RANK, look_alikes=look_alikes)
+    for number, usual in enumerate(RECIPES, 1):
+        shape = replace(start.shape if start else Shape(), adapter_rank=ADAPTER_RANK)
         recipe = replace(usual, steps=steps)
         path = texts.question.folder / f"recipe-{number}-{fingerprint((shape, recipe, origin))}.pt"
         runs.append((run := remembered(path, partial(train, shape, recipe)), shape, recipe))
         log.info("Recipe %d of %d: nDCG@10 %.1f on development queries", number, len(RECIPES), run["figure"])
-    best, shape, recipe = max(runs, key=lambda run: run[0]["figure"] + LOOK_ALIKES_WORTH * run[1].look_alikes)
-    model = Match2(shape, texts.bridge.encoder.hidden, look_alike).eval()
+    best, shape, recipe = max(runs, key=lambda run: run[0]["figure"])
+    model = Match2(shape, texts.bridge.encoder.hidden, texts.bridge.encoder.config.widths).eval()
     model.load_state_dict(best["state"])
     return model, recipe
