@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -150,11 +151,29 @@ func printHits(out io.Writer, hits []collection.Hit, threshold float64, shown []
 			verdict += ", question read in part"
 		}
 		entries = append(entries, fmt.Sprintf("%.3f  %s  (id %s%s)\n       %s\n%s",
-			hit.Score, shorten(hit.Text), render.Line(hit.ID), verdict, cmp.Or(shorten(hit.Answer), "(no answer)"), propertyLine(hit, shown)))
+			hit.Score, shorten(hit.Text), render.Line(hit.ID), verdict, cmp.Or(shorten(excerpt(hit)), "(no answer)"), propertyLine(hit, shown)))
 	}
 	_, err := io.WriteString(out, cmp.Or(strings.Join(entries, "\n"), "No similar question was found.\n"))
 	return err
 }
+
+// excerpt is the passage of a long answer that addresses the query, or all of a short one.
+func excerpt(hit collection.Hit) string {
+	before, after, _ := strings.Cut(hit.Answer, hit.Passage)
+	if hit.Passage == "" || utf8.RuneCountInString(hit.Answer) <= shortAnswer {
+		return hit.Answer
+	}
+	ellipsis := func(omitted, mark string) string {
+		if strings.TrimSpace(omitted) == "" {
+			return ""
+		}
+		return mark
+	}
+	return ellipsis(before, "… ") + hit.Passage + ellipsis(after, " …")
+}
+
+// shortAnswer is the most characters of an answer that is printed whole.
+const shortAnswer = 160
 
 // propertyLine is empty if the hit has none of the properties.
 func propertyLine(hit collection.Hit, names []string) string {

@@ -44,10 +44,7 @@ func TestAnArchiveWithoutLinksShowsItsFirstQuestions(t *testing.T) {
 	}
 }
 
-func TestAnAnswerIsShownByItsClosestSentenceOnOneSafeLine(t *testing.T) {
-	assert.Equal(t, "Load a new roll. ", closestSentence("Hello there!\nLoad a new roll. See v1.2 for more", "my roll is empty"))
-	assert.Empty(t, closestSentence("", "my roll is empty"))
-
+func TestATextIsShownOnOneSafeLine(t *testing.T) {
 	var line strings.Builder
 	writeLine(&line, "> ", "\x1b[2J\n"+strings.Repeat("é", 200), " <")
 	assert.Regexp(t, `^> \\u001b\[2J é+… <\n$`, line.String())

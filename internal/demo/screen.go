@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -68,11 +67,15 @@ func (e example) write(ctx context.Context, searcher *collection.Searcher, w io.
 	if position := slices.Index(e.Candidates, after.ID); position >= 0 && after.Answer != "" {
 		score += fmt.Sprintf(", or %.2f without its answer", e.Scores[noAnswersArm][position])
 	}
+	passage, err := e.passage(ctx, searcher, after)
+	if err != nil {
+		return err
+	}
 	fmt.Fprintln(w)
 	writeLine(w, "", e.Text, "")
 	writeLine(w, "  search  "+e.mark(before), before.Text, "")
 	writeLine(w, "  Match²  "+e.mark(after), after.Text, "  ("+score+")")
-	writeLine(w, "  answer    ", cmp.Or(closestSentence(after.Answer, e.Text), "(none)"), "")
+	writeLine(w, "  answer    ", passage, "")
 	return nil
 }
 
@@ -111,12 +114,15 @@ func writeLine(w io.Writer, before, text, after string) {
 	fmt.Fprintln(w, before+render.Shorten(render.Line(text), screenWidth-len([]rune(before+after)))+after)
 }
 
-var sentence = regexp.MustCompile(`\S.*?(?:[.?!] |$)`)
-
-// closestSentence returns the sentence of an answer that shares most of its words with the query.
-func closestSentence(answer, query string) string {
-	sentences := append(sentence.FindAllString(strings.Join(strings.Fields(answer), " "), -1), "")
-	return slices.MaxFunc(sentences, func(a, b string) int { return cmp.Compare(stats.Jaccard(a, query), stats.Jaccard(b, query)) })
+// passage returns the part of a hit's answer that addresses the query.
+func (e example) passage(ctx context.Context, searcher *collection.Searcher, hit collection.Hit) (string, error) {
+	// The comparison keeps no passages, so the search is made again.
+	request := collection.Request{Text: e.Text, Rerank: &collection.Rerank{}, SkipWordings: true}
+	hits, err := searcher.Search(ctx, request)
+	if i := slices.IndexFunc(hits, func(other collection.Hit) bool { return other.ID == hit.ID }); i >= 0 {
+		hit = hits[i]
+	}
+	return cmp.Or(hit.Passage, hit.Answer, "(none)"), err
 }
 
 func (d *Demo) writeFigures(w io.Writer, report compare.Report) {

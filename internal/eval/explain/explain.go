@@ -25,6 +25,7 @@ type Explanation struct {
 	Query    string `json:"query"`
 	Question string `json:"question"`
 	Answer   string `json:"answer"`
+	Passage  string `json:"passage,omitempty"` // the sentences of the answer that match the query best
 
 	// With wordings, Score is the soft mean over them and the question. All else is of the one that scored BestScore:
 	// Wording, or the question if that is empty.
@@ -37,7 +38,7 @@ type Explanation struct {
 	Threshold          float64 `json:"threshold"` // the model's, from which a score means a duplicate
 	Gate               float64 `json:"gate"`      // the weight of comparing the questions directly
 
-	// In the tokens, "##" marks one that is joined to the last.
+	// The tokens are the parts in which the model reads a text. "##" marks one that is joined to the last.
 	QueryTokens    []string `json:"query_tokens"`
 	QuestionTokens []string `json:"question_tokens"`
 	AnswerTokens   []string `json:"answer_tokens"`
@@ -77,7 +78,7 @@ func Of(ctx context.Context, engine Engine, model, query string, candidate reran
 		}
 	}
 	return Explanation{
-		Cut: inside.Cut.Names(), Unread: unread,
+		Passage: inside.Passage, Cut: inside.Cut.Names(), Unread: unread,
 		Format: Format, Model: model, Query: query, Question: candidate.Question, Answer: candidate.Answer,
 		Score: inside.Score, ScoreWithoutAnswer: inside.ScoreWithoutAnswer, Threshold: threshold, Gate: inside.Gate,
 		QueryTokens: inside.QueryTokens, QuestionTokens: inside.QuestionTokens, AnswerTokens: inside.AnswerTokens,
@@ -125,7 +126,7 @@ func (e Explanation) GateInWords() string {
 // WithoutPatterns says why there are none.
 func (e Explanation) WithoutPatterns() string {
 	if len(e.QueryTokens) == 0 || len(e.QuestionTokens) == 0 {
-		return "A question holds nothing but mail prefixes, tags, greetings or a placeholder, so it matches nothing."
+		return "A question holds nothing but mail prefixes or \"(no subject)\", so it matches nothing."
 	}
 	return "There is no answer, so only the two questions were compared."
 }
@@ -144,7 +145,7 @@ func (e Explanation) Cuts() (sentences []string) {
 	return sentences
 }
 
-// WriteText prints the scores, and the answer's words that each question matches best.
+// WriteText prints the scores, the passage, and the parts of the answer that match best.
 func (e Explanation) WriteText(w io.Writer) error {
 	var text strings.Builder
 	line := func(name, format string, args ...any) {
@@ -155,17 +156,12 @@ func (e Explanation) WriteText(w io.Writer) error {
 		text.WriteString(render.Line(e.WordingInWords()) + "\n")
 	}
 	if e.HasPatterns() {
-		query, question := e.matches(e.QueryPattern), e.matches(e.QuestionPattern)
-		both := slices.Clone(query)
-		for i := range both {
-			both[i].match = min(query[i].match, question[i].match)
-		}
 		line("Score without the answer", "%s", render.Score(e.ScoreWithoutAnswer))
 		text.WriteString(e.GateInWords() + "\n")
-		text.WriteString("\nThe answer's words that are matched best\n")
-		line("  by the new question", "%s", strongest(query))
-		line("  by the archived question", "%s", strongest(question))
-		line("  by both", "%s", strongest(both))
+		if e.Passage != "" {
+			text.WriteString("\nThe passage that addresses the new question\n  " + render.Line(e.Passage) + "\n")
+		}
+		e.writeBestParts(&text)
 	} else {
 		text.WriteString(e.WithoutPatterns() + "\n")
 	}
@@ -176,7 +172,7 @@ func (e Explanation) WriteText(w io.Writer) error {
 	return err
 }
 
-// matched is a word of the answer, with its best match among a question's tokens.
+// matched is a part of the answer, with its best match among a question's tokens.
 type matched struct {
 	word
 	match float32
@@ -190,15 +186,21 @@ func (e Explanation) matches(pattern [][]float32) (words []matched) {
 	return words
 }
 
-func strongest(words []matched) string {
-	const most = 6
-	var listed, seen []string
-	for _, word := range slices.SortedStableFunc(slices.Values(words), func(a, b matched) int { return cmp.Compare(b.match, a.match) }) {
-		if len(listed) < most && !slices.Contains(seen, word.text) && strings.ContainsFunc(word.text, isWordCharacter) {
-			seen, listed = append(seen, word.text), append(listed, fmt.Sprintf("%s %.2f", word.text, word.match))
+func (e Explanation) writeBestParts(w io.Writer) {
+	const most, longest = 4, 100
+	query, question := e.matches(e.QueryPattern), e.matches(e.QuestionPattern)
+	var order []int
+	for i, part := range query {
+		if strings.ContainsFunc(part.text, isWordCharacter) {
+			order = append(order, i)
 		}
 	}
-	return render.Line(strings.Join(listed, ", "))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(query[b].match, query[a].match) })
+	fmt.Fprint(w, "\nThe parts of the answer that the new question matches best\n   new  archived\n")
+	for _, i := range order[:min(most, len(order))] {
+		part := render.Shorten(render.Line(query[i].text), longest)
+		fmt.Fprintf(w, "%6.2f %9.2f  %s\n", query[i].match, question[i].match, part)
+	}
 }
 
 func isWordCharacter(char rune) bool { return unicode.IsLetter(char) || unicode.IsDigit(char) }

@@ -10,6 +10,7 @@ import (
 
 var example = Explanation{
 	Query: "<b>detach</b>", Score: 0.9, ScoreWithoutAnswer: 0.4, Threshold: 0.3, Gate: 0.25,
+	Passage:     "Use <nohup>.",
 	QueryTokens: []string{"<"}, QuestionTokens: []string{"keep", "job"}, AnswerTokens: []string{"use", "no", "##hup", "."},
 	QueryPattern:      [][]float32{{0, 0.1, 0.8, 1}},
 	QuestionPattern:   [][]float32{{0.5, -0.2, 0, 0}, {0, 0.3, 0, 0}},
@@ -20,7 +21,8 @@ func TestTextJoinsSubwordsAndSkipsPunctuation(t *testing.T) {
 	var text strings.Builder
 	require.NoError(t, example.WriteText(&text))
 	assert.Regexp(t, `The answer counted for 75%`, text.String())
-	assert.Regexp(t, `new question +nohup 0.80, use 0.00\n.*archived question +use 0.50, nohup 0.30\n.*both +nohup 0.30`, text.String())
+	assert.Contains(t, text.String(), "addresses the new question\n  Use <nohup>.\n")
+	assert.Regexp(t, `0.80 +0.30  nohup\n +0.00 +0.50  use\n$`, text.String())
 }
 
 func TestWordsStayWholeInEveryScript(t *testing.T) {

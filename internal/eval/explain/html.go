@@ -33,12 +33,12 @@ type View struct {
 	Explanation
 	ScoreText, ScoreWithoutAnswerText string
 
-	Passages []Passage
-	Maps     []HeatMap
+	Shaded []ShadedAnswer
+	Maps   []HeatMap
 }
 
-// Passage is the answer, shaded by how well one question matches each word.
-type Passage struct {
+// ShadedAnswer is the answer, shaded by how well one question matches each part.
+type ShadedAnswer struct {
 	Title  string
 	Colour int
 	Words  []ShadedWord
@@ -96,25 +96,25 @@ func (e Explanation) View() View {
 		tokens  []string
 		pattern [][]float32
 	}{{"new question", e.QueryTokens, e.QueryPattern}, {"archived question", e.QuestionTokens, e.QuestionPattern}} {
-		passage := Passage{Title: "What the " + side.name + " matches", Colour: colour}
+		shaded := ShadedAnswer{Title: "What the " + side.name + " matches", Colour: colour}
 		for _, word := range e.matches(side.pattern) {
 			level := scale.level(word.match) // Squared below, as every word matches something a little.
-			passage.Words = append(passage.Words, ShadedWord{word.text, int(100 * level * level), word.joined})
+			shaded.Words = append(shaded.Words, ShadedWord{word.text, int(100 * level * level), word.joined})
 		}
-		heat := heatMap(side.pattern, side.tokens, e.AnswerTokens, scale, 13)
+		heat := heatMap(side.pattern, side.tokens, e.AnswerTokens, scale)
 		heat.Title, heat.Colour = "Matching pattern of the "+side.name, colour
-		heat.Note = "Cosine of each of its words (rows) with each word of the answer, by their closest tokens."
-		view.Passages, view.Maps = append(view.Passages, passage), append(view.Maps, heat)
+		heat.Note = "Cosine of each of its words (rows) with each part of the answer."
+		view.Shaded, view.Maps = append(view.Shaded, shaded), append(view.Maps, heat)
 	}
-	similarity := heatMap(e.PatternSimilarity, e.QueryTokens, e.QuestionTokens, scaleOf(e.PatternSimilarity), 22)
+	similarity := heatMap(e.PatternSimilarity, e.QueryTokens, e.QuestionTokens, scaleOf(e.PatternSimilarity))
 	similarity.Title, similarity.Colour = "Similarity of the two patterns", 3
 	similarity.Note = "Dark where a word of the new question (rows) and one of the archived question match the same parts of the answer."
 	view.Maps = append(view.Maps, similarity)
 	return view
 }
 
-func heatMap(byTokens [][]float32, rowTokens, columnTokens []string, scale Scale, cell int) HeatMap {
-	const leastLeft, shades = 100, 20
+func heatMap(byTokens [][]float32, rowTokens, columnTokens []string, scale Scale) HeatMap {
+	const leastLeft, shades, cell = 100, 20, 22
 	rows, columns := wordsOf(rowTokens), wordsOf(columnTokens)
 	values, heat := byWords(byTokens, rows, columns), HeatMap{Scale: scale, Cell: cell}
 	heat.Rows, heat.Left = labelsOf(rows, cell)

@@ -81,5 +81,5 @@ func (s *Searcher) rerankField(request Request, limit int) string {
 	if len(request.Exclude) > 0 {
 		arguments += ", exclude: " + weaviate.Literal(request.Exclude)
 	}
-	return "rerank(" + arguments + ") { score answerId model cut }"
+	return "rerank(" + arguments + ") { score answerId model cut passage }"
 }

@@ -45,9 +45,10 @@ type Rerank struct {
 // Hit is a candidate.
 type Hit struct {
 	Summary
-	Answer   string   `json:"answer"` // The one that the rerank used, else the first of Answers.
-	Answers  []string `json:"-"`      // Those that the collection's settings choose to score.
-	Wordings []string `json:"-"`      // The other ways in which it was asked. SkipAnswers leaves them empty too.
+	Answer   string   `json:"answer"`            // The one that the rerank used, else the first of Answers.
+	Passage  string   `json:"passage,omitempty"` // The part of Answer that addresses the query.
+	Answers  []string `json:"-"`                 // Those that the collection's settings choose to score.
+	Wordings []string `json:"-"`                 // The other ways in which it was asked. Empty with SkipAnswers.
 	Score    float64  `json:"score"`
 	Model    string   `json:"model,omitempty"` // Empty without a rerank.
 	// Which of "query", "question" and "answer" the model did not read whole.
@@ -91,6 +92,7 @@ func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
 	hit := Hit{
 		Summary: s.summary(question.Object), Answers: question.Document.Answers, Wordings: question.Document.Wordings,
 		Model: scored.Text("model"), Cut: document.Strings(scored["cut"]), IsDuplicate: s.isDuplicate(question.Object),
+		Passage: scored.Text("passage"),
 	}
 	var err error
 	// The score is a number from the rerank, but a string from the search.
