@@ -49,7 +49,7 @@ func (s *Store) Scopes(source string) (scopes []reranker.Scope, err error) {
 }
 
 // Candidates returns a scope's IDs from first to last, by model and in ascending order.
-// full says that the store has refused a Put, and has not gained enough room since.
+// full says that the store has refused a Put, and has not gained enough free space since.
 func (s *Store) Candidates(scope reranker.Scope, first, last int64) (ids map[string][]int64, full bool, err error) {
 	ids = map[string][]int64{}
 	// One row for each model, because a call into SQLite for each ID would be most of an idle sweep's work here.
@@ -59,7 +59,7 @@ func (s *Store) Candidates(scope reranker.Scope, first, last int64) (ids map[str
 	err = s.write(func(db *database) (unreadable error) {
 		var model string
 		var list sql.RawBytes
-		full = s.room() < s.refused
+		full = s.freeBytes() < s.refused
 		arguments := []any{first, last, scope.Source, scope.Collection, scope.Tenant}
 		err := each(db.writer, query, arguments, []any{&model, &list}, func() {
 			var own []int64
@@ -107,7 +107,7 @@ func (s *Store) Put(owner Owner, candidates []Candidate) (err error) {
 				for _, value := range candidate.Encodings {
 					needed += int64(len(value) + rowBytes)
 				}
-				if needed > s.room() || count > 0 && needed > logBytes/4 {
+				if needed > s.freeBytes() || count > 0 && needed > logBytes/4 {
 					break
 				}
 				count++

@@ -72,7 +72,7 @@ func measureStore(b *testing.B, count int) []figure {
 		return slices.Sorted(slices.Values(times))
 	}
 	cold := pass(true)
-	pass(false) // The kernel may have no room for the whole store, but has for these lists.
+	pass(false) // The kernel may not cache the whole store, but does cache these lists.
 	warm := pass(false)
 	const p50, p99 = listCount / 2, listCount * 99 / 100
 	return []figure{

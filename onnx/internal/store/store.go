@@ -48,7 +48,7 @@ type Store struct {
 
 	// writing is held by every method but Get and Stats, and before replacing.
 	writing sync.Mutex
-	refused int64 // the room that the last refused write needed
+	refused int64 // the bytes that the last refused write needed
 	closed  bool
 
 	replacing sync.RWMutex
@@ -184,7 +184,7 @@ func (s *Store) measure() error {
 	return nil
 }
 
-func (s *Store) room() int64 { return s.limit.Load() - s.bytes.Load() }
+func (s *Store) freeBytes() int64 { return s.limit.Load() - s.bytes.Load() }
 
 // Stats returns the store's state as of its last write or sweep.
 func (s *Store) Stats() reranker.StoreStats {

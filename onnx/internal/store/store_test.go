@@ -159,7 +159,7 @@ func TestAFullStoreKeepsItsSizeAndWhatItHas(t *testing.T) {
 
 func TestAFullDiskStopsGrowthAndErasesNothing(t *testing.T) {
 	s := filled(t, 50)
-	s.config.DiskPercent = -1 // No disk has that much room.
+	s.config.DiskPercent = -1 // No disk has that much free space.
 	s.ids(t)
 	require.ErrorIs(t, s.Put(forum, numbered(50, 60)), reranker.ErrFull)
 	ids, full := s.ids(t)
