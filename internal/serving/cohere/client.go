@@ -11,9 +11,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
+
+	"match2/internal/retry"
 )
 
 // ModelPrefix starts the names that Cohere's clients send by default, such as rerank-v3.5.
@@ -21,9 +22,6 @@ import (
 const ModelPrefix = "rerank-"
 
 const (
-	attempts       = 4
-	firstPause     = 500 * time.Millisecond
-	longestPause   = time.Minute
 	requestTimeout = 2 * time.Minute
 	maxReplyBytes  = 64 << 20
 )
@@ -65,42 +63,19 @@ func (c *Client) Rerank(ctx context.Context, query string, documents []any) ([]f
 	if err != nil {
 		return nil, err
 	}
-	for attempt := 1; ; attempt++ {
+	return retry.Do(ctx, func(string) {}, func() ([]float64, error) {
 		reply, err := c.post(ctx, body)
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case reply.status == http.StatusOK:
-			return scoresOf(reply.body, len(documents))
-		case attempt == attempts || !isTransient(reply.status):
-			return nil, c.refusal(reply)
 		}
-		pause := firstPause << (attempt - 1)
-		if seconds, err := strconv.ParseUint(reply.retryAfter, 10, 16); err == nil {
-			pause = min(time.Duration(seconds)*time.Second, longestPause)
-		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(pause):
-		}
-	}
+		return scoresOf(reply, len(documents))
+	})
 }
 
-func isTransient(status int) bool {
-	return status == http.StatusTooManyRequests || status >= http.StatusBadGateway
-}
-
-type reply struct {
-	status     int
-	retryAfter string
-	body       []byte
-}
-
-func (c *Client) post(ctx context.Context, body []byte) (reply, error) {
+func (c *Client) post(ctx context.Context, body []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint.String(), bytes.NewReader(body))
 	if err != nil {
-		return reply{}, err
+		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	if c.key != "" {
@@ -109,27 +84,30 @@ func (c *Client) post(ctx context.Context, body []byte) (reply, error) {
 	response, err := c.http.Do(request)
 	if err != nil {
 		// The outer error repeats the whole address.
-		return reply{}, fmt.Errorf("no answer from %s (%w); check the address, and that the service runs",
+		return nil, fmt.Errorf("no answer from %s (%w); check the address, and that the service runs",
 			c.endpoint.Host, cmp.Or(errors.Unwrap(err), err))
 	}
 	defer func() { _ = response.Body.Close() }()
 	content, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
-	return reply{response.StatusCode, response.Header.Get("Retry-After"), content}, err
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = retry.ForStatus(response, c.refusal(response.StatusCode, content))
+	}
+	return content, err
 }
 
-func (c *Client) refusal(r reply) error {
+func (c *Client) refusal(status int, body []byte) error {
 	var problem Refusal
-	_ = json.Unmarshal(r.body, &problem) // Any other body is shown as it is.
-	message := cmp.Or(problem.Message, strings.TrimSpace(string(r.body)))
+	_ = json.Unmarshal(body, &problem) // Any other body is shown as it is.
+	message := cmp.Or(problem.Message, strings.TrimSpace(string(body)))
 	if c.key != "" {
 		message = strings.ReplaceAll(message, c.key, "[key]")
 	}
 	advice := ""
-	if r.status == http.StatusUnauthorized || r.status == http.StatusForbidden {
+	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		advice = "; check the key"
 	}
 	return fmt.Errorf("%s answered %d %s: %.200q%s",
-		c.endpoint.Host, r.status, http.StatusText(r.status), message, advice)
+		c.endpoint.Host, status, http.StatusText(status), message, advice)
 }
 
 func scoresOf(body []byte, documents int) ([]float64, error) {
