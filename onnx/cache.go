@@ -120,7 +120,7 @@ func (c *cache) getAll(keys []cacheKey) []encoding {
 	for i, e := range c.store.Get(pick(keys, lacking)) {
 		if e != nil {
 			encodings[lacking[i]] = e
-			c.put(keys[lacking[i]], e)
+			c.putFor(followedLifetime, keys[lacking[i]], e) // Whoever asks, a stored text is a followed one.
 		}
 	}
 	return encodings
@@ -131,17 +131,35 @@ func (c *cache) fromMemory(key cacheKey) encoding {
 	if e == nil && c.memory != nil {
 		h, _ := c.memory.GetIfPresent(key)
 		e = h.encoding
+		if h.lifetime > c.lifetime {
+			// It was encoded for another client, or before its collection was followed.
+			c.memory.Set(key, held{e, c.lifetime})
+		}
 		c.batch.put(key, e)
 	}
 	return e
 }
 
 func (c *cache) put(key cacheKey, e encoding) {
-	if c == nil {
-		return
+	if c != nil {
+		c.putFor(c.lifetime, key, e)
 	}
+}
+
+func (c *cache) putFor(lifetime time.Duration, key cacheKey, e encoding) {
 	if c.batch.put(key, e); c.memory != nil {
-		c.memory.Set(key, held{e, c.lifetime})
+		c.memory.Set(key, held{e, lifetime})
+	}
+}
+
+// close empties the memory, because nothing expires once its goroutine has stopped.
+func (c *cache) close() {
+	if c.memory != nil {
+		c.memory.InvalidateAll()
+		c.memory.StopAllGoroutines()
+	}
+	if c.store != nil {
+		c.store.Close()
 	}
 }
 

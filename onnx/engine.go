@@ -171,13 +171,12 @@ func (e *Engine) Explain(
 	return explanation, err
 }
 
-// Close waits for running requests, and frees the models and the store.
+// Close waits for running requests, and frees the models, the cache and the store.
 func (e *Engine) Close() error {
 	e.models.close()
 	e.vectors.close()
-	if e.cache.store != nil {
-		e.cache.store.Close()
-	}
+	e.cache.close()
+	e.queries.close()
 	return nil
 }
 
