@@ -18,17 +18,22 @@ const (
 	maxPendingBytes = 32 << 20
 	// These keep a request to a replica small. It is within the limit even if JSON spells each byte as six.
 	idsPerRequest, candidatesPerRequest, bytesPerRequest = 20_000, 256, 512 << 10
+	// A scorer may lose most of a share to a restart or a new model, but seldom this often. Edits can replace a
+	// small share, so only those of minLostCandidates count.
+	suspiciousLosses, minLostCandidates = 3, 50
 )
 
 // share is what one scorer should hold of one scope.
 type share struct {
 	// settled are the IDs that needed no encoding last time, ascending. A sweep does not keep their texts.
 	settled []int64
+	// losses counts the sweeps that found most of the stored candidates missing.
+	losses int
 
 	// The Sweeper's mutex guards these.
 	candidates, missing int
 	swept               time.Time
-	full                bool
+	full, encodeFailed  bool
 	failure             error
 }
 
@@ -62,17 +67,22 @@ func (p *pass) eachScorer(do func(i int, scorer Scorer)) {
 	running.Wait()
 }
 
+// recoverAs turns a panic into an error. No request handler recovers a sweep's, so it would crash Weaviate.
+func recoverAs(err *error, step string) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%s failed: %v", step, cause)
+	}
+}
+
 // compare erases what is gone, and finds what is missing.
 func (p *pass) compare(ctx context.Context) (err error) {
-	// A panic here would crash Weaviate.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("reading the collections failed: %v", cause)
-		}
-	}()
+	defer recoverAs(&err, "reading the collections")
 	// The scorers are asked first. Or a new scope that another node stored meanwhile would look dropped.
 	stored := make([][]reranker.Scope, len(p.config.Scorers))
-	p.eachScorer(func(i int, scorer Scorer) { stored[i], p.failures[i] = scorer.Scopes(ctx, p.config.Name) })
+	p.eachScorer(func(i int, scorer Scorer) {
+		defer recoverAs(&p.failures[i], "listing the store")
+		stored[i], p.failures[i] = scorer.Scopes(ctx, p.config.Name)
+	})
 	started := time.Now()
 	collections, err := p.config.Source(ctx)
 	if err != nil {
@@ -138,6 +148,10 @@ func (p *pass) compareScope(ctx context.Context, t target) {
 			continue
 		}
 		p.cost += time.Since(asked)
+		expected := min(share.candidates-share.missing, len(live[i]))
+		if expected >= minLostCandidates && len(live[i])-len(result.Missing) < expected/2 {
+			share.losses++
+		}
 		p.update(func() {
 			share.candidates, share.missing = len(live[i]), len(result.Missing)
 			share.swept, share.full = started, result.Full
@@ -164,7 +178,7 @@ func (p *pass) compareScope(ctx context.Context, t target) {
 func (p *pass) read(ctx context.Context, t target) (live [][]int64, pending map[int64]reranker.Candidate, _ error) {
 	shares, bytes := p.shares[t.scope], p.pendingBytes
 	live, pending = make([][]int64, len(shares)), map[int64]reranker.Candidate{}
-	started, before := time.Now(), p.cost
+	started, before, kept := time.Now(), p.cost, make([]bool, len(shares))
 	for page, err := range t.Pages(ctx, t.scope.Tenant) {
 		if err != nil {
 			return nil, nil, err
@@ -176,8 +190,10 @@ func (p *pass) read(ctx context.Context, t target) (live [][]int64, pending map[
 			}
 			live[i] = append(live[i], id)
 			_, settled := slices.BinarySearch(shares[i].settled, id)
-			if !settled && p.failures[i] == nil && bytes < maxPendingBytes {
-				pending[id], bytes = candidate, bytes+bytesOf(candidate)
+			// A share that could not be encoded tries one text, or its backlog would keep out everyone else's.
+			waits := p.failures[i] != nil || shares[i].encodeFailed && kept[i]
+			if !settled && !waits && bytes < maxPendingBytes {
+				pending[id], bytes, kept[i] = candidate, bytes+bytesOf(candidate), true
 			}
 		}
 		p.cost = before + time.Since(started)
@@ -193,7 +209,8 @@ func bytesOf(c reranker.Candidate) int {
 // reconcile sends the live IDs in ranges that together cover all IDs.
 func reconcile(
 	ctx context.Context, scorer Scorer, scope reranker.Scope, models []string, live []int64,
-) (sum reranker.ReconcileResult, _ error) {
+) (sum reranker.ReconcileResult, failure error) {
+	defer recoverAs(&failure, "erasing")
 	request := reranker.ReconcileRequest{Scope: scope, Models: models, First: math.MinInt64}
 	for {
 		count := min(len(live), idsPerRequest)
@@ -220,13 +237,14 @@ func (p *pass) encode(ctx context.Context, limit time.Duration) (unfinished bool
 			for rest := b.request.Candidates; len(rest) > 0 && err == nil && !full && ctx.Err() == nil; {
 				request := b.request
 				request.Candidates, rest = nextBatch(rest)
-				if err = scorer.Encode(ctx, request); err == nil {
+				if err = encodeBatch(ctx, scorer, request); err == nil {
 					p.update(func() { b.missing -= len(request.Candidates) })
 				}
 			}
 			p.update(func() {
 				full = full || errors.Is(err, reranker.ErrFull)
-				if b.full = full; err != nil && !full && ctx.Err() == nil {
+				b.full, b.encodeFailed = full, err != nil && !full && ctx.Err() == nil
+				if b.encodeFailed {
 					b.failure = err
 				} else if b.missing > 0 && !full {
 					unfinished = true
@@ -235,6 +253,11 @@ func (p *pass) encode(ctx context.Context, limit time.Duration) (unfinished bool
 		}
 	})
 	return unfinished
+}
+
+func encodeBatch(ctx context.Context, scorer Scorer, request reranker.EncodeRequest) (err error) {
+	defer recoverAs(&err, "encoding")
+	return scorer.Encode(ctx, request)
 }
 
 func nextBatch(candidates []reranker.Candidate) (batch, rest []reranker.Candidate) {

@@ -92,6 +92,14 @@ func (s *Sweeper) warnOfNewFaults() {
 			warnOnce(fmt.Sprintf("%s does not fit in the store of %s", collection, scorer), FullAdvice)
 		}
 	})
+	for _, shares := range s.shares {
+		for i, share := range shares {
+			if replica := s.config.Scorers[i].Address; replica != "" && share.losses >= suspiciousLosses {
+				warnOnce(replica+" keeps losing what it has stored",
+					"if another cluster uses it too, give each cluster its own MATCH2_CLUSTER")
+			}
+		}
+	}
 }
 
 var (
@@ -128,10 +136,6 @@ func (s *Sweeper) Collect(out chan<- prometheus.Metric) {
 		gauge(sweptMetric, float64(max(0, status.Swept.Unix())), collection, status.Replica)
 	})
 	var cost time.Duration
-	s.update(func() {
-		if len(s.costs) > 0 {
-			cost = s.costs[len(s.costs)-1]
-		}
-	})
+	s.update(func() { cost = s.costs[len(s.costs)-1] })
 	gauge(secondsMetric, cost.Seconds())
 }

@@ -77,7 +77,11 @@ type Sweeper struct {
 
 // New returns a Sweeper that has not started.
 func New(config Config) *Sweeper {
-	return &Sweeper{config: config, wake: make(chan struct{}, 1), warned: map[string]bool{}}
+	return &Sweeper{
+		config: config, wake: make(chan struct{}, 1), warned: map[string]bool{},
+		// The first sweep also waits for Weaviate to load its shards, so its cost must not count alone.
+		costs: []time.Duration{0},
+	}
 }
 
 // Run sweeps until ctx ends.

@@ -38,13 +38,21 @@ type fakeStore struct {
 	held       map[reranker.Scope]map[int64]string
 	capacity   int
 	down       bool
+	panicsIn   string        // the name of a method
 	encodeTime time.Duration // for each candidate
 	encoded    int
+}
+
+func (f *fakeStore) enter(method string) {
+	if f.panicsIn == method {
+		panic("a bug in " + method)
+	}
 }
 
 func (f *fakeStore) Scopes(context.Context, string) ([]reranker.Scope, error) {
 	f.Lock()
 	defer f.Unlock()
+	f.enter("Scopes")
 	if f.down {
 		return nil, errors.New("connection refused")
 	}
@@ -56,6 +64,7 @@ func (f *fakeStore) Reconcile(
 ) (result reranker.ReconcileResult, _ error) {
 	f.Lock()
 	defer f.Unlock()
+	f.enter("Reconcile")
 	maps.DeleteFunc(f.held[r.Scope], func(id int64, _ string) bool {
 		_, live := slices.BinarySearch(r.Live, id)
 		return id >= r.First && id <= r.Last && !live
@@ -73,6 +82,7 @@ func (f *fakeStore) Encode(ctx context.Context, r reranker.EncodeRequest) error 
 	}
 	f.Lock()
 	defer f.Unlock()
+	f.enter("Encode")
 	if f.held[r.Scope] == nil {
 		f.held[r.Scope] = map[int64]string{}
 	}
@@ -254,5 +264,50 @@ func TestAnIdleSweepRestsInProportionUnlessItIsWoken(t *testing.T) {
 		started := w.Answer(reranker.SweepRequest{Collection: "Forum", Now: true}).Started
 		time.Sleep(31 * time.Second)
 		assert.Equal(t, started+1, w.report("Forum").Compared)
+	})
+}
+
+func TestASlowFirstSweepDoesNotDelayTheNext(t *testing.T) {
+	prepare := func(w *world) { w.titles[""], w.readTime = []string{"a"}, 30*time.Second }
+	inWorld(t, 1, prepare, func(t *testing.T, w *world) {
+		w.aMinuteAfter(func() { w.titles[""], w.readTime = []string{"b"}, 0 })
+		assert.Equal(t, []string{"b"}, w.held(0, ""))
+	})
+}
+
+func TestAPanicInAScorerIsReported(t *testing.T) {
+	for _, method := range []string{"Scopes", "Reconcile", "Encode"} {
+		inWorld(t, 1, func(w *world) { w.stores[0].panicsIn = method }, func(t *testing.T, w *world) {
+			w.aMinuteAfter(func() { w.titles[""] = []string{"a", "b"} })
+			assert.Contains(t, w.report("Forum").Scorers[0].Error, "a bug in "+method)
+			w.aMinuteAfter(func() { w.stores[0].panicsIn = "" })
+			assert.Equal(t, []string{"a", "b"}, w.held(0, ""))
+		})
+	}
+}
+
+func TestAReplicaThatCannotEncodeKeepsOutNoOther(t *testing.T) {
+	inWorld(t, 2, func(w *world) {
+		long := strings.Repeat("x", maxPendingBytes/2)
+		w.titles[""] = []string{"a" + long, "b" + long, "a1"}
+		w.stores[0].panicsIn, w.readTime = "Encode", 100*time.Millisecond
+	}, func(t *testing.T, w *world) {
+		time.Sleep(10 * time.Second)
+		assert.Equal(t, []string{"a1"}, w.held(1, ""))
+		assert.Less(t, w.report("Forum").Started, 5, "it rests between sweeps")
+	})
+}
+
+func TestAReplicaThatKeepsBeingErasedIsReportedOnce(t *testing.T) {
+	inWorld(t, 1, func(w *world) { w.titles[""] = numbered("q", minLostCandidates) }, func(t *testing.T, w *world) {
+		w.aMinuteAfter(func() { clear(w.stores[0].held) })
+		w.change(func() { assert.Empty(t, w.warnings, "a restart may do that") })
+		for range suspiciousLosses {
+			w.aMinuteAfter(func() { clear(w.stores[0].held) })
+		}
+		w.change(func() {
+			require.Len(t, w.warnings, 1)
+			assert.Contains(t, w.warnings[0], "MATCH2_CLUSTER")
+		})
 	})
 }
