@@ -123,7 +123,7 @@ func (p *pass) follow(collections []Collection) (active []target) {
 			}
 		}
 	}
-	p.update(func() { p.collections, p.shares = collections, shares })
+	p.update(func() { p.collections, p.listed, p.shares = collections, time.Now(), shares })
 	slices.SortStableFunc(active, func(a, b target) int {
 		return shares[a.scope][0].missing - shares[b.scope][0].missing
 	})

@@ -48,6 +48,8 @@ func (s *Sweeper) report(collection string, tenants ...string) reranker.SweepRep
 		status := reranker.SweepStatus{Replica: scorer.Address}
 		if problem := s.collections[at].Problem; problem != nil {
 			status.Error = problem.Error()
+		} else if len(active) == 0 {
+			status.Swept = s.listed // There is nothing to read, which must not look like a sweep that has stalled.
 		}
 		for n, tenant := range active {
 			share := s.shares[reranker.Scope{Source: s.config.Name, Collection: collection, Tenant: tenant}][i]

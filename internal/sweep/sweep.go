@@ -72,6 +72,7 @@ type Sweeper struct {
 	costs             []time.Duration
 	failure           error // of the source
 	collections       []Collection
+	listed            time.Time                   // when the source gave the collections
 	shares            map[reranker.Scope][]*share // by scorer
 }
 

@@ -311,3 +311,10 @@ func TestAReplicaThatKeepsBeingErasedIsReportedOnce(t *testing.T) {
 		})
 	})
 }
+
+func TestACollectionWithoutActiveTenantsCountsAsSwept(t *testing.T) {
+	inWorld(t, 1, func(*world) {}, func(t *testing.T, w *world) {
+		w.aMinuteAfter(func() { w.inactive = []string{"cold"} })
+		assert.WithinDuration(t, time.Now(), w.report("Forum").Scorers[0].Swept, minRest)
+	})
+}
