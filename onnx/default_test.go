@@ -75,13 +75,17 @@ func TestTheDefaultModel(t *testing.T) {
 		}
 	})
 
-	t.Run("finds a duplicate despite a typo, in any script", func(t *testing.T) {
+	t.Run("finds a duplicate despite a typo or a signature", func(t *testing.T) {
+		//nolint:misspell // The typos are the test.
 		for misspelt, title := range map[string]string{
-			"Why is my varaible undefined in a closure?": "Why is my variable undefined in a closure?",
-			"How do I cancel my subscripton?":            "How do I cancel my subscription?",
-			"Pritner feeds labels but prints nothing":    "Printer feeds labels but prints nothing",
-			"Как сбрсоить пароль от аккаунта?":           "Как сбросить пароль от аккаунта?",
-			"[ERROR] [Out of memory]":                    "[ERROR] [Out of memory]",
+			"Why is my varaible undefined in a closure?":         "Why is my variable undefined in a closure?",
+			"How do I cancel my subscripton?":                    "How do I cancel my subscription?",
+			"Pritner feeds labels but prints nothing":            "Printer feeds labels but prints nothing",
+			"Как сбрсоить пароль от аккаунта?":                   "Как сбросить пароль от аккаунта?",
+			"cancel subscriptoin":                                "cancel subscription",
+			"How do I reset my password?\n\nSent from my iPhone": "How do I reset my password?",
+			"VPN drops every hour":                               "Dear all,\nVPN drops every hour\n\nKind regards\nIT",
+			"[ERROR] [Out of memory]":                            "[ERROR] [Out of memory]",
 		} {
 			assert.Greater(t, scoresOf(misspelt, reranker.Candidate{Question: title})[0], duplicate, misspelt)
 		}
@@ -102,10 +106,11 @@ func TestTheDefaultModel(t *testing.T) {
 		for one, other := range map[string]string{
 			"ฉันจะรีเซ็ตรหัสผ่านได้อย่างไร":     "คำสั่งซื้อของฉันจะมาถึงเมื่อไหร่",
 			"मैं अपना पासवर्ड कैसे रीसेट करूँ?": "मैं अपना ऑर्डर कैसे रद्द करूँ?",
-			"定期購読を解約する方法は？":                     "注文した商品はいつ届きますか？",
-			"كيف يمكنني إلغاء اشتراكي؟":         "متى سيصل طلبي؟",
-			"Miten vaihdan salasanani?":         "Miten voin peruuttaa tilaukseni?",
-			"🙏🙏":                                "😡😡",
+			"Google Chrome 无法启动":        "Google Chrome 如何卸载",
+			"定期購読を解約する方法は？":             "注文した商品はいつ届きますか？",
+			"كيف يمكنني إلغاء اشتراكي؟": "متى سيصل طلبي؟",
+			"Miten vaihdan salasanani?": "Miten voin peruuttaa tilaukseni?",
+			"🙏🙏":                        "😡😡",
 		} {
 			assert.Less(t, scoresOf(one, reranker.Candidate{Question: other})[0], duplicate, one)
 		}
@@ -115,7 +120,7 @@ func TestTheDefaultModel(t *testing.T) {
 		sentences := map[string]string{
 			"How do I move to a bigger plan?": "You can UPGRADE your plan at any time,  and the new price applies at once.",
 			"Can I get my money back?":        "To get a refund, write to us within 30 days and we return the payment.",
-			"Is there a student discount?":    "Students get half off\nwith a valid university address, for up to four years.",
+			"Is there an offer for students?": "Students get half off\nwith a valid university address, for up to four years.",
 		}
 		const filler = " The weather in the valley stays mild until the end of the harvest season. "
 		answer := strings.Join(slices.Sorted(maps.Values(sentences)), filler)
@@ -138,6 +143,7 @@ func TestTheDefaultModel(t *testing.T) {
 	t.Run("tells a rewording from a look-alike", func(t *testing.T) {
 		for _, c := range [][3]string{
 			{"Wifi drops after sleep on Windows", "Windows loses its wireless link on waking", "Wifi drops after sleep on Ubuntu"},
+			{"How do I convert a string to a date?", "Parse a date from text", "How do I convert a date to a string?"},
 			{"Move money from savings to checking", "How do I transfer funds out of savings into my checking account?", "Move money from checking to savings"},
 			{"How do I change our billing address?", "How can I change our billing address?", "How do I change our billing date?"},
 		} {

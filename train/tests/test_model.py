@@ -106,8 +106,7 @@ def test_swapped_words_make_a_pivot_and_a_moved_phrase_does_not(order, found):
 
 def test_the_same_spelling_matches_whatever_the_encoders_make_of_it(model):
     model.bias.fill_(-20)
-    model.direct.spelling.weight.data = torch.tensor([[0, 10.0]])
-    model.direct.spelling.bias.fill_(-90)
+    model.direct.spelling.copy_(torch.tensor([[0, 10], [9, -90]]))  # Only the same letters pass.
     model.direct.difference.mlp[-1].bias.fill_(-20)
     query = text(4)
     misread = text(4) | {name: query[name] for name in ("letters", "trigrams")}

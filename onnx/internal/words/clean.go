@@ -11,9 +11,10 @@ import (
 var (
 	mailPrefixes = regexp.MustCompile(
 		`(?i)^\s*(?:(?:re|fwd?|aw|wg|antw)(?:\[\d+\])? ?:(?:\s+|$))*(?:[(<\[]no subject[)>\]])?`)
-	forwarded  = regexp.MustCompile(`(?i)^\s*(?:(?:re|aw|antw) ?:\s+)*(?:fwd?|wg) ?:\s`)
+	forwarded  = regexp.MustCompile(`(?i)^\s*.{0,40}\b(?:fwd?|wg) ?:|forwarded message`)
 	quotedMail = regexp.MustCompile(
-		`(?i)\n(?:(?:on|am|le|el) .*\d.*(?:\n.*)?(?:wrote|schrieb .+|a écrit ?|escribió):\s*(?:\n>.*)+` +
+		`(?i)\n(?:(?:on|am|le|el) .*(?:\d{4},|\d:\d\d|@).*(?:\n\S* ?)?` +
+			`(?:wrote|schrieb .+|a écrit ?|escribió):\s*(?:\n>.*)+` +
 			`|(?:-{2,} ?original message ?-{2,}|from: .+\nsent: .+\nto: )(?s:.*))`)
 )
 

@@ -5,6 +5,8 @@ import (
 	"hash/crc32"
 	"math"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const punctuation = `.,;:!?"'()[]`
@@ -32,14 +34,17 @@ func HashedNgrams(words []Word, width int, sizes ...int) []int8 {
 	return vector
 }
 
-// LatinShare returns the share of characters that are unaccented Latin letters, digits, punctuation or currency signs.
+// LatinShare returns the share of the letters and digits that are ASCII.
+// It counts bytes, because a Chinese character says more than a Latin one.
 func LatinShare(words []Word) float32 {
 	latin, total := 0, 0
 	for _, word := range words {
 		for _, r := range word.Text {
-			total++
-			if r <= 0xbf || 0x2000 <= r && r <= 0x20cf {
-				latin++
+			if unicode.IsLetter(r) || unicode.IsNumber(r) {
+				total += utf8.RuneLen(r)
+				if r < utf8.RuneSelf {
+					latin++
+				}
 			}
 		}
 	}

@@ -38,6 +38,7 @@ var cleaning = map[string]string{
 	"RE: Fwd: AW[2]: App crashes":                                   "App crashes",
 	"Re: (no subject)\nApp crashes":                                 "App crashes",
 	"Re: Fwd:":                                                      "",
+	"Broken\nOn floor 2 at 9:30 it jams." + quote[1:]:               "Broken On floor 2 at 9:30 it jams.",
 	"It still fails" + quote:                                        "It still fails",
 	"It fails" + quote + "\nYes, it is.":                            "It fails Yes, it is.",
 	"It fails\r\n-----Original Message-----\r\nIs it plugged in?":   "It fails",
@@ -50,7 +51,9 @@ var cleaning = map[string]string{
 var meaningful = []string{
 	"[Android] App crashes", "[ERROR] [Out of memory]", "Request 404: what now?", "Ticket #4711: blank labels",
 	"Cannot install\nThanks\nError: disk full", "Hello.com mail is late", "VS: crashes on start", "re::compile fails",
-	"It prints:\n> no such file", "Help", "On Linux it wrote:\n> no such file",
+	"It prints:\n> no such file", "Help", "Backup fails\nOn node 2 the tool wrote:\n> disk full",
+	"[EXT] FW:help\nFrom: A\nSent: Monday\nTo: B\nIt fails",
+	"See below\n-- Forwarded message --\nFrom: A\nSent: Monday\nTo: B\nIt fails",
 }
 
 func TestCleaningRemovesOnlyWhatCannotCarryMeaning(t *testing.T) {
@@ -98,6 +101,18 @@ func TestASegmentIsWidenedToWholeSentencesAsWritten(t *testing.T) {
 	}
 	second := "TURN the roll\nover,  e.g. by hand!"
 	assert.Equal(t, []string{"Hello there.", second, second + " Then print.", "次に印刷します。"}, passages)
+}
+
+func TestAPassageEndsAtAQuoteAndSoonAfterWhatWasRead(t *testing.T) {
+	for text, wanted := range map[string]string{
+		"reset it" + quote + "\nand log in":   "reset it",
+		"open the\n  account page. Then":      "open the\n  account page.",
+		"b" + strings.Repeat(" endless", 999): "b" + strings.Repeat(" endless", 37) + " end",
+	} {
+		read, _ := words.Read(text, whole, 1)
+		offsets := words.Sentences(text, [][]words.Word{read})[0]
+		assert.Equal(t, wanted, text[offsets[0]:offsets[1]])
+	}
 }
 
 func TestAMisspeltWordSharesMoreLettersThanAnotherWord(t *testing.T) {

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from .corpus import Corpus, Document, Query, Row, label_free_queries
-from .look_alikes import additions, replacements, slips, swaps
+from .look_alikes import additions, padded, replacements, short_slips, slips, swaps
 from .noise import FOR_DEVELOPMENT, FOR_TRAINING, cipher, with_typos
 from .shortlists import Lists, Shortlist, Vectors, hybrid_shortlists, judged_shortlists, pair
 
@@ -158,6 +158,8 @@ def build_lists(corpus: Corpus, vectors: Vectors) -> DefaultLists:
 
     hit_titles = sorted({question for name in sources for row in training[name] for question in row.questions})
     training["slips"] = list(slips(hit_titles[::2][: 3 * NOISY_LISTS], random.Random(0)))
+    training["short-slips"] = list(short_slips(hit_titles[1::8][:NOISY_LISTS], random.Random(0)))
+    training["padded"] = list(padded(hit_titles[1::4][: 2 * NOISY_LISTS], random.Random(0)))
 
     # Long texts: whole tickets on both sides, and a body against titles.
     unheld = {row.query for row in development["closed-as-duplicate"]}

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .corpus import words
-from .noise import with_typos
+from .noise import FOR_TRAINING, with_typos
 from .shortlists import Shortlist, pair
 
 # Swapping the words on either side changes the meaning around the first kind, and not around the second.
@@ -17,8 +17,8 @@ DIRECTED = ("to", "into", "from", "than", "in", "inside", "over", "before", "aft
 UNDIRECTED = ("and", "or", "vs", "vs.", "versus")
 ARTICLE = r"(?:(?:an?|the|my) )?"
 AROUND = re.compile(rf"\b(\w{{3,}}) ({'|'.join(map(re.escape, DIRECTED + UNDIRECTED))}) ({ARTICLE})(\w{{3,}})\b")
-COMMONEST_WORDS = 150  # of the titles; they are seldom the things that a question is about
-SWAPS_PER_WORD = 120
+COMMONEST_WORDS = 50  # of the titles; they are seldom the things that a question is about
+SWAPS_PER_WORD = 150
 
 # These lists are model-written.
 SAME = """how do i/how can i, how to/how do i, how do you/how does one, what is/what's, can i/is it possible to,
@@ -44,6 +44,8 @@ keyboard/mouse/monitor/printer/camera, height/width/color/size, row/column/table
 TELLING_NUMBERS = ("error {}", "(code {})", "status {}", "in version {}", "- exit code {}", "E{}", "HTTP {}", "v{}")
 INCIDENTAL_NUMBERS = ("(order {})", "ticket #{}", "ref. {}", "[case {}]", "for account {}", "id={}")
 TOPIC_TAGS = ("bug", "question", "help", "solved", "urgent", "issue", "external", "support")
+PREFIXES = ("SV:", "TR:", "R:", "[EXTERNAL]", "Subject:", "Urgent:", "Question:", "Help!", "[Solved]", "Ticket #4711:")
+SIGNATURES = ("Sent from my {}", "Sent from my iPhone", "Regards,\nThe {} team", "Get {} for Android", "--\n{} Ltd")
 EDITS_PER_PHRASE = 8
 
 
@@ -76,6 +78,22 @@ def slips(titles: list[str], rng: random.Random) -> Iterator[Shortlist]:
     """Pairs each title with itself, mostly with typos."""
     for i, title in enumerate(titles):
         yield pair(with_typos(title, rng) if i % 5 else title, title, "", True)
+
+
+def short_slips(titles: list[str], rng: random.Random) -> Iterator[Shortlist]:
+    """The same for a title's last few words, where one typo changes most of what an encoder sees."""
+    return slips([" ".join(title.split()[-rng.randint(2, 4) :]) for title in titles], rng)
+
+
+def padded(titles: list[str], rng: random.Random) -> Iterator[Shortlist]:
+    """Pairs each title with itself and a prefix, a greeting or a closing, on either side."""
+    for title in titles:
+        greeting, closing, prefix = map(rng.choice, (FOR_TRAINING.greetings, FOR_TRAINING.closings, PREFIXES))
+        if rng.random() < 0.4:  # A signature may name anything, such as a product or a department.
+            closing = rng.choice(SIGNATURES).format(rng.choice(rng.choice(titles).split()).strip("?").title())
+        forms = f"{title}\n\n{closing}", f"{greeting}\n{title}", f"{prefix} {title}", FOR_TRAINING.around(title, rng)
+        query, question = rng.sample([title, rng.choice([forms[0], *forms])], 2)
+        yield pair(query, question, "", True)
 
 
 def groups(phrases: str) -> list[list[str]]:

@@ -29,8 +29,8 @@ from .variants import Variant
 SOURCES = [f"split/{name}.py" for name in ("examples", "model", "fit")]
 TUNING_STRENGTH = 0.5
 # What a set counts for in the loss, where that is not 1.
-SHARES = dict.fromkeys(["real-duplicates", "slips", "typos", "same-title", "mail", "tickets"], 0.5)
-SHARES |= dict.fromkeys(["same-ticket", "shared-mail", "unknown-language", "bodies"], 0.25)
+SHARES = dict.fromkeys(["real-duplicates", "slips", "padded", "typos", "same-title", "mail", "tickets"], 0.5)
+SHARES |= dict.fromkeys(["short-slips", "same-ticket", "shared-mail", "unknown-language", "bodies"], 0.25)
 SWAPPED_SETS = ("label-free", "vira")  # They come again with wrong answers.
 # These count twice in choosing among seeds: most archives are forums and trackers.
 FORUM_SETS = ("travel", "travel-titles", "rust-issues", "closed-as-duplicate")

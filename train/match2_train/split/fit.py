@@ -14,7 +14,7 @@ from .model import Match, Match2
 
 SWAPPED_EVERY = 4  # lists; an answer is encoded after its question, so each swap costs an encoding
 SWAPPED_SHARE = 0.25
-SAME_TEXT_SETS = ("same-title", "slips")  # A query is its duplicate, but for typos.
+SAME_TEXT_SETS = ("same-title", "slips", "short-slips")  # A query is its duplicate, but for typos.
 SINGLE_PAIRS = 4  # times as many are drawn, because they alone teach the difference
 
 

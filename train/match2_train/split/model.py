@@ -39,7 +39,7 @@ class Question(NamedTuple):
     lower: Tensor  # (B, words, D), close to the word itself
     letters: Tensor  # (B, words, L), hashed letters and letter pairs
     trigrams: Tensor  # (B, L), hashed
-    latin: Tensor  # (B, 1), the share of characters that English has
+    latin: Tensor  # (B, 1), the share of letters that English has
 
 
 class Answer(NamedTuple):
@@ -173,13 +173,13 @@ class DirectSimilarity(nn.Module):
         super().__init__()
         self.standardize, self.difference = Standardize(self.SIMILARITIES), WordDifference(shape, vectors)
         self.compress = nn.Linear(self.SIMILARITIES + 2, shape.width)
-        self.spelling = nn.Linear(2, 1)
-        self.spelling.weight.data, self.spelling.bias.data = torch.tensor([[1.5, 0.7]]), torch.tensor([-8.0])
+        # The slopes and shifts of two logits: from the shared trigrams, and from the worst word's letters.
+        self.spelling = nn.Parameter(torch.tensor([[2.0, 2.0], [-5.0, -11.0]]))
 
     def forward(self, u: Question, a: Question, x: Words, y: Words) -> tuple[Tensor, ...]:
         """Returns the standardized similarities, the difference, the spelling logit, and the vector for the gate."""
-        matches = torch.stack([p @ q.mT for p, q in zip(x[:3], y[:3], strict=True)], 1)  # (B, 3, m, n)
-        same_word = matches[:, 1:].amax(1)  # by its lower vector or by its letters
+        upper, lower, letters = x.upper @ y.upper.mT, x.lower @ y.lower.mT, x.letters @ y.letters.mT  # (B, m, n)
+        matches, same_word = torch.stack([upper, lower, letters], 1), torch.maximum(lower, letters)
         shared = [best(same_word).square(), best(same_word.mT).square()]
         whole = (u.meaning, a.meaning), (u.sentence, a.sentence), (u.trigrams, a.trigrams), (x.whole, y.whole)
         similarities = [*(cosine(unit(p), unit(q)) for p, q in whole), weighted(shared[0], x), weighted(shared[1], y)]
@@ -187,8 +187,9 @@ class DirectSimilarity(nn.Module):
         lengths = [words.mask.sum(1).log1p().expand_as(similarities[0]) for words in (x, y)]
         difference = self.difference(x, y, matches, shared, [*lengths, standard[:, :2] / 2])
         # Two texts are one but for typos if they share most trigrams, and each word has most of another's letters.
-        worst = [(best(m) + 1 - words.mask).amin(1) for m, words in ((matches[:, 0], x), (matches[:, 0].mT, y))]
-        spelling = self.spelling(torch.cat([standard[:, 2:3], 10 * torch.minimum(*worst)], 1))[:, 0]
+        worst = [(best(m) + 1 - words.mask).amin(1) for m, words in ((letters, x), (letters.mT, y))]
+        signs = torch.cat([standard[:, 2:3], 10 * torch.minimum(*worst)], 1)
+        spelling = (signs * self.spelling[0] + self.spelling[1]).amin(1)
         return standard, difference, spelling, self.compress(torch.cat([standard / 2, *lengths], 1)).tanh()
 
 
@@ -232,7 +233,8 @@ class MatchingOverMatching(nn.Module):
         with_answer = [cosine(unit(u.sentence), thread), best(whole_u)[:, 0], weighted(best(pu), x), related[0]]
         standard = self.standardize(torch.cat(with_answer + compared, 1), answered)
         vector = self.compress(torch.cat([standard, signs], 1) / 2).tanh()
-        best_span = (whole_u + 2 * mask)[:, 0].argmax(1)
+        # The plain mean of the query's tokens finds the right span more often than the learned weights do.
+        best_span = (unit(u.tokens.mT @ u.upper.float()) @ spans.mT + 2 * mask)[:, 0].argmax(1)
         return standard, vector, answered * self.fits(signs), pu, pa, similarity, best_span
 
 

@@ -9,17 +9,14 @@ import numpy as np
 
 T = TypeVar("T")
 
-# The patterns keep to what Python's `re` and Go's RE2 share.
 MAIL_PREFIXES = re.compile(r"(?ia)^\s*(?:(?:re|fwd?|aw|wg|antw)(?:\[\d+\])? ?:(?:\s+|$))*(?:[(<\[]no subject[)>\]])?")
-FORWARDED = re.compile(r"(?ia)^\s*(?:(?:re|aw|antw) ?:\s+)*(?:fwd?|wg) ?:\s")
+FORWARDED = re.compile(r"(?ia)^\s*.{0,40}\b(?:fwd?|wg) ?:|forwarded message")
 QUOTED_MAIL = re.compile(
-    r"(?ia)\n(?:on|am|le|el) .*\d.*(?:\n.*)?(?:wrote|schrieb .+|a écrit ?|escribió):\s*(?:\n>.*)+"
+    r"(?ia)\n(?:on|am|le|el) (?=.*(?:\d{4},|\d:\d\d|@)).*(?:\n\S* ?)?(?:wrote|schrieb .+|a écrit ?|escribió):\s*(?:\n>.*)+"
     r"|\n(?:-{2,} ?original message ?-{2,}|from: .+\nsent: .+\nto: )(?s:.*)"
 )
 # Everything but white space, control characters, and the zero-width space and byte order mark.
 FIELD = re.compile("[^\x00-\x20\x7f-\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]+")
-# Latin letters without accents, digits, punctuation and currency signs.
-LATIN = re.compile("[\x00-\xbf\u2000-\u20cf]")
 PUNCTUATION = ".,;:!?\"'()[]"
 WORD_TOKENS = 6  # Longer runs are divided, such as a path, or a sentence in a script without spaces.
 
@@ -36,7 +33,7 @@ def lower(text: str) -> str:
 
 def clean(text: str) -> list[str]:
     """Returns the runs between white space, without mail prefixes and quoted mail."""
-    if not FORWARDED.match(text):  # In a forwarded mail, the quoted part is the question.
+    if not FORWARDED.search(text):  # In a forwarded mail, the quoted part is the question.
         text = QUOTED_MAIL.sub(" ", text)
     fields = []
     for line in MAIL_PREFIXES.sub("", text).split("\n"):
@@ -76,5 +73,6 @@ def hashed_ngrams(words: Iterable[Word], sizes: Sequence[int], width: int) -> np
 
 
 def latin_share(words: Sequence[Word]) -> float:
-    text = "".join(word.text for word in words)
-    return len(LATIN.findall(text)) / max(1, len(text))
+    """The share of the letters and digits that are ASCII. It counts bytes, as a Chinese character says more."""
+    text = "".join(filter(str.isalnum, "".join(word.text for word in words)))
+    return len(text.encode("ascii", "ignore")) / max(1, len(text.encode()))

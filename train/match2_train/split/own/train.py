@@ -14,7 +14,7 @@ import torch
 
 from ...data.dataset import projection_sample
 from ...data.lists import TRAINING_HITS
-from ...data.look_alikes import replacements, slips, swaps
+from ...data.look_alikes import padded, replacements, slips, swaps
 from ...data.shortlists import Lists, Shortlist, flat
 from ...export.split import export_split, load_split
 from ...resume import fingerprint, remembered
@@ -111,6 +111,7 @@ def edits(split: Split, rng: random.Random) -> Lists:
     edited = {
         "edits": [*swaps(titles), *replacements(titles, rng)][:EDITED_TITLES],
         "slips": list(slips(titles, rng)),
+        "padded": list(padded(titles[::2], rng)),
     }
     return {name: rows for name, rows in edited.items() if rows}
 
