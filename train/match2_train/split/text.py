@@ -12,7 +12,8 @@ T = TypeVar("T")
 MAIL_PREFIXES = re.compile(r"(?ia)^\s*(?:(?:re|fwd?|aw|wg|antw)(?:\[\d+\])? ?:(?:\s+|$))*(?:[(<\[]no subject[)>\]])?")
 FORWARDED = re.compile(r"(?ia)^\s*.{0,40}\b(?:fwd?|wg) ?:|forwarded message")
 QUOTED_MAIL = re.compile(
-    r"(?ia)\n(?:on|am|le|el) (?=.*(?:\d{4},|\d:\d\d|@)).*(?:\n\S* ?)?(?:wrote|schrieb .+|a écrit ?|escribió):\s*(?:\n>.*)+"
+    r"(?ia)\n(?:on|am|le|el) (?=.*(?:\d{4},|\d:\d\d|@)).*(?:\n\S* ?)?"
+    r"(?:wrote|schrieb .+|a écrit ?|escribió):\s*(?:\n>.*)+"
     r"|\n(?:-{2,} ?original message ?-{2,}|from: .+\nsent: .+\nto: )(?s:.*)"
 )
 # Everything but white space, control characters, and the zero-width space and byte order mark.
