@@ -58,7 +58,7 @@ func TestAnArchiveLearnsFromAReview(t *testing.T) {
 	first := c.search(t, reworded)
 	assert.Equal(t, hit{ID: "8", Answer: ""}, hit{ID: first[0].ID, Answer: first[0].Answer})
 
-	c.run(t, "dedupe", "--min-score", "0.1", "--format", "review", "--output", pairs).OK(t)
+	c.run(t, "dedupe", "--min-score", "0", "--format", "review", "--output", pairs).OK(t)
 	requireFailure(t, c.run(t, "apply", pairs), 1, "no pair is marked")
 	german := file(t, "pairs.csv", "id,duplicate_id,decision", "007,8,ja")
 	requireFailure(t, c.run(t, "apply", german), 1, `the decision is "ja"`)

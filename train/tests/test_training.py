@@ -3,7 +3,6 @@
 import gzip
 import json
 import shutil
-from functools import partial
 from itertools import product
 from types import SimpleNamespace
 
@@ -19,7 +18,7 @@ from match2_train.hub import CROSS_ENCODER
 from match2_train.reference import scores
 from match2_train.split import default_model
 from match2_train.split.fit import Recipe
-from match2_train.split.variants import Variant
+from match2_train.split.variants import VARIANTS, Variant
 
 TOPICS = list(product(["install", "remove", "update", "restart"], ["printer", "router", "browser", "camera", "server"]))
 BENCHMARK_QUERY = "How do I install the printer?"
@@ -111,7 +110,7 @@ def test_training_gives_a_bundle_and_resumes(data, tmp_path, monkeypatch):
     monkeypatch.setattr(lists, "DEVELOPMENT_LISTS", 6)
     monkeypatch.setattr(dataset, "PROJECTION_DOCUMENTS", 5)
     monkeypatch.setattr(lists, "NOISY_LISTS", 4)
-    monkeypatch.setattr(default_model, "Recipe", partial(Recipe, steps=20))
+    monkeypatch.setitem(VARIANTS, "match2", Variant({}, recipe=Recipe(steps=20)))
     out = tmp_path / "bundle"
     command = ["default", str(data), "--out", str(out), "--work", str(tmp_path / "work"), "--seeds", "1"]
     cli.main(command)

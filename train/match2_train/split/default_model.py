@@ -21,7 +21,7 @@ from .encoder import QUESTION_CONFIG, Encoder
 from .encodings import Encodings
 from .evaluate import score
 from .examples import Texts
-from .fit import Recipe, fit, sources
+from .fit import fit, sources
 from .model import Match2
 from .tuning import Tuning, tune, with_adapters
 from .variants import Variant
@@ -44,7 +44,7 @@ log = logging.getLogger(__name__)
 def train_default(data_folder: Path, out: Path, work: Path, seeds: range, variant: Variant) -> None:
     bridge = default_bridge(Corpus(data_folder), work, variant)
     lists = variant_lists(data_folder, work, variant, bridge)
-    question, tuning, recipe, shape = Encoder(variant.question, QUESTION_CONFIG), Tuning(), Recipe(), variant.shape
+    question, tuning, recipe, shape = Encoder(variant.question, QUESTION_CONFIG), Tuning(), variant.recipe, variant.shape
     question = with_adapters(question, tune(question, flat(lists.tuning), tuning, work), TUNING_STRENGTH)
     texts = Texts(Encodings(question, work), bridge)
     development, data = lists.development, sources(lists.training, SHARES, SWAPPED_SETS)
