@@ -77,7 +77,7 @@ def with_typos(text: str, rng: random.Random) -> str:
         if words := list(re.finditer(r"[^\W\d_]{5,}", text)):
             word = rng.choice(words)
             i = rng.randrange(word.start() + 1, word.end() - 1)
-            one, two = text[i : i + 2]
+            one, two = text[i], text[i + 1]
             text = text[:i] + rng.choice([two, two + one, one + one + two, rng.choice(word[0]) + two]) + text[i + 2 :]
     return text
 

@@ -44,7 +44,8 @@ log = logging.getLogger(__name__)
 def train_default(data_folder: Path, out: Path, work: Path, seeds: range, variant: Variant) -> None:
     bridge = default_bridge(Corpus(data_folder), work, variant)
     lists = variant_lists(data_folder, work, variant, bridge)
-    question, tuning, recipe, shape = Encoder(variant.question, QUESTION_CONFIG), Tuning(), variant.recipe, variant.shape
+    tuning, recipe, shape = Tuning(), variant.recipe, variant.shape
+    question = Encoder(variant.question, QUESTION_CONFIG)
     question = with_adapters(question, tune(question, flat(lists.tuning), tuning, work), TUNING_STRENGTH)
     texts = Texts(Encodings(question, work), bridge)
     development, data = lists.development, sources(lists.training, SHARES, SWAPPED_SETS)
