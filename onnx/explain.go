@@ -68,7 +68,7 @@ func (m *split) explain(ctx context.Context, query string, candidate reranker.Ca
 	}
 	e.Score, e.ScoreWithoutAnswer = with[0], without[0]
 	if !answer.empty() {
-		e.Passage = passageOf(answer, outputs, 0)
+		e.Passage = m.passageOf(answer, outputs, 0)
 		e.QueryPattern = rowsOf(outputs[outQueryPattern])
 		e.QuestionPattern = rowsOf(outputs[outQuestionPattern])
 		e.PatternSimilarity = rowsOf(outputs[outPatternSimilarity])

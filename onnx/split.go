@@ -81,7 +81,7 @@ func (m *split) loadGraphs() (err error) {
 		inputNames("query", m.questions), inputNames("question", m.questions), inputNames("answer", m.answers))
 	// The match graph is small, and its inputs are in the cache, in main memory.
 	var passage []string
-	if slices.ContainsFunc(m.answers, hasOffsets) {
+	if m.givesPassages() {
 		passage = []string{"passage"}
 	}
 	m.match, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, inputs, append([]string{"logit"}, passage...))
@@ -202,20 +202,22 @@ func (m *split) matchAll(
 			return err
 		}
 		for row, index := range batches[i] {
-			scores[index].Passage = passageOf(answers[index], outputs, row)
+			scores[index].Passage = m.passageOf(answers[index], outputs, row)
 		}
 		return setScores(scores, batches[i], outputs[outLogit])
 	})
 }
 
-func hasOffsets(r reader) bool {
-	return slices.ContainsFunc(r.Features, func(f bundle.Feature) bool { return f.Source == bundle.FromOffsets })
+func (m *split) givesPassages() bool {
+	isOffsets := func(f bundle.Feature) bool { return f.Source == bundle.FromOffsets }
+	hasOffsets := func(r reader) bool { return slices.ContainsFunc(r.Features, isOffsets) }
+	return m.bundle.Kind == bundle.Split && slices.ContainsFunc(m.answers, hasOffsets)
 }
 
 // passageOf returns the sentences of an answer that the match graph chose, in a row of its batch.
-func passageOf(answer *text, outputs []tensor, row int) string {
+func (m *split) passageOf(answer *text, outputs []tensor, row int) string {
 	offsets := outputs[len(outputs)-1].floats
-	if !slices.ContainsFunc(answer.readers, hasOffsets) || len(offsets) < 2*row+2 {
+	if !m.givesPassages() || len(offsets) < 2*row+2 {
 		return ""
 	}
 	start, end := int(offsets[2*row]), int(offsets[2*row+1])
