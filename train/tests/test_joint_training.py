@@ -128,7 +128,7 @@ def test_the_figures_of_the_table():
 def test_a_folder_of_sets_gives_a_calibrated_bundle(command, kind, tmp_path, monkeypatch):
     pairs = zip(triples()[::2], triples()[1::2], strict=True)
     rows = [Shortlist(a.query, [a.question, b.question], [a.answer, ""], [True, False]) for a, b in pairs]
-    monkeypatch.setattr(train, "default_lists", lambda *_: DefaultLists({}, {}, {"vira": rows}, {"vira": rows}))
+    monkeypatch.setattr(train, "default_lists", lambda *_: DefaultLists({}, {"vira": rows}, {"vira": rows}))
     monkeypatch.setenv("MATCH2_HOME", "home")
     run(f"{command} . --steps 3")
     [folder] = (tmp_path / "home" / "models").iterdir()

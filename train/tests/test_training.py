@@ -96,7 +96,9 @@ def test_a_slow_encoder_gets_fewer_lists_and_its_own_languages(data, tmp_path, m
     given = lists.DefaultLists({"tuned": many}, {"short": many, "long": long}, {"short": many, "long": long})
     monkeypatch.setattr(dataset, "default_lists", lambda *_: given)
     bridge = SimpleNamespace(pooled=lambda texts: torch.ones(len(texts), 1))
-    chosen = dataset.variant_lists(data, tmp_path, Variant({}, foreign_sets=("vira",), characters=1000), bridge)
+    chosen = dataset.variant_lists(
+        data, tmp_path, Variant({}, foreign_sets=("vira",), characters=1000 // dataset.PAIRS_FACTOR), bridge
+    )
     assert chosen.tuning == {"tuned": many}
     assert {name: len(rows) for name, rows in chosen.training.items()} == {"short": 50, "long": 5}
     assert chosen.development.keys() == {"short", "vira"}

@@ -19,15 +19,14 @@ from .wordings import SHARES
 SEARCH = "search"  # the order in which the candidates come
 # Each run is a model, a suite and a condition.
 RUNS = [
-    *(("match2", suite, "plain") for suite in ("titles", "forums", "tickets", "pairs", "paper", "languages", *SHARES)),
+    *(("match2", suite, "plain") for suite in ("titles", "forums", "tickets", "pairs", "paper", *SHARES)),
     *(("match2", suite, "no answers") for suite in ("titles", "forums")),
     ("match2", "titles", "shuffled answers"),
     *(("match2", "forums", noise) for noise in NOISE),
     *((SEARCH, suite, "plain") for suite in ("titles", "forums", "tickets", "languages")),
     *(("match2-multilingual", "languages", condition) for condition in ("plain", "typos")),
     *((model, suite, "plain") for model in (WITHOUT_PATTERNS, "cosine-answer") for suite in ("titles", "forums")),
-    *((model, suite, "plain") for model in ("cross-encoder", "match2-v1") for suite in ("titles", "forums")),
-    ("match2-large", "titles", "plain"),
+    *((model, "titles", "plain") for model in ("cross-encoder", "match2-v1", "match2-large")),
 ]
 log = logging.getLogger(__name__)
 
