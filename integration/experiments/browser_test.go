@@ -64,7 +64,7 @@ func TestPagesInChromium(t *testing.T) {
 	for _, page := range pages[:4] {
 		assert.Contains(t, page.Text, query)
 		assert.Contains(t, page.Text, "score without the answer")
-		assert.Subset(t, page.Labels, []string{"script", "job", "<"})
+		assert.Subset(t, page.Labels, []string{"script", "job", "</title>"})
 	}
 	comparison, explanation, report := pages[0], pages[2], pages[4]
 	assert.Contains(t, comparison.Text, "match2 against search: too few queries to tell")
