@@ -64,7 +64,7 @@ func TestACachedScoreEqualsAnUncachedOne(t *testing.T) {
 
 func TestConcurrentRequestsOnATinyCache(t *testing.T) {
 	config := fetched(t)
-	config.CacheBytes = 40 << 10
+	config.CacheBytes = 16 << 10
 	engine, list := open(t, config), candidates(t, 16)
 	expected, _ := score(t, engine, reranker.Request{Query: query, Candidates: list})
 	var clients sync.WaitGroup
