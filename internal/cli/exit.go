@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 )
 
 const (
@@ -28,6 +29,11 @@ type exitError struct {
 func (e exitError) Unwrap() error { return e.error }
 
 func withExitCode(code int, err error) error { return exitError{err, code} }
+
+// usagef describes a mistake in the command line.
+func usagef(format string, values ...any) error {
+	return withExitCode(exitUsage, fmt.Errorf(format, values...))
+}
 
 func exitCode(ctx context.Context, err error) int {
 	if ctx.Err() != nil {

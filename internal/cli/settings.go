@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,8 +31,7 @@ func (s *settingsFlags) settings() (collection.Settings, error) {
 	for _, pair := range s.others {
 		key, text, found := strings.Cut(pair, "=")
 		if !found || key == "" {
-			return nil, withExitCode(exitUsage,
-				fmt.Errorf("--set is %q; give KEY=VALUE, such as textFormat=html", pair))
+			return nil, usagef("--set is %q; give KEY=VALUE, such as textFormat=html", pair)
 		}
 		var value any
 		if json.Unmarshal([]byte(text), &value) != nil {
