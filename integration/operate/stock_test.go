@@ -72,9 +72,12 @@ func TestTheServiceFollowsAStockWeaviate(t *testing.T) {
 		a.Do(t, http.MethodDelete, "/v1/objects/SameAnswer/"+rig.ID("nohup"), nil)
 	}
 	want := inProcess.rerank(t, "title")
-	assert.InDelta(t, want[rig.ID("new")], a.rerank(t, "title")[rig.ID("new")], sameScore, "at once")
+	require.InDeltaMapValues(t, want, a.rerank(t, "title"), sameScore, "an edited or deleted answer needs no sweep")
+
+	service.Stop()
+	require.NoError(t, service.Start(t.Context()))
+	require.InDeltaMapValues(t, want, a.rerank(t, "title"), sameScore, "nor does a restart")
 	a.awaitSweep(t, service)
-	require.InDeltaMapValues(t, want, a.rerank(t, "title"), sameScore)
 
 	// Started without a collection, it erases what it had stored for one.
 	store := rig.Store(filepath.Join(service.Folder, "store", "*"))

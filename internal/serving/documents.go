@@ -25,8 +25,7 @@ type documentReader struct {
 	rankFields []string // the keys of an object to score, if the request names them
 	// storedTexts means that the strings are values of a Weaviate property, and never serialized objects.
 	storedTexts bool
-	// lookup finds a string among the questions of a followed collection. It may be nil.
-	lookup func(text string) (reranker.Document, bool)
+	followed    map[string]reranker.Document // the followed collection's questions, by their text
 }
 
 // readAll also says which of the documents come from the followed collection.
@@ -38,8 +37,8 @@ func (r documentReader) readAll(values []json.RawMessage) (_ []reranker.Document
 	supplied = make([]bool, len(values))
 	for i, value := range values {
 		var text string
-		if r.lookup != nil && json.Unmarshal(value, &text) == nil {
-			documents[i], supplied[i] = r.lookup(text)
+		if r.followed != nil && json.Unmarshal(value, &text) == nil {
+			documents[i], supplied[i] = r.followed[text]
 		}
 		var err error
 		if !supplied[i] {
@@ -86,6 +85,16 @@ func (r documentReader) read(value json.RawMessage) (reranker.Document, error) {
 	default:
 		return reranker.Document{}, errNoObject
 	}
+}
+
+func stringsAmong(values []json.RawMessage) (texts []string) {
+	for _, value := range values {
+		var text string
+		if isString(value) && json.Unmarshal(value, &text) == nil {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 func isString(value json.RawMessage) bool { return bytes.HasPrefix(value, []byte(`"`)) }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -62,7 +63,12 @@ func (s *service) rerank(ctx context.Context, request rerankRequest) (cohere.Rep
 	reader := documentReader{rankFields: request.RankFields, storedTexts: request.Property != nil}
 	if query.Tenant == "" && s.Lookup != nil {
 		// Even a text that no sweep has seen may be the collection's, and may be deleted before one does.
-		reader.lookup, query.Followed = s.Lookup, true
+		query.Followed = true
+		if texts := stringsAmong(request.Documents); len(texts) > 0 {
+			if reader.followed, err = s.Lookup(ctx, texts); err != nil {
+				return cohere.Reply{}, fmt.Errorf("cannot read the followed collection: %w", err)
+			}
+		}
 	}
 	documents, supplied, err := reader.readAll(request.Documents)
 	if err != nil {

@@ -33,8 +33,8 @@ type ServiceConfig struct {
 	Log       *slog.Logger
 	// Sweeper is the service's own, which the caller runs. It may be nil.
 	Sweeper *sweep.Sweeper
-	// Lookup is set if the service follows a collection. It returns the question that has a text, with its answers.
-	Lookup func(text string) (reranker.Document, bool)
+	// Lookup is set if the service follows a collection. It returns its questions that have these texts.
+	Lookup func(ctx context.Context, texts []string) (map[string]reranker.Document, error)
 }
 
 type service struct {

@@ -5,6 +5,7 @@
 package collection
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -55,6 +56,31 @@ func (l Layout) Questions(ctx context.Context, client *weaviate.Client, extra ..
 			}
 		}
 	}
+}
+
+// QuestionsWithIDs returns the questions that have these UUIDs, in the order of their ids.
+func (l Layout) QuestionsWithIDs(ctx context.Context, client *weaviate.Client, ids []string) ([]Question, error) {
+	r := reader{Layout: l, client: client}
+	var questions []Question
+	for some := range slices.Chunk(ids, weaviate.PageSize) {
+		var page []weaviate.Object
+		err := client.Get(ctx, weaviate.Query{
+			Collection: l.class.Class,
+			Arguments:  []string{weaviate.Where("id", "ContainsAny", some), fmt.Sprint("limit: ", len(some))},
+			Fields:     slices.Concat([]string{weaviate.IDField}, l.settings.QuestionProperties, r.scoredFields()),
+		}, &page)
+		if err == nil {
+			err = r.addAnswers(ctx, page)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range page {
+			questions = append(questions, r.question(object))
+		}
+	}
+	slices.SortFunc(questions, func(a, b Question) int { return cmp.Compare(a.ID(), b.ID()) })
+	return questions, nil
 }
 
 // reader reads questions with their answers, in one tenant.

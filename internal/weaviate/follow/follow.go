@@ -1,18 +1,20 @@
 // Package follow lets match2 serve follow a collection of a stock Weaviate, whose rerankers send only one property.
+//
+// Each sweep indexes the questions by that property. A query reads its questions and their answers from Weaviate,
+// so the service keeps none of their texts, and never scores one that has been deleted.
 package follow
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"iter"
-	"reflect"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/weaviate/weaviate/entities/models"
+	"golang.org/x/sync/semaphore"
 
 	"match2/internal/document"
 	"match2/internal/sweep"
@@ -22,77 +24,102 @@ import (
 	"match2/schema"
 )
 
-const (
-	// maxSharedAnswers bounds what scoring a text costs if many questions have it.
-	maxSharedAnswers = 3
-	// entryBytes is about what a question takes in two tables, the last and the next, besides its texts.
-	entryBytes   = 400
-	checkTimeout = 5 * time.Second
-)
+const checkTimeout = 5 * time.Second
 
-// table holds each question under the hash of the text that Weaviate sends for it.
-type table map[[sha256.Size]byte]*reranker.Document
-
-// Follower is the source of the service's sweep, and keeps the questions of the last complete one in memory.
+// Follower is the source of the service's sweep.
 type Follower struct {
-	Client     *weaviate.Client
-	Collection string
-	// Settings go over any that the collection has for reranker-match2.
-	Settings collection.Settings
-	// OnSize is told about how many bytes of memory the questions take, as that changes.
-	OnSize func(bytes uint64)
+	client   *weaviate.Client
+	name     string
+	settings collection.Settings
 
-	questions atomic.Pointer[table]
-	bytes     uint64
+	index    atomic.Pointer[index] // nil until the collection has been read
+	indexing *semaphore.Weighted   // held by the query that reads it
 }
 
-// Lookup returns the question, with its answers and wordings, whose first question property is exactly this text.
-func (f *Follower) Lookup(text string) (reranker.Document, bool) {
-	if known := f.known(sha256.Sum256([]byte(text))); known != nil {
-		return *known, true
-	}
-	return reranker.Document{}, false
-}
-
-func (f *Follower) known(key [sha256.Size]byte) *reranker.Document {
-	if questions := f.questions.Load(); questions != nil {
-		return (*questions)[key]
-	}
-	return nil
-}
-
-// Check refuses a collection that cannot be followed. It accepts a Weaviate that does not answer and a collection that
+// New follows a collection. The settings override any that it has for reranker-match2.
+//
+// It refuses a collection that cannot be followed. It accepts a Weaviate that does not answer and a collection that
 // does not exist yet, because Weaviate does not start before its reranker's service has.
-func (f *Follower) Check(ctx context.Context) error {
+func New(ctx context.Context, client *weaviate.Client, name string, settings collection.Settings) (*Follower, error) {
+	f := &Follower{client: client, name: name, settings: settings, indexing: semaphore.NewWeighted(1)}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	if found, _ := f.Collections(ctx); found != nil && !errors.Is(found[0].Problem, schema.ErrNotYet) {
-		return found[0].Problem
+		return f, found[0].Problem
 	}
-	return nil
+	return f, nil
+}
+
+// Lookup returns the questions, with their answers and wordings, whose first question property is one of the texts.
+func (f *Follower) Lookup(ctx context.Context, texts []string) (map[string]reranker.Document, error) {
+	known, err := f.awaitIndex(ctx)
+	if known == nil {
+		return nil, err
+	}
+	questions, err := known.layout.QuestionsWithIDs(ctx, f.client, known.idsOf(texts))
+	found := map[string]reranker.Document{}
+	for _, question := range questions {
+		sent := known.sentText(question)
+		if twin, repeated := found[sent]; repeated {
+			question.Document = merged(twin, question.Document, sent)
+		}
+		found[sent] = question.Document
+	}
+	return found, err
+}
+
+// awaitIndex reads the collection if no sweep has, so that a restart changes no score.
+// It returns nil if the collection does not exist yet.
+func (f *Follower) awaitIndex(ctx context.Context) (*index, error) {
+	if known := f.index.Load(); known != nil {
+		return known, nil
+	}
+	if err := f.indexing.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer f.indexing.Release(1)
+	if known := f.index.Load(); known != nil {
+		return known, nil
+	}
+	found, err := f.Collections(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case errors.Is(found[0].Problem, schema.ErrNotYet):
+		return nil, nil
+	case found[0].Problem != nil:
+		return nil, found[0].Problem
+	}
+	for _, err := range found[0].Pages(ctx, "") {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return f.index.Load(), nil
 }
 
 // Collections implements sweep.Source. It returns one collection, or an error.
 func (f *Follower) Collections(ctx context.Context) ([]sweep.Collection, error) {
-	server, err := f.Client.Server(ctx)
-	if err == nil {
-		err = collection.CheckSeesAll(ctx, f.Client) // Or a hidden collection would pass for a dropped one.
+	server, err := f.client.Server(ctx)
+	if err != nil {
+		return nil, err
 	}
-	var all weaviate.Collections
-	if err == nil {
-		all, err = f.Client.Collections(ctx)
+	// Otherwise a hidden collection would pass for a dropped one.
+	if err := collection.CheckSeesAll(ctx, f.client); err != nil {
+		return nil, err
 	}
+	all, err := f.client.Collections(ctx)
 	if err != nil {
 		return nil, err
 	}
 	layout, problem := f.layout(all)
 	if problem != nil {
-		f.questions.Store(nil)
-		return []sweep.Collection{{Name: f.Collection, Problem: problem}}, nil //nolint:nilerr // It is reported.
+		f.index.Store(nil)
+		return []sweep.Collection{{Name: f.name, Problem: problem}}, nil //nolint:nilerr // It is reported.
 	}
-	class := all[f.Collection]
+	class := all[f.name]
 	return []sweep.Collection{{
-		Name: f.Collection, Models: []string{collection.StockModel(server, class)}, Active: []string{""},
+		Name: f.name, Models: []string{collection.StockModel(server, class)}, Active: []string{""},
 		Settings: f.settingsOf(class),
 		Pages: func(ctx context.Context, _ string) iter.Seq2[[]reranker.Document, error] {
 			return f.pages(ctx, class, layout)
@@ -101,14 +128,13 @@ func (f *Follower) Collections(ctx context.Context) ([]sweep.Collection, error) 
 }
 
 func (f *Follower) settingsOf(class *models.Class) collection.Settings {
-	return collection.SettingsIn(class, schema.ModuleName).With(f.Settings)
+	return collection.SettingsIn(class, schema.ModuleName).With(f.settings)
 }
 
 func (f *Follower) layout(all weaviate.Collections) (layout collection.Layout, err error) {
-	class := all[f.Collection]
+	class := all[f.name]
 	if class == nil {
-		return layout, fmt.Errorf("the collection %s %w; create it, or check --collection", f.Collection,
-			schema.ErrNotYet)
+		return layout, fmt.Errorf("the collection %s %w; create it, or check --collection", f.name, schema.ErrNotYet)
 	}
 	if weaviate.IsMultiTenant(class) {
 		return layout, fmt.Errorf("%s has tenants, and stock Weaviate does not tell a reranker whose query it is; "+
@@ -121,83 +147,35 @@ func (f *Follower) layout(all weaviate.Collections) (layout collection.Layout, e
 	if layout, err = settings.Layout(class, all.Lookup); err != nil {
 		return layout, err
 	}
-	return layout, checkSent(weaviate.Property(class, layout.Settings().QuestionProperties[0]))
-}
-
-func checkSent(property *models.Property) error {
-	if !slices.Equal(property.DataType, []string{"text"}) {
-		return errors.New("the first question property must have the type text, because stock rerankers send no other")
+	if sent := weaviate.Property(class, layout.Settings().QuestionProperties[0]); sent.DataType[0] != "text" {
+		err = errors.New("the first question property must have the type text, because stock rerankers send no other")
 	}
-	return nil
+	return layout, err
 }
 
+// pages replaces the index once it has read them all.
 func (f *Follower) pages(
 	ctx context.Context, class *models.Class, layout collection.Layout,
 ) iter.Seq2[[]reranker.Document, error] {
-	readAbsent := func(id string) error { return f.Client.ReadAbsent(ctx, class.Class, id) }
+	readAbsent := func(id string) error { return f.client.ReadAbsent(ctx, class.Class, id) }
 	return func(yield func([]reranker.Document, error) bool) {
-		next, bytes := table{}, uint64(0)
-		for page, err := range sweep.FromAllShards(class, readAbsent, layout.Questions(ctx, f.Client)) {
+		next := &index{layout: layout}
+		for page, err := range sweep.FromAllShards(class, readAbsent, layout.Questions(ctx, f.client)) {
 			var documents []reranker.Document
 			for _, question := range page {
-				sent, own := question.Text(layout.Settings().QuestionProperties[0]), question.Document
+				sent := next.sentText(question)
 				if split, err := document.Split(sent); err == nil && split.Question != sent {
-					own = split // An application has combined it.
+					question.Document = split // An application has combined it.
 				} else if sent != "" {
-					bytes += f.add(next, sent, own)
+					next.add(question)
 				}
-				documents = append(documents, own)
-			}
-			if bytes > f.bytes {
-				f.resize(bytes)
+				documents = append(documents, question.Document)
 			}
 			if !yield(documents, err) || err != nil {
 				return
 			}
 		}
-		f.questions.Store(&next)
-		f.resize(bytes)
+		slices.SortFunc(next.entries, compareEntries)
+		f.index.Store(next)
 	}
-}
-
-func (f *Follower) resize(bytes uint64) {
-	if f.bytes = bytes; f.OnSize != nil {
-		f.OnSize(bytes)
-	}
-}
-
-// add returns the bytes that the table has gained.
-func (f *Follower) add(next table, sent string, own reranker.Document) (bytes uint64) {
-	key := sha256.Sum256([]byte(sent))
-	if twin := next[key]; twin != nil {
-		next[key] = new(merged(*twin, own, sent))
-		return 0
-	}
-	// The last table's copy is reused, so that the texts are in memory once.
-	if next[key] = f.known(key); !reflect.DeepEqual(next[key], &own) {
-		next[key] = &own
-	}
-	for _, text := range slices.Concat([]string{own.Question}, own.Answers, own.Wordings) {
-		bytes += uint64(len(text))
-	}
-	return bytes + entryBytes
-}
-
-// merged stands for questions that a stock reranker cannot tell apart. The best of their first answers counts.
-func merged(first, second reranker.Document, sent string) reranker.Document {
-	if first.Question != second.Question {
-		first.Question = sent // Their other properties differ.
-	}
-	first.Answers = union(first.Answers, second.Answers, maxSharedAnswers)
-	first.Wordings = union(first.Wordings, second.Wordings, reranker.MaxWordings)
-	return first
-}
-
-func union(texts, more []string, limit int) []string {
-	for _, text := range more {
-		if len(texts) < limit && !slices.Contains(texts, text) {
-			texts = append(slices.Clip(texts), text)
-		}
-	}
-	return texts
 }
