@@ -28,7 +28,6 @@ type Config struct {
 	Scorer      reranker.Scorer // closed with the module, if it is an io.Closer
 	QueueSize   int
 	ExposureLog string // a file, or empty for none
-	Cluster     string // as MATCH2_CLUSTER
 }
 
 // localScorer is a scorer in this process.

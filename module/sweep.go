@@ -25,6 +25,7 @@ const (
 	sweepPageSize = 500
 	// A question to the Raft leader has no deadline, and may never return if the leader has died.
 	sweepStepTimeout = 30 * time.Second
+	pollInterval     = 100 * time.Millisecond
 )
 
 func sweepStep[Value any](ctx context.Context, step func(context.Context) (Value, error)) (Value, error) {
@@ -40,7 +41,8 @@ func (m *module) newSweeper(config Config) *sweep.Sweeper {
 	}
 	switch scorer := config.Scorer.(type) {
 	case *remote.Scorer:
-		sweeping.Name, sweeping.ScorerOf = config.Cluster, scorer.ReplicaOf()
+		sweeping.Name = func(ctx context.Context) (string, error) { return sweepStep(ctx, m.clusterID) }
+		sweeping.ScorerOf = scorer.ReplicaOf()
 		for _, replica := range scorer.Caches() {
 			sweeping.Scorers = append(sweeping.Scorers, sweep.Scorer{Address: replica.Address(), Cache: replica})
 		}
@@ -61,7 +63,7 @@ func (m *module) Start(authenticate hook.Authenticate) {
 	go func() {
 		defer close(stopped)
 		for ctx.Err() == nil && !m.host().Cluster.Ready() {
-			time.Sleep(100 * time.Millisecond)
+			time.Sleep(pollInterval)
 		}
 		m.sweeper.Run(ctx)
 	}()

@@ -14,6 +14,7 @@ var ErrFull = errors.New("the store is full")
 // Every method may be repeated, and several sweeps may call them at once.
 type Cache interface {
 	// Scopes lists those of a source for which anything is stored.
+	// It adds those of any source that has not called it for a day, so that the caller erases them.
 	Scopes(ctx context.Context, source string) ([]Scope, error)
 	// Reconcile erases the stored candidates that are no longer live, and returns the live ones that are not stored.
 	Reconcile(ctx context.Context, request ReconcileRequest) (ReconcileResult, error)

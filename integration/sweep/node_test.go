@@ -151,11 +151,24 @@ func TestReplicasFollowANode(t *testing.T) {
 	assert.Zero(t, a.encodedByQuery(t, "", first.URL()+"/metrics", second.URL()+"/metrics"))
 	pieces := []map[string]bool{stores[0].Pieces(t), stores[1].Pieces(t)}
 
-	// Another client's texts are not stored, and another cluster's sweep finds nothing of this one's.
+	// Another client's texts are not stored.
 	service := rig.Client{Address: first.URL()}
 	service.Do(t, http.MethodPost, "/v2/rerank", JSON{"query": "why", "documents": []string{"In no collection"}})
-	assert.JSONEq(t, `{"scopes": []}`, service.Do(t, http.MethodPost, "/cache/scopes", JSON{"source": "staging"}))
 	assert.Equal(t, pieces[0], stores[0].Pieces(t))
+
+	// Another cluster has the same node name and collection. It erases what it stored itself, and nothing else.
+	staging := newArchive(t, rig.StartNode(t, rig.WeaviateBinary,
+		append(slices.Clip(common), "MATCH2_URL="+first.URL())...), "Remote")
+	staging.fill(t, "", questions, questions+1)
+	staging.run(t, "warm").OK(t)
+	assert.Equal(t, len(pieces[0]), stores[0].Holds(t, pieces[0]))
+	assert.Greater(t, len(stores[0].Pieces(t)), len(pieces[0]))
+	staging.node.Stop()
+	require.NoError(t, staging.node.Start(t.Context()))
+	staging.remove(t, "Remote", fmt.Sprint("q", questions))
+	staging.run(t, "warm").OK(t)
+	assert.Equal(t, pieces[0], stores[0].Pieces(t), "its id outlasts a restart")
+	staging.node.Kill()
 
 	second.Kill()
 	for i := range questions {

@@ -84,7 +84,7 @@ func serve(command *cobra.Command, flags serveFlags) error {
 			return err
 		}
 	}
-	limitHeap(env.CacheBytes, 0)
+	limitHeap(env.CacheBytes)
 	log := slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
 	settings, err := engineConfig(command)
 	if err != nil {
@@ -106,11 +106,11 @@ func serve(command *cobra.Command, flags serveFlags) error {
 	// Without a collection, the sweep erases what an earlier run has stored for one.
 	source := func(context.Context) ([]sweep.Collection, error) { return nil, nil }
 	if follower != nil {
-		follower.OnSize = func(bytes uint64) { limitHeap(env.CacheBytes, bytes) }
 		source, service.Lookup = follower.Collections, follower.Lookup
 	}
 	service.Sweeper = sweep.New(sweep.Config{
-		Name: "match2 serve", Source: source, Scorers: []sweep.Scorer{{Cache: engine}},
+		Name:   func(context.Context) (string, error) { return "match2 serve", nil },
+		Source: source, Scorers: []sweep.Scorer{{Cache: engine}},
 		Warn: func(err error) { log.Warn(err.Error()) },
 	})
 	ctx, stop := context.WithCancel(command.Context())
@@ -151,12 +151,12 @@ func (f serveFlags) follower(command *cobra.Command) (*follow.Follower, error) {
 	if err != nil {
 		return nil, err
 	}
-	follower := &follow.Follower{Client: client}
-	follower.Collection, _ = weaviate.CollectionName(f.connection.collection) // The client has checked it.
-	if follower.Settings, err = f.settings.settings(); err != nil {
+	settings, err := f.settings.settings()
+	if err != nil {
 		return nil, err
 	}
-	return follower, follower.Check(command.Context())
+	name, _ := weaviate.CollectionName(f.connection.collection) // The client has checked it.
+	return follow.New(command.Context(), client, name, settings)
 }
 
 // storeName goes by the port, which tells a machine's services apart and stays the same over a restart.
@@ -167,9 +167,9 @@ func (f serveFlags) storeName() string {
 }
 
 // limitHeap keeps Go's collector from letting garbage grow as large as the cache before it runs.
-func limitHeap(cacheBytes, followedBytes uint64) {
+func limitHeap(cacheBytes uint64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(min(cacheBytes, math.MaxInt64/2)+followedBytes*3/2) + heapBesideCache)
+		debug.SetMemoryLimit(int64(min(cacheBytes, math.MaxInt64/2)) + heapBesideCache)
 	}
 }
 

@@ -28,7 +28,6 @@ type Env struct {
 	QueueSize   int
 	APIKey      string
 	URLs        []string
-	Cluster     string
 	ExposureLog string
 	Store       Store // Its Folder holds the stores of all processes; see StoreOf.
 }
@@ -80,12 +79,9 @@ var variables = []variable{
 	{"MATCH2_QUEUE_SIZE", "most requests waiting or being scored; more are refused (default: 256)",
 		func(c *Env, v string) error { return count(&c.QueueSize, v) }},
 	{"MATCH2_API_KEY", "key that match2 serve demands, and that Weaviate sends to MATCH2_URL (default: none)",
-		func(c *Env, v string) error { c.APIKey = v; return nil }},
+		func(c *Env, v string) error { c.APIKey = strings.TrimSpace(v); return nil }},
 	{"MATCH2_URL", "addresses of match2 serve replicas, with commas between, that score for Weaviate (default: none)",
 		func(c *Env, v string) error { c.URLs = strings.Split(v, ","); return nil }},
-	{"MATCH2_CLUSTER", "name of this Weaviate cluster, needed only if several share the replicas of MATCH2_URL " +
-		"(default: none)",
-		func(c *Env, v string) error { c.Cluster = v; return nil }},
 	{"MATCH2_EXPOSURE_LOG", "file to which Weaviate appends each query's ids, ranks and scores (default: none)",
 		func(c *Env, v string) error { c.ExposureLog = v; return nil }},
 }

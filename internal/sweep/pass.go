@@ -18,17 +18,12 @@ const (
 	maxPendingBytes = 32 << 20
 	// These keep a request to a replica small. It is within the limit even if JSON spells each byte as six.
 	idsPerRequest, candidatesPerRequest, bytesPerRequest = 20_000, 256, 512 << 10
-	// A scorer may lose most of a share to a restart or a new model, but seldom this often. Edits can replace a
-	// small share, so only those of minLostCandidates count.
-	suspiciousLosses, minLostCandidates = 3, 50
 )
 
 // share is what one scorer should hold of one scope.
 type share struct {
 	// settled are the IDs that needed no encoding last time, ascending. A sweep does not keep their texts.
 	settled []int64
-	// losses counts the sweeps that found most of the stored candidates missing.
-	losses int
 
 	// The Sweeper's mutex guards these.
 	candidates, missing int
@@ -46,6 +41,7 @@ type backlog struct {
 // pass is one sweep.
 type pass struct {
 	*Sweeper
+	source       string
 	cost         time.Duration // of reading and comparing, but not of waiting for a call that failed
 	pendingBytes int
 	// By scorer:
@@ -77,11 +73,16 @@ func recoverAs(err *error, step string) {
 // compare erases what is gone, and finds what is missing.
 func (p *pass) compare(ctx context.Context) (err error) {
 	defer recoverAs(&err, "reading the collections")
+	if p.config.Name != nil {
+		if p.source, err = p.config.Name(ctx); err != nil {
+			return err
+		}
+	}
 	// The scorers are asked first. Or a new scope that another node stored meanwhile would look dropped.
 	stored := make([][]reranker.Scope, len(p.config.Scorers))
 	p.eachScorer(func(i int, scorer Scorer) {
 		defer recoverAs(&p.failures[i], "listing the store")
-		stored[i], p.failures[i] = scorer.Scopes(ctx, p.config.Name)
+		stored[i], p.failures[i] = scorer.Scopes(ctx, p.source)
 	})
 	started := time.Now()
 	collections, err := p.config.Source(ctx)
@@ -92,7 +93,8 @@ func (p *pass) compare(ctx context.Context) (err error) {
 	active := p.follow(collections)
 	p.eachScorer(func(i int, scorer Scorer) {
 		for _, scope := range stored[i] {
-			if p.shares[scope] == nil && p.failures[i] == nil {
+			followed := scope.Source == p.source && p.shares[tenantKey{scope.Collection, scope.Tenant}] != nil
+			if !followed && p.failures[i] == nil {
 				_, p.failures[i] = reconcile(ctx, scorer, scope, nil, nil)
 			}
 		}
@@ -105,35 +107,35 @@ func (p *pass) compare(ctx context.Context) (err error) {
 
 type target struct {
 	*Collection
-	scope reranker.Scope
+	scope  reranker.Scope
+	shares []*share
 }
 
 // follow gives every scope its shares, and returns the active ones.
 // Those that lacked least come first, so that one large backlog does not keep the others waiting.
 func (p *pass) follow(collections []Collection) (active []target) {
-	shares := map[reranker.Scope][]*share{}
+	shares := map[tenantKey][]*share{}
 	for _, collection := range collections {
 		for i, tenant := range slices.Concat(collection.Active, collection.Inactive) {
-			scope := reranker.Scope{Source: p.config.Name, Collection: collection.Name, Tenant: tenant}
-			for shares[scope] = p.shares[scope]; len(shares[scope]) < len(p.config.Scorers); {
-				shares[scope] = append(shares[scope], new(share))
+			key := tenantKey{collection.Name, tenant}
+			for shares[key] = p.shares[key]; len(shares[key]) < len(p.config.Scorers); {
+				shares[key] = append(shares[key], new(share))
 			}
 			if i < len(collection.Active) {
-				active = append(active, target{&collection, scope})
+				scope := reranker.Scope{Source: p.source, Collection: collection.Name, Tenant: tenant}
+				active = append(active, target{&collection, scope, shares[key]})
 			}
 		}
 	}
 	p.update(func() { p.collections, p.listed, p.shares = collections, time.Now(), shares })
-	slices.SortStableFunc(active, func(a, b target) int {
-		return shares[a.scope][0].missing - shares[b.scope][0].missing
-	})
+	slices.SortStableFunc(active, func(a, b target) int { return a.shares[0].missing - b.shares[0].missing })
 	return active
 }
 
 func (p *pass) compareScope(ctx context.Context, t target) {
 	started := time.Now()
 	live, pending, unread := p.read(ctx, t)
-	for i, share := range p.shares[t.scope] {
+	for i, share := range t.shares {
 		// After a partial read nothing is known to be gone.
 		if unread != nil || p.failures[i] != nil {
 			p.update(func() { share.failure = cmp.Or(unread, p.failures[i]) })
@@ -148,10 +150,6 @@ func (p *pass) compareScope(ctx context.Context, t target) {
 			continue
 		}
 		p.cost += time.Since(asked)
-		expected := min(share.candidates-share.missing, len(live[i]))
-		if expected >= minLostCandidates && len(live[i])-len(result.Missing) < expected/2 {
-			share.losses++
-		}
 		p.update(func() {
 			share.candidates, share.missing = len(live[i]), len(result.Missing)
 			share.swept, share.full = started, result.Full
@@ -176,7 +174,7 @@ func (p *pass) compareScope(ctx context.Context, t target) {
 
 // read returns the IDs of each scorer's candidates, and the texts of those that may be missing.
 func (p *pass) read(ctx context.Context, t target) (live [][]int64, pending map[int64]reranker.Candidate, _ error) {
-	shares, bytes := p.shares[t.scope], p.pendingBytes
+	shares, bytes := t.shares, p.pendingBytes
 	live, pending = make([][]int64, len(shares)), map[int64]reranker.Candidate{}
 	started, before, kept := time.Now(), p.cost, make([]bool, len(shares))
 	for page, err := range t.Pages(ctx, t.scope.Tenant) {

@@ -52,7 +52,7 @@ func (s *Sweeper) report(collection string, tenants ...string) reranker.SweepRep
 			status.Swept = s.listed // There is nothing to read, which must not look like a sweep that has stalled.
 		}
 		for n, tenant := range active {
-			share := s.shares[reranker.Scope{Source: s.config.Name, Collection: collection, Tenant: tenant}][i]
+			share := s.shares[tenantKey{collection, tenant}][i]
 			status.Candidates += share.candidates
 			status.Encoded += share.candidates - share.missing
 			status.Full = status.Full || share.full && share.missing > 0
@@ -94,14 +94,6 @@ func (s *Sweeper) warnOfNewFaults() {
 			warnOnce(fmt.Sprintf("%s does not fit in the store of %s", collection, scorer), FullAdvice)
 		}
 	})
-	for _, shares := range s.shares {
-		for i, share := range shares {
-			if replica := s.config.Scorers[i].Address; replica != "" && share.losses >= suspiciousLosses {
-				warnOnce(replica+" keeps losing what it has stored",
-					"if another cluster uses it too, give each cluster its own MATCH2_CLUSTER")
-			}
-		}
-	}
 }
 
 var (

@@ -51,7 +51,8 @@ type Scorer struct {
 
 // Config says what a Sweeper follows, and for whom.
 type Config struct {
-	Name    string // of the source, to scorers that several clusters share
+	// Name returns the source's name, for scorers that several sources share. Without it, the name is empty.
+	Name    func(context.Context) (string, error)
 	Source  Source
 	Scorers []Scorer
 	// ScorerOf returns the index of the scorer that a candidate belongs to. It is needed if there are several.
@@ -72,9 +73,11 @@ type Sweeper struct {
 	costs             []time.Duration
 	failure           error // of the source
 	collections       []Collection
-	listed            time.Time                   // when the source gave the collections
-	shares            map[reranker.Scope][]*share // by scorer
+	listed            time.Time              // when the source gave the collections
+	shares            map[tenantKey][]*share // by scorer
 }
+
+type tenantKey struct{ collection, tenant string }
 
 // New returns a Sweeper that has not started.
 func New(config Config) *Sweeper {

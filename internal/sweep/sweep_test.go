@@ -298,17 +298,12 @@ func TestAReplicaThatCannotEncodeKeepsOutNoOther(t *testing.T) {
 	})
 }
 
-func TestAReplicaThatKeepsBeingErasedIsReportedOnce(t *testing.T) {
-	inWorld(t, 1, func(w *world) { w.titles[""] = numbered("q", minLostCandidates) }, func(t *testing.T, w *world) {
-		w.aMinuteAfter(func() { clear(w.stores[0].held) })
-		w.change(func() { assert.Empty(t, w.warnings, "a restart may do that") })
-		for range suspiciousLosses {
-			w.aMinuteAfter(func() { clear(w.stores[0].held) })
-		}
-		w.change(func() {
-			require.Len(t, w.warnings, 1)
-			assert.Contains(t, w.warnings[0], "MATCH2_CLUSTER")
-		})
+func TestAnAbandonedSourceIsErasedEvenIfItsCollectionHasOurName(t *testing.T) {
+	abandoned := reranker.Scope{Source: "retired", Collection: "Forum"}
+	inWorld(t, 1, func(w *world) { w.titles[""] = []string{"a"} }, func(t *testing.T, w *world) {
+		w.aMinuteAfter(func() { w.stores[0].held[abandoned] = map[int64]string{1: "b"} })
+		w.change(func() { assert.Empty(t, w.stores[0].held[abandoned]) })
+		assert.Equal(t, []string{"a"}, w.held(0, ""))
 	})
 }
 

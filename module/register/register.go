@@ -30,9 +30,7 @@ func configure(log logrus.FieldLogger) (module.Config, error) {
 		return module.Config{}, err
 	}
 	scorer, err := newScorer(env, log)
-	return module.Config{
-		Scorer: scorer, QueueSize: env.QueueSize, ExposureLog: env.ExposureLog, Cluster: env.Cluster,
-	}, err
+	return module.Config{Scorer: scorer, QueueSize: env.QueueSize, ExposureLog: env.ExposureLog}, err
 }
 
 func newScorer(env config.Env, log logrus.FieldLogger) (reranker.Scorer, error) {

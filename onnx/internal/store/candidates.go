@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"match2/reranker"
 )
@@ -18,6 +19,8 @@ const (
 	rowBytes = 256
 	// slackBytes allows for each table and index to gain a page.
 	slackBytes = 8 * pageBytes
+	// abandonAfter without a sweep, a source counts as gone. Its deleted texts would otherwise stay forever.
+	abandonAfter = 24 * time.Hour
 
 	ownerID = "(SELECT id FROM owners WHERE source = ? AND collection = ? AND tenant = ? AND model = ?)"
 )
@@ -38,12 +41,22 @@ type Candidate struct {
 	Encodings map[Key][]byte
 }
 
-// Scopes returns those of a source that have any candidates.
+// Scopes returns those of a source that have any candidates, and those of abandoned sources.
 func (s *Store) Scopes(source string) (scopes []reranker.Scope, err error) {
-	scope := reranker.Scope{Source: source}
 	err = s.write(func(db *database) error {
-		return each(db.writer, "SELECT DISTINCT collection, tenant FROM owners WHERE source = ?", []any{source},
-			[]any{&scope.Collection, &scope.Tenant}, func() { scopes = append(scopes, scope) })
+		var scope reranker.Scope
+		before, now := s.lastSweeps, time.Now()
+		s.lastSweeps = map[string]time.Time{}
+		columns := []any{&scope.Source, &scope.Collection, &scope.Tenant}
+		return each(db.writer, "SELECT DISTINCT source, collection, tenant FROM owners", nil, columns, func() {
+			last, known := before[scope.Source]
+			if !known || scope.Source == source {
+				last = now
+			}
+			if s.lastSweeps[scope.Source] = last; scope.Source == source || now.Sub(last) > abandonAfter {
+				scopes = append(scopes, scope)
+			}
+		})
 	})
 	return scopes, err
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"match2/reranker"
 )
@@ -50,6 +51,8 @@ type Store struct {
 	writing sync.Mutex
 	refused int64 // the bytes that the last refused write needed
 	closed  bool
+	// lastSweeps holds when each source last listed its scopes, or was first seen by this process.
+	lastSweeps map[string]time.Time
 
 	replacing sync.RWMutex
 	db        *database // nil while it cannot be opened
