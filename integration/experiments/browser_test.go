@@ -22,9 +22,9 @@ const markup = `</title></svg><b id=injected><img src=/asked onerror=alert(1)><s
 
 // rendered is what testdata/inspect.html finds in a page, after it has opened every folded part.
 type rendered struct {
-	MapsAtFirst, Maps, Charts, Foreign, Overflow int
-	Labels                                       []string
-	Text                                         string
+	MapsAtFirst, Maps, Charts, Foreign, Overflow, SmallestLabel int
+	Labels                                                      []string
+	Text                                                        string
 }
 
 func TestPagesInChromium(t *testing.T) {
@@ -60,22 +60,24 @@ func TestPagesInChromium(t *testing.T) {
 	for i, page := range pages {
 		assert.Zero(t, page.Foreign, "page %d: users' text became elements", i)
 		assert.Zero(t, page.Overflow, "page %d is wider than its window", i)
+		assert.GreaterOrEqual(t, page.SmallestLabel, 12, "page %d", i)
 	}
 	for _, page := range pages[:4] {
 		assert.Contains(t, page.Text, query)
-		assert.Contains(t, page.Text, "score without the answer")
+		assert.Contains(t, page.Text, "without the answer")
+		assert.Contains(t, page.Text, answer)
 		assert.Subset(t, page.Labels, []string{"script", "job", "</title>"})
 	}
 	comparison, explanation, report := pages[0], pages[2], pages[4]
 	assert.Contains(t, comparison.Text, "match2 against search: too few queries to tell")
 	assert.Contains(t, comparison.Text, markup+"2", "the query that was left out")
 	assert.Contains(t, comparison.Text, "match2: no minScore is safe")
-	assert.Equal(t, 6, comparison.Charts)
+	assert.Equal(t, 3, comparison.Charts)
 	assert.Zero(t, comparison.MapsAtFirst)
 	assert.GreaterOrEqual(t, comparison.Maps, 3, "a click on a win or a loss explains it")
 	assert.Equal(t, 3, explanation.MapsAtFirst)
 	assert.Contains(t, report.Text, markup+" against control: too few queries to tell")
-	assert.Equal(t, 2, report.Charts)
+	assert.Equal(t, 1, report.Charts)
 }
 
 func render(t *testing.T, chromium string, files map[string]string) []rendered {

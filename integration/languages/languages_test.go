@@ -157,7 +157,7 @@ func TestAnArchiveInManyScripts(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, string(written), model)
 		for _, word := range []string{"Passwort", "المرور"} {
-			assert.Contains(t, string(written), ">"+word+"</text>", "a heat map's label is a whole word")
+			assert.Contains(t, string(written), ">"+word+"</bdi>", "a heat map's label is a whole word")
 		}
 		assert.Regexp(t, model+" .*match2[^-]", run(t, local, "Many", "compare", queries, "--queries", "2").OK(t).Stdout)
 	})

@@ -69,8 +69,8 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
 	flags.IntVar(&f.reading.MaxQueries, "queries", 0,
 		"use a random sample of this many queries, the same each time (default all)")
 	flags.Float64Var(&f.precision, "precision", 0.9, "share of a bot's replies that must be right, above 0 and up to 1")
-	flags.Float64Var(&f.withoutDuplicate, "without-duplicate", 0,
-		"share of a bot's queries that have no duplicate, from 0 to below 1 (default as labelled, or 0.5 if none is)")
+	flags.Float64Var(&f.withoutDuplicate, "without-duplicate", 0.5,
+		"share of a bot's queries that have no duplicate, from 0 to below 1; the labels' share if that is higher")
 	flags.StringVar(&f.reading.Qrels, "qrels", "", "`FILE` of labels, in TREC's or BEIR's form")
 	flags.StringVar(&f.archive, "archive", "",
 		"`FILE` with the texts of fixed candidates, in any form that import reads")
@@ -101,9 +101,9 @@ func (f *compareFlags) run(command *cobra.Command, source string) error {
 	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
 	defer status.stop()
 	f.reading.OnNote, f.reading.Bodies = status.note, f.reading.Bodies || f.reading.Columns.Body != ""
-	experiment := compare.Experiment{Source: sourceTitle(source), Precision: f.precision, OnProgress: status.advanceTo}
-	if command.Flags().Changed("without-duplicate") {
-		experiment.WithoutDuplicate = &f.withoutDuplicate
+	experiment := compare.Experiment{
+		Source: sourceTitle(source), OnProgress: status.advanceTo,
+		Precision: f.precision, WithoutDuplicate: f.withoutDuplicate,
 	}
 	if experiment.Set, err = labels.Read(ctx, source, f.reading); err != nil {
 		return err

@@ -9,28 +9,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"match2/internal/eval/explain"
-	"match2/internal/weaviate/collection"
 	"match2/reranker"
 )
 
 type explainFlags struct {
 	connection connectionFlags
 	files      reportFiles
-	candidate  reranker.Candidate
-	wordings   []string
+	document   reranker.Document
 	id, model  string
 }
 
 func newExplainCommand() *cobra.Command {
-	var f explainFlags
+	f := explainFlags{document: reranker.Document{Answers: []string{""}}}
 	command := &cobra.Command{
 		Use:   "explain NEW_QUESTION {--question TEXT [--answer TEXT] | --id ID}",
 		Short: "Show why Match² gives a pair of questions its score",
 		Long: `Show why Match² gives a pair of questions its score.
 
-It prints the score with and without the answer, how much the answer counted, the words of
-the answer that each question matches, and what was too long to be read. The page adds heat
-maps of the two matching patterns and of their similarity. Only --id needs Weaviate.
+It says whether the answer raised or lowered the score, which passage of it addresses the
+new question, and what was too long to be read. The page adds heat maps of the words that
+match. Only --id needs Weaviate.
 
 ` + exitCodeHelp,
 		Example: `  match2 explain "I think this order was paid with a stolen card" --id 4161 --html why.html
@@ -39,22 +37,25 @@ maps of the two matching patterns and of their similarity. Only --id needs Weavi
 			if strings.TrimSpace(strings.Join(args, "")) == "" {
 				return errors.New("give the new question")
 			}
-			if (strings.TrimSpace(f.candidate.Question) == "") == (f.id == "") {
+			if (strings.TrimSpace(f.document.Question) == "") == (f.id == "") {
 				return errors.New("give the archived question, either with --question or with --id")
 			}
 			return nil
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(command *cobra.Command, args []string) error { return f.run(command, strings.Join(args, " ")) },
+		RunE: func(command *cobra.Command, args []string) error {
+			return f.run(command, strings.Join(args, " "))
+		},
 	}
 	f.connection.register(command)
 	f.files.register(command)
 	flags := command.Flags()
-	flags.StringVar(&f.candidate.Question, "question", "", "the archived question")
-	flags.StringVar(&f.candidate.Answer, "answer", "", "its answer")
-	flags.StringArrayVar(&f.wordings, "wording", nil, "another way in which it was asked; repeat it for several")
+	flags.StringVar(&f.document.Question, "question", "", "the archived question")
+	flags.StringVar(&f.document.Answers[0], "answer", "", "its answer")
+	flags.StringArrayVar(&f.document.Wordings, "wording", nil, "another way in which it was asked; repeat it for several")
 	flags.StringVar(&f.id, "id", "", "take these from the stored question with this id or UUID")
-	flags.StringVar(&f.model, "model", reranker.DefaultModel, "a Match² model's name, or its bundle's folder, such as ./ours; with --id, a multilingual collection's own")
+	flags.StringVar(&f.model, "model", reranker.DefaultModel,
+		"a Match² model's name, or its bundle's folder, such as ./ours; with --id, a multilingual collection's own")
 	command.MarkFlagsMutuallyExclusive("id", "answer")
 	command.MarkFlagsMutuallyExclusive("id", "wording")
 	return command
@@ -63,9 +64,8 @@ maps of the two matching patterns and of their similarity. Only --id needs Weavi
 func (f *explainFlags) run(command *cobra.Command, query string) error {
 	err := f.files.check()
 	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
-	document := reranker.Document{Question: f.candidate.Question, Answers: []string{f.candidate.Answer}, Wordings: f.wordings}
 	if err == nil && f.id != "" {
-		document, err = f.stored(command)
+		f.document, err = f.stored(command)
 	}
 	if err != nil {
 		return err
@@ -85,21 +85,17 @@ func (f *explainFlags) run(command *cobra.Command, query string) error {
 			return err
 		}
 	}
-	explanation, err := explain.OfDocument(ctx, engine, model, query, document)
+	explanation, err := explain.Of(ctx, engine, model, query, f.document)
 	if err != nil {
 		return err
 	}
-	return f.files.write(command.OutOrStdout(), status, explanation, explanation)
+	return f.files.write(command.OutOrStdout(), status, explanation, explanation.View())
 }
 
 // stored also takes the collection's model, where the default might not read its language.
 func (f *explainFlags) stored(command *cobra.Command) (reranker.Document, error) {
 	ctx := command.Context()
-	client, err := f.connection.client()
-	if err != nil {
-		return reranker.Document{}, err
-	}
-	searcher, err := collection.Open(ctx, client, f.connection.collection)
+	searcher, err := openSearcher(ctx, &f.connection, false)
 	if err != nil {
 		return reranker.Document{}, err
 	}

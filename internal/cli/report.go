@@ -49,9 +49,9 @@ shares, fallbacks, latency and shadow rankings, but no rates.
 	flags.StringVar(&options.Outcomes, "outcomes", "", "`FILE` of clicks or accepted duplicates")
 	flags.StringVar(&options.Baseline, "baseline", "", "arm that the others are compared with (default control, "+
 		"else the one in the search's order, else the first by name)")
-	flags.StringVar(&options.Columns.Query, "query-column", "", "column of the queries' ids")
-	flags.StringVar(&options.Columns.Result, "result-column", "", "column of the results' ids")
-	flags.StringVar(&options.Columns.Outcome, "outcome-column", "",
+	flags.StringVar(&options.QueryColumn, "query-column", "", "column of the queries' ids")
+	flags.StringVar(&options.ResultColumn, "result-column", "", "column of the results' ids")
+	flags.StringVar(&options.OutcomeColumn, "outcome-column", "",
 		"column that says whether the result was chosen, if not every row was")
 	flags.StringVar(&options.IDPrefix, "id-prefix", "", "text put before each result's id, as it was on import")
 	flags.StringVar(&options.Encoding, "encoding", "", "encoding of the outcomes, such as windows-1251")

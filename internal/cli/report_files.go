@@ -61,14 +61,8 @@ func checkWritableFolder(folder string) error {
 	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
 }
 
-// reportView shows a report to people.
-type reportView interface {
-	WriteText(w io.Writer) error
-	WriteHTML(w io.Writer) error
-}
-
 // write tries every form, as the work cannot be had again for free. The report itself is written as JSON.
-func (r *reportFiles) write(stdout io.Writer, status *statusLine, report any, view reportView) (err error) {
+func (r *reportFiles) write(stdout io.Writer, status *statusLine, report any, view render.Report) (err error) {
 	if r.html != "-" && r.json != "-" {
 		err = view.WriteText(stdout)
 	}

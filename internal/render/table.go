@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -17,7 +16,7 @@ const textWidth = 100
 
 // Table has a name and cells in each row. Head names them all.
 type Table struct {
-	Title, Note string
+	Title, Note string // Each line of the note is a paragraph.
 	Head        []string
 	Rows        [][]string
 }
@@ -25,20 +24,6 @@ type Table struct {
 // Add appends a row.
 func (t *Table) Add(name string, cells ...string) {
 	t.Rows = append(t.Rows, append([]string{name}, cells...))
-}
-
-// WithoutEmptyColumns drops the columns in which no row has a figure.
-func (t Table) WithoutEmptyColumns() Table {
-	kept := Table{Title: t.Title, Note: t.Note, Rows: make([][]string, len(t.Rows))}
-	for column, name := range t.Head {
-		if slices.ContainsFunc(t.Rows, func(row []string) bool { return row[column] != None }) {
-			kept.Head = append(kept.Head, name)
-			for i, row := range t.Rows {
-				kept.Rows[i] = append(kept.Rows[i], row[column])
-			}
-		}
-	}
-	return kept
 }
 
 // WriteText writes nothing for a table without rows.
@@ -52,7 +37,9 @@ func (t Table) WriteText(w io.Writer) {
 			widths[i] = max(widths[i], utf8.RuneCountInString(Line(cell)))
 		}
 	}
-	fmt.Fprintf(w, "\n%s\n", Line(t.Title))
+	if t.Title != "" {
+		fmt.Fprintf(w, "\n%s\n", Line(t.Title))
+	}
 	for _, row := range rows {
 		line := fmt.Sprintf("  %-*s", widths[0], Line(row[0]))
 		for i, cell := range row[1:] {
@@ -60,7 +47,9 @@ func (t Table) WriteText(w io.Writer) {
 		}
 		fmt.Fprintln(w, strings.TrimRight(line, " "))
 	}
-	paragraph(w, "  ", t.Note)
+	for line := range strings.Lines(t.Note) {
+		paragraph(w, "  ", line)
+	}
 }
 
 // paragraph writes text in indented lines that fit a terminal.
@@ -80,6 +69,9 @@ func paragraph(w io.Writer, indent, text string) {
 
 // Points is a share, times 100.
 func Points(share float64) string { return fmt.Sprintf("%.1f", 100*share) }
+
+// Percent is a share as a percentage.
+func Percent(share float64) string { return Points(share) + "%" }
 
 // Score keeps three digits of the distance from 0 or from 1, where a sigmoid's scores crowd.
 func Score(score float64) string {

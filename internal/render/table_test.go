@@ -7,12 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestTableAlignsAndDropsEmptyColumns(t *testing.T) {
-	table := Table{Title: "Title", Head: []string{"arm", "unused", "F1"}}
-	table.Add("é\x1b", None, "100.0")
-	table.Add("b", None, None)
+func TestTableAlignsItsColumns(t *testing.T) {
+	table := Table{Title: "Title", Head: []string{"arm", "F1"}}
+	table.Add("é\x1b", "100.0")
+	table.Add("b", None)
 	var text strings.Builder
-	table.WithoutEmptyColumns().WriteText(&text)
+	table.WriteText(&text)
 	assert.Equal(t, "\nTitle\n  arm         F1\n  é\\u001b  100.0\n  b            -\n", text.String())
 }
 

@@ -1,4 +1,3 @@
-// Package compare reranks the same candidates with several arms, and reports which is better.
 package compare
 
 import (
@@ -18,16 +17,16 @@ import (
 
 // Arm is one way to order candidates.
 type Arm struct {
-	Name        string
-	Description string
-	// Score is nil for the order of the search, whose scores mean nothing across queries.
-	Score timing.ScoreFunc
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	// Score gives each candidate a score. It is nil for the order of the search, whose scores mean nothing.
+	Score timing.ScoreFunc `json:"-"`
 	// Local says that it scores in this process, so that it can be timed with and without its cache.
-	Local bool
+	Local bool `json:"-"`
 	// Threshold is where the arm calls a pair a duplicate. It is nil unless the scores are probabilities.
-	Threshold *float64
+	Threshold *float64 `json:"-"`
 	// Explain is nil unless the arm is a Match² model.
-	Explain func(ctx context.Context, query string, document reranker.Document) (explain.Explanation, error)
+	Explain func(ctx context.Context, query string, document reranker.Document) (explain.Explanation, error) `json:"-"`
 }
 
 // Engine is the part of onnx.Engine that local arms use.
@@ -93,7 +92,7 @@ func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
 	}
 	if model.Kind == bundle.Split && s.answers != answersNone {
 		arm.Explain = func(ctx context.Context, query string, document reranker.Document) (explain.Explanation, error) {
-			return explain.OfDocument(ctx, engine, name, query, document)
+			return explain.Of(ctx, engine, name, query, document)
 		}
 	}
 	return arm, nil

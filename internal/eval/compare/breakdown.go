@@ -2,10 +2,9 @@ package compare
 
 import (
 	"slices"
-	"strings"
 
-	"match2/internal/dataset/labels"
 	"match2/internal/eval/stats"
+	"match2/reranker"
 )
 
 // Group holds the pairs of one kind, and the queries whose duplicate is of that kind.
@@ -31,22 +30,25 @@ var (
 )
 
 func (r *Report) breakDown() {
-	r.ByOverlap = r.groups(overlapNames, func(query string, candidate labels.Candidate) int {
+	r.ByOverlap = r.groups(overlapNames, func(query string, candidate reranker.Document) int {
 		overlap := stats.Jaccard(query, candidate.Question)
 		return slices.IndexFunc(overlapLimits, func(limit float64) bool { return overlap < limit })
 	})
-	r.ByAnswer = r.groups([]string{"missing", "present"}, func(_ string, candidate labels.Candidate) int {
-		return min(len(strings.TrimSpace(candidate.Answer)), 1)
+	r.ByAnswer = r.groups([]string{"missing", "present"}, func(_ string, candidate reranker.Document) int {
+		if isAnswered(candidate) {
+			return 1
+		}
+		return 0
 	})
 }
 
 // groups puts a query into the last group that holds one of its duplicates, and into none if the search
 // missed them all.
-func (r *Report) groups(names []string, groupOf func(query string, candidate labels.Candidate) int) []Group {
+func (r *Report) groups(names []string, groupOf func(query string, candidate reranker.Document) int) []Group {
 	groups := make([]Group, len(names))
-	ofPair, ofQuery := make([][]int, len(r.scored)), slices.Repeat([]int{-1}, len(r.scored))
-	for i, query := range r.scored {
-		for position, candidate := range query.Candidates {
+	ofPair, ofQuery := make([][]int, len(r.Queries)), slices.Repeat([]int{-1}, len(r.Queries))
+	for i, query := range r.Queries {
+		for position, candidate := range query.documents {
 			group := groupOf(query.Text, candidate)
 			if ofPair[i] = append(ofPair[i], group); query.isDuplicate(position) {
 				groups[group].Duplicates++
@@ -66,12 +68,12 @@ func (r *Report) groups(names []string, groupOf func(query string, candidate lab
 		gains, decisions := make([]float64, len(names)), make([]stats.Confusion, len(names))
 		for i, pairs := range arm.pairs {
 			for position, pair := range pairs {
-				decisions[ofPair[i][position]].Add(arm.heldOut[i], pair)
+				decisions[ofPair[i][position]].Add(arm.heldOut[i%folds], pair)
 			}
 		}
 		for i, group := range ofQuery {
-			if group >= 0 {
-				gains[group] += ndcgOf(r.scored[i].ranking(arm.Name))
+			if group >= 0 && r.Metric == ndcg {
+				gains[group] += r.figure(arm, i)
 			}
 		}
 		for g, group := range groups {

@@ -76,7 +76,7 @@ func skilled(name string, skill float64) Arm {
 // compared also renders the report in every form, none of which may fail or hold a NaN.
 func compared(t *testing.T, set labels.Set, arms ...Arm) (report *Report, text string) {
 	t.Helper()
-	report, err := Experiment{Set: set, Arms: arms, Precision: 0.9}.Run(t.Context())
+	report, err := Experiment{Set: set, Arms: arms, Precision: 0.9, WithoutDuplicate: 0.5}.Run(t.Context())
 	require.NoError(t, err)
 	var terminal, html strings.Builder
 	require.NoError(t, errors.Join(report.View().WriteText(&terminal), report.View().WriteHTML(&html),
@@ -142,8 +142,13 @@ func TestArmsThatCouldNotDifferAreNotCalledTheSame(t *testing.T) {
 
 func TestTheSearchShowsNoScores(t *testing.T) {
 	report, _ := compared(t, randomSet(2, 10), skilled("good", 0.6), Arm{Name: Search})
-	assert.NotEmpty(t, report.ranking(report.Wins[0].scored, report.Arms[0]).Results[0].Score)
-	assert.Empty(t, report.ranking(report.Wins[0].scored, report.Arms[1]).Results[0].Score)
+	assert.Regexp(t, `^✓ same \d+,1 \(0\.\d+\),\d+$`, strings.Join(report.Wins[0].section.Tables[0].Rows[0], ","))
+}
+
+func TestOneArmIsMeasuredAndGetsOneThreshold(t *testing.T) {
+	report, text := compared(t, randomSet(2, 200), skilled("good", 0.6))
+	assert.Equal(t, "good measured on ", report.View().Title)
+	assert.Equal(t, 1, strings.Count(text, "90% precision"))
 }
 
 func TestVerdictNeedsEnoughQueries(t *testing.T) {
@@ -182,13 +187,13 @@ func TestFailuresAreNamedAndNeverScored(t *testing.T) {
 	assert.Len(t, report.Arms, 2)
 	assert.Equal(t, 9, report.Counts.Queries)
 	assert.Equal(t, map[string]int{"failed_arm": 3, "failed_query": 1}, report.Problems.Counts())
-	for _, named := range []string{"down: refused", "q 4 (flaky: refused)", "dies, on 5 of 5 queries",
-		"its score 7 is no probability"} {
+	for _, named := range []string{"down, on 5 of 5 queries: refused", "q 4 (flaky: refused)", "dies, on 5 of 5 queries",
+		"no probabilities"} {
 		assert.Contains(t, text, named)
 	}
 
 	_, err := Experiment{Set: set, Arms: []Arm{down, {Name: Search}}}.Run(t.Context())
-	assert.ErrorContains(t, err, "nothing to compare: down: refused")
+	assert.ErrorContains(t, err, "nothing to compare: down, on 5 of 5 queries: refused")
 }
 
 func TestSearchesThatFailOrFindNothing(t *testing.T) {
@@ -239,7 +244,7 @@ func TestWithoutLabelsItShowsDisagreements(t *testing.T) {
 	}
 	report, text := compared(t, set, byLength("a", 1), byLength("b", -1))
 	require.Len(t, report.Disagreements, 1)
-	assert.Contains(t, text, `q 3: odd \u001b[2J one`)
+	assert.Contains(t, text, `odd \u001b[2J one (q 3)`)
 	assert.Empty(t, report.Comparisons)
 }
 
@@ -271,6 +276,6 @@ func TestOnlyALocalArmIsCalledAgainForItsTimes(t *testing.T) {
 		Arm{Name: Search})
 	local, service := report.Arms[0].Latency, report.Arms[1].Latency
 	assert.Equal(t, []int{3, 3, queries}, []int{local[uncached].Calls, local[cached].Calls, service[served].Calls})
-	assert.Equal(t, map[bool]int{true: 1 + queries + 2*3, false: 1 + queries}, calls)
+	assert.Equal(t, map[bool]int{true: queries + 2*3, false: queries}, calls)
 	assert.Empty(t, report.Arms[2].Latency)
 }

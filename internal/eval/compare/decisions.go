@@ -24,44 +24,36 @@ type Decisions struct {
 	FalseAlarms *float64 `json:"false_alarms,omitempty"`
 }
 
-func (a *ArmReport) measureDecisions(queries []scoredQuery, ownThreshold *float64, precision float64) {
+func (a *ArmReport) measureDecisions(queries []QueryReport, precision float64) {
 	a.pairs = make([][]stats.Pair, len(queries))
 	for i, query := range queries {
-		for position, score := range query.scores[a.Name] {
+		for position, score := range query.Scores[a.Name] {
 			a.pairs[i] = append(a.pairs[i], stats.Pair{Score: score, Duplicate: query.isDuplicate(position)})
 		}
 	}
-	all := slices.Concat(a.pairs...)
-	if ownThreshold != nil && len(all) > 0 {
-		a.AtThreshold = a.decide(queries, *ownThreshold, slices.Repeat([]float64{*ownThreshold}, len(queries)))
-		a.Calibration = new(stats.Calibrate(all))
+	if a.Threshold != nil {
+		a.AtThreshold, _ = a.decide(queries, func([]stats.Pair) (float64, bool) { return *a.Threshold, true })
+		a.Calibration = new(stats.Calibrate(slices.Concat(a.pairs...)))
 	}
-	precise := func(pairs []stats.Pair) (float64, bool) { return stats.PrecisionThreshold(pairs, precision) }
-	if threshold, found := precise(all); found {
-		a.AtPrecision = a.decide(queries, threshold, a.holdOut(precise))
-	}
-	a.heldOut = a.holdOut(stats.BestF1Threshold)
-	if threshold, found := stats.BestF1Threshold(all); found {
-		a.AtBestF1 = a.decide(queries, threshold, a.heldOut)
-	}
-	for i := range queries {
-		c := a.tuned(i)
+	a.AtPrecision, _ = a.decide(queries, func(pairs []stats.Pair) (float64, bool) {
+		return stats.PrecisionThreshold(pairs, precision)
+	})
+	a.AtBestF1, a.heldOut = a.decide(queries, stats.BestF1Threshold)
+	for i, pairs := range a.pairs {
+		var c stats.Confusion
+		c.Add(a.heldOut[i%folds], pairs...)
 		a.samples[f1] = append(a.samples[f1], unit(2*c.TruePositives, c.Accepted()+c.Duplicates()))
-		a.samples[accuracy] = append(a.samples[accuracy], unit(c.TruePositives+c.TrueNegatives, len(a.pairs[i])))
+		a.samples[accuracy] = append(a.samples[accuracy], unit(c.TruePositives+c.TrueNegatives, len(pairs)))
 	}
 }
 
 func unit(part, whole int) stats.Unit { return stats.Unit{Part: float64(part), Whole: float64(whole)} }
 
-// tuned counts one query's decisions at its held-out threshold.
-func (a *ArmReport) tuned(query int) (decisions stats.Confusion) {
-	decisions.Add(a.heldOut[query], a.pairs[query]...)
-	return decisions
-}
-
-// holdOut gives each query the threshold chosen on the other folds. Where there is none, nothing is accepted.
-func (a *ArmReport) holdOut(choose func([]stats.Pair) (float64, bool)) []float64 {
-	thresholds := make([]float64, len(a.pairs))
+// decide judges each fold of queries at the threshold that is chosen on the others, and returns those thresholds.
+// Where there is none, nothing is accepted. The decisions are nil if all queries together give none.
+func (a *ArmReport) decide(
+	queries []QueryReport, choose func([]stats.Pair) (float64, bool),
+) (_ *Decisions, thresholds [folds]float64) {
 	for fold := range folds {
 		var others []stats.Pair
 		for i, pairs := range a.pairs {
@@ -69,30 +61,27 @@ func (a *ArmReport) holdOut(choose func([]stats.Pair) (float64, bool)) []float64
 				others = append(others, pairs...)
 			}
 		}
-		threshold, found := choose(others)
-		if !found {
-			threshold = math.Inf(1)
-		}
-		for i := fold; i < len(thresholds); i += folds {
-			thresholds[i] = threshold
+		thresholds[fold] = math.Inf(1)
+		if threshold, found := choose(others); found {
+			thresholds[fold] = threshold
 		}
 	}
-	return thresholds
-}
-
-func (a *ArmReport) decide(queries []scoredQuery, shown float64, thresholds []float64) *Decisions {
+	threshold, found := choose(slices.Concat(a.pairs...))
+	if !found {
+		return nil, thresholds
+	}
 	var all stats.Confusion
 	var alarms stats.Sample
 	for i, query := range queries {
 		before := all.Accepted()
-		all.Add(thresholds[i], a.pairs[i]...)
-		if len(query.Duplicates()) == 0 {
-			alarms = append(alarms, unit(min(all.Accepted()-before, 1), 1))
+		all.Add(thresholds[i%folds], a.pairs[i]...)
+		if len(query.Duplicates) == 0 {
+			alarms.Add(float64(min(all.Accepted()-before, 1)))
 		}
 	}
-	decisions := &Decisions{shown, all.Accepted(), all.Accuracy(), all.Precision(), all.Recall(), all.F1(), nil}
+	decisions := &Decisions{threshold, all.Accepted(), all.Accuracy(), all.Precision(), all.Recall(), all.F1(), nil}
 	if len(alarms) > 0 {
 		decisions.FalseAlarms = new(alarms.Value())
 	}
-	return decisions
+	return decisions, thresholds
 }

@@ -4,25 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"html/template"
 	"math"
 	"slices"
-	"strings"
 
-	"match2/internal/eval/explain"
 	"match2/internal/eval/stats"
 	"match2/internal/render"
-	"match2/reranker"
 )
 
 const (
 	shownExamples   = 5
-	shownCandidates = 5
+	shownCandidates = 3 // of each arm
 )
 
-var failedExplanation = render.Reason{
-	Code: "failed_explanation", Message: "an example whose score could not be explained",
-}
+var failedExplanation = render.Reason{Code: "failed_explanation", Message: "a score that could not be explained"}
 
 // Example is a query on which arms differ.
 type Example struct {
@@ -30,89 +24,101 @@ type Example struct {
 	// Gap is the first arm's lead over the second or, without labels, the arms' disagreement from 0 to 1.
 	Gap float64 `json:"gap"`
 
-	scored       scoredQuery
-	explanations []render.Explanation
+	position int // among the queries
+	section  render.Section
 }
 
-// largest returns the queries with the largest gaps above 0, after multiplying by the sign.
-func (r *Report) largest(count int, sign float64, gap func(query int) float64) (examples []Example) {
-	for i, query := range r.scored {
+// examples returns the queries with the largest gaps above 0, after multiplying by the sign.
+func (r *Report) examples(ctx context.Context, sign float64, gap func(query int) float64) (examples []Example) {
+	for i, query := range r.Queries {
 		if gap := gap(i); sign*gap > 0 {
-			examples = append(examples, Example{Query: query.ID, Gap: gap, scored: query})
+			examples = append(examples, Example{Query: query.ID, Gap: gap, position: i})
 		}
 	}
 	slices.SortStableFunc(examples, func(a, b Example) int { return cmp.Compare(sign*b.Gap, sign*a.Gap) })
-	return examples[:min(count, len(examples))]
-}
-
-func (r *Report) findWinsAndLosses() {
-	if arms := r.comparableArms(); len(arms) > 1 {
-		lead := func(query int) float64 { return r.lead(arms[0], arms[1], query) }
-		r.Wins, r.Losses = r.largest(shownExamples, 1, lead), r.largest(shownExamples, -1, lead)
+	examples = examples[:min(shownExamples, len(examples))]
+	for i, example := range examples {
+		query := r.Queries[example.position]
+		examples[i].section = render.Section{
+			Title:  render.Shorten(render.Line(query.Text), 90) + " (" + query.ID + ")",
+			Tables: []render.Table{r.ranksTable(query)}, Folded: r.explanations(ctx, query),
+		}
 	}
+	return examples
 }
 
-// findDisagreements averages over every two arms: how little their top results overlap or, for lone
-// pairs, how far apart they place the pair among all their scores.
-func (r *Report) findDisagreements(ranked bool) {
+// disagreement is how little the first arm's top results overlap with the others' or, for lone pairs,
+// how far apart they place the pair among all their scores.
+func (r *Report) disagreement(ranked bool) func(query int) float64 {
 	sorted := map[string][]float64{}
 	for _, arm := range r.Arms {
-		for _, query := range r.scored {
-			sorted[arm.Name] = append(sorted[arm.Name], query.scores[arm.Name]...)
+		for _, query := range r.Queries {
+			sorted[arm.Name] = append(sorted[arm.Name], query.Scores[arm.Name]...)
 		}
 		slices.Sort(sorted[arm.Name])
 	}
-	percentile := func(query scoredQuery, arm string) float64 {
-		below, _ := slices.BinarySearch(sorted[arm], slices.Max(query.scores[arm]))
+	percentile := func(query QueryReport, arm string) float64 {
+		below, _ := slices.BinarySearch(sorted[arm], slices.Max(query.Scores[arm]))
 		return float64(below) / float64(len(sorted[arm]))
 	}
-	r.Disagreements = r.largest(2*shownExamples, 1, func(i int) float64 {
-		query, sum, armPairs := r.scored[i], 0.0, 0
-		for first, a := range r.Arms {
-			for _, b := range r.Arms[first+1:] {
-				if armPairs++; ranked {
-					sum += 1 - stats.Agreement(query.order(a.Name), query.order(b.Name), shownCandidates)
-				} else {
-					sum += math.Abs(percentile(query, a.Name) - percentile(query, b.Name))
-				}
+	return func(i int) float64 {
+		var gaps stats.Sample
+		query, first := r.Queries[i], r.Arms[0].Name
+		for _, other := range r.Arms[1:] {
+			if ranked {
+				gaps.Add(1 - stats.Agreement(query.order(first), query.order(other.Name), shownCandidates))
+			} else {
+				gaps.Add(math.Abs(percentile(query, first) - percentile(query, other.Name)))
 			}
 		}
-		return sum / float64(max(armPairs, 1))
-	})
-}
-
-// explainExamples explains the arm's first choice and, if that is wrong, the duplicate that it ranked highest.
-func (r *Report) explainExamples(ctx context.Context, arm Arm) {
-	for _, examples := range [][]Example{r.Wins, r.Losses, r.Disagreements} {
-		for i := range examples {
-			example := &examples[i]
-			order := example.scored.order(arm.Name)
-			positions := []int{order[0]}
-			if rank := slices.IndexFunc(order, example.scored.isDuplicate); rank > 0 {
-				positions = append(positions, order[rank])
-			}
-			for _, position := range positions {
-				explanation, err := explainScore(ctx, arm, example.scored.Text, example.scored.documents[position])
-				if err != nil {
-					r.Problems.Add(failedExplanation, "%s: %v", example.Query, err)
-					continue
-				}
-				example.explanations = append(example.explanations, explanation)
-			}
-		}
+		return gaps.Value()
 	}
 }
 
-var explanationPage = render.NewPage(nil, explain.Template)
-
-func explainScore(ctx context.Context, arm Arm, query string, document reranker.Document) (render.Explanation, error) {
-	explanation, err := arm.Explain(ctx, query, document)
-	if err != nil {
-		return render.Explanation{}, err
+// ranksTable holds each arm's first results, and the duplicates however far down they are.
+func (r *Report) ranksTable(query QueryReport) render.Table {
+	table := render.Table{Head: []string{"rank (score)"}}
+	for _, arm := range r.Arms {
+		table.Head = append(table.Head, arm.Name)
 	}
-	explanation.Model = arm.Name
-	var body strings.Builder
-	err = explanationPage.ExecuteTemplate(&body, "explanation", explanation.View())
-	title := fmt.Sprintf("Why %s gives %s to “%s”", arm.Name, render.Score(explanation.Score), document.Question)
-	return render.Explanation{Title: title, Body: template.HTML(body.String())}, err
+	for _, position := range query.order(r.Arms[0].Name) {
+		var cells []string
+		name, shown := render.Shorten(render.Line(query.documents[position].Question), 70), query.isDuplicate(position)
+		if shown {
+			name = "✓ " + name
+		}
+		for _, arm := range r.Arms {
+			rank := 1 + slices.Index(query.order(arm.Name), position)
+			cell := fmt.Sprint(rank)
+			if arm.Score != nil {
+				cell += " (" + render.Score(query.Scores[arm.Name][position]) + ")"
+			}
+			cells, shown = append(cells, cell), shown || rank <= shownCandidates
+		}
+		if shown {
+			table.Add(name, cells...)
+		}
+	}
+	return table
+}
+
+// explanations are those of the first Match² arm: for its first choice and, if that is wrong, for its best duplicate.
+func (r *Report) explanations(ctx context.Context, query QueryReport) (sections []render.Section) {
+	i := slices.IndexFunc(r.Arms, func(arm *ArmReport) bool { return arm.Explain != nil })
+	if i < 0 {
+		return nil
+	}
+	arm, order := r.Arms[i], query.order(r.Arms[i].Name)
+	for _, rank := range slices.Compact([]int{0, max(0, slices.IndexFunc(order, query.isDuplicate))}) {
+		explanation, err := arm.Explain(ctx, query.Text, query.documents[order[rank]])
+		if err != nil {
+			r.Problems.Add(failedExplanation, "%s: %v", query.ID, err)
+			continue
+		}
+		section := explanation.Section()
+		section.Title = fmt.Sprintf("Why %s gives %s to “%s”",
+			arm.Name, render.Score(explanation.Score), render.Shorten(explanation.Question, 70))
+		sections = append(sections, section)
+	}
+	return sections
 }

@@ -1,41 +1,43 @@
 package compare
 
 import (
+	"cmp"
+	"hash/crc32"
 	"math"
-	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"match2/internal/eval/stats"
+	"match2/reranker"
 )
 
-const (
-	// defaultWithoutDuplicate applies if the labels have no query without a duplicate.
-	defaultWithoutDuplicate = 0.5
-	// curvePoints bounds a curve's length.
-	curvePoints = 200
-)
+// curvePoints bounds a curve's length.
+const curvePoints = 200
 
-// Traffic is the queries as a bot is asked them.
+// Traffic is the queries as a threshold is tested on them. Labelled queries seldom lack a duplicate as often as
+// live ones, and any reply to such a query is wrong.
 type Traffic struct {
-	// WithoutDuplicate counts the queries on which the bot should be silent.
-	// Hidden of them had their duplicates taken out.
+	// WithoutDuplicate counts the queries that have none. Hidden of them had their duplicates taken out.
 	WithoutDuplicate int `json:"queries_without_duplicate"`
 	Hidden           int `json:"hidden"`
-	// Untested says that such queries are expected, but that none here has a candidate.
-	// No threshold is then called safe.
+	// Untested says that the wanted share of such queries was not reached. No threshold is then called safe.
 	Untested bool `json:"untested,omitempty"`
 
-	hidden map[int]bool // by position among the queries
+	hidden     map[string]bool // by query
+	hasAnswers bool
 }
 
-// Replies are those of a bot that answers with a query's best candidate, if that scores at least a threshold.
+// Replies are those of a bot that sends the answer of the best candidate that has one, if that reaches a threshold.
+// All counts are of the queries as they were given. Only the choice of Safe and Likely rests on the Traffic.
 type Replies struct {
 	// Safe is nil if no threshold can be shown to give the wanted precision.
 	Safe *ReplyRates `json:"safe,omitempty"`
-	// Likely is set in its place if a threshold reaches that precision on these queries, which may be luck.
+	// Likely is set in its place if a threshold reaches that precision, which may be luck.
 	Likely *ReplyRates `json:"likely,omitempty"`
 	// Curve runs from the highest threshold down.
 	Curve []ReplyCounts `json:"curve"`
+
+	tested []stats.Pair // the replies to the Traffic
 }
 
 // ReplyCounts are the replies at one threshold.
@@ -52,87 +54,90 @@ type ReplyRates struct {
 	Precision stats.Estimate `json:"precision"`
 }
 
-// trafficOf takes the duplicates out of some queries' candidates, until the wanted share of queries has none. That
-// needs no scoring, as a score does not depend on the other candidates.
-// No query is asked twice, so they stay independent.
-func trafficOf(queries []scoredQuery, wanted *float64) *Traffic {
-	traffic, tested := &Traffic{hidden: map[int]bool{}}, false
+func isAnswered(document reranker.Document) bool {
+	return slices.ContainsFunc(document.Answers, func(answer string) bool { return strings.TrimSpace(answer) != "" })
+}
+
+// trafficOf takes the duplicates out of some queries' candidates, until the share of queries has none. That needs no
+// scoring, as a score does not depend on the other candidates. No query is asked twice, so they stay independent.
+func trafficOf(queries []QueryReport, share float64) *Traffic {
+	t := &Traffic{hidden: map[string]bool{}}
+	var hideable []QueryReport
 	for _, query := range queries {
-		if len(query.Duplicates()) == 0 {
-			traffic.WithoutDuplicate++
-			tested = tested || len(query.Candidates) > 0
+		t.hasAnswers = t.hasAnswers || slices.ContainsFunc(query.documents, isAnswered)
+		if len(query.Duplicates) == 0 {
+			t.WithoutDuplicate++
+		} else if query.found() < len(query.Candidates) { // With no other candidate, no reply could be wrong.
+			hideable = append(hideable, query)
 		}
 	}
-	share := 0.0
-	if wanted != nil {
-		share = *wanted
-	} else if !tested {
-		share = defaultWithoutDuplicate
+	// A hash picks at random, and picks nearly the same queries after some are added or the file is sorted.
+	hash := func(query QueryReport) uint32 { return crc32.ChecksumIEEE([]byte(query.Text)) }
+	slices.SortStableFunc(hideable, func(a, b QueryReport) int { return cmp.Compare(hash(a), hash(b)) })
+	wanted := max(0, int(math.Round(share*float64(len(queries))))-t.WithoutDuplicate)
+	t.Hidden, t.Untested = min(wanted, len(hideable)), wanted > len(hideable)
+	t.WithoutDuplicate += t.Hidden
+	for _, query := range hideable[:t.Hidden] {
+		t.hidden[query.ID] = true
 	}
-	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(queries)) {
-		if float64(traffic.WithoutDuplicate) >= math.Round(share*float64(len(queries))) {
-			break
-		}
-		// A query that is left with no candidate could not get a wrong reply.
-		if query := queries[i]; len(query.Duplicates()) > 0 && len(query.grades) > 0 && slices.Min(query.grades) <= 0 {
-			traffic.hidden[i], tested = true, true
-			traffic.Hidden++
-			traffic.WithoutDuplicate++
-		}
-	}
-	traffic.Untested = share > 0 && !tested
-	return traffic
+	return t
 }
 
-// bestCandidates has a pair for each query that has a candidate.
-func (t *Traffic) bestCandidates(queries []scoredQuery, arm string) (best []stats.Pair) {
-	for i, query := range queries {
-		order := query.order(arm)
-		if t.hidden[i] {
-			order = slices.DeleteFunc(order, query.isDuplicate)
+// botReplies has a pair for each query that could get a reply. In an archive without any answers, such as a
+// tracker's, the bot can only point to a question.
+func (t *Traffic) botReplies(queries []QueryReport, arm string, hidden map[string]bool) (replies []stats.Pair) {
+	for _, query := range queries {
+		for _, position := range query.order(arm) {
+			right := query.isDuplicate(position)
+			if (isAnswered(query.documents[position]) || !t.hasAnswers) && (!right || !hidden[query.ID]) {
+				replies = append(replies, stats.Pair{Score: query.Scores[arm][position], Duplicate: right})
+				break
+			}
 		}
-		if len(order) > 0 {
-			best = append(best, stats.Pair{Score: query.scores[arm][order[0]], Duplicate: query.isDuplicate(order[0])})
-		}
-	}
-	return best
-}
-
-func (t *Traffic) replies(queries []scoredQuery, arm string, precision float64) *Replies {
-	best, replies := t.bestCandidates(queries, arm), &Replies{Curve: []ReplyCounts{}}
-	step, next := max(1, len(best)/curvePoints), 1
-	for score, decisions := range stats.Sweep(best) {
-		if count := decisions.Accepted(); count >= next || count == len(best) {
-			replies.Curve, next = append(replies.Curve, ReplyCounts{score, count, decisions.TruePositives}), count+step
-		}
-	}
-	if t.Untested {
-		return replies
-	}
-	if threshold, found := stats.SafeThreshold(best, precision); found {
-		replies.Safe = ratesAt(threshold, best, len(queries))
-	} else if threshold, found := stats.PrecisionThreshold(best, precision); found {
-		replies.Likely = ratesAt(threshold, best, len(queries))
 	}
 	return replies
 }
 
-func ratesAt(threshold float64, best []stats.Pair, queries int) *ReplyRates {
-	var decisions stats.Confusion
-	decisions.Add(threshold, best...)
-	replies, right := decisions.Accepted(), decisions.TruePositives
-	return &ReplyRates{
-		ReplyCounts{roundedDown(threshold, best), replies, right}, stats.Proportion(replies, queries),
-		stats.Proportion(right, replies),
+func (t *Traffic) replies(queries []QueryReport, arm string, precision float64) *Replies {
+	sent, tested := t.botReplies(queries, arm, nil), t.botReplies(queries, arm, t.hidden)
+	rates := func(threshold float64) *ReplyRates {
+		c := countAt(roundedDown(threshold, tested), sent)
+		return &ReplyRates{c, stats.Proportion(c.Replies, len(queries)), stats.Proportion(c.Right, c.Replies)}
 	}
+	replies := &Replies{Curve: curveOf(sent), tested: tested}
+	if t.Untested {
+		return replies
+	}
+	if threshold, found := stats.SafeThreshold(tested, precision); found {
+		replies.Safe = rates(threshold)
+	} else if threshold, found := stats.PrecisionThreshold(tested, precision); found {
+		replies.Likely = rates(threshold)
+	}
+	return replies
+}
+
+func curveOf(replies []stats.Pair) []ReplyCounts {
+	curve, next := []ReplyCounts{}, 1
+	for score, decisions := range stats.Sweep(replies) {
+		if count := decisions.Accepted(); count >= next || count == len(replies) {
+			curve = append(curve, ReplyCounts{score, count, decisions.TruePositives})
+			next = count + max(1, len(replies)/curvePoints)
+		}
+	}
+	return curve
+}
+
+func countAt(threshold float64, replies []stats.Pair) ReplyCounts {
+	var decisions stats.Confusion
+	decisions.Add(threshold, replies...)
+	return ReplyCounts{threshold, decisions.Accepted(), decisions.TruePositives}
 }
 
 // roundedDown is a short number to type that accepts the same pairs as the threshold.
 func roundedDown(threshold float64, pairs []stats.Pair) float64 {
 	for scale := 1e3; scale <= 1e12; scale *= 10 {
 		rounded := math.Floor(threshold*scale) / scale
-		letIn := func(pair stats.Pair) bool { return rounded <= pair.Score && pair.Score < threshold }
-		if rounded <= threshold && !slices.ContainsFunc(pairs, letIn) {
+		if rounded <= threshold && countAt(rounded, pairs).Replies == countAt(threshold, pairs).Replies {
 			return rounded
 		}
 	}

@@ -23,19 +23,23 @@ var asWritten = armOf("bot", func(_ string, candidate reranker.Candidate) (float
 type asked struct {
 	count            int
 	duplicate, other float64
-	missed           bool // It has a duplicate that the search did not find.
+	missed           bool   // It has a duplicate that the search did not find.
+	unanswered       string // The id of a candidate that has no answer.
 }
 
 func setOf(groups ...asked) labels.Set {
 	set := labels.Set{Labelled: true}
 	for _, group := range groups {
 		for range group.count {
-			query := labels.Query{ID: fmt.Sprint(len(set.Queries)), Text: "query", Grades: map[string]int{}}
+			id := fmt.Sprint(len(set.Queries))
+			query := labels.Query{ID: id, Text: "query " + id, Grades: map[string]int{}}
 			for id, score := range map[string]float64{"duplicate": group.duplicate, "other": group.other} {
 				if score > 0 {
-					query.Candidates = append(query.Candidates, labels.Candidate{
-						ID: id, Candidate: reranker.Candidate{Question: fmt.Sprint(score)},
-					})
+					candidate := labels.Candidate{ID: id, Candidate: reranker.Candidate{Question: fmt.Sprint(score)}}
+					if id != group.unanswered {
+						candidate.Answer = "Do this."
+					}
+					query.Candidates = append(query.Candidates, candidate)
 				}
 			}
 			if group.duplicate > 0 || group.missed {
@@ -53,7 +57,7 @@ func TestABotIsJudgedByEachQuerysBestCandidate(t *testing.T) {
 		asked{count: 1, duplicate: 0.5, other: 0.9},
 		asked{count: 1, other: 0.85, missed: true},
 		asked{count: 78, other: 0.8121},
-		asked{count: 20},
+		asked{count: 24},
 	), asWritten, Arm{Name: Search})
 
 	replies := report.Arms[0].Replies
@@ -61,28 +65,57 @@ func TestABotIsJudgedByEachQuerysBestCandidate(t *testing.T) {
 	require.NotNil(t, replies.Safe)
 	assert.Equal(t, ReplyCounts{0.8123, 102, 100}, replies.Safe.ReplyCounts,
 		"0.812 would let in those without a duplicate")
-	assert.Equal(t, []int{98, 0}, []int{report.Traffic.WithoutDuplicate, report.Traffic.Hidden})
+	assert.Equal(t, []int{102, 0}, []int{report.Traffic.WithoutDuplicate, report.Traffic.Hidden})
 	assert.Nil(t, report.Arms[1].Replies, "the search's order has no scores")
-	assert.True(t, strings.HasSuffix(strings.Join(strings.Fields(text), " "),
-		`bot: "minScore": 0.8123 is safe for 90% precision `+
-			"It answers 51.0% [44.1, 57.8] of the queries, and 100 of those 102 replies are right: "+
-			"98.0% [93.1, 99.5]."),
-		text)
+	assert.Contains(t, strings.Join(strings.Fields(text), " "),
+		`bot: "minScore": 0.8123 is safe for 90% precision, if at most 50% of queries have no duplicate `+
+			"At 0.8123 the bot replies to 102 of your 204 queries, and 100 replies are right.")
+}
+
+func TestACandidateWithoutAnAnswerIsNoReply(t *testing.T) {
+	report, _ := compared(t, setOf(
+		asked{count: 1, duplicate: 0.9, unanswered: "duplicate"},
+		asked{count: 2, duplicate: 0.9, other: 0.8, unanswered: "duplicate"},
+		asked{count: 4, duplicate: 0.6, other: 0.7, unanswered: "other"},
+	), asWritten)
+	assert.Equal(t, []ReplyCounts{{0.8, 2, 0}, {0.6, 6, 4}}, report.Arms[0].Replies.Curve)
+
+	report, text := compared(t, setOf(asked{count: 3, duplicate: 0.9, unanswered: "duplicate"}), asWritten)
+	assert.Equal(t, []ReplyCounts{{0.9, 3, 3}}, report.Arms[0].Replies.Curve)
+	assert.Contains(t, text, "No candidate has an answer")
+}
+
+func TestAFewEasyQueriesMakeNoThresholdSafe(t *testing.T) {
+	for _, other := range []float64{0.8, 0} { // a look-alike, or no other candidate
+		for _, easy := range []int{0, 1, 20} {
+			set := setOf(asked{count: 100, duplicate: 0.9, other: other},
+				asked{count: 100, duplicate: 0.5, other: other / 2}, asked{count: easy, other: 0.01})
+			report, _ := compared(t, set, asWritten)
+			if safe := report.Arms[0].Replies.Safe; other == 0 {
+				assert.Nil(t, safe)
+			} else {
+				assert.InDelta(t, 0.9, safe.MinScore, 0)
+				assert.GreaterOrEqual(t, 2*report.Traffic.WithoutDuplicate, report.Counts.Queries)
+			}
+		}
+	}
 }
 
 func TestQueriesWithNoDuplicateAreCountedInWhereTheLabelsLackThem(t *testing.T) {
 	// The duplicate is always first, but its runner-up scores as high as other queries' duplicates.
 	set := setOf(asked{count: 200, duplicate: 0.9, other: 0.7}, asked{count: 200, duplicate: 0.6, other: 0.3})
 	for _, c := range []struct {
-		share    *float64
+		share    float64
 		hidden   int
 		minScore float64
-	}{{nil, 200, 0.9}, {new(0.25), 100, 0.9}, {new(0.0), 0, 0.6}} {
+	}{{0.5, 200, 0.9}, {0.25, 100, 0.9}, {0, 0, 0.6}} {
 		report, err := Experiment{Set: set, Arms: []Arm{asWritten}, Precision: 0.9,
 			WithoutDuplicate: c.share}.Run(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, c.hidden, report.Traffic.Hidden)
 		assert.InDelta(t, c.minScore, report.Arms[0].Replies.Safe.MinScore, 0)
+		safe := report.Arms[0].Replies.Safe
+		assert.Equal(t, map[float64]int{0.9: 200, 0.6: 400}[c.minScore], safe.Right, "the counts hide nothing")
 		assert.InDelta(t, 1, report.Arms[0].Ranking["mrr"].Value, 0, "the ranking keeps every duplicate")
 	}
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,111 +14,90 @@ func (r *Report) repliesSection() render.Section {
 	if r.Traffic == nil {
 		return render.Section{}
 	}
-	section := render.Section{
-		Title: "May a bot reply?", Note: r.repliesMethod(), Charts: r.repliesPlots(), Conclusion: true,
-	}
+	section := render.Section{Title: "May a bot reply?", Note: r.repliesMethod(), Conclusion: true}
+	answered := render.Plot{Title: "Test queries that get a reply; a dot is a safe minScore", XLabel: "minScore"}
+	right := render.Plot{Title: "Replies that are right; the dashed line is your aim", XLabel: "minScore"}
+	right.Aim = r.WantedPrecision
 	for _, arm := range r.Arms {
-		if arm.Replies != nil {
-			section.Verdicts = append(section.Verdicts, r.repliesVerdict(arm))
+		if arm.Replies == nil {
+			continue
 		}
+		section.Findings = append(section.Findings, r.repliesFinding(arm))
+		// A service's scores may lie off the axis.
+		if !slices.ContainsFunc(arm.Replies.tested, func(p stats.Pair) bool { return p.Score < 0 || p.Score > 1 }) {
+			answered.Series = append(answered.Series, arm.series(func(c ReplyCounts) float64 {
+				return float64(c.Replies) / float64(r.Counts.Queries)
+			}))
+			right.Series = append(right.Series, arm.series(func(c ReplyCounts) float64 {
+				return float64(c.Right) / float64(c.Replies)
+			}))
+		}
+	}
+	if len(answered.Series) > 0 {
+		section.Plots = []render.Plot{answered, right}
 	}
 	return section
 }
 
-func (r *Report) wantedPercent() string { return fmt.Sprintf("%.6g%%", 100*r.WantedPrecision) }
+func (a *ArmReport) series(y func(ReplyCounts) float64) render.Series {
+	series := render.Series{Name: a.Name}
+	for _, counts := range curveOf(a.Replies.tested) {
+		series.Line = append(series.Line, render.Point{X: counts.MinScore, Y: y(counts)})
+	}
+	if safe := a.Replies.Safe; safe != nil {
+		series.Dots = []render.Point{{X: safe.MinScore, Y: y(countAt(safe.MinScore, a.Replies.tested))}}
+	}
+	return series
+}
 
 func (r *Report) repliesMethod() string {
-	method := fmt.Sprintf("The bot answers with a query's best candidate, if that scores at least minScore. "+
-		"A minScore is safe if, with 95%% confidence, at least %s of the replies are right. "+
-		"Queries with no duplicate: %d of %d",
-		r.wantedPercent(), r.Traffic.WithoutDuplicate, r.Counts.Queries)
-	if r.Traffic.Hidden > 0 {
-		method += fmt.Sprintf(", counting %d whose duplicates were taken out of their candidates", r.Traffic.Hidden)
+	method := "The bot sends the answer of the best candidate that has one, if that scores at least minScore."
+	if !r.Traffic.hasAnswers {
+		method = "No candidate has an answer, so the bot points to the best one, if that scores at least minScore."
 	}
-	method += ". If more of your live queries have none, give their share with --without-duplicate."
+	method += fmt.Sprintf(" Precision is the share of its replies that are right. Safe means with 95%% confidence.\n"+
+		"Any reply to a query without a duplicate is wrong. In the test, %d of the %d queries have none",
+		r.Traffic.WithoutDuplicate, r.Counts.Queries)
+	if r.Traffic.Hidden > 0 {
+		method += fmt.Sprintf(", counting %d whose duplicates were hidden", r.Traffic.Hidden)
+	}
+	method += ". Give the share among your live queries with --without-duplicate."
 	if r.ofPairs {
-		method += " The candidates here are those of a file of pairs; a search may find closer look-alikes."
+		method += "\nThese candidates come from a file of pairs. A search may find closer look-alikes."
 	}
 	return method
 }
 
-func (r *Report) repliesVerdict(arm ArmReport) render.Verdict {
-	if safe := arm.Replies.Safe; safe != nil {
-		return render.Verdict{
-			Class: string(stats.Better),
-			Sentence: fmt.Sprintf(`%s: "minScore": %s is safe for %s precision`, arm.Name, safe.minScoreText(),
-				r.wantedPercent()),
-			Evidence: "It " + safe.text(),
-		}
-	}
-	verdict := render.Verdict{
-		Class:    string(stats.TooFew),
-		Sentence: fmt.Sprintf("%s: no minScore is safe for %s precision", arm.Name, r.wantedPercent()),
-	}
-	fewest, likely := stats.FewestForSafe(r.WantedPrecision), arm.Replies.Likely
+func (r *Report) repliesFinding(arm *ArmReport) render.Finding {
+	precision := fmt.Sprintf("%.6g%% precision", 100*r.WantedPrecision)
+	finding := render.Finding{Sentence: arm.Name + ": no minScore is safe for " + precision}
+	fewest, rates := stats.FewestForSafe(r.WantedPrecision), cmp.Or(arm.Replies.Safe, arm.Replies.Likely)
 	switch {
 	case r.Traffic.Untested:
-		verdict.Evidence = "Nothing here shows what it does on a query with no duplicate. " +
+		finding.Evidence = "Too little here shows what it does on a query with no duplicate. " +
 			"Add such queries, or candidates that are no duplicates."
 	case r.WantedPrecision == 1:
-		verdict.Evidence = "No sample can show that every reply will be right. Ask for a --precision below 1."
-	case likely != nil:
-		verdict.Evidence = fmt.Sprintf("At %s it %s That may be luck; label more queries to be sure.",
-			likely.minScoreText(), likely.text())
-	case r.Counts.Queries < fewest:
-		verdict.Evidence = fmt.Sprintf("There are too few queries to tell: it takes at least %d right replies.", fewest)
+		finding.Evidence = "No sample can show that every reply will be right. Ask for a --precision below 1."
+	case rates != nil:
+		minScore := strconv.FormatFloat(rates.MinScore, 'f', -1, 64) // It is to be copied, so it has every digit.
+		tested := countAt(rates.MinScore, arm.Replies.tested)
+		finding.Evidence = fmt.Sprintf("At %s the bot replies to %d of your %d queries, and %d replies are right.",
+			minScore, rates.Replies, r.Counts.Queries, rates.Right)
+		if r.Traffic.Hidden > 0 {
+			finding.Evidence += fmt.Sprintf(" With some duplicates hidden, %d of %d are.", tested.Right, tested.Replies)
+		}
+		if arm.Replies.Safe == nil {
+			finding.Evidence += " That may be luck; label more queries to be sure."
+			break
+		}
+		finding.Class = string(stats.Better)
+		finding.Sentence = fmt.Sprintf(`%s: "minScore": %s is safe for %s, if at most %d%% of queries have no duplicate`,
+			arm.Name, minScore, precision, 100*r.Traffic.WithoutDuplicate/r.Counts.Queries)
+	case r.Counts.Queries-r.Traffic.WithoutDuplicate < fewest:
+		finding.Evidence = fmt.Sprintf("There are too few queries to tell: it takes at least %d right replies.", fewest)
 	default:
-		verdict.Class = string(stats.Worse)
-		verdict.Evidence = fmt.Sprintf("No threshold reaches that precision on these queries with %d or more replies.",
-			stats.MinAccepted)
+		finding.Class = string(stats.Worse)
+		finding.Evidence = fmt.Sprintf("No threshold reaches that precision with %d or more replies.", stats.MinAccepted)
 	}
-	return verdict
-}
-
-// minScoreText has every digit, as it is to be copied into the settings.
-func (c ReplyCounts) minScoreText() string { return strconv.FormatFloat(c.MinScore, 'f', -1, 64) }
-
-func (r *ReplyRates) text() string {
-	percent := func(e stats.Estimate) string {
-		return fmt.Sprintf("%s%% [%s, %s]", render.Points(e.Value), render.Points(e.Low), render.Points(e.High))
-	}
-	return fmt.Sprintf("answers %s of the queries, and %d of those %d replies are right: %s.", percent(r.Answered),
-		r.Right, r.Replies, percent(r.Precision))
-}
-
-func (r *Report) repliesPlots() (plots []render.Chart) {
-	threshold := func(c ReplyCounts) float64 { return c.MinScore }
-	answered := func(c ReplyCounts) float64 { return float64(c.Replies) / float64(r.Counts.Queries) }
-	right := func(c ReplyCounts) float64 { return float64(c.Right) / float64(c.Replies) }
-	wanted := []render.Point{{X: 0, Y: r.WantedPrecision}, {X: 1, Y: r.WantedPrecision}}
-	plot := func(title, xLabel, yLabel string, guide []render.Point, x, y func(ReplyCounts) float64) {
-		var all []render.Series
-		for _, arm := range r.Arms {
-			if arm.Replies == nil {
-				continue
-			}
-			series := render.Series{Name: arm.Name}
-			for _, counts := range arm.Replies.Curve {
-				series.Points = append(series.Points, render.Point{X: x(counts), Y: y(counts)})
-			}
-			if safe := arm.Replies.Safe; safe != nil {
-				series.Dots = []render.Point{{X: x(safe.ReplyCounts), Y: y(safe.ReplyCounts)}}
-			}
-			// A service's scores may lie off the axis.
-			offAxis := func(p render.Point) bool { return p.X < 0 || p.X > 1 }
-			if len(series.Points) > 0 && !slices.ContainsFunc(series.Points, offAxis) {
-				all = append(all, series)
-			}
-		}
-		if len(all) > 0 {
-			plots = append(plots, render.LineChart(title, xLabel, yLabel, guide, all))
-		}
-	}
-	plot("How many queries are answered; a dot is a safe minScore", "minScore", "share of queries answered", nil,
-		threshold, answered)
-	plot("How many replies are right; the dashed line is the wanted precision", "minScore",
-		"share of replies that are right", wanted, threshold, right)
-	plot("Precision as more are answered", "share of queries answered", "share of replies that are right", wanted,
-		answered, right)
-	return plots
+	return finding
 }

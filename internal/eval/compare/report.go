@@ -1,11 +1,13 @@
+// Package compare reranks the same candidates with several arms, and reports which is better.
 package compare
 
 import (
-	"context"
+	"cmp"
 	"slices"
 
 	"match2/internal/eval/stats"
 	"match2/internal/render"
+	"match2/reranker"
 )
 
 // Format is the version of Report as JSON.
@@ -20,14 +22,13 @@ type Report struct {
 	Metric          string  `json:"metric"`
 	WantedPrecision float64 `json:"wanted_precision"`
 
-	Arms []ArmReport `json:"arms"`
+	Arms []*ArmReport `json:"arms"`
 	// Ceiling holds the ranking metrics of the candidates in their best order.
 	Ceiling     map[string]float64 `json:"ceiling,omitempty"`
 	Comparisons []Comparison       `json:"comparisons,omitempty"`
 	ByOverlap   []Group            `json:"by_overlap,omitempty"`
 	ByAnswer    []Group            `json:"by_answer,omitempty"`
-	// Traffic is what the arms' Replies are measured on. It is nil without labels.
-	Traffic *Traffic `json:"traffic,omitempty"`
+	Traffic     *Traffic           `json:"traffic,omitempty"` // nil without labels
 	// SearchLatency is that of fetching the candidates, which every arm needs first.
 	SearchLatency stats.Latency `json:"search_latency,omitzero"`
 
@@ -38,7 +39,6 @@ type Report struct {
 	Problems render.Tally  `json:"problems"`
 	Queries  []QueryReport `json:"queries"`
 
-	scored  []scoredQuery
 	ofPairs bool
 }
 
@@ -54,8 +54,7 @@ type Counts struct {
 
 // ArmReport leaves out what cannot be measured for the arm.
 type ArmReport struct {
-	Name        string                    `json:"name"`
-	Description string                    `json:"description"`
+	Arm
 	Ranking     map[string]stats.Estimate `json:"ranking,omitempty"`
 	AtThreshold *Decisions                `json:"at_threshold,omitempty"`
 	AtBestF1    *Decisions                `json:"at_best_f1,omitempty"`
@@ -64,10 +63,13 @@ type ArmReport struct {
 	Replies     *Replies                  `json:"replies,omitempty"`
 	Latency     map[string]stats.Latency  `json:"latency"`
 
-	onlyOrders bool                    // It is the search, which has no scores of its own.
-	samples    map[string]stats.Sample // by metric
-	pairs      [][]stats.Pair          // by query; nil if the arm has no scores of its own
-	heldOut    []float64               // each query's threshold for the best F1, chosen without it
+	times    []float64        // of the calls whose scores count
+	failures map[string]error // by query
+	inRow    int              // failures since the last success
+
+	samples map[string]stats.Sample // by metric
+	pairs   [][]stats.Pair          // by query; nil if the arm has no scores of its own
+	heldOut [folds]float64          // each fold's threshold for the best F1, chosen without it
 }
 
 // QueryReport holds a query's candidates in the order they came in, with each arm's scores.
@@ -77,70 +79,28 @@ type QueryReport struct {
 	Duplicates []string             `json:"duplicates,omitempty"`
 	Candidates []string             `json:"candidates"`
 	Scores     map[string][]float64 `json:"scores"`
+
+	documents []reranker.Document // of the candidates
+	grades    map[string]int      // by id
 }
 
-func (r *run) report(ctx context.Context) *Report {
-	report := &Report{
-		Format: Format, Source: r.Source, WantedPrecision: r.Precision, SearchLatency: stats.LatencyOf(r.searchTimes),
-		Problems: append(render.Tally{}, r.problems...), scored: r.queries, ofPairs: r.Set.Pairs,
+// order returns the candidates' positions, best first. Ties keep the order they came in, as in a real query.
+func (q QueryReport) order(arm string) []int {
+	scores := q.Scores[arm]
+	order := make([]int, len(scores))
+	for i := range order {
+		order[i] = i
 	}
-	lists := 0
-	for _, query := range r.queries {
-		report.add(query)
-		if len(query.Candidates) > 1 {
-			lists++
-		}
-	}
-	// Lone pairs have no order to measure.
-	ranked := !r.Set.Pairs || 2*lists > len(r.queries)
-	switch {
-	case r.Set.Labelled && ranked && report.Counts.WithDuplicate > 0:
-		report.Metric, report.Ceiling = ndcg, ceiling(r.queries, r.arms[0].Name)
-	case r.Set.Labelled:
-		report.Metric = f1
-	}
-	if r.Set.Labelled {
-		report.Traffic = trafficOf(r.queries, r.WithoutDuplicate)
-	}
-
-	for _, arm := range r.arms {
-		result := ArmReport{
-			Name: arm.Name, Description: arm.Description, Latency: arm.latency(ctx, r.queries),
-			onlyOrders: arm.Score == nil, samples: map[string]stats.Sample{},
-		}
-		if report.Metric == ndcg {
-			result.measureRanking(r.queries)
-		}
-		if r.Set.Labelled && arm.Score != nil {
-			result.measureDecisions(r.queries, arm.Threshold, r.Precision)
-			result.Replies = report.Traffic.replies(r.queries, arm.Name, r.Precision)
-		}
-		report.Arms = append(report.Arms, result)
-	}
-	if r.Set.Labelled {
-		report.compareArms()
-		report.breakDown()
-		report.findWinsAndLosses()
-	} else {
-		report.findDisagreements(ranked)
-	}
-	if i := slices.IndexFunc(r.arms, func(arm *runningArm) bool { return arm.Explain != nil }); i >= 0 {
-		report.explainExamples(ctx, r.arms[i].Arm)
-	}
-	return report
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	return order
 }
 
-func (r *Report) add(query scoredQuery) {
-	result := QueryReport{
-		ID: query.ID, Text: query.Text, Duplicates: query.Duplicates(), Candidates: []string{}, Scores: query.scores,
+func (q QueryReport) isDuplicate(position int) bool { return q.grades[q.Candidates[position]] > 0 }
+
+// found counts the duplicates among the candidates.
+func (q QueryReport) found() (count int) {
+	for _, id := range q.Candidates {
+		count += min(q.grades[id], 1)
 	}
-	for position, candidate := range query.Candidates {
-		result.Candidates = append(result.Candidates, candidate.ID)
-		r.Counts.DuplicatesFound += min(query.grades[position], 1)
-	}
-	r.Queries = append(r.Queries, result)
-	r.Counts.Queries++
-	r.Counts.WithDuplicate += min(len(result.Duplicates), 1)
-	r.Counts.Pairs += len(query.Candidates)
-	r.Counts.Duplicates += len(result.Duplicates)
+	return count
 }

@@ -22,21 +22,21 @@ func (r *Report) TREC() map[string][]byte {
 	files := map[string][]byte{}
 	for _, arm := range r.Arms {
 		var run bytes.Buffer
-		for _, query := range r.scored {
+		for _, query := range r.Queries {
 			for i, position := range query.order(arm.Name) {
 				fmt.Fprintf(&run, "%s Q0 %s %d %d %s\n",
-					trecID(query.ID), trecID(query.Candidates[position].ID), i+1, len(query.Candidates)-i, arm.Name)
+					trecID(query.ID), trecID(query.Candidates[position]), i+1, len(query.Candidates)-i, arm.Name)
 			}
 		}
 		files[arm.Name+".run"] = run.Bytes()
 	}
-	for _, query := range r.scored {
-		if len(query.Duplicates()) == 0 {
+	for _, query := range r.Queries {
+		if len(query.Duplicates) == 0 {
 			continue // It has no part in the ranking metrics.
 		}
-		for _, id := range slices.Sorted(maps.Keys(query.Grades)) {
+		for _, id := range slices.Sorted(maps.Keys(query.grades)) {
 			files[QrelsFile] = fmt.Appendf(files[QrelsFile], "%s 0 %s %d\n", trecID(query.ID), trecID(id),
-				query.Grades[id])
+				query.grades[id])
 		}
 	}
 	return files

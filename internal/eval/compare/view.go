@@ -8,39 +8,48 @@ import (
 	"match2/internal/render"
 )
 
+var metricTitles = map[string]string{ndcg: "nDCG@10", f1: "F1"}
+
 // View words the report for people.
 func (r *Report) View() render.Report {
 	view := render.Report{Title: "Rerankers compared on " + r.Source, Summary: r.summary(), LeftOut: r.Problems}
-	arms := render.Table{Title: "Arms", Head: []string{"arm", "what it is"}}
+	if len(r.Arms) == 1 {
+		view.Title = r.Arms[0].Name + " measured on " + r.Source
+	}
+	view.Sections = []render.Section{r.verdictSection(), r.repliesSection()}
+	details := render.Section{Title: "Details"}
+	switch r.Metric {
+	case ndcg:
+		view.Sections = append(view.Sections, r.rankingSection())
+		details.Folded = []render.Section{r.decisionSection(), r.breakdownSection()}
+	case f1:
+		view.Sections = append(view.Sections, r.decisionSection())
+	}
+	if len(r.Comparisons) > 0 {
+		arm, other := r.Comparisons[0].Arm, r.Comparisons[0].Against
+		view.Sections = append(view.Sections, exampleSection("Where "+arm+" beats "+other, r.Wins),
+			exampleSection("Where "+arm+" loses to "+other, r.Losses))
+	}
+	for _, example := range r.Disagreements {
+		example.section.Title = "The arms disagree on: " + example.section.Title
+		view.Sections = append(view.Sections, example.section)
+	}
+	arms := render.Section{Title: "What each arm is"}
 	for _, arm := range r.Arms {
-		view.Arms = append(view.Arms, arm.Name)
-		arms.Add(arm.Name, arm.Description)
+		arms.Quotes = append(arms.Quotes, render.Quote{Label: arm.Name, Text: arm.Description})
 	}
-	view.Sections = slices.Concat(
-		[]render.Section{r.verdictSection(), r.repliesSection(), {Tables: []render.Table{r.rankingTable()}}},
-		r.exampleSections(view.Arms),
-		[]render.Section{
-			{Charts: r.plots(), Tables: r.decisionTables()},
-			r.breakdownSection(),
-			{Tables: []render.Table{r.latencyTable()}, Details: []render.Table{arms}},
-		},
-	)
+	details.Folded = append(details.Folded, arms)
+	view.Sections = append(view.Sections, r.speedSection(), details)
 	return view
-}
-
-func (r *Report) metricTitle() string {
-	if r.Metric == ndcg {
-		return "nDCG@10"
-	}
-	return "F1"
 }
 
 func (r *Report) summary() string {
 	c := r.Counts
-	summary := render.Count(c.Queries, "query", "queries") + ", " + render.Count(c.Pairs, "pair", "pairs") + " scored."
+	summary := fmt.Sprintf("Each arm, or way of ranking, got the same %s with %s in all.",
+		render.Count(c.Queries, "query", "queries"), render.Count(c.Pairs, "candidate", "candidates"))
 	if r.Metric != "" {
-		return summary + fmt.Sprintf(" Queries with a duplicate: %d. Duplicates among the candidates: %d of %d. "+
-			"Metrics are times 100.", c.WithDuplicate, c.DuplicatesFound, c.Duplicates)
+		return summary + fmt.Sprintf(" Queries with a duplicate: %d. Duplicates among the candidates: %d of %d.",
+			c.WithDuplicate, c.DuplicatesFound, c.Duplicates)
 	}
 	summary += " There are no labels, so no arm can be called better."
 	if len(r.Arms) > 1 && len(r.Disagreements) == 0 {
@@ -50,133 +59,107 @@ func (r *Report) summary() string {
 }
 
 func (r *Report) verdictSection() render.Section {
-	if len(r.Comparisons) == 0 {
-		return render.Section{}
-	}
-	method := "Intervals are 95% bootstrap intervals over queries. p is from the paired randomization test"
-	if count := len(r.Comparisons); count > 1 {
-		method += fmt.Sprintf(", with Holm's correction for %d comparisons; the intervals are not corrected", count)
-	}
-	section := render.Section{
-		Title: "Verdict", Note: method + ".", Details: []render.Table{r.differenceTable()}, Conclusion: true,
-	}
-	var leads []render.Interval
+	metric := metricTitles[r.Metric]
+	section := render.Section{Title: "Verdict", Conclusion: true}
+	section.Note = metric + " runs from 0 to 100 points, and higher is better. " + stats.VerdictTerms
 	for _, c := range r.Comparisons {
-		lead := c.Differences[r.Metric]
-		leads = append(leads, render.Interval{Name: c.Against, Value: lead.Value, Low: lead.Low, High: lead.High})
-		section.Verdicts = append(section.Verdicts, render.Verdict{
-			Class: string(c.Verdict), Sentence: c.Verdict.Sentence(c.Arm, c.Against),
-			Evidence: fmt.Sprintf("%s %s, %s; ahead on %s, behind on %d", r.metricTitle(), lead.SignedPoints(),
-				render.P(c.CorrectedP), render.Count(c.Wins, "query", "queries"), c.Losses),
-		})
+		lead := c.Differences[r.Metric].Estimate
+		figures := fmt.Sprintf("Ahead on %s, behind on %d. %s", render.Count(c.Wins, "query", "queries"), c.Losses, metric)
+		section.Findings = append(section.Findings, c.Verdict.Finding(c.Arm, c.Against, figures, lead, c.CorrectedP))
+		section.Intervals.Title = "The lead of " + c.Arm + " in points of " + metric + ", with 95% intervals"
+		section.Intervals.Rows = append(section.Intervals.Rows, c.Verdict.Interval(c.Against, lead))
 	}
-	axis := "points of " + r.metricTitle() + " by which " + r.Comparisons[0].Arm + " is ahead"
-	section.Charts = []render.Chart{render.IntervalChart("Differences with 95% intervals", axis, leads)}
 	return section
+}
+
+func (r *Report) rankingSection() render.Section {
+	table := render.Table{
+		Head: []string{"arm", "nDCG@10", "95% interval", "MRR", "MAP", "Recall@1", "Recall@10"},
+		Note: "All run from 0 to 100, over the queries that have a duplicate. nDCG@10 rewards duplicates near the top " +
+			"of the first ten. MRR gives 100 for a duplicate in first place, 50 in second, and so on. MAP is like " +
+			"MRR, but counts every duplicate. Recall@10 is the share of duplicates among the first ten.\n" +
+			"The best possible order of these candidates is below 100 where the search missed a duplicate.",
+	}
+	add := func(name, interval string, value func(metric string) float64) {
+		cells := []string{render.Points(value(ndcg)), interval}
+		for _, metric := range []string{"mrr", "map", "recall@1", "recall@10"} {
+			cells = append(cells, render.Points(value(metric)))
+		}
+		table.Add(name, cells...)
+	}
+	for _, arm := range r.Arms {
+		add(arm.Name, arm.Ranking[ndcg].Bounds(), func(metric string) float64 { return arm.Ranking[metric].Value })
+	}
+	add("(best possible)", render.None, func(metric string) float64 { return r.Ceiling[metric] })
+	return render.Section{Title: "Ranking", Tables: []render.Table{table}}
+}
+
+func (r *Report) decisionSection() render.Section {
+	table := render.Table{
+		Head: []string{"arm", "threshold", "accepted", "precision", "recall", "F1", "accuracy"},
+		Note: "Every candidate that reaches the threshold is accepted as a duplicate, so these are no thresholds for " +
+			"a bot. Precision is the share of accepted pairs that are duplicates, and recall the share of duplicates " +
+			"that are accepted. F1 is their harmonic mean. Accuracy is the share of all decisions that are right.\n" +
+			"The best threshold is that with the highest F1, and each query is judged at one chosen without it.",
+	}
+	add := func(name string, d *Decisions) {
+		if d != nil {
+			table.Add(name, render.Score(d.Threshold), fmt.Sprint(d.Accepted),
+				render.Points(d.Precision), render.Points(d.Recall), render.Points(d.F1), render.Points(d.Accuracy))
+		}
+	}
+	for _, arm := range r.Arms {
+		add(arm.Name+", own threshold", arm.AtThreshold)
+		add(arm.Name+", best threshold", arm.AtBestF1)
+	}
+	return render.Section{Title: "Duplicate or not, pair by pair", Tables: []render.Table{table}}
 }
 
 func (r *Report) breakdownSection() render.Section {
-	section := render.Section{
-		Title: "Where the arms differ",
-		Note: "A query counts under the duplicate among its candidates: the one that shares most words, or one with " +
-			"an answer. Decisions are at each arm's best threshold. Small groups are noisy, and none of this is " +
-			"tested for significance.",
+	table := render.Table{Head: []string{"the duplicate", "queries"}, Note: "Small groups are noisy."}
+	for _, arm := range r.Arms {
+		table.Head = append(table.Head, arm.Name)
 	}
-	for _, tables := range [][]render.Table{
-		r.groupTables("word overlap (Jaccard)", r.ByOverlap), r.groupTables("archived answer", r.ByAnswer),
-	} {
-		deciding := len(tables)
-		if r.Metric == ndcg {
-			deciding = min(deciding, 1)
+	for i, group := range slices.Concat(r.ByOverlap, r.ByAnswer) {
+		if group.Queries == 0 {
+			continue
 		}
-		section.Tables = append(section.Tables, tables[:deciding]...)
-		section.Details = append(section.Details, tables[deciding:]...)
+		name, cells := "shares "+group.Name+" of the words", []string{fmt.Sprint(group.Queries)}
+		if i >= len(r.ByOverlap) {
+			name = "answer " + group.Name
+		}
+		for _, arm := range r.Arms {
+			cells = append(cells, render.Points(*group.Arms[arm.Name].NDCG))
+		}
+		table.Add(name, cells...)
+	}
+	return render.Section{Title: "nDCG@10 by kind of duplicate", Tables: []render.Table{table}}
+}
+
+func exampleSection(title string, examples []Example) render.Section {
+	section := render.Section{Title: title, Note: "Open a query to see each arm's ranks. ✓ marks a duplicate."}
+	for _, example := range examples {
+		section.Folded = append(section.Folded, example.section)
 	}
 	return section
 }
 
-func (r *Report) exampleSections(arms []string) []render.Section {
-	if len(r.Comparisons) == 0 {
-		return []render.Section{{Title: "Where the arms disagree most", Examples: r.examples(r.Disagreements, arms...)}}
+func (r *Report) speedSection() render.Section {
+	table := render.Table{
+		Head: []string{"arm", "calls", "median ms", "p95 ms"},
+		Note: "The time for one query's candidates, on this machine. 95% of the calls took at most p95. " +
+			"Uncached: the model saw every candidate for the first time. Served: over the network.",
 	}
-	arm, other := r.Comparisons[0].Arm, r.Comparisons[0].Against
-	return []render.Section{
-		{Title: "Largest wins of " + arm + " over " + other, Examples: r.examples(r.Wins, arm, other), PageOnly: true},
-		{Title: "Largest losses of " + arm + " to " + other, Examples: r.examples(r.Losses, arm, other),
-			PageOnly: true},
-	}
-}
-
-func (r *Report) examples(examples []Example, arms ...string) (views []render.Example) {
-	for _, example := range examples {
-		view := render.Example{ID: example.Query, Text: example.scored.Text, Explanations: example.explanations}
-		for _, arm := range r.Arms {
-			if slices.Contains(arms, arm.Name) {
-				view.Rankings = append(view.Rankings, r.ranking(example.scored, arm))
-			}
-		}
-		views = append(views, view)
-	}
-	return views
-}
-
-// ranking holds an arm's first results, and its first duplicate however far down that is.
-func (r *Report) ranking(query scoredQuery, arm ArmReport) render.Ranking {
-	ranking, duplicateShown := render.Ranking{Arm: arm.Name}, false
-	if r.Metric == ndcg {
-		ranking.Figure = "nDCG@10 " + render.Points(ndcgOf(query.ranking(arm.Name)))
-	} else if arm.AtBestF1 != nil {
-		ranking.Figure = "accepts from about " + render.Score(arm.AtBestF1.Threshold)
-	}
-	for i, position := range query.order(arm.Name) {
-		result := render.Result{
-			Rank: i + 1, Text: query.Candidates[position].Question, Duplicate: query.isDuplicate(position),
-		}
-		if !arm.onlyOrders {
-			result.Score = render.Score(query.scores[arm.Name][position])
-		}
-		if i < shownCandidates || result.Duplicate && !duplicateShown {
-			ranking.Results = append(ranking.Results, result)
-			duplicateShown = duplicateShown || result.Duplicate
+	add := func(name string, latency stats.Latency) {
+		if latency.Calls > 0 {
+			table.Add(name, fmt.Sprint(latency.Calls), fmt.Sprintf("%.1f", latency.P50), fmt.Sprintf("%.1f", latency.P95))
 		}
 	}
-	return ranking
-}
-
-func (r *Report) plots() (plots []render.Chart) {
-	var curves, calibrations []render.Series
 	for _, arm := range r.Arms {
-		if arm.AtBestF1 != nil {
-			curves = append(curves, render.Series{Name: arm.Name, Points: precisionCurve(slices.Concat(arm.pairs...))})
-		}
-		if arm.Calibration != nil {
-			series := render.Series{Name: arm.Name}
-			for _, bin := range arm.Calibration.Bins {
-				series.Points = append(series.Points, render.Point{X: bin.Score, Y: bin.Duplicates})
-			}
-			series.Dots = series.Points
-			calibrations = append(calibrations, series)
+		for _, state := range []string{uncached, cached, served} {
+			add(arm.Name+", "+state, arm.Latency[state])
 		}
 	}
-	if len(curves) > 0 {
-		plots = append(plots, render.LineChart("Precision and recall as the threshold falls", "recall", "precision",
-			nil, curves))
-	}
-	if len(calibrations) > 0 {
-		plots = append(plots, render.LineChart("Calibration: on the dashed line, a score is a true probability",
-			"mean score of a bin of pairs", "share that are duplicates", []render.Point{{X: 0, Y: 0}, {X: 1, Y: 1}},
-			calibrations))
-	}
-	return plots
-}
-
-// precisionCurve has a point for each half percent of recall at most.
-func precisionCurve(pairs []stats.Pair) (points []render.Point) {
-	last := 0.0
-	for _, decisions := range stats.Sweep(pairs) {
-		if recall := decisions.Recall(); recall >= last+0.005 || recall == 1 && last < 1 {
-			points, last = append(points, render.Point{X: recall, Y: decisions.Precision()}), recall
-		}
-	}
-	return points
+	add("(fetching candidates)", r.SearchLatency)
+	return render.Section{Title: "Speed", Tables: []render.Table{table}}
 }

@@ -2,7 +2,6 @@ package online
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -19,12 +18,12 @@ const (
 )
 
 var rates = map[string]func(*ranking) float64{
-	chosen:      func(r *ranking) float64 { return indicator(r.chosenRank > 0) },
-	firstChosen: func(r *ranking) float64 { return indicator(r.chosenRank == 1) },
+	chosen:      func(r *ranking) float64 { return float64(count(r.chosenRank > 0)) },
+	firstChosen: func(r *ranking) float64 { return float64(count(r.chosenRank == 1)) },
 	mrr:         (*ranking).reciprocalRank,
 }
 
-func indicator(condition bool) float64 {
+func count(condition bool) int {
 	if condition {
 		return 1
 	}
@@ -43,116 +42,104 @@ type Group struct {
 	Shares      *SharesCheck `json:"shares,omitempty"`
 	Baseline    string       `json:"baseline,omitempty"`
 	Comparisons []Comparison `json:"comparisons,omitempty"`
+
+	weights map[string]float64
+	byArm   map[string][]*ranking
 }
 
 // Arm counts a query that fell back to the search's order like any other: that is what its users got.
 type Arm struct {
-	Name        string                    `json:"name"`
-	Models      []string                  `json:"models"`
-	SearchOrder bool                      `json:"search_order,omitempty"` // It has no model.
-	WantedShare float64                   `json:"wanted_share,omitempty"`
-	Keys        int                       `json:"keys,omitempty"` // distinct ones, of those that assigned the queries
-	Queries     int                       `json:"queries"`
-	Fallbacks   int                       `json:"fallbacks"`
-	Empty       int                       `json:"empty"` // queries that returned nothing, as no result reached minScore
-	Rates       map[string]stats.Estimate `json:"rates,omitempty"`
-	Latency     stats.Latency             `json:"latency"`
+	Name        string   `json:"name"`
+	Models      []string `json:"models"`
+	SearchOrder bool     `json:"search_order,omitempty"` // It has no model.
+	WantedShare float64  `json:"wanted_share,omitempty"`
+	Keys        int      `json:"keys,omitempty"` // distinct ones, of those that assigned the queries
+	Queries     int      `json:"queries"`
+	Chosen      int      `json:"queries_with_outcome"`
+	Fallbacks   int      `json:"fallbacks"`
+	Empty       int      `json:"empty"` // queries that returned nothing, as no result reached minScore
+
+	Rates   map[string]stats.Estimate `json:"rates,omitempty"`
+	Latency stats.Latency             `json:"latency"`
 
 	samples map[string]stats.Sample
 }
 
-type groupKey struct{ collection, experiment, shares string }
-
-// traffic is a Group while the logs are read.
-type traffic struct {
-	Group
-	shares map[string]float64
-	byArm  map[string][]*ranking
-}
-
-func (j *joiner) groupOf(record exposure.Record) *traffic {
-	// A map is printed in its keys' order.
-	key := groupKey{record.Collection, record.Experiment, fmt.Sprint(record.Shares)}
-	if j.groups[key] == nil {
-		group := &traffic{
-			Group{Collection: record.Collection, Experiment: record.Experiment, From: record.Time, To: record.Time},
-			record.Shares, map[string][]*ranking{},
+func (r *Report) groupOf(record exposure.Record) *Group {
+	for _, g := range r.Groups {
+		if g.Collection == record.Collection && g.Experiment == record.Experiment && maps.Equal(g.weights, record.Shares) {
+			return g
 		}
-		for arm := range record.Shares {
-			group.byArm[arm] = nil // An arm that got nothing is what the check of the shares is for.
-		}
-		j.groups[key] = group
 	}
-	return j.groups[key]
+	group := &Group{
+		Collection: record.Collection, Experiment: record.Experiment, From: record.Time, To: record.Time,
+		weights: record.Shares, byArm: map[string][]*ranking{},
+	}
+	for arm := range record.Shares {
+		group.byArm[arm] = nil // An arm that got nothing is what the check of the shares is for.
+	}
+	r.Groups = append(r.Groups, group)
+	return group
 }
 
-func (t *traffic) add(record exposure.Record, r *ranking) {
+func (g *Group) add(record exposure.Record, r *ranking) {
 	arm := cmp.Or(record.Arm, record.Model)
-	t.byArm[arm] = append(t.byArm[arm], r)
-	if record.Time.Before(t.From) {
-		t.From = record.Time
+	g.byArm[arm] = append(g.byArm[arm], r)
+	if record.Time.Before(g.From) {
+		g.From = record.Time
 	}
-	if record.Time.After(t.To) {
-		t.To = record.Time
+	if record.Time.After(g.To) {
+		g.To = record.Time
 	}
 }
 
-func (j *joiner) measureGroups() (groups []Group) {
-	keys := slices.SortedFunc(maps.Keys(j.groups), func(a, b groupKey) int {
-		return cmp.Or(cmp.Compare(a.collection, b.collection), j.groups[a].From.Compare(j.groups[b].From),
-			cmp.Compare(a.experiment, b.experiment), cmp.Compare(a.shares, b.shares))
-	})
-	for _, key := range keys {
-		t := j.groups[key]
-		for _, name := range slices.Sorted(maps.Keys(t.byArm)) {
-			arm := measureArm(t.byArm[name], j.options.Outcomes != "")
-			arm.Name, arm.WantedShare = name, t.shares[name]
-			t.Arms = append(t.Arms, arm)
-		}
-		if t.Experiment != "" {
-			t.checkShares()
-			t.compareArms(j.options.Baseline)
-		}
-		groups = append(groups, t.Group)
+func (g *Group) measure(options Options) {
+	for _, name := range slices.Sorted(maps.Keys(g.byArm)) {
+		arm := Arm{Name: name, WantedShare: g.weights[name], Models: []string{}, Queries: len(g.byArm[name])}
+		arm.measure(g.byArm[name], options.Outcomes != "")
+		g.Arms = append(g.Arms, arm)
 	}
-	return groups
+	if g.Experiment != "" {
+		g.checkShares()
+		g.compareArms(options.Baseline)
+	}
 }
 
-// measureArm takes a key's queries as one unit, as one user's queries are not independent.
-func measureArm(rankings []*ranking, withOutcomes bool) Arm {
-	arm := Arm{Models: []string{}, Queries: len(rankings), samples: map[string]stats.Sample{}}
+// measure takes a key's queries as one unit, as one user's queries are not independent.
+func (a *Arm) measure(rankings []*ranking, withOutcomes bool) {
 	var times []float64
-	unitOf, units := make([]int, len(rankings)), 0
+	var units [][]*ranking
 	unitOfKey := map[string]int{}
-	for i, r := range rankings {
-		if r.model != "" && !slices.Contains(arm.Models, r.model) {
-			arm.Models = append(arm.Models, r.model)
+	for _, r := range rankings {
+		if r.model != "" && !slices.Contains(a.Models, r.model) {
+			a.Models = append(a.Models, r.model)
 		}
-		arm.Fallbacks += int(indicator(r.fallback))
-		arm.Empty += int(indicator(len(r.top) == 0))
-		arm.SearchOrder = arm.SearchOrder || r.searchOrder
+		a.Chosen += count(r.chosenRank > 0)
+		a.Fallbacks += count(r.fallback)
+		a.Empty += count(len(r.top) == 0)
+		a.SearchOrder = a.SearchOrder || r.searchOrder
 		times = append(times, r.milliseconds)
 		// A query without a key is a unit of its own.
 		if _, known := unitOfKey[r.unit]; !known || r.unit == "" {
-			unitOfKey[r.unit] = units
-			units++
+			unitOfKey[r.unit], units = len(units), append(units, nil)
 		}
-		unitOf[i] = unitOfKey[r.unit]
+		units[unitOfKey[r.unit]] = append(units[unitOfKey[r.unit]], r)
 	}
 	delete(unitOfKey, "")
-	slices.Sort(arm.Models)
-	arm.Keys, arm.Latency = len(unitOfKey), stats.LatencyOf(times)
+	slices.Sort(a.Models)
+	a.Keys, a.Latency = len(unitOfKey), stats.LatencyOf(times)
 	if !withOutcomes || len(rankings) == 0 {
-		return arm
+		return
 	}
-	arm.Rates = map[string]stats.Estimate{}
+	a.Rates, a.samples = map[string]stats.Estimate{}, map[string]stats.Sample{}
 	for name, rate := range rates {
-		sample := make(stats.Sample, units)
-		for i, r := range rankings {
-			sample[unitOf[i]].Part += rate(r)
-			sample[unitOf[i]].Whole++
+		sample := make(stats.Sample, len(units))
+		for i, unit := range units {
+			for _, r := range unit {
+				sample[i].Part += rate(r)
+				sample[i].Whole++
+			}
 		}
-		arm.samples[name], arm.Rates[name] = sample, stats.Rate(sample)
+		a.samples[name], a.Rates[name] = sample, stats.Rate(sample)
 	}
-	return arm
 }

@@ -40,8 +40,7 @@ func TestAnArmInTheSearchsOrderIsTheBaselineAndNoFallback(t *testing.T) {
 	assert.Empty(t, plain.Models)
 	for _, form := range []string{textOf(t, report), pageOf(t, report)} {
 		assert.Contains(t, form, "bridge is better than plain")
-		assert.Contains(t, form, "(search order)")
-		assert.Contains(t, form, "90.0 [82.5, 94.5]")
+		assert.Contains(t, form, "82.5 to 94.5")
 	}
 }
 
@@ -51,6 +50,6 @@ func TestThePageWarnsOfWrongSharesAndNeedsNoOutcomes(t *testing.T) {
 	report, err := f.try(t, "", Options{})
 	require.NoError(t, err)
 	page := pageOf(t, report)
-	assert.Contains(t, page, `<p class="warning">WARNING: the shares do not fit`)
+	assert.Contains(t, page, `<p class="warning">The arms did not get`)
 	assert.Contains(t, page, "Give --outcomes")
 }

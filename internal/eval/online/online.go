@@ -2,10 +2,10 @@
 package online
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"slices"
 
 	"match2/internal/render"
@@ -17,10 +17,10 @@ const Format = 1
 // Options say what to join. The zero value reports on the logs alone.
 type Options struct {
 	Outcomes string // A table of the results that users clicked or accepted.
-	Columns  Columns
-	IDPrefix string
-	Encoding string
-	// The arm that the others are compared with.
+	// The user's names for its columns. An empty one is found by its usual names.
+	QueryColumn, ResultColumn, OutcomeColumn string
+	IDPrefix, Encoding                       string
+	// Baseline is the arm that the others are compared with.
 	// If empty: "control", else one in the search's order, else the first by name.
 	Baseline string
 	OnNote   func(note string)
@@ -32,33 +32,28 @@ type Report struct {
 	Queries int `json:"queries"`
 	// Outcomes counts the chosen results that were found in the log. It is nil without a file of them.
 	Outcomes *int         `json:"outcomes,omitempty"`
-	Groups   []Group      `json:"groups"`
+	Groups   []*Group     `json:"groups"`
 	Shadows  []Shadow     `json:"shadows,omitempty"`
 	Problems render.Tally `json:"problems"`
 }
 
 // joiner is one pass over the logs.
 type joiner struct {
-	options        Options
-	seed           maphash.Seed
-	problems       render.Tally
-	outcomes       outcomes
-	groups         map[groupKey]*traffic
+	Options
+	report         Report
+	outcomes       []*outcome // in the file's order
+	outcomesOf     map[string][]*outcome
 	shown, shadows map[request]*ranking
-	shadowOrder    []request
 }
 
 // Join reads the logs, such as those of a cluster's nodes, in any order.
 func Join(ctx context.Context, logs []string, options Options) (*Report, error) {
 	j := &joiner{
-		options: options, seed: maphash.MakeSeed(), problems: render.Tally{},
-		outcomes: outcomes{byQuery: map[string][]*outcome{}},
-		groups:   map[groupKey]*traffic{}, shown: map[request]*ranking{}, shadows: map[request]*ranking{},
+		Options: options, report: Report{Format: Format, Problems: render.Tally{}},
+		outcomesOf: map[string][]*outcome{}, shown: map[request]*ranking{}, shadows: map[request]*ranking{},
 	}
-	if options.Outcomes != "" {
-		if err := j.readOutcomes(ctx); err != nil {
-			return nil, fmt.Errorf("%s: %w", options.Outcomes, err)
-		}
+	if err := j.readOutcomes(ctx); err != nil {
+		return nil, fmt.Errorf("%s: %w", j.Outcomes, err)
 	}
 	for _, path := range logs {
 		if err := j.readLog(ctx, path); err != nil {
@@ -66,30 +61,28 @@ func Join(ctx context.Context, logs []string, options Options) (*Report, error) 
 		}
 	}
 	if len(j.shown) == 0 {
-		return nil, j.emptyLog()
+		err := errors.New("the log holds no query; give the file that MATCH2_EXPOSURE_LOG names, " +
+			"once Weaviate has reranked something")
+		if bad := j.report.Problems.Of(badRecord); bad.Count > 0 {
+			err = fmt.Errorf("%w (%s)", err, bad.Names[0])
+		}
+		return nil, err
 	}
-	if err := j.countUnjoined(); err != nil {
-		return nil, fmt.Errorf("%s: %w", options.Outcomes, err)
+	if err := j.countOutcomes(); err != nil {
+		return nil, fmt.Errorf("%s: %w", j.Outcomes, err)
 	}
 
-	report := &Report{Format: Format, Queries: len(j.shown), Groups: j.measureGroups(), Shadows: j.measureShadows()}
-	hasBaseline := func(g Group) bool { return g.Baseline == options.Baseline }
-	if options.Baseline != "" && !slices.ContainsFunc(report.Groups, hasBaseline) {
-		return nil, fmt.Errorf("no experiment in the log has an arm %q with queries; check --baseline",
-			options.Baseline)
+	report := &j.report
+	report.Queries = len(j.shown)
+	j.measureShadows()
+	slices.SortFunc(report.Groups, func(a, b *Group) int {
+		return cmp.Or(cmp.Compare(a.Collection, b.Collection), a.From.Compare(b.From))
+	})
+	for _, group := range report.Groups {
+		group.measure(options)
 	}
-	if options.Outcomes != "" {
-		report.Outcomes = new(len(slices.DeleteFunc(j.outcomes.all, func(o *outcome) bool { return !o.shown })))
+	if j.Baseline != "" && !slices.ContainsFunc(report.Groups, func(g *Group) bool { return g.Baseline == j.Baseline }) {
+		return nil, fmt.Errorf("no experiment in the log has an arm %q with queries; check --baseline", j.Baseline)
 	}
-	report.Problems = j.problems
 	return report, nil
-}
-
-func (j *joiner) emptyLog() error {
-	err := errors.New("the log holds no query; give the file that MATCH2_EXPOSURE_LOG names, " +
-		"once Weaviate has reranked something")
-	if bad := j.problems.Of(badRecord); bad.Count > 0 {
-		return fmt.Errorf("%w (%s)", err, bad.Names[0])
-	}
-	return err
 }

@@ -115,7 +115,7 @@ func TestVerdictAndBaseline(t *testing.T) {
 	assert.Equal(t, stats.Better, comparison.Verdict)
 	assert.InDelta(t, 0.2, comparison.Differences[chosen].Value, 1e-12)
 	assert.Contains(t, textOf(t, report), "bridge is better than control")
-	assert.Contains(t, textOf(t, report), "20.0 [15.0, 26.1]", "Wilson's interval of 40 in 200")
+	assert.Contains(t, textOf(t, report), "15.0 to 26.1", "Wilson's interval of 40 in 200")
 
 	report, err := f.try(t, header, Options{Baseline: "bridge"})
 	require.NoError(t, err)
@@ -151,7 +151,7 @@ func TestUnfitSharesWithholdTheVerdict(t *testing.T) {
 	f.traffic("bridge", 100, 80)
 	report := f.join(t)
 	assert.Equal(t, Withheld, report.Groups[0].Comparisons[0].Verdict)
-	assert.Contains(t, textOf(t, report), "the shares do not fit")
+	assert.Contains(t, textOf(t, report), "did not get their planned shares")
 
 	f = files{}
 	f.traffic("control", 40, 4)
@@ -161,7 +161,7 @@ func TestUnfitSharesWithholdTheVerdict(t *testing.T) {
 
 	f = files{clicks: "a,1\n"}
 	f.write(record("a", "control", "key"), record("b", "bridge", "key"))
-	assert.Contains(t, textOf(t, f.join(t)), "1 key came in more than one arm")
+	assert.Contains(t, textOf(t, f.join(t)), "1 user came in more than one arm")
 }
 
 func TestWeightsAndPlainQueriesAreKeptApart(t *testing.T) {
@@ -200,7 +200,7 @@ func TestShadowsAreNotShownQueries(t *testing.T) {
 
 func TestBadInputIsCountedAndNamed(t *testing.T) {
 	f := files{clicks: "a,1\na,1\na,9\ngone,1\n,2\nb,\n"}
-	f.write(record("a", "control", "k"), record("a", "control", "k"), record("b", "wrong arm", "k"))
+	f.write(record("a", "control", "k"), record("a", "control", "other"), record("b", "wrong arm", "k"))
 	f.log += "{}\n" + `{"format":1,"queryId":"cut off`
 	report := f.join(t)
 	assert.Equal(t, map[string]int{
@@ -209,6 +209,35 @@ func TestBadInputIsCountedAndNamed(t *testing.T) {
 	}, report.Problems.Counts())
 	assert.Equal(t, []string{"line 5: gone"}, report.Problems.Of(unknownQuery).Names)
 	assert.Equal(t, 1, report.Queries)
+}
+
+func TestSearchesWhileTypingAreOneQuery(t *testing.T) {
+	f := files{clicks: "a,2\n"}
+	f.write(record("a", "control", "k", "1"), record("a", "control", "k", "1", "2"), record("a", "control", "k", "3"))
+	report := f.join(t)
+	arm := report.Groups[0].Arms[1]
+	assert.Equal(t, []int{1, 1, 1}, []int{report.Queries, arm.Queries, arm.Chosen})
+	assert.Equal(t, 0.5, arm.Rates[mrr].Value)
+	assert.Empty(t, report.Problems)
+
+	f = files{}
+	f.write(record("a", "control", "k"))
+	f.log += f.log
+	assert.Equal(t, map[string]int{"repeated_record": 1}, f.join(t).Problems.Counts())
+}
+
+func TestThereIsAReportBeforeTheFirstClick(t *testing.T) {
+	var f files
+	f.traffic("control", 200, 0)
+	f.traffic("bridge", 200, 0)
+	empty := filepath.Join(t.TempDir(), "clicks.csv")
+	require.NoError(t, os.WriteFile(empty, nil, 0o600))
+	ofEmpty, err := f.try(t, "", Options{Outcomes: empty})
+	require.NoError(t, err)
+	for _, report := range []*Report{f.join(t), ofEmpty} {
+		assert.Equal(t, stats.TooFew, report.Groups[0].Comparisons[0].Verdict)
+		assert.Contains(t, pageOf(t, report), "Nobody has clicked")
+	}
 }
 
 func TestMarkedRows(t *testing.T) {

@@ -30,45 +30,40 @@ type Shadow struct {
 	MRRChange *stats.Estimate `json:"mrr_change,omitempty"`
 }
 
-func (j *joiner) measureShadows() (shadows []Shadow) {
-	type key struct{ collection, model, shownModel string }
-	requests := map[key][]request{}
-	for _, request := range j.shadowOrder {
+func (j *joiner) measureShadows() {
+	requests := map[[3]string][]request{} // by collection, shadow model and shown model
+	byID := func(a, b request) int {
+		return cmp.Or(cmp.Compare(a.queryID, b.queryID), cmp.Compare(a.tenant, b.tenant))
+	}
+	for _, request := range slices.SortedFunc(maps.Keys(j.shadows), byID) {
 		if j.shown[request] == nil {
-			j.problems.Add(loneShadow, "%s", request.queryID)
+			j.report.Problems.Add(loneShadow, "%s", request.queryID)
 			continue
 		}
-		k := key{request.collection, j.shadows[request].model, j.shown[request].model}
-		requests[k] = append(requests[k], request)
+		key := [3]string{request.collection, j.shadows[request].model, j.shown[request].model}
+		requests[key] = append(requests[key], request)
 	}
-	for _, k := range slices.SortedFunc(maps.Keys(requests), func(a, b key) int {
-		return cmp.Or(cmp.Compare(a.collection, b.collection), cmp.Compare(a.model, b.model),
-			cmp.Compare(a.shownModel, b.shownModel))
+	for _, key := range slices.SortedFunc(maps.Keys(requests), func(a, b [3]string) int {
+		return slices.Compare(a[:], b[:])
 	}) {
-		shadow := j.measureShadow(requests[k])
-		shadow.Collection, shadow.Model, shadow.ShownModel = k.collection, k.model, k.shownModel
-		shadows = append(shadows, shadow)
-	}
-	return shadows
-}
-
-func (j *joiner) measureShadow(requests []request) Shadow {
-	var sameFirst, overlap, change stats.Sample
-	var times []float64
-	for _, request := range requests {
-		shadow, shown := j.shadows[request], j.shown[request]
-		sameFirst = append(sameFirst, stats.Unit{Part: stats.Agreement(shadow.top, shown.top, 1), Whole: 1})
-		overlap = append(overlap, stats.Unit{Part: stats.Agreement(shadow.top, shown.top, comparedResults), Whole: 1})
-		if times = append(times, shadow.milliseconds); shown.chosenRank > 0 {
-			change = append(change, stats.Unit{Part: shadow.reciprocalRank() - shown.reciprocalRank(), Whole: 1})
+		var sameFirst, overlap, change stats.Sample
+		var times []float64
+		for _, request := range requests[key] {
+			shadow, shown := j.shadows[request], j.shown[request]
+			sameFirst.Add(stats.Agreement(shadow.top, shown.top, 1))
+			overlap.Add(stats.Agreement(shadow.top, shown.top, comparedResults))
+			times = append(times, shadow.milliseconds)
+			if shown.chosenRank > 0 {
+				change.Add(shadow.reciprocalRank() - shown.reciprocalRank())
+			}
 		}
+		shadow := Shadow{
+			Collection: key[0], Model: key[1], ShownModel: key[2], Queries: len(times), Chosen: len(change),
+			SameFirst: stats.Rate(sameFirst), Overlap: stats.Rate(overlap), Latency: stats.LatencyOf(times),
+		}
+		if len(change) > 0 {
+			shadow.MRRChange = new(stats.Bootstrap(change))
+		}
+		j.report.Shadows = append(j.report.Shadows, shadow)
 	}
-	result := Shadow{
-		Queries: len(requests), SameFirst: stats.Rate(sameFirst), Overlap: stats.Rate(overlap),
-		Latency: stats.LatencyOf(times), Chosen: len(change),
-	}
-	if len(change) > 0 {
-		result.MRRChange = new(stats.Bootstrap(change))
-	}
-	return result
 }

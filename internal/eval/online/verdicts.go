@@ -42,13 +42,13 @@ type Comparison struct {
 	Differences map[string]stats.Difference `json:"differences"`
 }
 
-func (t *traffic) checkShares() {
+func (g *Group) checkShares() {
 	var counts []int
 	var shares []float64
 	armOf, inSeveral := map[string]string{}, map[string]bool{}
-	for _, arm := range t.Arms {
+	for _, arm := range g.Arms {
 		counts, shares = append(counts, arm.Keys), append(shares, arm.WantedShare)
-		for _, r := range t.byArm[arm.Name] {
+		for _, r := range g.byArm[arm.Name] {
 			if other, seen := armOf[r.unit]; seen && other != arm.Name {
 				inSeveral[r.unit] = true
 			}
@@ -56,24 +56,24 @@ func (t *traffic) checkShares() {
 		}
 	}
 	p, valid := stats.SharesP(counts, shares)
-	t.Shares = &SharesCheck{Result: sharesTooFew, P: p, KeysInSeveralArms: len(inSeveral)}
+	g.Shares = &SharesCheck{Result: sharesTooFew, P: p, KeysInSeveralArms: len(inSeveral)}
 	switch {
 	case valid && p < sharesAlpha || len(inSeveral) > 0:
-		t.Shares.Result = sharesOff
+		g.Shares.Result = sharesOff
 	case valid:
-		t.Shares.Result = sharesFit
+		g.Shares.Result = sharesFit
 	}
 }
 
-func (t *traffic) compareArms(wantedBaseline string) {
-	arms := slices.DeleteFunc(slices.Clone(t.Arms), func(arm Arm) bool { return arm.Queries == 0 })
+func (g *Group) compareArms(wantedBaseline string) {
+	arms := slices.DeleteFunc(slices.Clone(g.Arms), func(arm Arm) bool { return arm.Queries == 0 })
 	baseline := arms[max(0, slices.IndexFunc(arms, func(arm Arm) bool { return arm.SearchOrder }))]
 	for _, name := range []string{defaultBaseline, wantedBaseline} {
 		if i := slices.IndexFunc(arms, func(arm Arm) bool { return arm.Name == name }); i >= 0 {
 			baseline = arms[i]
 		}
 	}
-	t.Baseline = baseline.Name
+	g.Baseline = baseline.Name
 	arms = slices.DeleteFunc(arms, func(arm Arm) bool { return arm.Name == baseline.Name || arm.Rates == nil })
 	var ps []float64
 	for _, arm := range arms {
@@ -81,12 +81,12 @@ func (t *traffic) compareArms(wantedBaseline string) {
 		for name, sample := range arm.samples {
 			comparison.Differences[name] = stats.Independent(sample, baseline.samples[name])
 		}
-		t.Comparisons, ps = append(t.Comparisons, comparison), append(ps, comparison.Differences[chosen].P)
+		g.Comparisons, ps = append(g.Comparisons, comparison), append(ps, comparison.Differences[chosen].P)
 	}
 	for i, p := range stats.Holm(ps) {
-		comparison := &t.Comparisons[i]
+		comparison := &g.Comparisons[i]
 		comparison.CorrectedP, comparison.Verdict = p, Withheld
-		if t.Shares.Result != sharesOff {
+		if g.Shares.Result != sharesOff {
 			comparison.Verdict = stats.Judge(comparison.Differences[chosen].Estimate, p,
 				min(arms[i].Keys, baseline.Keys), relativeMargin*baseline.Rates[chosen].Value)
 		}

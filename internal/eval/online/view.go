@@ -3,178 +3,126 @@ package online
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"match2/internal/eval/stats"
 	"match2/internal/render"
 )
 
-// View words the report for people.
+const mrrTerm = "MRR (mean reciprocal rank) gives a query 100 for a click on the first result, 50 on the second, " +
+	"33 on the third, and 0 for none."
+
+// View words the report for people. It calls a key a user, and a chosen result a click.
 func (r *Report) View() render.Report {
-	view := render.Report{Title: "Experiments on live queries", Summary: r.summary(), LeftOut: r.Problems}
-	for _, g := range r.Groups {
-		for _, arm := range g.Arms {
-			if !slices.Contains(view.Arms, arm.Name) {
-				view.Arms = append(view.Arms, arm.Name)
-			}
-		}
-		view.Sections = append(view.Sections, g.trafficSection(), g.verdictSection())
+	view := render.Report{Title: "Experiments on live queries", LeftOut: r.Problems}
+	view.Summary = "The log has " + render.Count(r.Queries, "query", "queries")
+	switch {
+	case r.Outcomes == nil:
+		view.Summary += ". Give --outcomes to see how often each arm's results were clicked."
+	case *r.Outcomes == 0:
+		view.Summary += ". Nobody has clicked a result yet."
+	default:
+		view.Summary += ", with " + render.Count(*r.Outcomes, "click", "clicks") + " on their results."
 	}
-	view.Sections = append(view.Sections, render.Section{Tables: []render.Table{r.shadowTable()}})
+	for _, group := range r.Groups {
+		view.Sections = append(view.Sections, group.section())
+	}
+	view.Sections = append(view.Sections, r.shadowSection())
 	return view
 }
 
-func (r *Report) summary() string {
-	summary := render.Count(r.Queries, "query", "queries") + " in the log"
-	if r.Outcomes == nil {
-		return summary + ". Give --outcomes to see how often each arm's results were chosen."
-	}
-	return summary + ", " + render.Count(*r.Outcomes, "result", "results") +
-		" chosen. Rates are times 100, with 95% intervals."
-}
-
-func (g Group) title() string {
+func (g *Group) section() render.Section {
 	const minute = "2006-01-02 15:04"
-	kind := "outside experiments"
-	if g.Experiment != "" {
-		kind = "experiment " + g.Experiment
+	section := render.Section{Title: fmt.Sprintf("%s in %s, %s to %s UTC", cmp.Or(g.Experiment, "Outside experiments"),
+		g.Collection, g.From.UTC().Format(minute), g.To.UTC().Format(minute))}
+	if clicks := g.clicksTable(); len(clicks.Rows) > 0 {
+		section.Tables = append(section.Tables, clicks)
 	}
-	return fmt.Sprintf("%s, %s, %s to %s UTC", g.Collection, kind, g.From.UTC().Format(minute),
-		g.To.UTC().Format(minute))
-}
-
-func (g Group) trafficSection() render.Section {
-	section := render.Section{Title: g.title(), Tables: []render.Table{g.trafficTable(), g.outcomesTable()}}
+	section.Tables = append(section.Tables, g.trafficTable())
 	switch {
 	case g.Shares == nil:
 		section.Note = "These queries were not assigned at random, so their models are not compared."
+	case g.Shares.KeysInSeveralArms > 0:
+		section.Warning = render.Count(g.Shares.KeysInSeveralArms, "user", "users") + " came in more than one arm, " +
+			"as happens when the arms are put in another order. Start again under a new name for the experiment."
 	case g.Shares.Result == sharesOff:
-		section.Warning = g.Shares.sentence()
-	default:
-		section.Note = g.Shares.sentence()
+		section.Warning = "The arms did not get their planned shares of the users (" + render.P(g.Shares.P) + "). " +
+			"Look for an arm whose queries fail: those are not logged."
+	}
+	if len(g.Comparisons) == 0 {
+		return section
+	}
+	section.Note = stats.VerdictTerms + " That holds only if the experiment's length was fixed beforehand."
+	section.Intervals.Title = "Click rate against " + g.Baseline + ", in points, with 95% intervals"
+	for _, c := range g.Comparisons {
+		lead := c.Differences[chosen].Estimate
+		finding := c.Verdict.Finding(c.Arm, g.Baseline, "Click rate", lead, c.CorrectedP)
+		if c.Verdict == Withheld {
+			finding.Sentence = c.Arm + " against " + g.Baseline + ": no verdict"
+			finding.Evidence = "The arms did not get comparable users; see the warning."
+		}
+		section.Findings = append(section.Findings, finding)
+		section.Intervals.Rows = append(section.Intervals.Rows, c.Verdict.Interval(c.Arm, lead))
 	}
 	return section
 }
 
-func (g Group) trafficTable() render.Table {
+func (g *Group) clicksTable() render.Table {
+	table := render.Table{
+		Title: "Clicks",
+		Head:  []string{"arm", "queries", "clicked", "click rate", "95% interval", "first result", "MRR"},
+		Note: "An arm is one of the rankings on test. Clicked counts the queries on which any result was clicked or " +
+			"accepted. First result is the rate for the top result alone.\n" + mrrTerm,
+	}
+	for _, arm := range g.Arms {
+		if rates := arm.Rates; rates != nil {
+			table.Add(arm.Name, fmt.Sprint(arm.Queries), fmt.Sprint(arm.Chosen), render.Percent(rates[chosen].Value),
+				rates[chosen].Bounds(), render.Percent(rates[firstChosen].Value), render.Points(rates[mrr].Value))
+		}
+	}
+	return table
+}
+
+func (g *Group) trafficTable() render.Table {
 	table := render.Table{
 		Title: "Traffic",
-		Head:  []string{"arm", "model", "queries", "keys", "share", "wanted", "fallbacks", "empty", "p50 ms", "p95 ms"},
+		Head:  []string{"arm", "model", "queries", "users", "planned", "failed", "empty", "median ms", "p95 ms"},
+		Note: "Users are distinct experiment keys, and planned is how many the arm's weight should give it. " +
+			"A failed query kept the search's order. On an empty one, no result reached minScore. " +
+			"95% of the reranks took at most p95.",
 	}
 	keys := 0
 	for _, arm := range g.Arms {
 		keys += arm.Keys
 	}
 	for _, arm := range g.Arms {
-		assigned := []string{render.None, render.None, render.None}
+		users, planned := render.None, render.None
 		if keys > 0 {
-			share := float64(arm.Keys) / float64(keys)
-			assigned = []string{strconv.Itoa(arm.Keys), render.Points(share), render.Points(arm.WantedShare)}
+			users, planned = fmt.Sprint(arm.Keys), fmt.Sprintf("%.0f", arm.WantedShare*float64(keys))
 		}
-		table.Add(arm.Name, slices.Concat([]string{arm.rankedBy(), strconv.Itoa(arm.Queries)}, assigned,
-			[]string{strconv.Itoa(arm.Fallbacks), strconv.Itoa(arm.Empty)}, latencyCells(arm.Latency))...)
+		table.Add(arm.Name, cmp.Or(strings.Join(arm.Models, " and "), "none"), fmt.Sprint(arm.Queries), users, planned,
+			fmt.Sprint(arm.Fallbacks), fmt.Sprint(arm.Empty),
+			fmt.Sprintf("%.1f", arm.Latency.P50), fmt.Sprintf("%.1f", arm.Latency.P95))
 	}
 	return table
 }
 
-func (a Arm) rankedBy() string {
-	names := a.Models
-	if a.SearchOrder {
-		names = append([]string{"(search order)"}, names...)
+func (r *Report) shadowSection() render.Section {
+	if len(r.Shadows) == 0 {
+		return render.Section{}
 	}
-	return cmp.Or(strings.Join(names, " and "), render.None)
-}
-
-func (g Group) outcomesTable() render.Table {
-	table := render.Table{Title: "What users chose", Head: []string{"arm", "any result", "first result", "MRR"}}
-	for _, arm := range g.Arms {
-		if arm.Rates != nil {
-			table.Add(arm.Name, arm.Rates[chosen].Points(), arm.Rates[firstChosen].Points(), arm.Rates[mrr].Points())
-		}
-	}
-	return table
-}
-
-func (g Group) verdictSection() render.Section {
-	section := render.Section{
-		Title: "Verdict",
-		Note: "All queries of one key count as one unit. p is from Welch's test, with Holm's correction for the " +
-			"number of arms. It holds only if the experiment's length was fixed beforehand.",
-	}
-	differences := render.Table{
-		Title: "Each arm less " + g.Baseline, Head: []string{"arm", "any result", "first result", "MRR"},
-		Note: "With 95% intervals, none of them corrected. Only the first column decides.",
-	}
-	var rates, leads []render.Interval
-	for _, arm := range g.Arms {
-		if rate, measured := arm.Rates[chosen]; measured {
-			rates = append(rates, render.Interval{Name: arm.Name, Value: rate.Value, Low: rate.Low, High: rate.High})
-		}
-	}
-	for _, c := range g.Comparisons {
-		lead, sentence := c.Differences[chosen], c.Verdict.Sentence(c.Arm, g.Baseline)
-		if c.Verdict == Withheld {
-			sentence = c.Arm + " against " + g.Baseline + ": no verdict, as the check of the shares failed"
-		}
-		section.Verdicts = append(section.Verdicts, render.Verdict{
-			Class: string(c.Verdict), Sentence: sentence,
-			Evidence: fmt.Sprintf("any result chosen %s, %s", lead.SignedPoints(), render.P(c.CorrectedP)),
-		})
-		leads = append(leads, render.Interval{Name: c.Arm, Value: lead.Value, Low: lead.Low, High: lead.High})
-		differences.Add(c.Arm,
-			lead.SignedPoints(), c.Differences[firstChosen].SignedPoints(), c.Differences[mrr].SignedPoints())
-	}
-	section.Details = []render.Table{differences}
-	section.Charts = []render.Chart{
-		render.IntervalChart("How often a result was chosen", "percent of queries, with 95% intervals", rates),
-		render.IntervalChart("The lead over "+g.Baseline, "points, with 95% intervals", leads),
-	}
-	return section
-}
-
-func latencyCells(latency stats.Latency) []string {
-	if latency.Calls == 0 {
-		return []string{render.None, render.None}
-	}
-	return []string{fmt.Sprintf("%.1f", latency.P50), fmt.Sprintf("%.1f", latency.P95)}
-}
-
-func (c SharesCheck) sentence() string {
-	switch {
-	case c.KeysInSeveralArms > 0:
-		return fmt.Sprintf("WARNING: %s came in more than one arm, as happens when the arms are put in another order. "+
-			"Start again under a new name for the experiment.", render.Count(c.KeysInSeveralArms, "key", "keys"))
-	case c.Result == sharesOff:
-		return "WARNING: the shares do not fit the weights (" + render.P(c.P) +
-			"). Look for an arm whose queries fail: those are not logged."
-	case c.Result == sharesTooFew:
-		return "There are too few keys to check the shares."
-	}
-	return "The shares fit the weights (" + render.P(c.P) + ")."
-}
-
-func (r *Report) shadowTable() render.Table {
 	table := render.Table{
-		Title: "Shadow rankings",
-		Head: []string{
-			"collection", "shadow", "shown", "queries", "same first", "overlap", "p50 ms", "p95 ms", "MRR change",
-		},
-		Note: "Overlap is that of the first five results. The change in MRR is over the queries with a " +
-			"chosen result. Users choose what they see first, so it is biased against the shadow: " +
-			"only an experiment gives a verdict.",
+		Head: []string{"shadow", "shown", "collection", "queries", "same first", "overlap", "median ms", "MRR change"},
+		Note: "A shadow model ranked the same queries, unseen. Overlap is that of the first five results.\n" + mrrTerm +
+			" Users click what they see first, which favours the model shown, so only an experiment gives a verdict.",
 	}
 	for _, s := range r.Shadows {
 		change := render.None
 		if s.MRRChange != nil {
-			change = s.MRRChange.SignedPoints()
+			change = s.MRRChange.Signed()
 		}
-		cells := []string{
-			s.Model, s.ShownModel, strconv.Itoa(s.Queries), render.Points(s.SameFirst.Value),
-			render.Points(s.Overlap.Value),
-		}
-		table.Add(s.Collection, append(append(cells, latencyCells(s.Latency)...), change)...)
+		table.Add(s.Model, s.ShownModel, s.Collection, fmt.Sprint(s.Queries), render.Percent(s.SameFirst.Value),
+			render.Percent(s.Overlap.Value), fmt.Sprintf("%.1f", s.Latency.P50), change)
 	}
-	return table
+	return render.Section{Title: "Shadow rankings", Tables: []render.Table{table}}
 }

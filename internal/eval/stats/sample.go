@@ -32,6 +32,9 @@ func (u Unit) ratio() float64 {
 // Sample holds one figure's units.
 type Sample []Unit
 
+// Add appends a unit to the sample of a mean.
+func (s *Sample) Add(value float64) { *s = append(*s, Unit{value, 1}) }
+
 // Value is the figure. It is 0 for an empty sample.
 func (s Sample) Value() float64 { return s.total().ratio() }
 
@@ -49,14 +52,12 @@ type Estimate struct {
 	High  float64 `json:"high"`
 }
 
-// Points writes the estimate of a share, times 100.
-func (e Estimate) Points() string {
-	return fmt.Sprintf("%.1f [%.1f, %.1f]", 100*e.Value, 100*e.Low, 100*e.High)
-}
+// Bounds writes the interval of a share in points, which are hundredths.
+func (e Estimate) Bounds() string { return fmt.Sprintf("%.1f to %.1f", 100*e.Low, 100*e.High) }
 
-// SignedPoints is Points for a difference.
-func (e Estimate) SignedPoints() string {
-	return fmt.Sprintf("%+.1f [%+.1f, %+.1f]", 100*e.Value, 100*e.Low, 100*e.High)
+// Signed writes a difference of shares in points, with its interval.
+func (e Estimate) Signed() string {
+	return fmt.Sprintf("%+.1f points (95%% interval %+.1f to %+.1f)", 100*e.Value, 100*e.Low, 100*e.High)
 }
 
 // Difference is one figure less another, with the two-sided p-value of their being equal.

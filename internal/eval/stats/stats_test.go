@@ -36,6 +36,17 @@ func TestIdenticalArmsAreNeverDifferent(t *testing.T) {
 	}
 }
 
+func TestALackOfVerdictHasItsReason(t *testing.T) {
+	for reason, d := range map[string]Difference{
+		"the interval still includes 0": {Estimate{0.2, -0.006, 0.35}, 0.041},
+		"too high to rule out luck":     {Estimate{0.2, 0.01, 0.35}, 0.08},
+		"either may be the better":      {Estimate{0.1, -0.1, 0.3}, 0.4},
+	} {
+		finding := Judge(d.Estimate, d.P, 20, 0.02).Finding("a", "b", "Clicks", d.Estimate, d.P)
+		assert.Contains(t, finding.Evidence, reason)
+	}
+}
+
 func TestRandomizationIsExactOnFewUnits(t *testing.T) {
 	assert.InDelta(t, 2.0/32, Paired(means(1, 1, 1, 1, 1, 0.5), means(0, 0, 0, 0, 0, 0.5)).P, 1e-12)
 	assert.Equal(t, TooFew, verdict(means(1, 1, 1, 1, 1), means(0, 0, 0, 0, 0)), "five wins of five can be luck")
