@@ -1,50 +1,67 @@
-"""A help desk's form, which suggests similar questions while someone types and records which ones they open."""
+"""A help desk's form, which suggests answered questions while someone types and records which ones they open."""
 
 import argparse
 import threading
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 from uuid import UUID, uuid4
 
-from connection import connect
+import httpx
+from connection import URL, connect
 from flask import Flask, Response, abort, request
-from weaviate.classes.query import QueryReference, Rerank
-from weaviate.collections import Collection
-from weaviate.exceptions import WeaviateBaseError
 
-CANDIDATES = 20
 SUGGESTIONS = 3
 
-
-def similar(questions: Collection, text: str, visitor: str, query_id: str) -> list[dict[str, Any]]:
-    # Without an experiment, prop="title" is enough.
-    experiment = urlencode({"experimentKey": visitor, "queryId": query_id})
-    reply = questions.query.hybrid(
-        text,
-        query_properties=["title"],
-        limit=CANDIDATES,
-        rerank=Rerank(prop="title." + experiment),
-        return_references=QueryReference(link_on="bestAnswer"),
-    )
-    return [suggestion(hit) for hit in reply.objects[:SUGGESTIONS]]
+# The Python client reranks too, as in reply.py, but only GraphQL returns the passage.
+QUERY = """query($text: String, $visitor: String, $queryId: String) { Get {
+  hits: %(questions)s(hybrid: {query: $text}, limit: 20) {
+    title sourceId %(url)s
+    bestAnswer { ... on %(answers)s { body } }
+    _additional { id rerank(experimentKey: $visitor, queryId: $queryId) { score model passage } }
+  }
+} }"""
 
 
-def suggestion(hit: Any) -> dict[str, Any]:
-    answers = hit.references["bestAnswer"].objects if "bestAnswer" in hit.references else []
-    return {
-        "uuid": hit.uuid,
-        "ticket": hit.properties["sourceId"],
-        "title": hit.properties["title"],
-        "url": hit.properties.get("url"),
-        "answer": answers[0].properties["body"] if answers else None,
-    }
+class Archive:
+    def __init__(self, collection: str) -> None:
+        with connect() as client:
+            config = client.collections.use(collection).config.get()
+            models = client.get_meta()["modules"]["reranker-match2"]["models"]
+        self.query = QUERY % {
+            "questions": config.name,
+            "answers": next(link.target_collections[0] for link in config.references if link.name == "bestAnswer"),
+            "url": "url" if any(field.name == "url" for field in config.properties) else "",
+        }
+        self.thresholds = {model["name"]: model["threshold"] for model in models}
+        self.weaviate = httpx.Client(base_url=URL, timeout=30, trust_env=False)
+
+    def similar(self, text: str, visitor: str, query_id: UUID) -> list[dict[str, Any]]:
+        variables = {"text": text, "visitor": visitor, "queryId": str(query_id)}
+        response = self.weaviate.post("/v1/graphql", json={"query": self.query, "variables": variables})
+        reply = response.raise_for_status().json()
+        if reply.get("errors"):
+            raise httpx.HTTPError(reply["errors"][0]["message"])
+        return [self.suggestion(hit) for hit in reply["data"]["Get"]["hits"] if hit["bestAnswer"]][:SUGGESTIONS]
+
+    def suggestion(self, hit: dict[str, Any]) -> dict[str, Any]:
+        rerank = hit["_additional"]["rerank"][0]
+        return {
+            "uuid": hit["_additional"]["id"],
+            "ticket": hit["sourceId"],
+            "title": hit["title"],
+            "url": hit.get("url"),
+            "answer": hit["bestAnswer"][0]["body"],
+            "passage": rerank["passage"],
+            # A result in the search's own order has no model, and is never sure.
+            "sure": rerank["score"] >= self.thresholds.get(rerank["model"], 1),
+        }
 
 
-def create_app(questions: Collection, clicks: Path) -> Flask:
+def create_app(archive: Archive, clicks: Path) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = 16 * 1024
     writing = threading.Lock()
+    clicks.touch()  # match2 report needs the file before the first click too.
 
     @app.get("/")
     def page() -> Response:
@@ -56,9 +73,10 @@ def create_app(questions: Collection, clicks: Path) -> Flask:
 
     @app.post("/suggest")  # A GET would put what people type into access logs.
     def suggest() -> dict[str, Any]:
-        text, query_id = request.form["text"].strip(), str(uuid4())
-        visitor = request.cookies.get("visitor", query_id)
-        return {"queryId": query_id, "suggestions": similar(questions, text, visitor, query_id) if text else []}
+        # The page gives one id to all the searches for one question, so that a report counts it once.
+        text, query_id = request.form["text"].strip(), request.form.get("queryId", uuid4(), type=UUID)
+        visitor = request.cookies.get("visitor", str(query_id))
+        return {"queryId": query_id, "suggestions": archive.similar(text, visitor, query_id) if text else []}
 
     @app.post("/click")
     def click() -> tuple[str, int]:
@@ -72,8 +90,8 @@ def create_app(questions: Collection, clicks: Path) -> Flask:
             file.write(f"{query_id},{result_id}\n")
         return "", 204
 
-    @app.errorhandler(WeaviateBaseError)
-    def unavailable(error: WeaviateBaseError) -> tuple[str, int]:
+    @app.errorhandler(httpx.HTTPError)
+    def unavailable(error: httpx.HTTPError) -> tuple[str, int]:
         app.logger.error("%s", error)
         return "The search failed; the application's log has the cause.\n", 503
 
@@ -86,6 +104,6 @@ if __name__ == "__main__":
     parser.add_argument("--collection", default="Question")
     parser.add_argument("--clicks", type=Path, default="clicks.csv")
     args = parser.parse_args()
-    with connect() as client:  # One client serves every visitor.
-        print(f"Open http://127.0.0.1:{args.port} and type a question.", flush=True)
-        create_app(client.collections.use(args.collection), args.clicks).run(port=args.port)
+    app = create_app(Archive(args.collection), args.clicks)
+    print(f"Open http://127.0.0.1:{args.port} and type a question.", flush=True)
+    app.run(port=args.port)

@@ -3,6 +3,8 @@ package manual_test
 import (
 	"cmp"
 	"net"
+	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,15 +30,15 @@ func listens(port int) bool {
 
 // visit is what testdata/visit.py saw.
 type visit struct {
-	Suggestions          []string
-	Answer, Link         string
-	Searches             int
-	Hostile              []string
-	HostileLinks         int `json:"hostile_links"`
-	Foreign, Overflow    int
-	Nothing, Unavailable string
-	Statuses             []int
-	Problems             []string
+	Suggestions, Weak, Unrelated  []string
+	Passage, Marked, Answer, Link string
+	QueryIDs                      []string `json:"query_ids"`
+	Hostile                       []string
+	HostileLinks                  int `json:"hostile_links"`
+	Foreign, Overflow             int
+	Unavailable                   string
+	Statuses                      []int
+	Problems                      []string
 }
 
 // MATCH2_TEST_SCREENSHOTS names a folder that keeps the screenshots, one of which the guide shows.
@@ -58,42 +60,61 @@ func TestOneCommandStartsTheExampleAndItWorksInChromium(t *testing.T) {
 		}
 	}
 
+	second, refusal := r.start(t, testenv.Path(t, "examples/helpdesk/run"))
+	require.Error(t, second.Wait())
+	assert.Contains(t, read(t, refusal), "already running")
+
+	work := filepath.Join(r.home, ".cache", "match2-helpdesk")
 	const markup = `Tea cosy <b>sizes</b> <img src=x onerror=alert(1)></summary><script>alert(1)</script> &amp; {{7*7}} `
 	hostile := markup + strings.Repeat("w", 90)
 	export := filepath.Join(t.TempDir(), "hostile.csv")
-	require.NoError(t, os.WriteFile(export, []byte("id,question,answer,url\nh,"+hostile+","+hostile+",javascript:alert(1)\n"), 0o600))
+	rows := "id,question,answer,url\nh," + hostile + "," + hostile + ",javascript:alert(1)\n"
+	require.NoError(t, os.WriteFile(export, []byte(rows), 0o600))
 	rig.Match2(t, "import", export, "--url", r.url(r.weaviate), "--html", "never", "--keep", "url").OK(t)
 
 	browser := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), "testdata/visit.py",
 		chromium, r.url(r.appPort), hostile, cmp.Or(os.Getenv("MATCH2_TEST_SCREENSHOTS"), t.TempDir()))
 	seen := rig.Decode[visit](t, rig.Run(t, browser).OK(t).Stdout)
-	assert.Equal(t, "Order flagged as high risk", seen.Suggestions[0])
-	assert.Contains(t, seen.Answer, "such as a stolen card")
+	assert.NotContains(t, seen.Suggestions, "Move to a bigger plan", "a closed duplicate without an answer")
+	assert.NotEmpty(t, seen.Weak)
+	assert.Empty(t, seen.Unrelated, "no sure match")
+	assert.NotEmpty(t, seen.Passage)
+	assert.Equal(t, seen.Passage, seen.Marked)
+	assert.Contains(t, seen.Answer, "Choose a larger one")
 	assert.Regexp(t, `^https://help.example.com/tickets/\d+$`, seen.Link)
-	assert.Less(t, seen.Searches, 20, "it waits for a pause in the typing")
+	assert.Equal(t, []string{seen.QueryIDs[0], seen.QueryIDs[0]}, seen.QueryIDs, "one id, and no search for a space")
 	assert.Equal(t, []string{hostile, hostile}, seen.Hostile, "a ticket's title and answer stay text")
 	assert.Zero(t, seen.HostileLinks)
 	assert.Zero(t, seen.Foreign, "users' text became elements")
 	assert.Zero(t, seen.Overflow, "the page is wider than a phone")
-	assert.Equal(t, "We have no similar question.", seen.Nothing)
-	assert.Equal(t, "Suggestions are unavailable just now.", seen.Unavailable)
+	assert.Contains(t, seen.Unavailable, "The search is down")
 	assert.Equal(t, []int{400, 400, 413}, seen.Statuses, "a formula as a click, no text, and too much")
 	assert.Empty(t, seen.Problems)
 
-	work := filepath.Join(r.home, ".cache", "match2-helpdesk")
 	clicks := strings.Fields(read(t, filepath.Join(work, "clicks.csv")))
 	require.Len(t, clicks, 3, "a header, and each suggestion once, however often it was opened")
 	assert.Contains(t, clicks[1], importer.QuestionUUID(filepath.Base(seen.Link)))
-	rig.Match2(t, "report", filepath.Join(work, "local", "exposure.jsonl"), "--outcomes", filepath.Join(work, "clicks.csv")).OK(t)
+	report := rig.Match2(t, "report", filepath.Join(work, "local", "exposure.jsonl"),
+		"--outcomes", filepath.Join(work, "clicks.csv"), "--json", "-").OK(t).Stdout
+	assert.Equal(t, 6, rig.Decode[struct{ Queries int }](t, report).Queries, "one for each question")
+
+	weaviate, err := strconv.Atoi(strings.TrimSpace(read(t, filepath.Join(work, "local", "weaviate.pid"))))
+	require.NoError(t, err)
+	require.NoError(t, syscall.Kill(weaviate, syscall.SIGKILL))
+	down, err := http.PostForm(r.url(r.appPort)+"/suggest", url.Values{"text": {"refund"}})
+	require.NoError(t, err)
+	require.NoError(t, down.Body.Close())
+	assert.Equal(t, http.StatusServiceUnavailable, down.StatusCode)
 
 	require.NoError(t, syscall.Kill(-run.Process.Pid, syscall.SIGINT)) // Ctrl-C
 	assert.NoError(t, <-ended, read(t, printed))
-	assert.False(t, listens(r.weaviate))
+	assert.NoFileExists(t, filepath.Join(work, "local", "service.pid"), "the servers are stopped")
 }
 
 func TestTheExampleSaysWhenWeaviateIsNotRunning(t *testing.T) {
 	r := newReader(t)
-	reply := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), testenv.Path(t, "examples/helpdesk/reply.py"), "--min-score=0", "Hello")
+	reply := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"),
+		testenv.Path(t, "examples/helpdesk/reply.py"), "--min-score=0", "Hello")
 	reply.Env = r.env
 	outcome := rig.Run(t, reply)
 	assert.Equal(t, 1, outcome.Code)
@@ -108,7 +129,8 @@ func TestTheExampleLeavesAnotherServerAlone(t *testing.T) {
 		"MATCH2_WEAVIATE_URL=https://127.0.0.1:" + strconv.Itoa(r.weaviate): "unset it",
 	} {
 		servers := exec.CommandContext(t.Context(), testenv.Path(t, "examples/helpdesk/servers"), "start")
-		servers.Dir, servers.Env = r.home, append(slices.Clone(r.env), variable, "PATH="+testenv.Path(t, "bin")+":"+os.Getenv("PATH"))
+		servers.Dir = r.home
+		servers.Env = append(slices.Clone(r.env), variable, "PATH="+testenv.Path(t, "bin")+":"+os.Getenv("PATH"))
 		outcome := rig.Run(t, servers)
 		assert.Equal(t, 1, outcome.Code)
 		assert.Contains(t, outcome.Stderr, message)
