@@ -1,12 +1,16 @@
 package serving
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"match2/reranker"
 )
@@ -16,6 +20,15 @@ const (
 	// A client has clientTimeout to send or receive a body, plus a second for each bytesPerSecond of its size.
 	clientTimeout  = 10 * time.Second
 	bytesPerSecond = 256 << 10
+
+	// Small and large bodies have separate limits, so that a few large ones cannot lock queries out.
+	smallBodyBytes   = 1 << 20
+	smallMemoryBytes = 80 << 20
+	largeMemoryBytes = 48 << 20
+	// When a small body finds no memory, transfers that have taken longer than slowTransfer are aborted.
+	// The body then waits up to releaseTimeout for their memory.
+	slowTransfer   = 250 * time.Millisecond
+	releaseTimeout = 100 * time.Millisecond
 )
 
 var (
@@ -24,32 +37,66 @@ var (
 	errNoMemory = fmt.Errorf("%w (the memory for their bodies is used up); try again shortly", reranker.ErrBusy)
 )
 
-// requestBody acquires memory as the bytes arrive, so a silent client holds none.
-// Only a test's recorder lacks deadlines, so errors from setting them are ignored.
-type requestBody struct {
-	memory     *bodyMemory
-	source     io.Reader
-	connection *http.ResponseController
-	length     int64 // as the client declared it, or -1
+// bodyMemory bounds the bytes that the bodies of all requests in flight hold.
+type bodyMemory struct {
+	small, large *semaphore.Weighted
 
-	small, large int64 // the bytes held of each kind of memory
+	mutex     sync.Mutex
+	transfers map[*time.Time]func(deadline time.Time) error // bodies and replies on the network, by their start
 }
 
-func (m *bodyMemory) open(w http.ResponseWriter, r *http.Request) *requestBody {
-	return &requestBody{
-		memory:     m,
-		source:     http.MaxBytesReader(w, r.Body, maxBodyBytes),
-		connection: http.NewResponseController(w),
-		length:     r.ContentLength,
+func newBodyMemory() *bodyMemory {
+	return &bodyMemory{
+		small:     semaphore.NewWeighted(smallMemoryBytes),
+		large:     semaphore.NewWeighted(largeMemoryBytes),
+		transfers: map[*time.Time]func(time.Time) error{},
 	}
 }
 
+// track lets a transfer be aborted until done is called.
+func (m *bodyMemory) track(setDeadline func(time.Time) error) (done func()) {
+	started := new(time.Now())
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.transfers[started] = setDeadline
+	return func() {
+		m.mutex.Lock()
+		defer m.mutex.Unlock()
+		delete(m.transfers, started)
+	}
+}
+
+func (m *bodyMemory) acquireSmall(bytes int64) bool {
+	if m.small.TryAcquire(bytes) {
+		return true
+	}
+	m.mutex.Lock()
+	for started, setDeadline := range m.transfers {
+		if time.Since(*started) > slowTransfer {
+			_ = setDeadline(time.Now()) // It fails only if the connection is closed already.
+		}
+	}
+	m.mutex.Unlock()
+	ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
+	defer cancel()
+	return m.small.Acquire(ctx, bytes) == nil
+}
+
+// requestBody acquires memory as the bytes arrive, so a silent client holds none.
+type requestBody struct {
+	memory       *bodyMemory
+	request      *http.Request
+	small, large int64 // the bytes held of each kind of memory
+}
+
 func (b *requestBody) Read(buffer []byte) (int, error) {
-	count, err := b.source.Read(buffer)
+	count, err := b.request.Body.Read(buffer)
 	size := int64(count)
-	isSmall := max(b.length, b.small+b.large+size) <= smallBodyBytes
+	isSmall := max(b.request.ContentLength, b.small+b.large+size) <= smallBodyBytes
 	switch {
 	case size == 0:
+	case b.small+b.large+size > maxBodyBytes:
+		return 0, errTooLarge
 	case isSmall && b.memory.acquireSmall(size):
 		b.small += size
 	case !isSmall && b.memory.large.TryAcquire(size):
@@ -66,54 +113,36 @@ func (b *requestBody) release() {
 	b.small, b.large = 0, 0
 }
 
-func (b *requestBody) readAll() ([]byte, error) {
-	length := b.length
+// readAll ignores errors from setting deadlines, which only a test's recorder lacks.
+func (b *requestBody) readAll(connection *http.ResponseController) ([]byte, error) {
+	length := b.request.ContentLength
 	if length > maxBodyBytes {
 		return nil, errTooLarge
 	} else if length < 0 {
 		length = maxBodyBytes
 	}
-	deadline := time.Now().Add(transferTime(length))
-	_ = b.connection.SetReadDeadline(deadline)
-	_ = b.connection.SetWriteDeadline(deadline) // for "100 Continue"
-	done := b.memory.track(b.connection.SetReadDeadline)
+	_ = connection.SetReadDeadline(transferDeadline(length))
+	_ = connection.SetWriteDeadline(transferDeadline(length)) // for "100 Continue"
+	done := b.memory.track(connection.SetReadDeadline)
 	content, err := io.ReadAll(b)
 	done()
-	if err == nil {
-		// Scoring may take any time.
-		_ = b.connection.SetReadDeadline(time.Time{})
-		_ = b.connection.SetWriteDeadline(time.Time{})
-		return content, nil
-	}
-	b.release()
-	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
+	case err == nil:
+		// Scoring may take any time.
+		_ = connection.SetReadDeadline(time.Time{})
+		_ = connection.SetWriteDeadline(time.Time{})
 	case errors.Is(err, errNoMemory):
 		// Most clients read the reply only after they have sent everything.
-		_, _ = io.Copy(io.Discard, b.source)
-		return nil, err
-	case tooLarge:
-		return nil, errTooLarge
+		b.release()
+		_, _ = io.CopyN(io.Discard, b.request.Body, maxBodyBytes)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, errTooSlow
-	default:
-		return nil, invalid("the body is incomplete: %w", err)
+		err = errTooSlow
+	case !errors.Is(err, errTooLarge):
+		err = invalid("the body is incomplete: %w", err)
 	}
+	return content, err
 }
 
-// reply holds the request's memory while it writes, because a reply may repeat the documents.
-func (b *requestBody) reply(w http.ResponseWriter, content []byte) {
-	defer b.memory.track(b.connection.SetWriteDeadline)()
-	writeBody(w, http.StatusOK, content)
-}
-
-func transferTime(bytes int64) time.Duration {
-	return clientTimeout + time.Duration(bytes)*time.Second/bytesPerSecond
-}
-
-func writeBody(w http.ResponseWriter, status int, body []byte) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTime(int64(len(body)))))
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // It fails only if the client has left, or does not read.
+func transferDeadline(bytes int64) time.Time {
+	return time.Now().Add(clientTimeout + time.Duration(bytes)*time.Second/bytesPerSecond)
 }

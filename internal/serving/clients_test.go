@@ -112,7 +112,6 @@ func TestRankFieldsChooseTheTexts(t *testing.T) {
 		`{"id": 7, "question": "a"}]`:                 `it has "id" beside "question"; leave that out, or name the keys to score in "rank_fields"`,
 		`{"id": 7}], "rank_fields": ["id"]`:           `its "id" must be a string`,
 		`{"answer": "a"}], "rank_fields": ["answer"]`: `it has no question under any key of "rank_fields"`,
-		`{"question": "a", "question": "b"}]`:         `it has the key "question" twice`,
 		`{"title": "a"}]`:                             `an object with a "question" or a "text"`,
 	} {
 		recorder := call(routes(lengths{}, ""), "POST /v1/rerank", `{"query": "q", "documents": [`+rest+`}`)

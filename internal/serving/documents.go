@@ -20,6 +20,9 @@ const (
 	wordingsKey = "wordings"
 )
 
+var errTooMany = invalid("there are more than the %d candidates that one request may have; "+
+	"each answer and each wording counts as one", reranker.MaxCandidates)
+
 // documentReader turns the documents that clients send into questions with answers.
 type documentReader struct {
 	rankFields []string // the keys of an object to score, if the request names them
@@ -29,24 +32,16 @@ type documentReader struct {
 }
 
 // readAll also says which of the documents come from the followed collection.
-func (r documentReader) readAll(values []json.RawMessage) (_ []reranker.Document, supplied []bool, _ error) {
-	if values == nil {
-		return nil, nil, invalid(`"documents" is missing; give a list of strings or of {"question", "answer"}`)
-	}
+func (r documentReader) readAll(values []json.RawMessage) (_ []reranker.Document, supplied []bool, err error) {
 	documents, candidates := make([]reranker.Document, len(values)), 0
 	supplied = make([]bool, len(values))
 	for i, value := range values {
-		var text string
-		if r.followed != nil && json.Unmarshal(value, &text) == nil {
-			documents[i], supplied[i] = r.followed[text]
+		if text, isText := asString(value); !isText {
+			documents[i], err = r.readObject(value)
+		} else if documents[i], supplied[i] = r.followed[text]; !supplied[i] {
+			documents[i], err = r.readText(text)
 		}
-		var err error
-		if !supplied[i] {
-			documents[i], err = r.read(value)
-		}
-		if errors.Is(err, errTooMany) {
-			return nil, nil, err
-		} else if err != nil {
+		if err != nil {
 			return nil, nil, invalid("document %d: %w", i, err)
 		}
 		if candidates += len(documents[i].Candidates()); candidates > reranker.MaxCandidates {
@@ -56,85 +51,81 @@ func (r documentReader) readAll(values []json.RawMessage) (_ []reranker.Document
 	return documents, supplied, nil
 }
 
-func (r documentReader) read(value json.RawMessage) (reranker.Document, error) {
-	var text string
-	if isString(value) && json.Unmarshal(value, &text) == nil {
-		return r.readText(text)
-	}
-	fields, err := readObject(value)
-	_, hasQuestion := fields[questionKey]
-	_, hasText := fields[textKey]
-	_, hasAnswer := fields[answerKey]
-	_, hasWordings := fields[wordingsKey]
-	switch {
-	case err != nil:
-		return reranker.Document{}, err
-	case len(r.rankFields) > 0:
-		return fields.document(r.rankFields...)
-	case hasQuestion:
-		// A misspelt "answer" would otherwise silently lower accuracy.
-		if others := fields.keysBesides(questionKey, answerKey, wordingsKey); len(others) > 0 {
-			return reranker.Document{}, fmt.Errorf(`it has %.40q beside "question"; `+
-				`leave that out, or name the keys to score in "rank_fields"`, others[0])
-		}
-		return fields.document(questionKey, answerKey, wordingsKey)
-	case hasText && !hasAnswer && !hasWordings && fields[textKey].isText:
-		return r.readText(fields[textKey].text)
-	case hasText:
-		return fields.document(textKey, answerKey, wordingsKey)
-	default:
-		return reranker.Document{}, errNoObject
-	}
+func isString(value json.RawMessage) bool { return bytes.HasPrefix(value, []byte(`"`)) }
+
+func asString(value json.RawMessage) (text string, isText bool) {
+	isText = isString(value) && json.Unmarshal(value, &text) == nil
+	return text, isText
 }
 
 func stringsAmong(values []json.RawMessage) (texts []string) {
 	for _, value := range values {
-		var text string
-		if isString(value) && json.Unmarshal(value, &text) == nil {
+		if text, isText := asString(value); isText {
 			texts = append(texts, text)
 		}
 	}
 	return texts
 }
 
-func isString(value json.RawMessage) bool { return bytes.HasPrefix(value, []byte(`"`)) }
-
 func (r documentReader) readText(text string) (reranker.Document, error) {
-	if strings.HasPrefix(text, "{") {
-		// The lists in a combined text are counted before Split builds them.
-		switch err := json.Unmarshal([]byte(text), &struct{ Answers, Wordings list[string] }{}); {
-		case errors.Is(err, errTooMany) && document.IsCombined(text):
-			return reranker.Document{}, err
-		case err == nil:
-			if split, err := document.Split(text); err != nil || split.Question != text {
-				return split, err
-			}
+	if strings.HasPrefix(text, "{") && hasTooManyValues([]byte(text)) {
+		if document.IsCombined(text) {
+			return reranker.Document{}, fmt.Errorf("it has more than %d values", maxValues)
 		}
+		return reranker.Document{Question: text}, nil
 	}
-	if !r.storedTexts {
+	split, err := document.Split(text)
+	if err == nil && split.Question == text && !r.storedTexts {
 		if unpacked, wasObject := unpack(text); wasObject {
 			return unpacked, nil
 		}
 	}
-	return reranker.Document{Question: text}, nil
+	return split, err
 }
 
-// document reads "answer" and "wordings" as such, and joins the other keys into the question. It skips absent keys.
+func (r documentReader) readObject(value json.RawMessage) (reranker.Document, error) {
+	var fields object
+	_ = json.Unmarshal(value, &fields) // Anything else leaves it nil.
+	text, isText := asString(fields[textKey])
+	switch {
+	case fields != nil && len(r.rankFields) > 0:
+		return fields.document(r.rankFields...)
+	case fields[questionKey] != nil:
+		// A misspelt "answer" would otherwise silently lower accuracy.
+		if others := fields.keysBesides(questionKey, answerKey, wordingsKey); len(others) > 0 {
+			return reranker.Document{}, fmt.Errorf(`it has %.40q beside "question"; `+
+				`leave that out, or name the keys to score in "rank_fields"`, others[0])
+		}
+		return fields.document(questionKey, answerKey, wordingsKey)
+	case isText && fields[answerKey] == nil && fields[wordingsKey] == nil:
+		return r.readText(text)
+	case fields[textKey] != nil:
+		return fields.document(textKey, answerKey, wordingsKey)
+	default:
+		return reranker.Document{}, errors.New(`it must be a string, or an object with a "question" or a "text"`)
+	}
+}
+
+type object map[string]json.RawMessage
+
+// document reads "answer" and "wordings" as such, and joins the other keys into the question.
+// It skips absent keys, and takes a null for an empty text.
 func (o object) document(keys ...string) (d reranker.Document, err error) {
 	var question []string
 	for i, key := range keys {
-		switch value, present := o[key]; {
-		case !present || slices.Contains(keys[:i], key):
+		var text string
+		switch {
+		case o[key] == nil || slices.Contains(keys[:i], key):
 		case key == wordingsKey:
-			if d.Wordings = value.wordings; !value.isWordings {
+			if json.Unmarshal(o[key], &d.Wordings) != nil || len(d.Wordings) > reranker.MaxWordings {
 				return d, fmt.Errorf("its %q must be a list of up to %d strings", key, reranker.MaxWordings)
 			}
-		case !value.isText:
+		case json.Unmarshal(o[key], &text) != nil:
 			return d, fmt.Errorf("its %.40q must be a string", key)
 		case key == answerKey:
-			d.Answers = []string{value.text}
+			d.Answers = []string{text}
 		default:
-			question = append(question, value.text)
+			question = append(question, text)
 		}
 	}
 	if question == nil {

@@ -4,102 +4,61 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
-
-	"github.com/buger/jsonparser"
-
-	"match2/reranker"
+	"strings"
 )
-
-// A few bytes of JSON take many times as much in a Go slice or map, so lists and keys are counted before they are kept.
 
 const (
-	// maxNames bounds a document's keys, a request's rank_fields, and the models of a sweep.
-	maxNames     = 256
-	maxNameBytes = 256
+	// maxValues bounds what decoding builds, because a few bytes of JSON take many times as much in a slice or a map.
+	maxValues = 100_000
+	// Names are repeated in messages, or hashed with every text.
+	maxNames, maxNameBytes = 256, 256
 )
 
-var errTooMany = invalid("there are more than the %d candidates that one request may have; "+
-	"each answer and each wording counts as one", reranker.MaxCandidates)
-
-// list is a JSON array of up to reranker.MaxCandidates items. It is nil if it was absent or null.
-type list[Item any] []Item
-
-func (l *list[Item]) UnmarshalJSON(data []byte) error {
-	if *l != nil {
-		return invalid("the body gives a list twice under one key")
-	}
-	if bytes.Count(data, []byte(",")) >= reranker.MaxCandidates {
-		// Decoding into an array skips the items beyond its length.
-		var items [reranker.MaxCandidates + 1]present
-		if json.Unmarshal(data, &items) == nil && items[reranker.MaxCandidates] {
-			return errTooMany
+// hasTooManyValues counts the commas outside of strings.
+func hasTooManyValues(data []byte) bool {
+	commas, inString := 0, false
+	for i := 0; i < len(data); i++ {
+		switch {
+		case data[i] == '\\':
+			i++
+		case data[i] == '"':
+			inString = !inString
+		case data[i] == ',' && !inString:
+			commas++
 		}
 	}
-	return json.Unmarshal(data, (*[]Item)(l))
+	return commas >= maxValues
 }
 
-// present becomes true when any JSON value is decoded into it.
-type present bool
-
-func (p *present) UnmarshalJSON([]byte) error {
-	*p = true
-	return nil
-}
-
-// object is a document's keys with their texts. The text of a null is empty.
-type object map[string]field
-
-type field struct {
-	text   string
-	isText bool // false for a number, a boolean, a list or an object
-
-	wordings   []string
-	isWordings bool // for a null or a short list of strings, under wordingsKey
-}
-
-var errNoObject = errors.New(`it must be a string, or an object with a "question" or a "text"`)
-
-// readObject reads valid JSON that is an object with no key twice.
-func readObject(data []byte) (object, error) {
-	if !bytes.HasPrefix(data, []byte("{")) {
-		return nil, errNoObject
+func decode(body []byte, target any) error {
+	if hasTooManyValues(body) {
+		return invalid("the body has more than %d values; send fewer documents, or fewer keys with each", maxValues)
 	}
-	fields := object{}
-	err := jsonparser.ObjectEach(data, func(key, value []byte, kind jsonparser.ValueType, end int) error {
-		if _, repeated := fields[string(key)]; repeated {
-			return fmt.Errorf("it has the key %.40q twice", key)
-		}
-		if len(fields) == maxNames {
-			return fmt.Errorf("it has more than %d keys", maxNames)
-		}
-		if kind == jsonparser.String {
-			value = data[end-len(value)-len(`""`) : end]
-		}
-		fields[string(key)] = readField(string(key), value)
+	err := json.Unmarshal(body, target)
+	wrongType, isWrongType := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case err == nil:
 		return nil
-	})
-	if err != nil {
-		return nil, err
+	case !isWrongType:
+		return invalid("the body is not readable JSON: %w", err)
+	case wrongType.Field == "":
+		return invalid("the body must be a JSON object")
+	default:
+		// The path also names the Go structs that are embedded.
+		key := wrongType.Field[strings.LastIndex(wrongType.Field, ".")+1:]
+		return invalid("%q cannot be a JSON %.40s", key, wrongType.Value)
 	}
-	return fields, nil
 }
 
-func readField(key string, value []byte) (f field) {
-	if key != wordingsKey {
-		f.isText = json.Unmarshal(value, &f.text) == nil
-		return f
-	}
-	var wordings [reranker.MaxWordings + 1]*string
-	f.isWordings = json.Unmarshal(value, &wordings) == nil && wordings[reranker.MaxWordings] == nil
-	for _, wording := range slices.DeleteFunc(wordings[:], func(w *string) bool { return w == nil }) {
-		f.wordings = append(f.wordings, *wording)
-	}
-	return f
+func encode(reply any) ([]byte, error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	// Otherwise a reply that repeats a request's text could be six times its size.
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(reply)
+	return body.Bytes(), err
 }
 
-// checkNames bounds names, which are repeated in messages or hashed with every text.
 func checkNames(key string, names ...string) error {
 	if len(names) > maxNames {
 		return invalid("%q has more than %d names", key, maxNames)

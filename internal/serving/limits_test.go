@@ -28,10 +28,6 @@ func TestWhatIsPastALimitIsRefused(t *testing.T) {
 	combined := func(answers int) string {
 		return fmt.Sprintf("%q", `{"match2":1,"question":"a","answers":`+repeated(`"ab"`, answers)+`}`)
 	}
-	var keys strings.Builder
-	for i := range many {
-		fmt.Fprintf(&keys, `"k%d":"ab",`, i)
-	}
 	handler := routes(lengths{}, "")
 	for _, c := range []struct{ route, rest, message string }{
 		{"/v2/rerank", `"documents":` + repeated(`"ab"`, many), tooMany},
@@ -39,10 +35,10 @@ func TestWhatIsPastALimitIsRefused(t *testing.T) {
 		{"/rerank", `"texts":` + repeated(`"ab"`, many), tooMany},
 		{"/rerank", `"documents":[` + combined(many) + `]`, tooMany},
 		{"/rerank", `"documents":` + repeated(combined(2000), many/2000), tooMany},
-		{"/score", `"candidates":` + repeated(`{"question":"ab"}`, many), tooMany},
+		{"/score", `"candidates":` + repeated(`{"question":"ab"}`, many), "more than the 5000"},
 		{"/cache/encode", `"candidates":` + repeated(`{"question":"ab"}`, many), tooMany},
-		{"/v2/rerank", `"documents":[{` + keys.String() + `"text":"a"}]`, "more than 256 keys"},
-		{"/v2/rerank", strings.Repeat(`"documents":["ab"],`, many) + `"top_n":1`, "a list twice"},
+		{"/v2/rerank", `"documents":[{"text":"a","tags":` + repeated("1", 100_000) + `}]`, "more than 100000 values"},
+		{"/v2/rerank", `"documents":[` + combined(100_000) + `]`, "more than 100000 values"},
 		{"/v2/rerank", `"documents":[], "tenant":"` + strings.Repeat("t", 257) + `"`, "longer than 256 bytes"},
 	} {
 		recorder := call(handler, "POST "+c.route, `{"query":"q",`+c.rest+`}`)
@@ -54,7 +50,7 @@ func TestWhatIsPastALimitIsRefused(t *testing.T) {
 func TestOnlyAListsOwnItemsCount(t *testing.T) {
 	handler := routes(lengths{}, "")
 	for count, status := range map[int]int{reranker.MaxCandidates: http.StatusOK, reranker.MaxCandidates + 1: http.StatusBadRequest} {
-		items := slices.Repeat([]string{`"a,\"],\\"`, `{"text":"{[,", "tags":[1,2]}`}, count)[:count]
+		items := slices.Repeat([]string{`"a,\"` + strings.Repeat(",", 50) + `\\"`, `{"text":"{[,", "tags":[1,2]}`}, count)[:count]
 		assert.Equal(t, status, call(handler, "POST /v2/rerank", `{"query":"q","documents":[`+strings.Join(items, ",")+`]}`).Code, count)
 	}
 }

@@ -75,3 +75,23 @@ func (m *Measured) Score(ctx context.Context, request reranker.Request) (reranke
 	m.stages.WithLabelValues(model, "match").Observe(stats.MatchSeconds)
 	return result, nil
 }
+
+func measureStore(stats func() reranker.StoreStats, metrics promauto.Factory) {
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "match2_store_bytes", Help: "Size of the store on disk; 0 while there is none.",
+	}, func() float64 { return float64(stats().Bytes) })
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "match2_store_limit_bytes", Help: "Size that the store may grow to; 0 while there is none.",
+	}, func() float64 { return float64(stats().Limit) })
+	for event, count := range map[string]func() float64{
+		"read":    func() float64 { return float64(stats().Read) },
+		"written": func() float64 { return float64(stats().Written) },
+		"damaged": func() float64 { return float64(stats().Damaged) },
+	} {
+		metrics.NewCounterFunc(prometheus.CounterOpts{
+			Name:        "match2_store_entries_total",
+			Help:        "Encodings in the store, by event: read, written or damaged.",
+			ConstLabels: prometheus.Labels{"event": event},
+		}, count)
+	}
+}

@@ -1,6 +1,7 @@
 package serving_test
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"testing"
@@ -20,7 +21,9 @@ func TestNoRouteQuotesTextThatTheServiceReadFromWeaviate(t *testing.T) {
 	handler := serving.NewHandler(lengths{asked: &asked}, serving.ServiceConfig{
 		QueueSize: 1,
 		Log:       slog.New(slog.DiscardHandler),
-		Lookup:    func(text string) (reranker.Document, bool) { return stored, text == stored.Question },
+		Lookup: func(context.Context, []string) (map[string]reranker.Document, error) {
+			return map[string]reranker.Document{stored.Question: stored}, nil
+		},
 	})
 	for _, c := range []struct{ route, rest string }{
 		{"/v2/rerank", `"documents": ["Why?"]`},
@@ -34,4 +37,17 @@ func TestNoRouteQuotesTextThatTheServiceReadFromWeaviate(t *testing.T) {
 		require.Equal(t, stored.Candidates(), asked.Candidates, c)
 		assert.NotContains(t, reply.Body.String(), "secret", c)
 	}
+}
+
+func TestAnAnswerThatCannotBeReadIsNotTakenForMissing(t *testing.T) {
+	handler := serving.NewHandler(lengths{}, serving.ServiceConfig{
+		QueueSize: 1,
+		Log:       slog.New(slog.DiscardHandler),
+		Lookup:    func(context.Context, []string) (map[string]reranker.Document, error) { return nil, assert.AnError },
+	})
+	status := func(document string) int {
+		return call(handler, "POST /v2/rerank", `{"query": "q", "documents": [`+document+`]}`).Code
+	}
+	assert.Equal(t, http.StatusInternalServerError, status(`"Why?"`))
+	assert.Equal(t, http.StatusOK, status(`{"question": "Why?"}`), "an object needs no read")
 }

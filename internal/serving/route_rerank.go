@@ -24,15 +24,15 @@ func isClientDefault(model string) bool {
 
 // rerankRequest is Cohere's request with the other rerank APIs' additions. Every rerank route reads this.
 type rerankRequest struct {
-	cohere.Request[list[json.RawMessage]]
+	cohere.Request[[]json.RawMessage]
 
-	RankFields      list[string] `json:"rank_fields"`      // Cohere v1
-	ReturnDocuments *bool        `json:"return_documents"` // Cohere v1, Jina and Infinity
-	RawScores       *bool        `json:"raw_scores"`       // Infinity and TEI
+	RankFields      []string `json:"rank_fields"`      // Cohere v1
+	ReturnDocuments *bool    `json:"return_documents"` // Cohere v1, Jina and Infinity
+	RawScores       *bool    `json:"raw_scores"`       // Infinity and TEI
 
-	Texts      list[json.RawMessage] `json:"texts"`       // TEI
-	ReturnText bool                  `json:"return_text"` // TEI
-	Property   *string               `json:"property"`    // Weaviate's reranker-transformers
+	Texts      []json.RawMessage `json:"texts"`       // TEI
+	ReturnText bool              `json:"return_text"` // TEI
+	Property   *string           `json:"property"`    // Weaviate's reranker-transformers
 }
 
 // rerankV2 answers in Cohere's v2 format. The other routes adapt a request to it, and its reply back.
@@ -40,19 +40,14 @@ func (s *service) rerankV2(ctx context.Context, request rerankRequest) (any, err
 	return s.rerank(ctx, request)
 }
 
-// rerankV1 answers the clients of Cohere v1, Jina and vLLM.
-func (s *service) rerankV1(ctx context.Context, request rerankRequest) (any, error) {
-	return s.rerank(ctx, request.withV1Defaults())
-}
-
-// withV1Defaults follows Jina and vLLM, whose clients expect the documents back by default.
+// rerankV1 follows Cohere v1, Jina and vLLM, whose clients expect the documents back by default.
 // To vLLM, a top_n of 0 means all.
-func (r rerankRequest) withV1Defaults() rerankRequest {
-	r.ReturnDocuments = cmp.Or(r.ReturnDocuments, new(true))
-	if r.TopN != nil && *r.TopN == 0 {
-		r.TopN = nil
+func (s *service) rerankV1(ctx context.Context, request rerankRequest) (any, error) {
+	request.ReturnDocuments = cmp.Or(request.ReturnDocuments, new(true))
+	if request.TopN != nil && *request.TopN == 0 {
+		request.TopN = nil
 	}
-	return r
+	return s.rerank(ctx, request)
 }
 
 func (s *service) rerank(ctx context.Context, request rerankRequest) (cohere.Reply, error) {
@@ -101,6 +96,11 @@ func (s *service) rerank(ctx context.Context, request rerankRequest) (cohere.Rep
 
 func (r rerankRequest) query() (reranker.Query, error) {
 	query := reranker.Query{Model: r.Model, Text: r.Query, Background: r.Background, Tenant: r.Tenant}
+	if r.Documents == nil {
+		return query, invalid(`"documents" is missing; give a list of strings or of {"question", "answer"}`)
+	} else if len(r.Documents) > reranker.MaxCandidates {
+		return query, errTooMany
+	}
 	if r.TopN != nil {
 		if query.TopN = *r.TopN; query.TopN < 1 {
 			return query, invalid("top_n is %d; it must be 1 or more", query.TopN)

@@ -48,10 +48,9 @@ type service struct {
 // NewHandler returns the service's routes.
 func NewHandler(engine Engine, config ServiceConfig) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector())
-	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	config.Sweeper = cmp.Or(config.Sweeper, sweep.New(sweep.Config{}))
-	registry.MustRegister(config.Sweeper)
+	registry.MustRegister(
+		config.Sweeper, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	s := &service{
 		ServiceConfig: config,
 		engine:        engine,
@@ -80,17 +79,18 @@ var healthRoutes = []string{"GET /.well-known/ready", "GET /.well-known/live"}
 // routes are those behind the key. docs/openapi.yaml describes each.
 func (s *service) routes(metrics prometheus.Gatherer) map[string]http.Handler {
 	return map[string]http.Handler{
-		"POST " + cohere.Path:   endpoint(s, s.queue.Enter, s.rerankV2),
-		"POST /v1/rerank":       endpoint(s, s.queue.Enter, s.rerankV1),
-		"POST /rerank":          endpoint(s, s.queue.Enter, s.rerankShared),
-		"POST /score":           endpoint(s, s.queue.Enter, s.score),
-		"POST /vectors":         endpoint(s, s.queue.Enter, s.vectors),
-		"POST /cache/scopes":    endpoint(s, unqueued, s.cacheScopes),
-		"POST /cache/reconcile": endpoint(s, unqueued, s.cacheReconcile),
-		"POST /cache/encode":    endpoint(s, unqueued, s.cacheEncode),
-		"POST /sweep":           endpoint(s, unqueued, s.sweep),
-		"GET /meta":             http.HandlerFunc(s.meta),
-		"GET /metrics":          promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}),
+		"POST " + cohere.Path: endpoint(s, s.queue, s.rerankV2),
+		"POST /v1/rerank":     endpoint(s, s.queue, s.rerankV1),
+		"POST /rerank":        endpoint(s, s.queue, s.rerankShared),
+		"POST /score":         endpoint(s, s.queue, s.score),
+		"POST /vectors":       endpoint(s, s.queue, s.vectors),
+		"GET /meta":           http.HandlerFunc(s.meta),
+		"GET /metrics":        promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}),
+		// A sweep must neither take a query's place in the queue, nor be refused because of queries.
+		"POST /cache/scopes":    endpoint(s, nil, s.cacheScopes),
+		"POST /cache/reconcile": endpoint(s, nil, s.cacheReconcile),
+		"POST /cache/encode":    endpoint(s, nil, s.cacheEncode),
+		"POST /sweep":           endpoint(s, nil, s.sweep),
 	}
 }
 
@@ -103,8 +103,7 @@ func (s *service) authenticated(next http.Handler) http.Handler {
 		}
 		if s.APIKey != "" && subtle.ConstantTimeCompare([]byte(key), []byte(s.APIKey)) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuseUnread(w, http.StatusUnauthorized,
-				"the API key is missing or wrong; send the service's MATCH2_API_KEY as a bearer token")
+			s.respond(w, r, nil, errKey)
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -112,14 +111,6 @@ func (s *service) authenticated(next http.Handler) http.Handler {
 }
 
 func (s *service) meta(w http.ResponseWriter, r *http.Request) {
-	var body []byte
 	models, err := s.engine.Models(r.Context())
-	if err == nil {
-		body, err = encode(map[string]any{"name": "match2", "version": config.Release, "models": models})
-	}
-	if err != nil {
-		s.fail(w, r, err)
-		return
-	}
-	writeBody(w, http.StatusOK, body)
+	s.respond(w, r, map[string]any{"name": "match2", "version": config.Release, "models": models}, err)
 }

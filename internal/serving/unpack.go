@@ -21,13 +21,11 @@ const maxYAMLMarks = 20_000
 func unpack(text string) (document reranker.Document, wasObject bool) {
 	var fields object
 	if strings.HasPrefix(text, "{") {
-		if data := []byte(text); json.Valid(data) {
-			fields, _ = readObject(data) // Without fields, it stays a question.
-		}
+		_ = json.Unmarshal([]byte(text), &fields) // Without fields, it stays a question.
 	} else {
 		fields = readYAMLObject(text)
 	}
-	if _, hasAnswer := fields[answerKey]; !hasAnswer && len(fields.keysBesides(questionKey, wordingsKey, "id")) > 0 {
+	if fields[answerKey] == nil && len(fields.keysBesides(questionKey, wordingsKey, "id")) > 0 {
 		return document, false
 	}
 	document, err := fields.document(questionKey, answerKey, wordingsKey)
@@ -54,15 +52,20 @@ func readYAMLObject(text string) object {
 	fields := object{}
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
 		key, value := mapping.Content[i], mapping.Content[i+1]
-		if _, repeated := fields[key.Value]; repeated || hasComment(key) || hasComment(value) || isBare(value) {
+		if fields[key.Value] != nil || hasComment(key) || hasComment(value) || isBare(value) {
 			return nil
 		}
-		read := field{text: value.Value, isText: value.Kind == yaml.ScalarNode}
-		if value.Tag == "!!null" {
-			read = field{isText: true}
+		var read any = struct{}{} // neither a text nor wordings
+		var wordings []string
+		switch {
+		case value.Tag == "!!null":
+			read = nil
+		case value.Kind == yaml.ScalarNode:
+			read = value.Value
+		case key.Value == wordingsKey && value.Decode(&wordings) == nil:
+			read = wordings
 		}
-		read.isWordings = key.Value == wordingsKey && value.Decode(&read.wordings) == nil
-		fields[key.Value] = read
+		fields[key.Value], _ = json.Marshal(read) // All of these encode.
 	}
 	return fields
 }
