@@ -16,8 +16,8 @@ import (
 const (
 	// maxPendingBytes bounds the texts that one sweep keeps for encoding. The next sweep reads the others again.
 	maxPendingBytes = 32 << 20
-	// These keep a request to a replica small. It is within the limit even if JSON spells each byte as six.
-	idsPerRequest, candidatesPerRequest, bytesPerRequest = 20_000, 256, 512 << 10
+	// These keep a request to a replica small.
+	idsPerRequest, candidatesPerRequest = 20_000, 256
 )
 
 // share is what one scorer should hold of one scope.
@@ -232,9 +232,11 @@ func (p *pass) encode(ctx context.Context, limit time.Duration) (unfinished bool
 		full := false
 		for _, b := range p.backlogs[i] {
 			var err error
-			for rest := b.request.Candidates; len(rest) > 0 && err == nil && !full && ctx.Err() == nil; {
-				request := b.request
-				request.Candidates, rest = nextBatch(rest)
+			request := b.request
+			for request.Candidates = range slices.Chunk(b.request.Candidates, candidatesPerRequest) {
+				if err != nil || full || ctx.Err() != nil {
+					break
+				}
 				if err = encodeBatch(ctx, scorer, request); err == nil {
 					p.update(func() { b.missing -= len(request.Candidates) })
 				}
@@ -256,12 +258,4 @@ func (p *pass) encode(ctx context.Context, limit time.Duration) (unfinished bool
 func encodeBatch(ctx context.Context, scorer Scorer, request reranker.EncodeRequest) (err error) {
 	defer recoverAs(&err, "encoding")
 	return scorer.Encode(ctx, request)
-}
-
-func nextBatch(candidates []reranker.Candidate) (batch, rest []reranker.Candidate) {
-	count := 0
-	for bytes := 0; count < min(len(candidates), candidatesPerRequest) && bytes < bytesPerRequest; count++ {
-		bytes += bytesOf(candidates[count])
-	}
-	return reranker.Request{Candidates: candidates[:count]}.Clipped().Candidates, candidates[count:]
 }

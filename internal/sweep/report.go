@@ -98,18 +98,14 @@ func (s *Sweeper) warnOfNewFaults() {
 
 var (
 	labels           = []string{"collection", "replica"}
-	candidatesMetric = prometheus.NewDesc(
-		"match2_sweep_candidates", "Candidates that the last sweep found, by collection and replica.",
-		labels, nil)
-	encodedMetric = prometheus.NewDesc(
-		"match2_sweep_encoded_candidates", "Those of match2_sweep_candidates that are encoded and stored.",
-		labels, nil)
-	sweptMetric = prometheus.NewDesc(
-		"match2_sweep_timestamp_seconds", "Start of the last complete sweep, by collection and replica; else 0.",
-		labels, nil)
-	secondsMetric = prometheus.NewDesc(
-		"match2_sweep_seconds", "Time that the last sweep took to read and compare all collections.",
-		nil, nil)
+	candidatesMetric = prometheus.NewDesc("match2_sweep_candidates",
+		"Candidates that the last sweep found, by collection and replica.", labels, nil)
+	encodedMetric = prometheus.NewDesc("match2_sweep_encoded_candidates",
+		"Those of match2_sweep_candidates that are encoded and stored.", labels, nil)
+	sweptMetric = prometheus.NewDesc("match2_sweep_timestamp_seconds",
+		"Start of the last complete sweep, by collection and replica; else 0.", labels, nil)
+	secondsMetric = prometheus.NewDesc("match2_sweep_seconds",
+		"Time that the last sweep took to read and compare all collections.", nil, nil)
 )
 
 // Describe implements prometheus.Collector.

@@ -228,7 +228,7 @@ func TestAReplicaThatIsDownHoldsUpNoOther(t *testing.T) {
 func TestAFullStoreWarnsOnceAndEncodesNoMore(t *testing.T) {
 	inWorld(t, 1, func(w *world) { w.stores[0].capacity = 10 }, func(t *testing.T, w *world) {
 		w.aMinuteAfter(func() { w.titles[""] = numbered("q", 30) })
-		time.Sleep(time.Hour)
+		time.Sleep(10 * time.Minute)
 		status := w.report("Forum").Scorers[0]
 		assert.True(t, status.Full)
 		assert.Equal(t, 10, status.Encoded)
@@ -242,14 +242,15 @@ func TestAFullStoreWarnsOnceAndEncodesNoMore(t *testing.T) {
 }
 
 func TestALargeBacklogDelaysNeitherErasingNorOtherTenants(t *testing.T) {
-	inWorld(t, 1, func(w *world) { w.stores[0].encodeTime = 15 * time.Millisecond }, func(t *testing.T, w *world) {
+	inWorld(t, 1, func(w *world) { w.stores[0].encodeTime = 5 * time.Millisecond }, func(t *testing.T, w *world) {
 		const large = idsPerRequest + 100
 		w.aMinuteAfter(func() { w.titles["zoo"] = []string{"old"} })
-		w.aMinuteAfter(func() { w.titles["large"] = numbered("q", large) })
+		w.change(func() { w.titles["large"] = numbered("q", large) })
+		time.Sleep(2 * minRest)
 		w.aMinuteAfter(func() { w.titles["zoo"] = []string{"new"} })
 		assert.Equal(t, []string{"new"}, w.held(0, "zoo"))
 		assert.Less(t, len(w.held(0, "large")), large)
-		time.Sleep(5 * time.Minute)
+		time.Sleep(45 * time.Second)
 		assert.Len(t, w.held(0, "large"), large)
 		w.change(func() { assert.Equal(t, large+2, w.stores[0].encoded, "nothing twice") })
 	})

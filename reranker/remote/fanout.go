@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -15,47 +16,37 @@ import (
 
 var errSlow = errors.New("another replica answered first")
 
-// shardFunc has one replica process the items with the given indices.
-type shardFunc[Reply any] func(ctx context.Context, r *replica, indices []int) ([]Reply, error)
-
 // attempt is one shard on its way to one replica.
 type attempt struct {
-	replica *replica
+	replica *Replica
 	indices []int
 	isRetry bool
-}
-
-type attemptResult[Reply any] struct {
-	*attempt
-	replies []Reply
+	// These are set when it is sent to the call's results.
+	replies []scoredBatch
 	err     error
 }
 
 // call is the state of one fanOut. Only that function's goroutine changes it.
-type call[Reply any] struct {
-	replicas []*replica
-	keys     []string
-	process  shardFunc[Reply]
+type call struct {
+	replicas []*Replica
+	request  reranker.Request
 
-	results  chan attemptResult[Reply]
+	results  chan *attempt
 	finished chan struct{}
 	running  []*attempt
-	done     []bool // by item
-	failures map[*replica]error
+	done     []bool // by candidate
+	failures map[*Replica]error
 }
 
-// fanOut sends each item to the replica that its key hashes to, and returns the replies in no particular order.
+// fanOut sends each candidate to the replica that it hashes to, and returns the replies in no particular order.
 // A failed shard is divided among the other replicas. So is a shard that is still running after half of ctx's time,
 // and then the first reply counts. ctx must have a deadline.
-func fanOut[Reply any](
-	ctx context.Context, replicas []*replica, keys []string, process shardFunc[Reply],
-) (replies []Reply, err error) {
+func fanOut(ctx context.Context, replicas []*Replica, request reranker.Request) (replies []scoredBatch, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	c := &call[Reply]{
-		replicas: replicas, keys: keys, process: process,
-		results: make(chan attemptResult[Reply]), finished: make(chan struct{}),
-		done: make([]bool, len(keys)), failures: map[*replica]error{},
+	c := &call{
+		replicas: replicas, request: request, results: make(chan *attempt), finished: make(chan struct{}),
+		done: make([]bool, len(request.Candidates)), failures: map[*Replica]error{},
 	}
 	defer close(c.finished)
 	deadline, _ := ctx.Deadline()
@@ -81,8 +72,8 @@ func fanOut[Reply any](
 	return replies, nil
 }
 
-// pending returns the indices of the items that are not done.
-func (c *call[Reply]) pending() (indices []int) {
+// pending returns the indices of the candidates that are not done.
+func (c *call) pending() (indices []int) {
 	for i, done := range c.done {
 		if !done {
 			indices = append(indices, i)
@@ -93,39 +84,39 @@ func (c *call[Reply]) pending() (indices []int) {
 
 // choose returns the healthy replicas that have not failed in this call and are not excluded.
 // If there are none, it includes the unhealthy ones: one may just have recovered, and a frozen one fails at once.
-func (c *call[Reply]) choose(excluded []*replica) []*replica {
-	eligible := slices.DeleteFunc(slices.Clone(c.replicas), func(r *replica) bool {
+func (c *call) choose(excluded []*Replica) []*Replica {
+	eligible := slices.DeleteFunc(slices.Clone(c.replicas), func(r *Replica) bool {
 		return c.failures[r] != nil || slices.Contains(excluded, r)
 	})
-	healthy := slices.DeleteFunc(slices.Clone(eligible), func(r *replica) bool { return !r.healthy() })
+	healthy := slices.DeleteFunc(slices.Clone(eligible), func(r *Replica) bool { return !r.healthy() })
 	if len(healthy) == 0 {
 		return eligible
 	}
 	return healthy
 }
 
-func (c *call[Reply]) start(ctx context.Context, indices []int, replicas []*replica, isRetry bool) {
-	hash, shards := newHash(replicas), map[*replica][]int{}
+func (c *call) start(ctx context.Context, indices []int, replicas []*Replica, isRetry bool) {
+	hash, shards := newHash(replicas), map[*Replica][]int{}
 	for _, i := range indices {
-		r := replicas[hash(c.keys[i])]
+		r := replicas[hash(c.request.Candidates[i])]
 		shards[r] = append(shards[r], i)
 	}
 	for r, shard := range shards {
-		a := &attempt{r, shard, isRetry}
+		a := &attempt{replica: r, indices: shard, isRetry: isRetry}
 		c.running = append(c.running, a)
 		go func() {
-			replies, err := c.process(ctx, r, shard)
+			a.replies, a.err = r.score(ctx, c.request, shard)
 			select {
-			case c.results <- attemptResult[Reply]{a, replies, err}:
+			case c.results <- a:
 			case <-c.finished:
 			}
 		}()
 	}
 }
 
-// hedge also sends the unfinished items to the replicas that are not working on this call.
-func (c *call[Reply]) hedge(ctx context.Context) {
-	var slow []*replica
+// hedge also sends the unfinished candidates to the replicas that are not working on this call.
+func (c *call) hedge(ctx context.Context) {
+	var slow []*Replica
 	for _, a := range c.running {
 		slow = append(slow, a.replica)
 	}
@@ -135,8 +126,8 @@ func (c *call[Reply]) hedge(ctx context.Context) {
 }
 
 // finish records an attempt's result, and retries it if it failed. It returns an error if the call cannot succeed.
-func (c *call[Reply]) finish(ctx context.Context, result attemptResult[Reply]) error {
-	c.running = slices.DeleteFunc(c.running, func(a *attempt) bool { return a == result.attempt })
+func (c *call) finish(ctx context.Context, result *attempt) error {
+	c.running = slices.DeleteFunc(c.running, func(a *attempt) bool { return a == result })
 	if result.err == nil {
 		result.replica.record(nil)
 		for _, i := range result.indices {
@@ -167,8 +158,8 @@ func (c *call[Reply]) finish(ctx context.Context, result attemptResult[Reply]) e
 	return nil
 }
 
-// isCovered reports whether an item is done, or part of a running attempt.
-func (c *call[Reply]) isCovered(index int) bool {
+// isCovered reports whether a candidate is done, or part of a running attempt.
+func (c *call) isCovered(index int) bool {
 	return c.done[index] || slices.ContainsFunc(c.running, func(a *attempt) bool {
 		_, found := slices.BinarySearch(a.indices, index)
 		return found
@@ -176,7 +167,7 @@ func (c *call[Reply]) isCovered(index int) bool {
 }
 
 // joinFailures is a client error only if every failure is one. A replica that failed otherwise might have served it.
-func joinFailures(byReplica map[*replica]error) error {
+func joinFailures(byReplica map[*Replica]error) error {
 	failures := slices.Collect(maps.Values(byReplica))
 	if slices.ContainsFunc(failures, func(err error) bool { return !isClientError(err) }) {
 		for i, err := range failures {
@@ -188,10 +179,13 @@ func joinFailures(byReplica map[*replica]error) error {
 	return errors.Join(failures...)
 }
 
-// newHash returns a function that gives the index of a key's replica, by rendezvous hashing. Adding or removing a
+// newHash returns a function that gives the index of a candidate's replica, by rendezvous hashing. Adding or removing a
 // replica moves only its own shard, whatever their order. Changing the hash would leave every store cold.
-func newHash(replicas []*replica) func(key string) int {
+// It goes by the question, so that its answers and wordings, which share encodings, go to one replica.
+func newHash(replicas []*Replica) func(reranker.Candidate) int {
 	addresses := addressesOf(replicas)
 	hash := rendezvous.New(addresses, xxhash.Sum64String)
-	return func(key string) int { return slices.Index(addresses, hash.Lookup(key)) }
+	return func(c reranker.Candidate) int {
+		return slices.Index(addresses, hash.Lookup(cmp.Or(c.WordingOf, c.Question)))
+	}
 }

@@ -12,7 +12,11 @@ import (
 	"match2/reranker"
 )
 
-const maxReplyBytes = 16 << 20
+const (
+	// batchBytes of text stay under the service's limit on bodies, even if JSON escapes each byte as six.
+	batchBytes    = 512 << 10
+	maxReplyBytes = 16 << 20
+)
 
 var errorsByStatus = map[int]error{
 	http.StatusBadRequest:            reranker.ErrInvalid,
@@ -35,14 +39,86 @@ func isClientError(err error) bool {
 	return errors.Is(err, reranker.ErrInvalid) || errors.Is(err, reranker.ErrUnknownModel)
 }
 
+var _ reranker.Cache = (*Replica)(nil)
+
+// Scopes implements reranker.Cache.
+func (r *Replica) Scopes(ctx context.Context, source string) ([]reranker.Scope, error) {
+	var reply struct{ Scopes []reranker.Scope }
+	err := r.send(ctx, http.MethodPost, "/cache/scopes", map[string]string{"source": source}, &reply)
+	return reply.Scopes, err
+}
+
+// Reconcile implements reranker.Cache.
+func (r *Replica) Reconcile(ctx context.Context, request reranker.ReconcileRequest) (reranker.ReconcileResult, error) {
+	var result reranker.ReconcileResult
+	err := r.send(ctx, http.MethodPost, "/cache/reconcile", request, &result)
+	return result, err
+}
+
+// Encode implements reranker.Cache.
+func (r *Replica) Encode(ctx context.Context, request reranker.EncodeRequest) error {
+	for _, request.Candidates = range batchesOf(reranker.Request{Candidates: request.Candidates}.Clipped().Candidates) {
+		if err := r.send(ctx, http.MethodPost, "/cache/encode", request, &struct{}{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Sweep asks about a collection that the replica follows by itself.
+func (r *Replica) Sweep(ctx context.Context, request reranker.SweepRequest) (report reranker.SweepReport, err error) {
+	err = r.send(ctx, http.MethodPost, "/sweep", request, &report)
+	return report, err
+}
+
+// scoredBatch is one reply of POST /score.
+type scoredBatch struct {
+	reranker.Result
+	replica *Replica
+	indices []int // of its candidates in the request
+}
+
+// score scores the candidates that have these indices.
+func (r *Replica) score(ctx context.Context, request reranker.Request, indices []int) (batches []scoredBatch, _ error) {
+	var shard []reranker.Candidate
+	for _, i := range indices {
+		shard = append(shard, request.Candidates[i])
+	}
+	for _, request.Candidates = range batchesOf(shard) {
+		count := len(request.Candidates)
+		batch := scoredBatch{replica: r, indices: indices[:count]}
+		if err := r.send(ctx, http.MethodPost, "/score", request, &batch.Result); err != nil {
+			return nil, err
+		}
+		if len(batch.Scores) != count {
+			return nil, r.wrap(fmt.Errorf("it gave %d scores for %d candidates", len(batch.Scores), count))
+		}
+		batches, indices = append(batches, batch), indices[count:]
+	}
+	return batches, nil
+}
+
+func batchesOf(candidates []reranker.Candidate) (batches [][]reranker.Candidate) {
+	capacity := 0
+	for _, c := range candidates {
+		size := len(c.Question) + len(c.Answer) + len(c.WordingOf)
+		if len(batches) == 0 || size > capacity {
+			batches, capacity = append(batches, nil), batchBytes
+		}
+		batches[len(batches)-1] = append(batches[len(batches)-1], c)
+		capacity -= size
+	}
+	return batches
+}
+
 // send makes one JSON request. It gives up as soon as the replica is known to be frozen.
-func (s *Scorer) send(ctx context.Context, r *replica, method, path string, message, reply any) error {
+func (r *Replica) send(ctx context.Context, method, path string, message, reply any) error {
 	responsive := r.whileResponsive()
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := withDefaultTimeout(ctx, 0)
 	defer cancel()
 	defer context.AfterFunc(responsive, cancel)()
 
-	status, content, err := s.roundTrip(ctx, r, method, path, message)
+	status, content, err := r.roundTrip(ctx, method, path, message)
 	switch {
 	case err != nil && responsive.Err() != nil:
 		err = errFrozen
@@ -57,9 +133,7 @@ func (s *Scorer) send(ctx context.Context, r *replica, method, path string, mess
 	return nil
 }
 
-func (s *Scorer) roundTrip(
-	ctx context.Context, r *replica, method, path string, message any,
-) (status int, content []byte, err error) {
+func (r *Replica) roundTrip(ctx context.Context, method, path string, message any) (int, []byte, error) {
 	var body bytes.Buffer
 	if message != nil {
 		encoder := json.NewEncoder(&body)
@@ -75,15 +149,15 @@ func (s *Scorer) roundTrip(
 	request.Header.Set("Content-Type", "application/json")
 	// This lets net/http send the request again when an idle connection turns out to be closed.
 	request.Header["Idempotency-Key"] = nil
-	if s.apiKey != "" {
-		request.Header.Set("Authorization", "Bearer "+s.apiKey)
+	if r.apiKey != "" {
+		request.Header.Set("Authorization", "Bearer "+r.apiKey)
 	}
-	response, err := s.client.Do(request)
+	response, err := r.client.Do(request)
 	if err != nil {
 		return 0, nil, errors.Unwrap(err) // The outer error repeats the address.
 	}
 	defer response.Body.Close()
-	content, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+	content, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
 	return response.StatusCode, content, err
 }
 

@@ -6,9 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -16,8 +19,6 @@ import (
 )
 
 const (
-	// batchBytes of text stay under the service's limit on bodies, even if JSON escapes each byte as six.
-	batchBytes = 512 << 10
 	// A call without a deadline gets defaultTimeout, and as much again for each candidatesPerTimeout.
 	defaultTimeout       = 2 * time.Minute
 	candidatesPerTimeout = 256
@@ -32,8 +33,7 @@ var errMixedModels = errors.New(
 // It uses a stable hash, so each replica caches only its own shard.
 type Scorer struct {
 	client   *http.Client
-	apiKey   string
-	replicas []*replica
+	replicas []*Replica
 
 	stopChecks context.CancelFunc
 	checks     sync.WaitGroup
@@ -62,14 +62,24 @@ func newTransport() *http.Transport {
 }
 
 func newScorer(urls []string, apiKey string, transport http.RoundTripper) (*Scorer, error) {
-	replicas, err := parseReplicas(urls)
-	if err != nil {
-		return nil, err
+	s := &Scorer{client: &http.Client{Transport: transport}}
+	for i, written := range urls {
+		parsed, err := url.Parse(strings.TrimSpace(written))
+		if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+			// The value is left out because it may hold a password.
+			return nil, fmt.Errorf("entry %d is not the address of a scoring service, such as http://host:8090", i+1)
+		}
+		if added := newReplica(parsed, apiKey, s.client); !slices.Contains(s.Replicas(), added.address) {
+			s.replicas = append(s.replicas, added)
+		}
+	}
+	if len(s.replicas) == 0 {
+		return nil, errors.New("no scoring service is named")
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &Scorer{client: &http.Client{Transport: transport}, apiKey: apiKey, replicas: replicas, stopChecks: cancel}
-	for _, r := range replicas {
-		s.checks.Go(func() { s.checkHealth(ctx, r) })
+	s.stopChecks = cancel
+	for _, r := range s.replicas {
+		s.checks.Go(func() { r.checkHealth(ctx) })
 	}
 	return s, nil
 }
@@ -85,27 +95,30 @@ func (s *Scorer) Close() error {
 // Replicas returns the addresses that determine each replica's shard.
 func (s *Scorer) Replicas() []string { return addressesOf(s.replicas) }
 
-func addressesOf(replicas []*replica) (addresses []string) {
+// Caches returns the replicas, in the order of Replicas.
+func (s *Scorer) Caches() []*Replica { return slices.Clone(s.replicas) }
+
+// ReplicaOf returns a function that gives the index of the replica whose shard a candidate is in.
+// A down replica's shard is not reassigned, because the others may lack the capacity.
+func (s *Scorer) ReplicaOf() func(reranker.Candidate) int { return newHash(s.replicas) }
+
+func addressesOf(replicas []*Replica) (addresses []string) {
 	for _, r := range replicas {
 		addresses = append(addresses, r.address)
 	}
 	return addresses
 }
 
-// Models implements reranker.Scorer. It asks one replica.
+// Models implements reranker.Scorer. It returns those of the first replica that lists any.
 func (s *Scorer) Models(ctx context.Context) ([]reranker.Model, error) {
-	ctx, cancel := withDefaultTimeout(ctx, 0)
-	defer cancel()
-	list := func(ctx context.Context, r *replica, _ []int) ([]reranker.Model, error) {
-		return s.modelsAt(ctx, r)
+	var failures []error
+	for _, status := range s.Statuses(ctx) {
+		if status.Error == "" {
+			return status.Models, nil
+		}
+		failures = append(failures, errors.New(status.Error))
 	}
-	return fanOut(ctx, s.replicas, []string{"/meta"}, list)
-}
-
-func (s *Scorer) modelsAt(ctx context.Context, r *replica) ([]reranker.Model, error) {
-	var meta struct{ Models []reranker.Model }
-	err := s.send(ctx, r, http.MethodGet, "/meta", nil, &meta)
-	return meta.Models, err
+	return nil, errors.Join(append(failures, ctx.Err())...)
 }
 
 // Status is one replica's models, or why it listed none.
@@ -117,14 +130,13 @@ type Status struct {
 
 // Statuses asks all replicas at once, whatever their breakers say.
 func (s *Scorer) Statuses(ctx context.Context) []Status {
-	ctx, cancel := withDefaultTimeout(ctx, 0)
-	defer cancel()
 	statuses := make([]Status, len(s.replicas))
 	var asking sync.WaitGroup
 	for i, r := range s.replicas {
 		asking.Go(func() {
-			models, err := s.modelsAt(ctx, r)
-			if statuses[i] = (Status{Address: r.address, Models: models}); err != nil {
+			var meta struct{ Models []reranker.Model }
+			err := r.send(ctx, http.MethodGet, "/meta", nil, &meta)
+			if statuses[i] = (Status{Address: r.address, Models: meta.Models}); err != nil {
 				statuses[i].Error = err.Error()
 			}
 		})
@@ -145,25 +157,11 @@ func (s *Scorer) Score(ctx context.Context, request reranker.Request) (reranker.
 	})
 }
 
-// scoredBatch is one reply of POST /score.
-type scoredBatch struct {
-	reranker.Result
-	replica *replica
-	indices []int // of its candidates in the request
-}
-
 func (s *Scorer) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-	scoreShard := func(ctx context.Context, r *replica, indices []int) ([]scoredBatch, error) {
-		return s.scoreShard(ctx, r, request, indices)
-	}
-	keys := make([]string, len(request.Candidates))
-	for i, candidate := range request.Candidates {
-		keys[i] = keyOf(candidate)
-	}
-	batches, err := fanOut(ctx, s.replicas, keys, scoreShard)
+	batches, err := fanOut(ctx, s.replicas, request)
 	if err == nil && mixesModels(batches) {
 		// Scores of different models cannot be compared, so one replica scores everything again.
-		batches, err = fanOut(ctx, []*replica{withCommonestModel(batches)}, keys, scoreShard)
+		batches, err = fanOut(ctx, []*Replica{withCommonestModel(batches)}, request)
 	}
 	switch {
 	case err != nil:
@@ -171,47 +169,7 @@ func (s *Scorer) score(ctx context.Context, request reranker.Request) (reranker.
 	case mixesModels(batches):
 		return reranker.Result{}, errMixedModels
 	}
-	return merge(batches, len(keys)), nil
-}
-
-func (s *Scorer) scoreShard(
-	ctx context.Context, r *replica, request reranker.Request, shard []int,
-) (batches []scoredBatch, err error) {
-	for _, indices := range batchesOf(request.Candidates, shard) {
-		batch, body := scoredBatch{replica: r, indices: indices}, request
-		body.Candidates = nil
-		for _, i := range indices {
-			body.Candidates = append(body.Candidates, request.Candidates[i])
-		}
-		if err := s.send(ctx, r, http.MethodPost, "/score", body, &batch.Result); err != nil {
-			return nil, err
-		}
-		if len(batch.Scores) != len(indices) {
-			return nil, r.wrap(fmt.Errorf("it gave %d scores for %d candidates", len(batch.Scores), len(indices)))
-		}
-		batches = append(batches, batch)
-	}
-	return batches, nil
-}
-
-// keyOf routes by the question, so that its answers and wordings, which share encodings, go to one replica.
-func keyOf(candidate reranker.Candidate) string {
-	return cmp.Or(candidate.WordingOf, candidate.Question)
-}
-
-// batchesOf splits indices into batches with at most batchBytes of text.
-func batchesOf(candidates []reranker.Candidate, indices []int) (batches [][]int) {
-	capacity := 0
-	for _, i := range indices {
-		size := len(candidates[i].Question) + len(candidates[i].Answer) + len(candidates[i].WordingOf)
-		if len(batches) == 0 || size > capacity {
-			batches = append(batches, nil)
-			capacity = batchBytes
-		}
-		batches[len(batches)-1] = append(batches[len(batches)-1], i)
-		capacity -= size
-	}
-	return batches
+	return merge(batches, len(request.Candidates)), nil
 }
 
 func mixesModels(batches []scoredBatch) bool {
@@ -219,7 +177,7 @@ func mixesModels(batches []scoredBatch) bool {
 }
 
 // withCommonestModel returns a replica whose model scored the most candidates.
-func withCommonestModel(batches []scoredBatch) *replica {
+func withCommonestModel(batches []scoredBatch) *Replica {
 	counts := map[string]int{}
 	for _, batch := range batches {
 		counts[batch.ModelID] += len(batch.indices)
@@ -232,29 +190,25 @@ func withCommonestModel(batches []scoredBatch) *replica {
 
 func merge(batches []scoredBatch, candidates int) reranker.Result {
 	result := reranker.Result{Scores: make([]reranker.Score, candidates), ModelID: batches[0].ModelID}
-	byReplica := map[*replica]reranker.Stats{}
+	encodeSeconds, matchSeconds := map[*Replica]float64{}, map[*Replica]float64{}
 	for _, batch := range batches {
 		for i, index := range batch.indices {
 			result.Scores[index] = batch.Scores[i]
 		}
 		result.Stats.Add(batch.Stats)
-		stats := byReplica[batch.replica]
-		stats.Add(batch.Stats)
-		byReplica[batch.replica] = stats
+		encodeSeconds[batch.replica] += batch.Stats.EncodeSeconds
+		matchSeconds[batch.replica] += batch.Stats.MatchSeconds
 	}
 	// The replicas worked concurrently, so each stage took as long as on the slowest.
-	result.Stats.EncodeSeconds, result.Stats.MatchSeconds = 0, 0
-	for _, stats := range byReplica {
-		result.Stats.EncodeSeconds = max(result.Stats.EncodeSeconds, stats.EncodeSeconds)
-		result.Stats.MatchSeconds = max(result.Stats.MatchSeconds, stats.MatchSeconds)
-	}
+	result.Stats.EncodeSeconds = slices.Max(slices.Collect(maps.Values(encodeSeconds)))
+	result.Stats.MatchSeconds = slices.Max(slices.Collect(maps.Values(matchSeconds)))
 	return result
 }
 
 // withDefaultTimeout sets a deadline unless the caller has set one.
 func withDefaultTimeout(ctx context.Context, candidates int) (context.Context, context.CancelFunc) {
 	if _, hasDeadline := ctx.Deadline(); hasDeadline {
-		return ctx, func() {}
+		return context.WithCancel(ctx)
 	}
 	return context.WithTimeout(ctx, time.Duration(1+candidates/candidatesPerTimeout)*defaultTimeout)
 }

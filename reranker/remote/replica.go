@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -26,10 +25,11 @@ const (
 
 var errFrozen = fmt.Errorf("it did not answer a health check within %s", checkTimeout)
 
-// replica is one match2 serve, with what is known of its health.
-type replica struct {
-	url *url.URL
-	// address names the replica to the hash and to callers. It has no user name or password.
+// Replica is one match2 serve, with what is known of its health.
+type Replica struct {
+	client  *http.Client
+	apiKey  string
+	url     *url.URL
 	address string
 	breaker *gobreaker.CircuitBreaker[struct{}]
 
@@ -39,28 +39,9 @@ type replica struct {
 	freeze     context.CancelFunc
 }
 
-func parseReplicas(urls []string) (replicas []*replica, err error) {
-	for i, written := range urls {
-		parsed, err := url.Parse(strings.TrimSpace(written))
-		if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-			// The value is left out because it may hold a password.
-			return nil, fmt.Errorf("entry %d is not the address of a scoring service, such as http://127.0.0.1:8090",
-				i+1)
-		}
-		added := newReplica(parsed)
-		if !slices.ContainsFunc(replicas, func(r *replica) bool { return r.address == added.address }) {
-			replicas = append(replicas, added)
-		}
-	}
-	if len(replicas) == 0 {
-		return nil, errors.New("no scoring service is named")
-	}
-	return replicas, nil
-}
-
-func newReplica(address *url.URL) *replica {
-	r := &replica{
-		url:     address,
+func newReplica(address *url.URL, apiKey string, client *http.Client) *Replica {
+	r := &Replica{
+		client: client, apiKey: apiKey, url: address,
 		address: address.Scheme + "://" + strings.ToLower(address.Host) + strings.TrimRight(address.Path, "/"),
 		breaker: gobreaker.NewCircuitBreaker[struct{}](gobreaker.Settings{
 			Timeout:      backoff,
@@ -72,23 +53,26 @@ func newReplica(address *url.URL) *replica {
 	return r
 }
 
+// Address names the replica to the hash and to callers. It has no user name or password.
+func (r *Replica) Address() string { return r.address }
+
 // healthy is false while the breaker is half open too, because health checks test for recovery, and queries do not.
-func (r *replica) healthy() bool {
+func (r *Replica) healthy() bool {
 	return r.breaker.State() == gobreaker.StateClosed && r.whileResponsive().Err() == nil
 }
 
 // record gives the breaker the outcome of a request. An open breaker ignores it.
-func (r *replica) record(err error) {
+func (r *Replica) record(err error) {
 	_, _ = r.breaker.Execute(func() (struct{}, error) { return struct{}{}, err })
 }
 
-func (r *replica) whileResponsive() context.Context {
+func (r *Replica) whileResponsive() context.Context {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	return r.responsive
 }
 
-func (r *replica) setFrozen(frozen bool) {
+func (r *Replica) setFrozen(frozen bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if frozen {
@@ -98,12 +82,12 @@ func (r *replica) setFrozen(frozen bool) {
 	}
 }
 
-func (r *replica) wrap(err error) error {
+func (r *Replica) wrap(err error) error {
 	return fmt.Errorf("scoring service %s: %w", r.url.Redacted(), err)
 }
 
 // checkHealth runs until ctx ends. It distinguishes a replica that is frozen or unreachable from one that is busy.
-func (s *Scorer) checkHealth(ctx context.Context, r *replica) {
+func (r *Replica) checkHealth(ctx context.Context) {
 	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
 	for {
@@ -113,7 +97,7 @@ func (s *Scorer) checkHealth(ctx context.Context, r *replica) {
 		case <-ticker.C:
 		}
 		check, cancel := context.WithTimeout(ctx, checkTimeout)
-		_, _, err := s.roundTrip(check, r, http.MethodGet, "/.well-known/live", nil) // Any status is a sign of life.
+		_, _, err := r.roundTrip(check, http.MethodGet, "/.well-known/live", nil) // Any status is a sign of life.
 		cancel()
 		r.setFrozen(errors.Is(err, context.DeadlineExceeded))
 		// A passed check must not reset the count of failed queries.
