@@ -13,13 +13,8 @@ import (
 	"match2/internal/demo"
 )
 
-type demoFlags struct {
-	demo.Config
-	keep bool
-}
-
 func newDemoCommand() *cobra.Command {
-	var flags demoFlags
+	var flags demo.Config
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Show searches before and after reranking, in a Weaviate of its own",
@@ -37,11 +32,11 @@ after reranking, and stop. Missing weights are fetched first. The server's data 
 	command.Flags().StringVar(&flags.Weaviate, "weaviate", "",
 		"the Weaviate `program` to run (default: weaviate, beside match2)")
 	command.Flags().IntVar(&flags.Port, "port", 0, "Weaviate's HTTP port (default: a free one)")
-	command.Flags().BoolVar(&flags.keep, "keep", false, "leave Weaviate up until Ctrl-C")
+	command.Flags().BoolVar(&flags.Keep, "keep", false, "leave Weaviate up until Ctrl-C")
 	return command
 }
 
-func runDemo(command *cobra.Command, flags demoFlags) error {
+func runDemo(command *cobra.Command, flags demo.Config) error {
 	env, err := config.Load()
 	if err != nil {
 		return err
@@ -68,14 +63,5 @@ func runDemo(command *cobra.Command, flags demoFlags) error {
 		}
 		return nil
 	}
-	ctx := command.Context()
-	running, err := demo.Start(ctx, flags.Config)
-	if err != nil {
-		return err
-	}
-	defer running.Stop()
-	if err = running.Show(ctx); err == nil && flags.keep {
-		err = running.Wait(ctx)
-	}
-	return err
+	return flags.Run(command.Context())
 }

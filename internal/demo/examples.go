@@ -31,7 +31,7 @@ const (
 // example is a query with what the comparison found for it. Without a comparison it has only its id and its text.
 type example compare.QueryReport
 
-// examplesUnlessLinked returns the archive's first questions, or none if it has duplicate links to compare the models on.
+// examplesUnlessLinked returns the archive's first questions, or none if it has duplicate links to compare models on.
 func examplesUnlessLinked(ctx context.Context, path string) (first []example, err error) {
 	var originals []string
 	stored := map[string]bool{}
@@ -52,19 +52,19 @@ func examplesUnlessLinked(ctx context.Context, path string) (first []example, er
 }
 
 // compare scores every labelled query of the sample, or some of a dump's, and writes the page of tables.
-func (d *Demo) compare(ctx context.Context) (report compare.Report, err error) {
-	args := []string{"compare", "--url", d.node.URL(), "--candidates", strconv.Itoa(candidates), "--json", "-", "--arm", match2Arm}
-	if d.Report != "" {
-		args = append(args, "--html", d.Report, "--arm", crossEncoderArm)
+func (c Config) compare(ctx context.Context, url, folder string) (report compare.Report, err error) {
+	args := []string{"compare", "--url", url, "--candidates", strconv.Itoa(candidates), "--json=-", "--arm", match2Arm}
+	if c.Report != "" {
+		args = append(args, "--html", c.Report, "--arm", crossEncoderArm)
 	}
 	args = append(args, "--arm", compare.Search, "--arm", noAnswersArm+"="+match2Arm+",answers=none")
-	if d.Data == "" {
-		args = append(args, "--assume-no-duplicate", filepath.Join(d.folder, sample.Queries))
+	if c.Data == "" {
+		args = append(args, "--assume-no-duplicate", filepath.Join(folder, sample.Queries))
 	} else {
-		args = append(args, "--queries", strconv.Itoa(dumpQueries), "--", d.Data)
+		args = append(args, "--queries", strconv.Itoa(dumpQueries), "--", c.Data)
 	}
 	var printed bytes.Buffer
-	if err := d.Match2Command(ctx, &printed, args...); err != nil {
+	if err := c.Match2Command(ctx, &printed, args...); err != nil {
 		return report, err
 	}
 	return report, json.Unmarshal(printed.Bytes(), &report)
@@ -82,12 +82,15 @@ func withDuplicate(queries []compare.QueryReport) (examples []example) {
 
 // pick returns the searches to show, and says how they were picked.
 func pick(all []example) (picked []example, how string) {
-	picked = slices.DeleteFunc(slices.Clone(all), func(e example) bool { return !e.finds(match2Arm) || e.finds(compare.Search) })
+	picked = slices.DeleteFunc(slices.Clone(all), func(e example) bool {
+		return !e.finds(match2Arm) || e.finds(compare.Search)
+	})
 	if len(picked) == 0 {
 		return all[:min(exampleCount, len(all))], "These are the first searches, as reranking corrected none."
 	}
 	slices.SortStableFunc(picked, func(a, b example) int { return cmp.Compare(b.answersGain(), a.answersGain()) })
-	return picked[:min(exampleCount, len(picked))], "Of the searches that reranking corrected, these gained most from the answer."
+	return picked[:min(exampleCount, len(picked))],
+		"Of the searches that reranking corrected, these gained most from the answer."
 }
 
 // best returns the position of the arm's first choice among the candidates, of which there must be one.

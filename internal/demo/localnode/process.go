@@ -34,7 +34,8 @@ var passedOn = []string{
 	"MATCH2_PRECISION", "MATCH2_GPU_MEMORY", "MATCH2_STORE_SIZE",
 }
 
-func launch(binary string, args, env []string, logFile string) (*Process, error) {
+// launch returns once readyURL answers. After an error, the process has ended.
+func launch(ctx context.Context, binary string, args, env []string, logFile, readyURL string) (*Process, error) {
 	log, err := os.OpenFile(logFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
@@ -59,10 +60,9 @@ func launch(binary string, args, env []string, logFile string) (*Process, error)
 		_ = command.Wait() // ExitCode tells how it ended
 		close(p.ended)
 	}()
-	return p, nil
+	return p, p.await(ctx, readyURL)
 }
 
-// await polls url until it answers 2xx. If it never does, the process is ended.
 func (p *Process) await(ctx context.Context, url string) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
@@ -93,10 +93,7 @@ func answers(ctx context.Context, url string) bool {
 }
 
 func (p *Process) lastLines() string {
-	content, err := os.ReadFile(p.LogFile)
-	if err != nil {
-		return err.Error()
-	}
+	content, _ := os.ReadFile(p.LogFile) // Without a log, there is nothing to quote.
 	lines := strings.Split(strings.TrimSpace(string(content)), "\n")
 	return strings.Join(lines[max(0, len(lines)-quotedLines):], "\n")
 }

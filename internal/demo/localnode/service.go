@@ -24,10 +24,8 @@ func (s *Service) Start(ctx context.Context) (err error) {
 	}
 	args := append([]string{"serve", "--no-fetch", "--listen", loopback(s.Port)}, s.Flags...)
 	logFile := filepath.Join(s.Folder, fmt.Sprintf("serve-%d.log", s.Port))
-	if s.Process, err = launch(s.Binary, args, s.Env, logFile); err != nil {
-		return err
-	}
-	return s.await(ctx, s.URL()+"/.well-known/ready")
+	s.Process, err = launch(ctx, s.Binary, args, s.Env, logFile, s.URL()+"/.well-known/ready")
+	return err
 }
 
 // URL returns the service's address.

@@ -3,7 +3,6 @@ package localnode
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"strconv"
 )
@@ -60,10 +59,9 @@ func (w *Weaviate) Start(ctx context.Context) (err error) {
 	if !w.OwnWriteTimeout {
 		args = append(args, "--write-timeout", "10m")
 	}
-	if w.Process, err = launch(w.Binary, args, env, filepath.Join(w.Folder, name+".log")); err != nil {
-		return err
-	}
-	return w.await(ctx, w.URL()+"/v1/.well-known/ready")
+	logFile := filepath.Join(w.Folder, name+".log")
+	w.Process, err = launch(ctx, w.Binary, args, env, logFile, w.URL()+"/v1/.well-known/ready")
+	return err
 }
 
 // URL returns the address of the node's REST and GraphQL API.
@@ -73,6 +71,4 @@ func (w *Weaviate) URL() string { return "http://" + loopback(w.Ports.HTTP) }
 func (w *Weaviate) GRPCAddress() string { return loopback(w.Ports.GRPC) }
 
 // MetricsURL answers if PROMETHEUS_MONITORING_ENABLED is set.
-func (w *Weaviate) MetricsURL() string {
-	return fmt.Sprintf("http://%s/metrics", loopback(w.Ports.Metrics))
-}
+func (w *Weaviate) MetricsURL() string { return "http://" + loopback(w.Ports.Metrics) + "/metrics" }
