@@ -45,7 +45,7 @@ SHA256SUM = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
 .PHONY: build demo example fetch fetch-cuda fetch-multilingual dist install licences uninstall check test test-cluster test-releases fuzz lint quality bench soak trainer train joint clean FORCE
 .PHONY: images test-images test-kubernetes
-.PHONY: check-go check-cgo check-python check-fetch check-demo check-dist check-install stage
+.PHONY: check-go check-cgo check-python check-demo check-dist check-install stage
 # The checks must end before a build starts. Go uses every core by itself.
 .NOTPARALLEL:
 
@@ -69,10 +69,10 @@ bin/weaviate-remote: FORCE | check-go
 .build/weaviate-stock: FORCE | check-go
 	go build -ldflags=-w -o $@ github.com/weaviate/weaviate/cmd/weaviate-server
 
-fetch: check-fetch bin/match2
+fetch: bin/match2
 	bin/match2 fetch
 
-fetch-cuda: check-fetch bin/match2
+fetch-cuda: bin/match2
 	bin/match2 fetch --cuda
 
 # The tests need this one of the models that are fetched on request.
@@ -165,7 +165,7 @@ lint: $(GOLANGCI_LINT) $(VENV)
 	cd train && ../.venv/bin/mypy
 
 # ARGS are each program's own flags.
-quality: check-fetch bin/match2 $(VENV)
+quality: bin/match2 $(VENV)
 	.venv/bin/python -m match2_train.quality "$(or $(DATA),$(MATCH2_TEST_DATA),data)" $(ARGS)
 
 # BENCH=Titles chooses benchmarks, as go test's -bench does.
@@ -183,7 +183,7 @@ train: $(VENV)
 	@test -n "$(DATA)" || { echo "Name the question sets: make train DATA=folder (see docs/training.md)" >&2; exit 2; }
 	.venv/bin/match2-train default "$(DATA)" $(if $(MODEL),--model "$(MODEL)" --out "models/$(MODEL)",--out models/match2 --baselines models)
 
-joint: check-fetch $(VENV) bin/match2
+joint: $(VENV) bin/match2
 	@test -n "$(DATA)" || { echo "Name the question sets: make joint DATA=folder (see docs/joint.md)" >&2; exit 2; }
 	.venv/bin/match2-train joint "$(DATA)" $(ARGS)
 	bin/match2 fetch
@@ -210,12 +210,8 @@ check-cgo: check-go
 check-python:
 	@test -e $(VENV) || scripts/require.sh python
 
-check-fetch: $(CHECK_TOOLS)
-	@go run ./tools/cmd/preflight
-
 check-demo: check-cgo
 	@test -z "$(DATA)" || test -e "$(DATA)" || { echo "match2: there is no $(DATA); set DATA to a Stack Exchange dump" >&2; exit 1; }
-	$(if $(PORT),@go run ./tools/cmd/preflight -port "$(PORT)")
 
 check-dist: check-cgo
 	@scripts/require.sh writable DIST "$(DIST)"

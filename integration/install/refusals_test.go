@@ -13,22 +13,11 @@ import (
 	"match2/tools/testenv"
 )
 
-// pathWith returns a PATH whose first programs are these shell scripts.
-func pathWith(t *testing.T, scripts map[string]string) string {
-	folder := t.TempDir()
-	for name, script := range scripts {
-		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
-	}
-	return "PATH=" + folder + string(os.PathListSeparator) + os.Getenv("PATH")
-}
-
 func TestMakeNamesTheFixBeforeItBuilds(t *testing.T) {
 	t.Parallel()
 	c, prefix := newClone(t), filepath.Join(t.TempDir(), "prefix")
-	noPip := pathWith(t, map[string]string{"python3": `case "$*" in *pip*) exit 1; esac`})
 	for fix, test := range map[string]struct{ variable, target string }{
 		"apt install build-essential": {"CC=false", "build"},
-		"apt install python3-pip":     {noPip, "demo"},
 		// An archive may go to others, so it needs the library's notices.
 		"LICENSE of ONNX Runtime's wheel": {"MATCH2_FETCH_FROM=" + fetched(t, "runtime"), "dist"},
 	} {

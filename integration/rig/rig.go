@@ -40,15 +40,13 @@ var shared struct {
 
 // Main runs a package's tests, and then stops the processes that they shared. Call it from TestMain.
 func Main(m *testing.M) {
-	var err error
-	if shared.folder, err = os.MkdirTemp("", "match2-test-"); err != nil {
+	folder, err := os.MkdirTemp("", "match2-test-")
+	// The variable is for servers that a test starts by itself.
+	if err := cmp.Or(err, os.Setenv("MATCH2_STORE", filepath.Join(folder, "store"))); err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(shared.folder)
-	// For servers that a test starts by itself.
-	if err := os.Setenv("MATCH2_STORE", filepath.Join(shared.folder, "store")); err != nil {
-		panic(err)
-	}
+	defer os.RemoveAll(folder)
+	shared.folder = folder
 	m.Run()
 	if shared.node != nil {
 		shared.node.Kill()

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"log/slog"
 	"math"
@@ -90,7 +89,9 @@ func serve(command *cobra.Command, flags serveFlags) error {
 	if err != nil {
 		return err
 	}
-	settings.Store = onnx.StoreConfig(env.StoreOf(flags.storeName(), func(err error) { log.Warn(err.Error()) }))
+	// The port tells a machine's services apart, and stays the same over a restart.
+	storeName := fmt.Sprint("serve-", address.Port)
+	settings.Store = onnx.StoreConfig(env.StoreOf(storeName, func(err error) { log.Warn(err.Error()) }))
 	engine, err := onnx.Open(settings)
 	if err != nil {
 		return err
@@ -137,12 +138,12 @@ func (f serveFlags) address(apiKey string) (*net.TCPAddr, error) {
 // follower returns nil if no collection is named.
 func (f serveFlags) follower(command *cobra.Command) (*follow.Follower, error) {
 	if f.connection.tenant != "" {
-		return nil, withExitCode(exitUsage, errors.New("stock Weaviate sends no tenant, so none can be followed"))
+		return nil, usagef("stock Weaviate sends no tenant, so none can be followed")
 	}
 	if !command.Flags().Changed("collection") {
 		for _, name := range []string{"url", "api-key", "question-property", "answer", "set"} {
 			if command.Flags().Changed(name) {
-				return nil, withExitCode(exitUsage, fmt.Errorf("--%s needs --collection", name))
+				return nil, usagef("--%s needs --collection", name)
 			}
 		}
 		return nil, nil
@@ -159,13 +160,6 @@ func (f serveFlags) follower(command *cobra.Command) (*follow.Follower, error) {
 	return follow.New(command.Context(), client, name, settings)
 }
 
-// storeName goes by the port, which tells a machine's services apart and stays the same over a restart.
-func (f serveFlags) storeName() string {
-	_, port, _ := net.SplitHostPort(f.listen) // A bad address has been refused.
-	number, _ := net.LookupPort("tcp", port)
-	return fmt.Sprint("serve-", number)
-}
-
 // limitHeap keeps Go's collector from letting garbage grow as large as the cache before it runs.
 func limitHeap(cacheBytes uint64) {
 	if os.Getenv("GOMEMLIMIT") == "" {
@@ -173,19 +167,19 @@ func limitHeap(cacheBytes uint64) {
 	}
 }
 
-func (f serveFlags) openListener(address *net.TCPAddr) (listener net.Listener, url string, err error) {
-	var certificate tls.Certificate
-	if f.certificate != "" {
-		if certificate, err = tls.LoadX509KeyPair(f.certificate, f.key); err != nil {
-			return nil, "", fmt.Errorf("cannot use --tls-cert and --tls-key: %w", err)
-		}
-	}
-	if listener, err = net.ListenTCP("tcp", address); err != nil {
+func (f serveFlags) openListener(address *net.TCPAddr) (_ net.Listener, url string, _ error) {
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
 		return nil, "", fmt.Errorf("%w; give --listen a free HOST:PORT", err)
 	}
 	if f.certificate == "" {
 		return listener, "http://" + listener.Addr().String(), nil
 	}
-	env := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
-	return tls.NewListener(listener, env), "https://" + listener.Addr().String(), nil
+	certificate, err := tls.LoadX509KeyPair(f.certificate, f.key)
+	if err != nil {
+		listener.Close()
+		return nil, "", fmt.Errorf("cannot use --tls-cert and --tls-key: %w", err)
+	}
+	secure := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	return tls.NewListener(listener, secure), "https://" + listener.Addr().String(), nil
 }

@@ -135,7 +135,7 @@ func (f *warmFlags) processes(ctx context.Context) (processes []sweeping, _ erro
 	}
 	replicas, err := remote.New(f.replicas, env.APIKey)
 	if err != nil {
-		return nil, withExitCode(exitUsage, fmt.Errorf("--replica: %w", err))
+		return nil, usagef("--replica: %w", err)
 	}
 	context.AfterFunc(ctx, func() { replicas.Close() })
 	for _, replica := range replicas.Caches() {

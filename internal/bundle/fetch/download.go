@@ -13,7 +13,7 @@ import (
 
 // stallTimeout ends a download that has stalled, as behind a firewall that drops packets.
 // A slow one may take any time.
-var stallTimeout = time.Minute
+const stallTimeout = time.Minute
 
 // hubClient keeps the token from the hosts that the hub redirects to.
 // net/http would send it on to subdomains and other ports.

@@ -1,39 +1,41 @@
 package fetch
 
 import (
+	"context"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"match2/tools/testenv"
 )
 
-func TestADownloadMayBeSlowButNotStall(t *testing.T) {
-	testenv.Slow(t)
-	defer func(before time.Duration) { stallTimeout = before }(stallTimeout)
-	stallTimeout = time.Second
-	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for _, part := range r.URL.RawQuery {
-			_, _ = io.WriteString(w, string(part))
-			_ = http.NewResponseController(w).Flush()
-			time.Sleep(150 * time.Millisecond)
+// slowHub sends ten digits, each just in time, and then nothing.
+type slowHub struct{}
+
+func (slowHub) RoundTrip(r *http.Request) (*http.Response, error) {
+	body, sender := io.Pipe()
+	context.AfterFunc(r.Context(), func() { sender.CloseWithError(context.Cause(r.Context())) })
+	go func() {
+		for _, digit := range "0123456789" {
+			time.Sleep(stallTimeout - time.Second)
+			_, _ = io.WriteString(sender, string(digit))
 		}
-		<-r.Context().Done()
-	}))
-	defer hub.Close()
+	}()
+	return &http.Response{StatusCode: http.StatusOK, Body: body}, nil
+}
 
-	_, err := get(t.Context(), hub.URL)
-	assert.ErrorContains(t, err, "nothing came for 1s")
-
-	body, err := get(t.Context(), hub.URL+"?0123456789")
-	require.NoError(t, err)
-	defer body.Close()
-	content, err := io.ReadAll(body)
-	assert.Equal(t, "0123456789", string(content))
-	assert.ErrorContains(t, err, "nothing came for 1s")
+func TestADownloadMayBeSlowButNotStall(t *testing.T) {
+	hubClient.Transport = slowHub{}
+	defer func() { hubClient.Transport = nil }()
+	synctest.Test(t, func(t *testing.T) {
+		body, err := get(t.Context(), "http://hub.invalid")
+		require.NoError(t, err)
+		defer body.Close()
+		content, err := io.ReadAll(body)
+		assert.Equal(t, "0123456789", string(content))
+		assert.ErrorContains(t, err, "nothing came for 1m0s")
+	})
 }

@@ -9,8 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
 
 	"match2/internal/bundle"
 	"match2/internal/retry"
@@ -30,7 +33,7 @@ const byHand = "get the file elsewhere and name its folder with `match2 fetch --
 
 var errCannotWrite = errors.New("cannot write")
 
-type opener func(context.Context) (io.ReadCloser, error)
+type opener func(context.Context, bundle.File) (io.ReadCloser, error)
 
 // ensure leaves path either as it was or with the whole, checked content.
 func (f Fetcher) ensure(ctx context.Context, label, path string, pin bundle.File, download opener) error {
@@ -38,11 +41,11 @@ func (f Fetcher) ensure(ctx context.Context, label, path string, pin bundle.File
 		return nil
 	}
 	if f.From != "" {
-		download = func(context.Context) (io.ReadCloser, error) { return findIn(f.From, pin) }
+		download = func(context.Context, bundle.File) (io.ReadCloser, error) { return findIn(f.From, pin) }
 	}
 	fmt.Fprintf(f.Progress, "Fetching %s (%s)\n", label, humanize.Bytes(uint64(pin.Size)))
 	_, err := retry.Do(ctx, func(note string) { fmt.Fprintln(f.Progress, note) }, func() (done struct{}, _ error) {
-		source, err := download(ctx)
+		source, err := download(ctx, pin)
 		if err != nil {
 			return done, err
 		}
@@ -70,7 +73,11 @@ func (f Fetcher) install(path string, pin bundle.File, source io.Reader) error {
 		return fmt.Errorf("%w: %w", errCannotWrite, err)
 	}
 	defer os.Remove(file.Name())
-	bar := newProgress(f.Progress, pin.Size)
+	// Anywhere but on a terminal, redrawing a bar would only fill a log.
+	out, isFile := f.Progress.(*os.File)
+	bar := progressbar.NewOptions64(pin.Size, progressbar.OptionSetWriter(f.Progress),
+		progressbar.OptionSetVisibility(isFile && term.IsTerminal(int(out.Fd()))), progressbar.OptionShowBytes(true),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	defer bar.Close()
 	err = pin.Copy(io.MultiWriter(file, bar), source)
 	if err = errors.Join(err, file.Chmod(0o644), file.Sync(), file.Close()); errors.Is(err, syscall.ENOSPC) {
@@ -85,7 +92,7 @@ func (f Fetcher) install(path string, pin bundle.File, source io.Reader) error {
 // No names stand for all models, but those that wait for a request.
 func (f Fetcher) Needed(ctx context.Context, runtime bool, names []string) error {
 	if runtime {
-		if err := f.CheckRuntime(ctx); err != nil {
+		if err := f.Runtime(ctx, false); err != nil {
 			return err
 		}
 	}
@@ -100,9 +107,6 @@ func (f Fetcher) Needed(ctx context.Context, runtime bool, names []string) error
 		if err := f.Pretrained(ctx, b); err != nil {
 			return err
 		}
-	}
-	if runtime {
-		return f.Runtime(ctx, false)
 	}
 	return nil
 }

@@ -30,14 +30,10 @@ func findIn(folder string, pin bundle.File) (found io.ReadCloser, _ error) {
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
+	if err == nil && found == nil {
+		err = fmt.Errorf("no file under %s has %d bytes and SHA-256 %s; copy it there", folder, pin.Size, pin.SHA256)
 	}
-	if found == nil {
-		return nil, fmt.Errorf("no file under %s has %d bytes and SHA-256 %s; copy it there",
-			folder, pin.Size, pin.SHA256)
-	}
-	return found, nil
+	return found, err
 }
 
 // findInWheel returns nil for a wheel that is damaged or lacks the file, as the next one may have it.

@@ -30,8 +30,8 @@ func (f Fetcher) fromHub(ctx context.Context, model bundle.Pretrained) error {
 	cache := filepath.Join(root, "models--"+strings.ReplaceAll(model.Repository, "/", "--"))
 	for _, name := range slices.Sorted(maps.Keys(model.Files)) {
 		url := fmt.Sprintf("%s/%s/resolve/%s/%s", hub, model.Repository, model.Revision, name)
-		download := func(ctx context.Context) (io.ReadCloser, error) {
-			if cached, err := findIn(cache, model.Files[name]); err == nil {
+		download := func(ctx context.Context, pin bundle.File) (io.ReadCloser, error) {
+			if cached, err := findIn(cache, pin); err == nil {
 				return cached, nil
 			}
 			if isSet("HF_HUB_OFFLINE") {

@@ -1,4 +1,4 @@
-package weaviatebuild
+package main
 
 import (
 	"fmt"
@@ -144,7 +144,8 @@ var addedFiles = map[string]string{
 func (e edit) apply(source string) (string, error) {
 	if count := strings.Count(source, e.anchor); count != 1 {
 		return "", fmt.Errorf("the insertion point to %s, %q, occurs %d times instead of once; "+
-			"use a release that docs/deploying.md lists, or adapt tools/weaviatebuild/edits.go", e.why, e.anchor, count)
+			"use a release that docs/deploying.md lists, or adapt tools/cmd/build-weaviate/edits.go",
+			e.why, e.anchor, count)
 	}
 	return strings.Replace(source, e.anchor, strings.ReplaceAll(e.text, "$0", e.anchor), 1), nil
 }

@@ -1,4 +1,4 @@
-package weaviatebuild
+package main
 
 import (
 	"testing"
