@@ -23,8 +23,8 @@ const (
 	// would give other bytes: a new layout, or a change to the tokenizer.
 	encodingVersion = 1
 	// How long an encoding stays in memory after its last use. No query uses a deleted text of a followed collection,
-	// so it leaves memory within a minute. The live ones are read from the store again.
-	followedLifetime, unfollowedLifetime = 50 * time.Second, time.Hour
+	// and a sweep at most 20 seconds later, so it leaves memory within a minute. Live ones are read from the store.
+	followedLifetime, unfollowedLifetime = 35 * time.Second, time.Hour
 )
 
 // cacheKey is made of the encoder, the tenant and the content. An edited text is a new key, so nothing is ever stale.
