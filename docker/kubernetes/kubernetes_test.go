@@ -194,7 +194,7 @@ func TestTheScorerTakesItsArgumentsAndHasTimeToDrain(t *testing.T) {
 	require.Zero(t, code, output.String())
 	for _, variable := range pod.Containers[0].Env {
 		if strings.HasPrefix(variable.Name, "MATCH2_") {
-			assert.Contains(t, output.String(), " "+variable.Name+" ")
+			assert.Regexp(t, `\b`+variable.Name+`\b`, output.String())
 		}
 	}
 	const drain = 25

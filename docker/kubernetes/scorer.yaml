@@ -46,6 +46,10 @@ spec:
             - name: MATCH2_API_KEY
               valueFrom:
                 secretKeyRef: {name: match2, key: MATCH2_API_KEY}
+            # For stock Weaviate, a key that may read the collection.
+            - name: MATCH2_WEAVIATE_API_KEY
+              valueFrom:
+                secretKeyRef: {name: match2, key: MATCH2_WEAVIATE_API_KEY, optional: true}
           volumeMounts:
             - {name: store, mountPath: /var/lib/match2}
           # The cache takes a quarter of the memory limit.
