@@ -40,22 +40,32 @@ func (c collection) comparedScores(t *testing.T, queries string, args ...string)
 	return scores
 }
 
-func TestDedupeSuggestsNoBodiesToAnArchiveWithoutAny(t *testing.T) {
-	c := newCollection(t, "TitlesAlone")
-	c.run(t, "import", file(t, "titles.csv", "id,question,answer", "1,Where is my parcel?,Track it.", "2,Can I pay by card?,Yes.")).OK(t)
-	assert.NotContains(t, c.run(t, "dedupe").OK(t).Stderr, "--bodies")
+func TestBodiesAreReadWhereTheArchiveHasThem(t *testing.T) {
+	path := file(t, "tickets.csv", "id,subject,description",
+		"1,Problem with my order,The parcel with my shoes went to the wrong address.",
+		"2,Problem with my order,My credit card was charged twice this month.",
+		"3,Help,I forgot my password and cannot log in to my account.",
+		"4,Help,I forgot my password and cannot log in to my account.")
+	for name, flags := range map[string][]string{"Both": nil, "TitleOnly": {"--question-property", "title"}} {
+		c := newCollection(t, name)
+		c.run(t, "import", append(flags, path)...).OK(t)
+		pairs := jsonLines[map[string]any](t, c.run(t, "dedupe").OK(t).Stdout)
+		require.Len(t, pairs, 1, name)
+		assert.ElementsMatch(t, []any{"3", "4"}, []any{pairs[0]["id"], pairs[0]["duplicate_id"]}, name)
+		assert.Equal(t, flags == nil, strings.Contains(c.search(t, "forgot password")[0].Question, "\n"), name)
+	}
 }
 
 func TestTicketsWhoseSubjectSaysNothingAreComparedByTheirBodies(t *testing.T) {
 	c := newCollection(t, "Mailbox")
-	c.run(t, "import", file(t, "mail.csv", "id,subject,description,answer",
+	c.run(t, "import", "--question-property", "title", file(t, "mail.csv", "id,subject,description,answer",
 		"1,Hello,I forgot my password and cannot log in to my account.,Use the reset link on the login page.",
 		"2,Hello,I cannot log in to my account because I forgot the password.,Reset it from the login page.",
 		"3,Hello,The parcel with my shoes has not arrived yet.,Track it with the number in our mail.",
 		"4,Hello,Can I pay the yearly plan by bank transfer?,Yes; ask for an invoice.",
 	)).OK(t)
 
-	assert.Contains(t, c.run(t, "dedupe").OK(t).Stderr, "pass --bodies")
+	assert.NotContains(t, c.run(t, "dedupe", "--bodies=false").OK(t).Stdout, "password")
 	byFlag := c.run(t, "dedupe", "--bodies").OK(t).Stdout
 	pairs := jsonLines[map[string]any](t, byFlag)
 	require.Len(t, pairs, 1)

@@ -1,7 +1,6 @@
 package compatibility_test
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,8 +12,6 @@ import (
 
 	"match2/integration/rig"
 	"match2/internal/document"
-	"match2/internal/weaviate/collection"
-	"match2/internal/weaviate/dedupe"
 	"match2/internal/weaviate/importer"
 	"match2/reranker"
 	"match2/schema"
@@ -32,15 +29,6 @@ type archive struct {
 
 func importedArchive(t *testing.T) archive {
 	return rig.Decode[archive](t, released(t, "imported.json"))
-}
-
-func (a archive) questions() (questions []collection.Summary) {
-	for _, object := range a.Objects {
-		if id, isQuestion := object.Properties["sourceId"].(string); isQuestion {
-			questions = append(questions, collection.Summary{ID: id, UUID: object.ID, Text: object.Properties["title"].(string)})
-		}
-	}
-	return questions
 }
 
 func TestImportedUUIDs(t *testing.T) {
@@ -81,38 +69,4 @@ func TestCombinedText(t *testing.T) {
 func TestAnExposureLogGivesTheSameReport(t *testing.T) {
 	report := rig.Match2(t, "report", "testdata/exposure.jsonl", "--outcomes", "testdata/clicks.csv", "--json", "-").OK(t).Stdout
 	assertKeeps(t, "report", rig.Decode[any](t, released(t, "report.json")), rig.Decode[any](t, report), sameValue)
-}
-
-// unscored lists the imported questions, and counts the requests about them.
-type unscored struct {
-	questions []collection.Summary
-	searches  int
-}
-
-func (u *unscored) All(context.Context) (entries []collection.Entry, _ error) {
-	for _, question := range u.questions {
-		entries = append(entries, collection.Entry{Summary: question})
-	}
-	return entries, nil
-}
-
-func (u *unscored) Search(context.Context, collection.Request) ([]collection.Hit, error) {
-	u.searches++
-	return nil, nil
-}
-
-// The run was cut short after its three searches and the first of its three scorings.
-func TestDedupeGoesOnFromItsProgressFile(t *testing.T) {
-	progress, path := released(t, "dedupe.progress"), filepath.Join(t.TempDir(), "pairs.csv.progress")
-	require.NoError(t, os.WriteFile(path, []byte(progress), 0o600))
-	_, settings, _ := strings.Cut(lines(progress)[0], ": ")
-	journal, err := dedupe.OpenJournal(path, settings)
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, journal.Close(false)) })
-
-	searcher := &unscored{questions: importedArchive(t).questions()}
-	result, err := dedupe.Find(t.Context(), searcher, dedupe.Options{Journal: journal})
-	require.NoError(t, err)
-	assert.Equal(t, 2, searcher.searches, "the scored question is not searched for again")
-	assert.Len(t, result.Pairs, 2)
 }

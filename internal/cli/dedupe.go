@@ -3,16 +3,22 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"match2/internal/config"
+	"match2/internal/dataset/labels"
+	"match2/internal/dataset/textfile"
+	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/dedupe"
 	"match2/reranker"
 )
@@ -43,12 +49,13 @@ go to FILE.partial, and the same command resumes from FILE.progress.
 ` + exitCodeHelp,
 		Example: `  match2 dedupe --format review --output duplicates.csv
   match2 dedupe --new --format review --output today.csv
-  match2 dedupe --collection Ticket --bodies --min-score 0.2 > duplicates.jsonl`,
+  match2 dedupe --collection Ticket --min-score 0.2 > duplicates.jsonl`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              func(command *cobra.Command, _ []string) error { return f.run(command) },
 	}
 	f.register(command, "the model's threshold")
+	command.Flags().Lookup("bodies").Usage = "read each question's body after its title (default if any has one)"
 	command.Flags().StringVarP(&f.output, "output", "o", "", "file to write (default standard output)")
 	command.Flags().BoolVar(&f.onlyNew, "new", false,
 		"search only for the questions that are new or reworded since the last run, "+
@@ -72,55 +79,99 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	ignoresBodies, err := searcher.IgnoresBodies(ctx)
-	if err != nil {
-		return err
-	}
-	if ignoresBodies {
-		status.note("only titles are compared; pass --bodies to compare the questions' bodies too")
-	}
 	if !command.Flags().Changed("min-score") {
 		f.minScore = model.Threshold
 	}
+	// Titles such as "Help" make unrelated questions look the same.
+	if !command.Flags().Changed("bodies") {
+		if f.bodies, err = searcher.IgnoresBodies(ctx); f.bodies {
+			err = searcher.AddBodies()
+		}
+	}
 	searcher.HideDuplicates()
-	replaced, err := f.readOutput()
-	if err != nil {
-		return err
-	}
-	if err := f.checkNoMarksAreLost(ctx, searcher, replaced); err != nil {
-		return err
-	}
-	checked, err := f.readChecked(status)
-	if err != nil {
-		return err
-	}
+	options := dedupe.Options{MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel}
 	// The journal is opened before the long work, so that a wrong --output costs nothing.
-	journal, err := f.openJournal(model, status)
+	if err == nil && f.toFile() {
+		if options.Listed, err = f.readListed(ctx, searcher); err == nil {
+			options.Journal, err = f.openJournal(model, status)
+		}
+	}
 	if err != nil {
 		return err
 	}
-	options := dedupe.Options{
-		MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel,
-		Journal: journal, Checked: checked, OnSkip: status.problem, OnProgress: status.advanceTo,
-		OnStart: func(total int) { status.start("Searching", total) },
+	if err = f.find(command, searcher, options, status); err == nil {
+		return cmp.Or(options.Journal.Close(false), status.outcome())
 	}
-	if f.onlyNew {
-		options.Listed = dedupe.ReadListed(bytes.NewReader(replaced))
-	}
-	result, findErr := dedupe.Find(ctx, searcher, options)
-	status.stop()
-	err = findErr
-	if findErr == nil || len(result.Pairs) > 0 {
-		err = errors.Join(findErr, f.report(result, findErr == nil, command.OutOrStdout(), status))
-	}
-	if err == nil {
-		f.writeChecked(result.Checked, status)
-		return cmp.Or(journal.Close(false), status.outcome())
-	}
-	if journal.Close(true) == nil && !journal.Empty() {
+	if options.Journal.Close(true) == nil && !options.Journal.Empty() {
 		status.note("run the same command to resume")
 	}
 	return err
+}
+
+func (f *dedupeFlags) find(command *cobra.Command, searcher *collection.Searcher, options dedupe.Options,
+	status *statusLine,
+) error {
+	questions, err := searcher.All(command.Context())
+	if err != nil {
+		return err
+	}
+	record, recordErr := f.checkedPath()
+	if f.onlyNew {
+		if options.Checked = dedupe.ReadChecked(record); len(options.Checked) == 0 {
+			status.note(filepath.Dir(record) + " knows of no earlier run on this collection, so every question is new")
+		}
+	}
+	options.OnProgress = func(done, total int, skipped error) {
+		if done == 1 {
+			status.start("Searching", total)
+		}
+		if status.advanceTo(done); skipped != nil {
+			status.problem(skipped)
+		}
+	}
+	result, err := dedupe.Find(command.Context(), searcher, questions, options)
+	if status.stop(); err == nil || len(result.Pairs) > 0 {
+		err = errors.Join(err, f.report(result, options.Listed, err == nil, command.OutOrStdout(), status))
+	}
+	if err == nil && recordErr == nil {
+		recordErr = result.Checked.Write(record)
+	}
+	if recordErr != nil {
+		status.note(fmt.Sprintf("--new will not know of this run: %v", recordErr))
+	}
+	return err
+}
+
+// checkedPath is the file that remembers which of this collection's questions were checked.
+func (f *dedupeFlags) checkedPath() (string, error) {
+	home, err := config.Home()
+	c := f.connection
+	name := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", strings.TrimRight(c.address(), "/"),
+		strings.ToLower(c.collection), c.tenant, f.bodies))
+	return filepath.Join(home, "dedupe", fmt.Sprintf("%s-%x", c.collection, name[:8])), err
+}
+
+// readListed returns the pairs of the file that this run will replace. It refuses one whose decisions are not applied.
+func (f *dedupeFlags) readListed(ctx context.Context, searcher *collection.Searcher) ([]dedupe.Listed, error) {
+	list, err := os.ReadFile(f.output)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	decisions, err := labels.ReadDecisions(bytes.NewReader(list), "", func(error) {}, func(string) {})
+	if errors.Is(err, labels.ErrUnclearDecisions) || errors.Is(err, textfile.ErrEncoding) {
+		return nil, fmt.Errorf("%s may have decisions that would be lost; apply them and remove it, "+
+			"or name another --output", f.output)
+	}
+	if len(decisions) > 0 {
+		if decisions, err = searcher.Duplicates().Pending(ctx, decisions); err != nil {
+			return nil, err
+		}
+	}
+	if len(decisions) > 0 {
+		return nil, fmt.Errorf("%s has %s that would be lost; run `match2 apply` on it, or name another --output",
+			f.output, countOf(len(decisions), "decision"))
+	}
+	return dedupe.ReadListed(bytes.NewReader(list)), nil
 }
 
 func (f *dedupeFlags) toFile() bool { return f.output != "" && f.output != "-" }
@@ -138,39 +189,31 @@ func (f *dedupeFlags) checkOutput() error {
 	return nil
 }
 
-// openJournal returns nil for standard output, which has no place for one.
 func (f *dedupeFlags) openJournal(model reranker.Model, status *statusLine) (*dedupe.Journal, error) {
-	if !f.toFile() {
-		return nil, nil
-	}
-	settings := fmt.Sprintf("collection %s, tenant %q, model %s (%s), --candidates %d, --min-score %v",
-		f.connection.collection, f.connection.tenant, model.Name, model.ID, f.candidates, f.minScore)
-	if f.bodies {
-		settings += ", --bodies"
-	}
-	if f.onlyNew {
-		settings += ", --new"
-	}
-	path := f.output + ".progress"
-	journal, err := dedupe.OpenJournal(path, settings)
+	settings := fmt.Sprintf(
+		"collection %s, tenant %q, model %s (%s), --candidates %d, --min-score %v, --bodies=%t, --new=%t",
+		f.connection.collection, f.connection.tenant, model.Name, model.ID, f.candidates, f.minScore, f.bodies,
+		f.onlyNew)
+	journal, err := dedupe.OpenJournal(f.output+".progress", settings)
 	if err != nil {
 		return nil, fmt.Errorf("--output %s: %w", f.output, err)
 	}
 	if !journal.Empty() {
-		status.note("resuming from " + path)
+		status.note("resuming from " + f.output + ".progress")
 	}
 	return journal, nil
 }
 
-func (f *dedupeFlags) report(result dedupe.Result, complete bool, stdout io.Writer, status *statusLine) error {
+func (f *dedupeFlags) report(result dedupe.Result, listed []dedupe.Listed, complete bool, stdout io.Writer,
+	status *statusLine,
+) error {
 	write := dedupe.WriteJSONLines
 	switch {
 	case f.format == "csv" || f.format == "" && strings.EqualFold(filepath.Ext(f.output), ".csv"):
 		write = dedupe.WriteCSV
 		status.note("for a list to mark and give to match2 apply, pass --format review")
 	case f.format == "review":
-		write = dedupe.WriteReview
-		result.Pairs = slices.DeleteFunc(result.Pairs, func(pair dedupe.Pair) bool { return pair.Secondary })
+		write, result.Pairs = dedupe.WriteReview, dedupe.ForReview(result.Pairs, listed)
 	}
 	writePairs := func(out io.Writer) error { return write(out, result.Pairs) }
 	var err error

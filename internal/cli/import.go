@@ -64,7 +64,7 @@ Importing again writes only what the file holds and has changed, and makes no co
 	flags.BoolVar(&f.warm, "warm", false, "then wait until what is new or changed is encoded, as match2 warm does")
 	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes, for --warm")
 	flags.StringSliceVar(&f.storing.QuestionProperties, "question-property", nil,
-		"`properties` that a new collection's reranker reads: title (default), or title,body")
+		"`properties` that a new collection's reranker reads: title, or title,body (default if any has a body)")
 	flags.StringVar(&f.storing.AnswerCollection, "answer-collection", "",
 		"collection of answers (default Answer, or XAnswer for --collection X)")
 	flags.StringVar(&f.storing.Vectorizer, "vectorizer", "",

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -20,28 +22,23 @@ const maxRefusalsInARow = 10
 
 // Searcher is what Find needs of a *collection.Searcher.
 type Searcher interface {
-	All(ctx context.Context) ([]collection.Entry, error)
 	Search(ctx context.Context, request collection.Request) ([]collection.Hit, error)
 }
 
-// Options adjust Find. Their functions are called one at a time.
+// Options adjust Find.
 type Options struct {
 	MinScore   float64
 	Candidates int
 	Model      string
 	Parallel   int // Searches at once; 1 if 0.
-	// Journal, if not nil, holds the work of earlier runs, and is given this one's.
+	// Journal, if not nil, holds the work of an interrupted run, and is given this one's.
 	Journal *Journal
 	// Checked questions are not searched for, but can be found.
 	Checked Checked
 	// Listed are the pairs in the file that the result will replace. The undecided ones stay.
 	Listed []Listed
-
-	// OnSkip is called for each question that could not be searched for.
-	OnSkip func(error)
-	// OnStart gets the number of questions left to search for, and OnProgress how many of those are done.
-	OnStart    func(total int)
-	OnProgress func(done int)
+	// OnProgress is told after each search how many are done, and why its question was skipped, if it was.
+	OnProgress func(done, total int, skipped error)
 }
 
 // Result is what Find found.
@@ -52,113 +49,163 @@ type Result struct {
 	Checked   Checked // By this run or before.
 }
 
+// node is a question and what has been done for it.
+type node struct {
+	collection.Entry
+	old      bool // An earlier run has checked it, so it is only a candidate.
+	searched bool
+}
+
+type run struct {
+	Options
+	nodes []*node
+	byKey map[key]*node
+	best  map[[2]string]Pair // By both UUIDs.
+}
+
 // Find searches for each question among the others, less the confirmed duplicates and the rejected pairs.
 // With an error, it returns what it found before.
-func Find(ctx context.Context, searcher Searcher, options Options) (Result, error) {
-	questions, err := searcher.All(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	state := newState(questions, options.Checked)
-	state.carryOver(options.Listed)
-	if options.Journal != nil {
-		for _, done := range options.Journal.steps {
-			state.apply(done)
+func Find(ctx context.Context, searcher Searcher, questions []collection.Entry, options Options) (Result, error) {
+	r := &run{Options: options, byKey: map[key]*node{}, best: map[[2]string]Pair{}}
+	for _, question := range questions {
+		if !question.IsDuplicate {
+			next := &node{Entry: question, old: r.Checked[checkedKey(question)]}
+			r.byKey[keyOf(question.Summary)], r.nodes = next, append(r.nodes, next)
 		}
 	}
-	r := &run{searcher: searcher, options: options, state: state}
-	err = r.searchAll(ctx, r.remaining())
-	result := state.result()
-	if err == nil && result.Searched == 0 {
-		err = r.lastRefusal
+	listed := r.findListed()
+	if r.Journal != nil {
+		for _, done := range r.Journal.steps {
+			r.apply(done)
+		}
+	}
+	err := r.searchAll(ctx, searcher)
+	for pair, score := range listed {
+		// Only searches for both questions can show that they are no longer a pair.
+		if !pair[0].searched || !pair[1].searched {
+			r.keep(pair[0], pair[1], score)
+		}
+	}
+	result := Result{Pairs: group(r.best), Checked: Checked{}}
+	for _, question := range r.nodes {
+		if question.old || question.searched {
+			result.Checked[checkedKey(question.Entry)] = true
+		}
+		if !question.old {
+			result.Questions++
+		}
+		if question.searched {
+			result.Searched++
+		}
 	}
 	return result, err
 }
 
-type run struct {
-	searcher Searcher
-	options  Options
-
-	mutex          sync.Mutex
-	state          *state
-	done, refusals int
-	lastRefusal    error
-}
-
-func (r *run) remaining() (questions []*node) {
-	for _, question := range r.state.nodes {
-		switch {
-		case question.old || question.searched:
-		case strings.TrimSpace(question.Text) == "":
-			r.skip(question, errors.New("it has no text"))
-		default:
-			questions = append(questions, question)
+// findListed returns the scores of the listed pairs. Where a row cannot be taken as it stands, or one of its questions
+// has changed, both are searched for again.
+func (r *run) findListed() map[[2]*node]float64 {
+	byID, scores := map[string][]*node{}, map[[2]*node]float64{}
+	for _, question := range r.nodes {
+		byID[plainID(question.ID)] = append(byID[plainID(question.ID)], question)
+	}
+	for _, row := range r.Listed {
+		asked, found := byID[row.ID], byID[row.DuplicateID]
+		isPair := len(asked) == 1 && len(found) == 1 && asked[0] != found[0]
+		if asked == nil || found == nil || isPair && rejected(asked[0], found[0]) {
+			continue // One was deleted, or a person has decided.
+		}
+		score, err := strconv.ParseFloat(row.Score, 64)
+		if isPair = isPair && err == nil && 0 <= score && score <= 1; isPair {
+			scores[[2]*node{asked[0], found[0]}] = score
+		}
+		if !isPair || !asked[0].old || !found[0].old {
+			for _, question := range slices.Concat(asked, found) {
+				question.old = false
+			}
 		}
 	}
-	return questions
+	return scores
 }
 
-func (r *run) searchAll(ctx context.Context, questions []*node) error {
-	if r.options.OnStart != nil {
-		r.options.OnStart(len(questions))
-	}
+func (r *run) searchAll(ctx context.Context, searcher Searcher) error {
+	remaining := slices.DeleteFunc(slices.Clone(r.nodes), func(q *node) bool { return q.old || q.searched })
+	var mutex sync.Mutex
+	var done, refusals int
 	requests, running := errgroup.WithContext(ctx)
-	requests.SetLimit(max(r.options.Parallel, 1))
-	for _, question := range questions {
-		if running.Err() != nil {
-			break
-		}
+	requests.SetLimit(max(r.Parallel, 1))
+	for i := 0; i < len(remaining) && running.Err() == nil; i++ {
 		requests.Go(func() error {
-			done, err := r.search(running, question)
-			return r.record(question, done, err)
+			found, err := r.search(running, searcher, remaining[i])
+			mutex.Lock()
+			defer mutex.Unlock()
+			switch _, refused := errors.AsType[*weaviate.QueryError](err); {
+			case err == nil:
+				r.apply(found)
+				if refusals, err = 0, r.Journal.append(found); err != nil {
+					return err
+				}
+			case !refused && !errors.Is(err, errNoText):
+				return err
+			case refused:
+				if refusals++; refusals == maxRefusalsInARow || refusals == len(r.nodes) {
+					return fmt.Errorf("stopped after %d failed searches in a row: %w", refusals, err)
+				}
+			}
+			if err != nil {
+				err = fmt.Errorf("question %q: %w", remaining[i].ID, err)
+			}
+			done++
+			r.OnProgress(done, len(remaining), err)
+			return nil
 		})
 	}
 	return cmp.Or(requests.Wait(), context.Cause(ctx))
 }
 
-func (r *run) search(ctx context.Context, question *node) (step, error) {
-	hits, err := r.searcher.Search(ctx, collection.Request{
+var errNoText = errors.New("it has no text")
+
+func (r *run) search(ctx context.Context, searcher Searcher, question *node) (step, error) {
+	if strings.TrimSpace(question.Text) == "" {
+		return step{}, errNoText
+	}
+	hits, err := searcher.Search(ctx, collection.Request{
 		Text:        question.Text,
-		Candidates:  r.options.Candidates,
+		Candidates:  r.Candidates,
 		Exclude:     []string{question.UUID},
-		Rerank:      &collection.Rerank{Model: r.options.Model, MinScore: r.options.MinScore},
+		Rerank:      &collection.Rerank{Model: r.Model, MinScore: r.MinScore},
 		SkipAnswers: true,
 	})
-	done := step{Question: question.key, Likely: map[key]float64{}}
+	done := step{Question: keyOf(question.Summary), Likely: map[key]float64{}}
 	for _, hit := range hits {
 		done.Likely[keyOf(hit.Summary)] = hit.Score
 	}
 	return done, err
 }
 
-func (r *run) record(question *node, done step, err error) error {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	switch _, refused := errors.AsType[*weaviate.QueryError](err); {
-	case refused:
-		r.lastRefusal = err
-		if r.refusals++; r.refusals >= maxRefusalsInARow {
-			return fmt.Errorf("stopped after %d failed searches in a row: %w", maxRefusalsInARow, err)
-		}
-		r.skip(question, err)
-	case err != nil:
-		return err
-	default:
-		r.refusals = 0
-		r.state.apply(done)
-		if err := r.options.Journal.append(done); err != nil {
-			return err
+// apply skips the questions that the collection did not hold when this run began.
+func (r *run) apply(done step) {
+	question := r.byKey[done.Question]
+	if question == nil {
+		return
+	}
+	question.old, question.searched = false, true
+	for likely, score := range done.Likely {
+		if duplicate := r.byKey[likely]; duplicate != nil && !rejected(question, duplicate) {
+			r.keep(question, duplicate, score)
 		}
 	}
-	r.done++
-	if r.options.OnProgress != nil {
-		r.options.OnProgress(r.done)
-	}
-	return nil
 }
 
-func (r *run) skip(question *node, err error) {
-	if r.options.OnSkip != nil {
-		r.options.OnSkip(fmt.Errorf("question %q: %w", question.ID, err))
+func rejected(a, b *node) bool {
+	return slices.Contains(a.Rejected, b.ID) || slices.Contains(b.Rejected, a.ID)
+}
+
+// keep remembers the better of a pair's two directions. They differ, as only the candidate brings its answer.
+func (r *run) keep(asked, found *node, score float64) {
+	pair := pairOf(&asked.Entry, &found.Entry, score)
+	pair.FromDuplicate = pair.Duplicate == &asked.Entry
+	both := [2]string{pair.Original.UUID, pair.Duplicate.UUID}
+	if other, seen := r.best[both]; !seen || score > other.Score || score == other.Score && asked.UUID < found.UUID {
+		r.best[both] = pair
 	}
 }

@@ -37,13 +37,17 @@ func question(letter string) collection.Summary {
 
 func entry(letter string) *collection.Entry { return &collection.Entry{Summary: question(letter)} }
 
-func (l *letters) All(context.Context) (entries []collection.Entry, _ error) {
+func (l *letters) find(ctx context.Context, options Options) (Result, error) {
+	var entries []collection.Entry
 	for letter := range strings.SplitSeq(l.stored, "") {
 		known := l.known[letter]
 		known.Summary = question(letter)
 		entries = append(entries, known)
 	}
-	return entries, nil
+	if options.OnProgress == nil {
+		options.OnProgress = func(int, int, error) {}
+	}
+	return Find(ctx, l, entries, options)
 }
 
 func (l *letters) Search(_ context.Context, request collection.Request) ([]collection.Hit, error) {
@@ -83,10 +87,9 @@ var sixLettersPairs = []Pair{
 
 func TestPairsComeOnceWithTheirBetterScore(t *testing.T) {
 	var total, reached int
-	result, err := Find(t.Context(), sixLetters(), Options{
+	result, err := sixLetters().find(t.Context(), Options{
 		MinScore: 0.5, Parallel: 3,
-		OnStart:    func(questions int) { total = questions },
-		OnProgress: func(done int) { reached = done },
+		OnProgress: func(done, all int, _ error) { reached, total = done, all },
 	})
 	require.NoError(t, err)
 	assert.Equal(t, sixLettersPairs, result.Pairs)
@@ -107,18 +110,20 @@ func failFor(text string, err error) func(collection.Request) error {
 func TestOneBadQuestionIsSkipped(t *testing.T) {
 	archive := &letters{stored: "a b", fail: failFor("a", &weaviate.QueryError{Reason: "no"})}
 	var skipped []string
-	result, err := Find(t.Context(), archive, Options{MinScore: 0.5, OnSkip: func(err error) {
-		skipped = append(skipped, err.Error())
+	result, err := archive.find(t.Context(), Options{MinScore: 0.5, OnProgress: func(_, _ int, err error) {
+		if err != nil {
+			skipped = append(skipped, err.Error())
+		}
 	}})
 	require.NoError(t, err)
 	assert.Equal(t, 1, result.Searched)
-	assert.Equal(t, []string{`question " ": it has no text`, `question "a": Weaviate refused the query: no`}, skipped)
+	assert.Equal(t, []string{`question "a": Weaviate refused the query: no`, `question " ": it has no text`}, skipped)
 }
 
 func TestAFailingServerEndsTheRun(t *testing.T) {
 	for _, failure := range []error{errors.New("unreachable"), &weaviate.QueryError{Reason: "overloaded"}} {
 		for _, stored := range []string{"ab", "abcdefghijklmnop"} {
-			_, err := Find(t.Context(), &letters{stored: stored, fail: failFor(stored, failure)}, Options{})
+			_, err := (&letters{stored: stored, fail: failFor(stored, failure)}).find(t.Context(), Options{})
 			require.ErrorIs(t, err, failure)
 		}
 	}
@@ -128,7 +133,7 @@ func findWithJournal(ctx context.Context, t *testing.T, archive *letters, path s
 	t.Helper()
 	journal, err := OpenJournal(path, "settings")
 	require.NoError(t, err)
-	result, findErr := Find(ctx, archive, Options{MinScore: 0.5, Journal: journal})
+	result, findErr := archive.find(ctx, Options{MinScore: 0.5, Journal: journal})
 	require.NoError(t, journal.Close(true))
 	return result, findErr
 }
@@ -201,11 +206,11 @@ func TestWriters(t *testing.T) {
 }
 
 func TestUndecidedPairsOfAnEarlierListStay(t *testing.T) {
-	first, err := Find(t.Context(), sixLetters(), Options{MinScore: 0.5})
+	first, err := sixLetters().find(t.Context(), Options{MinScore: 0.5})
 	require.NoError(t, err)
 	again := func(archive *letters, list string) []Pair {
 		options := Options{MinScore: 0.5, Checked: first.Checked, Listed: ReadListed(strings.NewReader(list))}
-		result, err := Find(t.Context(), archive, options)
+		result, err := archive.find(t.Context(), options)
 		require.NoError(t, err)
 		return result.Pairs
 	}
@@ -230,4 +235,43 @@ func TestUndecidedPairsOfAnEarlierListStay(t *testing.T) {
 	assert.Equal(t, []Pair{{1, 0.7, entry("a"), entry("b"), false, true}},
 		again(decided, written(WriteCSV, first.Pairs)))
 	assert.Empty(t, again(sixLetters(), "no list of pairs"))
+}
+
+func reviewOf(t *testing.T, archive *letters, options Options) (pairs []string, listed []Listed, _ Checked) {
+	t.Helper()
+	options.MinScore = 0.5
+	result, err := archive.find(t.Context(), options)
+	require.NoError(t, err)
+	review := ForReview(result.Pairs, options.Listed)
+	for _, pair := range review {
+		pairs = append(pairs, pair.Original.ID+pair.Duplicate.ID)
+	}
+	var list strings.Builder
+	require.NoError(t, WriteReview(&list, review))
+	return pairs, ReadListed(strings.NewReader(list.String())), result.Checked
+}
+
+func TestAListedPairStaysWhenItBecomesSecondary(t *testing.T) {
+	archive := &letters{stored: "bc", scores: map[string]float64{"bc": 0.6, "ab": 0.9, "ac": 0.8}}
+	_, listed, checked := reviewOf(t, archive, Options{})
+	archive.stored = "abc"
+	pairs, _, _ := reviewOf(t, archive, Options{Checked: checked, Listed: listed})
+	assert.Equal(t, []string{"ab", "ac", "bc"}, pairs)
+}
+
+func TestAListedPairStaysWhenItsSearchIsRefused(t *testing.T) {
+	archive := &letters{stored: "abc", scores: map[string]float64{"bc": 0.6}}
+	_, listed, _ := reviewOf(t, archive, Options{})
+	archive.fail = failFor("b", &weaviate.QueryError{Reason: "no"})
+	pairs, _, _ := reviewOf(t, archive, Options{Listed: listed})
+	assert.Equal(t, []string{"bc"}, pairs)
+}
+
+func TestARejectionBringsUpThePairsThatItMadeSecondary(t *testing.T) {
+	archive := &letters{stored: "abc", scores: map[string]float64{"bc": 0.6, "ab": 0.9, "ac": 0.8}}
+	pairs, listed, checked := reviewOf(t, archive, Options{})
+	require.Equal(t, []string{"ab", "ac"}, pairs)
+	archive.known = map[string]collection.Entry{"b": {Rejected: []string{"a"}}, "c": {Rejected: []string{"a"}}}
+	pairs, _, _ = reviewOf(t, archive, Options{Checked: checked, Listed: listed})
+	assert.Equal(t, []string{"bc"}, pairs)
 }

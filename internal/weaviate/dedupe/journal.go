@@ -2,16 +2,61 @@ package dedupe
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
+	"path/filepath"
 	"strings"
+
+	"match2/internal/weaviate/collection"
 )
 
-const journalTitle = "match2 dedupe progress, version 1: "
+// This file has what is kept on disk from one run to the next.
+
+const (
+	journalTitle = "match2 dedupe progress, version 2: "
+	checkedTitle = "match2 dedupe, checked questions, version 1\n"
+)
+
+// key names a question together with its text, so that no run reuses stale work for one that was edited.
+type key string
+
+func keyOf(question collection.Summary) key {
+	sum := sha256.Sum256([]byte(question.UUID + question.Text))
+	return key(base64.RawURLEncoding.EncodeToString(sum[:9]))
+}
+
+// checkedKey also changes with a rejection. The rejected pair may have made others secondary, which no one has seen.
+func checkedKey(question collection.Entry) key {
+	question.Text += strings.Join(question.Rejected, "\n")
+	return keyOf(question.Summary)
+}
+
+// Checked holds the questions whose candidates were all scored.
+type Checked map[key]bool
+
+// ReadChecked returns nothing for a file that cannot be read: the questions are then checked again.
+func ReadChecked(path string) Checked {
+	content, _ := os.ReadFile(path)
+	checked := Checked{}
+	for field := range strings.FieldsSeq(strings.TrimPrefix(string(content), checkedTitle)) {
+		checked[key(field)] = true
+	}
+	return checked
+}
+
+// Write replaces the file. One that is cut short only lacks some questions.
+func (c Checked) Write(path string) error {
+	content := []byte(checkedTitle)
+	for question := range c {
+		content = append(content, question+"\n"...)
+	}
+	return cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, content, 0o600))
+}
 
 // step is a finished search, and a line of the journal.
 type step struct {
@@ -23,7 +68,7 @@ type step struct {
 // then a line of JSON for each step. A nil Journal records nothing.
 type Journal struct {
 	file  *os.File
-	steps []step // of earlier runs
+	steps []step // Of earlier runs.
 	used  bool
 }
 
@@ -40,7 +85,13 @@ func OpenJournal(path, settings string) (*Journal, error) {
 		return nil, fmt.Errorf("%s is from a run with other settings (%.300q); use those, or delete it to start again",
 			path, strings.TrimPrefix(found, journalTitle))
 	}
-	j := &Journal{steps: parseSteps(lines), used: strings.TrimSpace(lines) != ""}
+	j := &Journal{}
+	for line := range strings.Lines(lines) {
+		var done step
+		if json.Unmarshal([]byte(line), &done) == nil { // The question of a damaged line is searched for again.
+			j.steps, j.used = append(j.steps, done), true
+		}
+	}
 	if j.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
 		return nil, err
 	}
@@ -51,30 +102,6 @@ func OpenJournal(path, settings string) (*Journal, error) {
 		return nil, errors.Join(err, j.file.Close())
 	}
 	return j, nil
-}
-
-// parseSteps skips damaged lines, whose questions are then searched for again.
-//
-// Release 0.1.0 listed a question's candidates in one line, and scored them in later ones.
-// Such a question is finished only if all were scored.
-func parseSteps(lines string) (steps []step) {
-	unscored := map[key][]key{}
-	for text := range strings.Lines(lines) {
-		var line struct {
-			step
-			Found, Scored []key
-		}
-		if json.Unmarshal([]byte(text), &line) != nil {
-			continue
-		}
-		steps = append(steps, line.step)
-		if len(line.Scored) > 0 {
-			isScored := func(candidate key) bool { return slices.Contains(line.Scored, candidate) }
-			line.Found = slices.DeleteFunc(unscored[line.Question], isScored)
-		}
-		unscored[line.Question] = line.Found
-	}
-	return slices.DeleteFunc(steps, func(s step) bool { return len(unscored[s.Question]) > 0 })
 }
 
 // Empty says that no step is recorded.

@@ -40,6 +40,7 @@ func (r *run) survey(ctx context.Context, batch []archive.Question, pending *que
 			settled = append(settled, e)
 			continue
 		}
+		r.hasBodies = r.hasBodies || e.Body != "" && e.Visibility == archive.Public
 		question := e.Question
 		question.FormerID = "" // Its id is settled.
 		r.observe(e)

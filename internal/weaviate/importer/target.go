@@ -26,6 +26,7 @@ type target struct {
 	wordings           string           // The property that holds them, if the collection keeps any.
 	empty              map[string]bool  // By collection: it, or its tenant, was not there when the import began.
 	tokenizations      []string         // For new collections, the best first.
+	hasBodies          bool             // Some public question of the archive has one.
 	language           language.Profile // Of the questions that were read.
 }
 
@@ -169,6 +170,10 @@ func (t *target) checkSettings() error {
 }
 
 func (t *target) create(ctx context.Context) error {
+	if t.hasBodies && len(t.options.QuestionProperties) == 0 && slices.Contains(t.missing, t.class) {
+		settings := weaviate.SettingsOf(t.class.ModuleConfig, schema.ModuleName)
+		settings["questionProperties"] = []any{titleProperty, BodyProperty}
+	}
 	if err := t.suit(ctx); err != nil {
 		return err
 	}

@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"match2/internal/dataset/table"
 	"match2/internal/render"
 )
 
@@ -83,4 +85,36 @@ func writeRows(out io.Writer, columns string, pairs []Pair, texts func(Pair) []s
 // otherwise find a formula in "a;=b".
 func cell(text string) string {
 	return `"` + strings.ReplaceAll(render.Shorten(render.Cell(text), maxCellLength), `"`, `""`) + `"`
+}
+
+// Listed is a pair in the list that an earlier run wrote, as a spreadsheet may have saved it since.
+type Listed struct{ ID, DuplicateID, Score string }
+
+// ReadListed returns nothing for a file that is no list of pairs.
+func ReadListed(source io.Reader) (listed []Listed) {
+	columns := []table.Column{
+		{Names: []string{"id"}, Required: true},
+		{Names: []string{"duplicate_id"}, Required: true},
+		{Names: []string{"score"}},
+	}
+	for row, err := range table.Read(source, table.Options{Columns: columns}) {
+		if err == nil {
+			listed = append(listed, Listed{plainID(row.Text(0)), plainID(row.Text(1)), row.Text(2)})
+		}
+	}
+	return listed
+}
+
+// plainID takes off the apostrophe that render.Cell put on, as only some spreadsheets do.
+func plainID(id string) string { return strings.TrimPrefix(render.Line(id), "'") }
+
+// ForReview leaves out the secondary pairs, unless a person has already been asked to decide on them.
+func ForReview(pairs []Pair, listed []Listed) []Pair {
+	asked := map[[2]string]bool{}
+	for _, row := range listed {
+		asked[[2]string{row.ID, row.DuplicateID}], asked[[2]string{row.DuplicateID, row.ID}] = true, true
+	}
+	return slices.DeleteFunc(pairs, func(pair Pair) bool {
+		return pair.Secondary && !asked[[2]string{plainID(pair.Original.ID), plainID(pair.Duplicate.ID)}]
+	})
 }
