@@ -20,7 +20,6 @@ import (
 	"match2/internal/dataset/textfile"
 	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/dedupe"
-	"match2/reranker"
 )
 
 type dedupeFlags struct {
@@ -28,6 +27,7 @@ type dedupeFlags struct {
 	output, format string
 	parallel       int
 	onlyNew        bool
+	settings       string // All that decides which pairs are found.
 }
 
 func newDedupeCommand() *cobra.Command {
@@ -89,11 +89,13 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 		}
 	}
 	searcher.HideDuplicates()
+	f.settings = fmt.Sprintf("collection %s, tenant %q, model %s (%s), --candidates %d, --min-score %v, --bodies=%t",
+		f.connection.collection, f.connection.tenant, model.Name, model.ID, f.candidates, f.minScore, f.bodies)
 	options := dedupe.Options{MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel}
 	// The journal is opened before the long work, so that a wrong --output costs nothing.
 	if err == nil && f.toFile() {
 		if options.Listed, err = f.readListed(ctx, searcher); err == nil {
-			options.Journal, err = f.openJournal(model, status)
+			options.Journal, err = f.openJournal(status)
 		}
 	}
 	if err != nil {
@@ -115,10 +117,13 @@ func (f *dedupeFlags) find(command *cobra.Command, searcher *collection.Searcher
 	if err != nil {
 		return err
 	}
-	record, recordErr := f.checkedPath()
+	// A run with other settings may have missed pairs, so each has its own record of the questions that it checked.
+	home, recordErr := config.Home()
+	name := sha256.Sum256([]byte(strings.TrimRight(f.connection.address(), "/") + f.settings))
+	record := filepath.Join(home, "dedupe", fmt.Sprintf("%s-%x", f.connection.collection, name[:8]))
 	if f.onlyNew {
 		if options.Checked = dedupe.ReadChecked(record); len(options.Checked) == 0 {
-			status.note(filepath.Dir(record) + " knows of no earlier run on this collection, so every question is new")
+			status.note(filepath.Dir(record) + " knows of no earlier run with these settings, so every question is new")
 		}
 	}
 	options.OnProgress = func(done, total int, skipped error) {
@@ -140,15 +145,6 @@ func (f *dedupeFlags) find(command *cobra.Command, searcher *collection.Searcher
 		status.note(fmt.Sprintf("--new will not know of this run: %v", recordErr))
 	}
 	return err
-}
-
-// checkedPath is the file that remembers which of this collection's questions were checked.
-func (f *dedupeFlags) checkedPath() (string, error) {
-	home, err := config.Home()
-	c := f.connection
-	name := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", strings.TrimRight(c.address(), "/"),
-		strings.ToLower(c.collection), c.tenant, f.bodies))
-	return filepath.Join(home, "dedupe", fmt.Sprintf("%s-%x", c.collection, name[:8])), err
 }
 
 // readListed returns the pairs of the file that this run will replace. It refuses one whose decisions are not applied.
@@ -189,12 +185,8 @@ func (f *dedupeFlags) checkOutput() error {
 	return nil
 }
 
-func (f *dedupeFlags) openJournal(model reranker.Model, status *statusLine) (*dedupe.Journal, error) {
-	settings := fmt.Sprintf(
-		"collection %s, tenant %q, model %s (%s), --candidates %d, --min-score %v, --bodies=%t, --new=%t",
-		f.connection.collection, f.connection.tenant, model.Name, model.ID, f.candidates, f.minScore, f.bodies,
-		f.onlyNew)
-	journal, err := dedupe.OpenJournal(f.output+".progress", settings)
+func (f *dedupeFlags) openJournal(status *statusLine) (*dedupe.Journal, error) {
+	journal, err := dedupe.OpenJournal(f.output+".progress", fmt.Sprintf("%s, --new=%t", f.settings, f.onlyNew))
 	if err != nil {
 		return nil, fmt.Errorf("--output %s: %w", f.output, err)
 	}

@@ -140,8 +140,10 @@ func (f *importFlags) store(command *cobra.Command, source string, reading archi
 		status.problem(err)
 	}
 	changes := bufio.NewWriter(command.OutOrStdout()) // It keeps its first error for Flush.
-	if options.DryRun {
-		options.OnChange = func(change importer.Change) { _ = render.WriteJSON(changes, change) }
+	options.OnChange = func(change importer.Change) {
+		if options.DryRun {
+			_ = render.WriteJSON(changes, change)
+		}
 	}
 
 	status.start("Reading", -1)

@@ -37,16 +37,20 @@ type Question struct {
 	Wordings []string `json:"wordings,omitempty"`
 	// Properties are the values of Options.Keep, nil for an empty cell.
 	Properties map[string]any `json:"properties,omitempty"`
+	Evidence   `json:"-"`
+}
 
-	Visibility Visibility `json:"-"`
+// Evidence tells an importer how far to trust a question over what is stored for it.
+type Evidence struct {
+	Visibility Visibility
 	// Thread is set if the body or the answer was picked from posts.
-	Thread *Thread `json:"-"`
+	Thread *Thread
 	// Unended says that the file ends in this question, with nothing to show that it is not cut short.
-	Unended bool `json:"-"`
+	Unended bool
 	// Lacks tells a part that the archive says nothing of from one that it says is empty.
-	Lacks Parts `json:"-"`
+	Lacks Parts
 	// FormerID is the id that the first release gave this question, where that was another.
-	FormerID string `json:"-"`
+	FormerID string
 }
 
 // Label says whether the question repeats another, whatever was known before.
@@ -97,7 +101,7 @@ func Read(ctx context.Context, path string, stdin io.Reader, options Options) it
 	}
 	return func(yield func(Question, error) bool) {
 		r := &reading{ctx: ctx, name: name, options: options, yield: yield}
-		err := r.path(path, stdin)
+		err := r.open(path, stdin)
 		if err == nil && r.count == 0 {
 			err = errors.New("it holds no questions")
 		}
@@ -118,51 +122,33 @@ type reading struct {
 	count   int
 }
 
-func (r *reading) path(path string, stdin io.Reader) error {
-	if path == Stdin {
-		return r.stream(stdin, "")
+func (r *reading) open(path string, input io.Reader) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return r.dumpFolder(os.DirFS(path), os.DirFS(path))
 	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return errors.Unwrap(err) // The path is added by the caller.
+	if path != Stdin {
+		file, err := os.Open(path)
+		if err != nil {
+			return errors.Unwrap(err) // The caller adds the path.
+		}
+		defer closeInput(file)
+		input = file
 	}
-	if info.IsDir() {
-		return r.folder(os.DirFS(path), os.DirFS(path))
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	defer closeInput(file)
-	if !info.Mode().IsRegular() {
-		path = ""
-	}
-	return r.stream(file, path)
-}
-
-// stream reads any single file. Its path is empty if it cannot be opened a second time.
-func (r *reading) stream(input io.Reader, path string) error {
 	content, head, err := textfile.Unpack(input)
-	if err != nil {
-		return err
-	}
-	switch {
-	case bytes.HasPrefix(head, []byte("7z\xbc\xaf\x27\x1c")):
-		return r.sevenZip(content, path)
-	case isXML(head) && isDumpFile(filepath.Base(path), postsName):
-		return r.dump(content, os.DirFS(filepath.Dir(path))) // The links are beside it.
-	case isXML(head):
-		return r.dump(content, nil)
-	default:
-		return r.table(content)
-	}
-}
-
-func isXML(head []byte) bool {
 	// Without marks and zero bytes, the start reads the same in UTF-8 and UTF-16.
 	start := strings.ReplaceAll(string(head[:min(len(head), 200)]), "\x00", "")
 	start = strings.TrimLeft(strings.ToValidUTF8(start, ""), "\ufeff \t\r\n")
-	return strings.HasPrefix(start, "<?xml") || strings.HasPrefix(start, "<posts")
+	switch {
+	case err != nil:
+		return err
+	case bytes.HasPrefix(head, []byte("7z\xbc\xaf\x27\x1c")):
+		return r.sevenZip(content, path)
+	case !strings.HasPrefix(start, "<?xml") && !strings.HasPrefix(start, "<posts"):
+		return r.table(content)
+	case isDumpFile(filepath.Base(path), postsName):
+		return r.dump(content, os.DirFS(filepath.Dir(path))) // The links are beside it.
+	}
+	return r.dump(content, nil)
 }
 
 func (r *reading) emit(question Question) error {
@@ -178,8 +164,7 @@ func (r *reading) emit(question Question) error {
 	}
 	for _, text := range []*string{&question.Title, &question.Body, &question.Answer} {
 		if len(*text) > maxTextBytes {
-			r.note(fmt.Sprintf("question %s: a text of %d KB is cut to the first %d", question.ID, len(*text)>>10,
-				maxTextBytes>>10))
+			r.note("question %s: a text of %d KB is cut to the first %d", question.ID, len(*text)>>10, maxTextBytes>>10)
 			*text = strings.ToValidUTF8((*text)[:maxTextBytes], "")
 		}
 	}
@@ -192,16 +177,16 @@ func (r *reading) emit(question Question) error {
 
 // skip reports a bad row and returns nil. It returns any other error, and all if nobody listens.
 func (r *reading) skip(err error) error {
-	if _, isRow := errors.AsType[*table.RowError](err); !isRow || r.options.OnBadRow == nil {
+	if !table.IsRowError(err) || r.options.OnBadRow == nil {
 		return err
 	}
 	r.options.OnBadRow(fmt.Errorf("%s: %w", r.name, err))
 	return r.ctx.Err()
 }
 
-func (r *reading) note(note string) {
+func (r *reading) note(format string, args ...any) {
 	if r.options.OnNote != nil {
-		r.options.OnNote(r.name + ": " + note)
+		r.options.OnNote(r.name + ": " + fmt.Sprintf(format, args...))
 	}
 }
 

@@ -23,7 +23,7 @@ func collect(questions iter.Seq2[Question, error]) ([]Question, error) {
 			return all, err
 		}
 		// They have tests of their own.
-		question.Lacks, question.FormerID, question.Thread, question.Unended = Parts{}, "", nil, false
+		question.Evidence = Evidence{Visibility: question.Visibility}
 		all = append(all, question)
 	}
 	return all, nil
@@ -71,6 +71,7 @@ func TestBadDumpRowsAreReportedWithTheirLines(t *testing.T) {
 	dump := posts(
 		`<row Id="1" PostTypeId="1" Title="One" />`,
 		`<row Id="2" PostTypeId="1" Title="Broken />`,
+		`<row Id="3" PostTypeId="1" Title="Inside the quote" />`,
 		`<row Id="x" PostTypeId="1" Title="Odd id" />`,
 		`<row Id="4" PostTypeId="1" />`,
 		`<row Id="1" PostTypeId="1" Title="Again" />`,
@@ -80,8 +81,8 @@ func TestBadDumpRowsAreReportedWithTheirLines(t *testing.T) {
 	for _, text := range []string{dump, wide} {
 		questions, bad := readText(t, text, Options{})
 		assert.Equal(t, []Question{{ID: "1", Title: "One"}, {ID: "6", Title: "Six"}}, questions)
-		messages := []string{"line 3: the row is not valid XML", `line 4: its Id is "x"`, "line 5: the row has no Title",
-			"line 6: the Id 1 was already used"}
+		messages := []string{"line 3: the row is not valid XML", "line 5: a post needs", "line 6: a post needs",
+			"line 7: its Id was already used"}
 		require.Len(t, bad, len(messages))
 		for i, message := range messages {
 			assert.Contains(t, bad[i], message)
@@ -109,7 +110,7 @@ func TestUnreadableSources(t *testing.T) {
 		{"missing.csv", "", "missing.csv: "},
 		{t.TempDir(), "", "it has no Posts.xml"},
 		{Stdin, `<?xml version="1.0"?><users><row Id="1"/></users>`, "no <posts> element"},
-		{Stdin, `<posts><row Id="1" PostTypeId="1" Title="One" />`, "ends before </posts>"},
+		{Stdin, `<posts><row Id="1" PostTypeId="1" Title="One" />`, "ends before its closing tag"},
 		{Stdin, "id,question\n", "standard input: it holds no questions"},
 		{Stdin, "id,question\n1,\n2,Why?\n", "line 2: it has no question"}, // Nobody listens for bad rows.
 	} {

@@ -6,84 +6,144 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
+	"os"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bodgit/sevenzip"
 
 	"match2/internal/dataset/table"
 	"match2/internal/dataset/textfile"
 	"match2/internal/document"
 )
 
-// Stack Exchange's codes.
 const (
-	questionPost  = "1"
-	answerPost    = "2"
-	duplicateLink = "3"
+	postsName, linksName = "Posts.xml", "PostLinks.xml"
+	// Stack Exchange's codes.
+	questionPost, answerPost, duplicateLink = "1", "2", "3"
+	// plantedQuestion is a made-up post that Stack Exchange has put into every site's dump since 2025.
+	plantedQuestion = 1000000001
 )
 
-// plantedQuestion is a made-up post, with its answer, that Stack Exchange has put into every site's dump since 2025.
-const plantedQuestion = 1000000001
-
-// dumpIndex joins questions to answers, which may lie anywhere in the file. The texts wait on disk.
-type dumpIndex struct {
-	texts     *textfile.Spill
-	questions []indexedQuestion
-	answers   []indexedAnswer
-	links     map[int64][]int64
-	hasLinks  bool
-	deleted   int
-	kept      []*Kept
-	keptCells [][][]string // Of each kept attribute, its first values.
+func (r *reading) dumpFolder(postsFolder, linksFolder fs.FS) error {
+	posts, err := openDumpFile(postsFolder, postsName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return errors.New("it has no Posts.xml; give a Stack Exchange dump's folder or .7z, or a table's file")
+	} else if err != nil {
+		return err
+	}
+	defer closeInput(posts)
+	return r.dump(posts, linksFolder)
 }
 
-type indexedQuestion struct {
-	id, acceptedAnswer int64
-	line               int
-	deleted            bool
-	text               textfile.Span // The title, the body and the kept attributes, with NULs between.
+func (r *reading) sevenZip(content io.Reader, location string) error {
+	posts, err := openSevenZip(content, location)
+	links := posts
+	// Stack Overflow's dump has one archive for each table.
+	if site, split := strings.CutSuffix(location, "-Posts.7z"); split && err == nil {
+		if file, missing := os.Open(site + "-PostLinks.7z"); missing == nil {
+			defer closeInput(file)
+			links, err = openSevenZip(file, file.Name())
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("the 7z archive is damaged or cut short (%w); download it again", err)
+	}
+	return r.dumpFolder(posts, links)
 }
 
-type indexedAnswer struct {
-	id, question, score int64
-	text                textfile.Span
+// openSevenZip stores a stream first, as the index of a 7z is at its end.
+func openSevenZip(content io.Reader, location string) (fs.FS, error) {
+	if strings.EqualFold(path.Ext(location), ".7z") {
+		return sevenzip.OpenReader(location)
+	}
+	var stored textfile.Spill
+	size, err := io.Copy(&stored, content)
+	if err != nil {
+		return nil, err
+	}
+	return sevenzip.NewReader(&stored, size)
+}
+
+// openDumpFile looks in the folder, and in its subfolder if it holds nothing else.
+func openDumpFile(folder fs.FS, name string) (fs.File, error) {
+	for dir := "."; folder != nil; {
+		entries, err := fs.ReadDir(folder, dir)
+		for _, entry := range entries {
+			if isDumpFile(entry.Name(), name) {
+				return folder.Open(path.Join(dir, entry.Name()))
+			}
+		}
+		if len(entries) != 1 || !entries[0].IsDir() {
+			return nil, cmp.Or(err, fs.ErrNotExist)
+		}
+		dir = path.Join(dir, entries[0].Name())
+	}
+	return nil, fs.ErrNotExist
+}
+
+func isDumpFile(actual, name string) bool {
+	return strings.EqualFold(actual, name) || strings.EqualFold(actual, name+".gz")
+}
+
+// dumpPost is a question or an answer, which may lie anywhere in the file. Its row waits on disk.
+type dumpPost struct {
+	question, id, score int64
+	row                 textfile.Span
 }
 
 // dump reads posts, and PostLinks.xml if linksFolder is not nil and has one.
-func (r *reading) dump(posts io.Reader, linksFolder fs.FS) error {
-	texts, err := textfile.NewSpill()
+func (r *reading) dump(file io.Reader, linksFolder fs.FS) error {
+	links, err := r.dumpLinks(linksFolder)
+	if err != nil {
+		return fmt.Errorf("%s: %w", linksName, err)
+	}
+	rows, err := r.openDump(file, r.options.Keep, "Id PostTypeId ParentId AcceptedAnswerId Score Title Body DeletionDate")
 	if err != nil {
 		return err
 	}
-	defer texts.Discard()
-	index := &dumpIndex{
-		texts: texts, links: map[int64][]int64{}, kept: r.options.Keep,
-		keptCells: make([][][]string, len(r.options.Keep)),
+	defer rows.Close()
+	r.settleKept(rows.Sample)
+	var spill textfile.Spill
+	var posts []dumpPost
+	deleted := 0
+	for row, err := range rows.Rows {
+		isAnswer, isDeleted := row.Text("PostTypeId") == answerPost, row.Text("DeletionDate") != ""
+		if deleted += count(isDeleted); err == nil && (row.Text("PostTypeId") == questionPost || isAnswer && !isDeleted) {
+			var next dumpPost
+			if next, err = dumpPostOf(row); err == nil && next.question != plantedQuestion {
+				next.row = spill.Add(row.Pack())
+				posts = append(posts, next)
+			}
+		}
+		if err = cmp.Or(r.skip(err), r.ctx.Err()); err != nil {
+			return err
+		}
 	}
-	if err := r.xmlRows(posts, postsName, index.addPost); err != nil {
-		return err
+	if deleted > 0 {
+		r.note("posts left out as deleted: %d", deleted)
 	}
-	if err := r.links(linksFolder, index); err != nil {
-		return err
-	}
-	slices.SortStableFunc(index.questions, func(a, b indexedQuestion) int { return cmp.Compare(a.id, b.id) })
-	slices.SortFunc(index.answers, func(a, b indexedAnswer) int {
+	slices.SortStableFunc(posts, func(a, b dumpPost) int {
 		return cmp.Or(cmp.Compare(a.question, b.question), cmp.Compare(b.score, a.score), cmp.Compare(a.id, b.id))
 	})
-	if missing := slices.IndexFunc(index.keptCells, func(cells [][]string) bool { return cells == nil }); missing >= 0 {
-		return fmt.Errorf("--keep names %q, which no question has; a dump has such as Tags, Score and CreationDate",
-			index.kept[missing].Column)
-	}
-	r.settleKept(func(kept int) [][]string { return index.keptCells[kept] })
-	if index.deleted > 0 {
-		r.note(fmt.Sprintf("posts left out as deleted: %d", index.deleted))
-	}
-	for i, entry := range index.questions {
-		if i > 0 && index.questions[i-1].id == entry.id {
-			err = badRow(postsName, entry.line,
-				fmt.Errorf("the Id %d was already used; remove one of the rows", entry.id))
-		} else {
-			err = r.dumpQuestion(index, entry)
+	for i, question := range posts {
+		if question.id != question.question {
+			continue
+		}
+		row, err := rows.Unpack(spill.Get(question.row))
+		var answer table.Row
+		for j := i + 1; err == nil && j < len(posts) && posts[j].question == question.id; j++ {
+			if j == i+1 || strconv.FormatInt(posts[j].id, 10) == row.Text("AcceptedAnswerId") {
+				answer, err = rows.Unpack(spill.Get(posts[j].row))
+			}
+		}
+		if err == nil && i > 0 && posts[i-1].id == question.id {
+			err = &table.RowError{Line: row.Line, Err: errors.New("its Id was already used; remove one of the rows")}
+		} else if err == nil {
+			err = r.dumpQuestion(row, answer, links)
 		}
 		if err = r.skip(err); err != nil {
 			return err
@@ -92,101 +152,65 @@ func (r *reading) dump(posts io.Reader, linksFolder fs.FS) error {
 	return nil
 }
 
-func (r *reading) links(folder fs.FS, index *dumpIndex) error {
-	if folder == nil {
-		return nil
+func (r *reading) openDump(file io.Reader, keep []*Kept, attributes string) (*table.Table, error) {
+	columns := keptColumns(keep)
+	for name := range strings.FieldsSeq(attributes) {
+		columns = append(columns, table.Column{Key: name, Names: name})
 	}
-	links, err := openDumpFile(folder, linksName)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	defer closeInput(links)
-	index.hasLinks = true
-	return r.xmlRows(links, linksName, index.addLink)
+	return table.Open(file, table.Options{Columns: columns, Encoding: r.options.Encoding})
 }
 
-func (d *dumpIndex) addPost(row *xmlRow) {
-	deleted := row.text("DeletionDate") != ""
-	d.deleted += count(deleted)
-	switch row.required("PostTypeId") {
-	case questionPost:
-		entry := indexedQuestion{
-			id: row.number("Id"), acceptedAnswer: row.optionalNumber("AcceptedAnswerId"), line: row.line,
-			deleted: deleted,
-		}
-		if title := row.required("Title"); row.err == nil && entry.id != plantedQuestion {
-			texts := []string{title, row.text("Body")}
-			for i, kept := range d.kept {
-				value := row.text(table.Letters(kept.Column))
-				if texts = append(texts, value); value != "" && len(d.keptCells[i]) < table.SampleRows {
-					d.keptCells[i] = append(d.keptCells[i], []string{value})
-				}
-			}
-			entry.text = d.texts.Add(strings.Join(texts, "\x00"))
-			d.questions = append(d.questions, entry)
-		}
-	case answerPost:
-		entry := indexedAnswer{
-			id: row.number("Id"), question: row.number("ParentId"), score: row.optionalNumber("Score"),
-		}
-		if body := row.text("Body"); row.err == nil && body != "" && !deleted {
-			entry.text = d.texts.Add(body)
-			d.answers = append(d.answers, entry)
-		}
+// dumpPostOf gives a question the highest score, so that it is sorted before its answers.
+func dumpPostOf(row table.Row) (p dumpPost, err error) {
+	p.id, err = strconv.ParseInt(row.Text("Id"), 10, 64)
+	if p.question, p.score = p.id, math.MaxInt64; row.Text("PostTypeId") == answerPost && err == nil {
+		p.score, _ = strconv.ParseInt(row.Text("Score"), 10, 64)
+		p.question, err = strconv.ParseInt(row.Text("ParentId"), 10, 64)
 	}
+	if err != nil || p.question == p.id && row.Text("Title") == "" {
+		err = errors.New("a post needs a whole number as its Id, and a Title or a ParentId; fix or remove the row")
+		return p, &table.RowError{Line: row.Line, Err: err}
+	}
+	return p, nil
 }
 
-func (d *dumpIndex) addLink(row *xmlRow) {
-	if row.text("LinkTypeId") != duplicateLink {
-		return
-	}
-	from, to := row.number("PostId"), row.number("RelatedPostId")
-	if row.err == nil && from != to && !slices.Contains(d.links[from], to) {
-		d.links[from] = append(d.links[from], to)
-	}
-}
-
-func (r *reading) dumpQuestion(index *dumpIndex, entry indexedQuestion) error {
-	text, err := index.texts.Get(entry.text)
-	if err != nil {
-		return err
-	}
-	answer, err := index.texts.Get(index.bestAnswer(entry))
-	if err != nil {
-		return err
-	}
-	texts := strings.Split(text, "\x00")
+func (r *reading) dumpQuestion(row, answer table.Row, links map[string][]string) error {
 	question := Question{
-		ID:     strconv.FormatInt(entry.id, 10),
-		Title:  Tidy(texts[0]), // Titles are plain text.
-		Body:   Tidy(document.HTMLToText(texts[1])),
-		Answer: Tidy(document.HTMLToText(answer)),
-		Lacks:  Parts{Duplicates: !index.hasLinks, Wordings: true},
+		ID: row.Text("Id"), Title: Tidy(row.Text("Title")), Duplicates: links[row.Text("Id")],
+		Body: Tidy(document.HTMLToText(row.Text("Body"))), Answer: Tidy(document.HTMLToText(answer.Text("Body"))),
 	}
-	if entry.deleted {
+	if question.Lacks = (Parts{Duplicates: links == nil, Wordings: true}); row.Text("DeletionDate") != "" {
 		question.Visibility = Private
 	}
-	for _, id := range index.links[entry.id] {
-		question.Duplicates = append(question.Duplicates, strconv.FormatInt(id, 10))
-	}
-	if err := r.keep(&question, entry.line, func(kept int) []string { return texts[2+kept:][:1] }); err != nil {
+	if err := r.keep(&question, row); err != nil {
 		return err
 	}
 	return r.emit(question)
 }
 
-// bestAnswer is the accepted one, else the highest scored, else an empty span.
-func (d *dumpIndex) bestAnswer(question indexedQuestion) (best textfile.Span) {
-	first, _ := slices.BinarySearchFunc(d.answers, question.id, func(answer indexedAnswer, id int64) int {
-		return cmp.Compare(answer.question, id)
-	})
-	for i := first; i < len(d.answers) && d.answers[i].question == question.id; i++ {
-		if i == first || d.answers[i].id == question.acceptedAnswer {
-			best = d.answers[i].text
+// dumpLinks returns the ids that each question repeats, or nil if the dump has no file of links.
+func (r *reading) dumpLinks(folder fs.FS) (map[string][]string, error) {
+	file, err := openDumpFile(folder, linksName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer closeInput(file)
+	rows, err := r.openDump(file, nil, "PostId RelatedPostId LinkTypeId")
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	links := map[string][]string{}
+	for row, err := range rows.Rows {
+		if err != nil && r.skip(fmt.Errorf("%s: %w", linksName, err)) != nil {
+			return nil, err
+		}
+		from, to := row.Text("PostId"), row.Text("RelatedPostId")
+		if row.Text("LinkTypeId") == duplicateLink && from != to && !slices.Contains(links[from], to) {
+			links[from] = append(links[from], to)
 		}
 	}
-	return best
+	return links, nil
 }

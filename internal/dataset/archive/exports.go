@@ -1,8 +1,8 @@
 package archive
 
 import (
-	"bytes"
 	_ "embed"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -15,62 +15,6 @@ import (
 // Columns are the user's names for a table's columns. An empty one is found by its usual names, and table.None is off.
 type Columns struct{ ID, Question, Body, Answer, Duplicates, Wordings, Thread, Author, Time string }
 
-// The columns of a table, which exports.yaml explains. The kept ones follow them.
-const (
-	idColumn = iota
-	questionColumn
-	bodyColumn
-	answerColumn
-	duplicatesColumn
-	wordingsColumn
-	formerIDColumn
-	subjectColumn
-	openingColumn
-	askerColumn
-	assigneeColumn
-	threadColumn
-	parentColumn
-	acceptedColumn
-	answerListColumn
-	replyListColumn
-	postListColumn
-	repliesColumn
-	replyAuthorsColumn
-	articleColumn
-	pullRequestColumn
-	pairColumn
-	restrictionColumn
-	linksColumn
-	linkKindColumn
-	linkTargetColumn
-	postText
-	itemText
-	postID
-	postCommenter
-	postAuthor
-	postOwner
-	postRole
-	postPosition
-	postTime
-	postMarked
-	postVotes
-	postStaff
-	postAutomatic
-	postBotID
-	postIncoming
-	postKind
-	chosenAuthorColumn
-	chosenTextColumn
-	marksColumn
-	firstKeptColumn
-)
-
-// columnKeys are the columns' keys in exports.yaml, in the same order.
-var columnKeys = strings.Fields(`id question body answer duplicates wordings formerID subject opening asker assignee
-	thread parent accepted answerList replyList postList replies replyAuthors article pullRequest pair restriction links
-	linkKind linkTarget text itemText postID commenter author owner role position time marked votes staff automatic
-	botID incoming kind`)
-
 // words is a list that is written with spaces between its items.
 type words []string
 
@@ -79,102 +23,92 @@ func (w *words) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// has compares letters and digits alone.
-func (w words) has(text string) bool {
-	return len(text) <= 60 && slices.Contains(w, table.Letters(text))
-}
-
+// export is a known one. exports.yaml explains its fields.
 type export struct {
-	Name, Posts          string
-	Signs, Public, Kinds words
-	Columns, Markup      map[string]words
+	table.Format  `yaml:",inline"`
+	Name, Posts   string
+	Public, Kinds words
+	Markup        map[string]words
 }
 
+// knowledge is the content of exports.yaml and marks.yaml.
 type knowledge struct {
-	Columns, Words map[string]words
-	Phrases        map[string][]string
-	Person         words
-	Exports        []export
+	Columns map[string]string
+	Phrases map[string][]string
+	Words   map[string]words
+	Person  words
+	Exports []export
+	Marks   vocabulary `yaml:",inline"`
 }
 
-//go:embed exports.yaml
-var exportsFile []byte
+var (
+	//go:embed exports.yaml
+	exportsFile string
+	//go:embed marks.yaml
+	marksFile string
+)
 
-var known = sync.OnceValue(func() *knowledge { return mustDecode[knowledge](exportsFile) })
-
-func mustDecode[T any](file []byte) (decoded *T) {
-	decoder := yaml.NewDecoder(bytes.NewReader(file))
+var known = sync.OnceValue(func() (k *knowledge) {
+	decoder := yaml.NewDecoder(strings.NewReader(exportsFile + marksFile))
 	decoder.KnownFields(true)
-	if err := decoder.Decode(&decoded); err != nil {
+	if err := decoder.Decode(&k); err != nil {
 		panic(err)
 	}
-	return decoded
+	return k
+})
+
+// isWord says whether the text is in one of the lists of words. It compares letters and digits alone.
+func isWord(list, text string) bool {
+	return len(text) <= 60 && slices.Contains(known().Words[list], table.Letters(text))
 }
 
-// isWord says whether the text is in one of the lists of words.
-func isWord(list, text string) bool { return known().Words[list].has(text) }
-
-func formats() (formats []table.Format) {
-	for _, export := range known().Exports {
-		format := table.Format{Signs: export.Signs, Names: map[int][]string{}}
-		for key, names := range export.Columns {
-			format.Names[slices.Index(columnKeys, key)] = names
-		}
-		formats = append(formats, format)
+// tableOptions asks for each column of exports.yaml, under its key there.
+func (o Options) tableOptions() table.Options {
+	c := o.Columns
+	// Of these, each name serves only the first that has it.
+	main := []string{"id", "question", "body", "answer", "duplicates"}
+	chosen := map[string]string{
+		"id": c.ID, "question": c.Question, "body": c.Body, "answer": c.Answer, "duplicates": c.Duplicates,
+		"wordings": c.Wordings, "thread": c.Thread, "author": c.Author, "time": c.Time,
 	}
-	return formats
-}
-
-func (c Columns) wanted(kept []*Kept, isMark func(name string) bool) []table.Column {
-	columns := make([]table.Column, firstKeptColumn)
-	for i := range columns {
-		columns[i].Extra = i > duplicatesColumn
-	}
-	for i, key := range columnKeys {
-		columns[i].Names = known().Columns[key]
-	}
-	for _, i := range []int{askerColumn, assigneeColumn, postCommenter, postAuthor, postOwner} {
-		columns[i].Names = slices.Clone(columns[i].Names)
-		for _, role := range columns[i].Names {
-			for _, detail := range known().Person {
-				columns[i].Names = append(columns[i].Names, role+detail)
-			}
+	columns := map[string]*table.Column{}
+	for key, names := range known().Columns {
+		columns[key] = &table.Column{
+			Key: key, Names: names, Chosen: chosen[key], Flag: "--" + key + "-column", Extra: !slices.Contains(main, key),
+			Numbered: key == "wordings" || key == "replies" || key == "replyAuthors",
+			Repeats:  key == "answer" || key == "duplicates", Decisive: key == "answer",
 		}
 	}
-	for _, i := range []int{answerListColumn, replyListColumn, postListColumn, linksColumn} {
-		columns[i].Lists = true
-	}
-	for _, i := range []int{wordingsColumn, repliesColumn, replyAuthorsColumn} {
-		columns[i].Numbered = true
-	}
-	choose := func(i int, chosen, flag string) { columns[i].Chosen, columns[i].Flag = chosen, flag }
-	choose(idColumn, c.ID, "--id-column")
-	choose(questionColumn, c.Question, "--question-column")
-	choose(bodyColumn, c.Body, "--body-column")
-	choose(answerColumn, c.Answer, "--answer-column")
-	choose(duplicatesColumn, c.Duplicates, "--duplicates-column")
-	choose(wordingsColumn, c.Wordings, "--wordings-column")
-	choose(threadColumn, c.Thread, "--thread-column")
-	choose(chosenAuthorColumn, c.Author, "--author-column")
-	if isOff(c.Time) {
-		columns[postTime].Names = nil
-	} else {
-		choose(postTime, c.Time, "--time-column")
+	for _, key := range []string{"asker", "assignee", "commenter", "poster", "owner"} {
+		for role := range strings.FieldsSeq(columns[key].Names) {
+			columns[key].Names += " " + role + strings.Join(known().Person, " "+role)
+		}
 	}
 	// An answer such as "log.entries.text" may be in a list, whose items have their own marks.
 	if dot := strings.LastIndexByte(c.Answer, '.'); dot > 0 {
-		columns[answerListColumn].Names = append([]string{c.Answer[:dot]}, columns[answerListColumn].Names...)
-		columns[chosenTextColumn].Names = []string{c.Answer[dot+1:]}
+		path := strings.ReplaceAll(c.Answer, " ", "_")
+		columns["answers"].Names = path[:dot] + table.ListMark + " " + columns["answers"].Names
+		columns["chosenText"].Names = path[dot+1:]
 	}
-	columns[questionColumn].Required, columns[questionColumn].Unless = true, [][]int{
-		{threadColumn, postText, postAuthor}, {threadColumn, postText, postRole}, {parentColumn, postText, postAuthor},
-		{threadColumn, postText, chosenAuthorColumn}, {idColumn, subjectColumn},
-		{idColumn, answerListColumn}, {idColumn, replyListColumn}, {idColumn, postListColumn},
+	columns["question"].Required, columns["question"].Unless = true, [][]string{
+		{"thread", "text", "poster"}, {"thread", "text", "role"}, {"thread", "text", "author"},
+		{"parent", "text", "poster"}, {"id", "subject"}, {"id", "answers"}, {"id", "comments"}, {"id", "posts"},
 	}
-	columns[answerColumn].Decisive, columns[answerColumn].Repeats = true, true
-	columns[duplicatesColumn].Repeats, columns[marksColumn].Match = true, isMark
-	for _, column := range kept {
-		columns = append(columns, table.Column{Extra: true, Chosen: column.Column, Flag: "--keep"})
+	options := table.Options{Columns: keptColumns(o.Keep), Encoding: o.Encoding, Delimiter: o.Delimiter, Sheet: o.Sheet}
+	for _, key := range slices.Concat(main, slices.Sorted(maps.Keys(columns))) {
+		if columns[key] != nil {
+			options.Columns, columns[key] = append(options.Columns, *columns[key]), nil
+		}
+	}
+	for _, export := range known().Exports {
+		options.Formats = append(options.Formats, export.Format)
+	}
+	return options
+}
+
+func keptColumns(keep []*Kept) (columns []table.Column) {
+	for _, kept := range keep {
+		columns = append(columns, table.Column{Key: kept.key(), Extra: true, Chosen: kept.Column, Flag: "--keep"})
 	}
 	return columns
 }

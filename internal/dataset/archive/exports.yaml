@@ -5,7 +5,7 @@
 # The usual names of each column. Stored ids came from them, so the order of the first three must not change.
 columns:
   id: >-
-    id question_id qid source_id post_id ticket_id topic_id thread_id faq_id issue_key uuid id.$oid ticket_number
+    id _id question_id qid source_id post_id ticket_id topic_id thread_id faq_id issue_key uuid id.$oid ticket_number
     case_number case_id question_number number issue_id issue_number bug_id incident_id conversation_id discussion_id
     article_id message_id comment_id tweet_id sys_id record_id tid
   question: >-
@@ -26,7 +26,7 @@ columns:
     alternate_questions alternate_question question_variants utterances training_phrases
   # The ids that the first release knew.
   formerID: >-
-    id question_id qid source_id post_id ticket_id topic_id thread_id faq_id issue_key uuid id.$oid ticket_number
+    id _id question_id qid source_id post_id ticket_id topic_id thread_id faq_id issue_key uuid id.$oid ticket_number
     case_number case_id question_number number
   # These two stand in for an empty question and an empty body.
   subject: source.subject conversation_message.subject
@@ -44,13 +44,13 @@ columns:
     reference.messageId message_reference.message_id
   accepted: accepted_answer_id accepted_answer_post_id best_answer_id solution_id
   # Lists of answers, of what came after the question, and of posts that start with the question.
-  answerList: answers answers.nodes answers.edges answer
-  replyList: >-
-    comments comments.nodes comments.edges comments.comments comments.data comments.results fields.comment.comments
-    comment.comments replies replies.nodes responses conversations conversation_parts.conversation_parts
-    conversation_parts ticket_parts.ticket_parts notes notes.nodes discussions.notes journals CaseComments.records
-    actions
-  postList: post_stream.posts posts messages _embedded.threads threads thread conversation articles long_desc
+  answers: answers[] answers.nodes[] answers.edges[] answer[]
+  comments: >-
+    comments[] comments.nodes[] comments.edges[] comments.comments[] comments.data[] comments.results[]
+    fields.comment.comments[] comment.comments[] replies[] replies.nodes[] responses[] conversations[]
+    conversation_parts.conversation_parts[] conversation_parts[] ticket_parts.ticket_parts[] notes[] notes.nodes[]
+    discussions.notes[] journals[] CaseComments.records[] actions[]
+  posts: post_stream.posts[] posts[] messages[] _embedded.threads[] threads[] thread[] conversation[] articles[] long_desc[]
   # A cell for each reply.
   replies: comment comments comment_body comment_text comments.body reply replies reply_text response
   replyAuthors: >-
@@ -66,7 +66,7 @@ columns:
     security_level fields.security.name user_segment_id user_segment_ids visibility.value visibility.type
     visibility.identifier restricted_to
   # A list of links to other issues.
-  links: fields.issuelinks
+  links: fields.issuelinks[]
   linkKind: type.name
   linkTarget: outwardIssue.key
 
@@ -79,8 +79,11 @@ columns:
   postID: post_id comment_id answer_id message_id id
   # Names that can only mean a post's author, those that may mean its ticket's, and one that may mean an assignee.
   commenter: comment_author commenter updater comment_by case_comment_created_by
-  author: author user from from.user sender created_by creator poster posted_by login who speaker
+  poster: author user from from.user sender created_by creator poster posted_by login who speaker
   owner: owner
+  # These two have only the names that --author-column and --answer-column give them.
+  author: ""
+  chosenText: ""
   role: role author_role sender_type author_type user_role user_type
   position: post_number comment_number position sequence
   time: >-

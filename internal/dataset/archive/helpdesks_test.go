@@ -45,8 +45,7 @@ func TestKnownExports(t *testing.T) {
 }
 
 func TestTheTableOfExportsNamesOnlyWhatExists(t *testing.T) {
-	assert.Len(t, columnKeys, chosenAuthorColumn)
-	assert.ElementsMatch(t, columnKeys, slices.Collect(maps.Keys(known().Columns)))
+	columnKeys := slices.Collect(maps.Keys(known().Columns))
 	for _, export := range known().Exports {
 		assert.Subset(t, columnKeys, slices.Collect(maps.Keys(export.Columns)), export.Name)
 		assert.Subset(t, slices.Collect(maps.Keys(converters)), slices.Collect(maps.Keys(export.Markup)), export.Name)
@@ -74,7 +73,7 @@ func TestMarkdownKeepsItsCode(t *testing.T) {
 
 func TestLikelyDamageIsNoted(t *testing.T) {
 	for text, want := range map[string]string{
-		"id,question\n1.23457E+11,A\n":    "rounded ids such as 1.23457E+11",
+		"id,question\n1.23457E+11,A\n":    "which a spreadsheet has rounded: 1",
 		"id,question\n1,What&#39;s up?\n": "--html always",
 		"id,question\n1,Why canâ€™t I?\n": "encoded twice",
 		"id,question,votes\n1,Why?,2\n":   "--keep",

@@ -2,11 +2,20 @@ package archive
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
+	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
+
+	"match2/internal/dataset/table"
+	"match2/internal/document"
+)
+
+const (
+	idSeparator = ":" // Joins the parts of an id that spans columns.
+	maxIDBytes  = 2 << 10
 )
 
 var (
@@ -46,15 +55,11 @@ func SplitIDs(items []string) (ids []string) {
 
 func withoutFormulas(cell string) string { return textFormula.ReplaceAllString(cell, "$1$2") }
 
-// readID is ParseID that tells the user of what may be damage.
+// readID is ParseID that counts what may be damage.
 func (t *tableReading) readID(text string) string {
-	written, id := withoutFormulas(Tidy(text)), ParseID(text)
-	if rounded.MatchString(id) {
-		t.noteOnce("a spreadsheet seems to have rounded ids such as %s; "+
-			"import the original export, or an xlsx file", id)
-	} else if id != written {
-		t.noteOnce("reading ids such as %s as %s", written, id)
-	}
+	id := ParseID(text)
+	t.tally[roundedIDs] += count(strings.Contains(id, "E+") && rounded.MatchString(id))
+	t.tally[pointedIDs] += count(id+".0" == text)
 	return id
 }
 
@@ -66,25 +71,80 @@ func digest(text string) [12]byte {
 	return [12]byte(sum[:12])
 }
 
-// claim refuses an id's second use, which would overwrite the first in Weaviate.
-func (ids idSet) claim(id string, line int) error {
-	key := digest(id)
-	if first, taken := ids[key]; taken {
-		return fmt.Errorf("the id %q was already used on line %d; make the ids unique, or pick another --id-column",
-			id, first)
+// derive makes an id from the text, so that it survives sorting the file or editing the answer.
+// Questions that are word for word the same are numbered: they are duplicates worth finding.
+func (ids idSet) derive(title, body string) string {
+	key := digest(title + "\x00" + body)
+	if ids[key]++; ids[key] > 1 {
+		return fmt.Sprintf("%x-%d", key[:8], ids[key])
 	}
-	ids[key] = uint32(line)
+	return fmt.Sprintf("%x", key[:8])
+}
+
+// identify checks a question, and sets its id, those of its duplicates, and the one that the first release gave it.
+// The written id has a part for each of its columns.
+func (t *tableReading) identify(q *Question, row table.Row, written []string) error {
+	var parts []string
+	for _, part := range written {
+		parts = append(parts, t.readID(UnlessPlaceholder(part)))
+	}
+	// Ids are derived from the question as its own two columns have it, whatever threads and missing titles made of it.
+	columns := func() (title, body string) {
+		if title = t.text(row.Field("question")); title == "" {
+			return q.Title, q.Body
+		}
+		return title, UnlessPlaceholder(t.text(row.Field("body")))
+	}
+	q.ID = strings.Join(parts, idSeparator)
+	switch key := digest(q.ID); {
+	case q.Title == "" && q.Visibility == Public:
+		return errors.New("it has no question; fill that in, or remove the row")
+	case len(row.List("question")) > 1 && !row.Among("question", "wordings"):
+		return errors.New("its question is a list; if those are its wordings, name the column with --wordings-column too")
+	case len(parts) > max(1, len(t.Names("id"))):
+		return errors.New("its id is a list; give each question a row of its own")
+	case len(parts) > 1 && slices.Contains(parts, ""):
+		return errors.New("a part of its id is empty; fill that in")
+	case len(q.ID) > maxIDBytes:
+		return fmt.Errorf("its id is longer than %d KB; pick another --id-column", maxIDBytes>>10)
+	case q.ID == "":
+		title, body := columns()
+		if q.ID = t.ids.derive(title, body); document.HasMarkup(body) { // The first release took this for HTML.
+			q.FormerID = t.formerIDs.derive(title, Tidy(document.HTMLToText(body)))
+		}
+	case t.ids[key] > 0: // It would overwrite the first in Weaviate.
+		return fmt.Errorf("the id %q was already used on line %d; make the ids unique, or pick another --id-column",
+			q.ID, t.ids[key])
+	default:
+		t.ids[key] = uint32(row.Line)
+		former := append(row.Fields("formerID"), table.Field{})[0].Text
+		if t.chosen.ID != "" {
+			former = row.Text("id")
+		}
+		if len(parts) == 1 && written[0] != former {
+			if q.FormerID = ParseID(UnlessPlaceholder(former)); q.FormerID == "" {
+				q.FormerID = t.formerIDs.derive(columns())
+			}
+		}
+	}
+	q.Duplicates = t.duplicatesOf(row, parts)
 	return nil
 }
 
-// derive makes an id from the text, so that it survives sorting the file or editing the answer.
-// Questions that are word for word the same are numbered: they are duplicates worth finding.
-func (ids idSet) derive(question Question) string {
-	key := digest(question.Title + "\x00" + question.Body)
-	ids[key]++
-	id := hex.EncodeToString(key[:8])
-	if ids[key] > 1 {
-		id += fmt.Sprintf("-%d", ids[key])
+func (t *tableReading) duplicatesOf(row table.Row, own []string) (ids []string) {
+	cells := row.List("duplicates")
+	for _, link := range row.Items(row.Name("links")) {
+		if strings.EqualFold(link.Text("linkKind"), "duplicate") {
+			cells = append(cells, link.List("linkTarget")...)
+		}
 	}
-	return id
+	t.tally[groupedIDs] += count(len(cells) == 1 && grouped.MatchString(cells[0]))
+	for _, id := range SplitIDs(cells) {
+		// Beside a repository and a number, a bare number is of the same repository.
+		if id = t.readID(id); len(own) > 1 && !strings.Contains(id, idSeparator) {
+			id = strings.Join(own[:len(own)-1], idSeparator) + idSeparator + id
+		}
+		ids = append(ids, id)
+	}
+	return ids
 }

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -163,34 +164,37 @@ func splitList(cells []string) (items []string) {
 	return items
 }
 
+// key is the column's in a table.
+func (k *Kept) key() string { return "the property " + k.Property }
+
 // settleKept gives each kept column without a type one, from its cells in the first rows.
-func (r *reading) settleKept(sample func(kept int) [][]string) {
-	for i, kept := range r.options.Keep {
-		cells := sample(i)
-		if kept.Type == "" {
-			kept.Type = kept.guessType(cells)
+func (r *reading) settleKept(sample []table.Row) {
+	for _, kept := range r.options.Keep {
+		var cells [][]string
+		for _, row := range sample {
+			cells = append(cells, row.List(kept.key()))
 		}
+		kept.Type = cmp.Or(kept.Type, kept.guessType(cells))
 		if orders := dayOrders(filled(slices.Concat(cells...))); len(orders) == 1 {
 			kept.dayOrder = orders[0]
 		}
-		r.note(fmt.Sprintf("keeping %q as the %s property %s", kept.Column, kept.Type, kept.Property))
+		r.note("keeping %q as the %s property %s", kept.Column, kept.Type, kept.Property)
 	}
 }
 
 // keep fills the question's properties. A value that does not fit its type is reported, and costs only itself.
-func (r *reading) keep(question *Question, line int, cells func(kept int) []string) error {
+func (r *reading) keep(question *Question, row table.Row) error {
 	if len(r.options.Keep) > 0 {
 		question.Properties = map[string]any{}
 	}
-	for i, kept := range r.options.Keep {
-		value, err := kept.value(cells(i))
+	for _, kept := range r.options.Keep {
+		value, err := kept.value(row.List(kept.key()))
 		if err == nil {
 			question.Properties[kept.Property] = value
 			continue
 		}
-		err = fmt.Errorf("%w %.40q of %q, which is no %s; %w", ErrValue, strings.Join(cells(i), ", "), kept.Column,
-			kept.Type, err)
-		if err = r.skip(&table.RowError{Line: line, Err: err}); err != nil {
+		err = fmt.Errorf("%w %.40q of %q, which is no %s; %w", ErrValue, row.Text(kept.key()), kept.Column, kept.Type, err)
+		if err = r.skip(&table.RowError{Line: row.Line, Err: err}); err != nil {
 			return err
 		}
 	}

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"match2/internal/dataset/table"
 )
 
@@ -24,13 +22,8 @@ const (
 	unclear // The user must decide.
 )
 
-// UnmarshalYAML reads the verdict of a rule in marks.yaml.
-func (v *Visibility) UnmarshalYAML(node *yaml.Node) error {
-	if *v = Visibility(slices.Index(strings.Fields("public unconfirmed private unclear"), node.Value)); *v < 0 {
-		return fmt.Errorf("%q is no verdict", node.Value)
-	}
-	return nil
-}
+// verdicts are their names in marks.yaml.
+var verdicts = []string{Public: "public", Unconfirmed: "unconfirmed", Private: "private", unclear: "unclear"}
 
 // marking is what a row's marks say, by what they are about. The last is of those that do not tell.
 type marking struct{ answer, post, record, row Visibility }
@@ -39,12 +32,15 @@ func (m marking) ofPost() Visibility { return max(m.answer, m.post, m.row) }
 
 // marks reads the columns that say who may see a row. It fails closed: a value that it does not understand is an error.
 type marks struct {
+	classifier
+	export export
 	// given holds the public values of the columns that the user or the export names. Nil stands for all.
-	given   map[string][]string
-	lenient words                  // Columns of kinds that the export is known to use for other things too.
-	sides   map[sidedColumn]string // Of each column whose values had one.
-	hiders  map[string]bool        // The columns that hid something.
-	memo    map[string]classes
+	given map[string][]string
+	// setsApart is false for the strange columns that the first rows show to be no marks.
+	setsApart map[string]bool
+	names     map[string]classes     // Of the columns so far; none for one that is no mark.
+	sides     map[sidedColumn]string // Of each column whose values had one.
+	hiders    map[string]bool        // The columns that hid something.
 }
 
 type sidedColumn struct {
@@ -52,60 +48,103 @@ type sidedColumn struct {
 	classes classes
 }
 
-func newMarks(public []string) *marks {
+// newMarks takes rules of the form COLUMN[=VALUE|VALUE], the first rows, and the posts in their lists.
+func newMarks(export export, public []string, rows, posts []table.Row) (*marks, error) {
 	m := &marks{
-		given: map[string][]string{}, sides: map[sidedColumn]string{}, hiders: map[string]bool{},
-		memo: map[string]classes{},
+		classifier: newClassifier(), export: export, given: map[string][]string{}, setsApart: map[string]bool{},
+		names: map[string]classes{}, sides: map[sidedColumn]string{}, hiders: map[string]bool{},
 	}
-	m.give(public)
-	return m
-}
-
-func (m *marks) classify(text string) classes {
-	found, known := m.memo[text]
-	if !known {
-		if len(m.memo) == 10_000 {
-			clear(m.memo)
-		}
-		found = markVocabulary().classify(text)
-		m.memo[text] = found
-	}
-	return found
-}
-
-// give takes rules of the form COLUMN[=VALUE|VALUE].
-func (m *marks) give(rules []string) {
-	for _, rule := range rules {
+	for i, rule := range slices.Concat(export.Public, public) {
 		name, values, listed := strings.Cut(rule, "=")
 		if m.given[table.Letters(name)] = nil; listed {
 			m.given[table.Letters(name)] = strings.Split(values, "|")
 		}
+		isNamed := func(other string) bool { return table.Letters(name) == table.Letters(other) }
+		has := func(row table.Row) bool { return slices.ContainsFunc(row.Names(table.All), isNamed) }
+		if i >= len(export.Public) && !slices.ContainsFunc(slices.Concat(rows, posts), has) { // It would hide nothing.
+			return nil, fmt.Errorf("--public names %q, which none of the first rows or their posts has", name)
+		}
+	}
+	m.survey(rows)
+	m.survey(posts)
+	return m, nil
+}
+
+// isStrange says that nothing is known of what a column of that name holds.
+func (m *marks) isStrange(column string) bool {
+	_, given := m.given[table.Letters(column)]
+	return !given && !m.classify(strings.TrimPrefix(column, table.WrapperPrefix)).has("harmless", "other", "thing",
+		"empty",
+		"kind", "status", "label", "enabling", "retired", "endsInText", "secret", "withheld", "showing", "audience")
+}
+
+// survey finds the strange columns that set some rows apart, as a mark under any name would: flags, labels that
+// only some rows have, and labels among which is an audience.
+func (m *marks) survey(rows []table.Row) {
+	const mostLabels = 12
+	values, filled := map[string][]string{}, map[string]int{}
+	for _, row := range rows {
+		previous := ""
+		for _, field := range row.Fields(table.Unread) {
+			if UnlessPlaceholder(field.Text) != "" && m.isStrange(field.Name) {
+				values[field.Name] = append(values[field.Name], field.Text)
+				filled[field.Name], previous = filled[field.Name]+count(field.Name != previous), field.Name
+			}
+		}
+	}
+	for name, all := range values {
+		all = slices.Compact(slices.Sorted(slices.Values(all)))
+		isSparse, isFlag, isLabel, hasAudience := filled[name] < len(rows), true, len(all) <= mostLabels, false
+		for _, text := range all {
+			value := m.classify(text)
+			isFlag, isLabel = isFlag && value.has("yes", "no"), isLabel && value.has("short")
+			hasAudience = hasAudience || value.has("staff", "viewer", "showing") && !value.has("unknown")
+		}
+		isVersion := !isSparse && slices.Equal(all, []string{"1"})
+		m.setsApart[name] = m.setsApart[name] || isFlag && !isVersion || isLabel && (isSparse || hasAudience)
 	}
 }
 
-// mayBeMark is true of most columns, as a value such as "Internal note" is a mark under any name.
-// It is false of "Internal ID", and of a nested key that is about something else, as "author.deleted" is.
-func (m *marks) mayBeMark(name string) bool {
-	c, key := m.classify(name), table.Letters(name)
-	_, given := m.given[key]
-	return given || key == "posttypeid" ||
-		!c.has("other") && (!strings.Contains(name, ".") || !c.has("thing", "viewer", "staff"))
+// classesOf returns those of a column's name. Most columns may be marks, as a value such as "Internal note" is one
+// under any name. "Internal ID" is none, nor is a nested key that is about something else, as "author.deleted" is.
+func (m *marks) classesOf(column string, row table.Row) classes {
+	name, isKnown := m.names[column]
+	if isKnown {
+		return name
+	}
+	name = cmp.Or(m.classify(column), named("unknown"))
+	isAside := name.has("other") || strings.Contains(column, ".") && name.has("thing", "viewer", "staff")
+	// A column that the first rows left empty has not been cleared.
+	setsApart, wasSampled := m.setsApart[column]
+	name.addIf(m.isStrange(column) && slices.Contains(row.Names(table.Unread), column), "strange")
+	name.addIf(name.has("strange") && m.export.Name == "" && (setsApart || !wasSampled), "suspect")
+	name.addIf(slices.Contains(m.export.Kinds, column), "lenient")
+	if _, given := m.given[table.Letters(column)]; isAside && !given || strings.HasSuffix(column, table.ListMark) {
+		name = 0
+	}
+	if len(m.names) < 10_000 {
+		m.names[column] = name
+	}
+	return name
 }
 
 // marksOf returns the fields of a row that may be marks, which those that hold its texts are not.
 func marksOf(row table.Row) []table.Field {
-	texts := []table.Field{row.Field(questionColumn), row.Field(bodyColumn), row.Field(answerColumn), textOf(row)}
-	return slices.DeleteFunc(row.Fields(marksColumn), func(f table.Field) bool { return slices.Contains(texts, f) })
+	texts := []table.Field{row.Field("question"), row.Field("body"), row.Field("answer"), textOf(row)}
+	return slices.DeleteFunc(row.Fields(table.All), func(f table.Field) bool { return slices.Contains(texts, f) })
 }
 
-// read judges the marks of a record, or of a post. Any value of a restriction but a public one hides it.
-func (m *marks) read(fields, restrictions []table.Field, isPost bool) (marking marking, err error) {
+// read judges some fields of a record, or of a post. Any value of a restriction but a public one hides it.
+func (m *marks) read(row table.Row, fields []table.Field, isPost bool) (marking marking, err error) {
 	// A post's own flag says more than its kind does.
-	isPost = isPost && !m.anyFilled(fields, "showing", "audience", "secret")
+	isPost = isPost && !m.anyFilled(row, fields, "showing", "audience", "secret")
+	restrictions := row.Fields("restriction")
 	for _, field := range slices.Concat(restrictions, fields) {
-		name, value := m.classify(field.Name), UnlessPlaceholder(field.Text)
+		name, value := m.classesOf(field.Name, row), UnlessPlaceholder(field.Text)
+		if name.addIf(slices.Contains(restrictions, field), "restriction"); name == 0 {
+			continue
+		}
 		name.addIf(isPost, "post")
-		name.addIf(slices.Contains(restrictions, field), "restriction")
 		visibility := m.judge(field.Name, name, value)
 		if visibility == Public {
 			continue
@@ -114,9 +153,6 @@ func (m *marks) read(fields, restrictions []table.Field, isPost bool) (marking m
 			err = fmt.Errorf("%q may say who can see this text, and its value %.40q is not understood; "+
 				"list its public values with --public %q, or pass --public %[1]q if it hides nothing",
 				field.Name, value, field.Name+"=A|B")
-		}
-		if strings.Contains(field.Name, table.LateMark) && err == nil {
-			err = fmt.Errorf("%q hides a long list, but comes after it; move it before the list", field.Name)
 		}
 		if len(m.hiders) < 10 {
 			m.hiders[field.Name] = true
@@ -136,9 +172,9 @@ func (m *marks) read(fields, restrictions []table.Field, isPost bool) (marking m
 }
 
 // anyFilled says whether a post has a value in a column of one of the classes.
-func (m *marks) anyFilled(fields []table.Field, classes ...string) bool {
+func (m *marks) anyFilled(row table.Row, fields []table.Field, classes ...string) bool {
 	return slices.ContainsFunc(fields, func(field table.Field) bool {
-		name := m.classify(field.Name)
+		name := m.classesOf(field.Name, row)
 		return field.Text != "" && name.has(classes...) && !name.has("record", "unknown")
 	})
 }
@@ -155,7 +191,6 @@ func (m *marks) judge(column string, name classes, value string) (visibility Vis
 			return byList(public, value)
 		}
 	}
-	name.addIf(slices.Contains(m.lenient, column), "lenient")
 	values := []string{value}
 	if name.has("label") {
 		values = labelEnd.Split(value, -1)
@@ -164,8 +199,8 @@ func (m *marks) judge(column string, name classes, value string) (visibility Vis
 	for _, value := range values {
 		says := m.classify(value)
 		says.addIf(mayBeTime && anyDate.MatchString(value), "date")
-		rule := firstRule(markVocabulary().Rules, name, says)
-		if visibility = max(visibility, rule.Is); rule.Side == "" {
+		rule := firstRule(known().Marks.Rules, name, says)
+		if visibility = max(visibility, Visibility(slices.Index(verdicts, rule.Is))); rule.Side == "" {
 			continue
 		}
 		// Numbered columns are one, but a record's and a post's are two.
@@ -179,18 +214,19 @@ func (m *marks) judge(column string, name classes, value string) (visibility Vis
 
 // readNotes judges a post that is called a note, by the name of its list or of its text. Most help desks show no
 // notes to the asker, so it takes a mark or the user's word.
-func (m *marks) readNotes(name string, fields []table.Field) (Visibility, error) {
-	if !m.classify(name).has("note") || m.anyFilled(fields, "showing", "audience", "secret", "kind") {
+func (m *marks) readNotes(row table.Row, fields []table.Field, names ...string) (Visibility, error) {
+	at := slices.IndexFunc(names, func(name string) bool { return m.classify(name).has("note") })
+	if at < 0 || m.anyFilled(row, fields, "showing", "audience", "secret", "kind") {
 		return Public, nil
 	}
-	public, given := m.given[table.Letters(name)]
+	public, given := m.given[table.Letters(names[at])]
 	if !given {
 		return Private, fmt.Errorf("the replies under %q may be internal notes, and nothing marks them; "+
-			"pass --public %[1]q to import them, or --public %q to leave them out", name, name+"=none")
+			"pass --public %[1]q to import them, or --public %q to leave them out", names[at], names[at]+"=none")
 	} else if public == nil {
 		return Public, nil
 	}
-	m.hiders[name] = true
+	m.hiders[names[at]] = true
 	return Private, nil
 }
 

@@ -17,7 +17,8 @@ classes:
     pubblico openbaar publiczny публичный 公開 公开 공개
   audience: >-
     visibility audience privacy confidentiality sensitivity access scope security permission permissions sharing tlp
-    moderation sichtbarkeit visibilidad visibilité confidentialité
+    moderation acl readers groups roles sichtbarkeit visibilidad
+    visibilité confidentialité
   # Words that hide a text in some systems, and only close it in others; and their opposites.
   retired: >-
     archived inactive disabled retired deprecated suppressed protected embargo embargoed nda unapproved moderated
@@ -54,9 +55,21 @@ classes:
   # A name with one of these is no mark.
   other: >-
     id ids url uri link key count number email phone ip name by can allow allows has reason sequence author title
+  # A column with one of these in its name describes a question or a post. It does not say who may see it.
+  harmless: >-
+    priority severity urgency impact importance difficulty product products component components module modules feature
+    area platform os browser device version versions release sprint epic environment categories subcategory section
+    topics subject keyword keywords theme language lang locale country region city currency timezone channel origin
+    medium department company plan tier brand forum board queue satisfaction csat rating sentiment feedback helpful
+    useful votes upvotes downvotes likes views score total rank order position sort index unnamed weight page pages size offset
+    limit next previous prev first last more end ok success truncated incomplete error errors open closed solved
+    resolved answered unanswered done complete completed fixed duplicate duplicates escalated reopened urgent overdue
+    sla breached locked pinned sticky featured popular starred favorite read unread new edited updated modified
+    created reviewed reviewer verified checked contact watcher watchers vip format link links file files image
+    kategorie priorität sprache produkt thema categoría prioridad idioma producto catégorie priorité langue produit
 
 # Phrases, each followed by the word that it stands for.
-phrases: [
+synonyms: [
   who can see, audience,
   who can view, audience,
   who can read, audience,
@@ -85,6 +98,7 @@ combinations:
 # The code adds these classes:
 #   unknown      a word that is not listed above
 #   prose        text to be read, by its length or its sentences
+#   short        up to three words, without digits
 #   empty, yes, no, date
 #   outer        its first or last word is secret or withheld
 #   open, publicKind, automatic    the value is in that list of words in exports.yaml
@@ -92,6 +106,8 @@ combinations:
 #   restriction  exports.yaml names the column as one
 #   post         it is the column of a post that has no flag of its own
 #   lenient      the export is known to have other kinds in this column
+#   strange      the import does not read the column, and no word of its name says what it holds
+#   suspect      it is strange, the file is no known export, and its values set some rows apart
 #
 # A column whose values fall on two sides is unclear.
 rules:
@@ -156,11 +172,20 @@ rules:
       - {value: comment -unknown|viewer|staff, is: public, side: comment}
       - {is: public}
 
-  # Under any other name, only a value that has no words but those of marks counts.
   - {name: post note -unknown, value: "yes", is: private}
+
+  # No list has every name for a mark, so a column that looks like one is unclear unless it is known to be harmless.
+  - {name: strange, value: staff -viewer|unknown, is: unclear}
+  - {name: post, value: note -unknown|thing|other|showing, is: private}
+  - {name: post, value: secret|withheld answer|message -unknown|thing|other|showing, is: private}
+  - name: suspect
+    rules:
+      - {value: no|open, is: public}
+      - {value: showing|viewer -staff|unknown|retired, is: public}
+      - {value: yes|short, is: unclear}
+
+  # Under any other name, only a value that has no words but those of marks counts.
   - {value: unknown|thing|other|showing, is: public}
-  - {name: post, value: note, is: private}
-  - {name: post, value: secret|withheld answer|message, is: private}
   - {name: post, value: withheld, is: unclear}
   - {value: secret, is: unclear}
   - {is: public}

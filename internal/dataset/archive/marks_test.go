@@ -132,11 +132,44 @@ func TestAPostThatCallsItselfANoteIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestAMarkAfterRowsThatWereStreamedStopsTheImport(t *testing.T) {
-	list := `{"items": [` + strings.Repeat(`{"question": "A"},`, 1500) + `{"question": "A"}], `
-	_, err := collect(Read(t.Context(), Stdin, strings.NewReader(list+`"private": true}`), Options{}))
-	require.ErrorContains(t, err, "move it before the list")
-	assert.Len(t, answersOf(t, list+`"private": false}`, Options{}), 1501)
+func TestAMarkHidesALongListFromAnywhereAroundIt(t *testing.T) {
+	list := `"items": [` + strings.Repeat(`{"question": "A"},`, 1500) + `{"question": "A"}]`
+	for _, form := range []string{`{%s, "private": %t}`, `{"private": %[2]t, "data": {%[1]s}}`} {
+		assert.Empty(t, answersOf(t, fmt.Sprintf(form, list, true), Options{}), form)
+		assert.Len(t, answersOf(t, fmt.Sprintf(form, list, false), Options{}), 1501, form)
+	}
+}
+
+func TestAColumnThatSetsRowsApartStopsTheImportUnderAnyName(t *testing.T) {
+	for _, c := range []string{
+		"For,Customers,Staff", "Meant for,Customers,Partners", "Obsolete,no,yes", "Veraltet,0,1", "Superseded,,x",
+		"Groups,,security", "Limited to,,Finance", "Nur für,,HR", "Current,true,false",
+	} {
+		parts := strings.Split(c, ",")
+		flat := fmt.Sprintf("question,answer,%s\nA,Restart it.,%s\nB,A VIP.,%s\n", parts[0], parts[1], parts[2])
+		objects := fmt.Sprintf(`[{"question": "A", "answer": "Restart it.", %q: %q},
+			{"question": "B", "answer": "A VIP.", %[1]q: [%[3]q]}]`, parts[0], parts[1], parts[2])
+		for _, text := range append(markedThreads(parts[0], parts[1], parts[2])[:3], flat, objects) {
+			questions, err := collect(Read(t.Context(), Stdin, strings.NewReader(text), Options{}))
+			for _, question := range questions {
+				assert.NotEqual(t, "A VIP.", question.Answer, text)
+			}
+			if err != nil {
+				require.ErrorContains(t, err, "--public", text)
+			}
+			assert.Equal(t, []string{"Restart it."},
+				answersOf(t, text, Options{Public: []string{parts[0] + "=" + parts[1]}}), text)
+		}
+	}
+	late := "question,Obsolete\n" + strings.Repeat("A,\n", 1500) + "B,yes\n"
+	_, err := collect(Read(t.Context(), Stdin, strings.NewReader(late), Options{}))
+	require.ErrorContains(t, err, `line 1502: "Obsolete"`)
+}
+
+func TestOrdinaryColumnsSetNoRowsApart(t *testing.T) {
+	const text = "question,answer,Priority,Product,Solved,Room,Rev,Cost,Due,Remark,Serial\n" +
+		"A,a,High,,yes,Hall,1,,2025-03-04,Check this with the shop first.,\nB,b,,Labels,no,Cellar,1,12,,,AB-12\n"
+	assert.Equal(t, []string{"a", "b"}, answersOf(t, text, Options{}))
 }
 
 func TestAPrivateAnswerLeavesItsQuestion(t *testing.T) {

@@ -3,6 +3,7 @@ package archive
 import (
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -39,27 +40,25 @@ var (
 )
 
 // text returns a field as plain text. It goes by the format, the field's name and the flag, and never by other rows.
-func (p *plan) text(field table.Field) string {
-	convert, known := p.markup[field.Name]
+func (t *tableReading) text(field table.Field) string {
+	convert, known := t.markup[field.Name]
 	if !known {
 		if htmlName.MatchString(field.Name) {
 			convert = document.HTMLToText
 		}
-		for markup, names := range p.export.Markup {
-			for _, name := range names {
-				if table.SameName(name, field.Name) {
-					convert = converters[markup]
-				}
+		for markup, names := range t.export.Markup {
+			if slices.ContainsFunc(names, func(name string) bool { return table.SameName(name, field.Name) }) {
+				convert = converters[markup]
 			}
 		}
-		p.markup[field.Name] = convert
+		t.markup[field.Name] = convert
 	}
 	text := field.Text
 	switch {
-	case p.html == HTMLNever:
+	case t.options.HTML == HTMLNever:
 	case convert != nil:
 		text = convert(text)
-	case p.html == HTMLAlways,
+	case t.options.HTML == HTMLAlways,
 		strings.HasSuffix(text, ">") && paragraphs.MatchString(text) && !unshown.MatchString(text):
 		text = document.HTMLToText(text)
 	}

@@ -10,7 +10,7 @@ import (
 // sortPosts orders posts by their numbers, else by their times, else by numeric ids, as some exports start
 // with the newest.
 // It says whether the file had them so, with no number left out.
-func (p *plan) sortPosts(posts []post) (inOrder bool, _ error) {
+func (t *tableReading) sortPosts(posts []post) (inOrder bool, _ error) {
 	if len(posts) < 2 {
 		return true, nil
 	}
@@ -19,7 +19,7 @@ func (p *plan) sortPosts(posts []post) (inOrder bool, _ error) {
 	ids := ranks(posts, func(p post) (float64, error) { return number(p.id) })
 	order, err := orderBy(positions, nil), error(nil)
 	if positions == nil {
-		order, err = p.orderByTime(posts, ids)
+		order, err = t.orderByTime(posts, ids)
 	}
 	if order == nil {
 		return true, err
@@ -33,12 +33,12 @@ func (p *plan) sortPosts(posts []post) (inOrder bool, _ error) {
 }
 
 // orderByTime refuses times that it cannot read, and dates such as 3/4/2025 if their order depends on which is the day.
-func (p *plan) orderByTime(posts []post, ids []float64) (order []int, _ error) {
+func (t *tableReading) orderByTime(posts []post, ids []float64) (order []int, _ error) {
 	if !slices.ContainsFunc(posts, func(other post) bool { return other.time != posts[0].time }) {
 		return orderBy(ids, nil), nil
 	}
 	shown, problem := posts[0].time, "cannot be read"
-	for _, dayOrder := range p.dayOrders {
+	for _, dayOrder := range t.dayOrders {
 		times := ranks(posts, func(p post) (float64, error) {
 			moment, err := parseDate(p.time, dayOrder)
 			if err != nil {

@@ -22,66 +22,54 @@ type post struct {
 	staff, automatic   bool
 	incoming           bool // From the customer's side, whoever wrote it.
 	starts             bool // It is known to be its thread's first.
-	// The file has a column for marks or votes, or one for those or for staff.
-	markable, rankable bool
 	row                table.Row
-}
-
-// postOf reads a row, or an item of a row's list. It also returns all that the row's marks say.
-func (t *tableReading) postOf(row table.Row, text table.Field, list string) (post, marking, error) {
-	marks := marksOf(row)
-	marking, err := t.marks.read(marks, row.Fields(restrictionColumn), true)
-	if text != row.Field(answerColumn) && t.chosen.Answer == "" {
-		if !t.marks.classify(list).has("note") {
-			list = text.Name
-		}
-		visibility, notesErr := t.marks.readNotes(list, marks)
-		marking.post, err = max(marking.post, visibility), cmp.Or(err, notesErr)
-	}
-	p := t.newPost(text, t.authorsOf(row, postCommenter, postAuthor, postOwner, postRole))
-	if p.text == "" {
-		err = nil // There is nothing to keep private.
-	}
-	says := func(column int, test func(string) bool) bool { return slices.ContainsFunc(row.List(column), test) }
-	isKind := func(list string) bool { return says(postKind, func(kind string) bool { return isWord(list, kind) }) }
-	p.id, p.position, p.time = ParseID(row.Text(postID)), row.Text(postPosition), row.Text(postTime)
-	p.votes, _ = strconv.ParseFloat(strings.ReplaceAll(norm.NFKC.String(row.Text(postVotes)), ",", ""), 64)
-	p.row, p.visibility, p.marked = row, max(p.visibility, marking.ofPost()), says(postMarked, isYes)
-	p.staff = says(postStaff, isYes) || isKind("staffKinds")
-	p.automatic = p.automatic || says(postAutomatic, isYes) || isKind("automatic") ||
-		UnlessPlaceholder(row.Text(postBotID)) != ""
-	p.incoming = says(postIncoming, func(text string) bool { return isYes(text) || isWord("incoming", text) })
-	p.markable = row.Has(postMarked) || row.Has(postVotes) || row.Has(acceptedColumn)
-	p.rankable = p.markable || row.Has(postStaff) || row.Has(postRole) || p.staff
-	p.starts = p.position == "1" && table.Letters(row.Name(postPosition)) == "postnumber"
-	return p, marking, err
 }
 
 // notePrefix is how an export without a column for it marks a post, as in "[Internal note] ...".
 var notePrefix = regexp.MustCompile(`(?i)^(\[(internal|private)( note| comment)?\]|(internal|private) (note|comment):)`)
 
-func (t *tableReading) newPost(text table.Field, authors []string) post {
-	p := post{written: text.Text, authors: authors, automatic: slices.ContainsFunc(authors, isBot)}
-	if p.text = UnlessPlaceholder(t.text(text)); p.text == "[deleted]" || p.text == "[removed]" {
-		p.text = ""
+// postOf reads a row, or an item of a row's list. It also returns all that the row's marks say.
+func (t *tableReading) postOf(row table.Row, text table.Field, list string) (post, marking, error) {
+	marks := marksOf(row)
+	marking, err := t.marks.read(row, marks, true)
+	if text != row.Field("answer") && t.chosen.Answer == "" {
+		visibility, notesErr := t.marks.readNotes(row, marks, list, text.Name)
+		marking.post, err = max(marking.post, visibility), cmp.Or(err, notesErr)
 	}
+	says := func(key string, test func(string) bool) bool { return slices.ContainsFunc(row.List(key), test) }
+	isKind := func(list string) bool { return says("kind", func(kind string) bool { return isWord(list, kind) }) }
+	p := post{
+		id: ParseID(row.Text("postID")), position: row.Text("position"), time: row.Text("time"), row: row,
+		text: UnlessPlaceholder(t.text(text)), written: text.Text, visibility: marking.ofPost(),
+		authors:  t.authorsOf(row, "commenter", "poster", "owner", "role"),
+		marked:   says("marked", isYes),
+		staff:    says("staff", isYes) || isKind("staffKinds"),
+		incoming: says("incoming", func(text string) bool { return isYes(text) || isWord("incoming", text) }),
+		starts:   row.Text("position") == "1" && numbersPosts(row.Heading),
+	}
+	p.votes, _ = strconv.ParseFloat(strings.ReplaceAll(norm.NFKC.String(row.Text("votes")), ",", ""), 64)
+	p.automatic = slices.ContainsFunc(p.authors, isBot) || says("automatic", isYes) || isKind("automatic") ||
+		UnlessPlaceholder(row.Text("botID")) != ""
 	if notePrefix.MatchString(p.text) {
 		p.visibility, t.marks.hiders[text.Name] = Private, true
 	}
-	return p
+	if p.text == "" || p.text == "[deleted]" || p.text == "[removed]" {
+		p.text, err = "", nil // There is nothing to keep private.
+	}
+	return p, marking, err
 }
 
-// authorsOf returns the values of the chosen column, or else of the first of the columns that has any.
-func (p *plan) authorsOf(row table.Row, columns ...int) []string {
-	if row.Has(chosenAuthorColumn) || isOff(p.chosen.Author) {
-		return row.List(chosenAuthorColumn)
+// numbersPosts says whether the posts of each thread are numbered from 1.
+func numbersPosts(h *table.Heading) bool {
+	return h.Has("position") && table.Letters(h.Name("position")) == "postnumber"
+}
+
+// authorsOf returns the values of the chosen column, or else of the first of the others that has any.
+func (t *tableReading) authorsOf(row table.Row, others ...string) []string {
+	if row.Has("author") || isOff(t.chosen.Author) {
+		return row.List("author")
 	}
-	for _, column := range columns {
-		if values := row.List(column); len(values) > 0 {
-			return values
-		}
-	}
-	return nil
+	return row.List(others...)
 }
 
 func (p post) isBy(people []string) bool {
@@ -100,25 +88,22 @@ func isBot(author string) bool {
 }
 
 // listOf returns the best of a row's lists that has texts, or else one that is empty.
-func listOf(row table.Row) (column int, path string, items []table.Row) {
-	column = noColumn
-	for _, kind := range []int{answerListColumn, replyListColumn, postListColumn} {
-		for _, name := range row.Lists(kind) {
-			items = row.Items(name)
+func listOf(row table.Row) (key, name string, items []table.Row) {
+	for _, kind := range []string{"answers", "comments", "posts"} {
+		for _, list := range slices.Compact(row.Names(kind)) {
+			items = row.Items(list)
 			if slices.ContainsFunc(items, func(item table.Row) bool { return textOf(item).Text != "" }) {
-				return kind, name, items
+				return kind, list, items
 			}
-			if column == noColumn && items == nil {
-				column, path = kind, name
+			if key == "" && items == nil {
+				key, name = kind, list
 			}
 		}
 	}
-	return column, path, nil
+	return key, name, nil
 }
 
-func textOf(item table.Row) table.Field {
-	return cmp.Or(item.Field(chosenTextColumn), item.Field(postText), item.Field(itemText))
-}
+func textOf(item table.Row) table.Field { return item.Field("chosenText", "text", "itemText") }
 
 var (
 	// signed is a cell that tells its time and author before its text, as Jira's comments do.
@@ -127,59 +112,49 @@ var (
 	digits = regexp.MustCompile(`\d+`)
 )
 
-// byReply groups fields by the number in their names, as in "Comment 2 author", or else by how often the name has come.
-func byReply(fields []table.Field) (keys []string, groups map[string][]table.Field) {
-	seen, groups := map[string]int{}, map[string][]table.Field{}
-	for _, field := range fields {
+// cellsAsItems makes a row of each cell that holds a reply, with the author and the marks that belong to it. They have
+// its number in their names, as in "Comment 2 author", or else come as often. It also returns the row's own marks.
+func (t *tableReading) cellsAsItems(row table.Row, marks []table.Field) (items []table.Row, others []table.Field) {
+	seen := map[string]int{}
+	replyOf := func(field table.Field) string {
 		seen[field.Name]++
-		key := digits.FindString(field.Name) + "#" + strconv.Itoa(seen[field.Name])
-		keys, groups[key] = append(keys, key), append(groups[key], field)
+		return digits.FindString(field.Name) + "#" + strconv.Itoa(seen[field.Name])
 	}
-	return keys, groups
-}
-
-// postsInCells reads a row that has a cell for each reply. It also returns the marks that belong to no reply.
-func (t *tableReading) postsInCells(row table.Row) (posts []post, others []table.Field, _ error) {
-	cells := row.Fields(t.replyCells)
-	keys, _ := byReply(cells)
-	_, authors := byReply(row.Fields(replyAuthorsColumn))
-	marks, all := map[string][]table.Field{}, marksOf(row)
-	all = slices.DeleteFunc(all, func(mark table.Field) bool { return slices.Contains(cells, mark) })
-	markKeys, _ := byReply(all)
-	for i, mark := range all {
+	cells, fields := row.Fields(t.replyCells), map[string][]table.Field{}
+	var replies []string
+	for _, cell := range cells {
+		reply := replyOf(cell)
+		if signature := signed.FindStringSubmatch(cell.Text); signature != nil {
+			cell.Text = cell.Text[len(signature[0]):]
+			fields[reply] = []table.Field{
+				{Name: "comment_date", Text: signature[1]}, {Name: "commenter", Text: signature[2]},
+			}
+		}
+		replies, fields[reply] = append(replies, reply), append(fields[reply], table.Field{Name: "comment", Text: cell.Text})
+	}
+	names, authors := row.Names(table.All), row.Names("replyAuthors")
+	for _, field := range marks {
+		if slices.Contains(cells, field) {
+			continue
+		}
 		// A mark without a number that is not repeated is the row's, as it may be about several replies.
-		isRepeated := markKeys[i] != "#1" || slices.ContainsFunc(all[i+1:], func(f table.Field) bool {
-			return f.Name == mark.Name
-		})
-		about := t.marks.classify(mark.Name)
+		reply, about := replyOf(field), t.marks.classify(field.Name)
+		isRepeated := reply != "#1" || slices.Contains(names[slices.Index(names, field.Name)+1:], field.Name)
 		isOwn := about.has("answer", "message", "note") && (isRepeated || len(cells) == 1) ||
 			isRepeated && !about.has("label", "record")
-		if isOwn && slices.Contains(keys, markKeys[i]) {
-			marks[markKeys[i]] = append(marks[markKeys[i]], mark)
+		if slices.Contains(authors, field.Name) {
+			field.Name, isOwn = "commenter", true
+		}
+		if isOwn && fields[reply] != nil {
+			fields[reply] = append(fields[reply], field)
 		} else {
-			others = append(others, mark)
+			others = append(others, field)
 		}
 	}
-	for i, cell := range cells {
-		var names []string
-		for _, author := range authors[keys[i]] {
-			names = append(names, author.Text)
+	for _, reply := range replies {
+		if item := row.NewRow(fields[reply]); textOf(item).Text != "" {
+			items = append(items, item)
 		}
-		var time string
-		if signature := signed.FindStringSubmatch(cell.Text); signature != nil {
-			time, names = signature[1], []string{strings.TrimSpace(signature[2])}
-			cell.Text = cell.Text[len(signature[0]):]
-		}
-		reply := t.newPost(cell, slices.DeleteFunc(names, func(name string) bool { return name == "" }))
-		marking, err := t.marks.read(marks[keys[i]], nil, true)
-		if reply.text == "" {
-			continue
-		} else if err != nil {
-			return nil, nil, err
-		}
-		reply.time, reply.visibility = time, max(reply.visibility, marking.ofPost(), marking.record)
-		posts = append(posts, reply)
 	}
-	_, _ = t.sortPosts(posts) // Where the times cannot be read, the columns give the order.
-	return posts, others, nil
+	return items, others
 }

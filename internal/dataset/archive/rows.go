@@ -2,32 +2,29 @@ package archive
 
 import (
 	"cmp"
-	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"go.yaml.in/yaml/v3"
+
 	"match2/internal/dataset/table"
 )
 
 // readQuestions reads rows that are each a question.
-func (t *tableReading) readQuestions(rows rowSequence) error {
-	t.describe(t.uses())
-	if t.id != idColumn {
-		t.note(fmt.Sprintf("%q repeats, so it does not give the ids; --id-column can name several columns",
-			t.Name(idColumn)))
+func (t *tableReading) readQuestions(rows iter.Seq2[table.Row, error]) error {
+	t.describe(t.idKey, "question", "body", "opening", "answer", "answers", "comments", "posts", t.replyCells)
+	if t.areArticles() {
+		t.note("these are help articles, so their text is the answer; --answer-column none makes it the body")
+	}
+	if t.idKey != "id" {
+		t.note("%q repeats, so it does not give the ids; --id-column can name several columns", t.Name("id"))
 	}
 	for row, err := range rows {
-		switch {
-		case err != nil:
-		case t.isNoQuestion(row):
-		default:
-			var question Question
-			if question, err = t.questionOf(row); err != nil {
-				return fmt.Errorf("line %d: %w", row.Line, err)
-			}
-			err = t.finish(question, row, t.idOf(row))
+		if err == nil && !t.isNoQuestion(row) {
+			err = t.readQuestion(row)
 		}
 		if err = t.skip(err); err != nil {
 			return err
@@ -36,60 +33,45 @@ func (t *tableReading) readQuestions(rows rowSequence) error {
 	return nil
 }
 
-func (t *tableReading) questionOf(row table.Row) (Question, error) {
-	q := Question{Title: t.titleOf(row), Body: t.bodyOf(row), Unended: row.Unended}
-	q.Lacks.Body = !t.Has(bodyColumn) && !t.Has(openingColumn)
-	list, path, items := listOf(row)
-	answer := row.Field(answerColumn)
-	paths := slices.Concat(row.Lists(answerListColumn), row.Lists(replyListColumn), row.Lists(postListColumn))
+func (t *tableReading) areArticles() bool {
+	return t.Has("article") && t.chosen.Body+t.chosen.Answer+t.replyCells == "" && !t.hasAnswers && !t.listed
+}
+
+func (t *tableReading) readQuestion(row table.Row) error {
+	q := Question{Title: t.text(row.Field("question", "subject")), Body: t.bodyOf(row)}
+	q.Unended, q.Lacks.Body = row.Unended, !t.Has("body", "opening")
+	lists := slices.Concat(row.Names("answers"), row.Names("comments"), row.Names("posts"))
 	isInList := func(field table.Field) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(field.Name, path+".") })
+		return slices.ContainsFunc(lists, func(list string) bool {
+			return strings.HasPrefix(field.Name, strings.TrimSuffix(list, table.ListMark)+".")
+		})
 	}
-	switch {
-	case t.articles:
+	switch answer := row.Field("answer"); {
+	case t.areArticles():
 		q.Body, q.Answer = "", q.Body
-	case isInList(answer), t.replyCells != noColumn && t.Among(answerColumn, t.replyCells):
-		// It is one of the posts, which have their own marks.
+	case isInList(answer), t.Among("answer", t.replyCells): // It is one of the posts, which have their own marks.
 	case t.isResolution() && isStatus(answer.Text):
 		q.Lacks.Answer = true
-		t.statuses += count(answer.Text != "")
-	case t.hasAnswers || !t.Has(answerColumn):
-		q.Answer = UnlessPlaceholder(t.text(answer))
-		q.Lacks.Answer = !t.hasAnswers && q.Answer == ""
+		t.tally[statuses] += count(answer.Text != "")
 	default:
-		q.Lacks.Answer = true
+		if t.hasAnswers || !t.Has("answer") {
+			q.Answer = UnlessPlaceholder(t.text(answer))
+		}
+		q.Lacks.Answer = !t.hasAnswers && q.Answer == ""
 	}
 
-	d := discussion{
-		askers: row.List(askerColumn), assignees: row.List(assigneeColumn), accepted: ParseID(row.Text(acceptedColumn)),
-		opens: list == postListColumn, answers: list == answerListColumn, inOrder: true,
-	}
-	if d.askers == nil {
-		d.askers = t.authorsOf(row, postAuthor, postOwner)
-	}
+	key, list, items := listOf(row)
 	marks := slices.DeleteFunc(marksOf(row), isInList)
-	var err error
-	if t.replyCells != noColumn {
-		d.posts, marks, err = t.postsInCells(row)
-	} else {
-		d.posts, err = t.postsInList(path, items, d.answers)
+	if t.replyCells != "" {
+		items, marks = t.cellsAsItems(row, marks)
 	}
-	marking, markErr := t.marks.read(marks, row.Fields(restrictionColumn), false)
-	if err = cmp.Or(markErr, err); err != nil {
-		return q, err
-	}
+	marking, err := t.marks.read(row, marks, false)
 	q.Visibility = max(marking.record, marking.row, marking.post)
-	if written := q.Answer; path != "" || t.replyCells != noColumn {
-		t.settle(&q, d)
-		q.Thread.Whole = d.answers || t.replyCells != noColumn
-		// A column of answers marks the answer, and what the user chose is final.
-		// Beside lists of answers, a comment is none.
-		isAside := t.Has(answerListColumn) && t.hasAnswers || t.chosen.Answer != "" && t.replyCells == noColumn
-		if written != "" || isAside && !d.answers {
-			q.Answer, q.Thread.Whole = written, true
-		}
-		// A list that would start with the question itself is empty only if the export left it out.
-		q.Lacks.Answer = d.opens && items == nil && !t.hasAnswers
+	if err == nil && (list != "" || t.replyCells != "") {
+		err = t.readReplies(&q, row, discussion{opens: key == "posts", answers: key == "answers"}, list, items)
+	}
+	if err != nil {
+		return atLine(row, err)
 	}
 	if marking.answer != Public && q.Answer != "" {
 		q.Thread = &Thread{Whole: marking.answer == Private}
@@ -99,34 +81,60 @@ func (t *tableReading) questionOf(row table.Row) (Question, error) {
 		q.Answer = ""
 		t.hiddenPosts++
 	}
-	return q, nil
+	var id []string
+	for _, field := range row.Fields(t.idKey) {
+		if id == nil || t.idKey == "id" {
+			id = append(id, field.Text)
+		}
+	}
+	return t.finish(q, row, id)
 }
 
-func (t *tableReading) postsInList(path string, items []table.Row, unordered bool) (posts []post, _ error) {
+// readReplies reads the posts that a row holds, in a list or in cells.
+func (t *tableReading) readReplies(q *Question, row table.Row, d discussion, list string, items []table.Row) error {
 	for _, item := range items {
-		p, marking, err := t.postOf(item, textOf(item), path)
+		text := textOf(item)
+		text.Name = cmp.Or(t.Name(t.replyCells), text.Name) // The name says what the markup is.
+		p, marking, err := t.postOf(item, text, strings.TrimSuffix(list, table.ListMark))
 		if err != nil {
-			return nil, err
+			return err
 		}
 		p.visibility = max(p.visibility, marking.record)
-		posts = append(posts, p)
+		d.posts = append(d.posts, p)
 	}
-	if _, err := t.sortPosts(posts); !unordered {
-		return posts, err
+	// Answers need no order, and where the times of cells cannot be read, the columns give it.
+	if _, err := t.sortPosts(d.posts); err != nil && !d.answers && t.replyCells == "" {
+		return err
 	}
-	return posts, nil
-}
-
-func (t *tableReading) titleOf(row table.Row) string {
-	return t.text(cmp.Or(row.Field(questionColumn), row.Field(subjectColumn)))
+	if d.inOrder, d.askers = true, row.List("asker"); d.askers == nil {
+		d.askers = t.authorsOf(row, "poster", "owner")
+	}
+	written := q.Answer
+	t.settle(q, d, row)
+	q.Thread.Whole = d.answers || t.replyCells != ""
+	// A column of answers marks the answer, and what the user chose is final. Beside lists of answers, a comment is none.
+	isAside := t.Has("answers") && t.hasAnswers || t.chosen.Answer != "" && t.replyCells == ""
+	if written != "" || isAside && !d.answers {
+		q.Answer, q.Thread.Whole = written, true
+	}
+	// A list that would start with the question itself is empty only if the export left it out.
+	q.Lacks.Answer = d.opens && items == nil && !t.hasAnswers
+	return nil
 }
 
 func (t *tableReading) bodyOf(row table.Row) string {
-	body := row.Field(bodyColumn)
-	if body.Text == "" && t.chosen.Body == "" {
-		body = row.Field(openingColumn)
+	if t.chosen.Body != "" {
+		return UnlessPlaceholder(t.text(row.Field("body")))
 	}
-	return UnlessPlaceholder(t.text(body))
+	return UnlessPlaceholder(t.text(row.Field("body", "opening")))
+}
+
+// isStatus knows a tracker's resolution: a usual one, or a few words with capitals, such as "Known Error".
+func isStatus(text string) bool {
+	all := strings.Fields(text)
+	isLower := func(word string) bool { return !unicode.IsUpper([]rune(word)[0]) }
+	return text == "---" || isWord("statuses", text) ||
+		len(all) <= 3 && !slices.ContainsFunc(all, isLower) && !strings.ContainsAny(text, ".!?")
 }
 
 var (
@@ -158,20 +166,47 @@ func titleFrom(text string) (title, body string) {
 // isNoQuestion knows a pull request, and the row that a spreadsheet adds under a table: a label, and
 // otherwise no words.
 func (t *tableReading) isNoQuestion(row table.Row) bool {
-	if mark := row.Text(pullRequestColumn); isYes(mark) || strings.Contains(mark, "://") {
-		t.notQuestions++
-		return true
+	id, title, mark := row.Text("id"), row.Text("question"), row.Text("pullRequest")
+	isTotal := !t.listed && !strings.ContainsFunc(row.Text("body")+row.Text("answer"), unicode.IsLetter) &&
+		(totalLabel.MatchString(id) && !strings.ContainsFunc(title, unicode.IsLetter) ||
+			totalLabel.MatchString(title) && !strings.ContainsFunc(id, unicode.IsLetter))
+	isNone := isTotal || isYes(mark) || strings.Contains(mark, "://")
+	t.tally[notQuestions] += count(isNone)
+	return isNone
+}
+
+// wordingsOf reads a JSON list, a cell for each wording, or one cell with all of them.
+func (t *tableReading) wordingsOf(q Question, row table.Row) (wordings []string) {
+	// Fewer wordings are scored, but all count in the keyword search.
+	const most, mostBytes = 200, 16 << 10
+	items := row.List("wordings")
+	if len(row.Names("wordings")) == 1 && items != nil && !row.Among("question", "wordings") {
+		items = splitWordings(items[0])
 	}
-	labelled := false
-	for column := idColumn; column <= answerColumn; column++ {
-		if text := row.Text(column); column <= questionColumn && totalLabel.MatchString(text) {
-			labelled = true
-		} else if strings.ContainsFunc(text, unicode.IsLetter) {
-			return false
+	for _, item := range slices.Concat(items, q.Wordings) {
+		switch wording := UnlessPlaceholder(t.text(table.Field{Text: item})); {
+		case wording == "" || wording == q.Title || slices.Contains(wordings, wording):
+		case len(wordings) == most || len(wording) > mostBytes:
+			t.note("question %s: only %d wordings of up to %d KB are read", q.ID, most, mostBytes>>10)
+			return wordings
+		default:
+			wordings = append(wordings, wording)
 		}
 	}
-	if labelled = labelled && !t.listed; labelled {
-		t.note(fmt.Sprintf("line %d is a row of totals, not a question", row.Line))
+	return wordings
+}
+
+// splitWordings reads a list as JSON or Python writes it. Otherwise it takes the strongest separator that the cell has,
+// as a question may hold the weaker ones. A comma is none.
+func splitWordings(cell string) (listed []string) {
+	isList := cell == "[]" || strings.HasPrefix(cell, `["`) || strings.HasPrefix(cell, "['")
+	if isList && yaml.Unmarshal([]byte(cell), &listed) == nil {
+		return listed
 	}
-	return labelled
+	for _, separator := range []string{"\n", "\r", "|"} {
+		if strings.Contains(cell, separator) {
+			return strings.Split(cell, separator)
+		}
+	}
+	return strings.Split(cell, ";")
 }

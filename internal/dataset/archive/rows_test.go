@@ -36,7 +36,7 @@ func TestGuessesAboutNumbersAreNoted(t *testing.T) {
 	assert.Equal(t, []Question{
 		{ID: "12", Title: "Sum", Answer: "Add them.", Duplicates: []string{"1", "205"}}, {ID: "1.10", Title: "B"},
 	}, questions)
-	for _, note := range []string{"such as 12.0 as 12", `line 2: reading the duplicates "1,205" as several ids`, "line 4 is a row of totals"} {
+	for _, note := range []string{"read as 12: 1", "read as several ids: 1", "totals"} {
 		assert.Contains(t, notes, note)
 	}
 }

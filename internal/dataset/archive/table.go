@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -14,164 +13,200 @@ import (
 	"match2/internal/render"
 )
 
-type rowSequence = iter.Seq2[table.Row, error]
-
-// tableReading turns a table's rows into questions.
+// tableReading turns a table's rows into questions. It names columns by their keys in exports.yaml.
 type tableReading struct {
 	*reading
-	*plan
-	marks          *marks
-	ids, formerIDs idSet
-	noted          map[string]bool // By format.
-	answered       bool
-	lostPosts      bool // A row that was skipped may have been any thread's answer.
-	// Counts for the notes at the end.
-	hiddenQuestions, hiddenPosts, notQuestions, untitled, statuses, withTags, doubleEncoded int
+	*table.Table
+	chosen Columns
+	export export // The zero value, if the file is no known one.
+
+	// What the first rows show.
+	idKey      string // "id", or "formerID" where those repeat.
+	hasAnswers bool   // There is a column of them, and not of flags under a name such as "Accepted answer".
+	listed     bool   // Rows have lists of posts.
+	replyCells string // The key of the column with a cell for each reply, if there is one.
+	dayOrders  []string
+
+	marks                        *marks
+	markup                       map[string]func(string) string // By the names that have come so far.
+	ids, formerIDs               idSet
+	tally                        map[string]int // By the format of a note at the end.
+	hiddenQuestions, hiddenPosts int
+	answered                     bool
 }
 
+var errPairs = errors.New("this is a list of likely duplicates, as match2 dedupe writes it, and not an archive")
+
 func (r *reading) table(content io.Reader) error {
+	rows, err := table.Open(content, r.options.tableOptions())
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
 	t := &tableReading{
-		reading: r, marks: newMarks(r.options.Public), ids: idSet{}, formerIDs: idSet{}, noted: map[string]bool{},
+		reading: r, Table: rows, chosen: r.options.Columns, idKey: "id", markup: map[string]func(string) string{},
+		ids: idSet{}, formerIDs: idSet{}, tally: map[string]int{},
 	}
-	var heading *table.Heading
-	sample, rows, stop := table.Sample(table.Read(content, table.Options{
-		Columns: r.options.Columns.wanted(r.options.Keep, t.marks.mayBeMark), Formats: formats(),
-		Encoding: r.options.Encoding, Delimiter: r.options.Delimiter, Sheet: r.options.Sheet,
-		OnNote: r.note, OnHeading: func(found *table.Heading) { heading = found },
-	}))
-	defer stop()
-	if heading == nil {
-		for _, err := range rows {
-			return err
-		}
-		return nil
+	if t.Has("pair") && t.Has("duplicates") && !t.Has("answer") && t.chosen.Question == "" {
+		return errPairs
 	}
-	var err error
-	if t.plan, err = newPlan(heading, r.options, sample); err != nil {
+	if t.Format >= 0 {
+		t.export = known().Exports[t.Format]
+		t.note("this looks like an export of %s", t.export.Name)
+	}
+	if err := t.survey(); err != nil {
 		return err
 	}
-	t.marks.lenient = t.export.Kinds
-	t.marks.give(slices.Concat(t.export.Public, r.options.Public))
-	r.settleKept(func(kept int) (cells [][]string) {
-		for _, row := range sample {
-			cells = append(cells, row.List(firstKeptColumn+kept))
-		}
-		return cells
-	})
-	if err := t.checkPublic(sample); err != nil {
-		return err
+	r.settleKept(t.Sample)
+	if t.mayBePosts() {
+		err = t.readPosts()
+	} else {
+		err = t.readQuestions(t.Rows)
 	}
-	read := t.readQuestions
-	if t.mayBePosts(sample) {
-		read = t.readPosts
-	}
-	if err = read(rows); err == nil {
+	if err == nil {
 		t.sumUp()
 	}
 	return err
 }
 
-// checkPublic refuses a misspelt column, which would hide nothing.
-func (t *tableReading) checkPublic(sample []table.Row) error {
-	for _, rule := range t.options.Public {
-		name, _, _ := strings.Cut(rule, "=")
-		isNamed := func(other string) bool { return table.SameName(name, other) }
-		has := func(row table.Row) bool { return slices.ContainsFunc(row.Names(marksColumn), isNamed) }
-		if !slices.ContainsFunc(sample, func(row table.Row) bool {
-			_, path, items := listOf(row)
-			return has(row) || isNamed(path) || slices.ContainsFunc(items, has)
-		}) {
-			return fmt.Errorf("--public names %q, which none of the first rows or their posts has", name)
+// survey learns from the first rows how the table makes questions.
+func (t *tableReading) survey() (err error) {
+	var times []string
+	var posts []table.Row
+	for _, row := range t.Sample {
+		key, _, items := listOf(row)
+		for _, post := range append(items, row) {
+			times = append(times, post.List("time")...)
 		}
+		answer := row.Text("answer")
+		posts, t.listed = append(posts, items...), t.listed || items != nil || key == "comments"
+		t.hasAnswers = t.hasAnswers || answer != "" && !isYes(answer) && !isNo(answer)
 	}
-	return nil
+	t.hasAnswers = t.hasAnswers ||
+		t.Has("answer") && (t.chosen.Answer != "" || !t.Among("answer", "marked") || !t.Has("text", "thread"))
+	if t.dayOrders = dayOrders(times); len(t.dayOrders) == 0 {
+		t.dayOrders = []string{monthFirst, dayFirst}
+	}
+	t.replyCells = t.findReplyCells()
+	// Such as the numbers of issues from several repositories.
+	if t.chosen.ID == "" && t.Name("id") != t.Name("formerID") && t.idsRepeat() {
+		t.idKey = "formerID"
+	}
+	t.marks, err = newMarks(t.export, t.options.Public, t.Sample, posts)
+	return err
 }
 
-func (t *tableReading) noteOnce(format string, args ...any) {
-	if !t.noted[format] {
-		t.noted[format] = true
-		t.note(fmt.Sprintf(format, args...))
+// findReplyCells takes a lone "Comment" column only if it is signed: it may be an editor's remark.
+func (t *tableReading) findReplyCells() string {
+	key := "replies"
+	if t.chosen.Answer != "" && !t.Among("answer", key) {
+		key = "answer"
 	}
+	names := t.Names(key)
+	if t.listed || names == nil || isOff(t.chosen.Answer) {
+		return ""
+	}
+	isAnswer, repeated := t.Among("answer", key), len(names) > 1 && names[0] == names[1]
+	several, isSigned, filled := repeated || len(names) > 1 && digits.MatchString(names[1]), false, false
+	for _, row := range t.Sample {
+		isSigned, filled = isSigned || signed.MatchString(row.Text(key)), filled || row.Text(key) != ""
+		several = several || len(row.Names(key)) > len(names) // A JSON list of texts.
+	}
+	if isSigned && (several || !isAnswer || t.chosen.Answer != "") || repeated && !filled ||
+		several && (isAnswer || t.Has("replyAuthors") || !repeated && (!t.hasAnswers || t.isResolution())) {
+		return key
+	}
+	return ""
 }
 
-func (t *tableReading) describe(uses []table.Use) {
-	uses = append(uses, table.Use{As: "duplicates", Column: duplicatesColumn},
-		table.Use{As: "wordings", Column: wordingsColumn})
-	for i, kept := range t.options.Keep {
-		uses = append(uses, table.Use{As: kept.Property, Column: firstKeptColumn + i})
-	}
-	if t.export.Name != "" {
-		t.note("this looks like an export of " + t.export.Name)
-	}
-	t.note(t.Describe(uses, " (--keep stores such columns)"))
+// isResolution knows the name that trackers give to a status, and help desks to an answer.
+func (t *tableReading) isResolution() bool {
+	return t.chosen.Answer == "" && table.Letters(t.Name("answer")) == "resolution"
 }
+
+func (t *tableReading) idsRepeat() bool {
+	seen := map[string]bool{}
+	return slices.ContainsFunc(t.Sample, func(row table.Row) bool {
+		id := strings.Join(row.List("id"), idSeparator)
+		isRepeat := seen[id]
+		seen[id] = UnlessPlaceholder(id) != ""
+		return isRepeat
+	})
+}
+
+func (t *tableReading) describe(keys ...string) {
+	keys = append(keys, "duplicates", "wordings")
+	for _, kept := range t.options.Keep {
+		keys = append(keys, kept.key())
+	}
+	t.note("%s", t.Describe(" (--keep stores such columns)", keys...))
+}
+
+// The notes on what was counted.
+const (
+	notQuestions = "passed over, as they are pull requests, totals, events, or replies whose question is not in " +
+		"the file: %d"
+	untitled      = "questions without a title or subject, whose text is taken for it: %d"
+	statuses      = `resolutions such as "Fixed", which are no answers: %d; --answer-column takes them all the same`
+	withTags      = "texts kept as written, with HTML tags or entities: %d; --html always converts them"
+	doubleEncoded = `texts that were encoded twice, as in "canâ€™t": %d; export the file again as UTF-8`
+	roundedIDs    = "ids such as 1.23457E+11, which a spreadsheet has rounded: %d; import the original export, or xlsx"
+	pointedIDs    = "ids such as 12.0, which are read as 12: %d"
+	groupedIDs    = `duplicates such as "1,205", which are read as several ids: %d; ` +
+		"if each is one number, save the column without thousands separators"
+)
 
 // finish completes and emits a question. Its id, if empty, is derived from the row.
-func (t *tableReading) finish(question Question, row table.Row, id []string) error {
-	if isNoSubject(question.Title) && question.Body != "" {
-		question.Title, question.Body = titleFrom(question.Body)
-		question.Lacks.Title, question.Lacks.Body = true, false
-		t.untitled += count(question.Visibility == Public)
-	}
-	if isOff(t.chosen.Body) && !question.Lacks.Title {
-		question.Body, question.Lacks.Body = "", true
+func (t *tableReading) finish(q Question, row table.Row, id []string) error {
+	if isNoSubject(q.Title) && q.Body != "" {
+		q.Title, q.Body = titleFrom(q.Body)
+		q.Lacks.Title, q.Lacks.Body = true, false
+		t.tally[untitled] += count(q.Visibility == Public)
+	} else if isOff(t.chosen.Body) {
+		q.Body, q.Lacks.Body = "", true
 	}
 	if isOff(t.chosen.Answer) {
-		question.Answer, question.Lacks.Answer = "", true
+		q.Answer, q.Lacks.Answer = "", true
 	}
-	var err error
-	switch {
-	case question.Title == "" && question.Visibility == Public:
-		err = errors.New("it has no question; fill that in, or remove the row")
-	case len(row.List(questionColumn)) > 1 && !row.Among(questionColumn, wordingsColumn):
-		err = errors.New("its question is a list; if those are its wordings, " +
-			"name the column with --wordings-column too")
-	default:
-		err = t.identify(&question, row, id)
-	}
-	if err != nil {
+	if err := t.identify(&q, row, id); err != nil {
 		return &table.RowError{Line: row.Line, Err: err}
 	}
-	if question.Visibility != Public {
+	if q.Visibility != Public {
 		t.hiddenQuestions++
-		return t.emit(question)
+		return t.emit(q)
 	}
-	cells := func(kept int) []string { return row.List(firstKeptColumn + kept) }
-	if err := t.keep(&question, row.Line, cells); err != nil {
+	if err := t.keep(&q, row); err != nil {
 		return err
 	}
-	question.Wordings = t.wordingsOf(question, row)
-	question.Lacks.Body = question.Lacks.Body && question.Body == ""
-	question.Lacks.Wordings = !t.Has(wordingsColumn) && question.Wordings == nil && t.export.Posts != "wordings"
-	question.Lacks.Duplicates = !t.Has(duplicatesColumn) && !t.Has(linksColumn) && question.Duplicates == nil
-	for _, text := range []string{question.Title, question.Body, question.Answer} {
-		t.withTags += count(t.export.Markup == nil && cmp.Or(t.html, HTMLAuto) == HTMLAuto && looksLikeHTML(text))
-		t.doubleEncoded += count(isDoubleEncoded(text))
+	q.Wordings = t.wordingsOf(q, row)
+	q.Lacks.Body = q.Lacks.Body && q.Body == ""
+	q.Lacks.Wordings = !t.Has("wordings") && q.Wordings == nil && t.export.Posts != "wordings"
+	q.Lacks.Duplicates = !t.Has("duplicates", "links") && q.Duplicates == nil
+	for _, text := range []string{q.Title, q.Body, q.Answer} {
+		isAuto := t.export.Markup == nil && cmp.Or(t.options.HTML, HTMLAuto) == HTMLAuto
+		t.tally[withTags] += count(isAuto && looksLikeHTML(text))
+		t.tally[doubleEncoded] += count(isDoubleEncoded(text))
 	}
-	t.answered = t.answered || question.Answer != ""
-	return t.emit(question)
+	t.answered = t.answered || q.Answer != ""
+	return t.emit(q)
 }
 
 func (t *tableReading) sumUp() {
 	if t.hiddenQuestions+t.hiddenPosts > 0 {
-		t.note(fmt.Sprintf("left out as private, deleted or drafts, by %q: %s and %s; "+
-			"--public changes what counts as public",
+		t.note("left out as private, deleted or drafts, by %q: %s and %s; --public changes what counts as public",
 			slices.Sorted(maps.Keys(t.marks.hiders)), render.Count(t.hiddenQuestions, "question", "questions"),
-			render.Count(t.hiddenPosts, "reply", "replies")))
+			render.Count(t.hiddenPosts, "reply", "replies"))
 	}
-	note := func(count int, format string) {
-		if count > 0 {
-			t.note(fmt.Sprintf(format, count))
+	for _, format := range slices.Sorted(maps.Keys(t.tally)) {
+		if t.tally[format] > 0 {
+			t.note(format, t.tally[format])
 		}
 	}
-	note(t.notQuestions,
-		"passed over, as they are pull requests, events, or replies whose question is not in the file: %d")
-	note(t.untitled, "questions without a title or subject, whose text is taken for it: %d")
-	note(t.statuses, `resolutions such as "Fixed", which are no answers: %d; --answer-column takes them all the same`)
-	note(t.withTags, "texts kept as written, with HTML tags or entities: %d; --html always converts them")
-	note(t.doubleEncoded, `texts that were encoded twice, as in "canâ€™t": %d; export the file again as UTF-8`)
 	if t.count > t.hiddenQuestions && !t.answered && !isOff(t.chosen.Answer) {
 		t.note("no question has an answer; if the file has answers, name their column with --answer-column, " +
 			"and if each row is one post of a thread, name the thread's with --thread-column")
 	}
 }
+
+// atLine is for an error that ends the reading.
+func atLine(row table.Row, err error) error { return fmt.Errorf("line %d: %w", row.Line, err) }

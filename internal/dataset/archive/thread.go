@@ -5,6 +5,8 @@ import (
 	"hash/crc64"
 	"slices"
 	"strings"
+
+	"match2/internal/dataset/table"
 )
 
 // Thread tells an importer how far to trust a body and an answer that were picked from posts.
@@ -46,21 +48,17 @@ type discussion struct {
 }
 
 // settle gives the question its body, if that is a post, and its answer.
-func (t *tableReading) settle(q *Question, d discussion) {
-	q.Thread = &Thread{}
-	for _, p := range d.posts {
-		// An earlier release may have kept its markup.
-		digests := []uint64{postDigest(p.text), postDigest(Tidy(p.written))}
-		switch p.visibility {
-		case Public:
-			q.Thread.Public = append(q.Thread.Public, slices.Compact(digests)...)
-		case Private:
-			q.Thread.Private = append(q.Thread.Private, slices.Compact(digests)...)
-		case Unconfirmed:
-		}
-	}
+func (t *tableReading) settle(q *Question, d discussion, head table.Row) {
+	q.Thread, d.assignees, d.accepted = &Thread{}, head.List("assignee"), ParseID(head.Text("accepted"))
 	var posts []post
 	for i, p := range d.posts {
+		digests := []uint64{postDigest(p.text), postDigest(Tidy(p.written))} // The first release kept some markup.
+		switch digests = slices.Compact(digests); p.visibility {
+		case Public:
+			q.Thread.Public = append(q.Thread.Public, digests...)
+		case Private:
+			q.Thread.Private = append(q.Thread.Private, digests...)
+		}
 		// A first post that was deleted may have lost its text.
 		if (!p.automatic || p.marked) && (p.text != "" || i == 0 && p.visibility == Private) {
 			posts = append(posts, p)
@@ -73,16 +71,16 @@ func (t *tableReading) settle(q *Question, d discussion) {
 		q.Lacks.Body = true
 	}
 	posts = slices.DeleteFunc(posts, func(p post) bool {
-		if p.visibility != Public && q.Visibility == Public {
-			t.hiddenPosts++
-		}
+		t.hiddenPosts += count(p.visibility != Public && q.Visibility == Public)
 		return p.visibility != Public
 	})
 	best, worth := d.best(posts)
 	q.Answer, q.Thread.Marked = best.text, best.marked
 	// With marks, staff or votes, a later post may be the better one.
-	ranked := slices.ContainsFunc(d.posts, func(p post) bool { return p.rankable }) || d.assignees != nil
-	isTop := !ranked || best.staff && !best.markable
+	isTop := !slices.ContainsFunc(d.posts, func(p post) bool {
+		return p.row.Has("marked", "votes", "accepted") ||
+			!best.staff && (p.staff || p.row.Has("staff", "role") || d.assignees != nil)
+	})
 	q.Thread.Final = worth == properAnswer && (t.export.Posts == "all" || opened && d.inOrder && isTop)
 }
 
@@ -114,9 +112,8 @@ func (d *discussion) best(replies []post) (best post, worth int) {
 		replies[i].marked = p.marked || d.accepted != "" && p.id == d.accepted
 		replies[i].staff = p.staff || p.isBy(d.assignees)
 	}
-	first := func(a, b bool) int { return cmp.Compare(count(b), count(a)) }
 	slices.SortStableFunc(replies, func(a, b post) int {
-		return cmp.Or(first(a.marked, b.marked), first(a.staff, b.staff), cmp.Compare(b.votes, a.votes))
+		return cmp.Or(count(b.marked)-count(a.marked), count(b.staff)-count(a.staff), cmp.Compare(b.votes, a.votes))
 	})
 	if d.answers {
 		worth = noAnswer - 1 // Each was given as an answer, so the poorest is still one.

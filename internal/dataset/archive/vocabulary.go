@@ -1,10 +1,9 @@
 package archive
 
 import (
-	_ "embed"
+	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"match2/internal/dataset/table"
@@ -14,8 +13,9 @@ import (
 type classes uint64
 
 var classNames = strings.Fields(`secret withheld showing audience retired enabling kind status label answer comment
-	reply message note text record staff viewer reaching negation only filler thing other
-	unknown prose empty yes no date outer open publicKind automatic endsInText restriction post lenient`)
+	reply message note text record staff viewer reaching negation only filler thing other harmless
+	unknown prose short empty yes no date outer open publicKind automatic endsInText restriction post lenient
+	strange suspect`)
 
 var classByName = func() map[string]classes {
 	byName := map[string]classes{}
@@ -67,8 +67,7 @@ func (c *condition) isMetBy(found classes) bool {
 
 type rule struct {
 	Name, Value condition
-	Is          Visibility
-	Side        string
+	Is, Side    string
 	Rules       []rule
 }
 
@@ -87,57 +86,63 @@ func firstRule(rules []rule, name, value classes) *rule {
 	return nil
 }
 
-//go:embed marks.yaml
-var marksFile []byte
-
+// vocabulary is the content of marks.yaml.
 type vocabulary struct {
 	Classes      map[string]words
-	Phrases      []string
+	Synonyms     []string
 	Combinations [][3]string
 	Rules        []rule
-	// The classes of a word, and those that a value has if all its words have them.
-	ofWord, ofValue map[string]classes
-	phrases         *strings.Replacer
 }
 
-var markVocabulary = sync.OnceValue(func() *vocabulary {
-	v := mustDecode[vocabulary](marksFile)
-	v.ofWord, v.ofValue = map[string]classes{}, map[string]classes{}
-	for name, list := range v.Classes {
+// classifier finds the classes of a column's name, or of a value.
+type classifier struct {
+	// The classes of a word, and those that a value has if all its words have them.
+	ofWord, ofValue map[string]classes
+	synonyms        *strings.Replacer
+	memo            map[string]classes
+}
+
+func newClassifier() classifier {
+	c := classifier{map[string]classes{}, map[string]classes{}, strings.NewReplacer(known().Marks.Synonyms...), nil}
+	for name, list := range known().Marks.Classes {
 		for _, word := range list {
-			v.ofWord[word] |= named(name)
+			c.ofWord[word] |= named(name)
 		}
 	}
 	for _, name := range []string{"open", "publicKind", "automatic"} {
 		for _, word := range known().Words[name] {
-			v.ofValue[word] |= named(name)
+			c.ofValue[word] |= named(name)
 		}
 	}
-	v.phrases = strings.NewReplacer(v.Phrases...)
-	return v
-})
+	return c
+}
 
-// classify returns the classes of a column's name, or of a value.
-func (v *vocabulary) classify(text string) (found classes) {
-	if len(text) > 200 {
+// shortLabel is a few words without digits: neither an id, a date, a link nor a sentence.
+var shortLabel = regexp.MustCompile(`^\pL[\pL\pM_&/,;|-]*( [\pL\pM_&/,;|-]+){0,2}$`)
+
+func (c *classifier) classify(text string) classes {
+	found, isKnown := c.memo[text]
+	if isKnown {
+		return found
+	} else if len(text) > 200 {
 		return named("unknown", "prose")
 	}
-	all := strings.Fields(v.phrases.Replace(strings.Join(wordsOf(strings.TrimSuffix(text, ".name")), " ")))
+	all := strings.Fields(c.synonyms.Replace(strings.Join(wordsOf(strings.TrimSuffix(text, ".name")), " ")))
 	var shared classes
 	shared.addIf(all != nil, "publicKind")
 	for i, word := range all {
-		class := v.ofWord[word]
+		class := c.ofWord[word]
 		for end := 2; end < len(word) && class == 0; end++ { // As in "isprivate".
-			if start, rest := v.ofWord[word[:end]], v.ofWord[word[end:]]; start != 0 && rest != 0 {
+			if start, rest := c.ofWord[word[:end]], c.ofWord[word[end:]]; start != 0 && rest != 0 {
 				class = start | rest
 			}
 		}
-		class.addIf(class == 0, "unknown")
+		class.addIf(class&^named("harmless") == 0, "unknown")
 		class.addIf((i == 0 || i == len(all)-1) && class.has("secret", "withheld"), "outer")
 		class.addIf(i == len(all)-1 && class.has("text"), "endsInText")
-		found, shared = found|class, shared&v.ofValue[word]
+		found, shared = found|class, shared&c.ofValue[word]
 	}
-	for _, pair := range v.Combinations {
+	for _, pair := range known().Marks.Combinations {
 		if found.has(pair[0]) && found.has(pair[1]) {
 			found = found&^named(pair[0], pair[1], "outer") | named(pair[2])
 			found.addIf(pair[2] != "showing", "outer")
@@ -146,8 +151,13 @@ func (v *vocabulary) classify(text string) (found classes) {
 	found.addIf(text == "", "empty")
 	found.addIf(isYes(text), "yes")
 	found.addIf(isNo(text), "no")
+	found.addIf(shortLabel.MatchString(text), "short")
 	found.addIf(strings.HasSuffix(text, ".") || strings.Contains(text, " ") && found.has("unknown"), "prose")
-	return found | shared | v.ofValue[table.Letters(text)]
+	if len(c.memo)%10_000 == 0 {
+		c.memo = map[string]classes{}
+	}
+	c.memo[text] = found | shared | c.ofValue[table.Letters(text)]
+	return c.memo[text]
 }
 
 // wordsOf returns the words of a text or of a name in camel case, in lower case and without digits.

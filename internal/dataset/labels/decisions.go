@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"match2/internal/dataset/table"
 	"match2/internal/render"
@@ -24,16 +22,7 @@ type Decision struct {
 // Judged is a question as the person saw it. Text is empty if the file lacks it.
 type Judged struct{ ID, Text string }
 
-const (
-	firstIDColumn = iota
-	secondIDColumn
-	decisionColumn
-	originalColumn
-	firstTextColumn
-	secondTextColumn
-)
-
-var decisionNames = strings.Fields("decision verdict label is_duplicate")
+const decisionNames = "decision verdict label is_duplicate"
 
 // ErrNoDecisions is the error of a list of pairs that nobody has marked.
 var ErrNoDecisions = errors.New("no pair is marked; write yes or no in the column \"decision\", and save the file")
@@ -41,84 +30,70 @@ var ErrNoDecisions = errors.New("no pair is marked; write yes or no in the colum
 // ErrUnclearDecisions is the error of a list that is marked, but not so that it can be used.
 var ErrUnclearDecisions = errors.New("the marks are unclear")
 
-// ReadDecisions reads a list of pairs from match2 dedupe, as a spreadsheet has saved it. Pairs that are not marked
-// are passed over. onBadRow is told of each row that is left out, and onNote, if set, of what was guessed.
+// OpenPairs opens a list of pairs from match2 dedupe, as a spreadsheet has saved it.
+func OpenPairs(source io.Reader, encoding string, needsDecisions bool) (*table.Table, error) {
+	columns := []table.Column{{Key: "decision", Names: decisionNames, Required: needsDecisions}}
+	for name := range strings.FieldsSeq("id duplicate_id original_id question duplicate_question score") {
+		columns = append(columns, table.Column{Key: name, Names: name, Required: name == "id" || name == "duplicate_id"})
+	}
+	return table.Open(source, table.Options{Encoding: encoding, Columns: columns})
+}
+
+// ReadDecisions reads such a list, and passes over the pairs that are not marked. onBadRow is told of each row that is
+// left out, and onNote of what was guessed.
 func ReadDecisions(source io.Reader, encoding string, onBadRow func(error), onNote func(string)) ([]Decision, error) {
-	options := table.Options{Encoding: encoding, OnNote: onNote, OnHeading: func(*table.Heading) {},
-		Columns: []table.Column{
-			firstIDColumn:    {Names: []string{"id"}, Required: true},
-			secondIDColumn:   {Names: []string{"duplicate_id"}, Required: true},
-			decisionColumn:   {Names: decisionNames, Required: true},
-			originalColumn:   {Names: []string{"original_id"}},
-			firstTextColumn:  {Names: []string{"question"}},
-			secondTextColumn: {Names: []string{"duplicate_question"}},
-		}}
-	// In dedupe's plain CSV, id is the question that was searched for, which is more often the duplicate.
-	noteOriginals := sync.OnceFunc(func() {
-		onNote("where a row has no original_id, the question under id is taken for the original")
-	})
-	byPair, contested, marked := map[[2]string]Decision{}, map[[2]string]bool{}, false
+	rows, err := OpenPairs(source, encoding, true)
+	if err != nil {
+		return nil, err
+	}
+	var decisions []Decision
+	byPair, contested, marked, guessed := map[[2]string]Decision{}, map[Decision]bool{}, false, false
 	crossed := map[bool]int{} // A line that is confirmed with an x, and one that is confirmed otherwise.
-	for row, err := range table.Read(source, options) {
-		if _, isRow := errors.AsType[*table.RowError](err); isRow {
-			onBadRow(err)
-			continue
-		} else if err != nil {
-			return nil, err
+	err = rows.Each(func(row table.Row) error {
+		if row.Text("decision") == "" {
+			return nil
 		}
-		if row.Text(decisionColumn) == "" {
-			continue
+		d, err := decisionOf(row)
+		if marked = true; d.Confirmed {
+			crossed[strings.EqualFold(row.Text("decision"), "x")] = row.Line
+			guessed = guessed || row.Text("original_id") == ""
 		}
-		marked = true
-		decision, err := decisionOf(row)
-		if decision.Confirmed {
-			crossed[strings.EqualFold(row.Text(decisionColumn), "x")] = row.Line
-			if row.Text(originalColumn) == "" && onNote != nil {
-				noteOriginals()
-			}
-		}
-		a, b := decision.Original.ID, decision.Duplicate.ID
-		pair := [2]string{min(a, b), max(a, b)}
-		switch earlier, repeated := byPair[pair]; {
+		a, b := d.Original.ID, d.Duplicate.ID
+		switch earlier, repeated := byPair[[2]string{min(a, b), max(a, b)}]; {
 		case err != nil:
-			onBadRow(&table.RowError{Line: row.Line, Err: err})
 		case !repeated:
-			byPair[pair] = decision
-		case earlier.Confirmed != decision.Confirmed || decision.Confirmed && earlier.Original.ID != a:
-			contested[pair] = true
-			onBadRow(fmt.Errorf("lines %d and %d decide differently on %q and %q; keep one of them", earlier.Line,
-				row.Line, a, b))
+			byPair[[2]string{min(a, b), max(a, b)}], decisions = d, append(decisions, d)
+		case earlier.Confirmed != d.Confirmed || d.Confirmed && earlier.Original.ID != a:
+			contested[earlier] = true
+			err = fmt.Errorf("line %d decides differently on %q and %q; keep one of the two", earlier.Line, a, b)
 		}
-	}
-	if !marked {
-		return nil, ErrNoDecisions
-	}
-	if len(crossed) == 2 {
+		return err
+	}, onBadRow)
+	switch decisions = slices.DeleteFunc(decisions, func(d Decision) bool { return contested[d] }); {
+	case err != nil || !marked:
+		return nil, cmp.Or(err, ErrNoDecisions)
+	case len(crossed) == 2:
 		return nil, fmt.Errorf("%w: line %d says yes, so the x on line %d may mean no; replace each x with yes or no",
 			ErrUnclearDecisions, crossed[false], crossed[true])
-	}
-	maps.DeleteFunc(byPair, func(pair [2]string, _ Decision) bool { return contested[pair] })
-	if len(byPair) == 0 {
+	case len(decisions) == 0:
 		return nil, fmt.Errorf("%w: no marked row can be used", ErrUnclearDecisions)
+	case guessed: // In dedupe's plain CSV, id is the question that was searched for, which is more often the duplicate.
+		onNote("where a row has no original_id, the question under id is taken for the original")
 	}
-	return slices.SortedFunc(maps.Values(byPair), func(a, b Decision) int {
-		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Original.ID, b.Original.ID),
-			cmp.Compare(a.Duplicate.ID, b.Duplicate.ID))
-	}), nil
+	return decisions, nil
 }
 
 func decisionOf(row table.Row) (Decision, error) {
-	grade, err := ParseGrade(strings.TrimRight(row.Text(decisionColumn), ".!"))
+	grade, err := ParseGrade(strings.TrimRight(row.Text("decision"), ".!"))
 	if err != nil || grade > 1 {
-		return Decision{}, fmt.Errorf("the decision is %.40q; write yes or no, or leave it empty",
-			row.Text(decisionColumn))
+		return Decision{}, fmt.Errorf("the decision is %.40q; write yes or no, or leave it empty", row.Text("decision"))
 	}
 	d := Decision{
 		Line: row.Line, Confirmed: grade == 1,
-		Original:  Judged{idInCell(row.Text(firstIDColumn)), row.Text(firstTextColumn)},
-		Duplicate: Judged{idInCell(row.Text(secondIDColumn)), row.Text(secondTextColumn)},
+		Original:  Judged{idInCell(row.Text("id")), row.Text("question")},
+		Duplicate: Judged{idInCell(row.Text("duplicate_id")), row.Text("duplicate_question")},
 	}
-	switch original := idInCell(row.Text(originalColumn)); {
+	switch original := idInCell(row.Text("original_id")); {
 	case d.Original.ID == "" || d.Duplicate.ID == "" || d.Original.ID == d.Duplicate.ID:
 		return d, errors.New("it needs two different ids, under id and duplicate_id")
 	case original == d.Duplicate.ID:
@@ -139,7 +114,7 @@ func idInCell(cell string) string {
 
 // reviewed makes each duplicate a query.
 func (r *reading) reviewed(file io.Reader, path string) error {
-	decisions, err := ReadDecisions(file, r.options.Encoding, r.archiveOptions().OnBadRow, nil)
+	decisions, err := ReadDecisions(file, r.options.Encoding, r.skip, func(string) {})
 	if err != nil {
 		return err
 	}

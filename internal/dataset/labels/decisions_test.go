@@ -21,7 +21,7 @@ ID;Duplicate ID;Decision;Original ID;Notes
 20;21;yes;20;
 21;20;no;21;
 3;4;y;4;again
-`), "", func(err error) { bad = append(bad, err.Error()) }, nil)
+`), "", func(err error) { bad = append(bad, err.Error()) }, func(string) {})
 	require.NoError(t, err)
 	assert.Equal(t, []Decision{
 		{3, Judged{ID: "007"}, Judged{ID: "12"}, true}, {4, Judged{ID: "4"}, Judged{ID: "3"}, true},
@@ -30,7 +30,7 @@ ID;Duplicate ID;Decision;Original ID;Notes
 	assert.Equal(t, []string{
 		`line 7: the decision is "maybe"; write yes or no, or leave it empty`,
 		`line 8: its original_id is "13"; it must be "11" or "12"`,
-		`lines 9 and 10 decide differently on "21" and "20"; keep one of them`,
+		`line 10: line 9 decides differently on "21" and "20"; keep one of the two`,
 	}, bad)
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"match2/internal/dataset/archive"
 	"match2/internal/render"
 )
 
@@ -15,7 +14,7 @@ var deadLink = render.Reason{
 
 // dump makes each question a query, labelled by its duplicate links.
 func (r *reading) dump(ctx context.Context, path string) error {
-	for question, err := range archive.Read(ctx, path, nil, r.archiveOptions()) {
+	for question, err := range r.archive(ctx, path) {
 		if err != nil {
 			return err
 		}
@@ -25,7 +24,15 @@ func (r *reading) dump(ctx context.Context, path string) error {
 		}
 	}
 	r.findGroups(r.hasQuery)
-	r.dropLinksOutOfDump()
+	// This comes before the sampling, which would otherwise spend its places on such queries.
+	for i, query := range r.Queries {
+		for _, id := range query.Duplicates() {
+			if r.dropIf(!r.hasQuery(id), deadLink, id+" of query "+query.ID) {
+				delete(query.Grades, id)
+				r.Queries[i].lostALabel = true
+			}
+		}
+	}
 	return nil
 }
 
@@ -60,17 +67,4 @@ func (r *reading) findGroups(exists func(id string) bool) {
 func (r *reading) hasQuery(key string) bool {
 	_, found := r.byKey[key]
 	return found
-}
-
-// dropLinksOutOfDump comes before the sampling, which would otherwise spend its places on them.
-func (r *reading) dropLinksOutOfDump() {
-	for i, query := range r.Queries {
-		for _, id := range query.Duplicates() {
-			if !r.hasQuery(id) {
-				r.Problems.Add(deadLink, "%s of query %s", id, query.ID)
-				delete(query.Grades, id)
-				r.Queries[i].lostALabel = true
-			}
-		}
-	}
 }

@@ -7,78 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"match2/internal/dataset/archive"
 	"match2/internal/render"
 	"match2/reranker"
 )
-
-// Query is a new question.
-type Query struct {
-	ID   string
-	Text string
-	// Grades holds the labelled ids: above 0 for a duplicate. Any other id counts as no duplicate.
-	Grades map[string]int
-	// Candidates are fixed by the file, or nil if a search must find them. Only pairs come with texts.
-	Candidates []Candidate
-
-	lostALabel bool // so it cannot pass for a query without a duplicate
-}
-
-// Candidate is an archived question with its id.
-type Candidate struct {
-	ID string `json:"id"`
-	reranker.Candidate
-	// Answers, if there are any, are all tried in the place of Answer, and the best score counts.
-	Answers []string `json:"-"`
-	// Wordings are the other ways in which it was asked.
-	Wordings []string `json:"-"`
-}
-
-// Document returns what is scored for the candidate.
-func (c Candidate) Document() reranker.Document {
-	document := reranker.Document{Question: c.Question, Answers: c.Answers, Wordings: c.Wordings}
-	if len(c.Answers) == 0 {
-		document.Answers = []string{c.Answer}
-	}
-	return document
-}
-
-// WordingsBesides leaves the query itself out of an archived question's wordings, where it would make its
-// own test easy.
-// Of the two texts, only one may have a body after its title.
-func (q Query) WordingsBesides(wordings []string) []string {
-	fold := func(text string) string {
-		return strings.ToLower(strings.Join(strings.Fields(norm.NFC.String(text)), " "))
-	}
-	whole, title := fold(q.Text), fold(firstLine(q.Text))
-	return slices.DeleteFunc(slices.Clone(wordings), func(wording string) bool {
-		return fold(wording) == whole || fold(wording) == title || fold(firstLine(wording)) == whole
-	})
-}
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	return line
-}
-
-// Duplicates returns the ids of the query's duplicates, sorted.
-func (q Query) Duplicates() (ids []string) {
-	for id, grade := range q.Grades {
-		if grade > 0 {
-			ids = append(ids, id)
-		}
-	}
-	slices.Sort(ids)
-	return ids
-}
 
 // Set is the queries of one source.
 type Set struct {
@@ -139,7 +78,7 @@ func Read(ctx context.Context, path string, options Options) (Set, error) {
 	if isDump(path) {
 		err = r.dump(ctx, path)
 	} else {
-		err = inFile(path, r.table(ctx, path))
+		err = inFile(path, r.table(path))
 	}
 	if err == nil && r.options.Qrels != "" {
 		err = inFile(r.options.Qrels, r.qrels(r.options.Qrels))
@@ -211,14 +150,33 @@ func (r *reading) reasons() (text string) {
 	return text
 }
 
+func (r *reading) skip(err error) { r.Problems.Add(badRow, "%v", err) }
+
+// id reads a cell as an id in the archive. It is empty if the cell is.
+func (r *reading) id(cell string) string {
+	if id := ParseID(cell); id != "" {
+		return r.options.IDPrefix + id
+	}
+	return ""
+}
+
 // query returns the query with that key, adding it if it is new. The pointer holds until the next call.
 func (r *reading) query(key, id, text string) *Query {
 	position, known := r.byKey[key]
 	if !known {
 		position, r.byKey[key] = len(r.Queries), len(r.Queries)
+		id = cmp.Or(id, fmt.Sprintf("query-%d", position+1))
 		r.Queries = append(r.Queries, Query{ID: id, Text: text, Grades: map[string]int{}})
 	}
 	return &r.Queries[position]
+}
+
+func (r *reading) grade(query *Query, id, cell string, line int) error {
+	grade, err := ParseGrade(cell)
+	if query.lostALabel = query.lostALabel || err != nil; err == nil {
+		r.label(query, id, grade, line)
+	}
+	return err
 }
 
 func (r *reading) label(query *Query, id string, grade, line int) {
@@ -234,23 +192,22 @@ func (r *reading) label(query *Query, id string, grade, line int) {
 }
 
 func (r *reading) leaveOutUnlabelled(expected bool) {
-	if !r.Labelled {
-		return
-	}
+	reason := unlabelled
+	reason.Expected = expected
 	r.Queries = slices.DeleteFunc(r.Queries, func(query Query) bool {
-		return query.lostALabel && len(query.Duplicates()) == 0
-	})
-	if r.options.AssumeNoDuplicate {
-		return
-	}
-	kind := unlabelled
-	kind.Expected = expected
-	r.Queries = slices.DeleteFunc(r.Queries, func(query Query) bool {
-		if len(query.Grades) == 0 {
-			r.Problems.Add(kind, "%s", query.ID)
+		if query.lostALabel && query.Duplicates() == nil {
+			return r.Labelled
 		}
-		return len(query.Grades) == 0
+		return r.dropIf(r.Labelled && !r.options.AssumeNoDuplicate && len(query.Grades) == 0, reason, query.ID)
 	})
+}
+
+// dropIf counts something that is left out under that condition, which it returns.
+func (s *Set) dropIf(condition bool, reason render.Reason, name string) bool {
+	if condition {
+		s.Problems.Add(reason, "%s", name)
+	}
+	return condition
 }
 
 // sample draws at random, because files are often sorted by age or topic. It draws the same each time.
@@ -267,9 +224,8 @@ func (r *reading) sample() {
 	r.Queries = drawn
 }
 
-func (r *reading) archiveOptions() archive.Options {
-	return archive.Options{
-		IDPrefix: r.options.IDPrefix, Encoding: r.options.Encoding, OnNote: r.options.OnNote,
-		OnBadRow: func(err error) { r.Problems.Add(badRow, "%v", err) },
-	}
+func (r *reading) archive(ctx context.Context, path string) iter.Seq2[archive.Question, error] {
+	o := r.options
+	return archive.Read(ctx, path, nil,
+		archive.Options{IDPrefix: o.IDPrefix, Encoding: o.Encoding, OnNote: o.OnNote, OnBadRow: r.skip})
 }

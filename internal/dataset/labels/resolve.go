@@ -3,17 +3,19 @@ package labels
 import (
 	"context"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
 	"match2/internal/dataset/archive"
 	"match2/internal/render"
-	"match2/reranker"
 )
 
 var (
 	unknownDuplicate = render.Reason{Code: "unknown_duplicate", Message: "a duplicate whose id is not in the archive"}
 	unknownCandidate = render.Reason{Code: "unknown_candidate", Message: "a candidate whose id is not in the archive"}
+	unknownQuery     = render.Reason{Code: "unknown_query_id", Message: "a query whose id is not in the archive"}
 	unanswerable     = render.Reason{
 		Code: "no_known_duplicate", Message: "a query none of whose duplicates is in the archive",
 	}
@@ -47,17 +49,34 @@ func (s *Set) KeepKnown(known map[string]bool) error {
 	s.Queries = slices.DeleteFunc(s.Queries, func(query Query) bool {
 		duplicates := query.Duplicates()
 		for _, id := range duplicates {
-			if !known[id] {
-				s.Problems.Add(unknownDuplicate, "%s of query %s", id, query.ID)
+			if s.dropIf(!known[id], unknownDuplicate, id+" of query "+query.ID) {
 				delete(query.Grades, id)
 			}
 		}
-		lostAll := len(duplicates) > 0 && len(query.Duplicates()) == 0
-		if lostAll {
-			s.Problems.Add(unanswerable, "%s", query.ID)
-		}
-		return lostAll
+		return s.dropIf(duplicates != nil && query.Duplicates() == nil, unanswerable, query.ID)
 	})
+	return nil
+}
+
+// QueryIDs returns the ids of the queries.
+func (s *Set) QueryIDs() (ids []string) {
+	for _, query := range s.Queries {
+		ids = append(ids, query.ID)
+	}
+	return ids
+}
+
+// FillQueries gives queries that came as ids alone their texts, by id. One that the archive lacks is left out.
+func (s *Set) FillQueries(texts map[string]string) error {
+	first := s.Queries[0].ID
+	for i := range s.Queries {
+		s.Queries[i].Text = texts[s.Queries[i].ID]
+	}
+	s.Queries = slices.DeleteFunc(s.Queries, func(q Query) bool { return s.dropIf(q.Text == "", unknownQuery, q.ID) })
+	if len(s.Queries) == 0 {
+		return fmt.Errorf("the archive has none of the queries' ids, such as %q; "+
+			"check that it is the one that the labels are for, and --id-prefix", first)
+	}
 	return nil
 }
 
@@ -70,63 +89,54 @@ func (s *Set) FillCandidates(ctx context.Context, path string, options Options) 
 			wanted[candidate.ID] = true
 		}
 	}
-	r := reading{options: options}
-	known, texts := map[string]bool{}, map[string]Candidate{}
-	for question, err := range archive.Read(ctx, path, nil, r.archiveOptions()) {
+	r := reading{options: options, Set: Set{Problems: s.Problems}}
+	known, texts, candidates := map[string]bool{}, map[string]string{}, map[string]archive.Question{}
+	for q, err := range r.archive(ctx, path) {
 		if err != nil && strings.Contains(err.Error(), " --") {
-			return fmt.Errorf("%w (such flags are those of `match2 import --dry-run`, whose output --archive reads)",
-				err)
+			return fmt.Errorf("%w (such flags are those of `match2 import --dry-run`, whose output --archive reads)", err)
 		} else if err != nil {
 			return err
 		}
-		if known[question.ID] = true; wanted[question.ID] {
-			texts[question.ID] = Candidate{
-				ID: question.ID, Wordings: question.Wordings,
-				Candidate: reranker.Candidate{
-					Question: r.withBody(question.Title, question.Body), Answer: question.Answer,
-				},
-			}
+		if known[q.ID] = true; wanted[q.ID] {
+			texts[q.ID], candidates[q.ID] = r.withBody(q.Title, q.Body), q
 		}
 	}
-	for _, entry := range r.Problems {
-		entry.Message += " in the archive"
-		s.Problems = append(s.Problems, entry)
-	}
-
-	if s.IDsAlone {
-		questions := map[string]string{}
-		for id, candidate := range texts {
-			questions[id] = candidate.Question
-		}
-		if err := s.FillQueries(questions); err != nil {
+	if s.Problems = r.Problems; s.IDsAlone {
+		if err := s.FillQueries(texts); err != nil {
 			return err
 		}
 	}
-
-	var kept []Query
-	for _, query := range s.Queries {
-		var filled []Candidate
-		for _, candidate := range query.Candidates {
-			if !known[candidate.ID] {
-				s.Problems.Add(unknownCandidate, "%s of query %s", candidate.ID, query.ID)
-			} else if !query.IsOwn(candidate.ID) {
-				candidate = texts[candidate.ID]
-				candidate.Wordings = query.WordingsBesides(candidate.Wordings)
-				filled = append(filled, candidate)
-			}
-		}
-		if query.Candidates = filled; len(filled) == 0 {
-			s.Problems.Add(noCandidates, "%s", query.ID)
-		} else {
-			kept = append(kept, query)
+	for i, query := range s.Queries {
+		s.Queries[i].Candidates = slices.DeleteFunc(query.Candidates, func(c Candidate) bool {
+			return s.dropIf(!known[c.ID], unknownCandidate, c.ID+" of query "+query.ID) || query.IsOwn(c.ID)
+		})
+		for j := range s.Queries[i].Candidates {
+			c := &s.Queries[i].Candidates[j]
+			c.Question, c.Answer = texts[c.ID], candidates[c.ID].Answer
+			c.Wordings = query.WordingsBesides(candidates[c.ID].Wordings)
 		}
 	}
-	if s.Queries = kept; len(kept) == 0 {
+	s.Queries = slices.DeleteFunc(s.Queries, func(q Query) bool { return s.dropIf(len(q.Candidates) == 0, noCandidates, q.ID) })
+	if len(s.Queries) == 0 {
 		return fmt.Errorf("%s has none of the candidates' ids; check that it is the archive that they are from", path)
 	}
 	return s.KeepKnown(known)
 }
 
-// IsOwn reports whether an archived question is the query itself. One that is labelled as its
-// duplicate is not: queries and archives may be numbered apart.
-func (q Query) IsOwn(id string) bool { return id == q.ID && q.Grades[id] == 0 }
+// AddTo yields an archive's questions with the labels that queries of ids alone give them.
+func (s *Set) AddTo(questions iter.Seq2[archive.Question, error]) iter.Seq2[archive.Question, error] {
+	grades := map[string]map[string]int{}
+	for _, query := range s.Queries {
+		grades[query.ID] = query.Grades
+	}
+	return func(yield func(archive.Question, error) bool) {
+		for question, err := range questions {
+			for _, id := range slices.Sorted(maps.Keys(grades[question.ID])) {
+				question.Label(id, grades[question.ID][id] > 0)
+			}
+			if !yield(question, err) {
+				return
+			}
+		}
+	}
+}

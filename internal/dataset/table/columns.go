@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,47 +8,78 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// None turns a column off when it is chosen, unless the file has a column of that name.
-const None = "none"
+const (
+	// None turns a column off when it is chosen, unless the file has a column of that name.
+	None = "none"
+	// All is the key of all of a file's columns, and Unread that of those whose names no wanted column has.
+	All, Unread = "*", "?"
+)
 
 // Column is a column that the caller wants.
 type Column struct {
-	// Names it may have in a file, best first. Case, spaces and punctuation do not count, and a
-	// nested JSON key is named by its path, such as "answer.body". The first names it in messages.
-	Names []string
+	// Key names it in the code and in messages.
+	Key string
+	// Names it may have in a file, best first, with spaces between. Case and punctuation do not count. A nested key
+	// is named by its path, such as "answer.body", and a list of objects as in "comments[]".
+	Names string
 	// Chosen is the user's own name for it, or several with commas between. It replaces Names, and must be found.
-	Chosen string
-	// Flag is the flag that sets Chosen, such as "--answer-column", for messages.
-	Flag     string
-	Required bool
-	// Unless lists sets of other columns, by index. A file that has all of one set may lack this Required column.
-	Unless [][]int
-	// Repeats allows several columns of the same name.
-	Repeats bool
+	// Flag is the flag that sets it, for messages.
+	Chosen, Flag string
+	Required     bool
+	// Unless lists sets of other keys. A file that has all of one set may lack this Required column.
+	Unless [][]string
 	// Decisive marks a column that only a row has, and never a section that holds rows.
 	Decisive bool
-
-	// Extra gathers every column that has one of Names, even if it serves another purpose too. It
-	// does not help to find the header.
-	Extra bool
-	// Numbered makes an Extra column pass over the digits in a name, as in "Comment 2".
-	Numbered bool
-	// Lists makes an Extra column stand for JSON lists of objects. See Row.Items.
-	Lists bool
-	// Match, if set, gives an Extra column its names.
-	Match func(name string) bool
+	// Repeats allows several columns of the same name.
+	Repeats bool
+	// Extra gathers every column that has one of Names, even if it serves another purpose too. It does not help
+	// to find the header. Numbered also passes over the digits in a name, as in "Comment 2".
+	Extra, Numbered bool
 }
 
 // Format is a known export.
 type Format struct {
 	// Signs identify it. It has one name of each group, which is written as "a|b".
-	Signs []string
-	// Names are tried before the columns' own, by the columns' index.
-	Names map[int][]string
+	Signs string
+	// Columns has names that come before the usual ones, by key.
+	Columns map[string]string
 }
 
-// slot says that a name can serve a column. The user's choices come first, then a format's names, then the usual ones.
-type slot struct{ tier, column, rank int }
+// candidate is a name that can serve a column, in one format or in any.
+type candidate struct {
+	*Column
+	name, key string
+	format    int
+}
+
+// reader finds the wanted columns among the names of a header or of an object.
+type reader struct {
+	Options
+	header     *Heading    // Nil for a file of objects.
+	candidates []candidate // The user's choices come first, then the formats' names, then the usual ones.
+	keys       map[string]string
+	headings   map[string]*Heading
+}
+
+func newReader(options Options) *reader {
+	var tiers [3][]candidate
+	for _, column := range options.Columns {
+		add := func(tier int, names []string, format int) {
+			for _, name := range names {
+				tiers[tier] = append(tiers[tier], candidate{&column, name, nameKey(name), format})
+			}
+		}
+		if column.Chosen != "" { // A name may hold commas, so the whole choice comes before its parts.
+			add(0, slices.Compact(append([]string{column.Chosen}, strings.Split(column.Chosen, ",")...)), noFormat)
+			continue
+		}
+		for i, format := range options.Formats {
+			add(1, strings.Fields(format.Columns[column.Key]), i)
+		}
+		add(2, strings.Fields(column.Names), noFormat)
+	}
+	return &reader{options, nil, slices.Concat(tiers[:]...), map[string]string{}, map[string]*Heading{}}
+}
 
 // remember computes a value once for each key. Its limits bound the memory for a file whose keys are data.
 func remember[T any](memo map[string]T, key string, compute func() T) T {
@@ -62,125 +92,59 @@ func remember[T any](memo map[string]T, key string, compute func() T) T {
 	return value
 }
 
-// matcher finds the columns among the names of a header or of an object.
-type matcher struct {
-	columns       []Column
-	format        int
-	byKey, byName map[string][]slot
-	byNames       map[string]*Heading
+func (r *reader) key(name string) string {
+	return remember(r.keys, name, func() string { return nameKey(name) })
 }
 
-func newMatcher(columns []Column, formats []Format, format int) *matcher {
-	m := &matcher{
-		columns: columns, format: format,
-		byKey: map[string][]slot{}, byName: map[string][]slot{}, byNames: map[string]*Heading{},
-	}
-	for i, column := range columns {
-		tiers := [][]string{nil, nil, column.Names}
-		if column.Chosen != "" {
-			tiers = [][]string{column.chosenNames()}
-		} else if format >= 0 {
-			tiers[1] = formats[format].Names[i]
+const noFormat = -1
+
+// heading matches names as the format that they show.
+func (r *reader) heading(names []string) *Heading {
+	return remember(r.headings, strings.Join(names, "\x00"), func() *Heading {
+		keys := map[string]bool{}
+		for _, name := range names {
+			keys[r.key(name)] = true
 		}
-		for tier, names := range tiers {
-			for rank, name := range names {
-				if column.Lists {
-					name += listMark
-				}
-				m.byKey[nameKey(name)] = append(m.byKey[nameKey(name)], slot{tier, i, rank})
-			}
+		lacks := func(group string) bool {
+			return !slices.ContainsFunc(strings.Split(group, "|"), func(name string) bool { return keys[r.key(name)] })
 		}
-	}
-	return m
-}
-
-// chosenNames is the whole choice, as a name may hold commas, and then its parts.
-func (c Column) chosenNames() []string {
-	return slices.Compact(append([]string{c.Chosen}, strings.Split(c.Chosen, ",")...))
-}
-
-func (m *matcher) slotsOf(name string) []slot {
-	return remember(m.byName, name, func() []slot { return m.findSlots(name) })
-}
-
-func (m *matcher) findSlots(name string) []slot {
-	key := nameKey(name)
-	slots := slices.Clone(m.byKey[key])
-	for _, numbered := range m.byKey[strings.Join(strings.FieldsFunc(key, unicode.IsDigit), "")] {
-		if m.columns[numbered.column].Numbered && !slices.Contains(slots, numbered) {
-			slots = append(slots, numbered)
-		}
-	}
-	for i, column := range m.columns {
-		if column.Match != nil && !strings.HasSuffix(name, listMark) && column.Match(name) {
-			slots = append(slots, slot{column: i})
-		}
-	}
-	return slices.CompactFunc(slots, func(a, b slot) bool { return a.column == b.column })
-}
-
-// matchKeys is for JSON, where most objects have the same keys.
-func (m *matcher) matchKeys(names []string) *Heading {
-	return remember(m.byNames, strings.Join(names, "\x00"), func() *Heading { return m.match(slices.Clone(names), 0) })
+		return r.match(names, slices.IndexFunc(r.Formats, func(format Format) bool {
+			return !slices.ContainsFunc(strings.Fields(format.Signs), lacks)
+		}))
+	})
 }
 
 // match gives each name to one column at most, apart from Extra ones.
-func (m *matcher) match(names []string, line int) *Heading {
-	type hit struct {
-		slot
-		inexact, position int
+func (r *reader) match(names []string, format int) *Heading {
+	h := &Heading{reader: r, Format: format, names: trimmed(slices.Clone(names)), layout: map[string][]int{}}
+	byKey, byStem := map[string][]int{}, map[string][]int{}
+	for position, name := range h.names {
+		key := r.key(name)
+		stem := strings.Join(strings.FieldsFunc(key, unicode.IsDigit), "")
+		byKey[key], byStem[stem] = append(byKey[key], position), append(byStem[stem], position)
+		h.layout[All] = append(h.layout[All], position)
 	}
-	hits := make([]hit, 0, 2*len(names))
-	for position, name := range names {
-		for _, found := range m.slotsOf(name) {
-			inexact := 0 // The user's own spelling wins, and otherwise "id" does over a database's "_id".
-			if name != m.columns[found.column].Chosen {
-				inexact = 1 + strings.Count(name[:min(1, len(name))], "_")
-			}
-			hits = append(hits, hit{found, inexact, position})
+	taken, known := map[string]bool{}, map[int]bool{}
+	for _, c := range r.candidates {
+		found := byKey[c.key]
+		if c.Numbered {
+			found = byStem[c.key]
+		}
+		if found == nil || c.format != noFormat && c.format != format {
+			continue
+		}
+		if c.Chosen != "" && !c.Numbered && slices.Contains(h.names, c.name) { // The user's own spelling wins.
+			found = slices.DeleteFunc(slices.Clone(found), func(position int) bool { return h.names[position] != c.name })
+		}
+		for _, position := range found {
+			known[position] = true
+		}
+		if c.Chosen != "" || c.Extra || !h.Has(c.Key) && !taken[c.key] {
+			h.layout[c.Key], taken[c.key] = append(h.layout[c.Key], found...), taken[c.key] || !c.Extra
 		}
 	}
-	slices.SortFunc(hits, func(a, b hit) int {
-		return cmp.Or(a.tier-b.tier, a.column-b.column, a.rank-b.rank, a.inexact-b.inexact, a.position-b.position)
-	})
-	h := &Heading{matcher: m, names: names, layout: make([][]int, len(m.columns)), line: line}
-	taken := make([]bool, len(names))
-	for i, next := range hits {
-		column, found := &m.columns[next.column], h.layout[next.column]
-		fits := len(found) == 0 || names[found[len(found)-1]] == names[next.position]
-		if column.Chosen != "" {
-			fits = fits || hits[i-1].rank != next.rank
-		} else {
-			fits = column.Extra || fits && !taken[next.position]
-		}
-		if fits {
-			h.layout[next.column] = append(found, next.position)
-			taken[next.position] = taken[next.position] || !column.Extra
-		}
-	}
+	h.layout[Unread] = slices.DeleteFunc(slices.Clone(h.layout[All]), func(position int) bool { return known[position] })
 	return h
-}
-
-// catalog matches names as the format that they show.
-type catalog struct {
-	Options
-	matchers map[int]*matcher
-	profiles map[string]profile // By an object's keys.
-}
-
-func (c catalog) heading(names []string, line int) *Heading {
-	keys := map[string]bool{}
-	for _, name := range names {
-		keys[nameKey(name)] = true
-	}
-	lacks := func(group string) bool {
-		return !slices.ContainsFunc(strings.Split(group, "|"), func(name string) bool { return keys[nameKey(name)] })
-	}
-	format := slices.IndexFunc(c.Formats, func(f Format) bool { return !slices.ContainsFunc(f.Signs, lacks) })
-	if c.matchers[format] == nil {
-		c.matchers[format] = newMatcher(c.Columns, c.Formats, format)
-	}
-	return c.matchers[format].match(names, line)
 }
 
 // Letters reduces a name or a word to its letters and digits, in lower case.
@@ -198,10 +162,12 @@ func nameKey(name string) string {
 	switch name = strings.TrimSpace(name); {
 	case key == "":
 		return name // Such as "#".
+	case name == "_id":
+		return name // A database's own may stand beside "id".
 	case strings.HasSuffix(name, "#"):
 		return key + "number" // "Question #" is not the question.
-	case strings.HasSuffix(name, listMark):
-		return key + listMark
+	case strings.HasSuffix(name, ListMark):
+		return key + ListMark
 	}
 	return key
 }
@@ -210,5 +176,3 @@ func nameKey(name string) string {
 func SameName(wanted, name string) bool {
 	return nameKey(wanted) == nameKey(name) && !strings.HasSuffix(name, richMark)
 }
-
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

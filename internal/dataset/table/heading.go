@@ -6,125 +6,125 @@ import (
 	"strings"
 )
 
-// Heading says which of the names in a header, or of the keys in JSON, serve the wanted columns.
+// Heading says which of the names in a header, or of the keys in an object, serve the wanted columns.
 type Heading struct {
-	*matcher
+	*reader
+	Format int // Its index in Options.Formats, or -1.
 	names  []string
-	layout [][]int // For each wanted column, its positions in names.
-	line   int     // Of a header row, or 0.
+	layout map[string][]int // For each wanted column, its positions in names.
+	line   int              // Of a header row, or 0.
+	sheet  string           // In a workbook of several.
 }
 
-// Format returns the index in Options.Formats of the file's format, or -1.
-func (h *Heading) Format() int { return h.format }
-
-// Has says whether the file has the column, filled or not.
-func (h *Heading) Has(column int) bool { return len(h.layout[column]) > 0 }
+// Has says whether the file has one of the columns, filled or not.
+func (h *Heading) Has(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return h.layout[key] != nil })
+}
 
 // Names returns the file's name for each of a column's cells.
-func (h *Heading) Names(column int) (names []string) {
-	for _, position := range h.layout[column] {
-		names = append(names, strings.TrimSpace(h.names[position]))
+func (h *Heading) Names(key string) (names []string) {
+	for _, position := range h.layout[key] {
+		names = append(names, h.names[position])
 	}
 	return names
 }
 
 // Name returns the first of Names, or "".
-func (h *Heading) Name(column int) string {
-	if !h.Has(column) {
-		return ""
-	}
-	return strings.TrimSpace(h.names[h.layout[column][0]])
-}
+func (h *Heading) Name(key string) string { return append(h.Names(key), "")[0] }
 
 // Among says whether the file's column that serves one wanted column also serves another.
-func (h *Heading) Among(column, other int) bool {
-	return h.Has(column) && slices.Contains(h.layout[other], h.layout[column][0])
+func (h *Heading) Among(key, other string) bool {
+	return h.Has(key) && slices.Contains(h.layout[other], h.layout[key][0])
 }
 
-// count is the number of columns found, less the Extra ones.
-func (h *Heading) count() int {
-	count := 0
-	for i, column := range h.columns {
-		if h.Has(i) && !column.Extra {
-			count++
+// found returns the wanted columns that the file has, less the Extra ones.
+func (h *Heading) found() (columns []*Column) {
+	for i := range h.Columns {
+		if column := &h.Columns[i]; !column.Extra && h.Has(column.Key) {
+			columns = append(columns, column)
 		}
 	}
-	return count
+	return columns
 }
 
-// missing returns a Required column that the names lack, or -1.
-func (h *Heading) missing() int {
-	hasAll := func(set []int) bool { return !slices.ContainsFunc(set, func(other int) bool { return !h.Has(other) }) }
-	for i, column := range h.columns {
-		if column.Required && !h.Has(i) && !slices.ContainsFunc(column.Unless, hasAll) {
-			return i
+// missing returns a Required column that the names lack, or nil.
+func (h *Heading) missing() *Column {
+	hasAll := func(keys []string) bool { return !slices.ContainsFunc(keys, func(k string) bool { return !h.Has(k) }) }
+	for i := range h.Columns {
+		if column := &h.Columns[i]; column.Required && !h.Has(column.Key) && !slices.ContainsFunc(column.Unless, hasAll) {
+			return column
 		}
-	}
-	return -1
-}
-
-// accept returns an error if a column is missing that must be there, and otherwise tells the caller what was found.
-// The advice is the format's own way to give a column its usual name.
-func (h *Heading) accept(options Options, advice string) error {
-	for i, column := range h.columns {
-		has := func(name string) bool {
-			return slices.ContainsFunc(h.Names(i), func(found string) bool { return nameKey(found) == nameKey(name) })
-		}
-		parts := strings.Split(column.Chosen, ",")
-		if column.Chosen != "" && !strings.EqualFold(column.Chosen, None) && !has(column.Chosen) &&
-			slices.ContainsFunc(parts, func(part string) bool { return !has(part) }) {
-			return fmt.Errorf("%s names %q, but the columns are %s", column.Flag, column.Chosen, quoteAll(h.shown()))
-		}
-	}
-	if missing := h.missing(); missing >= 0 {
-		column := h.columns[missing]
-		fix := fmt.Sprintf(advice, column.Names[0])
-		if column.Flag != "" {
-			fix = "name it with " + column.Flag + ", or " + fix
-		}
-		return fmt.Errorf("no %s column among %s; %s", column.Names[0], quoteAll(h.shown()), fix)
-	}
-	if options.OnHeading != nil {
-		options.OnHeading(h)
-	} else {
-		options.note(h.String())
 	}
 	return nil
 }
 
+// check refuses a heading that lacks a column, or is ambiguous.
+func (h *Heading) check() error {
+	for _, column := range h.Columns {
+		lacks := func(name string) bool {
+			return !slices.ContainsFunc(h.Names(column.Key), func(has string) bool { return h.key(has) == h.key(name) })
+		}
+		if column.Chosen != "" && !strings.EqualFold(column.Chosen, None) && lacks(column.Chosen) &&
+			slices.ContainsFunc(strings.Split(column.Chosen, ","), lacks) {
+			return fmt.Errorf("%s names %q, but the columns are %s", column.Flag, column.Chosen, quoteAll(h.shown()))
+		}
+		if at := h.layout[column.Key]; len(at) > 1 && !column.Extra && !column.Repeats && h.line > 0 &&
+			SameName(h.names[at[0]], h.names[at[1]]) {
+			return fmt.Errorf("line %d: columns %d and %d are both named %q; rename one", h.line, at[0]+1, at[1]+1,
+				h.names[at[0]])
+		}
+	}
+	column := h.missing()
+	if column == nil {
+		return nil
+	} else if len(h.names) == 0 {
+		return errEmpty
+	}
+	fix := "put a header above the rows that names it %q"
+	if h.line == 0 {
+		fix = `write an object for each row, with the key %q (in pandas, orient="records")`
+	}
+	if column.Flag != "" {
+		fix = "name it with " + column.Flag + ", or " + fix
+	}
+	return fmt.Errorf("no %s column among %s; "+fix, column.Key, quoteAll(h.shown()), strings.Fields(column.Names)[0])
+}
+
 func (h *Heading) shown() []string {
 	return slices.DeleteFunc(slices.Clone(h.names), func(name string) bool {
-		return strings.HasSuffix(name, listMark) || strings.HasPrefix(name, wrapperPrefix)
+		return name == "" || strings.HasSuffix(name, ListMark) || strings.HasPrefix(name, WrapperPrefix)
 	})
 }
 
-// Use is what a column is read as.
-type Use struct {
-	As     string
-	Column int
-}
-
-// Describe says which column was taken for what, so that a wrong choice shows at once.
-// The advice follows the columns that are not used.
-func (h *Heading) Describe(uses []Use, advice string) string {
+// Describe says which column was taken for what, so that a wrong choice shows at once. Without keys it tells
+// of all that are not Extra. The advice follows the columns that are not used.
+func (h *Heading) Describe(advice string, keys ...string) string {
+	if keys == nil {
+		for _, column := range h.found() {
+			keys = append(keys, column.Key)
+		}
+	}
 	var parts []string
-	unused := slices.DeleteFunc(h.shown(), isBlank)
-	for _, use := range uses {
+	unused := h.shown()
+	for _, key := range keys {
 		var quoted []string
-		for _, name := range slices.Compact(h.Names(use.Column)) {
-			name, isList := strings.CutSuffix(name, listMark)
-			quoted = append(quoted, fmt.Sprintf("%q", strings.TrimSuffix(name, richMark)))
+		for _, name := range slices.Compact(h.Names(key)) {
+			path, isList := strings.CutSuffix(name, ListMark)
+			quoted = append(quoted, fmt.Sprintf("%q", strings.TrimSuffix(path, richMark)))
 			unused = slices.DeleteFunc(unused, func(other string) bool {
-				return strings.TrimSpace(other) == name || isList && strings.HasPrefix(other, name+".")
+				return other == path || isList && strings.HasPrefix(other, path+".")
 			})
 		}
 		if quoted != nil {
-			parts = append(parts, use.As+" from "+strings.Join(slices.Compact(quoted), " and "))
+			parts = append(parts, key+" from "+strings.Join(slices.Compact(quoted), " and "))
 		}
 	}
 	description := "reading " + strings.Join(parts, ", ")
 	if len(unused) > 0 {
 		description += "; ignoring " + quoteAll(slices.Compact(unused)) + advice
+	}
+	if h.sheet != "" {
+		description += fmt.Sprintf("; the sheet is %q", h.sheet)
 	}
 	if h.line > 1 {
 		description += fmt.Sprintf("; the header is on line %d", h.line)
@@ -132,26 +132,14 @@ func (h *Heading) Describe(uses []Use, advice string) string {
 	return description
 }
 
-// String describes every column that is not Extra, by its first name.
-func (h *Heading) String() string {
-	var uses []Use
-	for i, column := range h.columns {
-		if !column.Extra {
-			uses = append(uses, Use{column.Names[0], i})
-		}
-	}
-	return h.Describe(uses, "")
-}
-
 func quoteAll(names []string) string {
 	const most, ends = 20, 40
 	var quoted []string
 	for _, name := range names[:min(len(names), most)] {
-		// Nested keys differ at their ends.
-		if chars := []rune(name); len(chars) > 2*ends {
+		if chars := []rune(name); len(chars) > 2*ends { // Nested keys differ at their ends.
 			name = string(chars[:ends]) + "…" + string(chars[len(chars)-ends:])
 		}
-		quoted = append(quoted, fmt.Sprintf("%q", strings.TrimSpace(name)))
+		quoted = append(quoted, fmt.Sprintf("%q", name))
 	}
 	if len(names) > most {
 		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))

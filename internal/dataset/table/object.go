@@ -1,7 +1,6 @@
 package table
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,8 +8,8 @@ import (
 )
 
 const (
-	// listMark ends the name under which a list of objects is known, beside the names of its items' keys.
-	listMark = "[]"
+	// ListMark ends the name under which a list of objects is known, beside the names of its items' keys.
+	ListMark = "[]"
 	// richMark ends the name of an editor's document, whose text must not be taken for the key's usual markup.
 	richMark = "{}"
 	// lineKey is a member that gives a nested object its own line, where the parser tells lines.
@@ -19,37 +18,30 @@ const (
 	maxDepth = 32
 )
 
-// object is a JSON object, flattened like a row of CSV: {"a": [{"b": 1}, {"b": 2}]} has "a.b" twice.
+// object is a value of JSON or YAML, with the row that it would be.
 type object struct {
-	line         int
-	members      map[string]any
-	names, cells []string
-	lists        map[string][]any // The lists of objects, by their paths.
-	unended      bool
-	err          error // Why it has no members.
+	Row
+	members map[string]any // Nil if it is no object.
 }
 
 func newObject(line int, value any) object {
-	members, isObject := value.(map[string]any)
-	if !isObject {
-		return object{line: line, err: errors.New("it is not a JSON object; give each of a row's values a name")}
+	o := object{Row: Row{Line: line, lists: map[string][]any{}}}
+	if load, is := value.(spilled); is {
+		value = load()
 	}
-	if own, known := members[lineKey].(int); known {
-		line = own
+	o.members, _ = value.(map[string]any)
+	if own, known := o.members[lineKey].(int); known {
+		o.Line = own
 	}
-	if node, isEdge := members["node"].(map[string]any); isEdge { // A GraphQL edge stands for its node.
-		members = node
+	if node, isEdge := o.members["node"].(map[string]any); isEdge { // A GraphQL edge stands for its node.
+		o.members = node
 	}
-	flat := object{line: line, members: members, lists: map[string][]any{}}
-	flat.names, flat.cells = make([]string, 0, 2*len(members)), make([]string, 0, 2*len(members))
-	flat.addMembers("", members, 0)
-	return flat
+	o.addMembers("", o.members, 0)
+	return o
 }
 
 func (o *object) addMembers(prefix string, members map[string]any, depth int) {
-	keys := slices.AppendSeq(make([]string, 0, len(members)), maps.Keys(members))
-	slices.Sort(keys)
-	for _, key := range keys {
+	for _, key := range slices.Sorted(maps.Keys(members)) {
 		if key != lineKey && depth < maxDepth {
 			o.add(prefix+key, members[key], depth)
 		}
@@ -71,16 +63,17 @@ func (o *object) add(path string, value any, depth int) {
 			o.add(path, "", depth)
 		}
 		if len(value) == 0 || isObject(value[0]) {
-			o.add(path+listMark, "", depth)
+			o.add(path+ListMark, "", depth)
 			o.lists[path] = append(o.lists[path], value...)
 		}
 		for _, item := range value {
 			o.add(path, item, depth)
 		}
+	case spilled:
 	case nil:
 		o.add(path, "", depth)
 	case string:
-		o.names, o.cells = append(o.names, path), append(o.cells, value)
+		o.keys, o.cells = append(o.keys, path), append(o.cells, value)
 	default:
 		o.add(path, fmt.Sprint(value), depth)
 	}

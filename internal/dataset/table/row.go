@@ -6,68 +6,85 @@ import (
 	"strings"
 )
 
-// Row holds the values of the wanted columns, by their index in Options.Columns.
-// Its Heading is the file's header, or the keys of its own JSON object.
+// Row is a record of any format. An object is flattened like a row of CSV: {"a": [{"b": 1}, {"b": 2}]} has "a.b" twice.
+// Its Heading is the file's header, or its own keys.
 type Row struct {
 	*Heading
 	Line int // Where the row starts, from 1; in a workbook, its row number.
 	// Unended is true of a last row whose end nothing marks, so that it may be cut short.
-	Unended bool
-	cells   []string
-	lists   map[string][]any
+	Unended     bool
+	keys, cells []string         // Only an object has keys.
+	lists       map[string][]any // An object's lists of objects, by their paths.
 }
-
-// Text returns a value as it was written, less surrounding space: 007 and 1e5 stay so. It is empty
-// for a missing or null value, and the first that is not empty of several.
-func (r Row) Text(column int) string { return r.Field(column).Text }
 
 // Field is a value with the file's name for it.
 type Field struct{ Name, Text string }
 
-// Field is Text with its name.
-func (r Row) Field(column int) Field {
-	for _, position := range r.layout[column] {
-		if r.cells[position] != "" {
-			return Field{strings.TrimSpace(r.names[position]), r.cells[position]}
+// matched gives an object the heading of its own keys, in the file's format.
+func (h *Heading) matched(row Row) Row {
+	if row.cells = trimmed(row.cells); row.Heading == nil {
+		row.Heading = remember(h.headings, "\x00"+strings.Join(row.keys, "\x00"), func() *Heading {
+			return h.match(row.keys, h.Format)
+		})
+	}
+	return row
+}
+
+// NewRow makes a row with the same wanted columns.
+func (h *Heading) NewRow(fields []Field) (row Row) {
+	for _, field := range fields {
+		row.keys, row.cells = append(row.keys, field.Name), append(row.cells, field.Text)
+	}
+	return h.matched(row)
+}
+
+// Text returns a value as it was written, less surrounding space: 007 and 1e5 stay so. It is empty
+// for a missing or null value, and the first that is not empty of several.
+func (r Row) Text(key string) string {
+	if r.Heading == nil {
+		return ""
+	}
+	return r.Field(key).Text
+}
+
+// Field is Text with its name. It tries each key in turn.
+func (r Row) Field(keys ...string) Field {
+	for _, key := range keys {
+		for _, position := range r.layout[key] {
+			if r.cells[position] != "" {
+				return Field{r.names[position], r.cells[position]}
+			}
 		}
 	}
 	return Field{}
 }
 
 // Fields returns all of a column's values, the empty ones too.
-func (r Row) Fields(column int) []Field {
-	fields := make([]Field, 0, len(r.layout[column]))
-	for _, position := range r.layout[column] {
-		fields = append(fields, Field{strings.TrimSpace(r.names[position]), r.cells[position]})
+func (r Row) Fields(key string) []Field {
+	fields := make([]Field, 0, len(r.layout[key]))
+	for _, position := range r.layout[key] {
+		fields = append(fields, Field{r.names[position], r.cells[position]})
 	}
 	return fields
 }
 
 // List returns the values that are not empty: the items of a JSON list, or the cells of several columns.
-func (r Row) List(column int) (values []string) {
-	for _, position := range r.layout[column] {
-		if r.cells[position] != "" {
-			values = append(values, r.cells[position])
+// They are those of the first key that has any.
+func (r Row) List(keys ...string) (values []string) {
+	for i := 0; i < len(keys) && values == nil; i++ {
+		for _, position := range r.layout[keys[i]] {
+			if r.cells[position] != "" {
+				values = append(values, r.cells[position])
+			}
 		}
 	}
 	return values
 }
 
-// Lists returns the paths of the lists that a column with Lists has found, the best first.
-func (r Row) Lists(column int) []string {
-	paths := r.Names(column)
-	for i := range paths {
-		paths[i] = strings.TrimSuffix(paths[i], listMark)
-	}
-	return slices.Compact(paths)
-}
-
-// Items returns the objects of a list, as rows with the same wanted columns.
-func (r Row) Items(path string) (items []Row) {
-	for _, value := range r.lists[path] {
-		if item := newObject(r.Line, value); item.err == nil {
-			items = append(items, r.row(item))
-		}
+// Items returns the objects of the list with that name, as rows with the same wanted columns.
+func (r Row) Items(name string) (items []Row) {
+	for _, value := range r.lists[strings.TrimSuffix(name, ListMark)] {
+		items = append(items, r.matched(newObject(r.Line, value).Row))
 	}
 	return items
 }
@@ -80,22 +97,21 @@ func trimmed(cells []string) []string {
 	return cells
 }
 
-// Pack returns a row of this file as one string, to be set aside in a temporary file. Its lists are left out.
-func (h *Heading) Pack(r Row) string {
-	parts := append([]string{strconv.Itoa(r.Line), strconv.FormatBool(r.Unended)}, r.cells...)
-	if r.Heading != h {
-		parts = append(parts, trimmed(slices.Clone(r.names))...)
-	}
-	return strings.Join(parts, "\x00")
+// Pack returns a row as one string, to be set aside in a temporary file. Its lists are left out.
+func (r Row) Pack() string {
+	place := []string{strconv.Itoa(r.Line), strconv.FormatBool(r.Unended)}
+	return strings.Join(slices.Concat(place, r.cells, r.names[:len(r.keys)]), "\x00")
 }
 
-// Unpack reads what Pack returned.
-func (h *Heading) Unpack(packed string) Row {
-	parts := strings.Split(packed, "\x00")
-	row := Row{Heading: h, Unended: parts[1] == "true", cells: parts[2:]}
-	if row.Line, _ = strconv.Atoi(parts[0]); h.line == 0 {
-		count := len(row.cells) / 2
-		row.Heading, row.cells = h.matchKeys(row.cells[count:]), row.cells[:count]
+// Unpack reads what Pack returned for one of the table's rows, unless getting that back has failed.
+func (t *Table) Unpack(packed string, err error) (Row, error) {
+	if err != nil {
+		return Row{}, err
 	}
-	return row
+	parts := strings.Split(packed, "\x00")
+	row := Row{Heading: t.header, Unended: parts[1] == "true", cells: parts[2:]}
+	if row.Line, _ = strconv.Atoi(parts[0]); t.header == nil {
+		row.keys, row.cells = row.cells[len(row.cells)/2:], row.cells[:len(row.cells)/2]
+	}
+	return t.matched(row), nil
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -15,9 +14,9 @@ import (
 
 func testColumns() []Column {
 	return []Column{
-		{Names: []string{"id"}},
-		{Names: []string{"question", "title"}, Required: true, Flag: "--question-column"},
-		{Names: []string{"answer", "answer.body"}, Flag: "--answer-column"},
+		{Key: "id", Names: "id"},
+		{Key: "question", Names: "question title", Required: true, Flag: "--question-column"},
+		{Key: "answer", Names: "answer answer.body", Flag: "--answer-column"},
 	}
 }
 
@@ -34,11 +33,16 @@ func readAll(r io.Reader, options Options) outcome {
 		options.Columns = testColumns()
 	}
 	var got outcome
-	for row, err := range Read(r, options) {
+	rows, err := Open(r, options)
+	if err != nil {
+		return outcome{err: err}
+	}
+	defer rows.Close()
+	for row, err := range rows.Rows {
 		if bad, ok := errors.AsType[*RowError](err); ok {
 			got.badLines = append(got.badLines, bad.Line)
 		} else if got.err = err; err == nil {
-			got.rows, got.lines = append(got.rows, []string{row.Text(0), row.Text(1), row.Text(2)}),
+			got.rows, got.lines = append(got.rows, []string{row.Text("id"), row.Text("question"), row.Text("answer")}),
 				append(got.lines, row.Line)
 		}
 	}
@@ -69,7 +73,6 @@ func TestOrdinaryFiles(t *testing.T) {
 		"indented object":     {"{\n \"id\": \"007\",\n \"title\": \"Why?\"\n}\n", []string{"007", "Why?", ""}},
 		"id beside Mongo's":   {`{"_id": "x", "id": "1", "title": "Why?"}`, []string{"1", "Why?", ""}},
 		"the same as CSV":     {"_id,id,title\nx,1,Why?\n", []string{"1", "Why?", ""}},
-		"Python's NaN":        {`{"id": -Infinity, "title": "NaN, \"]\\", "answer": NaN, "n": -1}`, []string{"", `NaN, "]\`, ""}},
 		"list named question": {`{"question": [{"title": "Why?"}]}`, []string{"", "Why?", ""}},
 		"row with comments":   {`{"comments": [{"title": "Thanks"}], "title": "Why?"}`, []string{"", "Why?", ""}},
 		"Markdown":            {"| id | question |\n|---:|:---|\n| 1 | Why? |\n", []string{"1", "Why?", ""}},
@@ -108,6 +111,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"```json\n[{\"title\": \"Why?\"}]\n```\n":                      "Markdown code fence",
 		"// note\n[{\"title\": \"Why?\"}]":                             "invalid character '/'",
 		"[{\"title\": \"Why?\",}]":                                     "invalid character '}'",
+		`[{"title": NaN}]`:                                             "or NaN",
 		" \n":                                                          "the file is empty",
 		"Report\nid;frage\n1;Wie?\n":                                   `no question column among ["id", "frage"]; name it with --question-column`,
 		"Nr;Frage\n1;Wie, wann, wo?\n":                                 `no question column among ["Nr", "Frage"]`,
@@ -153,24 +157,18 @@ func TestAKeyMayFirstAppearLate(t *testing.T) {
 	assert.Equal(t, []string{"", "B", "So."}, got.rows[SampleRows+5])
 }
 
-func TestALongWrappedListIsStreamed(t *testing.T) {
+func TestALongWrappedListIsReadWhole(t *testing.T) {
 	const rows = 2*SampleRows + 1
 	file := `{"data": {"items": [` + strings.Repeat(`{"title": "A"},`, rows-1) + `{"title": "A"}]}}`
 	assert.Len(t, readText(file).rows, rows)
 	cut := readText(file[:len(file)-1])
-	assert.Len(t, cut.rows, 2*SampleRows)
+	assert.Empty(t, cut.rows)
 	assert.ErrorContains(t, cut.err, "cut short")
 }
 
 func TestAWrappedListMayBeginWithAnIncompleteRow(t *testing.T) {
 	got := readText("{\"items\": [\n{\"id\": 1},\n{\"id\": 2, \"title\": \"B\"}]}")
 	assert.Equal(t, outcome{rows: [][]string{{"1", "", ""}, {"2", "B", ""}}, lines: []int{2, 3}}, got)
-}
-
-func TestNaNIsMendedAcrossBuffers(t *testing.T) {
-	const rows = 3000
-	got := readText(strings.Repeat(`{"title": "NaN,}", "answer": NaN}`+"\n", rows))
-	assert.Equal(t, slices.Repeat([][]string{{"", "NaN,}", ""}}, rows), got.rows)
 }
 
 func TestAReadErrorIsNotTheEndOfTheFile(t *testing.T) {

@@ -1,12 +1,15 @@
 package table
 
 import (
-	"cmp"
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 )
+
+// WrapperPrefix starts the names under which a row has the other values of its section, such as "wrapper.private".
+const WrapperPrefix = "wrapper."
 
 var (
 	// details belong to one row, or list other questions beside it, even if their items have a "title".
@@ -15,141 +18,121 @@ var (
 	// sections hold the rows of an object that has an id and a title of its own.
 	sections     = strings.Fields("questions faq faqs qa qas items entries sections categories topics mainentity")
 	emptySection = regexp.MustCompile(`^(questions|faqs|qas)$`)
+	errNoObject  = errors.New("it is not a JSON object; give each of a row's values a name")
 )
 
-// unwrap replaces each object that wraps rows with those.
-func (c catalog) unwrap(objects objectSequence) objectSequence {
-	return func(yield func(object, error) bool) {
-		for next, err := range objects {
-			rows, _ := c.rowsIn(next, 0)
-			if rows == nil {
-				rows = []object{next}
-			}
-			for i, row := range rows {
-				if row.unended = next.unended && i == len(rows)-1; !yield(row, err) {
-					return
-				}
-			}
-		}
+// emit yields the rows that an object wraps, or else the object. Each gets the values of the sections around it.
+func (r *reader) emit(o object, around Row, yield sink) bool {
+	keys, _, _ := r.wrapped(o, 0)
+	switch {
+	case o.members == nil:
+		return yield(Row{}, &RowError{o.Line, errNoObject})
+	case keys == nil:
+		o.keys, o.cells = append(o.keys, around.keys...), append(o.cells, around.cells...)
+		return len(o.members) == 0 || yield(o.Row, nil)
 	}
-}
-
-// profile is what an object's keys say of it.
-type profile struct {
-	*Heading
-	complete bool // It has all that a row needs.
-	titled   bool // It is of a known format, or has a Required column under a name that serves nothing else.
-	decisive bool
-	direct   bool // One of its columns is a key of its own, and not of a nested object.
-}
-
-func (c catalog) profile(o object) profile {
-	names := slices.Compact(slices.Sorted(slices.Values(o.names)))
-	return remember(c.profiles, strings.Join(names, "\x00"), func() profile { return profileOf(c.heading(names, 0)) })
-}
-
-func profileOf(heading *Heading) profile {
-	p := profile{Heading: heading}
-	p.complete, p.titled = p.count() > 0 && p.missing() < 0, p.format >= 0
-	for i, column := range p.columns {
-		if p.Has(i) && !column.Extra {
-			p.titled = p.titled || column.Required && !p.serves(p.Name(i), func(other Column) bool {
-				return other.Extra
-			})
-			p.decisive, p.direct = p.decisive || column.Decisive, p.direct || !strings.Contains(p.Name(i), ".")
-		}
-	}
-	return p
-}
-
-// serves says whether the name is one of those of a column that passes the test.
-func (m *matcher) serves(name string, test func(Column) bool) bool {
-	return slices.ContainsFunc(m.slotsOf(name), func(s slot) bool { return s.tier != 0 && test(m.columns[s.column]) })
-}
-
-// rowsIn returns the rows that an object wraps, at any depth, and whether they are in a list.
-// It returns none for an object that is a row itself.
-func (c catalog) rowsIn(o object, depth int) (rows []object, listed bool) {
-	var nested []string
-	for key, member := range o.members {
-		if list, _ := member.([]any); (isObject(member) || list != nil) && !details.MatchString(Letters(key)) {
-			nested = append(nested, key)
-		}
-	}
-	if nested == nil || depth == maxDepth {
-		return nil, false
-	}
-	own := c.profile(o)
-	// The more an object looks like a row, the more it takes to show that it is a wrapper.
-	isRecord := own.direct && own.complete && own.count() > 1
-	nested = slices.DeleteFunc(nested, func(key string) bool {
-		return isRecord && !slices.Contains(sections, Letters(key))
-	})
-	if len(nested) == 0 || own.complete && own.decisive {
-		return nil, false
-	}
-	isRow := func(child object) bool {
-		p := c.profile(child)
-		return p.complete && (p.decisive || !own.direct || !isRecord && p.titled)
-	}
-	var lone []object
 	shared := maps.Clone(o.members)
-	slices.Sort(nested)
-	for _, key := range nested {
-		items, isList := o.members[key].([]any)
-		if !isList {
-			items = []any{own.withLists(o.members[key], o.members)}
-		} else if len(items) == 0 && rows == nil && depth > 0 && emptySection.MatchString(Letters(key)) {
-			rows = []object{}
-		}
-		var found []object
-		for _, item := range items {
-			child := newObject(o.line, item)
-			inner, inList := c.rowsIn(child, depth+1)
-			if inner == nil {
-				inner = []object{child}
+	maps.DeleteFunc(shared, func(key string, value any) bool { return slices.Contains(keys, key) || holdsObjects(value) })
+	for _, key := range keys {
+		section := newObject(0, map[string]any{"wrapper": []any{shared, map[string]any{"list": key}}}) // Such as "drafts".
+		section.keys, section.cells = append(section.keys, around.keys...), append(section.cells, around.cells...)
+		for _, item := range r.itemsOf(o, key) {
+			if !r.emit(newObject(o.Line, item), section.Row, yield) {
+				return false
 			}
-			found, isList = append(found, inner...), isList || inList
 		}
-		for i := range found {
-			found[i].add(wrapperPrefix+"list", key, 0) // Such as "drafts".
+	}
+	return true
+}
+
+// How surely an object is a row.
+const (
+	incomplete = iota
+	complete   // It has all that a row needs.
+	titled     // It is of a known format, or has a Required column under a name that serves nothing else.
+	decisive   // It has a Decisive column.
+)
+
+// weigh also returns what it takes to show that the object only wraps rows. The more it looks like one, the more.
+func (r *reader) weigh(o object) (weight, toWrap int) {
+	h := r.heading(slices.Compact(slices.Sorted(slices.Values(o.keys))))
+	found, weight, toWrap := h.found(), complete, complete
+	for _, column := range found {
+		isShared := column.Chosen == "" && slices.ContainsFunc(r.Columns, func(other Column) bool {
+			return other.Extra && other.Chosen == "" && h.Among(column.Key, other.Key)
+		})
+		if column.Decisive {
+			weight = decisive
+		} else if h.Format != noFormat || column.Required && !isShared {
+			weight = max(weight, titled)
+		}
+		if !strings.Contains(h.Name(column.Key), ".") {
+			toWrap = titled
+		}
+	}
+	switch {
+	case found == nil || h.missing() != nil:
+		return incomplete, toWrap
+	case weight == decisive:
+		return weight, decisive + 1
+	case toWrap == titled && len(found) > 1:
+		return weight, decisive
+	}
+	return weight, toWrap
+}
+
+// wrapped returns the keys under which an object wraps rows, at any depth, and whether those are in a list. The weight
+// is that of the rows, or else its own.
+func (r *reader) wrapped(o object, depth int) (keys []string, listed bool, weight int) {
+	own, toWrap := r.weigh(o)
+	var lone []string
+	for _, key := range slices.Sorted(maps.Keys(o.members)) {
+		if toWrap > decisive || toWrap == decisive && !slices.Contains(sections, r.key(key)) || depth == maxDepth ||
+			details.MatchString(r.key(key)) {
+			continue
+		}
+		items := r.itemsOf(o, key)
+		if items != nil && len(items) == 0 && emptySection.MatchString(r.key(key)) {
+			keys = append(keys, key)
 		}
 		// If one item of a list is a row, so are the others, lest an incomplete one be lost without a word.
-		switch {
-		case !slices.ContainsFunc(found, isRow):
-			continue
-		case isList:
-			rows = append(rows, found...)
-		case !own.direct:
-			lone = append(lone, found...)
+		for _, item := range items[:min(len(items), SampleRows)] {
+			_, inList, found := r.wrapped(newObject(o.Line, item), depth+1)
+			if found < toWrap {
+				continue
+			}
+			if weight = max(weight, found); inList || !isObject(o.members[key]) {
+				keys = append(keys, key)
+			} else if toWrap == complete {
+				lone = append(lone, key)
+			}
+			break
 		}
-		delete(shared, key)
 	}
-	if listed = rows != nil; !listed { // Beside a list of rows, a lone object is metadata.
-		rows = lone
+	switch {
+	case keys != nil: // Beside a list of rows, a lone object is metadata.
+		return keys, true, weight
+	case lone != nil:
+		return lone, false, weight
 	}
-	// A row has the other values of its section, under names such as "wrapper.private".
-	maps.DeleteFunc(shared, func(_ string, value any) bool { return holdsObjects(value) })
-	for i := range rows {
-		rows[i].addMembers(wrapperPrefix, shared, 0)
-	}
-	slices.SortStableFunc(rows, func(a, b object) int { return cmp.Compare(a.line, b.line) })
-	return rows, listed
+	return nil, false, own
 }
 
-// withLists joins what belongs together in {"ticket": {...}, "comments": [...]}.
-func (m *matcher) withLists(value any, wrapper map[string]any) any {
-	members, _ := value.(map[string]any)
+// itemsOf returns a list's items, or an object as the only one. It joins what belongs together
+// in {"ticket": {...}, "comments": [...]}.
+func (r *reader) itemsOf(o object, key string) []any {
+	members, isObject := o.members[key].(map[string]any)
+	if list, _ := o.members[key].([]any); !isObject {
+		return list
+	}
 	members = maps.Clone(members)
-	for key, list := range wrapper {
-		if members[key] == nil && details.MatchString(key) && m.slotsOf(key+listMark) != nil {
-			members[key] = list
+	for _, list := range []string{"comments", "replies"} {
+		if members[list] == nil && o.members[list] != nil {
+			members[list] = o.members[list]
 		}
 	}
-	return members
+	return []any{members}
 }
-
-const wrapperPrefix = "wrapper."
 
 // holdsObjects says whether there is a list of objects in the value.
 func holdsObjects(value any) bool {
@@ -158,4 +141,27 @@ func holdsObjects(value any) bool {
 	}
 	list, _ := value.([]any)
 	return slices.ContainsFunc(list, isObject)
+}
+
+// headingOfObjects matches all the keys of the first objects.
+func (r *reader) headingOfObjects(sample []result) (*Heading, error) {
+	keys := map[string]bool{}
+	for _, next := range sample {
+		for _, key := range next.row.keys {
+			keys[key] = true
+		}
+	}
+	if len(keys) == 0 && len(sample) > 0 {
+		return r.heading(nil), sample[0].err
+	}
+	names := slices.Sorted(maps.Keys(keys))
+	if len(sample) == 1 && r.heading(names).found() == nil {
+		// It is a wrapper, and the user must choose among the names that its rows have.
+		for _, path := range slices.Sorted(maps.Keys(sample[0].row.lists)) {
+			for i := range names {
+				names[i] = strings.TrimPrefix(names[i], path+".")
+			}
+		}
+	}
+	return r.heading(names), nil
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,16 +13,13 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxYAMLBytes is a limit because the parser holds a whole document, at many times its size.
-const maxYAMLBytes = 32 << 20
-
 var yamlLine = regexp.MustCompile(`^(---(\s|$)|\.\.\.$|%YAML |-(\s|$)|[^,;|\t:]+:( |$))`)
 
 // looksLikeYAML goes by the lines that are not indented. It is false for a table under a title like "Report: March".
 func looksLikeYAML(content string) bool {
 	fitting, all := 0, 0
 	for line := range strings.SplitSeq(content, "\n") {
-		if isBlank(line) || line[0] == ' ' || line[0] == '#' {
+		if strings.TrimSpace(line) == "" || line[0] == ' ' || line[0] == '#' {
 			continue
 		}
 		if all++; yamlLine.MatchString(line) {
@@ -34,44 +32,44 @@ func looksLikeYAML(content string) bool {
 	return 4*fitting > 3*all
 }
 
-func yamlObjects(text io.Reader) objectSequence {
-	return func(yield func(object, error) bool) {
-		content, err := io.ReadAll(io.LimitReader(text, maxYAMLBytes+1))
-		if len(content) > maxYAMLBytes {
-			err = fmt.Errorf("a YAML file may have up to %d MB; convert it to JSON Lines", maxYAMLBytes>>20)
+// readYAML has a limit because the parser holds a whole document, at many times its size.
+func (r *reader) readYAML(text io.Reader, yield sink) error {
+	content, err := io.ReadAll(io.LimitReader(text, maxRowBytes+1))
+	if len(content) > maxRowBytes {
+		err = fmt.Errorf("a YAML file may have up to %d MB; convert it to JSON Lines", maxRowBytes>>20)
+	}
+	if err != nil {
+		return err
+	}
+	var rows []result
+	collect := func(row Row, err error) bool {
+		rows = append(rows, result{row, err})
+		return true
+	}
+	for decoder := yaml.NewDecoder(bytes.NewReader(content)); err == nil; {
+		var document yaml.Node
+		if err = decoder.Decode(&document); err != nil {
+			break
 		}
-		var nodes []*yaml.Node
-		for decoder := yaml.NewDecoder(bytes.NewReader(content)); err == nil; {
-			var document yaml.Node
-			if err = malformedYAML(decoder.Decode(&document)); err != nil {
-				break
-			}
-			if keepAsWritten(&document); document.Content[0].Kind == yaml.SequenceNode {
-				document = *document.Content[0]
-			}
-			nodes = append(nodes, document.Content...)
+		if keepAsWritten(&document); document.Content[0].Kind == yaml.SequenceNode {
+			document = *document.Content[0]
 		}
-		if !errors.Is(err, io.EOF) {
-			yield(object{}, err)
-			return
-		}
-		for i, node := range nodes {
+		for _, node := range document.Content {
 			var value any
-			err := malformedYAML(node.Decode(&value))
-			next := newObject(node.Line, value)
-			next.unended = i == len(nodes)-1 // Nothing marks the end of a YAML file.
-			if (value != nil || err != nil) && !yield(next, err) {
-				return
+			if err = cmp.Or(err, node.Decode(&value)); value != nil {
+				r.emit(newObject(node.Line, value), Row{}, collect)
 			}
 		}
 	}
-}
-
-func malformedYAML(err error) error {
-	if err == nil {
-		return nil
+	if !errors.Is(err, io.EOF) {
+		return fmt.Errorf("the YAML is malformed or cut short (%w); fix it, or export it again", err)
 	}
-	return fmt.Errorf("the YAML is malformed or cut short (%w); fix it, or export it again", err)
+	for i, next := range rows {
+		if next.row.Unended = i == len(rows)-1; !yield(next.row, next.err) { // Nothing marks the end of a YAML file.
+			break
+		}
+	}
+	return nil
 }
 
 // keepAsWritten makes every value a string, so that 007 and 1e5 stay so, and gives each mapping its line.

@@ -2,49 +2,56 @@ package textfile
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 )
 
 // Spill is a temporary file for what does not fit in memory: add it all, and then read it in any order.
+// The zero value is empty. The file has no name, so it is freed with the Spill, or with the process.
 type Spill struct {
 	file   *os.File
 	writer *bufio.Writer
 	size   int64
+	err    error
 }
 
 // Span is where a text lies in a Spill.
 type Span struct{ offset, length int64 }
 
-// NewSpill makes an empty file in TMPDIR.
-func NewSpill() (*Spill, error) {
-	file, err := os.CreateTemp("", "match2-import-")
-	if err != nil {
-		return nil, spillError(err)
-	}
-	// Where an open file can be removed, even a killed import leaves nothing behind.
-	_ = os.Remove(file.Name())
-	return &Spill{file: file, writer: bufio.NewWriterSize(file, 1<<20)}, nil
-}
-
+// Write appends. If that fails, so does any reading.
 func (s *Spill) Write(p []byte) (int, error) {
+	if s.writer == nil {
+		if s.file, s.err = os.CreateTemp("", "match2-import-"); s.err == nil {
+			_ = os.Remove(s.file.Name())
+		}
+		s.writer = bufio.NewWriterSize(s.file, 1<<20)
+	}
 	s.size += int64(len(p))
-	n, err := s.writer.Write(p)
-	return n, spillError(err)
+	_, _ = s.writer.Write(p) // The writer keeps its first error.
+	return len(p), nil
 }
 
-// Add appends a text. If that fails, so does any reading.
+// Add is Write that tells where the text lies.
 func (s *Spill) Add(text string) Span {
-	_, _ = s.writer.WriteString(text) // The writer keeps its first error.
-	s.size += int64(len(text))
+	_, _ = s.Write([]byte(text))
 	return Span{s.size - int64(len(text)), int64(len(text))}
+}
+
+// Flush returns the error of any Write.
+func (s *Spill) Flush() error {
+	if s.writer == nil || cmp.Or(s.err, s.writer.Flush()) == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; set TMPDIR to a folder with room for a copy of the archive, unpacked",
+		cmp.Or(s.err, s.writer.Flush()))
 }
 
 // ReadAt reads what has been added.
 func (s *Spill) ReadAt(p []byte, offset int64) (int, error) {
-	if err := s.writer.Flush(); err != nil {
-		return 0, spillError(err)
+	if err := s.Flush(); err != nil {
+		return 0, err
 	}
 	return s.file.ReadAt(p, offset)
 }
@@ -57,17 +64,4 @@ func (s *Spill) Get(where Span) (string, error) {
 	text := make([]byte, where.length)
 	_, err := s.ReadAt(text, where.offset)
 	return string(text), err
-}
-
-// Discard removes the file.
-func (s *Spill) Discard() {
-	_ = s.file.Close()
-	_ = os.Remove(s.file.Name())
-}
-
-func spillError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%w; set TMPDIR to a folder with room for a copy of the archive, unpacked", err)
 }

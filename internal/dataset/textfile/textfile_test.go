@@ -36,40 +36,21 @@ func TestDecode(t *testing.T) {
 	}
 }
 
-func encode(t *testing.T, text, name string) string {
-	t.Helper()
-	named, err := htmlindex.Get(name)
-	require.NoError(t, err)
-	encoded, err := named.NewEncoder().String(text + "\n")
-	require.NoError(t, err)
-	return encoded
-}
-
-func TestWesternTextIsReadAsExcelSavesIt(t *testing.T) {
-	for _, text := range []string{
-		"I can’t pay £5 or €6 – “why”…", "Où est la pièce créée ? À côté du cœur.", "Größe ändern, Überweisung",
-		"¿Cómo cambio mi contraseña?", "Não há informações", "Perché è così? Più tardi.",
-	} {
-		decoded, err := decode(encode(t, text, "windows-1252"), "")
-		require.NoError(t, err, text)
-		assert.Equal(t, text+"\n", decoded)
-	}
-}
-
-func TestOtherCodePagesAreRefused(t *testing.T) {
+// The bytes of one code page are valid in most others, so none is guessed.
+func TestATextThatIsNotUTF8NeedsItsEncodingNamed(t *testing.T) {
 	for text, name := range map[string]string{
-		"Moje hasło": "windows-1250", "Jak zmienić login?": "windows-1250", "Jak změnit heslo?": "windows-1250",
-		"Gdje je račun?": "windows-1250", "Az első menü": "windows-1250", "Deschide setările": "windows-1250",
-		"Şifremi unuttum": "windows-1254", "Как войти?": "windows-1251", "Πώς μπαίνω;": "windows-1253",
-		"ログインできない": "shift_jis", "无法登录": "gbk", "로그인 오류": "euc-kr", "I can’t find the café": "macintosh",
+		"I can’t pay £5": "windows-1252", "Moje hasło": "windows-1250", "Как войти?": "windows-1251",
+		"ログインできない": "shift_jis", strings.Repeat("plain\n", headSize/5) + "café": "windows-1252",
 	} {
-		_, err := decode(encode(t, text, name), "")
-		require.ErrorIs(t, err, ErrEncoding, text)
-	}
-	late := "caf\xe9\n" + strings.Repeat("plain\n", headSize/5) + "has\xb3o"
-	for _, damaged := range []string{late, "café, caf\xe9 noir", "it’s caf\xe9 noir", "cut in caf\xc3", "cut in it\xe2"} {
-		_, err := decode(damaged, "")
-		require.ErrorIs(t, err, ErrEncoding, "%.30s", damaged)
+		named, err := htmlindex.Get(name)
+		require.NoError(t, err)
+		encoded, err := named.NewEncoder().String(text)
+		require.NoError(t, err)
+		_, err = decode(encoded, "")
+		require.ErrorIs(t, err, ErrEncoding, name)
+		decoded, err := decode(encoded, name)
+		require.NoError(t, err, name)
+		assert.Equal(t, text, decoded)
 	}
 }
 

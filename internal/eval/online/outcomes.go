@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -29,20 +28,14 @@ var (
 	notShown     = render.Reason{Code: "not_shown", Message: "an outcome on a result that its query did not return"}
 )
 
-const (
-	queryColumn = iota
-	resultColumn
-	outcomeColumn
-)
-
 func (o Options) columns() []table.Column {
 	return []table.Column{
-		queryColumn: {Chosen: o.QueryColumn, Flag: "--query-column", Required: true, Names: strings.Fields(
-			"query_id qid search_id request_id")},
-		resultColumn: {Chosen: o.ResultColumn, Flag: "--result-column", Required: true, Names: strings.Fields(
-			"result_id clicked_id accepted_id duplicate_id duplicate_of object_id doc_id question_id source_id uuid id")},
-		outcomeColumn: {Chosen: o.OutcomeColumn, Flag: "--outcome-column", Names: strings.Fields(
-			"clicked click accepted is_duplicate outcome label")},
+		{Key: "query", Chosen: o.QueryColumn, Flag: "--query-column", Required: true,
+			Names: "query_id qid search_id request_id"},
+		{Key: "result", Chosen: o.ResultColumn, Flag: "--result-column", Required: true, Names: "result_id " +
+			"clicked_id accepted_id duplicate_id duplicate_of object_id doc_id question_id source_id uuid id _id"},
+		{Key: "outcome", Chosen: o.OutcomeColumn, Flag: "--outcome-column",
+			Names: "clicked click accepted is_duplicate outcome label"},
 	}
 }
 
@@ -66,20 +59,24 @@ func (j *joiner) readOutcomes(ctx context.Context) error {
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
 		return nil // Nobody has clicked yet.
 	}
-	options := table.Options{Columns: j.columns(), Encoding: j.Encoding}
+	source, err := table.Open(file, table.Options{Columns: j.columns(), Encoding: j.Encoding})
+	if err != nil {
+		return err
+	}
+	defer source.Close()
 	if j.OnNote != nil {
-		options.OnNote = func(note string) { j.OnNote(j.Outcomes + ": " + note) }
+		j.OnNote(j.Outcomes + ": " + source.Describe(""))
 	}
 	var rows []table.Row
 	// In a file that marks its rows, an empty mark is a result that was shown and not chosen.
 	marked := j.OutcomeColumn != ""
-	for row, err := range table.Read(file, options) {
-		if _, isRow := errors.AsType[*table.RowError](err); isRow {
+	for row, err := range source.Rows {
+		if table.IsRowError(err) {
 			j.report.Problems.Add(badOutcome, "%v", err)
 		} else if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		} else {
-			rows, marked = append(rows, row), marked || row.Text(outcomeColumn) != ""
+			rows, marked = append(rows, row), marked || row.Text("outcome") != ""
 		}
 	}
 	for _, row := range rows {
@@ -94,18 +91,18 @@ func (j *joiner) readOutcomes(ctx context.Context) error {
 }
 
 func (j *joiner) addOutcome(row table.Row, marked bool) error {
-	if grade, err := labels.ParseGrade(cmp.Or(row.Text(outcomeColumn), "no")); marked && grade == 0 {
+	if grade, err := labels.ParseGrade(cmp.Or(row.Text("outcome"), "no")); marked && grade == 0 {
 		return err
 	}
-	query := queryKey(row.Text(queryColumn))
-	switch noResult := labels.ParseID(row.Text(resultColumn)) == ""; {
+	query := queryKey(row.Text("query"))
+	switch noResult := labels.ParseID(row.Text("result")) == ""; {
 	case query == "" || noResult && marked:
 		return errors.New("it needs both a query's id and a result's id")
 	case noResult:
 		j.report.Problems.Add(nothingChosen, "line %d: %s", row.Line, query)
 		return nil
 	}
-	for _, result := range row.List(resultColumn) {
+	for _, result := range row.List("result") {
 		if slices.ContainsFunc(j.outcomesOf[query], func(earlier *outcome) bool { return earlier.result == result }) {
 			j.report.Problems.Add(repeatedOutcome, "line %d: query %s and %s", row.Line, query, result)
 			continue

@@ -14,7 +14,7 @@ import (
 // proposed gives each pair as its group, its original and its duplicate, and a secondary one in brackets.
 func proposed(t *testing.T, archive *letters, checked Checked) (pairs []string, result Result) {
 	t.Helper()
-	result, err := Find(t.Context(), archive, Options{MinScore: 0.5, Checked: checked})
+	result, err := archive.find(t.Context(), Options{MinScore: 0.5, Checked: checked})
 	require.NoError(t, err)
 	for _, pair := range result.Pairs {
 		format := "%d%s%s"
@@ -56,8 +56,7 @@ func TestOnlyNewQuestionsAreSearchedFor(t *testing.T) {
 	archive, path := sixLetters(), filepath.Join(t.TempDir(), "dedupe", "checked")
 	_, first := proposed(t, archive, nil)
 	require.NoError(t, first.Checked.Write(path))
-	checked, err := ReadChecked(path)
-	require.NoError(t, err)
+	checked := ReadChecked(path)
 
 	archive.stored, archive.scores["ga"], archive.searches = "abcdefg", 0.8, 0
 	pairs, second := proposed(t, archive, checked)

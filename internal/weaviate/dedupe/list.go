@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"match2/internal/dataset/labels"
 	"match2/internal/dataset/table"
 	"match2/internal/render"
 )
@@ -92,15 +93,11 @@ type Listed struct{ ID, DuplicateID, Score string }
 
 // ReadListed returns nothing for a file that is no list of pairs.
 func ReadListed(source io.Reader) (listed []Listed) {
-	columns := []table.Column{
-		{Names: []string{"id"}, Required: true},
-		{Names: []string{"duplicate_id"}, Required: true},
-		{Names: []string{"score"}},
-	}
-	for row, err := range table.Read(source, table.Options{Columns: columns}) {
-		if err == nil {
-			listed = append(listed, Listed{plainID(row.Text(0)), plainID(row.Text(1)), row.Text(2)})
-		}
+	if rows, err := labels.OpenPairs(source, "", false); err == nil {
+		_ = rows.Each(func(row table.Row) error {
+			listed = append(listed, Listed{plainID(row.Text("id")), plainID(row.Text("duplicate_id")), row.Text("score")})
+			return nil
+		}, func(error) {})
 	}
 	return listed
 }

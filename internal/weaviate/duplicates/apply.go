@@ -33,7 +33,7 @@ func (c Collection) Apply(ctx context.Context, decisions []labels.Decision) (Out
 	if err := c.KeepWordings(ctx); err != nil {
 		return outcome, err
 	}
-	if err := c.add(ctx, decisionProperties(c.Class)...); err != nil {
+	if err := c.Add(ctx, decisionProperties(c.Class)...); err != nil {
 		return outcome, err
 	}
 	return outcome, c.finish(ctx, g)

@@ -45,16 +45,16 @@ func WordingProperties(class *models.Class) []*models.Property {
 	if question != nil && question.Tokenization != models.PropertyTokenizationField {
 		wordings.Tokenization = question.Tokenization
 	}
-	borrowed := unsearched(class, BorrowedProperty)
+	borrowed := Unsearched(class, BorrowedProperty, "text[]")
 	borrowed.IndexFilterable = new(false)
 	return []*models.Property{wordings, borrowed}
 }
 
 func decisionProperties(class *models.Class) []*models.Property {
-	mark := &models.Property{
-		Name: MarkProperty, DataType: []string{"boolean"}, ModuleConfig: weaviate.SkippedByVectorizers(class),
+	properties := []*models.Property{
+		Unsearched(class, OriginalsProperty, "text[]"), Unsearched(class, RejectedProperty, "text[]"),
+		Unsearched(class, MarkProperty, "boolean"),
 	}
-	properties := []*models.Property{unsearched(class, OriginalsProperty), unsearched(class, RejectedProperty), mark}
 	for _, property := range properties {
 		// A collection's own property of that name must not be written over.
 		property.Description = "Written by match2 apply"
@@ -62,11 +62,13 @@ func decisionProperties(class *models.Class) []*models.Property {
 	return properties
 }
 
-func unsearched(class *models.Class, name string) *models.Property {
-	return &models.Property{
-		Name: name, DataType: []string{"text[]"}, ModuleConfig: weaviate.SkippedByVectorizers(class),
-		Tokenization: models.PropertyTokenizationField, IndexSearchable: new(false),
+// Unsearched defines a property for filters on whole values. It stays out of the keyword search and of every vector.
+func Unsearched(class *models.Class, name, dataType string) *models.Property {
+	property := &models.Property{Name: name, DataType: []string{dataType}, ModuleConfig: weaviate.SkippedByVectorizers(class)}
+	if strings.HasPrefix(dataType, "text") {
+		property.Tokenization, property.IndexSearchable = models.PropertyTokenizationField, new(false)
 	}
+	return property
 }
 
 // IsReviewed says whether decisions were ever applied to the collection.
@@ -107,14 +109,14 @@ func (c Collection) WordingsProperty() string {
 func (c Collection) KeepWordings(ctx context.Context) error {
 	wanted := WordingProperties(c.Class)
 	if c.WordingsProperty() == "" {
-		if err := c.add(ctx, wanted[0]); err != nil {
+		if err := c.Add(ctx, wanted[0]); err != nil {
 			return err
 		}
 		if err := c.setWordings(ctx); err != nil {
 			return fmt.Errorf(`setting "wordings" of %s: %w`, c.Class.Class, err)
 		}
 	}
-	return c.add(ctx, wanted[1])
+	return c.Add(ctx, wanted[1])
 }
 
 func (c Collection) setWordings(ctx context.Context) error {
@@ -136,8 +138,8 @@ func (c Collection) setWordings(ctx context.Context) error {
 	return err
 }
 
-// add checks all the properties before it adds one, as Weaviate can remove none.
-func (c Collection) add(ctx context.Context, properties ...*models.Property) error {
+// Add checks all the properties before it adds one, as Weaviate can remove none.
+func (c Collection) Add(ctx context.Context, properties ...*models.Property) error {
 	if err := c.checkFree(properties); err != nil {
 		return err
 	}

@@ -20,49 +20,34 @@ const (
 	titleProperty   = "title"
 	answerReference = "bestAnswer"
 	prefixProperty  = "idPrefix" // that it was imported with, which its id alone does not tell
-
-	defaultVectorizer = weaviate.Transformers
-	noVectorizer      = "none"
+	noVectorizer    = "none"
 )
 
 // optionalProperties may be missing from a collection that exists. Searching does not need them.
 var optionalProperties = []string{DuplicatesProperty, prefixProperty, duplicates.DefaultWordingsProperty,
 	duplicates.BorrowedProperty}
 
-func questionDefinition(name, answers, vectorizer string, multiTenant, readsBodies bool) *models.Class {
-	read := []any{titleProperty}
-	if readsBodies {
-		read = append(read, BodyProperty)
+func questionDefinition(name, answers, vectorizer string, multiTenant bool) *models.Class {
+	modules := map[string]any{schema.ModuleName: map[string]any{
+		"questionProperties": []any{titleProperty},
+		"wordings":           duplicates.DefaultWordingsProperty,
+		"answer":             answerReference + "." + BodyProperty,
+	}}
+	class := &models.Class{
+		Class: name, Vectorizer: vectorizer, ModuleConfig: modules,
+		MultiTenancyConfig: &models.MultiTenancyConfig{Enabled: multiTenant},
 	}
-	moduleConfig := map[string]any{
-		schema.ModuleName: map[string]any{
-			"questionProperties": read,
-			"wordings":           duplicates.DefaultWordingsProperty,
-			"answer":             answerReference + "." + BodyProperty,
-		},
-	}
-	title, body, sourceID := textProperty(titleProperty), textProperty(BodyProperty), textProperty(SourceIDProperty)
-	links, prefix := &models.Property{Name: DuplicatesProperty, DataType: []string{"text[]"}},
-		textProperty(prefixProperty)
-	for _, ids := range []*models.Property{sourceID, links, prefix} {
-		ids.Tokenization, ids.IndexSearchable = models.PropertyTokenizationField, new(false)
-	}
-	properties := []*models.Property{title, body, sourceID, links, prefix}
+	title, body := textProperty(titleProperty), textProperty(BodyProperty)
 	if vectorizer != noVectorizer {
 		// The vector is the title's alone, as a search's is its question's alone.
-		moduleConfig[vectorizer] = map[string]any{"vectorizeClassName": false}
-		for _, property := range properties {
-			property.ModuleConfig = map[string]any{
-				vectorizer: map[string]any{"skip": property != title, "vectorizePropertyName": false},
-			}
-		}
+		modules[vectorizer] = map[string]any{"vectorizeClassName": false}
+		title.ModuleConfig = map[string]any{vectorizer: map[string]any{"skip": false, "vectorizePropertyName": false}}
+		body.ModuleConfig = weaviate.SkippedByVectorizers(class)
 	}
-	class := &models.Class{
-		Class:              name,
-		Vectorizer:         vectorizer,
-		ModuleConfig:       moduleConfig,
-		MultiTenancyConfig: &models.MultiTenancyConfig{Enabled: multiTenant},
-		Properties:         append(properties, &models.Property{Name: answerReference, DataType: []string{answers}}),
+	class.Properties = []*models.Property{
+		title, body, duplicates.Unsearched(class, SourceIDProperty, "text"),
+		duplicates.Unsearched(class, DuplicatesProperty, "text[]"), duplicates.Unsearched(class, prefixProperty, "text"),
+		{Name: answerReference, DataType: []string{answers}},
 	}
 	class.Properties = append(class.Properties, duplicates.WordingProperties(class)...)
 	return class

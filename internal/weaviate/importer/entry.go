@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -15,28 +14,37 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/dataset/archive"
+	"match2/internal/document"
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/duplicates"
 )
 
 // properties are an object's, as Weaviate's REST API gives them. They are nil if there is no such object.
-type properties map[string]any
+type properties = map[string]any
+
+const (
+	// answerPart names the answer among a question's properties.
+	answerPart = "answer"
+	// wholePart stands for the whole question, as every stored one has this property.
+	wholePart = SourceIDProperty
+)
 
 // entry is a question of the archive, beside what is stored for it.
 type entry struct {
 	archive.Question
 	stored, storedAnswer properties
 	underFormer          bool
-	removed              bool     // It is stored, and has become private.
-	held                 []string // The parts whose stored values stay.
-	refusal              error    // Why it was not stored.
+	changes              properties // The parts to write, with nil for an empty one.
+	removed              bool       // It is stored, and has become private.
+	refusal              error      // Why it was not stored.
 }
 
 // read asks for one object by its id. Unlike a GraphQL filter, that works with any key that may read it.
-func (t *target) read(ctx context.Context, class *models.Class, id string) (properties, error) {
-	if t.empty[class.Class] {
+func (r *run) read(ctx context.Context, class *models.Class, id string) (properties, error) {
+	if r.empty[class.Class] {
 		return nil, nil
 	}
-	stored, err := t.client.Properties(ctx, class.Class, id)
+	stored, err := r.client.Properties(ctx, class.Class, id)
 	if errors.Is(err, weaviate.ErrNotFound) {
 		return nil, nil
 	}
@@ -48,14 +56,17 @@ func (r *run) lookUp(ctx context.Context, e *entry) (err error) {
 	if e.stored, err = r.read(ctx, r.class, QuestionUUID(e.ID)); err != nil {
 		return err
 	}
+	isSame := func(stored properties) bool {
+		return stored[titleProperty] == e.Title || stored[titleProperty] == e.Body ||
+			e.Body != "" && stored[BodyProperty] == e.Body
+	}
 	// Two kinds of number may overlap, such as a forum's of topics and of posts.
-	taken := r.seen[uuid.MustParse(QuestionUUID(e.ID))]
-	if e.FormerID != "" && (taken || !e.isSameAs(e.stored)) && !r.seen[uuid.MustParse(QuestionUUID(e.FormerID))] {
+	if taken := r.seen[seenKey(e.ID)]; e.FormerID != "" && (taken || !isSame(e.stored)) && !r.seen[seenKey(e.FormerID)] {
 		former, err := r.read(ctx, r.class, QuestionUUID(e.FormerID))
 		if err != nil {
 			return err
 		}
-		if e.isSameAs(former) || former == nil && taken {
+		if isSame(former) || former == nil && taken {
 			e.ID, e.stored, e.underFormer = e.FormerID, former, true
 		}
 	}
@@ -65,85 +76,68 @@ func (r *run) lookUp(ctx context.Context, e *entry) (err error) {
 	return err
 }
 
-func (e *entry) isSameAs(stored properties) bool {
-	return stored[titleProperty] == e.Title || stored[titleProperty] == e.Body ||
-		e.Body != "" && stored[BodyProperty] == e.Body
-}
+func seenKey(id string) uuid.UUID { return uuid.MustParse(QuestionUUID(id)) }
 
-// wanted returns the properties that the archive holds for a question, with nil for an empty one.
-func (t *target) wanted(e *entry) properties {
-	question := e.Question
-	wanted := properties{titleProperty: question.Title, SourceIDProperty: question.ID}
-	maps.Copy(wanted, question.Properties)
-	if !question.Lacks.Body {
-		wanted[BodyProperty] = question.Body
-	}
-	if !question.Lacks.Duplicates && weaviate.Property(t.class, DuplicatesProperty) != nil {
-		wanted[DuplicatesProperty] = listOrNil(question.Duplicates)
-	}
-	if t.options.IDPrefix != "" && weaviate.Property(t.class, prefixProperty) != nil {
-		wanted[prefixProperty] = t.options.IDPrefix
-	}
-	t.addWordings(wanted, e)
-	return wanted
-}
-
-func listOrNil(texts []string) any {
-	if len(texts) == 0 {
-		return nil
-	}
-	return texts
-}
-
-// differences returns those of the wanted properties that are stored otherwise.
-func (t *target) differences(e *entry) properties {
-	wanted := t.wanted(e)
-	maps.DeleteFunc(wanted, func(name string, value any) bool {
-		kind := ""
-		if property := weaviate.Property(t.class, name); property != nil {
-			kind = property.DataType[0]
+// differences returns the parts that the archive holds for a question, and that are stored otherwise.
+func (r *run) differences(e *entry) properties {
+	parts := properties{titleProperty: e.Title, SourceIDProperty: e.ID}
+	maps.Copy(parts, e.Properties)
+	set := func(name string, isHeld bool, value any) {
+		if list, isList := value.([]string); isList && len(list) == 0 {
+			value = nil
 		}
-		return slices.Contains(e.held, name) ||
-			reflect.DeepEqual(canonical(value, kind), canonical(e.stored[name], kind))
-	})
-	return wanted
+		if isHeld && weaviate.Property(r.class, name) != nil {
+			parts[name] = value
+		}
+	}
+	set(BodyProperty, !e.Lacks.Body, e.Body)
+	set(DuplicatesProperty, !e.Lacks.Duplicates, e.Duplicates)
+	set(prefixProperty, r.IDPrefix != "", r.IDPrefix)
+	// The archive's wordings come before those that the question has from its duplicates, which stay.
+	borrowed := duplicates.Without(document.Strings(e.stored[duplicates.BorrowedProperty]), e.Wordings)
+	set(r.wordings, !e.Lacks.Wordings, slices.Concat(e.Wordings, borrowed))
+	set(duplicates.BorrowedProperty, !e.Lacks.Wordings && r.wordings != "", borrowed)
+	maps.DeleteFunc(parts, func(name string, value any) bool { return asText(value) == asText(e.stored[name]) })
+	if _, linked := e.links(); !e.Lacks.Answer && (e.Answer != e.storedText(answerPart) || linked != (e.Answer != "")) {
+		parts[answerPart] = e.Answer
+	}
+	return parts
 }
 
-// canonical gives one form to a value as it is sent and as it comes back, and nil for every empty one.
-func canonical(value any, kind string) any {
+func (e *entry) storedText(part string) string {
+	if part == answerPart {
+		return asText(e.storedAnswer[BodyProperty])
+	}
+	return asText(e.stored[part])
+}
+
+// asText gives one form to a value as it is sent and as it comes back.
+func asText(value any) string {
 	switch value := value.(type) {
+	case nil:
+		return ""
 	case string:
-		if moment, err := time.Parse(time.RFC3339Nano, value); err == nil && kind == archive.Date {
-			return moment.UnixMicro()
+		if moment, err := time.Parse(time.RFC3339Nano, value); err == nil {
+			return moment.UTC().Truncate(time.Microsecond).Format(time.RFC3339Nano)
 		}
-		if value == "" {
-			return nil
-		}
+	case []string:
+		return strings.Join(value, "\n")
 	case []any:
-		var texts []string
-		for _, item := range value {
-			texts = append(texts, fmt.Sprint(item))
-		}
-		if texts == nil {
-			return nil
-		}
-		return texts
+		return strings.Join(document.Strings(value), "\n")
 	case int64:
-		return float64(value)
+		return fmt.Sprint(float64(value))
 	case json.Number:
 		number, _ := value.Float64() // Weaviate wrote it from one.
-		return number
+		return fmt.Sprint(number)
 	}
-	return value
+	return fmt.Sprint(value)
 }
 
 // links returns the beacons of a stored question's answers, apart from the imported one, and whether that
 // is among them.
 func (e *entry) links() (others []string, linked bool) {
-	items, _ := e.stored[answerReference].([]any)
-	for _, item := range items {
-		link, _ := item.(map[string]any)
-		if beacon, _ := link["beacon"].(string); strings.HasSuffix(beacon, AnswerUUID(e.ID)) {
+	for _, link := range weaviate.Object(e.stored).List(answerReference) {
+		if beacon := link.Text("beacon"); strings.HasSuffix(beacon, AnswerUUID(e.ID)) {
 			linked = true
 		} else {
 			others = append(others, beacon)
@@ -152,43 +146,21 @@ func (e *entry) links() (others []string, linked bool) {
 	return others, linked
 }
 
-func (e *entry) answerDiffers() bool {
-	_, linked := e.links()
-	switch {
-	case e.Lacks.Answer:
-		return false
-	case e.Answer == "":
-		return linked || e.storedAnswer != nil
-	}
-	return !linked || e.storedAnswer[BodyProperty] != e.Answer
-}
-
-func (e *entry) withdraws() bool {
-	return e.Answer == "" && !e.Lacks.Answer && e.storedAnswer != nil && !e.removed
-}
-
-func (e *entry) isAnswered() bool {
-	others, linked := e.links()
-	return e.Answer != "" || len(others) > 0 || linked && e.Lacks.Answer
-}
+func (e *entry) withdraws() bool { return e.changes[answerPart] == "" && e.storedAnswer != nil }
 
 // change describes what storing the entry does. It has no action if that is nothing.
-func (t *target) change(e *entry) Change {
-	change := Change{ID: e.ID, Title: e.Title}
+func (e *entry) change() Change {
 	switch {
 	case e.removed:
 		return Change{Action: Delete, ID: e.ID, Title: e.storedText(titleProperty)}
-	case e.stored == nil && e.Visibility != archive.Public:
-		return change
+	case len(e.changes) == 0:
+		return Change{}
 	case e.stored == nil:
-		change.Action = Add
-		return change
+		return Change{Action: Add, ID: e.ID, Title: e.Title}
 	}
-	if change.Changed = slices.Sorted(maps.Keys(t.differences(e))); e.answerDiffers() {
-		change.Changed = append(change.Changed, answerPart)
+	changed := duplicates.Without(slices.Sorted(maps.Keys(e.changes)), []string{answerPart})
+	if e.changes[answerPart] != nil {
+		changed = append(changed, answerPart)
 	}
-	if change.Changed != nil {
-		change.Action = Update
-	}
-	return change
+	return Change{Action: Update, ID: e.ID, Title: e.Title, Changed: changed}
 }

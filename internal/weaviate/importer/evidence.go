@@ -2,9 +2,9 @@ package importer
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"match2/internal/dataset/archive"
@@ -12,29 +12,46 @@ import (
 
 // This file judges, for one question, whether the archive shows that a stored value has gone or only fails to show it.
 
-// answerPart names the answer among a question's properties.
-const answerPart = "answer"
+// risk is a way in which a change would lose a stored value.
+type risk int
 
-// wholePart stands for the whole question, as every stored one has this property.
-const wholePart = SourceIDProperty
+const (
+	doubtful  risk = iota // It may differ only because the file lacks some of the thread's posts.
+	shortened             // It would be emptied, or left with only its start or a filler.
+	cutOff                // The file seems to end inside it.
+)
 
-// storedText returns a stored property, or the answer, as text.
-func (e *entry) storedText(part string) string {
-	if part == answerPart {
-		return asText(e.storedAnswer[BodyProperty])
+// compare sets the entry's changes, and returns the risks of those that have one, by part.
+func (r *run) compare(e *entry) map[string]risk {
+	if e.Visibility != archive.Public {
+		return e.hide(!slices.Contains(r.protected, wholePart))
 	}
-	return asText(e.stored[part])
-}
-
-func asText(value any) string {
-	switch value := canonical(value, "").(type) {
-	case nil:
-		return ""
-	case []string:
-		return strings.Join(value, "\n")
-	default:
-		return fmt.Sprint(value)
+	// A stored title stays where the archive's is empty, and its body only stands in for it.
+	title, body := e.storedText(titleProperty), e.storedText(BodyProperty)
+	if e.Lacks.Title && body != "" && !strings.HasPrefix(body, title) {
+		e.Title, e.Body, e.Lacks.Title = title, cmp.Or(e.Body, e.Title), false
 	}
+	doubts, risks := e.doubts(), map[string]risk{}
+	e.changes = r.differences(e)
+	for part, value := range e.changes {
+		stored, text := e.storedText(part), asText(value)
+		rest, isStart := strings.CutPrefix(stored, text)
+		isStart = isStart || part == r.wordings && strings.Count(text, "\n") < strings.Count(stored, "\n")
+		switch {
+		case slices.Contains(doubts, part), part == r.wordings && isStart && e.Thread != nil: // Each may be a row.
+			risks[part] = doubtful
+		case stored == "" || e.stored == nil || stored == text:
+		case part == answerPart && e.Thread != nil && (e.Thread.Hides(stored) || e.Thread.Has(stored) && !e.Unended):
+			// Its post is in the file, so it has been passed over for a reason.
+		case e.Unended && (isStart || isStartInMarkup(text, stored)), isStart && endsInsideWord(text, rest),
+			// The cut may be in an author, a mark or the id.
+			e.Unended && (e.Thread != nil && (part == answerPart || part == BodyProperty) || e.isUnrelated()):
+			risks[part] = cutOff
+		case isStart, isText(part) && isStandIn(text, stored):
+			risks[part] = shortened
+		}
+	}
+	return risks
 }
 
 // openings returns the question's first post, as the archive has it and as it is stored.
@@ -47,39 +64,31 @@ func (e *entry) openings() (own, stored string) {
 
 // hide decides on a question that is not public. A private first post may only be the latest note on a public question.
 // An empty mark, as under "Published", removes a question only if that is allowed, since its column may have been lost.
-func (e *entry) hide(mayUnpublish bool) (r risks) {
+func (e *entry) hide(mayUnpublish bool) (risks map[string]risk) {
+	if e.stored == nil {
+		return nil
+	}
 	own, opening := e.openings()
 	thread := cmp.Or(e.Thread, &archive.Thread{})
 	hidesAnswer := thread.Hides(e.storedText(answerPart))
 	switch {
 	case e.Visibility == archive.Private:
 		e.removed = !thread.Guessed || thread.Hides(opening) || own != "" && similar(own, opening)
-	case e.Thread == nil && !e.Unended && e.stored != nil:
-		e.removed, r.shortened = mayUnpublish, []string{wholePart}
+	case e.Thread == nil && !e.Unended:
+		e.removed, risks = mayUnpublish, map[string]risk{wholePart: shortened}
 	default:
 		e.removed = hidesAnswer
 	}
-	if e.removed = e.removed && e.stored != nil; !e.removed {
-		e.Question = archive.Question{
-			ID: e.ID, Title: e.storedText(titleProperty), Visibility: e.Visibility, Thread: e.Thread,
-			Lacks: archive.Parts{Body: true, Answer: !hidesAnswer, Duplicates: true, Wordings: true},
-		}
+	if e.Title = e.storedText(titleProperty); hidesAnswer && !e.removed {
+		e.changes = properties{answerPart: ""}
 	}
-	return r
-}
-
-// keepTitle keeps a stored title where the archive's is empty, and its body only stands in for it.
-func (e *entry) keepTitle() {
-	title, body := e.storedText(titleProperty), e.storedText(BodyProperty)
-	if e.Lacks.Title && body != "" && !strings.HasPrefix(body, title) {
-		e.Title, e.Body, e.Lacks.Title = title, cmp.Or(e.Body, e.Title), false
-	}
+	return risks
 }
 
 // doubts returns the parts that may differ only because the file lacks some of the thread's posts.
 func (e *entry) doubts() []string {
 	thread, answer := e.Thread, e.storedText(answerPart)
-	if thread == nil || thread.Whole || e.stored == nil || e.Visibility != archive.Public {
+	if thread == nil || thread.Whole || e.stored == nil {
 		return nil
 	}
 	own, opening := e.openings()
@@ -97,50 +106,10 @@ func (e *entry) doubts() []string {
 		if lacksStart {
 			e.Answer = "" // Who asked is not known, so no other reply can take its place.
 		}
-	case lacksStart:
-		parts = append(parts, answerPart)
-	case answer != "" && !thread.Has(answer) && !thread.Final && !similar(e.Answer, answer):
+	case lacksStart, answer != "" && !thread.Has(answer) && !thread.Final && !similar(e.Answer, answer):
 		parts = append(parts, answerPart)
 	}
 	return parts
-}
-
-// risks are the parts of a question whose stored values the archive would lose.
-type risks struct {
-	doubtful  []string // See doubts.
-	shortened []string // Emptied, or left with only their start or a filler.
-	cutOff    []string // The file seems to end inside them.
-}
-
-func (t *target) risksOf(e *entry) (r risks) {
-	doubts, changes := e.doubts(), t.differences(e)
-	answer := e.storedText(answerPart)
-	// An answer whose post is in the file has been passed over for a reason.
-	isExplained := e.Thread != nil && (e.Thread.Hides(answer) || e.Thread.Has(answer) && !e.Unended)
-	if e.answerDiffers() && (!isExplained || slices.Contains(doubts, answerPart)) {
-		changes[answerPart] = e.Answer
-	}
-	for part, value := range changes {
-		stored, text := e.storedText(part), asText(value)
-		rest, isStart := strings.CutPrefix(stored, text)
-		if part == t.wordings {
-			isStart = isStart || strings.Count(text, "\n") < strings.Count(stored, "\n")
-		}
-		switch {
-		case slices.Contains(doubts, part), part == t.wordings && isStart && e.Thread != nil: // Each may be a row.
-			r.doubtful = append(r.doubtful, part)
-		case stored == "":
-		case e.Unended && (isStart || isStartInMarkup(text, stored)), isStart && endsInsideWord(text, rest):
-			r.cutOff = append(r.cutOff, part)
-		case e.Unended && (e.Thread != nil && (part == answerPart || part == BodyProperty) || e.isUnrelated()):
-			// The cut may be in an author, a mark or the id.
-			r.cutOff = append(r.cutOff, part)
-		case isStart, isText(part) && isStandIn(text, stored):
-			r.shortened = append(r.shortened, part)
-		}
-	}
-	slices.Sort(r.cutOff)
-	return r
 }
 
 func isText(part string) bool {
@@ -168,9 +137,41 @@ func endsInsideWord(text, rest string) bool {
 	return last < utf8.RuneSelf && !isSeparator(last) && !isSeparator(next) && strings.Contains(rest, " ")
 }
 
-// hold leaves the stored values of these parts as they are.
-func (e *entry) hold(parts ...string) {
-	if e.held = append(e.held, parts...); slices.Contains(parts, answerPart) {
-		e.Answer, e.Lacks.Answer = "", true
+// similar says whether one text may be an edit of the other: most of their trigrams are the same.
+// Short words are left out, as any two questions may share "How do I".
+func similar(a, b string) bool {
+	const leastShare = 0.6
+	if a == b {
+		return true
 	}
+	left, right, shared := trigrams(a), trigrams(b), 0
+	for trigram := range left {
+		if right[trigram] {
+			shared++
+		}
+	}
+	return shared > 0 && float64(2*shared) >= leastShare*float64(len(left)+len(right))
+}
+
+func trigrams(text string) map[[3]rune]bool {
+	found := map[[3]rune]bool{}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), isSeparator) {
+		chars := []rune(word)
+		for i := 0; len(chars) > 3 && i+3 <= len(chars); i++ {
+			found[[3]rune(chars[i:])] = true
+		}
+	}
+	return found
+}
+
+func isSeparator(char rune) bool { return !unicode.In(char, unicode.L, unicode.M, unicode.N) }
+
+// isUnrelated says whether the id seems to name another question in the archive than in the collection.
+func (e *entry) isUnrelated() bool {
+	title, body := e.storedText(titleProperty), e.storedText(BodyProperty)
+	// Short ones, such as "Yes.", are equal by chance.
+	same := func(a, b string) bool { return len(a) > 15 && a == b }
+	grown := func(a, b string) bool { return strings.Contains(a, strings.TrimFunc(b, isSeparator)) }
+	return !similar(e.Title, title) && !grown(e.Title, title) && !grown(title, e.Title) &&
+		e.Title != body && !same(e.Body, body) && !same(e.Answer, e.storedText(answerPart))
 }

@@ -9,10 +9,11 @@ import (
 	"iter"
 
 	"github.com/google/uuid"
+	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/dataset/archive"
-	"match2/internal/dataset/textfile"
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/duplicates"
 )
 
 // A batch is sent when it reaches either size.
@@ -32,7 +33,7 @@ func AnswerUUID(sourceID string) string { return derivedUUID("answer:" + sourceI
 
 func derivedUUID(name string) string { return uuid.NewSHA1(idNamespace, []byte(name)).String() }
 
-// Options say where the archive goes. Only Collection is required.
+// Options say where the archive goes. Collection and the functions are required.
 type Options struct {
 	Collection string
 	// AnswerCollection defaults to the one that Collection links to. For new collections it is
@@ -43,7 +44,8 @@ type Options struct {
 	Vectorizer string
 	// Model and Tokenization are a new collection's. By default they suit the language of the first questions.
 	Model, Tokenization string
-	// QuestionProperties are what a new collection's reranker reads: the title, or also the body.
+	// QuestionProperties are what a new collection's reranker reads. By default that is the title, and the body
+	// if the archive has any.
 	QuestionProperties []string
 	// Keep are the archive's kept columns. One without a type gets that of its property, if the collection has it.
 	Keep []*archive.Kept
@@ -75,11 +77,7 @@ type Options struct {
 	OnProgress func(done int)
 }
 
-func (o Options) note(format string, args ...any) {
-	if o.OnNote != nil {
-		o.OnNote(fmt.Sprintf(format, args...))
-	}
-}
+func (o Options) note(format string, args ...any) { o.OnNote(fmt.Sprintf(format, args...)) }
 
 func (o Options) limit(stored int) int {
 	return cmp.Or(o.Limit, max(stored/10, min(3, (stored+1)/4)))
@@ -87,18 +85,6 @@ func (o Options) limit(stored int) int {
 
 // claimsWhole says that the user takes the archive for complete, so that a post which it lacks is gone.
 func (o Options) claimsWhole() bool { return o.Prune || o.Limit > 0 }
-
-func (o Options) refuse(err error) {
-	if o.OnRefusal != nil {
-		o.OnRefusal(err)
-	}
-}
-
-func (o Options) tell(change Change) {
-	if o.OnChange != nil {
-		o.OnChange(change)
-	}
-}
 
 // The actions of a Change.
 const (
@@ -129,30 +115,37 @@ type Totals struct {
 	Reworded       int // Questions whose wordings or mark changed with their duplicates.
 }
 
+// run is an import under way.
+type run struct {
+	Options
+	client             *weaviate.Client
+	server             weaviate.Server
+	class, answerClass *models.Class   // As they are, or will be.
+	missing            []*models.Class // To be created, in this order.
+	empty              map[string]bool // By collection: it, or its tenant, was not there when the import began.
+	wordings           string          // The property that holds them, if the collection keeps any.
+	totals             Totals
+	survey
+
+	protected      []string // The parts that no question may lose.
+	distrusted     bool     // The archive lacks too much to be whole, whatever the user says.
+	cutOff         bool     // The file seems to end inside a text.
+	partialThreads int      // Those that keep a body or an answer whose post the file lacks.
+}
+
 // Import brings the collections in step with the questions, and creates them if need be.
 // It writes only what the archive holds and has changed, and nothing until it has read all of it. After an error, the
 // totals say what was done before.
 func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[archive.Question, error],
 	options Options,
 ) (Totals, error) {
-	target, err := inspect(ctx, client, options)
-	if err != nil {
+	r := &run{Options: options, client: client, empty: map[string]bool{}}
+	r.seen, r.filled, r.lost = map[uuid.UUID]bool{}, map[string]int{}, map[string]int{}
+	if err := r.inspect(ctx); err != nil {
 		return Totals{}, err
 	}
-	spill, err := textfile.NewSpill()
-	if err != nil {
-		return Totals{}, err
-	}
-	defer spill.Discard()
-	pending := &queue{Spill: spill}
-	r := &run{
-		target: target, seen: map[uuid.UUID]bool{}, surveyed: survey{filled: map[string]int{}, lost: map[string]int{}},
-	}
-	err = r.inBatches(questions, func(batch []archive.Question) error {
-		r.language.Add(titlesOf(batch))
-		return r.survey(ctx, batch, pending)
-	})
-	if err = cmp.Or(err, r.checkSameArchive()); err == nil {
+	err := r.inBatches(ctx, questions, r.surveyBatch)
+	if err = cmp.Or(err, r.checkSameArchive(), r.pending.Flush()); err == nil {
 		err = r.create(ctx)
 	}
 	if err != nil {
@@ -161,78 +154,78 @@ func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[ar
 
 	defer r.sumUp()
 	gone, pruneErr := r.planPruning(ctx)
-	r.protected, err = r.excessiveLosses()
+	lossErr := r.findExcessiveLosses()
 	// A file that would lose too much in one way cannot be trusted in another.
-	excess := errors.Join(err, pruneErr)
-	r.distrusted = excess != nil
-	if options.OnWriting != nil {
-		options.OnWriting(pending.length)
-	}
-	store := func(batch []archive.Question) error { return r.store(ctx, batch) }
-	if err := r.inBatches(pending.all, store); err != nil {
+	err = errors.Join(lossErr, pruneErr)
+	r.distrusted = err != nil
+	r.OnWriting(r.pendingCount)
+	if err := r.inBatches(ctx, r.readPending, r.storeBatch); err != nil {
 		return r.totals, err
 	}
-	switch {
-	case options.Prune && r.isDamaged():
-		excess = errors.Join(errDamaged, err)
-	case excess == nil || options.DryRun:
-		excess = errors.Join(excess, r.prune(ctx, gone))
+	if r.Prune && (r.cutOff || r.Damaged()) {
+		err = errors.Join(errDamaged, lossErr)
+	} else if err == nil || r.DryRun {
+		err = errors.Join(err, r.prune(ctx, gone))
 	}
-	err = errors.Join(excess, r.settleDuplicates(ctx))
+	err = errors.Join(err, r.settleDuplicates(ctx))
 	return r.totals, err
 }
 
-// run is an import under way.
-type run struct {
-	*target
-	totals   Totals
-	surveyed survey
-	// seen has the archive's questions, where pruning or former ids need them.
-	seen       map[uuid.UUID]bool
-	protected  []string // The parts that no question may lose.
-	distrusted bool     // The archive lacks too much to be whole, whatever the user says.
+func (r *run) duplicates() duplicates.Collection {
+	return duplicates.Collection{
+		Client: r.client, Class: r.class, DryRun: r.DryRun, CopyLinked: r.CopyDuplicates, OnNote: r.OnNote,
+	}
+}
 
-	underFormer    int  // Questions found under their former ids.
-	partialThreads int  // Those that keep a body or an answer whose post the file lacks.
-	cutOff         bool // The file seems to end inside a text.
-	mayLink        bool // The archive can change which questions are duplicates, or their texts.
-	lostWordings   bool // It has wordings, and the collection keeps none.
+// settleDuplicates reads the whole collection, as a duplicate and its original need not come in the same file.
+func (r *run) settleDuplicates(ctx context.Context) (err error) {
+	mayChange := r.CopyDuplicates || r.mayLink || r.totals.Deleted+r.totals.Removed > 0
+	if !r.DryRun && (r.wordings != "" && mayChange || duplicates.IsReviewed(r.class)) {
+		if r.totals.Reworded, err = r.duplicates().Settle(ctx); err != nil {
+			return fmt.Errorf("giving the originals their duplicates' wordings: %w", err)
+		}
+	}
+	return nil
 }
 
 func (r *run) sumUp() {
 	if r.underFormer > 0 {
-		r.options.note("questions that keep the ids which an earlier release gave them, so that none is stored "+
+		r.note("questions that keep the ids which an earlier release gave them, so that none is stored "+
 			"twice: %d; to have the ids that --dry-run shows, import into a new --collection", r.underFormer)
 	}
-	if r.lostWordings {
-		r.options.note("%s keeps no wordings; to fill them from this archive and rerank with them, "+
+	if r.hasWordings && r.wordings == "" {
+		r.note("%s keeps no wordings; to fill them from this archive and rerank with them, "+
 			"name their column with --wordings-column", r.class.Class)
 	}
 	if r.partialThreads > 0 {
-		r.options.note("threads that keep their stored body or answer, as the file may hold only some of their "+
+		r.note("threads that keep their stored body or answer, as the file may hold only some of their "+
 			"posts: %d; if it holds the whole archive, pass --prune", r.partialThreads)
 	}
 }
 
-// inBatches stops at the first error, of the questions or of the work.
-func (t *target) inBatches(questions iter.Seq2[archive.Question, error], work func([]archive.Question) error) error {
-	var batch []archive.Question
+// inBatches looks up what is stored for the questions, and works on them. It stops at the first error.
+func (r *run) inBatches(ctx context.Context, questions iter.Seq2[archive.Question, error],
+	work func(context.Context, []*entry) error,
+) error {
+	var batch []*entry
 	size, done := 0, 0
-	for question, err := range questions {
+	flush := func() error {
+		if err := inParallel(ctx, batch, r.lookUp); err != nil {
+			return fmt.Errorf("reading what is stored, to change only what differs: %w", err)
+		}
+		err := work(ctx, batch)
+		batch, size, done = nil, 0, done+len(batch)
+		r.OnProgress(done)
+		return err
+	}
+	for q, err := range questions {
+		batch, size = append(batch, &entry{Question: q}), size+len(q.Title)+len(q.Body)+len(q.Answer)
+		if err == nil && (len(batch) == batchQuestions || size >= batchBytes) {
+			err = flush()
+		}
 		if err != nil {
 			return err
 		}
-		batch, size = append(batch, question), size+len(question.Title)+len(question.Body)+len(question.Answer)
-		if len(batch) < batchQuestions && size < batchBytes {
-			continue
-		}
-		if err := work(batch); err != nil {
-			return err
-		}
-		if done += len(batch); t.options.OnProgress != nil {
-			t.options.OnProgress(done)
-		}
-		batch, size = nil, 0
 	}
-	return work(batch)
+	return flush()
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -19,6 +20,19 @@ func TestIDsNeverChange(t *testing.T) {
 	assert.Equal(t, "4641db96-f85b-5033-ba3e-2ea9a95867e6", AnswerUUID("007"))
 }
 
+// offlineRun has collections that it takes for empty, so it asks no server.
+func offlineRun() *run {
+	r := &run{
+		class: questionDefinition("Q", "A", noVectorizer, false), answerClass: answerDefinition("A", false),
+		empty: map[string]bool{"Q": true, "A": true},
+		Options: Options{
+			Damaged: func() bool { return false }, OnRefusal: func(error) {}, OnProgress: func(int) {},
+		},
+	}
+	r.findWordings()
+	return r
+}
+
 func TestBatchesAreBounded(t *testing.T) {
 	questions := func(yield func(archive.Question, error) bool) {
 		yield(archive.Question{Answer: strings.Repeat("x", batchBytes)}, nil)
@@ -27,7 +41,8 @@ func TestBatchesAreBounded(t *testing.T) {
 		}
 	}
 	var sizes []int
-	require.NoError(t, new(target).inBatches(questions, func(batch []archive.Question) error {
+	r := offlineRun()
+	require.NoError(t, r.inBatches(t.Context(), questions, func(_ context.Context, batch []*entry) error {
 		sizes = append(sizes, len(batch))
 		return nil
 	}))
@@ -35,7 +50,7 @@ func TestBatchesAreBounded(t *testing.T) {
 }
 
 func TestNewCollectionsSatisfyTheModuleAndLeakNoLabels(t *testing.T) {
-	questions, answers := questionDefinition("Q", "A", defaultVectorizer, false, false), answerDefinition("A", false)
+	questions, answers := questionDefinition("Q", "A", weaviate.Transformers, false), answerDefinition("A", false)
 	settings, err := schema.SettingsOf(questions)
 	require.NoError(t, err)
 	linked, err := settings.Check(questions, func(string) *models.Class { return answers })
@@ -44,7 +59,7 @@ func TestNewCollectionsSatisfyTheModuleAndLeakNoLabels(t *testing.T) {
 
 	duplicates := weaviate.Property(questions, DuplicatesProperty)
 	assert.False(t, *duplicates.IndexSearchable)
-	assert.Equal(t, map[string]any{defaultVectorizer: map[string]any{"skip": true, "vectorizePropertyName": false}},
+	assert.Equal(t, map[string]any{weaviate.Transformers: map[string]any{"skip": true, "vectorizePropertyName": false}},
 		duplicates.ModuleConfig)
 }
 

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,7 +17,7 @@ import (
 // CheckKept refuses names that cannot be given to kept properties.
 func CheckKept(keep []*archive.Kept) error {
 	taken := append([]string{
-		titleProperty, BodyProperty, SourceIDProperty, answerReference, "id", "_id", "_additional", "vector",
+		titleProperty, BodyProperty, SourceIDProperty, answerReference, answerPart, "id", "_id", "_additional", "vector",
 		duplicates.OriginalsProperty, duplicates.RejectedProperty, duplicates.MarkProperty,
 	}, optionalProperties...)
 	for _, kept := range keep {
@@ -27,8 +26,7 @@ func CheckKept(keep []*archive.Kept) error {
 			return errors.New("--keep lacks a column; write [PROPERTY=]COLUMN[:TYPE]")
 		case !weaviate.IsPropertyName(kept.Property):
 			return fmt.Errorf("--keep: %q is not a property's name; write NAME=%s, with a NAME of letters, "+
-				"digits and _ that starts with a small letter",
-				kept.Property, kept.Column)
+				"digits and _ that starts with a small letter", kept.Property, kept.Column)
 		case slices.ContainsFunc(taken, func(name string) bool { return strings.EqualFold(name, kept.Property) }):
 			return fmt.Errorf("--keep: the property %s is taken; give the column another with NAME=%s", kept.Property,
 				kept.Column)
@@ -39,47 +37,27 @@ func CheckKept(keep []*archive.Kept) error {
 }
 
 // adoptKeptTypes gives each kept column the type of its property, as that cannot change.
-func (t *target) adoptKeptTypes() error {
-	for _, kept := range t.options.Keep {
-		property := weaviate.Property(t.class, kept.Property)
+func (r *run) adoptKeptTypes() error {
+	for _, kept := range r.Keep {
+		property := weaviate.Property(r.class, kept.Property)
 		if property == nil {
 			continue
 		}
 		actual := property.DataType[0]
 		if kept.Type = cmp.Or(kept.Type, actual); kept.Type != actual || !slices.Contains(archive.KeptTypes, actual) {
 			return fmt.Errorf("--keep: %s.%s has the type %s, which cannot change; "+
-				"keep the column as another property with NAME=%s",
-				t.class.Class, kept.Property, actual, kept.Column)
+				"keep the column as another property with NAME=%s", r.class.Class, kept.Property, actual, kept.Column)
 		}
 	}
 	return nil
 }
 
-func (t *target) addKept(ctx context.Context) error {
-	for _, kept := range t.options.Keep {
-		if weaviate.Property(t.class, kept.Property) != nil {
-			continue
+// missingKept defines the kept properties that the collection lacks.
+func (r *run) missingKept() (properties []*models.Property) {
+	for _, kept := range r.Keep {
+		if weaviate.Property(r.class, kept.Property) == nil {
+			properties = append(properties, duplicates.Unsearched(r.class, kept.Property, kept.Type))
 		}
-		property := keptDefinition(t.class, kept)
-		t.class.Properties = append(t.class.Properties, property)
-		if t.options.DryRun || slices.Contains(t.missing, t.class) {
-			continue
-		}
-		if err := t.client.AddProperty(ctx, t.class.Class, property); err != nil {
-			return fmt.Errorf("adding the property %s: %w", kept.Property, err)
-		}
-		t.options.note("added the property %s to %s", kept.Property, t.class.Class)
 	}
-	return nil
-}
-
-// keptDefinition is for filters on whole values. It stays out of the keyword search and of every vector.
-func keptDefinition(class *models.Class, kept *archive.Kept) *models.Property {
-	property := &models.Property{
-		Name: kept.Property, DataType: []string{kept.Type}, ModuleConfig: weaviate.SkippedByVectorizers(class),
-	}
-	if kept.Type == archive.Text || kept.Type == archive.TextList {
-		property.Tokenization, property.IndexSearchable = models.PropertyTokenizationField, new(false)
-	}
-	return property
+	return properties
 }

@@ -7,70 +7,54 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/google/uuid"
 )
 
 var errDamaged = errors.New("nothing was deleted, as rows that were skipped would pass for questions that have left; " +
 	"fix them, and import again")
 
 // planPruning returns the questions that have left the archive, and an error if they may not all be deleted.
-func (r *run) planPruning(ctx context.Context) ([]Change, error) {
-	if !r.options.Prune || r.empty[r.class.Class] {
+// It passes over objects that no import can have made.
+func (r *run) planPruning(ctx context.Context) (gone []Change, _ error) {
+	if !r.Prune || r.empty[r.class.Class] {
 		return nil, nil
 	}
-	gone, stored, err := r.findGone(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("listing the stored questions: %w", err)
-	}
-	if limit := r.options.limit(stored); len(gone) > limit {
-		err = fmt.Errorf("nothing was deleted: the archive lacks %d of the %d stored questions, more than the limit "+
-			"of %d, so it may be cut short; if it is whole, pass --prune-limit %[1]d", len(gone), stored, limit)
-	}
-	return gone, err
-}
-
-func (r *run) prune(ctx context.Context, gone []Change) error {
-	for _, change := range gone {
-		if !r.options.DryRun {
-			if err := r.delete(ctx, change.ID); err != nil {
-				return fmt.Errorf("deleting question %q: %w", change.ID, err)
-			}
-		}
-		r.totals.Deleted++
-		r.options.tell(change)
-	}
-	return nil
-}
-
-// findGone passes over objects that no import can have made.
-func (r *run) findGone(ctx context.Context) (gone []Change, stored int, _ error) {
 	var doubtful []string
+	stored := 0
 	for values, err := range r.client.Objects(ctx, r.class) {
-		if err != nil {
-			return nil, 0, err
-		}
-		id := values.Text(SourceIDProperty)
-		if values.ID() != QuestionUUID(id) || !strings.HasPrefix(id, r.options.IDPrefix) {
-			continue
-		}
-		prefix, _ := values[prefixProperty].(string)
-		switch {
-		case r.seen[uuid.MustParse(QuestionUUID(id))]:
+		switch id, prefix := values.Text(SourceIDProperty), values.Text(prefixProperty); {
+		case err != nil:
+			return nil, fmt.Errorf("listing the stored questions: %w", err)
+		case values.ID() != QuestionUUID(id) || !strings.HasPrefix(id, r.IDPrefix):
+		case r.seen[seenKey(id)]:
 			stored++
-		case prefix == r.options.IDPrefix || prefix == "" && plainlyHasPrefix(id, r.options.IDPrefix):
-			title, _ := values[titleProperty].(string)
-			gone, stored = append(gone, Change{Action: Delete, ID: id, Title: title}), stored+1
+		case prefix == r.IDPrefix || prefix == "" && plainlyHasPrefix(id, r.IDPrefix):
+			gone, stored = append(gone, Change{Action: Delete, ID: id, Title: values.Text(titleProperty)}), stored+1
 		case prefix == "":
 			doubtful = append(doubtful, id)
 		}
 	}
 	if len(doubtful) > 0 {
-		r.options.note("questions that the archive lacks but that stay, "+
-			"as ids such as %q may have another prefix than %q: %d",
-			doubtful[0], r.options.IDPrefix, len(doubtful))
+		r.note("questions that the archive lacks but that stay, as ids such as %q may have another prefix than %q: %d",
+			doubtful[0], r.IDPrefix, len(doubtful))
 	}
-	return gone, stored, nil
+	if limit := r.limit(stored); len(gone) > limit {
+		return gone, fmt.Errorf("nothing was deleted: the archive lacks %d of the %d stored questions, more than the "+
+			"limit of %d, so it may be cut short; if it is whole, pass --prune-limit %[1]d", len(gone), stored, limit)
+	}
+	return gone, nil
+}
+
+func (r *run) prune(ctx context.Context, gone []Change) error {
+	for _, change := range gone {
+		if !r.DryRun {
+			if err := r.delete(ctx, change.ID); err != nil {
+				return fmt.Errorf("deleting question %q: %w", change.ID, err)
+			}
+		}
+		r.totals.Deleted++
+		r.OnChange(change)
+	}
+	return nil
 }
 
 // plainlyHasPrefix judges the id of a question whose prefix was not recorded.
@@ -85,9 +69,9 @@ func plainlyHasPrefix(id, prefix string) bool {
 }
 
 // delete takes the answer first: after a break, only the question can show what is left to delete.
-func (t *target) delete(ctx context.Context, id string) error {
-	if err := t.client.Delete(ctx, t.answerClass.Class, AnswerUUID(id)); err != nil {
+func (r *run) delete(ctx context.Context, id string) error {
+	if err := r.client.Delete(ctx, r.answerClass.Class, AnswerUUID(id)); err != nil {
 		return err
 	}
-	return t.client.Delete(ctx, t.class.Class, QuestionUUID(id))
+	return r.client.Delete(ctx, r.class.Class, QuestionUUID(id))
 }

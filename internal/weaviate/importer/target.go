@@ -11,59 +11,51 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
-	"match2/internal/language"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
+	"match2/reranker"
 	"match2/schema"
 )
 
-// target is the pair of collections that an import fills.
-type target struct {
-	client             *weaviate.Client
-	options            Options
-	class, answerClass *models.Class    // As they are, or will be.
-	missing            []*models.Class  // To be created, in this order.
-	wordings           string           // The property that holds them, if the collection keeps any.
-	empty              map[string]bool  // By collection: it, or its tenant, was not there when the import began.
-	tokenizations      []string         // For new collections, the best first.
-	hasBodies          bool             // Some public question of the archive has one.
-	language           language.Profile // Of the questions that were read.
+// inspect checks the server and the collections that exist. It changes nothing.
+func (r *run) inspect(ctx context.Context) (err error) {
+	if r.server, err = r.client.RequireModule(ctx, schema.ModuleName); err != nil {
+		return err
+	}
+	name, questions, err := r.resolve(ctx, r.Collection)
+	if err != nil {
+		return err
+	}
+	answersName, answers, err := r.resolve(ctx, cmp.Or(r.AnswerCollection, answerCollection(name, questions)))
+	modules, vectorizer := slices.Sorted(maps.Keys(r.server.Modules)), cmp.Or(r.Vectorizer, noVectorizer)
+	switch {
+	case err != nil:
+		return err
+	case answersName == name:
+		return fmt.Errorf("questions and answers cannot share the collection %s; change --answer-collection", name)
+	case r.Vectorizer == "" && slices.Contains(modules, weaviate.Transformers):
+		vectorizer = weaviate.Transformers
+	case vectorizer != noVectorizer && !slices.Contains(modules, vectorizer):
+		return fmt.Errorf("--vectorizer names %q, but the server's modules are %s; enable it, or pass one of those or none",
+			vectorizer, strings.Join(modules, ", "))
+	}
+	multiTenant := r.client.Tenant() != ""
+	if r.answerClass, err = r.plan(ctx, answers, answerDefinition(answersName, multiTenant)); err != nil {
+		return err
+	}
+	if r.class, err = r.plan(ctx, questions, questionDefinition(name, answersName, vectorizer, multiTenant)); err != nil {
+		return err
+	}
+	if r.findWordings(); questions != nil {
+		return cmp.Or(r.checkSettings(), r.adoptKeptTypes())
+	}
+	return nil
 }
 
-// inspect checks the server and the collections that exist. It changes nothing.
-func inspect(ctx context.Context, client *weaviate.Client, options Options) (*target, error) {
-	server, err := client.RequireModule(ctx, schema.ModuleName)
-	if err != nil {
-		return nil, err
+func (r *run) findWordings() {
+	if weaviate.Property(r.class, duplicates.BorrowedProperty) != nil {
+		r.wordings = r.duplicates().WordingsProperty()
 	}
-	t := &target{client: client, options: options, empty: map[string]bool{}}
-	name, questions, err := t.resolve(ctx, options.Collection)
-	if err != nil {
-		return nil, err
-	}
-	answersName, answers, err := t.resolve(ctx, cmp.Or(options.AnswerCollection, answerCollection(name, questions)))
-	if err != nil {
-		return nil, err
-	}
-	if answersName == name {
-		return nil, fmt.Errorf("questions and answers cannot share the collection %s; change --answer-collection", name)
-	}
-	vectorizer, err := chooseVectorizer(options.Vectorizer, slices.Sorted(maps.Keys(server.Modules)))
-	if err != nil {
-		return nil, err
-	}
-	multiTenant, readsBodies := client.Tenant() != "", slices.Contains(options.QuestionProperties, BodyProperty)
-	if t.answerClass, err = t.plan(ctx, answers, answerDefinition(answersName, multiTenant)); err != nil {
-		return nil, err
-	}
-	t.class, err = t.plan(ctx, questions, questionDefinition(name, answersName, vectorizer, multiTenant, readsBodies))
-	if err != nil {
-		return nil, err
-	}
-	if t.findWordings(); questions != nil {
-		return t, cmp.Or(t.checkSettings(), t.adoptKeptTypes())
-	}
-	return t, nil
 }
 
 // CheckQuestionProperties refuses what an import cannot give a reranker to read.
@@ -77,12 +69,12 @@ func CheckQuestionProperties(names []string) error {
 
 // resolve returns a collection's own name, which tenants and links need in place of an alias, and its
 // definition or nil.
-func (t *target) resolve(ctx context.Context, given string) (string, *models.Class, error) {
+func (r *run) resolve(ctx context.Context, given string) (string, *models.Class, error) {
 	name, err := weaviate.CollectionName(given)
 	if err != nil {
 		return "", nil, err
 	}
-	switch class, err := t.client.Collection(ctx, name); {
+	switch class, err := r.client.Collection(ctx, name); {
 	case errors.Is(err, weaviate.ErrNoCollection):
 		return name, nil, nil
 	case err != nil:
@@ -104,24 +96,10 @@ func answerCollection(name string, questions *models.Class) string {
 	return name + "Answer"
 }
 
-func chooseVectorizer(chosen string, modules []string) (string, error) {
-	switch {
-	case chosen == "" && slices.Contains(modules, defaultVectorizer):
-		return defaultVectorizer, nil
-	case chosen == "" || chosen == noVectorizer:
-		return noVectorizer, nil
-	case !slices.Contains(modules, chosen):
-		return "", fmt.Errorf("--vectorizer names %q, but the server's modules are %s; enable it, "+
-			"or pass one of those or none",
-			chosen, strings.Join(modules, ", "))
-	}
-	return chosen, nil
-}
-
 // plan notes a missing collection for creation, and checks that an existing one can hold the objects.
-func (t *target) plan(ctx context.Context, existing, wanted *models.Class) (*models.Class, error) {
+func (r *run) plan(ctx context.Context, existing, wanted *models.Class) (*models.Class, error) {
 	if existing == nil {
-		t.missing, t.empty[wanted.Class] = append(t.missing, wanted), true
+		r.missing, r.empty[wanted.Class] = append(r.missing, wanted), true
 		return wanted, nil
 	}
 	for _, property := range wanted.Properties {
@@ -132,76 +110,83 @@ func (t *target) plan(ctx context.Context, existing, wanted *models.Class) (*mod
 		}
 		if actual == nil || !slices.Contains(actual.DataType, property.DataType[0]) {
 			return nil, fmt.Errorf("the collection %s has no property %s of type %s; add it, "+
-				"or import into a new --collection",
-				existing.Class, property.Name, property.DataType[0])
+				"or import into a new --collection", existing.Class, property.Name, property.DataType[0])
 		}
 	}
-	if err := t.client.CheckTenancy(existing); err != nil || t.client.Tenant() == "" {
+	if err := r.client.CheckTenancy(existing); err != nil || r.client.Tenant() == "" {
 		return existing, err
 	}
-	hasTenant, err := t.client.HasTenant(ctx, existing.Class)
-	t.empty[existing.Class] = !hasTenant
+	hasTenant, err := r.client.HasTenant(ctx, existing.Class)
+	r.empty[existing.Class] = !hasTenant
 	return existing, err
 }
 
-func (t *target) checkSettings() error {
-	questions := t.class
-	if chosen := t.options.Vectorizer; chosen != "" && chosen != cmp.Or(questions.Vectorizer, noVectorizer) {
-		return fmt.Errorf("the collection %s exists, and its vectorizer cannot be changed to %s; "+
-			"leave out --vectorizer, or import into a new --collection", questions.Class, chosen)
-	}
-	settings, err := schema.SettingsOf(questions)
+// checkSettings refuses the flags that an existing collection would ignore.
+func (r *run) checkSettings() error {
+	settings, err := schema.SettingsOf(r.class)
 	if err != nil {
 		return err
 	}
-	if err := t.checkLanguageFlags(settings); err != nil {
-		return err
-	}
-	if chosen := t.options.QuestionProperties; len(chosen) > 0 && !slices.Equal(chosen, settings.QuestionProperties) {
-		return fmt.Errorf("the collection %s exists, and is reranked on other properties; "+
-			"leave out --question-property, or run `match2 enable --collection %[1]s --question-property %s`",
-			questions.Class, strings.Join(chosen, ","))
+	name, read := r.class.Class, strings.Join(r.QuestionProperties, ",")
+	anew, enable := "import into a new --collection", "run `match2 enable --collection "+name
+	for _, f := range []struct{ flag, chosen, actual, fix string }{
+		{"vectorizer", r.Vectorizer, cmp.Or(r.class.Vectorizer, noVectorizer), anew},
+		{"tokenization", r.Tokenization, weaviate.Property(r.class, titleProperty).Tokenization, anew},
+		{"model", r.Model, cmp.Or(settings.Model, reranker.DefaultModel), enable + " --set model=" + r.Model + "`"},
+		{"question-property", read, strings.Join(settings.QuestionProperties, ","), enable + " --question-property " + read + "`"},
+	} {
+		if f.chosen != "" && f.chosen != f.actual {
+			return fmt.Errorf("the collection %s exists, and has another %s (%s); leave out --%[2]s, or %[4]s",
+				name, f.flag, f.actual, f.fix)
+		}
 	}
 	if settings.Answer != (schema.AnswerPath{Reference: answerReference, Property: BodyProperty}) {
-		t.options.note("%s will not use the imported answers until its %s setting \"answer\" is \"%s.%s\"",
-			questions.Class, schema.ModuleName, answerReference, BodyProperty)
+		r.note("%s will not use the imported answers until its %s setting \"answer\" is \"%s.%s\"",
+			name, schema.ModuleName, answerReference, BodyProperty)
 	}
 	return nil
 }
 
-func (t *target) create(ctx context.Context) error {
-	if t.hasBodies && len(t.options.QuestionProperties) == 0 && slices.Contains(t.missing, t.class) {
-		settings := weaviate.SettingsOf(t.class.ModuleConfig, schema.ModuleName)
+// create makes the collections, properties and tenants that are missing.
+func (r *run) create(ctx context.Context) error {
+	isNew := slices.Contains(r.missing, r.class)
+	if isNew && (len(r.QuestionProperties) > 1 || r.QuestionProperties == nil && r.hasBodies) {
+		settings := weaviate.SettingsOf(r.class.ModuleConfig, schema.ModuleName)
 		settings["questionProperties"] = []any{titleProperty, BodyProperty}
 	}
-	if err := t.suit(ctx); err != nil {
-		return err
-	}
-	t.noteLanguage(ctx)
-	if err := t.prepareWordings(ctx); err != nil {
-		return err
-	}
-	if err := t.addKept(ctx); err != nil || t.options.DryRun {
-		return err
-	}
-	for _, class := range t.missing {
-		if err := t.createTokenized(ctx, class); err != nil {
-			return fmt.Errorf("creating the collection %s: %w", class.Class, err)
-		}
-		t.options.note("created the collection %s", class.Class)
-		if class == t.class && t.tokenizations[0] != models.PropertyTokenizationWord {
-			t.options.note("the keyword search of %s has the tokenization %s", class.Class, t.tokenizations[0])
-		}
-		if class == t.class && class.Vectorizer == noVectorizer {
-			t.options.note("%s has no vectorizer, so searches will find their candidates by keywords only", class.Class)
+	if isNew && (r.language.Foreign() || r.Model != "") {
+		if err := r.chooseModel(); err != nil {
+			return err
 		}
 	}
-	if t.client.Tenant() == "" {
+	// A collection gains wordings only on request, as they change its scores.
+	if r.noteLanguage(); r.Wordings {
+		if err := r.duplicates().KeepWordings(ctx); err != nil {
+			return err
+		}
+		r.findWordings()
+	}
+	if kept := r.missingKept(); isNew {
+		r.class.Properties = append(r.class.Properties, kept...)
+	} else if err := r.duplicates().Add(ctx, kept...); err != nil {
+		return err
+	}
+	if r.DryRun {
 		return nil
 	}
-	for _, collection := range []string{t.answerClass.Class, t.class.Class} {
-		if err := t.client.EnsureTenant(ctx, collection); err != nil {
-			return fmt.Errorf("adding the tenant to %s: %w", collection, err)
+	for _, class := range r.missing {
+		if err := r.createCollection(ctx, class); err != nil {
+			return fmt.Errorf("creating the collection %s: %w", class.Class, err)
+		}
+	}
+	if isNew && r.class.Vectorizer == noVectorizer {
+		r.note("%s has no vectorizer, so searches will find their candidates by keywords only", r.class.Class)
+	}
+	for _, class := range []*models.Class{r.answerClass, r.class} {
+		if r.client.Tenant() != "" {
+			if err := r.client.EnsureTenant(ctx, class.Class); err != nil {
+				return fmt.Errorf("adding the tenant to %s: %w", class.Class, err)
+			}
 		}
 	}
 	return nil

@@ -103,12 +103,11 @@ func readAll(t *rapid.T, file string) (questions []archive.Question) {
 
 func TestNoTruncationLosesStoredText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r := &run{target: &target{class: questionDefinition("Q", "A", noVectorizer, false, false)}}
-		r.findWordings()
+		r := offlineRun()
 		file, stored := drawFile(t), map[string]entry{}
 		for _, question := range readAll(t, file) {
 			e := entry{Question: question}
-			if e.stored = r.wanted(&e); e.Answer != "" {
+			if e.stored = r.differences(&e); e.Answer != "" {
 				e.storedAnswer = properties{BodyProperty: e.Answer}
 				e.stored[answerReference] = []any{map[string]any{"beacon": AnswerUUID(e.ID)}}
 			}
@@ -122,7 +121,7 @@ func TestNoTruncationLosesStoredText(t *testing.T) {
 				e := stored[question.ID]
 				e.Question = question
 				r.protect(&e)
-				change := r.change(&e)
+				change := e.change()
 				require.NotEqual(t, Delete, change.Action, cut)
 				for _, part := range change.Changed {
 					require.Empty(t, e.storedText(part), "%s of %s, after\n%s", part, e.ID, cut)
