@@ -55,23 +55,6 @@ func TestAnotherArchiveWithTheSameIDsIsRefused(t *testing.T) {
 	assert.Subset(t, c.texts(t), before)
 }
 
-func TestAColumnOfFillersOrOfStartsReplacesNothing(t *testing.T) {
-	c := newCollection(t, "Fillers")
-	c.importRows(t, faq).OK(t)
-	before := c.texts(t)
-	for _, standIn := range []func(string) string{
-		func(string) string { return "None" }, func(answer string) string { return answer[:10] + "..." },
-	} {
-		rows := slices.Clone(faq)
-		for i, row := range rows[1:] {
-			start := strings.LastIndex(row, ",") + 1
-			rows[i+1] = row[:start] + standIn(row[start:])
-		}
-		requireFailure(t, c.importRows(t, rows), 1, "no answer was emptied or shortened")
-		assert.Equal(t, before, c.texts(t))
-	}
-}
-
 func TestAnEmptyMarkUnpublishesUpToTheLimit(t *testing.T) {
 	c := newCollection(t, "Unpublished")
 	marked := func(marks ...string) []string {
@@ -90,21 +73,26 @@ func TestAnEmptyMarkUnpublishesUpToTheLimit(t *testing.T) {
 	assert.Len(t, c.texts(t), len(before)-3)
 }
 
-func TestAnEmptiedColumnBlanksNothing(t *testing.T) {
+func TestAColumnOfBlanksFillersOrStartsReplacesNothing(t *testing.T) {
 	c := newCollection(t, "Blanked")
 	c.importRows(t, faq).OK(t)
 	before := c.texts(t)
-	for column, code := range map[int]int{1: 0, 2: 1, 3: 1} {
+	const title, body, answer = 1, 2, 3
+	for _, damage := range []struct {
+		column, code int
+		format       string // Of the cell's text.
+	}{{title, 0, "%.0s"}, {body, 1, "%.0s"}, {answer, 1, "%.0s"}, {answer, 1, "None%.0s"}, {answer, 1, "%.10s..."}} {
 		rows := slices.Clone(faq)
 		for i := 1; i < len(rows); i++ {
 			cells := strings.Split(rows[i], ",")
-			cells[column] = ""
+			cells[damage.column] = fmt.Sprintf(damage.format, cells[damage.column])
 			rows[i] = strings.Join(cells, ",")
 		}
 		outcome := c.importRows(t, rows)
-		assert.Equal(t, code, outcome.Code, outcome.Stderr)
+		assert.Equal(t, damage.code, outcome.Code, outcome.Stderr)
+		assert.Equal(t, damage.code == 1, strings.Contains(outcome.Stderr, "was emptied or shortened"), outcome.Stderr)
 		assert.Contains(t, outcome.Stderr, "0 answers withdrawn")
-		assert.Equal(t, before, c.texts(t), column)
+		assert.Equal(t, before, c.texts(t), damage)
 	}
 	requireFailure(t, c.importRows(t, []string{faq[0], faq[1][:len(faq[1])-12]}), 3, "cut short")
 	c.importRows(t, []string{faq[0], strings.TrimSuffix(faq[1], " Never share it.")}).OK(t)

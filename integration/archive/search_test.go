@@ -27,8 +27,8 @@ func TestSearchPrintsTheDuplicateWithItsAnswer(t *testing.T) {
 			assert.Contains(t, hits[0].Answer, "Choose Forgot password")
 
 			printed := c.run(t, "search", query, "--model", model, "--candidates", "15", "--limit", "1").OK(t).Stdout
-			assert.Regexp(t,
-				`^[01]\.\d{3}  How do I reset my password\?  \(id 4253, likely duplicate\)\n.*Choose Forgot password`, printed)
+			assert.Regexp(t, `^[01]\.\d{3}  How do I reset my password\? I cannot remember it\.  `+
+				`\(id 4253, likely duplicate\)\n.*Choose Forgot password`, printed)
 		})
 	}
 	assert.Equal(t, "No similar question was found.\n", c.run(t, "search", "banana bread", "--min-score", "1").OK(t).Stdout)
@@ -37,7 +37,8 @@ func TestSearchPrintsTheDuplicateWithItsAnswer(t *testing.T) {
 
 func TestSearchByIDLeavesThatQuestionOut(t *testing.T) {
 	c := sample(t)
-	byText := c.search(t, "How do I reset my password?", "--candidates", "11", "--limit", "11", "--no-rerank")
+	const text = "How do I reset my password?\nI cannot remember it."
+	byText := c.search(t, text, "--candidates", "11", "--limit", "11", "--no-rerank")
 	require.Equal(t, "4253", byText[0].ID)
 	assert.Empty(t, byText[0].Model)
 	for _, args := range [][]string{{"--id", "4253"}, {"--id", byText[0].UUID}, {"--id", "4253", "--no-rerank"}} {

@@ -27,7 +27,8 @@ type dedupeFlags struct {
 	output, format string
 	parallel       int
 	onlyNew        bool
-	settings       string // All that decides which pairs are found.
+	// What a run must share with an earlier one to resume it, and to take its questions for checked.
+	settings, record string
 }
 
 func newDedupeCommand() *cobra.Command {
@@ -89,8 +90,10 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 		}
 	}
 	searcher.HideDuplicates()
-	f.settings = fmt.Sprintf("collection %s, tenant %q, model %s (%s), --candidates %d, --min-score %v, --bodies=%t",
-		f.connection.collection, f.connection.tenant, model.Name, model.ID, f.candidates, f.minScore, f.bodies)
+	f.settings = fmt.Sprintf("collection %s, tenant %q, model %s (%s), --bodies=%t", f.connection.collection,
+		f.connection.tenant, model.Name, model.ID, f.bodies)
+	// A run above the threshold misses pairs that others would find, so it keeps its own record of what it checked.
+	f.record = fmt.Sprint(strings.TrimRight(f.connection.address(), "/"), f.settings, max(f.minScore, model.Threshold))
 	options := dedupe.Options{MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel}
 	// The journal is opened before the long work, so that a wrong --output costs nothing.
 	if err == nil && f.toFile() {
@@ -117,9 +120,8 @@ func (f *dedupeFlags) find(command *cobra.Command, searcher *collection.Searcher
 	if err != nil {
 		return err
 	}
-	// A run with other settings may have missed pairs, so each has its own record of the questions that it checked.
 	home, recordErr := config.Home()
-	name := sha256.Sum256([]byte(strings.TrimRight(f.connection.address(), "/") + f.settings))
+	name := sha256.Sum256([]byte(f.record))
 	record := filepath.Join(home, "dedupe", fmt.Sprintf("%s-%x", f.connection.collection, name[:8]))
 	if f.onlyNew {
 		if options.Checked = dedupe.ReadChecked(record); len(options.Checked) == 0 {
@@ -186,7 +188,8 @@ func (f *dedupeFlags) checkOutput() error {
 }
 
 func (f *dedupeFlags) openJournal(status *statusLine) (*dedupe.Journal, error) {
-	journal, err := dedupe.OpenJournal(f.output+".progress", fmt.Sprintf("%s, --new=%t", f.settings, f.onlyNew))
+	journal, err := dedupe.OpenJournal(f.output+".progress",
+		fmt.Sprintf("%s, --candidates %d, --min-score %v, --new=%t", f.settings, f.candidates, f.minScore, f.onlyNew))
 	if err != nil {
 		return nil, fmt.Errorf("--output %s: %w", f.output, err)
 	}
