@@ -98,8 +98,8 @@ func TestDedupeFindsLinksAtTheDefaultThreshold(t *testing.T) {
 }
 
 func TestDedupeLosesNothingThatItsOutputHolds(t *testing.T) {
-	t.Setenv("MATCH2_HOME", rig.EmptyHome(t))
 	c, output := newCollection(t, "Nightly"), filepath.Join(t.TempDir(), "pairs.csv")
+	t.Setenv("MATCH2_HOME", rig.EmptyHome(t)) // After the shared node has started, which other tests use too.
 	night := func(rows ...string) string {
 		c.run(t, "import", file(t, "a.csv", append([]string{"id,question"}, rows...)...)).OK(t)
 		c.run(t, "dedupe", "--new", "--format", "review", "--output", output).OK(t)

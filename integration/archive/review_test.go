@@ -47,8 +47,8 @@ func review(t *testing.T, path string, decisions map[string]string) (rows map[st
 }
 
 func TestAnArchiveLearnsFromAReview(t *testing.T) {
-	t.Setenv("MATCH2_HOME", rig.EmptyHome(t))
 	c, pairs := newCollection(t, "Reviewed"), filepath.Join(t.TempDir(), "pairs.csv")
+	t.Setenv("MATCH2_HOME", rig.EmptyHome(t)) // After the shared node has started, which other tests use too.
 	night := func(rows ...string) string {
 		return c.run(t, "import", file(t, "desk.csv", rows...), "--keep", "url", "--prune").OK(t).Stderr
 	}
