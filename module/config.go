@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/weaviate/weaviate/entities/models"
@@ -51,31 +48,23 @@ func (m *module) checkCollection(ctx context.Context, class *models.Class) error
 
 // checkModels skips the models that the collection already names, so it can be updated while the scorer is down.
 func (m *module) checkModels(ctx context.Context, className string, settings schema.Settings) error {
-	named := map[string]string{} // for each model, a setting that names it
-	for setting, name := range settings.Models() {
-		named[name] = setting
-	}
+	checked := map[string]bool{}
 	if stored := m.host().Schema.ReadOnlyClass(className); stored != nil {
-		before, _ := schema.SettingsOf(stored) // settings that cannot be read name no model
+		before, _ := schema.SettingsOf(stored) // Settings that cannot be read name no model.
 		for _, name := range before.Models() {
-			delete(named, name)
+			checked[name] = true
 		}
 	}
-	if len(named) == 0 {
-		return nil
-	}
-	known, err := m.models(ctx)
-	if err != nil {
-		return fmt.Errorf("cannot check the models that the settings name: %w", err)
-	}
-	var names []string
-	for _, model := range known {
-		names = append(names, model.Name)
-	}
-	for _, name := range slices.Sorted(maps.Keys(named)) {
-		if !slices.Contains(names, name) {
-			return fmt.Errorf("setting %q names the unknown model %q; the models are %s%s",
-				named[name], name, strings.Join(names, ", "), bundle.FetchHint(name))
+	for setting, name := range settings.Models() {
+		if checked[name] {
+			continue
+		}
+		known, err := m.models(ctx)
+		if err != nil {
+			return fmt.Errorf("cannot check the models that the settings name: %w", err)
+		}
+		if _, err := reranker.FindModel(known, name); err != nil {
+			return fmt.Errorf("setting %q names the %w%s", setting, err, bundle.FetchHint(name))
 		}
 	}
 	return nil
@@ -85,11 +74,6 @@ func (m *module) models(ctx context.Context) ([]reranker.Model, error) {
 	ctx, cancel := context.WithTimeout(ctx, listModelsTimeout)
 	defer cancel()
 	return m.scorer.Models(ctx)
-}
-
-// serves follows Weaviate's rule: a collection has the reranker it names, or else the only one that is enabled.
-func (m *module) serves(class *models.Class) bool {
-	return schema.Named(class) || len(m.otherRerankers()) == 0
 }
 
 func (m *module) otherRerankers() (names []string) {

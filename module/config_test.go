@@ -23,6 +23,11 @@ func TestWhichCollectionsAreStored(t *testing.T) {
 		"an unknown shadow":            {fields{"shadowModel": "absent"}, `"shadowModel" names the unknown model`},
 		"an unknown arm":               {fields{"experiment": experimentOn("other", "absent")}, `"experiment" names the unknown model`},
 		"a misspelt setting":           {fields{"topn": 3}, `unknown setting "topn"`},
+		"a condition":                  {fields{"answerWhere": "votes>1"}, ""},
+		"a condition on nothing":       {fields{"answerWhere": "liked=true"}, `no property "liked"`},
+		"a word for a number":          {fields{"answerWhere": "votes=many"}, `type int, which "many" is not`},
+		"a size of a text":             {fields{"answerWhere": "text>a"}, "compare it with = or !="},
+		"an order by a text":           {fields{"answerOrderBy": "votes,text"}, "has type text"},
 		"a number for a question":      {fields{"questionProperties": []string{"views"}}, "has type int"},
 	} {
 		if err := n.CheckCollection(t.Context(), questionClass(c.settings)); c.cause == "" {

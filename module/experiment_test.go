@@ -96,6 +96,12 @@ func TestWrongArgumentsAfterThePropertyAreRefused(t *testing.T) {
 		"title.key=u1":                              `cannot take "key"`,
 		"title.queryId=a&queryId=b":                 "at most once",
 		"title.experimentKey=100%":                  "must be URL-encoded",
+		"title.query=other":                         `cannot take "query"`,
+		"title.topN=0":                              `"topN" is 0`,
+		"title.topN=1.5":                            "cannot read the arguments",
+		"title.minScore=0,5":                        "it must be a number",
+		"title.minScore=NaN":                        "cannot read the arguments",
+		"title.exclude=7":                           "is not an object's id",
 		"title.nested":                              `no property "title.nested"`,
 		"title.queryId=" + strings.Repeat("q", 129): "up to 128",
 	} {

@@ -1,7 +1,11 @@
 package module
 
 import (
+	"reflect"
+	"slices"
+
 	"github.com/tailor-platform/graphql"
+	"github.com/tailor-platform/graphql/language/ast"
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/module/hook"
@@ -75,6 +79,8 @@ func rerankField(className string) *graphql.Field {
 	}
 }
 
+func extractArguments(written []*ast.Argument, _ *models.Class) any { return graphQLArguments(written) }
+
 // resolveRerank refuses an alias with other arguments.
 // Weaviate runs only the last, and would show its scores under both.
 func resolveRerank(p graphql.ResolveParams) (any, error) {
@@ -90,7 +96,9 @@ func resolveRerank(p graphql.ResolveParams) (any, error) {
 		return nil, fieldError(p, "Weaviate did not run rerank; "+
 			"write it directly in the _additional of what Get finds, not in a fragment or under a reference")
 	}
-	if !results[0].arguments.same(p.Info.FieldASTs[0].Arguments, p.Info.VariableValues) {
+	ran, own := results[0].arguments, graphQLArguments(p.Info.FieldASTs[0].Arguments)
+	variables := p.Info.VariableValues
+	if !slices.Equal(ran, own) && !reflect.DeepEqual(ran.values(variables), own.values(variables)) {
 		return nil, fieldError(p, "a search can be reranked only once; to compare, send a search for each rerank")
 	}
 	return results, nil

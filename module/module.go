@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/sirupsen/logrus"
 	"github.com/weaviate/weaviate/entities/modulecapabilities"
@@ -50,18 +51,24 @@ type module struct {
 	ahead     *semaphore.Weighted
 	html      *document.HTMLCache
 	metrics   metrics
-	shadows   *shadows
+	shadows   chan shadowWork
 	exposures *exposure.Log
 
 	sweeper         *sweep.Sweeper
-	stopSweeping    func()
 	authenticate    hook.Authenticate
 	allowsAnonymous bool
+
+	// Background work runs until the module is closed.
+	lifetime   context.Context
+	stop       func()
+	background sync.WaitGroup
 }
 
 // New returns the module. configure is called once, when Weaviate starts it.
 func New(host func() hook.Host, configure func(logrus.FieldLogger) (Config, error)) hook.Module {
-	return &module{host: host, configure: configure}
+	m := &module{host: host, configure: configure}
+	m.lifetime, m.stop = context.WithCancel(context.Background())
+	return m
 }
 
 func (m *module) Name() string { return hook.Name }
@@ -90,17 +97,16 @@ func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) er
 	m.ahead = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 	m.html = document.NewHTMLCache()
 	m.metrics = newMetrics(registerer)
-	m.shadows = newShadows()
+	m.shadows = make(chan shadowWork, shadowBacklog)
+	m.background.Go(func() { m.runShadows(m.lifetime) })
 	m.sweeper = m.newSweeper(config)
 	return registerer.Register(m.sweeper)
 }
 
 func (m *module) Close() error {
-	if m.stopSweeping != nil {
-		m.stopSweeping()
-	}
-	if m.shadows != nil {
-		m.shadows.stop()
+	m.stop()
+	m.background.Wait()
+	if m.html != nil {
 		m.html.Close()
 	}
 	if m.closer != nil {

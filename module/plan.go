@@ -1,19 +1,22 @@
 package module
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/dto"
 	"github.com/weaviate/weaviate/entities/models"
+	weaviateschema "github.com/weaviate/weaviate/entities/schema"
 	"github.com/weaviate/weaviate/usecases/auth/authorization"
 	"github.com/weaviate/weaviate/usecases/modulecomponents/additional/rank"
 
+	"match2/internal/serving/exposure"
 	"match2/module/hook"
 	"match2/reranker"
 	"match2/schema"
@@ -23,46 +26,40 @@ import (
 type plan struct {
 	class    *models.Class
 	tenant   string
-	settings schema.Settings // with the query's arguments applied
-	followed bool            // by the sweep
+	args     arguments
+	written  *graphQLArguments // nil over gRPC
+	settings schema.Settings   // with args applied
+	followed bool              // by the sweep
+	isSweep  bool
+	optedOut bool // of experiments
 	// answerClasses are the linked collections that hold answers. The caller may read them all.
 	answerClasses []*models.Class
 
 	query      string
-	nearObject strfmt.UUID // whose question is the query, when no text was given
-	exclude    []strfmt.UUID
+	nearObject string // whose question is the query, when no text was given
 	// maxDistance is the search's own bound, which Weaviate applies only after reranking.
 	maxDistance float32
-
 	// addedProperties were selected for scoring alone.
 	addedProperties []string
 
 	replyDeadline deadline
 	waited        time.Duration // the part of timeoutMs that was used before the search
-
-	participant participant
-
-	modelFromArgument    bool
-	minScoreFromArgument bool
-	isSweep              bool
-	isGraphQL            bool
-	graphQLArguments     graphQLArguments
 }
 
 func (*plan) Match2Plan() {}
 
 // PrepareQuery checks a rerank and the caller's right to its answers, and has the search fetch what scoring needs.
 func (m *module) PrepareQuery(ctx context.Context, principal *models.Principal, params *dto.GetParams) error {
-	given, reranked := params.AdditionalProperties.ModuleParams[hook.Field]
-	if !reranked {
+	if _, reranked := params.AdditionalProperties.ModuleParams[hook.Field]; !reranked {
 		return nil
 	}
 	class := m.host().Schema.ReadOnlyClass(params.ClassName)
-	if class == nil || !m.serves(class) {
+	// By Weaviate's rule, a collection has the reranker that it names, or else the only one that is enabled.
+	if class == nil || !schema.Named(class) && len(m.otherRerankers()) > 0 {
 		return nil
 	}
 	p := &plan{class: class, tenant: params.Tenant}
-	if err := m.prepare(ctx, principal, p, given, params); err != nil {
+	if err := m.prepare(ctx, principal, p, params); err != nil {
 		return fmt.Errorf("%s: %w", hook.Name, err)
 	}
 	params.AdditionalProperties.ModuleParams = maps.Clone(params.AdditionalProperties.ModuleParams)
@@ -70,25 +67,15 @@ func (m *module) PrepareQuery(ctx context.Context, principal *models.Principal, 
 	return nil
 }
 
-func (m *module) prepare(
-	ctx context.Context, principal *models.Principal, p *plan, given any, params *dto.GetParams,
-) error {
+func (m *module) prepare(ctx context.Context, principal *models.Principal, p *plan, params *dto.GetParams) (err error) {
 	if params.Group != nil && params.Group.Strategy == "merge" {
 		return errors.New("group's type merge blends several questions into one, which cannot be scored; " +
 			"use closest, or groupBy")
 	}
-	args, err := p.readArguments(ctx, given, params)
-	if err != nil {
+	if err := p.readArguments(ctx, params.AdditionalProperties.ModuleParams[hook.Field]); err != nil {
 		return err
 	}
-	if p.participant, err = participantOf(ctx, args); err != nil {
-		return err
-	}
-	if p.settings, err = schema.SettingsOf(p.class); err != nil {
-		return err
-	}
-	p.followed = len(p.settings.QuestionProperties) > 0
-	if err := p.override(args); err != nil {
+	if err := p.readSettings(); err != nil {
 		return err
 	}
 	if p.answerClasses, err = p.settings.Check(p.class, m.host().Schema.ReadOnlyClass); err != nil {
@@ -101,7 +88,7 @@ func (m *module) prepare(
 			return fmt.Errorf("reranking reads the answers in %s: %w", class.Class, err)
 		}
 	}
-	if err := p.chooseQuery(args, params); err != nil {
+	if err := p.chooseQuery(params); err != nil {
 		return err
 	}
 	p.replyDeadline = replyDeadline(ctx, p.settings)
@@ -116,79 +103,88 @@ func (m *module) prepare(
 // checkModelArgument refuses an unknown model before the search, as Weaviate does not call rerank without hits.
 // Replicas are not asked: that would take a round trip, and one may have a model that another lacks.
 func (m *module) checkModelArgument(ctx context.Context, p *plan) error {
-	if !p.modelFromArgument || m.local == nil {
+	if p.args.Model == "" || m.local == nil {
 		return nil
 	}
-	name, started := p.settings.Model, time.Now()
+	started := time.Now()
 	err := p.withDeadline(ctx, func(ctx context.Context) error {
-		_, err := await(ctx, func() (any, error) { return nil, m.local.Load(name) })
+		_, err := await(ctx, func() (any, error) { return nil, m.local.Load(p.args.Model) })
 		return err
 	})
-	p.waited = time.Since(started)
-	// Any other failure is left to scoring, and so to onFailure.
-	if errors.Is(err, reranker.ErrUnknownModel) {
+	if p.waited = time.Since(started); errors.Is(err, reranker.ErrUnknownModel) {
 		return err
 	}
-	return nil
+	return nil // Any other failure is left to scoring, and so to onFailure.
 }
 
-func (p *plan) readArguments(ctx context.Context, given any, params *dto.GetParams) (arguments, error) {
+func (p *plan) readArguments(ctx context.Context, given any) (err error) {
+	var values map[string]any
 	switch given := given.(type) {
 	case graphQLArguments:
-		p.isGraphQL, p.graphQLArguments = true, given
-		return given.resolve(hook.Variables(ctx))
+		p.written, values = &given, given.values(hook.Variables(ctx))
 	case *rank.Params:
-		return argumentsOfGRPC(given)
+		values, err = valuesOfGRPC(given)
 	default:
-		return arguments{}, errors.New("the collection names a second reranker; update its moduleConfig to name one")
+		err = errors.New("the collection names a second reranker; update its moduleConfig to name one")
 	}
+	if err != nil {
+		return err
+	}
+	choice := header(ctx, exposure.OptOutHeader)
+	if p.optedOut = strings.EqualFold(choice, exposure.OptOut); choice != "" && !p.optedOut {
+		return fmt.Errorf("the header %s is %q; it must be %q, or left out",
+			exposure.OptOutHeader, choice, exposure.OptOut)
+	}
+	p.args, err = argumentsOf(values)
+	// Arguments come first, because a shared client may send the same headers for all its users.
+	p.args.ExperimentKey = cmp.Or(strings.TrimSpace(p.args.ExperimentKey), header(ctx, keyHeader))
+	p.args.QueryID = cmp.Or(strings.TrimSpace(p.args.QueryID), header(ctx, queryIDHeader))
+	return err
 }
 
-func (p *plan) override(args arguments) error {
-	s := &p.settings
-	if args.Property != "" && !slices.Contains(s.QuestionProperties, args.Property) {
-		if err := schema.CheckText(p.class, args.Property); err != nil {
-			return fmt.Errorf(`argument "property": %w`, err)
-		}
-		s.QuestionProperties = []string{args.Property}
+// readSettings lets the arguments override the collection's settings.
+func (p *plan) readSettings() error {
+	s, err := schema.SettingsOf(p.class)
+	if err != nil {
+		return err
 	}
-	for i, name := range args.Properties {
-		if err := schema.CheckText(p.class, name); err != nil {
-			return fmt.Errorf(`argument "properties": %w`, err)
+	p.followed = len(s.QuestionProperties) > 0
+	argument, names := "properties", p.args.Properties
+	if p.args.Property != "" && !slices.Contains(s.QuestionProperties, p.args.Property) {
+		argument, names = "property", []string{p.args.Property}
+	}
+	for i, name := range names {
+		if err := schema.Text.Check(p.class, name); err != nil {
+			return fmt.Errorf("argument %q: %w", argument, err)
 		}
-		if slices.Contains(args.Properties[:i], name) {
-			return fmt.Errorf(`argument "properties" names %q twice`, name)
+		if slices.Contains(names[:i], name) {
+			return fmt.Errorf("argument %q names %q twice", argument, name)
 		}
-		s.QuestionProperties = args.Properties
+		s.QuestionProperties = names
 	}
 	if len(s.QuestionProperties) == 0 {
 		return fmt.Errorf(`nothing says where %s keeps its questions; `+
 			`give rerank a "property", or set "questionProperties"`, p.class.Class)
 	}
-	if args.Model != "" {
-		s.Model, s.Experiment, p.modelFromArgument = args.Model, nil, true
+	if p.args.Model != "" {
+		s.Model, s.Experiment = p.args.Model, nil
 	}
-	if args.TopN != nil {
-		s.TopN = *args.TopN
-	}
-	if args.MinScore != nil {
-		s.MinScore, p.minScoreFromArgument = *args.MinScore, true
-	}
-	p.exclude = args.Exclude
+	s.TopN = *cmp.Or(p.args.TopN, &s.TopN)
+	p.settings = s
 	return nil
 }
 
-func (p *plan) chooseQuery(args arguments, params *dto.GetParams) error {
+func (p *plan) chooseQuery(params *dto.GetParams) error {
 	own, err := nearObjectIn(p.class, params.NearObject)
 	if err != nil {
-		return err
+		return fmt.Errorf("nearObject: %w", err)
 	}
 	if own != "" {
-		p.exclude = append(p.exclude, own)
+		p.args.Exclude = append(p.args.Exclude, own)
 	}
 	switch {
-	case args.Query != nil:
-		p.query = *args.Query
+	case p.args.Query != nil:
+		p.query = *p.args.Query
 	case own != "":
 		p.nearObject = own
 		return nil
@@ -202,7 +198,7 @@ func (p *plan) chooseQuery(args arguments, params *dto.GetParams) error {
 
 // tenantIn returns the tenant to read a collection as. Tenants' questions may link to answers that all share.
 func (p *plan) tenantIn(class *models.Class) string {
-	if class.MultiTenancyConfig != nil && class.MultiTenancyConfig.Enabled {
+	if weaviateschema.MultiTenancyEnabled(class) {
 		return p.tenant
 	}
 	return ""

@@ -11,6 +11,7 @@ import (
 	"github.com/weaviate/weaviate/entities/filters"
 	"github.com/weaviate/weaviate/entities/models"
 	"github.com/weaviate/weaviate/entities/multi"
+	weaviateschema "github.com/weaviate/weaviate/entities/schema"
 	"github.com/weaviate/weaviate/entities/search"
 
 	"match2/internal/document"
@@ -18,35 +19,32 @@ import (
 
 const maxSingleReads = 8
 
-// read fetches objects in one batch for each collection. Those that do not exist are left out.
-func (m *module) read(
-	ctx context.Context, p *plan, classes []*models.Class, ids []multi.Identifier,
-) (map[multi.Identifier]document.Object, error) {
-	objects := map[multi.Identifier]document.Object{}
-	for _, class := range classes {
-		batch := slices.DeleteFunc(slices.Clone(ids), func(id multi.Identifier) bool {
-			return id.ClassName != class.Class
-		})
-		if len(batch) == 0 {
-			continue
-		}
-		var results []search.Result
-		var err error
-		if p.isSweep && hasTenants(class) {
-			results, err = m.searchBatch(ctx, class, batch, p.tenant)
-		} else {
-			results, err = m.readBatch(ctx, batch, p.tenantIn(class))
-		}
-		if err != nil {
-			return nil, err
-		}
-		for _, result := range results {
-			if result.ID != "" {
+// reader reads objects in one batch for each collection.
+func (m *module) reader(p *plan, classes ...*models.Class) document.ReadFunc {
+	return func(ctx context.Context, ids []multi.Identifier) (map[multi.Identifier]document.Object, error) {
+		objects := map[multi.Identifier]document.Object{}
+		for _, class := range classes {
+			batch := slices.DeleteFunc(slices.Clone(ids), func(id multi.Identifier) bool {
+				return id.ClassName != class.Class
+			})
+			if len(batch) == 0 {
+				continue
+			}
+			read := m.readBatch
+			if p.isSweep && weaviateschema.MultiTenancyEnabled(class) {
+				read = m.searchBatch
+			}
+			results, err := read(ctx, class, batch, p.tenantIn(class))
+			if err != nil {
+				return nil, err
+			}
+			for _, result := range results {
+				// An object that does not exist has no id, so nothing finds it.
 				objects[multi.Identifier{ClassName: class.Class, ID: string(result.ID)}] = objectOf(result)
 			}
 		}
+		return objects, nil
 	}
-	return objects, nil
 }
 
 // searchBatch is for many objects of a tenant. MultiGet asks the Raft leader for the tenant's status once for each.
@@ -75,7 +73,9 @@ func (m *module) searchBatch(
 
 // readBatch falls back on single reads. A batch asks one replica of each remote shard, picked at random,
 // and fails if that one is down; a single read goes on to the next.
-func (m *module) readBatch(ctx context.Context, batch []multi.Identifier, tenant string) ([]search.Result, error) {
+func (m *module) readBatch(
+	ctx context.Context, _ *models.Class, batch []multi.Identifier, tenant string,
+) ([]search.Result, error) {
 	results, err := m.host().Objects.MultiGet(ctx, batch, additional.Properties{}, tenant)
 	if err == nil || ctx.Err() != nil {
 		return results, err

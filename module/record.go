@@ -86,7 +86,7 @@ func (m *module) record(event queryEvent, ranked []reranker.Ranked, outcome stri
 	if len(ranked) > 0 && ranked[0].Score != exposure.FallbackScore {
 		m.metrics.scores.WithLabelValues(labels...).Observe(ranked[0].Score)
 	}
-	if m.exposures == nil || event.plan.participant.optedOut {
+	if m.exposures == nil || event.plan.optedOut {
 		return
 	}
 	assigned := event.assignment

@@ -10,7 +10,6 @@ import (
 	"github.com/weaviate/weaviate/entities/moduletools"
 	"github.com/weaviate/weaviate/entities/search"
 
-	"match2/internal/document"
 	"match2/internal/serving/exposure"
 	"match2/module/hook"
 	"match2/reranker"
@@ -32,17 +31,26 @@ func (m *module) rerank(
 	if !prepared {
 		return nil, fmt.Errorf("%s needs the Weaviate that `make build` builds, and a Get query", hook.Name)
 	}
-	started := time.Now()
 	hits := slices.DeleteFunc(slices.Clone(found), p.excludes)
 	if len(hits) == 0 {
 		return []search.Result{}, nil
 	}
 
-	questions := questionsOf(hits)
-	assigned, ranked, err := m.rank(ctx, p, questions)
-	event := queryEvent{plan: p, assignment: assigned, started: started, ids: idsOf(questions)}
+	event := queryEvent{plan: p, started: time.Now()}
+	for _, hit := range hits {
+		event.ids = append(event.ids, questionOf(hit).ID)
+	}
+	var ranked ranking
+	err := p.withDeadline(ctx, func(ctx context.Context) error {
+		text, err := m.queryText(ctx, p)
+		// A failed query also counts for its arm.
+		if event.assignment = p.assign(text); err == nil && !event.assignment.keepsOrder {
+			ranked, err = m.score(ctx, p, event.assignment.query, hits)
+		}
+		return err
+	})
 	switch {
-	case err == nil && assigned.keepsOrder:
+	case err == nil && event.assignment.keepsOrder:
 		ranked = searchOrderOf(len(hits), p.settings.TopN)
 		m.record(event, ranked.results, outcomeSearchOrder)
 	case err == nil:
@@ -56,53 +64,40 @@ func (m *module) rerank(
 		m.count(event, outcomeFailed)
 		return nil, fmt.Errorf("%s: %w", hook.Name, err)
 	}
-	results := p.resultsOf(hits, assigned, ranked)
+	results := p.resultsOf(hits, event.assignment, ranked)
 	moveProfile(found[0], results)
 	return results, nil
 }
 
 func (p *plan) excludes(hit search.Result) bool {
-	return slices.Contains(p.exclude, hit.ID) || hit.Dist > p.maxDistance
+	return slices.Contains(p.args.Exclude, string(hit.ID)) || hit.Dist > p.maxDistance
 }
 
 // isClientError counts an unknown model as a client error only if the query named it.
 func (p *plan) isClientError(err error) bool {
-	return errors.Is(err, reranker.ErrInvalid) || errors.Is(err, reranker.ErrUnknownModel) && p.modelFromArgument
+	return errors.Is(err, reranker.ErrInvalid) || errors.Is(err, reranker.ErrUnknownModel) && p.args.Model != ""
 }
 
-// rank returns the assignment even after an error, because a failed query also counts for its arm.
-func (m *module) rank(
-	ctx context.Context, p *plan, questions []document.Object,
-) (assigned assignment, ranked ranking, err error) {
-	err = p.withDeadline(ctx, func(ctx context.Context) error {
-		text, err := m.queryText(ctx, p)
-		assigned = p.assign(text)
-		if err == nil && !assigned.keepsOrder {
-			ranked, err = m.score(ctx, p, assigned.query, questions)
-		}
-		return err
-	})
-	return assigned, ranked, err
-}
-
-func (m *module) score(
-	ctx context.Context, p *plan, query reranker.Query, questions []document.Object,
-) (ranking, error) {
+func (m *module) score(ctx context.Context, p *plan, query reranker.Query, hits []search.Result) (ranking, error) {
 	leave, err := m.queue.Enter()
 	if err != nil {
 		return ranking{}, err
 	}
 	defer leave()
 	started := time.Now()
-	documents, answerIDs, err := m.documents(ctx, p, questions)
+	documents, answerIDs, err := m.documents(ctx, p, hits)
 	if err != nil {
 		return ranking{}, err
 	}
 	m.metrics.readSeconds.Observe(time.Since(started).Seconds())
-	ranked, err := await(ctx, func() (reranker.Ranking, error) {
-		return reranker.Rank(ctx, m.scorer, query, documents)
-	})
+	ranked, err := m.awaitRanking(ctx, query, documents)
 	return ranking{results: ranked.Results, documents: documents, answerIDs: answerIDs}, err
+}
+
+func (m *module) awaitRanking(
+	ctx context.Context, query reranker.Query, documents []reranker.Document,
+) (reranker.Ranking, error) {
+	return await(ctx, func() (reranker.Ranking, error) { return reranker.Rank(ctx, m.scorer, query, documents) })
 }
 
 // searchOrderOf keeps the first topN hits in the search's order, or all if topN is 0.

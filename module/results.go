@@ -33,7 +33,7 @@ func (p *plan) resultsOf(hits []search.Result, assigned assignment, ranked ranki
 }
 
 func (p *plan) fieldOf(ranked reranker.Ranked, assigned assignment, answerIDs [][]string) any {
-	if !p.isGraphQL {
+	if p.written == nil {
 		return []*rankmodels.RankResult{{Score: &ranked.Score}} // gRPC takes this type and no other
 	}
 	result := rerankResult{
@@ -43,7 +43,7 @@ func (p *plan) fieldOf(ranked reranker.Ranked, assigned assignment, answerIDs []
 		Cut:       ranked.Cut.Names(),
 		Arm:       orNull(assigned.arm),
 		QueryID:   assigned.queryID,
-		arguments: p.graphQLArguments,
+		arguments: *p.written,
 	}
 	if ranked.Score != exposure.FallbackScore {
 		result.Model = &assigned.query.Model

@@ -1,12 +1,10 @@
 package module
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/dto"
 	"github.com/weaviate/weaviate/entities/filters"
 	"github.com/weaviate/weaviate/entities/models"
@@ -41,70 +39,49 @@ func textOfSearch(params *dto.GetParams) string {
 }
 
 // nearObjectIn returns the id that a nearObject search starts from, unless it lies in another collection.
-func nearObjectIn(class *models.Class, near *searchparams.NearObject) (strfmt.UUID, error) {
+func nearObjectIn(class *models.Class, near *searchparams.NearObject) (string, error) {
 	if near == nil {
 		return "", nil
 	}
-	written := near.ID
-	if written == "" {
-		beacon, err := crossref.Parse(near.Beacon)
-		if err != nil {
-			return "", fmt.Errorf("nearObject needs an id or a beacon: %w", err)
-		}
-		if !document.MayPointInto(beacon, class) {
-			return "", nil
-		}
-		written = string(beacon.TargetID)
+	if near.ID != "" {
+		return canonicalID(near.ID)
 	}
-	id, err := canonicalID(written)
-	if err != nil {
-		return "", fmt.Errorf("nearObject: %w", err)
+	beacon, err := crossref.Parse(near.Beacon)
+	if err != nil || !document.MayPointInto(beacon, class) {
+		return "", err
 	}
-	return id, nil
+	return canonicalID(string(beacon.TargetID))
 }
 
 func (p *plan) adjustSearch(params *dto.GetParams) {
 	p.selectProperties(params)
 	p.maxDistance = maxDistance(params)
 	// A cursor takes no filter. There the excluded objects are dropped from the hits.
-	if len(p.exclude) > 0 && params.Cursor == nil {
-		params.Filters = without(params.Filters, p.class.Class, p.exclude)
+	if len(p.args.Exclude) > 0 && params.Cursor == nil {
+		params.Filters = without(params.Filters, p.class.Class, p.args.Exclude)
 	}
 }
 
 // selectProperties adds what scoring reads, because Weaviate loads only selected properties.
 func (p *plan) selectProperties(params *dto.GetParams) {
-	answer := p.settings.Answer
-	needed := slices.Clone(p.settings.QuestionProperties)
-	if p.settings.Wordings != "" {
-		needed = append(needed, p.settings.Wordings)
-	}
-	if answer.Reference != "" {
-		needed = append(needed, answer.Reference)
-	} else if answer.Property != "" {
-		needed = append(needed, answer.Property)
-	}
+	reference := p.settings.Answer.Reference
 	params.AdditionalProperties.NoProps = false
 	params.Properties = slices.Clone(params.Properties)
-	for _, name := range needed {
-		if !slices.ContainsFunc(params.Properties, func(s search.SelectProperty) bool { return s.Name == name }) {
-			added := search.SelectProperty{Name: name, IsPrimitive: name != answer.Reference}
-			params.Properties = append(params.Properties, added)
-			// Groups are made, and their hits copied, from the same properties after reranking.
-			if params.GroupBy == nil {
-				p.addedProperties = append(p.addedProperties, name)
-			}
+	for _, name := range append(document.Builder{Settings: p.settings}.Properties(p.class), reference) {
+		if name == "" || params.Properties.FindProperty(name) != nil {
+			continue
+		}
+		params.Properties = append(params.Properties, search.SelectProperty{Name: name, IsPrimitive: name != reference})
+		// Groups are made, and their hits copied, from the same properties after reranking.
+		if params.GroupBy == nil {
+			p.addedProperties = append(p.addedProperties, name)
 		}
 	}
 }
 
 // without filters objects out of the search itself, so that they do not count towards limit or skew autocut.
-func without(filter *filters.LocalFilter, className string, ids []strfmt.UUID) *filters.LocalFilter {
-	values := make([]string, len(ids))
-	for i, id := range ids {
-		values[i] = string(id)
-	}
-	clause := idClause(filters.ContainsNone, className, values)
+func without(filter *filters.LocalFilter, className string, ids []string) *filters.LocalFilter {
+	clause := idClause(filters.ContainsNone, className, ids)
 	if filter != nil && filter.Root != nil {
 		clause = filters.Clause{Operator: filters.OperatorAnd, Operands: []filters.Clause{*filter.Root, clause}}
 	}

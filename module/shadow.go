@@ -13,63 +13,50 @@ const (
 	shadowTimeout = 30 * time.Second
 )
 
-// shadows runs work off the request's path, one piece at a time, and drops what it cannot keep up with.
-type shadows struct {
-	waiting chan func(context.Context)
-	stop    func()
-}
-
-func newShadows() *shadows {
-	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	s := &shadows{make(chan func(context.Context), shadowBacklog), func() { cancel(); <-done }}
-	go func() {
-		defer close(done)
-		for {
-			select {
-			case work := <-s.waiting:
-				work(ctx)
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return s
+type shadowWork struct {
+	event     queryEvent
+	documents []reranker.Document
 }
 
 // shadow has the collection's shadow model rank the same documents, for the metrics and the exposure log alone.
+// It drops what runShadows cannot keep up with.
 func (m *module) shadow(event queryEvent, documents []reranker.Document) {
-	settings, query := event.plan.settings, &event.assignment.query
-	if settings.ShadowModel == "" || settings.ShadowModel == query.Model || event.plan.participant.optedOut {
+	model, query := event.plan.settings.ShadowModel, &event.assignment.query
+	if model == "" || model == query.Model || event.plan.optedOut {
 		return
 	}
-	query.Model, query.Background = settings.ShadowModel, true
-	query.MinScore = settings.MinScore // An arm's minScore is on the scale of that arm's model.
+	query.Model, query.Background = model, true
+	query.MinScore = event.plan.minScore(nil) // An arm's minScore is on the scale of that arm's model.
 	select {
-	case m.shadows.waiting <- func(ctx context.Context) { m.rankInShadow(ctx, event, documents) }:
+	case m.shadows <- shadowWork{event, documents}:
 	default:
 		m.count(event, outcomeShadowDropped)
 	}
 }
 
-func (m *module) rankInShadow(ctx context.Context, event queryEvent, documents []reranker.Document) {
-	log := m.log.WithField("action", "shadow_rerank")
-	// No request handler recovers this goroutine.
-	defer func() {
-		if cause := recover(); cause != nil {
-			log.Errorf("the shadow model failed: %v", cause)
+// runShadows ranks for one query at a time.
+func (m *module) runShadows(ctx context.Context) {
+	for {
+		select {
+		case work := <-m.shadows:
+			m.rankInShadow(ctx, work.event, work.documents)
+		case <-ctx.Done():
+			return
 		}
-	}()
+	}
+}
+
+func (m *module) rankInShadow(ctx context.Context, event queryEvent, documents []reranker.Document) {
 	ctx, cancel := context.WithTimeout(ctx, shadowTimeout)
 	defer cancel()
 	event.started = time.Now()
-	switch ranked, err := reranker.Rank(ctx, m.scorer, event.assignment.query, documents); {
+	switch ranked, err := m.awaitRanking(ctx, event.assignment.query, documents); {
 	case err == nil:
 		m.record(event, ranked.Results, outcomeShadow)
 	case ctx.Err() != nil || errors.Is(err, reranker.ErrBusy):
 		m.count(event, outcomeShadowDropped)
 	default:
 		m.count(event, outcomeShadowFailed)
-		log.WithError(err).Warn("the shadow model failed")
+		m.log.WithField("action", "shadow_rerank").WithError(err).Warn("the shadow model failed")
 	}
 }

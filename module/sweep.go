@@ -12,6 +12,7 @@ import (
 	"github.com/weaviate/weaviate/entities/dto"
 	"github.com/weaviate/weaviate/entities/filters"
 	"github.com/weaviate/weaviate/entities/models"
+	weaviateschema "github.com/weaviate/weaviate/entities/schema"
 
 	"match2/internal/sweep"
 	"match2/module/hook"
@@ -54,19 +55,13 @@ func (m *module) newSweeper(config Config) *sweep.Sweeper {
 
 // Start sweeps in the background, from when the node is ready until the module is closed.
 func (m *module) Start(authenticate hook.Authenticate) {
-	ctx, cancel := context.WithCancel(context.Background())
-	stopped := make(chan struct{})
-	m.authenticate, m.stopSweeping = authenticate, func() {
-		cancel()
-		<-stopped
-	}
-	go func() {
-		defer close(stopped)
-		for ctx.Err() == nil && !m.host().Cluster.Ready() {
+	m.authenticate = authenticate
+	m.background.Go(func() {
+		for m.lifetime.Err() == nil && !m.host().Cluster.Ready() {
 			time.Sleep(pollInterval)
 		}
-		m.sweeper.Run(ctx)
-	}()
+		m.sweeper.Run(m.lifetime)
+	})
 }
 
 // followedCollections returns those whose settings say where the questions are.
@@ -75,18 +70,13 @@ func (m *module) followedCollections(context.Context) (collections []sweep.Colle
 	if err != nil {
 		return nil, err
 	}
-	byName := map[string]*models.Class{}
-	for _, class := range all.Classes {
-		byName[class.Class] = class
-	}
+	lookup := (&weaviateschema.Schema{Objects: &all}).GetClass
 	for _, class := range all.Classes {
 		p, followed := plan{class: class, isSweep: true}, sweep.Collection{Name: class.Class}
 		if p.settings, _ = schema.SettingsOf(class); len(p.settings.QuestionProperties) == 0 {
 			continue
 		}
-		p.answerClasses, followed.Problem = p.settings.Check(class, func(name string) *models.Class {
-			return byName[name]
-		})
+		p.answerClasses, followed.Problem = p.settings.Check(class, lookup)
 		if followed.Problem == nil {
 			if followed.Active, followed.Inactive, err = m.tenantsOf(p); err != nil {
 				return nil, err
@@ -105,13 +95,9 @@ func (m *module) followedCollections(context.Context) (collections []sweep.Colle
 	return collections, nil
 }
 
-func hasTenants(class *models.Class) bool {
-	return class.MultiTenancyConfig != nil && class.MultiTenancyConfig.Enabled
-}
-
 // activity says of each named tenant, or of all, whether it is active. One that does not exist is left out.
 func (m *module) activity(class *models.Class, names ...string) (map[string]bool, error) {
-	if !hasTenants(class) {
+	if !weaviateschema.MultiTenancyEnabled(class) {
 		return map[string]bool{"": true}, nil
 	}
 	tenants, _, err := m.host().Cluster.QueryTenants(class.Class, names)
@@ -197,6 +183,6 @@ func (m *module) readPage(ctx context.Context, p plan, after string) (page, erro
 	if err != nil || len(hits) == 0 {
 		return page{}, err
 	}
-	documents, _, err := m.documents(ctx, &p, questionsOf(hits))
+	documents, _, err := m.documents(ctx, &p, hits)
 	return page{documents, string(hits[len(hits)-1].ID)}, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // NoAnswer is Ranked.Answer for a document that was scored on its question alone.
@@ -24,9 +25,13 @@ type Query struct {
 // Document is an archived question with the answers to try. The best score counts.
 type Document struct {
 	Question string
-	Answers  []string
+	// Title, if set, is the Question without its body. A query of one line is scored against both, and the better
+	// score counts, because a body lowers the score of a query that has none.
+	Title   string
+	Answers []string
 	// Wordings are other ways in which the question was asked. Its score is a soft mean over it and ScoredWordings.
 	Wordings []string
+	Links    Links
 }
 
 // Ranked is a document's result in a ranking.
@@ -35,7 +40,10 @@ type Ranked struct {
 	Score  float64
 	Answer int // index of the answer that gave the score, or NoAnswer
 	Cut    Cut
-	// Wording is the wording that scored highest. It is empty if the question itself did.
+	// TitleAlone says that the document's Title gave the score, in the place of its Question.
+	TitleAlone bool
+	// Wording is the wording that scored highest, or the duplicate that gave its score in PreferAnswered.
+	// It is empty if the question itself did.
 	Wording string
 	// Passage is the part of the answer that addresses the query, exactly as written. It is empty if there is none.
 	Passage string
@@ -57,7 +65,7 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 	}
 	counts := make([]int, len(documents))
 	for i, document := range documents {
-		candidates := document.Candidates()
+		candidates := document.For(query.Text).Candidates()
 		request.Candidates = append(request.Candidates, candidates...)
 		counts[i] = len(candidates)
 	}
@@ -74,11 +82,16 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 	}
 
 	ranking := Ranking{Stats: result.Stats, ModelID: result.ModelID}
-	scores := result.Scores
+	results, values, scores := make([]Ranked, len(documents)), make([]float64, len(documents)), result.Scores
 	for i, document := range documents {
-		ranked := document.Reduce(scores[:counts[i]])
-		ranked.Index = i
-		scores = scores[counts[i]:]
+		results[i] = document.For(query.Text).Reduce(scores[:counts[i]])
+		values[i], scores = results[i].Score, scores[counts[i]:]
+	}
+	for i, source := range PreferAnswered(documents, values) {
+		results[i].Wording = documents[source].Question
+	}
+	for i, ranked := range results {
+		ranked.Index, ranked.Score = i, values[i]
 		if ranked.Answer == NoAnswer {
 			ranking.Unanswered++
 		}
@@ -93,7 +106,7 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 	return ranking, nil
 }
 
-// CandidatesOf returns the candidates of all the documents, as Rank scores them.
+// CandidatesOf returns the candidates of all the documents.
 func CandidatesOf(documents []Document) (candidates []Candidate) {
 	for _, document := range documents {
 		candidates = append(candidates, document.Candidates()...)
@@ -101,16 +114,36 @@ func CandidatesOf(documents []Document) (candidates []Candidate) {
 	return candidates
 }
 
+// For returns the document as it is scored for a query. One with a body is not compared with the Title alone,
+// or tickets would match by a subject such as "Problem with my order".
+func (d Document) For(query string) Document {
+	if strings.Contains(strings.TrimSpace(query), "\n") {
+		d.Title = ""
+	}
+	return d
+}
+
+// questions returns the Question, and the Title if that is another text.
+func (d Document) questions() []string {
+	if d.Title == "" || d.Title == d.Question {
+		return []string{d.Question}
+	}
+	return []string{d.Question, d.Title}
+}
+
 // Candidates returns what is scored for the document: each answer with the question, and then with each wording.
+// The same follows for the Title.
 func (d Document) Candidates() (candidates []Candidate) {
 	answers, wordings := d.Answers, d.ScoredWordings()
 	if len(answers) == 0 {
 		answers = []string{""}
 	}
-	for _, answer := range answers {
-		candidates = append(candidates, Candidate{Question: d.Question, Answer: answer})
-		for _, wording := range wordings {
-			candidates = append(candidates, Candidate{Question: wording, Answer: answer, WordingOf: d.Question})
+	for _, question := range d.questions() {
+		for _, answer := range answers {
+			candidates = append(candidates, Candidate{Question: question, Answer: answer})
+			for _, wording := range wordings {
+				candidates = append(candidates, Candidate{Question: wording, Answer: answer, WordingOf: question})
+			}
 		}
 	}
 	return candidates
@@ -120,14 +153,18 @@ func (d Document) Candidates() (candidates []Candidate) {
 // Each answer gets the soft mean over the wordings, and the best answer counts.
 func (d Document) Reduce(scores []Score) (best Ranked) {
 	wordings := append([]string{""}, d.ScoredWordings()...) // The first is the question itself.
-	for answer, own := range slices.Collect(slices.Chunk(scores, len(wordings))) {
+	answers := max(1, len(d.Answers))
+	for i, own := range slices.Collect(slices.Chunk(scores, len(wordings))) {
 		score, highest := softMean(own)
-		next := Ranked{Score: score.Value, Answer: NoAnswer, Cut: score.Cut, Wording: wordings[highest]}
+		next := Ranked{
+			Score: score.Value, Answer: NoAnswer, Cut: score.Cut, TitleAlone: i >= answers, Wording: wordings[highest],
+		}
 		if score.AnswerUsed {
-			next.Answer, next.Passage = answer, score.Passage
+			next.Answer, next.Passage = i%answers, score.Passage
 		}
 		// An empty answer does not compete with real ones.
-		if answer == 0 || score.AnswerUsed && (best.Answer == NoAnswer || next.Score > best.Score) {
+		hadAnswer := best.Answer != NoAnswer
+		if i == 0 || score.AnswerUsed && !hadAnswer || score.AnswerUsed == hadAnswer && next.Score > best.Score {
 			best = next
 		}
 	}

@@ -5,6 +5,8 @@ package reranker
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 )
 
 // DefaultModel scores a request that names no model.
@@ -36,6 +38,18 @@ type Model struct {
 	Threshold float64 `json:"threshold"` // the score from which a candidate counts as a duplicate
 	// Multilingual is false for a model that reads English only.
 	Multilingual bool `json:"multilingual,omitempty"`
+}
+
+// FindModel returns the named model, or an error that wraps ErrUnknownModel and lists the others.
+func FindModel(models []Model, name string) (Model, error) {
+	var names []string
+	for _, model := range models {
+		if model.Name == name {
+			return model, nil
+		}
+		names = append(names, model.Name)
+	}
+	return Model{}, fmt.Errorf("%w %q; the models are %s", ErrUnknownModel, name, strings.Join(names, ", "))
 }
 
 // Request is one query with its candidates.

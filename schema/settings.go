@@ -3,7 +3,9 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -45,10 +47,12 @@ const (
 // Settings say where a collection keeps its questions and answers, and how to rerank them.
 type Settings struct {
 	QuestionProperties []string
+	TitleAlone         bool   // a query of one line is also scored against the first of QuestionProperties alone
 	Wordings           string // a text[] property with other ways in which the question was asked
 	Answer             AnswerPath
+	AnswerWhere        []Condition // that every answer must meet
 	AnswerChoice       string
-	AnswerOrderBy      string // a number or boolean property of the answers
+	AnswerOrderBy      string // number or boolean properties of the answers, with commas between
 	AnswerLimit        int    // how many answers of a question are scored
 	TextFormat         string
 	TopN               int // 0 keeps all
@@ -65,6 +69,11 @@ type Settings struct {
 type AnswerPath struct {
 	Reference string
 	Property  string
+}
+
+// AnswerOrder lists the properties of AnswerOrderBy. A later one breaks the ties of an earlier one.
+func (s Settings) AnswerOrder() []string {
+	return strings.FieldsFunc(s.AnswerOrderBy, func(char rune) bool { return char == ',' || char == ' ' })
 }
 
 // Models yields each setting that names a model, with that model.
@@ -105,17 +114,24 @@ type setting struct {
 // SettingsOf reads a collection's settings, with defaults for those left out.
 // It checks their form; the properties they name are checked by Settings.Check.
 func SettingsOf(class *models.Class) (Settings, error) {
-	s := Settings{AnswerChoice: ChooseFirst, TextFormat: FormatPlain, OnFailure: FailWithError}
+	s := Settings{TextFormat: FormatPlain, OnFailure: FailWithError}
 	version, answer := settingsVersion, "none"
+	var where, orderBy stringList
 	table := map[string]setting{
 		"version": {&version, fmt.Sprint(settingsVersion), func() bool { return version == settingsVersion }},
 		"questionProperties": {&s.QuestionProperties, `a list of text properties, such as ["title"]`,
 			func() bool { return len(s.QuestionProperties) > 0 && !slices.Contains(s.QuestionProperties, "") }},
 		"answer": {&answer, `"reference.property", a text property of the object, or "none"`,
 			func() bool { return s.Answer.parse(answer) }},
-		"wordings":      nameOf(&s.Wordings, "a text[] property"),
-		"answerChoice":  oneOf(&s.AnswerChoice, ChooseFirst, ChooseHighest, ChooseBest),
-		"answerOrderBy": nameOf(&s.AnswerOrderBy, "a number or boolean property of the answers"),
+		"answerWhere": {&where, `a condition or a list of them, such as "accepted=true" or "likes>=2"`,
+			func() bool { return s.parseWhere(where) }},
+		"answerOrderBy": {&orderBy, "one or more names of number or boolean properties of the answers", func() bool {
+			s.AnswerOrderBy = strings.Join(orderBy, ",")
+			return len(s.AnswerOrder()) > 0
+		}},
+		"titleAlone":   {&s.TitleAlone, "true or false", func() bool { return true }},
+		"wordings":     nameOf(&s.Wordings, "a text[] property"),
+		"answerChoice": oneOf(&s.AnswerChoice, ChooseFirst, ChooseHighest, ChooseBest),
 		"answerLimit": {&s.AnswerLimit, fmt.Sprintf("a whole number from 1 to %d", maxAnswerLimit),
 			func() bool { return s.AnswerLimit >= 1 && s.AnswerLimit <= maxAnswerLimit }},
 		"textFormat": oneOf(&s.TextFormat, FormatPlain, FormatHTML),
@@ -163,6 +179,27 @@ func (s setting) read(key string, value any) error {
 	return nil
 }
 
+// stringList also takes a single string.
+type stringList []string
+
+func (l *stringList) UnmarshalJSON(text []byte) error {
+	if text[0] == '"' {
+		text = fmt.Appendf(nil, "[%s]", text)
+	}
+	return json.Unmarshal(text, (*[]string)(l))
+}
+
+func (s *Settings) parseWhere(written []string) bool {
+	for _, text := range written {
+		condition, err := ParseCondition(text)
+		if err != nil {
+			return false
+		}
+		s.AnswerWhere = append(s.AnswerWhere, condition)
+	}
+	return true
+}
+
 func oneOf(target *string, values ...string) setting {
 	valid := func() bool { return slices.Contains(values, *target) }
 	return setting{target, "one of " + strings.Join(values, ", "), valid}
@@ -185,9 +222,16 @@ func (p *AnswerPath) parse(text string) bool {
 	return true
 }
 
-// checkAnswerChoice refuses settings that would have no effect, and fills in AnswerLimit.
+// checkAnswerChoice refuses settings that would have no effect, and fills in AnswerChoice and AnswerLimit.
 func (s *Settings) checkAnswerChoice() error {
-	switch {
+	if s.AnswerChoice == "" && s.AnswerOrderBy != "" {
+		s.AnswerChoice = ChooseHighest
+	}
+	switch s.AnswerChoice = cmp.Or(s.AnswerChoice, ChooseFirst); {
+	case s.AnswerWhere != nil && s.Answer.Property == "":
+		return errors.New(`setting "answerWhere" needs an "answer"`)
+	case s.AnswerOrderBy != "" && s.Answer.Reference == "":
+		return errors.New(`setting "answerOrderBy" needs an "answer" of the form "reference.property"`)
 	case s.AnswerChoice != ChooseFirst && s.Answer.Reference == "":
 		return fmt.Errorf(`setting "answerChoice" picks among linked answers; `+
 			`%q needs an "answer" of the form "reference.property"`, s.AnswerChoice)

@@ -20,9 +20,10 @@ func settingsOf(t *testing.T, text string) (schema.Settings, error) {
 // Collections keep this form, so every later release must read it.
 func TestVersion1(t *testing.T) {
 	settings, err := settingsOf(t, `{"version": 1, "questionProperties": ["title", "body"], "answer": "answers.body",
-		"answerChoice": "best", "answerOrderBy": "votes", "answerLimit": 2, "textFormat": "html", "topN": 10, "minScore": 0.5,
-		"model": "a", "shadowModel": "b", "timeoutMs": 800, "onFailure": "searchOrder",
-		"experiment": {"name": "e", "arms": [{"name": "x", "model": "a", "weight": 3}, {"name": "y", "model": "b"}]}}`)
+		"answerChoice": "best", "answerOrderBy": "votes", "answerLimit": 2, "textFormat": "html", "topN": 10,
+		"minScore": 0.5, "model": "a", "shadowModel": "b", "timeoutMs": 800, "onFailure": "searchOrder",
+		"experiment": {"name": "e",
+			"arms": [{"name": "x", "model": "a", "weight": 3}, {"name": "y", "model": "b"}]}}`)
 	require.NoError(t, err)
 	assert.Equal(t, []float64{0.75, 0.25}, settings.Experiment.Shares())
 	settings.Experiment = nil
@@ -34,19 +35,25 @@ func TestVersion1(t *testing.T) {
 }
 
 func TestSettingsOfTheWrongForm(t *testing.T) {
-	for text, message := range map[string]string{
-		`true`:                            "must be a JSON object",
-		`{"version": 2}`:                  `"version" is 2; it must be 1`,
-		`{"questionProperties": "title"}`: "a list of text properties",
-		`{"answer": "a.b.c"}`:             `"reference.property"`,
-		`{"answerChoice": "best"}`:        "picks among linked answers",
-		`{"answer": "a.b", "answerChoice": "highest"}`:                                                                   `needs "answerOrderBy"`,
-		`{"answer": "a.b", "answerOrderBy": "votes"}`:                                                                    `needs an "answerChoice"`,
-		`{"answer": "a.b", "answerLimit": 11}`:                                                                           "from 1 to 10",
-		`{"experiment": {"name": "e", "arms": [{"name": "x", "model": "a"}, {"name": "x", "model": "b"}]}}`:              "different names",
-		`{"experiment": {"name": "e", "arms": [{"name": "x", "model": "a"}, {"name": "y", "model": "b", "wieght": 2}]}}`: `"weight"`,
+	const arms = `{"experiment": {"name": "e", "arms": [{"name": "x", "model": "a"}, `
+	for _, c := range [][2]string{
+		{`true`, "must be a JSON object"},
+		{`{"version": 2}`, `"version" is 2; it must be 1`},
+		{`{"questionProperties": "title"}`, "a list of text properties"},
+		{`{"answer": "a.b.c"}`, `"reference.property"`},
+		{`{"answerChoice": "best"}`, "picks among linked answers"},
+		{`{"answer": "a.b", "answerChoice": "highest"}`, `needs "answerOrderBy"`},
+		{`{"answer": "a.b", "answerChoice": "first", "answerOrderBy": "votes"}`, `needs an "answerChoice"`},
+		{`{"answer": "b", "answerOrderBy": "votes"}`, `"reference.property"`},
+		{`{"answer": "a.b", "answerOrderBy": ","}`, "one or more names"},
+		{`{"answer": "a.b", "answerWhere": "accepted"}`, `such as "accepted=true"`},
+		{`{"answer": "a.b", "answerWhere": {"accepted": true}}`, `such as "accepted=true"`},
+		{`{"answerWhere": "accepted=true"}`, `needs an "answer"`},
+		{`{"answer": "a.b", "answerLimit": 11}`, "from 1 to 10"},
+		{arms + `{"name": "x", "model": "b"}]}}`, "different names"},
+		{arms + `{"name": "y", "model": "b", "wieght": 2}]}}`, `"weight"`},
 	} {
-		_, err := settingsOf(t, text)
-		assert.ErrorContains(t, err, message)
+		_, err := settingsOf(t, c[0])
+		assert.ErrorContains(t, err, c[1])
 	}
 }

@@ -79,6 +79,12 @@ func TestEnableLinksQuestionsToTheirAnswers(t *testing.T) {
 	require.Contains(t, a.run(t, "enable", "--link-from", "LinkedAnswer.question", "--tenant", "acme").OK(t).Stdout, "Added 1 link ")
 	require.Len(t, acme.value(t, "open", "replies"), 3)
 	require.Len(t, bolt.value(t, "commit", "replies"), 1)
+
+	acme.linkBack(t, map[string]string{"tmux": "nohup"})
+	moved := a.run(t, "enable", "--link-from", "LinkedAnswer.question", "--tenant", "acme").OK(t)
+	require.Contains(t, moved.Stdout, "Removed 1 link ")
+	require.Len(t, acme.value(t, "open", "replies"), 2)
+	require.Len(t, acme.value(t, "nohup", "replies"), 1)
 }
 
 func TestLinkingLeavesTheOperatorsOwnReferenceAlone(t *testing.T) {

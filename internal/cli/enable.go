@@ -15,10 +15,10 @@ import (
 )
 
 type enableFlags struct {
-	connection     connectionFlags
-	settings       settingsFlags
-	options        enable.Options
-	undo, linkOnly bool
+	connection connectionFlags
+	settings   settingsFlags
+	options    enable.Options
+	undo       bool
 }
 
 func newEnableCommand() *cobra.Command {
@@ -27,7 +27,8 @@ func newEnableCommand() *cobra.Command {
 		Use:   "enable",
 		Short: "Set the module on a filled collection, or undo that",
 		Long: `Make reranker-match2 a collection's reranker, or change its settings. Settings that are not given
-stay as they are. No object is touched, unless --link-from is given: that adds the reference named
+stay as they are. At first, --question-property defaults to the title and any body, by their names.
+No object is touched, unless --link-from is given: that adds the reference named
 in --answer, and links each question to the answers that link to it. Run it again for new answers.
 
 --undo brings back the reranker that was replaced, with its settings. If there was none it empties
@@ -36,7 +37,8 @@ References stay. Before going back to stock Weaviate, run match2 doctor --leavin
 
 ` + exitCodeHelp,
 		Example: `  match2 enable --question-property title --answer bestAnswer.body
-  match2 enable --question-property title --answer answers.body --link-from Answer.question --set answerChoice=best
+  match2 enable --answer replies.text --set answerWhere=accepted=true --set answerOrderBy=likes
+  match2 enable --answer answers.body --link-from Answer.question --set answerChoice=best
   match2 enable --collection Article --reranker reranker-transformers
   match2 enable --undo`,
 		Args: cobra.NoArgs,
@@ -50,7 +52,8 @@ References stay. Before going back to stock Weaviate, run match2 doctor --leavin
 		"the `module` to name; another's settings are given with --set")
 	flags.StringVar(&f.options.LinkFrom, "link-from", "",
 		"`COLLECTION.REFERENCE` by which answers link to their questions")
-	flags.BoolVar(&f.linkOnly, "link-only", false, "fill the reference and leave the reranker, as on stock Weaviate")
+	flags.BoolVar(&f.options.LinkOnly, "link-only", false,
+		"fill the reference and leave the reranker, as on stock Weaviate")
 	flags.BoolVar(&f.options.LinkExisting, "link-existing", false,
 		"let --link-from add to a reference that it did not create; this cannot be undone")
 	flags.BoolVar(&f.undo, "undo", false, "take back what enable did, as far as Weaviate allows")
@@ -68,7 +71,7 @@ func (f *enableFlags) check() error {
 		(linking || f.settings.answer != "" || len(f.settings.questionProperties) > 0):
 		return fmt.Errorf("--question-property, --answer and --link-from are for %s; "+
 			"give another reranker's settings with --set", schema.ModuleName)
-	case f.linkOnly && !linking:
+	case f.options.LinkOnly && !linking:
 		return errors.New("--link-only needs --link-from")
 	case f.options.LinkExisting && !linking:
 		return errors.New("--link-existing needs --link-from")
@@ -96,20 +99,21 @@ func (f *enableFlags) run(command *cobra.Command) error {
 	}
 	options.Collection, options.OnSkip, options.OnProgress = f.connection.collection, status.problem, status.advanceTo
 	var result enable.Result
-	switch ctx := command.Context(); {
-	case f.undo:
-		result, err = enable.Undo(ctx, client, options.Collection, options.DryRun)
-	case f.linkOnly:
-		result.Linked, err = enable.Link(ctx, client, options)
-	default:
-		result, err = enable.Enable(ctx, client, options)
+	if f.undo {
+		result, err = enable.Undo(command.Context(), client, options.Collection, options.DryRun)
+	} else {
+		result, err = enable.Enable(command.Context(), client, options)
 	}
 	status.stop()
 	if options.LinkFrom != "" && (err == nil || result.Linked > 0) {
 		fmt.Fprintf(command.OutOrStdout(), "%s %s from questions to answers.\n",
 			pastOrWould(options.DryRun, "Added", "add"), countOf(result.Linked, "link"))
 	}
-	if err == nil && !f.linkOnly {
+	if result.Unlinked > 0 {
+		fmt.Fprintf(command.OutOrStdout(), "%s %s to answers that now belong to other questions.\n",
+			pastOrWould(options.DryRun, "Removed", "remove"), countOf(result.Unlinked, "link"))
+	}
+	if err == nil && !options.LinkOnly {
 		f.printSwitch(command.OutOrStdout(), result)
 	}
 	return cmp.Or(err, status.outcome())

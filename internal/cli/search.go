@@ -21,7 +21,7 @@ import (
 
 type searchFlags struct {
 	rankingFlags
-	id               string
+	id, idProperty   string
 	limit            int
 	noRerank, asJSON bool
 	duplicates       bool
@@ -51,15 +51,21 @@ Finding none is a success. With - for QUESTION, it is read from standard input.
 			return nil
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(command *cobra.Command, args []string) error { return f.run(command, strings.Join(args, " ")) },
+		RunE: func(command *cobra.Command, args []string) error {
+			return f.run(command, strings.Join(args, " "))
+		},
 	}
 	f.register(command, "0")
 	flags := command.Flags()
 	flags.StringVar(&f.id, "id", "", "search for the stored question with this id or UUID, and leave it out")
+	flags.StringVar(&f.idProperty, "id-property", "",
+		"property with the questions' ids (default sourceId, else the UUID)")
 	flags.IntVar(&f.limit, "limit", 5, "most results to print")
-	flags.StringArrayVar(&f.where, "where", nil, "a `CONDITION` on a property, such as status=open|new or votes>=3; repeat it for several")
+	flags.StringArrayVar(&f.where, "where", nil,
+		"a `CONDITION` on a property, such as status=open|new or votes>=3; repeat it for several")
 	flags.StringSliceVar(&f.show, "show", nil, "`properties` to print with each result, beside its url")
-	flags.BoolVar(&f.duplicates, "duplicates", false, "also find the questions that match2 apply has marked as duplicates")
+	flags.BoolVar(&f.duplicates, "duplicates", false,
+		"also find the questions that match2 apply has marked as duplicates")
 	flags.BoolVar(&f.noRerank, "no-rerank", false, "print the hybrid search's own order and scores")
 	flags.BoolVar(&f.asJSON, "json", false, "print a JSON list, with whole answers")
 	command.MarkFlagsMutuallyExclusive("no-rerank", "model")
@@ -83,7 +89,7 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 		return err
 	}
 	shown, err := searcher.Show(f.show)
-	if err = cmp.Or(err, searcher.Filter(f.where)); err != nil {
+	if err = cmp.Or(err, searcher.Filter(f.where), searcher.UseIDs(f.idProperty)); err != nil {
 		return err
 	}
 	if !f.duplicates {
@@ -151,7 +157,8 @@ func printHits(out io.Writer, hits []collection.Hit, threshold float64, shown []
 			verdict += ", question read in part"
 		}
 		entries = append(entries, fmt.Sprintf("%.3f  %s  (id %s%s)\n       %s\n%s",
-			hit.Score, shorten(hit.Text), render.Line(hit.ID), verdict, cmp.Or(shorten(excerpt(hit)), "(no answer)"), propertyLine(hit, shown)))
+			hit.Score, shorten(hit.Text), render.Line(hit.ID), verdict,
+			cmp.Or(shorten(excerpt(hit)), "(no answer)"), propertyLine(hit, shown)))
 	}
 	_, err := io.WriteString(out, cmp.Or(strings.Join(entries, "\n"), "No similar question was found.\n"))
 	return err

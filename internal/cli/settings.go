@@ -28,6 +28,9 @@ func (s *settingsFlags) register(command *cobra.Command) {
 
 func (s *settingsFlags) settings() (collection.Settings, error) {
 	settings := collection.Settings{}
+	if len(s.questionProperties) > 0 {
+		settings = collection.ForQuestion(s.questionProperties...)
+	}
 	for _, pair := range s.others {
 		key, text, found := strings.Cut(pair, "=")
 		if !found || key == "" {
@@ -38,9 +41,6 @@ func (s *settingsFlags) settings() (collection.Settings, error) {
 			value = text
 		}
 		settings[key] = value
-	}
-	if len(s.questionProperties) > 0 {
-		settings["questionProperties"] = s.questionProperties
 	}
 	if s.answer != "" {
 		settings["answer"] = s.answer

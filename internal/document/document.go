@@ -1,15 +1,24 @@
 // Package document turns Weaviate's objects into the texts that are scored, as a collection's settings say.
+// The module, the sweep and every command choose a question's answers here.
 package document
 
 import (
 	"cmp"
-	"encoding/json"
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/weaviate/weaviate/entities/models"
+
 	"match2/reranker"
 	"match2/schema"
+)
+
+// Properties that say which question repeats which. The lists hold values of IDProperty, or else UUIDs.
+const (
+	IDProperty        = "sourceId"       // a question's id in its archive
+	LinksProperty     = "duplicateOf"    // the questions that the archive says it repeats
+	OriginalsProperty = "originals"      // those that a person confirmed
+	RejectedProperty  = "notDuplicateOf" // those that a person rejected
 )
 
 // Object is a stored question or answer.
@@ -18,64 +27,73 @@ type Object struct {
 	Properties map[string]any
 }
 
-// reading is a collection's settings, with the way in which its HTML becomes text.
-type reading struct {
-	schema.Settings
-	fromHTML func(string) string
+// Built is what is scored for a question.
+type Built struct {
+	reranker.Document
+	AnswerIDs []string // of the object that each answer came from
 }
 
-func trimmedHTMLToText(fragment string) string { return strings.TrimSpace(HTMLToText(fragment)) }
+// Builder applies a collection's settings.
+type Builder struct {
+	schema.Settings
+	// FromHTML, if set, takes the place of HTMLToText.
+	FromHTML func(fragment string) string
+}
 
 // Question joins an object's question properties.
 func Question(settings schema.Settings, question Object) string {
-	return textOf(reading{settings, trimmedHTMLToText}, question, settings.QuestionProperties...)
+	return Builder{Settings: settings}.text(question, settings.QuestionProperties...)
 }
 
-// Build returns what is scored for a question, and the id of the object that each answer came from.
-// linked holds the objects that the question's reference leads to, in the reference's order.
-func Build(
-	settings schema.Settings, question Object, linked []Object,
-) (document reranker.Document, answerIDs []string) {
-	return build(reading{settings, trimmedHTMLToText}, question, linked)
+// Properties lists those that Build reads of a question, but for its reference.
+func (b Builder) Properties(class *models.Class) []string {
+	names := slices.Clone(b.QuestionProperties)
+	for _, name := range []string{b.Wordings, IDProperty, LinksProperty, OriginalsProperty, RejectedProperty} {
+		if schema.Text.Has(schema.Property(class, name)) {
+			names = append(names, name)
+		}
+	}
+	if b.Answer.Reference == "" && b.Answer.Property != "" {
+		names = append(names, b.AnswerProperties()...)
+	}
+	return names
 }
 
-func build(settings reading, question Object, linked []Object) (document reranker.Document, answerIDs []string) {
-	document.Question = textOf(settings, question, settings.QuestionProperties...)
-	document.Wordings = textsOf(settings, question, settings.Wordings)
-	switch {
-	case settings.Answer.Property == "":
-		return document, nil
-	case settings.Answer.Reference == "":
+// Build takes the objects that the question's reference leads to, in the reference's order.
+func (b Builder) Build(question Object, linked []Object) (built Built) {
+	built.Question = b.text(question, b.QuestionProperties...)
+	if b.TitleAlone && len(b.QuestionProperties) > 1 {
+		built.Title = b.text(question, b.QuestionProperties[0])
+	}
+	built.Wordings = b.texts(question, b.Wordings)
+	var plain Builder
+	built.Links = reranker.Links{
+		ID:        cmp.Or(plain.text(question, IDProperty), question.ID),
+		Originals: plain.texts(question, LinksProperty, OriginalsProperty),
+		Rejected:  plain.texts(question, RejectedProperty),
+	}
+	if b.Answer.Reference == "" {
 		linked = []Object{question}
-	case settings.AnswerOrderBy != "":
-		linked = slices.SortedStableFunc(slices.Values(linked), func(a, b Object) int {
-			key := settings.AnswerOrderBy
-			return cmp.Compare(rankOf(b.Properties[key]), rankOf(a.Properties[key]))
-		})
 	}
-	for _, object := range linked {
-		if len(answerIDs) == settings.AnswerLimit {
-			break
-		}
-		text := textOf(settings, object, settings.Answer.Property)
-		if text != "" && !slices.Contains(answerIDs, object.ID) {
-			document.Answers, answerIDs = append(document.Answers, text), append(answerIDs, object.ID)
-		}
-	}
-	return document, answerIDs
+	built.Answers, built.AnswerIDs = b.choose(linked)
+	return built
 }
 
-func textOf(settings reading, object Object, properties ...string) string {
-	return strings.Join(textsOf(settings, object, properties...), "\n")
+func (b Builder) text(object Object, properties ...string) string {
+	return strings.Join(b.texts(object, properties...), "\n")
 }
 
-func textsOf(settings reading, object Object, properties ...string) (parts []string) {
+// texts leaves out blank ones.
+func (b Builder) texts(object Object, properties ...string) (parts []string) {
 	for _, name := range properties {
 		for _, part := range Strings(object.Properties[name]) {
-			if settings.TextFormat == schema.FormatHTML {
-				part = settings.fromHTML(part)
-			} else {
+			switch {
+			case b.TextFormat != schema.FormatHTML:
 				part = strings.TrimSpace(part)
+			case b.FromHTML != nil:
+				part = b.FromHTML(part)
+			default:
+				part = strings.TrimSpace(HTMLToText(part))
 			}
 			if part != "" {
 				parts = append(parts, part)
@@ -98,24 +116,4 @@ func Strings(value any) (texts []string) {
 		}
 	}
 	return texts
-}
-
-// rankOf puts true above false, and null below everything.
-func rankOf(value any) float64 {
-	switch value := value.(type) {
-	case float64:
-		return value
-	case int64:
-		return float64(value)
-	case json.Number:
-		if number, err := value.Float64(); err == nil {
-			return number
-		}
-	case bool:
-		if value {
-			return 1
-		}
-		return 0
-	}
-	return math.Inf(-1)
 }

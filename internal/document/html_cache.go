@@ -9,7 +9,6 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"match2/reranker"
-	"match2/schema"
 )
 
 const (
@@ -36,27 +35,28 @@ type htmlKey struct {
 
 // NewHTMLCache returns an empty cache.
 func NewHTMLCache() *HTMLCache {
-	return &HTMLCache{[2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, otter.Must(&otter.Options[htmlKey, string]{
+	texts := otter.Must(&otter.Options[htmlKey, string]{
 		MaximumWeight:    htmlCacheBytes,
 		ExpiryCalculator: otter.ExpiryAccessing[htmlKey, string](htmlLifetime),
-		Weigher:          func(key htmlKey, text string) uint32 { return uint32(htmlEntryBytes + len(key.tenant) + len(text)) },
-	})}
+		Weigher:          func(_ htmlKey, text string) uint32 { return uint32(htmlEntryBytes + len(text)) },
+	})
+	return &HTMLCache{[2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, texts}
 }
 
 // Close stops the goroutine that removes expired texts.
 func (c *HTMLCache) Close() { c.texts.StopAllGoroutines() }
 
-// Build is the package's Build, for scoring: a converted text may lack what lies beyond reranker.MaxTextBytes.
-func (c *HTMLCache) Build(tenant string, settings schema.Settings, question Object, linked []Object) (reranker.Document, []string) {
-	return build(reading{settings, func(fragment string) string {
+// For returns a Builder's FromHTML for scoring: its text may lack what lies beyond reranker.MaxTextBytes.
+func (c *HTMLCache) For(tenant string) func(fragment string) string {
+	return func(fragment string) string {
 		key := htmlKey{tenant, [2]uint64{maphash.String(c.seeds[0], fragment), maphash.String(c.seeds[1], fragment)}}
 		text, found := c.texts.GetIfPresent(key)
 		if !found {
-			text = trimmedHTMLToText(fragment)
+			text = strings.TrimSpace(HTMLToText(fragment))
 			// The scorer looks at a few more bytes, to cut between characters.
 			text = strings.Clone(text[:min(len(text), reranker.MaxTextBytes+utf8.UTFMax)])
 			c.texts.Set(key, text)
 		}
 		return text
-	}}, question, linked)
+	}
 }

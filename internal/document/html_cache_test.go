@@ -11,7 +11,8 @@ import (
 )
 
 var inHTML = schema.Settings{
-	TextFormat: schema.FormatHTML, QuestionProperties: []string{"title", "body"}, Answer: schema.AnswerPath{Property: "title"}, AnswerLimit: 1,
+	TextFormat: schema.FormatHTML, QuestionProperties: []string{"title", "body"},
+	Answer: schema.AnswerPath{Property: "title"}, AnswerLimit: 1,
 }
 
 func titled(title string) Object {
@@ -19,8 +20,8 @@ func titled(title string) Object {
 }
 
 func TestCachedHTMLIsScoredAsIfConverted(t *testing.T) {
-	scored := func(d reranker.Document, _ []string) reranker.Request {
-		return reranker.Request{Candidates: reranker.CandidatesOf([]reranker.Document{d})}.Clipped()
+	scored := func(b Builder, title string) reranker.Request {
+		return reranker.Request{Candidates: b.Build(titled(title), nil).Candidates()}.Clipped()
 	}
 	titles := []string{"", " <br> ", "<b>Why</b> &amp; how?", "<b>Why</b> &amp; when?"}
 	for short := range 6 {
@@ -29,14 +30,14 @@ func TestCachedHTMLIsScoredAsIfConverted(t *testing.T) {
 	}
 	cache := NewHTMLCache()
 	for _, title := range append(titles, titles...) {
-		assert.Equal(t, scored(Build(inHTML, titled(title), nil)), scored(cache.Build("", inHTML, titled(title), nil)))
+		assert.Equal(t, scored(Builder{inHTML, nil}, title), scored(Builder{inHTML, cache.For("")}, title))
 	}
 }
 
 func TestConvertedHTMLIsKeptOnceForEachTenant(t *testing.T) {
 	cache := NewHTMLCache()
 	for _, tenant := range []string{"acme", "acme", "bolt"} {
-		cache.Build(tenant, inHTML, titled("<p>Why?</p>"), nil)
+		Builder{inHTML, cache.For(tenant)}.Build(titled("<p>Why?</p>"), nil)
 	}
 	assert.Equal(t, 4, cache.texts.EstimatedSize(), "a title and a body for each")
 }

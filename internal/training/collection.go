@@ -104,7 +104,7 @@ func (c Collection) question(settings schema.Settings, stored collection.Questio
 	}
 	// The wordings that came from duplicates are those duplicates, which are read themselves.
 	settings.Wordings = duplicates.BorrowedProperty
-	borrowed, _ := document.Build(settings, document.Object{Properties: stored.Object}, nil)
+	borrowed := document.Builder{Settings: settings}.Build(document.Object{Properties: stored.Object}, nil)
 	question.Wordings = duplicates.Without(stored.Document.Wordings, borrowed.Wordings)
 	if answers := stored.Document.Answers; len(answers) > 0 {
 		question.Answer = answers[0]

@@ -4,14 +4,16 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/internal/document"
+	"match2/schema"
 )
 
 // Properties of an imported question that readers of a collection also know.
 const (
-	SourceIDProperty = "sourceId" // Its id in its archive.
+	SourceIDProperty = document.IDProperty
 	BodyProperty     = "body"
 )
 
@@ -21,19 +23,10 @@ func IsMultiTenant(class *models.Class) bool {
 }
 
 // Property returns the named property of a collection, or nil.
-func Property(class *models.Class, name string) *models.Property {
-	for _, property := range class.Properties {
-		if property.Name == name {
-			return property
-		}
-	}
-	return nil
-}
+func Property(class *models.Class, name string) *models.Property { return schema.Property(class, name) }
 
-// IsReference says whether the property's types are collections, whose names start with a capital.
-func IsReference(property *models.Property) bool {
-	return len(property.DataType) > 0 && property.DataType[0] != "" && unicode.IsUpper(rune(property.DataType[0][0]))
-}
+// IsReference says whether the property's types are collections.
+func IsReference(property *models.Property) bool { return schema.Reference.Has(property) }
 
 // CombinedMark starts the description of a property that match2 combine writes.
 const CombinedMark = "Written by match2 combine from "

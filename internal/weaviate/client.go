@@ -109,8 +109,7 @@ func (c *Client) Collection(ctx context.Context, name string) (*models.Class, er
 	if err != nil {
 		return nil, err
 	}
-	var class *models.Class
-	err = c.rest(ctx, http.MethodGet, "/schema/"+name, nil, &class)
+	class, err := get[*models.Class](ctx, c, "/schema/"+name)
 	if errors.Is(err, ErrNotFound) {
 		return nil, fmt.Errorf("%w %s at %s; check --collection, or create it with match2 import", ErrNoCollection,
 			name, c.url)

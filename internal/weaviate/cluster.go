@@ -47,24 +47,30 @@ func (c *Client) Server(ctx context.Context) (server Server, err error) {
 
 // Nodes lists the cluster's members.
 func (c *Client) Nodes(ctx context.Context) ([]*models.NodeStatus, error) {
-	var reply models.NodesStatusResponse
-	err := c.rest(ctx, http.MethodGet, "/nodes", nil, &reply)
+	reply, err := get[models.NodesStatusResponse](ctx, c, "/nodes")
 	return reply.Nodes, err
+}
+
+// CheckOneBuild returns an error if nodes run different programs, as halfway through a change to our build.
+// Each node applies a schema change by the modules that it has, so their definitions would drift apart.
+func CheckOneBuild(nodes []*models.NodeStatus) error {
+	up := slices.DeleteFunc(slices.Clone(nodes), func(node *models.NodeStatus) bool { return node.Version == "" })
+	for _, node := range up {
+		if node.GitHash != up[0].GitHash {
+			return fmt.Errorf("%s and %s run different builds of Weaviate", up[0].Name, node.Name)
+		}
+	}
+	return nil
 }
 
 // ReadAbsent asks any one replica for an object that does not exist. It fails if the id's shard is out of reach.
 func (c *Client) ReadAbsent(ctx context.Context, collection, id string) error {
-	err := c.rest(ctx, http.MethodGet, "/objects/"+collection+"/"+id+"?consistency_level=ONE", nil, nil)
-	if errors.Is(err, ErrNotFound) {
-		return nil
-	}
-	return err
+	return unlessNotFound(c.rest(ctx, http.MethodGet, objectPath(collection, id)+"?consistency_level=ONE", nil, nil))
 }
 
 // Statistics returns each node's state in Raft.
 func (c *Client) Statistics(ctx context.Context) ([]*models.Statistics, error) {
-	var reply models.ClusterStatisticsResponse
-	err := c.rest(ctx, http.MethodGet, "/cluster/statistics", nil, &reply)
+	reply, err := get[models.ClusterStatisticsResponse](ctx, c, "/cluster/statistics")
 	return reply.Statistics, err
 }
 
@@ -76,8 +82,7 @@ func (c Collections) Lookup(name string) *models.Class { return c[name] }
 
 // Collections returns those that the caller may see.
 func (c *Client) Collections(ctx context.Context) (Collections, error) {
-	var reply models.Schema
-	err := c.rest(ctx, http.MethodGet, "/schema", nil, &reply)
+	reply, err := get[models.Schema](ctx, c, "/schema")
 	collections := Collections{}
 	for _, class := range reply.Classes {
 		collections[class.Class] = class

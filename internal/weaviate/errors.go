@@ -29,6 +29,13 @@ var errorOfStatus = map[int]error{
 	http.StatusInternalServerError: ErrFailed,
 }
 
+func unlessNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
 // statusError is a reply that reports no success.
 type statusError struct {
 	url    string

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"match2/reranker"
 	"match2/reranker/remote"
@@ -43,10 +42,8 @@ func (i ModuleInfo) IsService() bool { return i.Name == "match2" }
 
 // Model finds one of those that the module lists.
 func (i ModuleInfo) Model(name string) (model reranker.Model, listed bool) {
-	if at := slices.IndexFunc(i.Models, func(m reranker.Model) bool { return m.Name == name }); at >= 0 {
-		return i.Models[at], true
-	}
-	return model, false
+	model, err := reranker.FindModel(i.Models, name)
+	return model, err == nil
 }
 
 // Sweep asks the module of the node that answers.

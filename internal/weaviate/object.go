@@ -14,22 +14,6 @@ const (
 // Object is a GraphQL result, whose keys depend on the collection. What it lacks reads as empty.
 type Object map[string]any
 
-// storedObject is an object as the REST API returns it.
-type storedObject struct {
-	ID         string
-	Properties Object
-}
-
-// asResult gives the object the shape of a GraphQL result.
-func (s storedObject) asResult() Object {
-	object := s.Properties
-	if object == nil {
-		object = Object{}
-	}
-	object[additionalField] = map[string]any{"id": s.ID}
-	return object
-}
-
 // ID returns the object's UUID.
 func (o Object) ID() string { return o.Additional().Text("id") }
 

@@ -2,41 +2,20 @@ package weaviate
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/models"
 )
 
-// Object returns a stored object with its vectors, or an error that wraps ErrNotFound.
-func (c *Client) Object(ctx context.Context, collection, id string) (*models.Object, error) {
-	var object models.Object
-	path := objectPath(collection, id) + c.query(url.Values{"include": {"vector"}})
-	return &object, c.rest(ctx, http.MethodGet, path, nil, &object)
-}
-
-// Properties is Object without the vectors. The map is not nil.
+// Properties returns those of a stored object, or an error that wraps ErrNotFound. The map is not nil.
 func (c *Client) Properties(ctx context.Context, collection, id string) (map[string]any, error) {
 	object := struct{ Properties map[string]any }{map[string]any{}}
 	err := c.rest(ctx, http.MethodGet, objectPath(collection, id)+c.query(url.Values{}), nil, &object)
 	return object.Properties, err
-}
-
-// Read returns a stored object in the shape of a GraphQL result, but with beacons in its references.
-// It returns nil for an object that does not exist.
-func (c *Client) Read(ctx context.Context, collection, id string) (Object, error) {
-	properties, err := c.Properties(ctx, collection, id)
-	if errors.Is(err, ErrNotFound) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return storedObject{ID: id, Properties: properties}.asResult(), nil
 }
 
 // query adds the tenant.
@@ -57,11 +36,7 @@ func (c *Client) Put(ctx context.Context, objects []*models.Object) ([]error, er
 
 // Delete removes an object, if it is there.
 func (c *Client) Delete(ctx context.Context, collection, id string) error {
-	err := c.rest(ctx, http.MethodDelete, objectPath(collection, id)+c.query(url.Values{}), nil, nil)
-	if errors.Is(err, ErrNotFound) {
-		return nil
-	}
-	return err
+	return unlessNotFound(c.rest(ctx, http.MethodDelete, objectPath(collection, id)+c.query(url.Values{}), nil, nil))
 }
 
 // SetLinks replaces the beacons of one reference property.
@@ -88,7 +63,7 @@ func (c *Client) Update(ctx context.Context, class *models.Class, id string, cha
 		maps.DeleteFunc(unconcerned, func(vector, _ string) bool { return IsVectorized(class, vector, name) })
 	}
 	if len(unconcerned) > 0 {
-		stored, err := c.Object(ctx, class.Class, id)
+		stored, err := get[models.Object](ctx, c, objectPath(class.Class, id)+c.query(url.Values{"include": {"vector"}}))
 		if err != nil {
 			return err
 		}
@@ -119,16 +94,23 @@ type Link struct {
 	ToCollection, ToID                string
 }
 
+func beacon(path ...string) strfmt.URI {
+	return strfmt.URI("weaviate://localhost/" + strings.Join(path, "/"))
+}
+
 // AddLinks appends to references, and returns for each link the reason why it was refused, or nil.
 func (c *Client) AddLinks(ctx context.Context, links []Link) ([]error, error) {
 	batch := make([]models.BatchReference, len(links))
-	for i, link := range links {
+	for i, l := range links {
 		batch[i] = models.BatchReference{
-			From: strfmt.URI(fmt.Sprintf("weaviate://localhost/%s/%s/%s", link.FromCollection, link.FromID,
-				link.Reference)),
-			To:     strfmt.URI(fmt.Sprintf("weaviate://localhost/%s/%s", link.ToCollection, link.ToID)),
-			Tenant: c.tenant,
+			From: beacon(l.FromCollection, l.FromID, l.Reference), To: beacon(l.ToCollection, l.ToID), Tenant: c.tenant,
 		}
 	}
 	return c.batch(ctx, "/batch/references", batch, len(links))
+}
+
+// RemoveLink leaves the reference's other links alone, even one that is added meanwhile.
+func (c *Client) RemoveLink(ctx context.Context, l Link) error {
+	path := objectPath(l.FromCollection, l.FromID) + "/references/" + l.Reference + c.query(url.Values{})
+	return c.rest(ctx, http.MethodDelete, path, models.SingleRef{Beacon: beacon(l.ToCollection, l.ToID)}, nil)
 }

@@ -5,31 +5,31 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"net/http"
+	"maps"
 	"net/url"
-	"slices"
-	"strconv"
 
 	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/schema"
 )
 
 // PageSize is the most objects that one request reads. It is GraphQL's default limit, so that a server's
 // QUERY_MAXIMUM_RESULTS is unlikely to be lower.
 const PageSize = 100
 
-// pageReader returns the objects whose ids follow the given one.
-type pageReader func(after string) ([]Object, error)
+// Page returns the id and some fields of up to PageSize objects. The argument is GraphQL source, such as a Where.
+func (c *Client) Page(ctx context.Context, collection, argument string, fields ...string) (page []Object, err error) {
+	arguments := []string{argument, fmt.Sprint("limit: ", PageSize)}
+	err = c.Get(ctx, Query{collection, arguments, append([]string{IDField}, fields...)}, &page)
+	return page, err
+}
 
 // paginate yields pages until one is empty. An error ends the sequence.
-func paginate(read pageReader) iter.Seq2[[]Object, error] {
+func paginate(read func(after string) ([]Object, error)) iter.Seq2[[]Object, error] {
 	return func(yield func([]Object, error) bool) {
 		for after := ""; ; {
 			page, err := read(after)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if len(page) == 0 || !yield(page, nil) {
+			if err == nil && len(page) == 0 || !yield(page, err) || err != nil {
 				return
 			}
 			after = page[len(page)-1].ID()
@@ -39,7 +39,9 @@ func paginate(read pageReader) iter.Seq2[[]Object, error] {
 
 // Pages yields some fields of a collection's objects, in the order of their ids. An error ends the sequence.
 func (c *Client) Pages(ctx context.Context, collection string, fields ...string) iter.Seq2[[]Object, error] {
-	return paginate(c.graphQLPages(ctx, collection, fields))
+	return paginate(func(after string) ([]Object, error) {
+		return c.Page(ctx, collection, "after: "+Literal(after), fields...)
+	})
 }
 
 // Objects yields a collection's objects with at least their texts and booleans. An error ends the sequence.
@@ -47,18 +49,19 @@ func (c *Client) Pages(ctx context.Context, collection string, fields ...string)
 // The REST API needs the right to read every tenant, and GraphQL the right to see every collection. Either will do.
 func (c *Client) Objects(ctx context.Context, class *models.Class) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
-		read := c.restPages(ctx, class.Class)
-		pages := paginate(func(after string) ([]Object, error) {
-			page, err := read(after)
-			if errors.Is(err, errForbidden) && c.tenant != "" {
-				read = c.graphQLPages(ctx, class.Class, plainFields(class))
-				return read(after)
+		forbidden, fields := false, append(schema.Text.Names(class), schema.Boolean.Names(class)...)
+		for page, err := range paginate(func(after string) ([]Object, error) {
+			if !forbidden {
+				page, err := c.restPage(ctx, class.Class, after)
+				if forbidden = errors.Is(err, errForbidden) && c.tenant != ""; !forbidden {
+					return page, err
+				}
 			}
-			return page, err
-		})
-		for page, err := range pages {
+			return c.Page(ctx, class.Class, "after: "+Literal(after), fields...)
+		}) {
 			if err != nil {
 				yield(nil, err)
+				return
 			}
 			for _, object := range page {
 				if !yield(object, nil) {
@@ -69,34 +72,15 @@ func (c *Client) Objects(ctx context.Context, class *models.Class) iter.Seq2[Obj
 	}
 }
 
-func (c *Client) graphQLPages(ctx context.Context, collection string, fields []string) pageReader {
-	return func(after string) (page []Object, err error) {
-		err = c.Get(ctx, Query{
-			Collection: collection,
-			Arguments:  []string{"after: " + Literal(after), fmt.Sprintf("limit: %d", PageSize)},
-			Fields:     append([]string{IDField}, fields...),
-		}, &page)
-		return page, err
+// restPage gives the objects the shape of GraphQL's results.
+func (c *Client) restPage(ctx context.Context, collection, after string) (page []Object, _ error) {
+	query := c.query(url.Values{"class": {collection}, "limit": {fmt.Sprint(PageSize)}, "after": {after}})
+	reply, err := get[struct{ Objects []Object }](ctx, c, "/objects"+query)
+	for _, stored := range reply.Objects {
+		properties, _ := stored["properties"].(map[string]any)
+		object := Object{additionalField: map[string]any{"id": stored["id"]}}
+		maps.Copy(object, properties)
+		page = append(page, object)
 	}
-}
-
-func (c *Client) restPages(ctx context.Context, collection string) pageReader {
-	return func(after string) (page []Object, err error) {
-		var reply struct{ Objects []storedObject }
-		query := c.query(url.Values{"class": {collection}, "limit": {strconv.Itoa(PageSize)}, "after": {after}})
-		err = c.rest(ctx, http.MethodGet, "/objects"+query, nil, &reply)
-		for _, object := range reply.Objects {
-			page = append(page, object.asResult())
-		}
-		return page, err
-	}
-}
-
-func plainFields(class *models.Class) (fields []string) {
-	for _, property := range class.Properties {
-		if slices.Contains([]string{"text", "text[]", "boolean"}, property.DataType[0]) {
-			fields = append(fields, property.Name)
-		}
-	}
-	return fields
+	return page, err
 }

@@ -47,6 +47,11 @@ func (c *Client) rest(ctx context.Context, method, path string, body, reply any)
 	return nil
 }
 
+func get[Reply any](ctx context.Context, c *Client, path string) (reply Reply, err error) {
+	err = c.rest(ctx, http.MethodGet, path, nil, &reply)
+	return reply, err
+}
+
 // send marks the errors that are worth another try.
 func (c *Client) send(ctx context.Context, method, path string, body []byte) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.url+"/v1"+path, bytes.NewReader(body))

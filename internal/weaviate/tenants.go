@@ -2,7 +2,6 @@ package weaviate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 
@@ -39,10 +38,7 @@ func (c *Client) CheckTenancy(class *models.Class) error {
 // HasTenant says whether a collection has the client's tenant.
 func (c *Client) HasTenant(ctx context.Context, collection string) (bool, error) {
 	err := c.rest(ctx, http.MethodHead, "/schema/"+collection+"/tenants/"+c.tenant, nil, nil)
-	if errors.Is(err, ErrNotFound) {
-		return false, nil
-	}
-	return err == nil, err
+	return err == nil, unlessNotFound(err)
 }
 
 // EnsureTenant adds the client's tenant to a collection that lacks it.
@@ -55,8 +51,7 @@ func (c *Client) EnsureTenant(ctx context.Context, collection string) error {
 
 // TenantActivity says of each tenant that the key may see whether it is active.
 func (c *Client) TenantActivity(ctx context.Context, collection string) (map[string]bool, error) {
-	var tenants []models.Tenant
-	err := c.rest(ctx, http.MethodGet, "/schema/"+collection+"/tenants", nil, &tenants)
+	tenants, err := get[[]models.Tenant](ctx, c, "/schema/"+collection+"/tenants")
 	active := map[string]bool{}
 	for _, tenant := range tenants {
 		active[tenant.Name] = tenant.ActivityStatus == models.TenantActivityStatusHOT ||

@@ -15,13 +15,11 @@ import (
 	"github.com/weaviate/weaviate/entities/modulecapabilities"
 	"github.com/weaviate/weaviate/entities/multi"
 	"github.com/weaviate/weaviate/entities/search"
-
-	"match2/schema"
 )
 
 const (
-	// Name turns the module on in ENABLE_MODULES.
-	Name = schema.ModuleName
+	// Name is schema.ModuleName. Importing that package would recompile Weaviate after each change to it.
+	Name = "reranker-match2"
 	// Field is the key of rerank among a query's additional properties.
 	Field = "rerank"
 )

@@ -33,11 +33,16 @@ type Candidate struct {
 	Answers []string `json:"-"`
 	// Wordings are the other ways in which it was asked.
 	Wordings []string `json:"-"`
+	// These are as in reranker.Document.
+	Title string         `json:"-"`
+	Links reranker.Links `json:"-"`
 }
 
 // Document returns what is scored for the candidate.
 func (c Candidate) Document() reranker.Document {
-	document := reranker.Document{Question: c.Question, Answers: c.Answers, Wordings: c.Wordings}
+	document := reranker.Document{
+		Question: c.Question, Title: c.Title, Answers: c.Answers, Wordings: c.Wordings, Links: c.Links,
+	}
 	if len(c.Answers) == 0 {
 		document.Answers = []string{c.Answer}
 	}

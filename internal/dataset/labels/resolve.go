@@ -44,7 +44,7 @@ func (s *Set) KeepKnown(known map[string]bool) error {
 	all := s.DuplicateIDs()
 	if len(all) > 0 && !slices.ContainsFunc(all, func(id string) bool { return known[id] }) {
 		return fmt.Errorf("the archive has none of the %d labelled duplicates, such as %q; "+
-			"check that it is the one that the labels are for, and --id-prefix", len(all), all[0])
+			"check that it is the one that the labels are for", len(all), all[0])
 	}
 	s.Queries = slices.DeleteFunc(s.Queries, func(query Query) bool {
 		duplicates := query.Duplicates()
@@ -75,7 +75,7 @@ func (s *Set) FillQueries(texts map[string]string) error {
 	s.Queries = slices.DeleteFunc(s.Queries, func(q Query) bool { return s.dropIf(q.Text == "", unknownQuery, q.ID) })
 	if len(s.Queries) == 0 {
 		return fmt.Errorf("the archive has none of the queries' ids, such as %q; "+
-			"check that it is the one that the labels are for, and --id-prefix", first)
+			"check that it is the one that the labels are for", first)
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"match2/internal/document"
 	"match2/internal/render"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
@@ -21,20 +20,16 @@ type Entry struct {
 	Wordings          int
 
 	IsDuplicate bool     // A person has confirmed that.
-	IsLinked    bool     // Its archive says so.
+	IsLinked    bool     // It is known to repeat another question.
 	Rejected    []string // The ids of questions that it does not repeat.
 }
 
 // All returns every stored question, by UUID.
 func (s *Searcher) All(ctx context.Context) (entries []Entry, _ error) {
-	texts := slices.DeleteFunc(append(slices.Clone(linkProperties), duplicates.LinksProperty), func(name string) bool {
-		return weaviate.Property(s.class, name) == nil || schema.CheckText(s.class, name) != nil
+	texts := slices.DeleteFunc(slices.Clone(linkProperties), func(name string) bool {
+		return !schema.Text.Has(schema.Property(s.class, name))
 	})
-	extra := slices.Concat(texts, s.summaryFields())
-	if s.reviewed {
-		extra = append(extra, duplicates.RejectedProperty)
-	}
-	for page, err := range s.Questions(ctx, s.client, extra...) {
+	for page, err := range s.Questions(ctx, s.client, append(texts, s.summaryFields()...)...) {
 		if err != nil {
 			return nil, err
 		}
@@ -49,8 +44,8 @@ func (s *Searcher) entry(question Question) Entry {
 	entry := Entry{
 		Summary: s.summary(question.Object), Wordings: len(question.Document.Wordings),
 		IsDuplicate: s.isDuplicate(question.Object),
-		IsLinked:    len(document.Strings(question.Object[duplicates.LinksProperty])) > 0,
-		Rejected:    document.Strings(question.Object[duplicates.RejectedProperty]),
+		IsLinked:    len(question.Document.Links.Originals) > 0,
+		Rejected:    question.Document.Links.Rejected,
 	}
 	if answers := question.Document.Answers; len(answers) > 0 {
 		entry.AnswerStart = render.Shorten(answers[0], answerStartLength)
@@ -69,11 +64,24 @@ func (s *Searcher) isDuplicate(object weaviate.Object) bool {
 func (s *Searcher) HideDuplicates() {
 	// For a key that may not filter, they are dropped from the hits.
 	if s.hidesDuplicates = true; s.reviewed && !s.tenantScoped {
-		s.filters = append(s.filters, `{path: ["`+duplicates.MarkProperty+`"], operator: NotEqual, valueBoolean: true}`)
+		s.filters = append(s.filters, clause(duplicates.MarkProperty, "NotEqual", "valueBoolean", "true"))
 	}
 }
 
 // Duplicates returns the collection as one that decisions are stored in.
 func (s *Searcher) Duplicates() duplicates.Collection {
-	return duplicates.Collection{Client: s.client, Class: s.class}
+	stored := duplicates.Collection{Client: s.client, Class: s.class}
+	if s.settings.AnswerWhere != nil {
+		stored.Unanswered = s.unanswered
+	}
+	return stored
+}
+
+func (s *Searcher) unanswered(ctx context.Context) (map[string]bool, error) {
+	entries, err := s.All(ctx)
+	uuids := map[string]bool{}
+	for _, entry := range entries {
+		uuids[entry.UUID] = entry.AnswerStart == ""
+	}
+	return uuids, err
 }

@@ -1,19 +1,18 @@
 package collection
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"match2/internal/dataset/archive"
 	"match2/internal/weaviate"
+	"match2/schema"
 )
 
 var (
-	conditionSyntax = regexp.MustCompile(`(?s)^\s*(\w+)\s*(!=|<=|>=|=|<|>)(.*)$`)
-	operators       = map[string]string{
+	operators = map[string]string{
 		"=": "Equal", "!=": "NotEqual", "<": "LessThan", "<=": "LessThanEqual", ">": "GreaterThan",
 		">=": "GreaterThanEqual",
 	}
@@ -28,58 +27,72 @@ var (
 // Filter makes every search consider only the questions that meet all the conditions, such as "status=open|new" or
 // "votes>=3". Call it before any search.
 func (s *Searcher) Filter(conditions []string) error {
-	if len(conditions) == 0 {
-		return nil
-	}
-	var operands []string
 	for _, condition := range conditions {
 		operand, err := s.operand(condition)
 		if err != nil {
 			return fmt.Errorf("--where %q: %w", condition, err)
 		}
-		operands = append(operands, operand)
+		s.filters = append(s.filters, operand)
 	}
-	if s.tenantScoped {
+	if s.tenantScoped && len(conditions) > 0 {
 		return fmt.Errorf("--where: Weaviate lets only a key with read_data on all tenants of %s filter", s.class.Class)
 	}
-	s.filters = append(s.filters, operands...)
 	return nil
 }
 
-func joined(operator string, operands []string) string {
-	return fmt.Sprintf("{operator: %s, operands: [%s]}", operator, strings.Join(operands, ", "))
+func list(items []string) string { return "[" + strings.Join(items, ", ") + "]" }
+
+func joined(operator string, operands ...string) string {
+	return fmt.Sprintf("{operator: %s, operands: %s}", operator, list(operands))
 }
 
-func (s *Searcher) operand(condition string) (string, error) {
-	parts := conditionSyntax.FindStringSubmatch(condition)
-	if parts == nil {
-		return "", errors.New("write a property, one of = != < <= > >=, and a value, as in status=open")
+func clause(property, operator, valueKey, literal string) string {
+	return fmt.Sprintf("{path: [%s], operator: %s, %s: %s}", weaviate.Literal(property), operator, valueKey, literal)
+}
+
+func (s *Searcher) operand(written string) (string, error) {
+	c, err := schema.ParseCondition(written)
+	if err != nil {
+		return "", err
 	}
-	name, sign := parts[1], parts[2]
-	kind, err := s.plainType(name)
+	kind, err := s.plainType(c.Property)
 	if err != nil {
 		return "", err
 	}
 	var alternatives []string
-	for text := range strings.SplitSeq(parts[3], "|") {
+	for _, text := range c.Values {
 		value, err := (&archive.Kept{Type: kind}).Parse(text)
 		if err != nil {
-			return "", fmt.Errorf("%s has the type %s; %w", name, kind, err)
-		}
-		if value == nil {
-			return "", fmt.Errorf("give %s a value to compare with", name)
+			return "", fmt.Errorf("%s has the type %s; %w", c.Property, kind, err)
 		}
 		literal := fmt.Sprint(value)
-		if text, isText := value.(string); isText {
-			literal = weaviate.Literal(text)
+		day, _ := time.Parse(time.RFC3339, literal)
+		if _, isText := value.(string); isText {
+			literal = weaviate.Literal(literal)
 		}
-		alternatives = append(alternatives, fmt.Sprintf("{path: [%s], operator: %s, %s: %s}", weaviate.Literal(name),
-			operators[sign], valueKeys[kind], literal))
+		next := clause(c.Property, operators[c.Operator], valueKeys[kind], literal)
+		if kind == archive.Date && !strings.Contains(text, ":") && day.Equal(day.Truncate(24*time.Hour)) {
+			next = wholeDay(c.Property, c.Operator, day)
+		}
+		alternatives = append(alternatives, next)
 	}
-	if sign == "!=" {
-		return joined("And", alternatives), nil
+	if c.Operator == "!=" {
+		return joined("And", alternatives...), nil
 	}
-	return joined("Or", alternatives), nil
+	return joined("Or", alternatives...), nil
+}
+
+// wholeDay compares with a date that was written without a time.
+func wholeDay(property, sign string, day time.Time) string {
+	switch sign {
+	case "=":
+		return joined("And", wholeDay(property, ">=", day), wholeDay(property, "<=", day))
+	case "!=":
+		return joined("Or", wholeDay(property, "<", day), wholeDay(property, ">", day))
+	case "<=", ">":
+		day = day.Add(24*time.Hour - time.Nanosecond)
+	}
+	return clause(property, operators[sign], "valueDate", weaviate.Literal(day.Format(time.RFC3339Nano)))
 }
 
 // plainType returns the type of a property's values, or of its items if it is a list.

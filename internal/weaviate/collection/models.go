@@ -51,13 +51,9 @@ func findModel(listed []reranker.Model, name string) (reranker.Model, error) {
 	if len(listed) == 0 {
 		return reranker.Model{Name: name}, nil
 	}
-	var names []string
-	for _, model := range listed {
-		if model.Name == name {
-			return model, nil
-		}
-		names = append(names, model.Name)
+	model, err := reranker.FindModel(listed, name)
+	if err != nil {
+		err = fmt.Errorf("%w%s", err, bundle.FetchHint(name))
 	}
-	return reranker.Model{}, fmt.Errorf("%w %q; the server's models are %s%s", reranker.ErrUnknownModel, name,
-		strings.Join(names, ", "), bundle.FetchHint(name))
+	return model, err
 }

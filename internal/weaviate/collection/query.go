@@ -7,6 +7,7 @@ import (
 
 	"match2/internal/weaviate"
 	"match2/reranker"
+	"match2/schema"
 )
 
 // How the hybrid search weighs vectors against keywords.
@@ -20,12 +21,12 @@ const (
 func (s *Searcher) query(request Request) weaviate.Query {
 	selection, limit := s.firstStage(request), cmp.Or(request.Candidates, DefaultCandidates)+len(request.Exclude)
 	if len(s.filters) > 0 {
-		selection += ", where: " + joined("And", s.filters)
+		selection += ", where: " + joined("And", s.filters...)
 	}
 
 	fields := append(s.summaryFields(), s.shown...)
 	if !request.SkipAnswers {
-		fields = append(fields, s.scoredFields()...)
+		fields = append(fields, s.fields()...)
 	}
 	score := "score"
 	if request.Rerank != nil {
@@ -58,7 +59,7 @@ func (s *Searcher) firstStage(request Request) string {
 
 // searchedProperties are those in which the keyword search looks. It refuses one that has no index.
 func (s *Searcher) searchedProperties(request Request) []string {
-	wordings := weaviate.Property(s.class, s.settings.Wordings)
+	wordings := schema.Property(s.class, s.settings.Wordings)
 	if request.SkipWordings || wordings == nil || wordings.IndexSearchable != nil && !*wordings.IndexSearchable {
 		return s.settings.QuestionProperties
 	}

@@ -7,11 +7,16 @@ package collection
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 
+	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/models"
+	"github.com/weaviate/weaviate/entities/multi"
+	"golang.org/x/sync/errgroup"
 
 	"match2/internal/document"
 	"match2/internal/weaviate"
@@ -25,11 +30,6 @@ type Question struct {
 	answerIDs []string
 }
 
-// Tenants returns those whose questions and answers can both be read.
-func (l Layout) Tenants(ctx context.Context, client *weaviate.Client) (TenantList, error) {
-	return Tenants(ctx, client, l.class, l.answers...)
-}
-
 // Questions yields the collection's questions page by page, with the extra properties too. An error ends the sequence.
 func (l Layout) Questions(ctx context.Context, client *weaviate.Client, extra ...string) iter.Seq2[[]Question, error] {
 	return func(yield func([]Question, error) bool) {
@@ -38,20 +38,12 @@ func (l Layout) Questions(ctx context.Context, client *weaviate.Client, extra ..
 			yield(nil, err)
 			return
 		}
-		fields := slices.Concat(l.settings.QuestionProperties, extra, r.scoredFields())
-		for page, err := range client.Pages(ctx, l.class.Class, fields...) {
+		for page, err := range client.Pages(ctx, l.class.Class, append(r.fields(), extra...)...) {
+			var questions []Question
 			if err == nil {
-				err = r.addAnswers(ctx, page)
+				questions, err = r.questions(ctx, page)
 			}
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			questions := make([]Question, len(page))
-			for i, object := range page {
-				questions[i] = r.question(object)
-			}
-			if !yield(questions, nil) {
+			if !yield(questions, err) || err != nil {
 				return
 			}
 		}
@@ -61,26 +53,16 @@ func (l Layout) Questions(ctx context.Context, client *weaviate.Client, extra ..
 // QuestionsWithIDs returns the questions that have these UUIDs, in the order of their ids.
 func (l Layout) QuestionsWithIDs(ctx context.Context, client *weaviate.Client, ids []string) ([]Question, error) {
 	r := reader{Layout: l, client: client}
-	var questions []Question
+	var objects []weaviate.Object
 	for some := range slices.Chunk(ids, weaviate.PageSize) {
-		var page []weaviate.Object
-		err := client.Get(ctx, weaviate.Query{
-			Collection: l.class.Class,
-			Arguments:  []string{weaviate.Where("id", "ContainsAny", some), fmt.Sprint("limit: ", len(some))},
-			Fields:     slices.Concat([]string{weaviate.IDField}, l.settings.QuestionProperties, r.scoredFields()),
-		}, &page)
-		if err == nil {
-			err = r.addAnswers(ctx, page)
-		}
+		page, err := client.Page(ctx, l.class.Class, weaviate.Where("id", "ContainsAny", some), r.fields()...)
 		if err != nil {
 			return nil, err
 		}
-		for _, object := range page {
-			questions = append(questions, r.question(object))
-		}
+		objects = append(objects, page...)
 	}
-	slices.SortFunc(questions, func(a, b Question) int { return cmp.Compare(a.ID(), b.ID()) })
-	return questions, nil
+	slices.SortFunc(objects, func(a, b weaviate.Object) int { return cmp.Compare(a.ID(), b.ID()) })
+	return r.questions(ctx, objects)
 }
 
 // reader reads questions with their answers, in one tenant.
@@ -106,41 +88,97 @@ func (l Layout) reader(ctx context.Context, client *weaviate.Client) (reader, er
 	return r, nil
 }
 
-// clientFor allows for tenants whose questions link to answers that all share.
-func (r reader) clientFor(class *models.Class) *weaviate.Client {
-	if weaviate.IsMultiTenant(class) {
-		return r.client
+// needsBeacons says whether GraphQL cannot follow the reference as the module does. It groups the objects of several
+// collections by collection, fails on a link from a tenant to a collection without tenants, and is closed to some keys.
+func (r reader) needsBeacons() bool {
+	if len(r.answers) != 1 {
+		return len(r.answers) > 1
 	}
-	return r.client.AsTenant("")
+	return r.tenantScoped || weaviate.IsMultiTenant(r.class) != weaviate.IsMultiTenant(r.answers[0])
 }
 
-// scoredFields returns what a query must select for a Document, besides the question's properties.
-func (r reader) scoredFields() []string {
-	if r.settings.Wordings == "" {
-		return r.answerFields()
+// fields returns what a query must select for questions.
+func (r reader) fields() []string {
+	builder := document.Builder{Settings: r.settings}
+	fields := builder.Properties(r.class)
+	if len(r.answers) == 0 || r.needsBeacons() {
+		return fields
 	}
-	return append(r.answerFields(), r.settings.Wordings)
+	return append(fields,
+		weaviate.Reference(r.settings.Answer.Reference, r.answers[0].Class, builder.AnswerProperties()...))
 }
 
-func (r reader) answerFields() []string {
-	switch path := r.settings.Answer; {
-	case path.Property == "" || r.needsBeacons():
-		return nil
-	case path.Reference == "":
-		return []string{path.Property}
-	default:
-		return []string{weaviate.Reference(path.Reference, r.answers[0].Class, path.Property, r.settings.AnswerOrderBy)}
+// questions gives the results of a query that selected fields the answers that the module would choose.
+func (r reader) questions(ctx context.Context, objects []weaviate.Object) (questions []Question, _ error) {
+	if r.needsBeacons() {
+		return r.followBeacons(ctx, objects)
 	}
+	for _, object := range objects {
+		questions = append(questions, r.question(object))
+	}
+	return questions, nil
 }
 
-// question has the answers that the module would choose.
+// question knows only the answers that came with the object.
 func (r reader) question(object weaviate.Object) Question {
 	var linked []document.Object
 	for _, answer := range object.Linked(r.settings.Answer.Reference) {
 		linked = append(linked, asDocument(answer))
 	}
-	built, answerIDs := document.Build(r.settings, asDocument(object), linked)
-	return Question{object, built, answerIDs}
+	built := document.Builder{Settings: r.settings}.Build(asDocument(object), linked)
+	return Question{object, built.Document, built.AnswerIDs}
+}
+
+// followBeacons costs a request for each question, and for each answer that is read.
+func (r reader) followBeacons(ctx context.Context, objects []weaviate.Object) (questions []Question, _ error) {
+	ids, reference := make([]multi.Identifier, len(objects)), r.settings.Answer.Reference
+	for i, object := range objects {
+		ids[i] = multi.Identifier{ClassName: r.class.Class, ID: object.ID()}
+	}
+	stored, err := r.read(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	linking := make([]document.Object, len(objects))
+	for i, object := range objects {
+		var beacons models.MultipleRef
+		for _, link := range weaviate.Object(stored[ids[i]].Properties).List(reference) {
+			beacons = append(beacons, &models.SingleRef{Beacon: strfmt.URI(link.Text("beacon"))})
+		}
+		object[reference], linking[i] = beacons, asDocument(object)
+	}
+	all, err := document.Builder{Settings: r.settings}.Follow(ctx, linking, r.answers, r.read)
+	for i, built := range all {
+		questions = append(questions, Question{objects[i], built.Document, built.AnswerIDs})
+	}
+	return questions, err
+}
+
+// read implements document.ReadFunc.
+func (r reader) read(ctx context.Context, ids []multi.Identifier) (map[multi.Identifier]document.Object, error) {
+	objects, mutex := map[multi.Identifier]document.Object{}, sync.Mutex{}
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.SetLimit(weaviate.RequestsAtOnce)
+	for _, id := range ids {
+		client := r.client
+		isShared := func(c *models.Class) bool { return c.Class == id.ClassName && !weaviate.IsMultiTenant(c) }
+		if slices.ContainsFunc(r.answers, isShared) {
+			client = client.AsTenant("")
+		}
+		reads.Go(func() error {
+			properties, err := client.Properties(ctx, id.ClassName, id.ID)
+			if errors.Is(err, weaviate.ErrNotFound) {
+				return nil
+			} else if err != nil {
+				return fmt.Errorf("reading the answers: %w", err)
+			}
+			mutex.Lock()
+			defer mutex.Unlock()
+			objects[id] = document.Object{ID: id.ID, Properties: properties}
+			return nil
+		})
+	}
+	return objects, reads.Wait()
 }
 
 func asDocument(object weaviate.Object) document.Object {

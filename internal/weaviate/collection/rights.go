@@ -34,12 +34,12 @@ func CheckSeesAll(ctx context.Context, client *weaviate.Client) error {
 
 // checkMayRead returns an error if the key may not read objects, in the client's tenant.
 func checkMayRead(ctx context.Context, client *weaviate.Client, class *models.Class) error {
-	_, err := client.Object(ctx, class.Class, uuid.NewString())
+	_, err := client.Properties(ctx, class.Class, uuid.NewString())
 	return denial(err)
 }
 
-// checkMayWrite returns an error if the key may not change objects, in the client's tenant.
-func checkMayWrite(ctx context.Context, client *weaviate.Client, class *models.Class) error {
+// CheckMayWrite returns an error if the key may not change objects, in the client's tenant.
+func CheckMayWrite(ctx context.Context, client *weaviate.Client, class *models.Class) error {
 	if err := client.Touch(ctx, class.Class, uuid.NewString()); denial(err) != nil {
 		return fmt.Errorf("a check for update_data on %s failed: %w", class.Class, err)
 	}

@@ -1,6 +1,7 @@
 package collection
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"match2/internal/document"
 	"match2/internal/weaviate"
+	"match2/reranker"
 	"match2/schema"
 )
 
@@ -45,12 +47,14 @@ type Rerank struct {
 // Hit is a candidate.
 type Hit struct {
 	Summary
-	Answer   string   `json:"answer"`            // The one that the rerank used, else the first of Answers.
-	Passage  string   `json:"passage,omitempty"` // The part of Answer that addresses the query.
-	Answers  []string `json:"-"`                 // Those that the collection's settings choose to score.
-	Wordings []string `json:"-"`                 // The other ways in which it was asked. Empty with SkipAnswers.
-	Score    float64  `json:"score"`
-	Model    string   `json:"model,omitempty"` // Empty without a rerank.
+	Answer   string         `json:"answer"`            // The one that the rerank used, else the first of Answers.
+	Passage  string         `json:"passage,omitempty"` // The part of Answer that addresses the query.
+	Answers  []string       `json:"-"`                 // Those that the collection's settings choose to score.
+	Wordings []string       `json:"-"`                 // The other ways in which it was asked. Empty with SkipAnswers.
+	Title    string         `json:"-"`                 // As in reranker.Document.
+	Links    reranker.Links `json:"-"`
+	Score    float64        `json:"score"`
+	Model    string         `json:"model,omitempty"` // Empty without a rerank.
 	// Which of "query", "question" and "answer" the model did not read whole.
 	Cut []string `json:"cut,omitempty"`
 	// IsDuplicate says that a person has confirmed it as one.
@@ -69,15 +73,20 @@ func (s *Searcher) Search(ctx context.Context, request Request) ([]Hit, error) {
 	objects = slices.DeleteFunc(objects, func(object weaviate.Object) bool {
 		return s.hidesDuplicates && s.isDuplicate(object) || slices.Contains(request.Exclude, object.ID())
 	})
-	if err == nil && !request.SkipAnswers {
-		err = s.addAnswers(ctx, objects)
+	if err = cmp.Or(err, s.restoreIDs(ctx, objects)); err != nil {
+		return nil, err
 	}
+	r := s.reader
+	if request.SkipAnswers {
+		r.answers = nil
+	}
+	questions, err := r.questions(ctx, objects)
 	if err != nil {
 		return nil, err
 	}
-	hits := make([]Hit, len(objects))
-	for i, object := range objects {
-		if hits[i], err = s.hit(s.question(object), request.Rerank != nil); err != nil {
+	hits := make([]Hit, len(questions))
+	for i, question := range questions {
+		if hits[i], err = s.hit(question, request.Rerank != nil); err != nil {
 			return nil, err
 		}
 	}
@@ -92,14 +101,13 @@ func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
 	hit := Hit{
 		Summary: s.summary(question.Object), Answers: question.Document.Answers, Wordings: question.Document.Wordings,
 		Model: scored.Text("model"), Cut: document.Strings(scored["cut"]), IsDuplicate: s.isDuplicate(question.Object),
-		Passage: scored.Text("passage"),
+		Passage: scored.Text("passage"), Title: question.Document.Title, Links: question.Document.Links,
 	}
 	var err error
 	// The score is a number from the rerank, but a string from the search.
 	if hit.Score, err = strconv.ParseFloat(fmt.Sprint(scored["score"]), 64); err != nil {
 		return Hit{}, fmt.Errorf("the object %s came back without a score; "+
-			"check that %s is its collection's only reranker",
-			hit.UUID, schema.ModuleName)
+			"check that %s is its collection's only reranker", hit.UUID, schema.ModuleName)
 	}
 	if reranked && hit.Score < 0 {
 		return Hit{}, &weaviate.QueryError{Reason: `the rerank failed, and the collection's "onFailure" kept ` +

@@ -39,6 +39,7 @@ func TestAHitShowsTheAnswerThatWasScored(t *testing.T) {
 	assert.Equal(t, Hit{
 		Summary: Summary{ID: "u", UUID: "u", Text: "Why?\na\nb"},
 		Answer:  "Scored", Answers: []string{"First", "Scored"}, Score: 0.25, Model: "m", Cut: []string{"answer"},
+		Links: reranker.Links{ID: "u"},
 	}, hit)
 }
 

@@ -20,8 +20,8 @@ import (
 type Searcher struct {
 	reader
 	models          []reranker.Model // Empty while the server's scorer cannot be reached.
-	hasSourceID     bool
-	addedBodies     bool // to the collection's own questionProperties
+	idProperty      string           // Empty if the UUIDs are the only ids.
+	addedBodies     bool             // to the collection's own questionProperties
 	vectorized      bool
 	targetVector    string
 	filters         []string // Operands of a where argument.
@@ -53,11 +53,12 @@ func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher,
 	}
 	if len(layout.settings.QuestionProperties) == 0 {
 		return nil, fmt.Errorf(`the collection %s: nothing says where its questions are; `+
-			`add to its moduleConfig %q: {"questionProperties": ["title"]}`,
-			class.Class, schema.ModuleName)
+			"`match2 doctor --collection %[1]s` suggests the settings", class.Class)
 	}
 	s := &Searcher{models: server.InfoOf(schema.ModuleName).Models}
-	s.hasSourceID = schema.CheckText(class, weaviate.SourceIDProperty) == nil
+	if schema.Text.Has(schema.Property(class, document.IDProperty)) {
+		s.idProperty = document.IDProperty
+	}
 	s.reviewed = duplicates.IsReviewed(class)
 	s.targetVector, s.vectorized = searchVector(class, layout.settings.QuestionProperties[0])
 	s.reader, err = layout.reader(ctx, client)
@@ -88,7 +89,7 @@ func (s *Searcher) IgnoresBodies(ctx context.Context) (bool, error) {
 	hasBody := func(question weaviate.Object) bool {
 		return document.Question(body, document.Object{Properties: question}) != ""
 	}
-	for page, err := range s.clientFor(s.class).Pages(ctx, s.class.Class, weaviate.BodyProperty) {
+	for page, err := range s.client.Pages(ctx, s.class.Class, weaviate.BodyProperty) {
 		if err != nil || slices.ContainsFunc(page, hasBody) {
 			return err == nil, err
 		}

@@ -3,17 +3,25 @@ package collection
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/google/uuid"
+	"github.com/spf13/cast"
 
 	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
 	"match2/reranker"
+	"match2/schema"
 )
+
+var idName = regexp.MustCompile(`(?i)(id|key|number)$`)
 
 // Summary is a stored question without its answers.
 type Summary struct {
@@ -22,11 +30,37 @@ type Summary struct {
 	Text string `json:"question"`
 }
 
-func (s *Searcher) summaryFields() []string {
-	fields := slices.Clone(s.settings.QuestionProperties)
-	if s.hasSourceID {
-		fields = append(fields, weaviate.SourceIDProperty)
+// UseIDs names the property that holds the questions' ids. An empty name keeps those of match2 import.
+// Call it before any search.
+func (s *Searcher) UseIDs(property string) error {
+	if property == "" {
+		return nil
 	}
+	s.idProperty = property
+	if err := schema.Identifier.Check(s.class, property); err != nil {
+		return fmt.Errorf("--id-property: %w", err)
+	}
+	return nil
+}
+
+// IDAdvice ends the error for an id that names no question.
+func (s *Searcher) IDAdvice() string {
+	switch {
+	case s.idProperty == document.IDProperty && schema.Property(s.class, "idPrefix") != nil:
+		return "give the id in the imported archive, with any --id-prefix of the import, or the UUID"
+	case s.idProperty != "":
+		return "give a value of " + s.idProperty + ", or the UUID"
+	}
+	advice := "give the UUID, or name the property that holds your ids with --id-property"
+	likely := slices.DeleteFunc(schema.Identifier.Names(s.class), func(n string) bool { return !idName.MatchString(n) })
+	if len(likely) > 0 {
+		advice += ", such as " + strings.Join(likely, " or ")
+	}
+	return advice
+}
+
+func (s *Searcher) summaryFields() []string {
+	fields := append(slices.Clone(s.settings.QuestionProperties), s.idProperty)
 	if s.reviewed {
 		fields = append(fields, duplicates.MarkProperty)
 	}
@@ -35,93 +69,126 @@ func (s *Searcher) summaryFields() []string {
 
 func (s *Searcher) summary(object weaviate.Object) Summary {
 	return Summary{
-		ID:   cmp.Or(object.Text(weaviate.SourceIDProperty), object.ID()),
+		ID:   cmp.Or(cast.ToString(object[s.idProperty]), object.ID()),
 		UUID: object.ID(),
 		Text: document.Question(s.settings, asDocument(object)),
 	}
 }
 
-// Stored returns the question with this id in its archive, else with this UUID, and what is scored for it.
-func (s *Searcher) Stored(ctx context.Context, id string) (Summary, reranker.Document, error) {
-	canonical := id
-	if parsed, err := uuid.Parse(id); err == nil {
-		canonical = parsed.String()
+// restoreIDs reads the ids that GraphQL has turned into null, because its integers have only 32 bits.
+func (s *Searcher) restoreIDs(ctx context.Context, objects []weaviate.Object) error {
+	for _, object := range objects {
+		if s.hasNumberIDs() && object[s.idProperty] == nil {
+			stored, err := s.client.Properties(ctx, s.class.Class, object.ID())
+			if err != nil && !errors.Is(err, weaviate.ErrNotFound) {
+				return err
+			}
+			object[s.idProperty] = stored[s.idProperty]
+		}
 	}
-	found, err := s.Lookup(ctx, []string{id, canonical})
-	var object weaviate.Object
-	if stored := cmp.Or(found[id].UUID, found[canonical].UUID); stored != "" {
-		object, err = s.client.Read(ctx, s.class.Class, stored)
-	}
-	if err == nil && object == nil {
-		err = fmt.Errorf("no question in %s has the id %q; give its id in the imported archive, or its UUID",
-			s.class.Class, id)
-	}
-	if err == nil && s.settings.Answer.Reference != "" {
-		err = s.followBeacons(ctx, []weaviate.Object{object})
-	}
-	return s.summary(object), s.question(object).Document, err
+	return nil
 }
 
-// Lookup returns the questions that the ids name. An id in the archive counts before an equal UUID.
+func (s *Searcher) hasNumberIDs() bool {
+	return schema.Number.Has(schema.Property(s.class, s.idProperty))
+}
+
+// Stored returns the question with this id, else with this UUID, and what is scored for it.
+func (s *Searcher) Stored(ctx context.Context, id string) (Summary, reranker.Document, error) {
+	found, err := s.find(ctx, []string{id, canonical(id)}, s.fields()...)
+	if err != nil {
+		return Summary{}, reranker.Document{}, err
+	}
+	for _, key := range []string{id, canonical(id)} {
+		if object := found[key]; object != nil {
+			questions, err := s.questions(ctx, []weaviate.Object{object})
+			return s.summary(object), append(questions, Question{})[0].Document, err
+		}
+	}
+	err = fmt.Errorf("no question in %s has the id %q; %s", s.class.Class, id, s.IDAdvice())
+	return Summary{}, reranker.Document{}, err
+}
+
+// Lookup returns the questions that the ids name. An id counts before an equal UUID.
 func (s *Searcher) Lookup(ctx context.Context, ids []string) (map[string]Summary, error) {
-	wanted, found := map[string]bool{}, map[string]Summary{}
+	objects, err := s.find(ctx, ids)
+	found := map[string]Summary{}
+	for id, object := range objects {
+		found[id] = s.summary(object)
+	}
+	return found, err
+}
+
+func (s *Searcher) find(ctx context.Context, ids []string, extra ...string) (map[string]weaviate.Object, error) {
+	fields, wanted, found := append(s.summaryFields(), extra...), map[string]bool{}, map[string]weaviate.Object{}
 	for _, id := range ids {
 		wanted[id] = true
 	}
-	for page, err := range s.pagesWith(ctx, ids) {
-		if err != nil {
+	for page, err := range s.pagesWith(ctx, ids, fields) {
+		if err = cmp.Or(err, s.restoreIDs(ctx, page)); err != nil {
 			return nil, fmt.Errorf("looking up the ids: %w", err)
 		}
 		for _, object := range page {
-			if id := object.ID(); wanted[id] {
-				found[id] = cmp.Or(found[id], s.summary(object))
+			if id := object.ID(); wanted[id] && found[id] == nil {
+				found[id] = object
 			}
-			if id := object.Text(weaviate.SourceIDProperty); wanted[id] {
-				found[id] = s.summary(object)
+			if id := cast.ToString(object[s.idProperty]); wanted[id] && id != "" {
+				found[id] = object
 			}
 		}
 	}
 	return found, nil
 }
 
-// pagesWith yields at least the objects that have these ids.
-func (s *Searcher) pagesWith(ctx context.Context, ids []string) iter.Seq2[[]weaviate.Object, error] {
-	const idsPerFilter = weaviate.PageSize / 2
-	fields := s.summaryFields()
-	var filters []string
-	if s.hasSourceID {
-		for some := range slices.Chunk(ids, idsPerFilter) {
-			filters = append(filters, weaviate.Where(weaviate.SourceIDProperty, "ContainsAny", some))
-		}
-	}
-	for some := range slices.Chunk(slices.DeleteFunc(slices.Clone(ids), isNoUUID), idsPerFilter) {
-		filters = append(filters, weaviate.Where("id", "ContainsAny", some))
-	}
+// pagesWith yields at least the objects that have these ids. It reads the whole collection where no filter can tell.
+func (s *Searcher) pagesWith(ctx context.Context, ids, fields []string) iter.Seq2[[]weaviate.Object, error] {
 	everything := s.client.Pages(ctx, s.class.Class, fields...)
 	if s.tenantScoped && len(ids) > 0 {
-		return everything // Such a key may not filter.
+		return everything
 	}
 	return func(yield func([]weaviate.Object, error) bool) {
-		for _, filter := range filters {
-			var page []weaviate.Object
-			err := s.client.Get(ctx, weaviate.Query{
-				Collection: s.class.Class,
-				Arguments:  []string{filter, fmt.Sprintf("limit: %d", weaviate.PageSize)},
-				Fields:     append([]string{weaviate.IDField}, fields...),
-			}, &page)
-			if len(page) == weaviate.PageSize {
-				// Ids that are tokenized by word match many objects, and Weaviate has no cursor for a filter.
+		for _, filter := range s.idFilters(ids) {
+			page, err := s.client.Page(ctx, s.class.Class, filter, fields...)
+			// Weaviate refuses to filter without an index. Ids that are tokenized by word match many objects,
+			// and a filter has no cursor.
+			if _, refused := errors.AsType[*weaviate.QueryError](err); refused || len(page) == weaviate.PageSize {
 				everything(yield)
 				return
 			}
-			if !yield(page, err) || err != nil {
+			if !yield(page, err) {
 				return
 			}
 		}
 	}
 }
 
-func isNoUUID(id string) bool {
-	parsed, err := uuid.Parse(id)
-	return err != nil || parsed.String() != id
+func (s *Searcher) idFilters(ids []string) (filters []string) {
+	isNumber := s.hasNumberIDs()
+	for some := range slices.Chunk(ids, weaviate.PageSize/2) {
+		var numbers, uuids []string
+		for _, id := range some {
+			if number, err := strconv.ParseInt(id, 10, 64); err == nil {
+				numbers = append(numbers, fmt.Sprint(number))
+			} else if uuid.Validate(id) == nil {
+				uuids = append(uuids, canonical(id))
+			}
+		}
+		if isNumber && numbers != nil {
+			filters = append(filters, "where: "+clause(s.idProperty, "ContainsAny", "valueInt", list(numbers)))
+		} else if !isNumber && s.idProperty != "" {
+			filters = append(filters, weaviate.Where(s.idProperty, "ContainsAny", some))
+		}
+		if uuids != nil {
+			filters = append(filters, weaviate.Where("id", "ContainsAny", uuids))
+		}
+	}
+	return filters
+}
+
+// canonical writes a UUID as Weaviate does, and leaves any other id alone.
+func canonical(id string) string {
+	if parsed, err := uuid.Parse(id); err == nil {
+		return parsed.String()
+	}
+	return id
 }

@@ -63,7 +63,7 @@ func TestAnIDIsFoundBeyondAFullPageOfMatches(t *testing.T) {
 		}
 		fmt.Fprintf(w, `{"data": {"Get": {"Question": [%s]}}}`, strings.Join(objects, ","))
 	}))
-	s.hasSourceID = true
+	s.idProperty = "sourceId"
 	found, err := s.Lookup(t.Context(), []string{"forum-7", "forum-8"})
 	require.NoError(t, err)
 	assert.Equal(t, map[string]Summary{"forum-7": {ID: "forum-7", UUID: "wanted"}}, found)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 
@@ -69,36 +68,4 @@ func Tenants(
 		}
 	}
 	return list, nil
-}
-
-// Each reports the inactive tenants to skipped, and visits the active ones until one fails.
-func (t TenantList) Each(skipped func(error), visit func(*weaviate.Client) error) error {
-	for _, name := range slices.Sorted(maps.Keys(t.Inactive)) {
-		skipped(fmt.Errorf("the tenant %s of %s is not active; activate it, and run this again with --tenant %[1]s",
-			name, t.Inactive[name]))
-	}
-	for _, client := range t.Active {
-		if err := visit(client); err != nil {
-			return client.InTenant(err)
-		}
-	}
-	return nil
-}
-
-// CheckAccess reads the first active tenant's first page, and checks that the key may write to the class there.
-// It comes before a property is added, because Weaviate can never remove one.
-func (t TenantList) CheckAccess(
-	ctx context.Context, class *models.Class, pages func(*weaviate.Client) iter.Seq2[[]weaviate.Object, error],
-) error {
-	if len(t.Active) == 0 {
-		return nil
-	}
-	client := t.Active[0]
-	for _, err := range pages(client) {
-		if err != nil {
-			return client.InTenant(err)
-		}
-		break
-	}
-	return checkMayWrite(ctx, client, class)
 }

@@ -12,6 +12,7 @@ import (
 
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
+	"match2/reranker/remote"
 )
 
 // Level says how much a finding matters.
@@ -51,33 +52,43 @@ type examination struct {
 	client      *weaviate.Client
 	server      weaviate.Server
 	collections weaviate.Collections
+	names       []string       // of the collections, sorted
+	replicas    *remote.Scorer // nil if none are named
+	class       *models.Class  // the one being inspected; empty for the checks of the cluster
 	findings    []Finding
 }
 
 // Examine runs every check. One that cannot be run becomes a finding; an error means that none could.
-func Examine(ctx context.Context, client *weaviate.Client, options Options) (findings []Finding, err error) {
-	e := &examination{Options: options, client: client}
+func Examine(ctx context.Context, client *weaviate.Client, options Options) (_ []Finding, err error) {
+	e := examination{Options: options, client: client, class: &models.Class{}}
 	if e.server, err = client.Server(ctx); err != nil {
 		return nil, err
 	}
 	if e.collections, err = client.Collections(ctx); err != nil {
 		return nil, err
 	}
-	chosen := e.all()
+	e.names = slices.Sorted(maps.Keys(e.collections))
+	chosen := e.names
 	if options.Collection != "" {
 		class, err := client.Collection(ctx, options.Collection)
 		if err != nil {
 			return nil, err
 		}
-		chosen = []*models.Class{class}
+		chosen, e.collections[class.Class] = []string{class.Class}, class
 	}
 	hidden := collection.CheckSeesAll(ctx, client)
 	if options.Leaving {
 		if hidden != nil && options.Collection == "" {
-			e.add(Problem, "read", "", "some collections may be hidden: "+hidden.Error(), "")
+			e.add(Problem, "read", "some collections may be hidden: "+hidden.Error())
 		}
 		e.checkLeaving(ctx, chosen)
 		return e.findings, ctx.Err()
+	}
+	if len(options.Replicas) > 0 {
+		if e.replicas, err = remote.New(options.Replicas, options.ReplicaKey); err != nil {
+			return nil, fmt.Errorf("--replica: %w", err)
+		}
+		defer e.replicas.Close()
 	}
 	e.checkVersion()
 	e.checkNodes(ctx)
@@ -85,31 +96,29 @@ func Examine(ctx context.Context, client *weaviate.Client, options Options) (fin
 	e.checkUnnamedRerankers()
 	e.checkReplicas(ctx)
 	if hidden != nil {
-		e.add(Warning, "read", "",
-			"some collections may be hidden, and no settings or texts were inspected: "+hidden.Error(), "")
+		e.add(Warning, "read",
+			"some collections may be hidden, and no settings or texts were inspected: "+hidden.Error())
 	}
-	for _, class := range chosen {
-		e.checkNames(class)
-		if hidden == nil {
-			e.checkCollection(ctx, class)
+	for _, name := range chosen {
+		e.class = e.collections[name]
+		if e.checkNames(); hidden == nil {
+			e.checkCollection(ctx)
 		}
 	}
 	return e.findings, ctx.Err()
 }
 
-// all returns the collections, sorted by name.
-func (e *examination) all() (classes []*models.Class) {
-	for _, name := range slices.Sorted(maps.Keys(e.collections)) {
-		classes = append(classes, e.collections[name])
-	}
-	return classes
-}
-
-// add leaves out a finding that several checks come upon.
-func (e *examination) add(level Level, check, collection, text, advice string) {
-	if finding := (Finding{level, check, collection, text, advice}); !slices.Contains(e.findings, finding) {
+// add leaves out a finding that several checks come upon. The parts of the advice are joined by spaces.
+func (e *examination) add(level Level, check, text string, advice ...string) {
+	finding := Finding{level, check, e.class.Class, text, strings.Join(advice, " ")}
+	if !slices.Contains(e.findings, finding) {
 		e.findings = append(e.findings, finding)
 	}
+}
+
+// command starts a command on the collection.
+func (e *examination) command(name string) string {
+	return "match2 " + name + " --collection " + e.class.Class
 }
 
 // listOf joins names, up to a number that can be read.

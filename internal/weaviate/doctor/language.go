@@ -11,20 +11,20 @@ import (
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
 	"match2/reranker"
+	"match2/schema"
 )
 
-// reportLanguage says which of a collection's model, vectors and tokenization do not suit its questions.
-func (e *examination) reportLanguage(class *models.Class, layout collection.Layout, counts counts, stock bool) {
-	profile, settings := language.Of(counts.titles), layout.Settings()
+// checkLanguage says which of a collection's model, vectors and tokenization do not suit its questions.
+func (e *examination) checkLanguage(s *sample, stock bool) {
+	class, profile, settings := e.class, language.Of(s.titles), s.Settings()
 	if !profile.Foreign() {
 		return
 	}
 	warn := func(text, advice string) {
-		e.add(Warning, "language", class.Class, fmt.Sprintf("does not look English (%s), but %s", profile, text),
-			advice)
+		e.add(Warning, "language", fmt.Sprintf("does not look English (%s), but %s", profile, text), advice)
 	}
 	name := cmp.Or(settings.Model, reranker.DefaultModel)
-	advice := fmt.Sprintf("match2 enable --collection %s --set model=%s", class.Class, bundle.Multilingual)
+	advice := e.command("enable") + " --set model=" + bundle.Multilingual
 	if stock {
 		name, advice = collection.StockModel(e.server, class), "name it as the model of reranker-cohere"
 	}
@@ -43,7 +43,7 @@ func (e *examination) reportLanguage(class *models.Class, layout collection.Layo
 					weaviate.EncoderSetting))
 		}
 	}
-	best, question := profile.Tokenizations()[0], weaviate.Property(class, cmp.Or(settings.QuestionProperties...))
+	best, question := profile.Tokenizations()[0], schema.Property(class, cmp.Or(settings.QuestionProperties...))
 	if question != nil && question.Tokenization == models.PropertyTokenizationWord && best != question.Tokenization {
 		warn("the tokenization of "+question.Name+" is word, so the keyword search does not find its words",
 			anew+"the tokenization "+best)

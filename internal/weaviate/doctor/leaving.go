@@ -3,25 +3,22 @@ package doctor
 import (
 	"context"
 
-	"github.com/weaviate/weaviate/entities/models"
-
 	"match2/internal/weaviate/collection"
 	"match2/schema"
 )
 
 // checkLeaving says whether stock Weaviate may be started on the cluster's data.
-func (e *examination) checkLeaving(ctx context.Context, classes []*models.Class) {
-	for _, class := range classes {
-		switch command := "match2 enable --collection " + class.Class; {
-		case len(collection.SettingsIn(class, schema.ModuleName)) > 0:
-			e.add(Problem, "leaving", class.Class, "still has settings for "+schema.ModuleName, command+" --undo")
-		case schema.Named(class) && len(class.VectorConfig) > 0:
-			e.add(Warning, "leaving", class.Class, "still names "+schema.ModuleName+
-				"; as it has named vectors, stock Weaviate will refuse to restore its backups",
-				command+" --reranker MODULE")
+func (e *examination) checkLeaving(ctx context.Context, names []string) {
+	e.checkSnapshots(ctx)
+	for _, name := range names {
+		switch e.class = e.collections[name]; {
+		case len(collection.SettingsIn(e.class, schema.ModuleName)) > 0:
+			e.add(Problem, "leaving", "still has settings for "+schema.ModuleName, e.command("enable"), "--undo")
+		case schema.Named(e.class) && len(e.class.VectorConfig) > 0:
+			e.add(Warning, "leaving", "still names "+schema.ModuleName+"; "+backupsRefused,
+				e.command("enable"), "--reranker MODULE")
 		}
 	}
-	e.checkSnapshots(ctx)
 }
 
 // checkSnapshots matters because a node replays the schema changes since its last snapshot whenever it starts.
@@ -30,7 +27,7 @@ func (e *examination) checkLeaving(ctx context.Context, classes []*models.Class)
 func (e *examination) checkSnapshots(ctx context.Context) {
 	nodes, err := e.client.Statistics(ctx)
 	if err != nil {
-		e.add(Problem, "snapshots", "", "Raft's snapshots were not checked: "+err.Error(), "")
+		e.add(Problem, "snapshots", "Raft's snapshots were not checked: "+err.Error())
 		return
 	}
 	var behind []string
@@ -40,11 +37,10 @@ func (e *examination) checkSnapshots(ctx context.Context) {
 		}
 	}
 	if len(behind) > 0 {
-		e.add(Problem, "snapshots", "",
-			"stock Weaviate would replay schema changes, and may lose some, on "+listOf(behind),
+		e.add(Problem, "snapshots", "stock Weaviate would replay schema changes, and may lose some, on "+listOf(behind),
 			"restart bin/weaviate with RAFT_SNAPSHOT_THRESHOLD=1 and RAFT_SNAPSHOT_INTERVAL=1, then make the undo "+
 				"or any other change to a collection, and look again in a few seconds")
 		return
 	}
-	e.add(OK, "snapshots", "", "every schema change is in each node's Raft snapshot", "")
+	e.add(OK, "snapshots", "every schema change is in each node's Raft snapshot")
 }

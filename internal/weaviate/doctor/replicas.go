@@ -28,10 +28,10 @@ func (e *examination) checkReplicas(ctx context.Context) {
 		for _, status := range statuses {
 			if status.Error == "" {
 				modelsAt[status.Address] = status.Models
-				e.add(OK, "replicas", "", asker+" reaches "+status.Address, "")
+				e.add(OK, "replicas", asker+" reaches "+status.Address)
 				continue
 			}
-			e.add(Problem, "replicas", "", fmt.Sprintf("%s gets no models from %s", asker, status.Error), startIt)
+			e.add(Problem, "replicas", fmt.Sprintf("%s gets no models from %s", asker, status.Error), startIt)
 		}
 	}
 	recordNode := func(name string, server weaviate.Server) (scores bool) {
@@ -51,26 +51,15 @@ func (e *examination) checkReplicas(ctx context.Context) {
 			err = errors.New(cmp.Or(server.InfoOf(schema.ModuleName).Error, "it does not score with Match2"))
 		}
 		if err != nil {
-			e.add(Problem, "replicas", "", fmt.Sprintf("%s lists no models: %v", name, err), startIt)
+			e.add(Problem, "replicas", fmt.Sprintf("%s lists no models: %v", name, err), startIt)
 		}
 	}
-	record("the doctor", e.askReplicas(ctx))
+	if e.replicas != nil {
+		asking, cancel := context.WithTimeout(ctx, replicaTimeout)
+		defer cancel()
+		record("the doctor", e.replicas.Statuses(asking))
+	}
 	e.compareModels(modelsAt)
-}
-
-func (e *examination) askReplicas(ctx context.Context) []remote.Status {
-	if len(e.Replicas) == 0 {
-		return nil
-	}
-	replicas, err := remote.New(e.Replicas, e.ReplicaKey)
-	if err != nil {
-		e.add(Problem, "replicas", "", "--replica: "+err.Error(), "")
-		return nil
-	}
-	defer replicas.Close()
-	ctx, cancel := context.WithTimeout(ctx, replicaTimeout)
-	defer cancel()
-	return replicas.Statuses(ctx)
 }
 
 func modelsOf(server weaviate.Server) []reranker.Model {
@@ -81,33 +70,25 @@ func modelsOf(server weaviate.Server) []reranker.Model {
 }
 
 func (e *examination) compareModels(modelsAt map[string][]reranker.Model) {
-	scorers := slices.Sorted(maps.Keys(modelsAt))
-	bundles := map[string]map[string]string{} // by model, then by scorer
-	for scorer, models := range modelsAt {
-		for _, model := range models {
-			if bundles[model.Name] == nil {
-				bundles[model.Name] = map[string]string{}
-			}
-			bundles[model.Name][scorer] = model.ID
-		}
+	scorers, names := slices.Sorted(maps.Keys(modelsAt)), map[string]bool{}
+	for _, model := range slices.Concat(slices.Collect(maps.Values(modelsAt))...) {
+		names[model.Name] = true
 	}
-	agree := true
-	for _, model := range slices.Sorted(maps.Keys(bundles)) {
-		var places []string
-		same := true
+	agree := len(scorers) > 1
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		var ids, places []string
 		for _, scorer := range scorers {
-			id := bundles[model][scorer]
-			same = same && id != "" && id == bundles[model][scorers[0]]
-			places = append(places, cmp.Or(id, "missing or unreadable")+" at "+scorer)
+			model, _ := reranker.FindModel(modelsAt[scorer], name)
+			ids = append(ids, model.ID)
+			places = append(places, cmp.Or(model.ID, "missing or unreadable")+" at "+scorer)
 		}
-		if !same {
+		if ids[0] == "" || len(slices.Compact(ids)) > 1 {
 			agree = false
-			e.add(Problem, "replicas", "", fmt.Sprintf("the bundle of %s is %s", model, listOf(places)),
-				"put the same bundle in MATCH2_HOME/models, and run the same release, on all of them"+
-					bundle.FetchHint(model))
+			e.add(Problem, "replicas", "the bundle of "+name+" is "+listOf(places),
+				"put the same bundle in MATCH2_HOME/models, and run the same release, on all"+bundle.FetchHint(name))
 		}
 	}
-	if agree && len(scorers) > 1 {
-		e.add(OK, "replicas", "", "the same bundles at "+listOf(scorers), "")
+	if agree {
+		e.add(OK, "replicas", "the same bundles at "+listOf(scorers))
 	}
 }

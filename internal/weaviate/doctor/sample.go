@@ -1,120 +1,111 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 
-	"github.com/weaviate/weaviate/entities/models"
-
+	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
 )
 
-// leastPerTenant keeps a sample over very many tenants from becoming a request to each.
-const leastPerTenant = 10
+const (
+	// leastPerTenant keeps a sample over very many tenants from becoming a request to each.
+	leastPerTenant = 10
+	// mostKept bounds the memory of a sample of all questions.
+	mostKept = 1000
+)
 
-// mostKept bounds the memory of a sample of all questions.
-const mostKept = 1000
-
-var closingTag = regexp.MustCompile(`</(p|div|pre|code|li|a)>`)
-
-// tenantsOf returns the clients to read a collection with, and names the tenants that are left out.
-func (e *examination) tenantsOf(
-	ctx context.Context, class *models.Class, layout collection.Layout,
-) ([]*weaviate.Client, error) {
-	client := e.client
-	if e.Collection == "" && !weaviate.IsMultiTenant(class) {
-		client = client.AsTenant("")
-	}
-	tenants, err := layout.Tenants(ctx, client)
-	if len(tenants.Inactive) > 0 {
-		e.add(Note, "tenants", class.Class,
-			"not active, and so not read: "+listOf(slices.Sorted(maps.Keys(tenants.Inactive))), "")
-	}
-	return tenants.Active, err
-}
-
-type counts struct {
+// sample counts questions as some settings read them.
+type sample struct {
+	collection.Layout
 	read, answered, html int
-	combined             int // with a value in the combined property
 	partial              bool
 	// Of the first questions that were read:
 	titles  []string
 	objects []stored
 }
 
-func (c counts) of(count int) string {
-	text := fmt.Sprintf("%d of %d questions", count, c.read)
-	if c.partial {
+// stored is an object, with the client of its tenant.
+type stored struct {
+	client *weaviate.Client
+	id     string
+}
+
+func (s *sample) of(count int) string {
+	text := fmt.Sprintf("%d of %d questions", count, s.read)
+	if s.partial {
 		text += " sampled"
 	}
-	if c.read > 0 {
-		text += fmt.Sprintf(" (%d%%)", 100*count/c.read)
-	}
-	return text
+	return text + fmt.Sprintf(" (%d%%)", 100*count/max(1, s.read))
 }
 
-func (c counts) mostlyHTML() bool { return 2*c.html > max(c.answered, 1) }
+func (s *sample) mostlyHTML() bool { return 2*s.html > max(s.answered, 1) }
 
-func (c *counts) add(question collection.Question, combined string) {
-	c.read++
-	c.answered += min(1, len(question.Document.Answers))
-	if closingTag.MatchString(question.Document.Question) ||
-		slices.ContainsFunc(question.Document.Answers, closingTag.MatchString) {
-		c.html++
+// sample returns nil after it has reported why it could not read.
+func (e *examination) sample(ctx context.Context, settings collection.Settings) *sample {
+	layout, err := settings.Layout(e.class, e.collections.Lookup)
+	s := &sample{Layout: layout}
+	if err == nil {
+		err = e.readTenants(ctx, s)
 	}
-	if question.Text(combined) != "" {
-		c.combined++
-	}
-}
-
-// sample reads each tenant's first questions by id, which for random or hashed ids is a fair draw.
-func (e *examination) sample(
-	ctx context.Context, class *models.Class, layout collection.Layout, combined string,
-) (c counts, ok bool) {
-	tenants, err := e.tenantsOf(ctx, class, layout)
 	if err != nil {
-		e.add(Warning, "read", class.Class, "not inspected: "+err.Error(), "")
-		return c, false
+		e.add(Warning, "read", "its questions and answers could not be read: "+err.Error())
+		return nil
 	}
-	total, each := math.MaxInt, math.MaxInt
-	if e.Sample > 0 {
-		total, each = e.Sample, max(leastPerTenant, e.Sample/max(1, len(tenants)))
+	return s
+}
+
+// readTenants takes each tenant's first questions by id, which for random or hashed ids is a fair draw.
+func (e *examination) readTenants(ctx context.Context, s *sample) error {
+	client := e.client
+	if e.Collection == "" && !weaviate.IsMultiTenant(e.class) {
+		client = client.AsTenant("")
 	}
-	for _, client := range tenants {
-		if c.read == total {
-			c.partial = true
+	tenants, err := collection.Tenants(ctx, client, e.class, s.AnswerCollections()...)
+	if err != nil {
+		return err
+	}
+	if len(tenants.Inactive) > 0 {
+		e.add(Note, "tenants", "not active, and so not read: "+listOf(slices.Sorted(maps.Keys(tenants.Inactive))))
+	}
+	total := cmp.Or(e.Sample, math.MaxInt)
+	for _, client := range tenants.Active {
+		if s.read == total {
+			s.partial = true
 			break
 		}
-		if err := c.addTenant(ctx, client, layout, combined, min(each, total-c.read)); err != nil {
-			e.add(Warning, "read", class.Class,
-				"its questions and answers could not be read: "+client.InTenant(err).Error(), "")
-			return c, false
+		share := max(leastPerTenant, total/len(tenants.Active))
+		if err := s.readTenant(ctx, client, min(share, total-s.read)); err != nil {
+			return client.InTenant(err)
 		}
 	}
-	return c, true
+	return nil
 }
 
-func (c *counts) addTenant(
-	ctx context.Context, client *weaviate.Client, layout collection.Layout, combined string, limit int,
-) error {
-	for questions, err := range layout.Questions(ctx, client, combined) {
+func (s *sample) readTenant(ctx context.Context, client *weaviate.Client, limit int) error {
+	for questions, err := range s.Questions(ctx, client) {
 		if err != nil {
 			return err
 		}
 		for _, question := range questions {
 			if limit--; limit < 0 {
-				c.partial = true
+				s.partial = true
 				return nil
 			}
-			c.add(question, combined)
-			if len(c.titles) < mostKept {
-				c.titles, c.objects = append(c.titles, question.Document.Question),
-					append(c.objects, stored{client, question.ID()})
+			texts := question.Document
+			s.read++
+			s.answered += min(1, len(texts.Answers))
+			if document.HasMarkup(texts.Question) || slices.ContainsFunc(texts.Answers, document.HasMarkup) {
+				s.html++
+			}
+			if len(s.titles) < mostKept {
+				s.titles = append(s.titles, cmp.Or(texts.Title, texts.Question))
+				s.objects = append(s.objects, stored{client, question.ID()})
 			}
 		}
 	}

@@ -1,10 +1,8 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,136 +13,121 @@ import (
 	"match2/schema"
 )
 
-// Suggestions go by names. The lists are in order of preference.
-var (
-	answerWord    = regexp.MustCompile(`(?i)answer|repl(y|ies)|solution|response`)
-	notProse      = regexp.MustCompile(`(?i:^(id|url|uuid)$)|(Id|ID|_id|Url|URL|_url|By|_by|At|_at)s?$`)
-	questionNames = []string{"title", "question", "subject", "summary", "text", "body", "content"}
-	answerNames   = []string{"body", "answer", "text", "content"}
-)
-
 // newReference is the name suggested for a reference that enable would add.
 const newReference = "linkedAnswers"
 
-// candidate is a place where a collection's answers may be.
+// candidate holds the settings for a place where a collection's answers may be.
 type candidate struct {
-	answer   string
+	collection.Settings
 	linkFrom string // set if only the answers link to the questions
 }
 
-func (e *examination) candidatesFor(class *models.Class) (candidates []candidate) {
-	// A collection of answers often has a property named like one.
-	if answerWord.MatchString(class.Class) && !strings.Contains(strings.ToLower(class.Class), "question") &&
-		e.Collection == "" {
-		return nil
-	}
-	for _, name := range textsOf(class) {
-		if answerWord.MatchString(name) {
-			candidates = append(candidates, candidate{answer: name})
+func (e *examination) candidates() (candidates []candidate) {
+	isAnswer := collection.AnswerWord.MatchString
+	for _, name := range collection.ProseOf(e.class) {
+		if isAnswer(name) {
+			candidates = append(candidates, candidate{Settings: collection.Settings{"answer": name}})
 		}
 	}
-	for _, other := range e.all() {
-		body := preferred(textsOf(other), answerNames)
-		if body == "" {
-			continue
-		}
-		for _, name := range referencesTo(class, other) {
-			if answerWord.MatchString(name) || other != class && answerWord.MatchString(other.Class) {
-				candidates = append(candidates, candidate{answer: name + "." + body})
+	for _, name := range e.names {
+		other := e.collections[name]
+		body := collection.Preferred(collection.ProseOf(other), "body", "answer", "text", "content")
+		add := func(reference, linkFrom string) {
+			if settings := collection.GuessChoice(reference, other); body != "" {
+				settings["answer"] = reference + "." + body
+				candidates = append(candidates, candidate{settings, linkFrom})
 			}
 		}
-		for _, name := range referencesTo(other, class) {
-			if other != class && answerWord.MatchString(other.Class) {
-				candidates = append(candidates, candidate{newReference + "." + body, other.Class + "." + name})
+		holdsAnswers := other != e.class && isAnswer(name)
+		for _, reference := range referencesTo(e.class, name) {
+			if holdsAnswers || isAnswer(reference) {
+				add(reference, "")
+			}
+		}
+		for _, reference := range referencesTo(other, e.class.Class) {
+			if holdsAnswers {
+				add(newReference, name+"."+reference)
 			}
 		}
 	}
 	return candidates
 }
 
-func textsOf(class *models.Class) (names []string) {
-	for _, p := range class.Properties {
-		if schema.CheckText(class, p.Name) == nil && !notProse.MatchString(p.Name) &&
-			!slices.Contains(weaviate.CombinedProperties(class), p.Name) {
-			names = append(names, p.Name)
-		}
-	}
-	return names
-}
-
-func referencesTo(from, to *models.Class) (names []string) {
-	for _, p := range from.Properties {
-		if weaviate.IsReference(p) && slices.Contains(p.DataType, to.Class) {
-			names = append(names, p.Name)
-		}
-	}
-	return names
-}
-
-// preferred returns the name that holds the earliest word, else the first name, else "".
-func preferred(names, words []string) string {
-	for _, word := range words {
-		hasWord := func(name string) bool { return strings.Contains(strings.ToLower(name), word) }
-		if at := slices.IndexFunc(names, hasWord); at >= 0 {
-			return names[at]
-		}
-	}
-	return cmp.Or(names...)
+func referencesTo(from *models.Class, to string) []string {
+	return slices.DeleteFunc(schema.Reference.Names(from), func(name string) bool {
+		return !slices.Contains(schema.Property(from, name).DataType, to)
+	})
 }
 
 // suggest tries each candidate on a sample, and names the one that gives most questions an answer.
-func (e *examination) suggest(ctx context.Context, class *models.Class, candidates []candidate) {
-	question := preferred(slices.DeleteFunc(textsOf(class), answerWord.MatchString), questionNames)
-	if question == "" {
-		e.add(Note, "suggestion", class.Class, "has no text property that could be a question", "")
+func (e *examination) suggest(ctx context.Context) {
+	candidates, question := e.candidates(), collection.GuessQuestion(e.class, nil)
+	// Most of a cluster's collections hold no questions. One of answers often has a property named like an answer.
+	name := strings.ToLower(e.class.Class)
+	holdsAnswers := collection.AnswerWord.MatchString(name) && !strings.Contains(name, "question")
+	if e.Collection == "" && (candidates == nil || holdsAnswers) {
 		return
 	}
-	var best, backward candidate
-	var most counts
+	if question == nil {
+		e.add(Note, "suggestion", "has no text property that could be a question")
+		return
+	}
+	best, most := question.With(collection.Settings{"answer": "none"}), &sample{answered: -1}
 	for _, c := range candidates {
 		if c.linkFrom != "" {
-			backward = cmp.Or(backward, c)
 			continue
 		}
-		layout, err := collection.Settings{"questionProperties": []string{question}, "answer": c.answer}.Layout(class,
-			e.collections.Lookup)
-		if err != nil {
-			continue
-		}
-		counts, ok := e.sample(ctx, class, layout, "")
-		if !ok {
+		s := e.sample(ctx, question.With(c.Settings))
+		if s == nil {
 			return
 		}
-		if best.answer == "" || counts.answered > most.answered {
-			best, most = c, counts
+		if s.answered > most.answered {
+			best, most = question.With(c.Settings), s
 		}
 	}
-	flags := fmt.Sprintf(" --collection %s --question-property %s --answer ", class.Class, question)
-	command := "match2 enable" + flags
+	command := e.command("enable")
 	switch {
 	case e.hasModule():
-	case weaviate.IsMultiTenant(class):
+	case weaviate.IsMultiTenant(e.class):
 		command = "match2 serve cannot follow tenants, so run bin/weaviate; then " + command
 	default:
-		command = "match2 serve --url " + e.client.URL() + flags
+		command = e.command("serve --url " + e.client.URL())
 	}
-	switch {
-	case backward.answer != "" && most.answered == 0:
-		link := "match2 enable" + flags + backward.answer + " --link-from " + backward.linkFrom
+	switch at := slices.IndexFunc(candidates, func(c candidate) bool { return c.linkFrom != "" }); {
+	case at >= 0 && most.answered <= 0:
+		flags, from := flagsOf(question.With(candidates[at].Settings)), candidates[at].linkFrom
+		advice := []string{e.command("enable"), flags, "--link-from", from}
 		if !e.hasModule() {
-			link += " --link-only; then " + command + backward.answer
+			advice = append(advice, "--link-only; then", command, flags)
 		}
-		e.add(Note, "suggestion", class.Class,
-			"its answers link to it by "+backward.linkFrom+", but it does not link to them", link)
-	case best.answer == "":
-		e.add(Note, "suggestion", class.Class, "no property or reference is named like an answer; without one, "+
-			"questions are scored alone", command+"none")
+		e.add(Note, "suggestion", "its answers link to it by "+from+", but it does not link to them", advice...)
+	case most.answered < 0:
+		e.add(Note, "suggestion", "no property or reference is named like an answer; without one, "+
+			"questions are scored alone", command, flagsOf(best))
 	default:
-		command += best.answer
 		if most.mostlyHTML() {
-			command += " --set textFormat=html"
+			best["textFormat"] = schema.FormatHTML
 		}
-		e.add(Note, "suggestion", class.Class,
-			fmt.Sprintf("%s gives a usable answer in %s", best.answer, most.of(most.answered)), command)
+		source := fmt.Sprint(best["answer"])
+		if condition := best["answerWhere"]; condition != nil {
+			source += fmt.Sprint(" with ", condition)
+		}
+		e.add(Note, "suggestion", source+" gives a usable answer in "+most.of(most.answered), command, flagsOf(best))
 	}
+}
+
+// flagsOf writes suggested settings as the flags of enable and serve. Several question properties imply titleAlone.
+func flagsOf(settings collection.Settings) string {
+	var flags []string
+	if properties, given := settings["questionProperties"].([]string); given {
+		flags = []string{
+			"--question-property", strings.Join(properties, ","), fmt.Sprint("--answer ", settings["answer"]),
+		}
+	}
+	for _, key := range []string{"answerWhere", "answerOrderBy", "textFormat"} {
+		if value := settings[key]; value != nil {
+			flags = append(flags, fmt.Sprintf("--set %s=%s", key, value))
+		}
+	}
+	return strings.Join(flags, " ")
 }

@@ -9,19 +9,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cast"
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/bundle"
+	"match2/internal/document"
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/collection"
+	"match2/schema"
 )
 
 // vectorsOf names the vectors that text2vec-transformers makes of a property. Other vectorizers may charge for a check.
 func vectorsOf(class *models.Class, property string) []string {
 	vectorizers := weaviate.Vectorizers(class)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(vectorizers)), func(vector string) bool {
-		return vectorizers[vector] != weaviate.Transformers || weaviate.Property(class, property) == nil ||
+		return vectorizers[vector] != weaviate.Transformers || schema.Property(class, property) == nil ||
 			!weaviate.IsVectorized(class, vector, property)
 	})
 }
@@ -33,23 +33,24 @@ const (
 )
 
 // checkVectors has Weaviate search for some stored texts, each of which should lie where its stored vector does.
-func (e *examination) checkVectors(ctx context.Context, class *models.Class, layout collection.Layout, counts counts) {
-	for _, vector := range vectorsOf(class, cmp.Or(layout.Settings().QuestionProperties...)) {
+func (e *examination) checkVectors(ctx context.Context, s *sample) {
+	class := e.class
+	for _, vector := range vectorsOf(class, cmp.Or(s.Settings().QuestionProperties...)) {
 		service := e.server.InfoOf(weaviate.Transformers)
 		if _, listed := service.Model(bundle.Multilingual); !listed && service.IsService() &&
 			weaviate.VectorizerSettings(class, vector)[weaviate.EncoderSetting] == bundle.Multilingual {
-			e.add(Problem, "vectors", class.Class,
+			e.add(Problem, "vectors",
 				"has multilingual vectors, which the match2 serve behind "+weaviate.Transformers+" cannot make",
 				"run this release of match2 there, and match2 fetch "+bundle.Multilingual)
 			continue
 		}
 		checked, far := 0, 0
-		for group := range slices.Chunk(counts.objects, 1+(len(counts.objects)-1)/vectorProbes) {
+		for group := range slices.Chunk(s.objects, 1+(len(s.objects)-1)/vectorProbes) {
 			distance, found, err := group[0].distance(ctx, class, vector)
 			if err != nil && strings.Contains(err.Error(), "vector lengths don't match") {
 				distance, found = math.Inf(1), true
 			} else if err != nil {
-				e.add(Note, "vectors", class.Class, "the stored vectors were not checked: "+err.Error(), "")
+				e.add(Note, "vectors", "the stored vectors were not checked: "+err.Error())
 				return
 			}
 			if found {
@@ -60,22 +61,16 @@ func (e *examination) checkVectors(ctx context.Context, class *models.Class, lay
 			}
 		}
 		if far > 0 {
-			e.add(Problem, "vectors", class.Class,
+			e.add(Problem, "vectors",
 				fmt.Sprintf("%d of %d stored vectors that were checked do not match those that %s makes now, "+
 					"so searches will miss them", far, checked, weaviate.Transformers),
 				"point it at the service that made them, with every replica on this release; "+
 					"or import into a new --collection")
 		} else if checked > 0 {
-			e.add(OK, "vectors", class.Class, fmt.Sprintf("the %d stored vectors that were checked match those that "+
-				"%s makes now", checked, weaviate.Transformers), "")
+			e.add(OK, "vectors", fmt.Sprintf("the %d stored vectors that were checked match those that "+
+				"%s makes now", checked, weaviate.Transformers))
 		}
 	}
-}
-
-// stored is an object, with the client of its tenant.
-type stored struct {
-	client *weaviate.Client
-	id     string
 }
 
 // distance is not found for an object without a text or a vector, or in an index by another metric than cosine.
@@ -93,17 +88,15 @@ func (s stored) distance(
 	properties, err := s.client.Properties(ctx, class.Class, s.id)
 	var texts []string
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		if weaviate.Property(class, name) != nil && weaviate.IsVectorized(class, vector, name) {
-			texts = append(texts, cast.ToStringSlice(properties[name])...)
+		if schema.Property(class, name) != nil && weaviate.IsVectorized(class, vector, name) {
+			texts = append(texts, document.Strings(properties[name])...)
 		}
 	}
 	text := strings.TrimSpace(strings.Join(texts, " "))
 	if err != nil || text == "" {
 		return 0, false, err
 	}
-	var hits []struct {
-		Additional struct{ Distance float64 } `json:"_additional"`
-	}
+	var hits []weaviate.Object
 	err = s.client.Get(ctx, weaviate.Query{
 		Collection: class.Class,
 		Arguments: []string{"nearText: {concepts: " + weaviate.Literal([]string{text}) + target + "}",
@@ -113,5 +106,6 @@ func (s stored) distance(
 	if err != nil || len(hits) == 0 {
 		return 0, false, err
 	}
-	return hits[0].Additional.Distance, true, nil
+	distance, found = hits[0].Additional()["distance"].(float64)
+	return distance, found, nil
 }

@@ -54,6 +54,12 @@ func (c Collection) load(ctx context.Context, named map[string]bool) (*graph, er
 		copyLinked: c.CopyLinked,
 	}
 	wordings, reviewed := c.WordingsProperty(), IsReviewed(c.Class)
+	var unanswered map[string]bool
+	if c.Unanswered != nil {
+		if unanswered, err = c.Unanswered(ctx); err != nil {
+			return nil, err
+		}
+	}
 	for values, err := range c.Client.Objects(ctx, c.Class) {
 		if err != nil {
 			return nil, fmt.Errorf("listing the stored questions: %w", err)
@@ -68,7 +74,7 @@ func (c Collection) load(ctx context.Context, named map[string]bool) (*graph, er
 		}
 		answer := values[cmp.Or(settings.Answer.Reference, settings.Answer.Property)]
 		links, isList := answer.([]any)
-		q.answered = len(links) > 0 || !isList && answer != nil && answer != ""
+		q.answered = !unanswered[q.uuid] && (len(links) > 0 || !isList && answer != nil && answer != "")
 		q.stored = q.facts
 		if named[q.id] || len(q.links)+len(q.originals) > 0 || !q.answered && (reviewed || named != nil) {
 			q.text = document.Question(settings, document.Object{Properties: values})

@@ -92,6 +92,8 @@ type Collection struct {
 	// CopyLinked makes the texts of the duplicates that the archive links wordings, as those of confirmed ones are.
 	CopyLinked bool
 	OnNote     func(note string)
+	// Unanswered, if set, lists the UUIDs of the questions none of whose linked replies counts as an answer.
+	Unanswered func(context.Context) (map[string]bool, error)
 }
 
 // WordingsProperty is empty if the collection keeps no wordings. They are kept up while the setting is off.

@@ -28,6 +28,7 @@ type Options struct {
 	Reranker            // its settings go over those that the collection has for it
 	LinkFrom     string // "Collection.reference" by which answers link to questions, or empty
 	LinkExisting bool   // allows links to be added to a reference that is the operator's own
+	LinkOnly     bool   // leaves the reranker alone, as a Weaviate without the module must
 	DryRun       bool
 
 	OnSkip     func(error)
@@ -38,13 +39,14 @@ type Options struct {
 type Result struct {
 	Now      Reranker
 	Replaced *Reranker
-	Linked   int
+	// Links from questions to answers:
+	Linked, Unlinked int
 }
 
 // Enable checks everything first, then fills the reference if asked, and switches the reranker last.
 func Enable(ctx context.Context, client *weaviate.Client, options Options) (Result, error) {
 	server, class, err := inspect(ctx, client, options.Collection)
-	if err == nil {
+	if err == nil && !options.LinkOnly {
 		err = requireEnabled(server, options.Module)
 	}
 	if err != nil {
@@ -55,7 +57,7 @@ func Enable(ctx context.Context, client *weaviate.Client, options Options) (Resu
 		return Result{}, err
 	}
 	if options.Module == schema.ModuleName {
-		if result.Linked, err = prepare(ctx, client, server, class, result.Now.Settings, options); err != nil {
+		if err := prepare(ctx, client, server, class, &result, options); err != nil || options.LinkOnly {
 			return result, err
 		}
 	}
@@ -74,47 +76,39 @@ func Enable(ctx context.Context, client *weaviate.Client, options Options) (Resu
 }
 
 // prepare checks the settings of reranker-match2, and fills the reference that they name if asked.
-func prepare(ctx context.Context, client *weaviate.Client, server weaviate.Server, class *models.Class,
-	settings collection.Settings, options Options,
-) (linked int, err error) {
-	if err := settings.Complete(class); err != nil {
-		return 0, err
+func prepare(
+	ctx context.Context, client *weaviate.Client, server weaviate.Server, class *models.Class,
+	result *Result, options Options,
+) error {
+	if given := result.Now.Settings; given["questionProperties"] == nil {
+		result.Now.Settings = collection.GuessQuestion(class, given["answer"]).With(given)
 	}
+	settings := result.Now.Settings
 	collections, err := client.Collections(ctx)
-	if err != nil {
-		return 0, err
+	if err = cmp.Or(settings.Complete(class), err); err != nil {
+		return err
 	}
 	var links *linker
+	planned := *class
 	if options.LinkFrom != "" {
 		if err := collection.CheckSeesAll(ctx, client); err != nil {
-			return 0, err
+			return err
 		}
 		if links, err = newLinker(class, collections, settings, options); err != nil {
-			return 0, err
+			return err
 		}
-		class = links.withReference()
+		if links.result = result; links.added != nil {
+			planned.Properties = append(slices.Clone(class.Properties), links.added)
+		}
 	}
-	layout, err := settings.Layout(class, collections.Lookup)
+	layout, err := settings.Layout(&planned, collections.Lookup)
 	if errors.Is(err, schema.ErrNotYet) && collection.CheckSeesAll(ctx, client) != nil {
 		err = fmt.Errorf("%w; if it exists, give this key read_collections on it", err)
 	}
-	if err == nil {
-		err = layout.CheckModels(server)
-	}
-	if err != nil || links == nil {
-		return 0, err
+	if err = cmp.Or(err, layout.CheckModels(server)); err != nil || links == nil {
+		return err
 	}
 	return links.fill(ctx, client)
-}
-
-// Link only fills the reference, for a Weaviate without the module. It returns the number of new links.
-func Link(ctx context.Context, client *weaviate.Client, options Options) (int, error) {
-	server, class, err := inspect(ctx, client, options.Collection)
-	if err != nil {
-		return 0, err
-	}
-	return prepare(ctx, client, server, class, collection.SettingsIn(class, schema.ModuleName).With(options.Settings),
-		options)
 }
 
 // Undo brings back the reranker that Enable replaced. If there was none, it empties the settings
@@ -151,7 +145,7 @@ func inspect(ctx context.Context, client *weaviate.Client, name string) (weaviat
 		return server, nil, err
 	}
 	nodes, _ := client.Nodes(ctx) // The key need not have read_nodes.
-	if err := collection.CheckOneBuild(nodes); err != nil {
+	if err := weaviate.CheckOneBuild(nodes); err != nil {
 		return server, nil, fmt.Errorf("%w, and might store different settings; finish replacing them first", err)
 	}
 	class, err := client.Collection(ctx, name)

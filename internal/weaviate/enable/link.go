@@ -1,9 +1,10 @@
 package enable
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
+	"match2/schema"
 )
 
 // descriptionPrefix marks a reference as ours to fill. The links' source follows it.
@@ -20,8 +22,11 @@ const descriptionPrefix = "Filled by match2 enable --link-from "
 type linker struct {
 	options            Options
 	questions, answers *models.Class
-	forward, backward  string // the question's reference, and the answer's
-	forwardIsNew       bool
+	forward, backward  string           // the question's reference, and the answer's
+	added              *models.Property // the forward reference, if it is new
+	isOurs             bool             // An earlier run made the forward reference.
+	result             *Result
+	read               int // answers
 }
 
 func newLinker(
@@ -30,12 +35,14 @@ func newLinker(
 	collection, backward, _ := strings.Cut(options.LinkFrom, ".")
 	path, _ := settings["answer"].(string)
 	forward, _, isReference := strings.Cut(path, ".")
-	answers, existing := collections[collection], weaviate.Property(questions, forward)
+	answers, existing := collections[collection], schema.Property(questions, forward)
+	description := descriptionPrefix + options.LinkFrom
+	isOurs := existing != nil && existing.Description == description
 	switch {
 	case answers == nil:
 		return nil, fmt.Errorf("--link-from must be COLLECTION.REFERENCE, such as Answer.question, "+
 			"and there is no collection %q", collection)
-	case !leadsTo(weaviate.Property(answers, backward), questions):
+	case !leadsTo(schema.Property(answers, backward), questions):
 		return nil, fmt.Errorf("%s has no reference %q to %s; check --link-from", collection, backward, questions.Class)
 	case !isReference || !weaviate.IsPropertyName(forward):
 		return nil, fmt.Errorf("--link-from fills the reference that --answer names, as in answers.body, "+
@@ -48,102 +55,128 @@ func newLinker(
 	case weaviate.IsMultiTenant(answers) != weaviate.IsMultiTenant(questions):
 		return nil, fmt.Errorf("only one of %s and %s has tenants, and Weaviate cannot link those both ways",
 			questions.Class, collection)
-	case existing != nil && existing.Description != descriptionPrefix+options.LinkFrom && !options.LinkExisting:
+	case existing != nil && !isOurs && !options.LinkExisting:
 		// It may hold a choice, such as the accepted answer, which added links would bury for good.
 		return nil, fmt.Errorf("%s.%s was not made by --link-from %s, and is left as it is; "+
-			"name a new reference in --answer, "+
-			"or give --link-existing to add every answer to this one", questions.Class, forward, options.LinkFrom)
+			"name a new reference in --answer, or give --link-existing to add every answer to this one",
+			questions.Class, forward, options.LinkFrom)
 	}
-	return &linker{options, questions, answers, forward, backward, existing == nil}, nil
+	l := &linker{
+		options: options, questions: questions, answers: answers, forward: forward, backward: backward, isOurs: isOurs,
+	}
+	if existing == nil {
+		l.added = &models.Property{Name: forward, Description: description, DataType: []string{answers.Class}}
+	}
+	return l, nil
 }
 
 func leadsTo(property *models.Property, class *models.Class) bool {
 	return property != nil && slices.Contains(property.DataType, class.Class)
 }
 
-func (l *linker) definition() *models.Property {
-	return &models.Property{Name: l.forward, Description: descriptionPrefix + l.options.LinkFrom,
-		DataType: []string{l.answers.Class}}
-}
-
-// withReference returns the questions' definition as it will be.
-func (l *linker) withReference() *models.Class {
-	class := *l.questions
-	if l.forwardIsNew {
-		class.Properties = append(slices.Clone(class.Properties), l.definition())
-	}
-	return &class
-}
-
-// fill adds only links that are missing, so it can be run again. It returns their number.
-func (l *linker) fill(ctx context.Context, client *weaviate.Client) (linked int, err error) {
+// fill adds the links that are missing, and removes those of answers that have moved, so it can be run again.
+func (l *linker) fill(ctx context.Context, client *weaviate.Client) error {
 	tenants, err := collection.Tenants(ctx, client, l.answers, l.questions)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	var present []string
-	if !l.forwardIsNew {
-		present = []string{weaviate.Reference(l.forward, l.answers.Class)}
-	}
-	pages := func(client *weaviate.Client) iter.Seq2[[]weaviate.Object, error] {
-		return client.Pages(ctx, l.answers.Class, weaviate.Reference(l.backward, l.questions.Class, present...))
-	}
-	if l.forwardIsNew && !l.options.DryRun {
-		if err := tenants.CheckAccess(ctx, l.questions, pages); err != nil {
-			return 0, err
-		}
-		if err := client.AddProperty(ctx, l.questions.Class, l.definition()); err != nil {
-			return 0, err
+	if l.added != nil && !l.options.DryRun {
+		if err := l.addReference(ctx, client, tenants.Active); err != nil {
+			return err
 		}
 	}
-	read := 0
-	err = tenants.Each(l.options.OnSkip, func(client *weaviate.Client) error {
-		for answers, err := range pages(client) {
-			if err != nil {
-				return err
-			}
-			added, err := l.add(ctx, client, l.missing(answers))
-			if err != nil {
-				return err
-			}
-			linked, read = linked+added, read+len(answers)
-			l.options.OnProgress(read)
+	for _, name := range slices.Sorted(maps.Keys(tenants.Inactive)) {
+		l.options.OnSkip(fmt.Errorf("the tenant %s of %s is not active; activate it, "+
+			"and run this again with --tenant %[1]s", name, tenants.Inactive[name]))
+	}
+	for _, client := range tenants.Active {
+		err := l.addLinks(ctx, client)
+		if err == nil && l.isOurs {
+			err = l.removeLinks(ctx, client)
 		}
-		return nil
-	})
-	return linked, err
+		if err != nil {
+			return client.InTenant(err)
+		}
+	}
+	return nil
 }
 
-func (l *linker) missing(answers []weaviate.Object) (links []weaviate.Link) {
-	for _, answer := range answers {
-		for _, question := range answer.Linked(l.backward) {
-			link := weaviate.Link{
-				FromCollection: l.questions.Class, FromID: question.ID(), Reference: l.forward,
-				ToCollection: l.answers.Class, ToID: answer.ID(),
-			}
-			exists := slices.ContainsFunc(question.Linked(l.forward), func(o weaviate.Object) bool {
-				return o.ID() == answer.ID()
-			})
-			if !exists && !slices.Contains(links, link) {
-				links = append(links, link)
-			}
+// addReference first tries the key's rights in one tenant, because Weaviate can never remove a property.
+func (l *linker) addReference(ctx context.Context, client *weaviate.Client, tenants []*weaviate.Client) error {
+	for _, first := range tenants[:min(1, len(tenants))] {
+		_, err := first.Page(ctx, l.answers.Class, `after: ""`, weaviate.Reference(l.backward, l.questions.Class))
+		if err = cmp.Or(err, collection.CheckMayWrite(ctx, first, l.questions)); err != nil {
+			return first.InTenant(err)
 		}
 	}
-	return links
+	return client.AddProperty(ctx, l.questions.Class, l.added)
 }
 
-func (l *linker) add(ctx context.Context, client *weaviate.Client, links []weaviate.Link) (added int, err error) {
-	if l.options.DryRun {
-		return len(links), nil
+func (l *linker) link(question, answer weaviate.Object) weaviate.Link {
+	return weaviate.Link{
+		FromCollection: l.questions.Class, FromID: question.ID(), Reference: l.forward,
+		ToCollection: l.answers.Class, ToID: answer.ID(),
 	}
-	refusals, err := client.AddLinks(ctx, links)
-	for i, refusal := range refusals {
-		if refusal == nil {
-			added++
-		} else {
-			l.options.OnSkip(client.InTenant(fmt.Errorf("question %s, answer %s: %w", links[i].FromID, links[i].ToID,
-				refusal)))
+}
+
+func linksTo(from weaviate.Object, reference string, to weaviate.Object) bool {
+	return slices.ContainsFunc(from.Linked(reference), func(o weaviate.Object) bool { return o.ID() == to.ID() })
+}
+
+func (l *linker) addLinks(ctx context.Context, client *weaviate.Client) error {
+	present := ""
+	if l.added == nil {
+		present = weaviate.Reference(l.forward, l.answers.Class)
+	}
+	questions := weaviate.Reference(l.backward, l.questions.Class, present)
+	for answers, err := range client.Pages(ctx, l.answers.Class, questions) {
+		var links []weaviate.Link
+		for _, answer := range answers {
+			for _, question := range answer.Linked(l.backward) {
+				link := l.link(question, answer)
+				if !linksTo(question, l.forward, answer) && !slices.Contains(links, link) {
+					links = append(links, link)
+				}
+			}
+		}
+		refusals := make([]error, len(links))
+		if err == nil && !l.options.DryRun {
+			refusals, err = client.AddLinks(ctx, links)
+		}
+		if err != nil {
+			return err
+		}
+		for i, refusal := range refusals {
+			if refusal == nil {
+				l.result.Linked++
+				continue
+			}
+			refusal = fmt.Errorf("question %s, answer %s: %w", links[i].FromID, links[i].ToID, refusal)
+			l.options.OnSkip(client.InTenant(refusal))
+		}
+		l.read += len(answers)
+		l.options.OnProgress(l.read)
+	}
+	return nil
+}
+
+// removeLinks keeps the link to an answer that links to no question, as an application may have added it.
+func (l *linker) removeLinks(ctx context.Context, client *weaviate.Client) error {
+	answers := weaviate.Reference(l.forward, l.answers.Class, weaviate.Reference(l.backward, l.questions.Class))
+	for questions, err := range client.Pages(ctx, l.questions.Class, answers) {
+		for _, question := range questions {
+			for _, answer := range question.Linked(l.forward) {
+				if err != nil || len(answer.Linked(l.backward)) == 0 || linksTo(answer, l.backward, question) {
+					continue
+				}
+				if l.result.Unlinked++; !l.options.DryRun {
+					err = client.RemoveLink(ctx, l.link(question, answer))
+				}
+			}
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return added, err
+	return nil
 }

@@ -152,7 +152,7 @@ func (r *run) create(ctx context.Context) error {
 	isNew := slices.Contains(r.missing, r.class)
 	if isNew && (len(r.QuestionProperties) > 1 || r.QuestionProperties == nil && r.hasBodies) {
 		settings := weaviate.SettingsOf(r.class.ModuleConfig, schema.ModuleName)
-		settings["questionProperties"] = []any{titleProperty, BodyProperty}
+		settings["questionProperties"], settings["titleAlone"] = []any{titleProperty, BodyProperty}, true
 	}
 	if isNew && (r.language.Foreign() || r.Model != "") {
 		if err := r.chooseModel(); err != nil {

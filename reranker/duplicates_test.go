@@ -1,0 +1,77 @@
+package reranker_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"match2/reranker"
+)
+
+// byQuestion gives each question a fixed score.
+type byQuestion map[string]float64
+
+func (byQuestion) Models(context.Context) ([]reranker.Model, error) { return nil, nil }
+
+func (b byQuestion) Score(_ context.Context, request reranker.Request) (result reranker.Result, _ error) {
+	for _, c := range request.Candidates {
+		result.Scores = append(result.Scores, reranker.Score{Value: b[c.Question], AnswerUsed: c.Answer != ""})
+	}
+	return result, nil
+}
+
+func TestAQuestionWithoutAnAnswerHidesNoDuplicateThatHasOne(t *testing.T) {
+	scorer := byQuestion{"open": 0.9, "other": 0.5, "middle": 0.3, "solved": 0.1}
+	repeats := func(ids ...string) reranker.Links { return reranker.Links{Originals: ids} }
+	hidden, shown := []string{"open", "other"}, []string{"solved", "open"}
+	for name, c := range map[string]struct {
+		links map[string]reranker.Links
+		want  []string
+	}{
+		"no links":             {nil, hidden},
+		"a closed duplicate":   {map[string]reranker.Links{"open": repeats("solved")}, shown},
+		"an open original":     {map[string]reranker.Links{"solved": repeats("open")}, shown},
+		"a chain":              {map[string]reranker.Links{"open": repeats("middle"), "middle": repeats("solved")}, shown},
+		"siblings":             {map[string]reranker.Links{"open": repeats("middle"), "solved": repeats("middle")}, shown},
+		"a value that is none": {map[string]reranker.Links{"open": repeats("none"), "solved": repeats("none")}, hidden},
+		"both answered":        {map[string]reranker.Links{"other": repeats("solved")}, hidden},
+		"the better original":  {map[string]reranker.Links{"open": repeats("solved", "other")}, []string{"other", "open"}},
+		"a rejected link": {
+			map[string]reranker.Links{"open": repeats("solved"), "solved": {Rejected: []string{"open"}}}, hidden,
+		},
+	} {
+		var documents []reranker.Document
+		for _, pair := range [][2]string{{"open", ""}, {"middle", " "}, {"other", "Yes."}, {"solved", "So."}} {
+			links := c.links[pair[0]]
+			links.ID = pair[0]
+			documents = append(documents, reranker.Document{Question: pair[0], Answers: pair[1:], Links: links})
+		}
+		ranking, err := reranker.Rank(t.Context(), scorer, reranker.Query{Text: "?", TopN: 2, MinScore: 0.4}, documents)
+		require.NoError(t, err)
+		first, second := ranking.Results[0], ranking.Results[1]
+		assert.Equal(t, c.want, []string{documents[first.Index].Question, documents[second.Index].Question}, name)
+		assert.Equal(t, 0.9, first.Score, name)
+		assert.Equal(t, c.want[0] != "open", first.Wording == "open", name)
+	}
+}
+
+func TestOnlyAQueryOfOneLineIsScoredAgainstTheTitleToo(t *testing.T) {
+	scorer := byQuestion{"Order": 0.8, "Order\nIt is late.": 0.3, "Help": 0.1, "Help\nMy order": 0.6}
+	documents := []reranker.Document{
+		{Question: "Order\nIt is late.", Title: "Order", Answers: []string{"", "Wait."}},
+		{Question: "Help\nMy order", Title: "Help"},
+	}
+	for query, want := range map[string][]reranker.Ranked{
+		"Order\n": {
+			{Index: 0, Score: 0.8, Answer: 1, TitleAlone: true}, {Index: 1, Score: 0.6, Answer: reranker.NoAnswer},
+		},
+		"Order\nIt is broken.": {{Index: 1, Score: 0.6, Answer: reranker.NoAnswer}, {Index: 0, Score: 0.3, Answer: 1}},
+	} {
+		ranking, err := reranker.Rank(t.Context(), scorer, reranker.Query{Text: query}, documents)
+		require.NoError(t, err)
+		assert.Equal(t, want, ranking.Results, query)
+	}
+	assert.Len(t, reranker.CandidatesOf(documents), 6, "a sweep encodes both")
+}
