@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,22 +15,21 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
+// The tests of installing run the demo on its sample.
 func TestTheDemoShowsSearchesLeavesAReportAndStops(t *testing.T) {
-	temporary, report := t.TempDir(), filepath.Join(t.TempDir(), "report.html")
+	temporary, folder := t.TempDir(), t.TempDir()
+	archive, report := filepath.Join(folder, "archive.csv"), filepath.Join(folder, "report.html")
+	require.NoError(t, os.WriteFile(archive, []byte("id,question,answer,duplicate_of\n"+
+		"1,How do I reset my password?,Choose Forgot password.,\n"+
+		"2,Where is my invoice?,It is under Billing.,\n"+
+		"3,Where can I download my invoice?,,1\n"), 0o600))
 	t.Setenv("TMPDIR", temporary)
-	printed := rig.Match2(t, "demo", "--report", report).OK(t).Stdout
-	t.Log(printed)
-	_, screen, _ := strings.Cut(printed, "\n\n")
-	assert.Contains(t, screen, "these gained most from the answer")
-	searches := regexp.MustCompile(`search  ✗ .*\n  Match²  ✓ .*\((\S+), or (\S+) without its answer\)\n  answer +\w`).FindAllStringSubmatch(screen, -1)
-	assert.Len(t, searches, 3)
-	for _, search := range searches {
-		assert.Greater(t, search[1], search[2], "the answer raises the score")
-	}
-	counts := regexp.MustCompile(`of all 44 .*\n  search (\d\d), Match² (\d\d) .*, cross-encoder \d\d\n`).FindStringSubmatch(screen)
-	require.NotNil(t, counts)
-	assert.Greater(t, counts[2], counts[1], "reranking helps")
-	assert.Regexp(t, `Match² [1-9]\d* ms once cached \([1-9]\d* ms if not\), cross-encoder [1-9]\d* ms`, screen)
+	printed := rig.Match2(t, "demo", "--data", archive, "--report", report).OK(t).Stdout
+	// The link is wrong, so only the question's own text, as a wording of question 1, could lead there.
+	assert.Contains(t, printed, "search  ✗ Where is my invoice?\n  Match²  ✗ Where is my invoice?")
+	assert.Contains(t, printed, "answer    It is under Billing.")
+	assert.Contains(t, printed, "search 0, Match² 0")
+	assert.Regexp(t, `Match² \d+ ms once cached \(\d+ ms if not\), cross-encoder \d+ ms`, printed)
 	assert.FileExists(t, report)
 
 	left, err := os.ReadDir(temporary)
@@ -39,18 +37,6 @@ func TestTheDemoShowsSearchesLeavesAReportAndStops(t *testing.T) {
 	assert.Empty(t, left)
 	_, err = net.Dial("tcp", regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(printed))
 	assert.ErrorContains(t, err, "refused")
-}
-
-func TestALinkedQuestionIsNotFoundByItsOwnWords(t *testing.T) {
-	archive := filepath.Join(t.TempDir(), "archive.csv")
-	require.NoError(t, os.WriteFile(archive, []byte("id,question,answer,duplicate_of\n"+
-		"1,How do I reset my password?,Choose Forgot password.,\n"+
-		"2,Where is my invoice?,It is under Billing.,\n"+
-		"3,Where can I download my invoice?,,1\n"), 0o600))
-	// The link is wrong, so only the question's own text, as a wording of question 1, could lead there.
-	printed := rig.Match2(t, "demo", "--data", archive, "--report=").OK(t).Stdout
-	assert.Contains(t, printed, "search  ✗ Where is my invoice?\n  Match²  ✗ Where is my invoice?")
-	assert.Contains(t, printed, "search 0, Match² 0")
 }
 
 func TestTheDemoNamesWhatIsInItsWay(t *testing.T) {

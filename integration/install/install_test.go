@@ -54,7 +54,7 @@ func TestTheArchiveRunsTheDemoAnywhere(t *testing.T) {
 
 	printed := u.run(t, []string{"MATCH2_FETCH_FROM=" + fetched(t, "pretrained")}, link, "demo",
 		"--report=").OK(t).Stdout
-	assert.Contains(t, printed, "  Match²  ✓ ")
+	assert.Regexp(t, `search  ✗ .*\n  Match²  ✓ .*\(\S+, or \S+ without its answer\)\n  answer +\w`, printed)
 	for _, next := range []string{"examples/helpdesk/run", "docs/guides/similar-questions.md"} {
 		assert.Contains(t, printed, filepath.Join(folder, next))
 		assert.FileExists(t, filepath.Join(folder, next))
