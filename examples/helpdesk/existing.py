@@ -1,44 +1,53 @@
-"""Stands for an application that has its own collections and reranker, and knows nothing of Match²."""
+"""Stores the sample as a forum would, in two collections that know nothing of Match²."""
 
-import argparse
 import json
-import sys
+from pathlib import Path
 
 from connection import connect
 from weaviate import WeaviateClient
 from weaviate.classes.config import Configure, DataType, Property, ReferenceProperty
-from weaviate.classes.query import Rerank
+
+SAMPLE = Path(__file__).parent / "sample" / "tickets.jsonl"
+# Every thread starts with a popular reply that answers nothing.
+BUMP = {"text": "Bump, same here", "accepted": False, "likes": 5}
 
 
-def fill(client: WeaviateClient) -> None:
-    """Stores the questions that match2 import --dry-run prints."""
-    answers = client.collections.create(
-        "Answer",
-        properties=[Property(name="body", data_type=DataType.TEXT)],
+def create_collections(client: WeaviateClient) -> None:
+    client.collections.create(
+        "Reply",
+        properties=[
+            Property(name="text", data_type=DataType.TEXT),
+            Property(name="accepted", data_type=DataType.BOOL),
+            Property(name="likes", data_type=DataType.INT),
+        ],
         vector_config=Configure.Vectors.self_provided(),
     )
-    questions = client.collections.create(
-        "Question",
-        properties=[Property(name="title", data_type=DataType.TEXT)],
-        references=[ReferenceProperty(name="bestAnswer", target_collection="Answer")],
+    client.collections.create(
+        "Post",
+        properties=[Property(name="title", data_type=DataType.TEXT), Property(name="body", data_type=DataType.TEXT)],
+        references=[ReferenceProperty(name="replies", target_collection="Reply")],
         vector_config=Configure.Vectors.self_provided(),
     )
-    for row in map(json.loads, sys.stdin):
-        if row.get("answer"):
-            answer = answers.data.insert({"body": row["answer"]})
-            questions.data.insert({"title": row["question"]}, references={"bestAnswer": answer})
-    print(f"Stored {len(questions)} questions.")
 
 
-def ask(client: WeaviateClient) -> None:
-    text = "I think this order was paid with a stolen card"
-    hits = client.collections.use("Question").query.bm25(text, limit=30, rerank=Rerank(prop="title", query=text))
-    print(f"{hits.objects[0].metadata.rerank_score:.2f}  {hits.objects[0].properties['title']}")
+def store_sample(client: WeaviateClient) -> None:
+    posts, replies = client.collections.use("Post"), client.collections.use("Reply")
+    for ticket in map(json.loads, SAMPLE.read_text(encoding="utf-8").splitlines()):
+        thread = [BUMP] + [
+            {"text": comment["body"], "accepted": True, "likes": 2}
+            for comment in ticket["comments"]
+            if comment["public"] and comment["author_id"] != ticket["requester_id"]
+        ]
+        posts.data.insert(
+            {"title": ticket["subject"], "body": ticket["description"]},
+            references={"replies": [replies.data.insert(reply) for reply in thread]},
+        )
+    print(f"Stored {len(posts)} posts and {len(replies)} replies.")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["fill", "ask"])
-    action = {"fill": fill, "ask": ask}[parser.parse_args().action]
     with connect() as client:
-        action(client)
+        if client.collections.exists("Post") or client.collections.exists("Reply"):
+            raise SystemExit("This Weaviate already has a collection Post or Reply; nothing was stored.")
+        create_collections(client)
+        store_sample(client)

@@ -24,7 +24,10 @@ import (
 // onStock marks the queries for stock Weaviate.
 const onStock = "# On stock Weaviate"
 
-var imported sync.Once
+var (
+	followCommand = regexp.MustCompile(`(?m)^ *match2 serve (.*--collection .*)$`)
+	imported      sync.Once
+)
 
 // sample is a node that holds the demo's archive.
 func sample(t *testing.T) *rig.Node {
@@ -38,7 +41,8 @@ func sample(t *testing.T) *rig.Node {
 func assertRanked(t *testing.T, hits rig.Hits) {
 	t.Helper()
 	require.Greater(t, len(hits), 1)
-	assert.True(t, slices.IsSortedFunc(hits, func(a, b rig.Hit) int { return cmp.Compare(b.Score, a.Score) }), "best first")
+	bestFirst := func(a, b rig.Hit) int { return cmp.Compare(b.Score, a.Score) }
+	assert.True(t, slices.IsSortedFunc(hits, bestFirst), "best first")
 	assert.Greater(t, hits[0].Score, hits[len(hits)-1].Score)
 }
 
@@ -48,7 +52,8 @@ func TestEachQueryRanksAndGivesTheResultShown(t *testing.T) {
 		if strings.Contains(query.text, onStock) {
 			continue
 		}
-		showsResult := query.next != nil && query.next.language == "json" && strings.Contains(query.next.text, `"_additional"`)
+		next := query.next
+		showsResult := next != nil && next.language == "json" && strings.Contains(next.text, `"_additional"`)
 		if showsResult && strings.HasPrefix(query.place, "README.md") {
 			compared++
 		}
@@ -56,7 +61,7 @@ func TestEachQueryRanksAndGivesTheResultShown(t *testing.T) {
 			hits := sample(t).Get(t, query.text)
 			assertRanked(t, hits)
 			if showsResult {
-				assertShown(t, query.next.text, hits)
+				assertShown(t, next.text, hits)
 			}
 		})
 	}
@@ -71,9 +76,12 @@ func assertShown(t *testing.T, text string, hits rig.Hits) {
 	shown := rig.Decode[[]result](t, text)
 	require.Len(t, hits, len(shown))
 	for i, hit := range hits {
-		assert.Equal(t, shown[i].Title, rig.Decode[result](t, string(hit.Raw)).Title)
-		// Processors round int8 differently, and a new export of the model moves scores a little.
-		assert.InDelta(t, shown[i].Additional.Rerank[0].Score, hit.Score, 0.05, "Weaviate gave %s", hit.Raw)
+		score := shown[i].Additional.Rerank[0].Score
+		assert.InDelta(t, score, hit.Score, scoreTolerance, "Weaviate gave %s", hit.Raw)
+		// Many hits score near 0, so rounding decides their order.
+		if score > scoreTolerance {
+			assert.Equal(t, shown[i].Title, rig.Decode[result](t, string(hit.Raw)).Title)
+		}
 	}
 }
 
@@ -88,7 +96,8 @@ func TestThePythonClientGetsWhatGraphQLDoes(t *testing.T) {
 
 			text := regexp.MustCompile(`\.query\.\w+\((?:query=)?(".*?")`).FindStringSubmatch(code.text)
 			require.NotNil(t, text, "the snippet searches for a text")
-			expected := node.Get(t, fmt.Sprintf(`{ Get { Question(limit: 1000) { _additional { id rerank(query: %s) { score } } } } }`, text[1])).Scores()
+			const all = `{ Get { Question(limit: 1000) { _additional { id rerank(query: %s) { score } } } } }`
+			expected := node.Get(t, fmt.Sprintf(all, text[1])).Scores()
 			for _, hit := range hits {
 				assert.InDelta(t, expected[hit.ID], hit.Score, 1e-4)
 			}
@@ -106,7 +115,10 @@ func fill(t *testing.T, client rig.Client, questions string, moduleConfig any) {
 		"class": questions, "moduleConfig": moduleConfig, "vectorizer": "none",
 		"properties": []rig.JSON{rig.Property("title", "text"), rig.Property("bestAnswer", answers)},
 	})
-	client.Put(t, answers, "", map[string]rig.JSON{"nohup": {"body": "Start it with nohup."}, "shoes": {"body": "Dry them after each run."}})
+	client.Put(t, answers, "", map[string]rig.JSON{
+		"nohup": {"body": "Start it with nohup."},
+		"shoes": {"body": "Dry them after each run."},
+	})
 	client.Put(t, questions, "", map[string]rig.JSON{
 		"nohup": {"title": "How do I keep a job running when I log out?", "bestAnswer": rig.Links(answers, "nohup")},
 		"shoes": {"title": "How do I keep running shoes fresh?", "bestAnswer": rig.Links(answers, "shoes")},
@@ -123,7 +135,8 @@ func TestEachSettingIsAcceptedAndLeadsToTheAnswers(t *testing.T) {
 			}
 			name := fmt.Sprint("Settings", i)
 			fill(t, node.Client, name, config)
-			hits := node.Get(t, `{ Get { `+name+`(bm25: {query: "keep a job running"}) { _additional { rerank(minScore: 0) { score answerUsed arm } } } } }`)
+			hits := node.Get(t, `{ Get { `+name+`(bm25: {query: "keep a job running"}) {
+				_additional { rerank(minScore: 0) { score answerUsed arm } } } } }`)
 			assertRanked(t, hits)
 			assert.True(t, hits[0].AnswerUsed)
 			assert.Equal(t, strings.Contains(settings.text, `"experiment"`), hits[0].Arm != "")
@@ -134,7 +147,7 @@ func TestEachSettingIsAcceptedAndLeadsToTheAnswers(t *testing.T) {
 func TestStockWeaviateAnswersAfterTheCommandShown(t *testing.T) {
 	for _, query := range snippets(t, "graphql", onStock) {
 		t.Run(query.place, func(t *testing.T) {
-			commands := regexp.MustCompile(`(?m)^ *match2 serve (.*--collection .*)$`).FindAllStringSubmatch(query.before, -1)
+			commands := followCommand.FindAllStringSubmatch(query.before, -1)
 			require.NotEmpty(t, commands, "a match2 serve comes before the query")
 			// The service starts first, because Weaviate waits for it.
 			weaviate := &localnode.Weaviate{Binary: testenv.Built(t, rig.StockBinary), Folder: t.TempDir()}

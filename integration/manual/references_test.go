@@ -37,7 +37,8 @@ func TestEachLinkLeadsToAPageAndItsHeading(t *testing.T) {
 			}
 			var anchors []string
 			for _, title := range heading.FindAllStringSubmatch(read(t, target), -1) {
-				anchors = append(anchors, strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-"))
+				words := notInAnchor.ReplaceAllString(strings.ToLower(title[1]), "")
+				anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
 			}
 			assert.Contains(t, anchors, found[2], "%s links to %s", page, target)
 		}
@@ -59,7 +60,8 @@ func TestEachCommandFlagAndTargetExists(t *testing.T) {
 				helps[name] = outcome.Stdout
 			}
 			for _, used := range flag.FindAllStringSubmatch(found[2], -1) {
-				assert.True(t, regexp.MustCompile(`(?m)^ +(-\w, )?`+used[1]+` `).MatchString(helps[name]), "%s has match2 %s %s", page, name, used[1])
+				listed := regexp.MustCompile(`(?m)^ +(-\w, )?` + used[1] + ` `).MatchString(helps[name])
+				assert.True(t, listed, "%s has match2 %s %s", page, name, used[1])
 			}
 		}
 		for _, found := range makeTarget.FindAllStringSubmatch(text, -1) {

@@ -1,4 +1,5 @@
-// Package manual_test follows the guides, and runs the queries, settings and client code of the other pages, as they are written there.
+// Package manual_test follows the guides, and runs the queries, settings and client code of the other pages, as they
+// are written there.
 package manual_test
 
 import (
@@ -52,7 +53,7 @@ func blocks(t *testing.T, page string) (found []*snippet) {
 	return found
 }
 
-// snippets returns the blocks outside the guides that are in a language and have a match for pattern. There must be one.
+// snippets returns the blocks outside the guides that are in a language and match pattern. There must be one.
 func snippets(t *testing.T, language, pattern string) (found []*snippet) {
 	for _, page := range pages(t) {
 		for _, block := range blocks(t, page) {
