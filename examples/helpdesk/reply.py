@@ -1,6 +1,7 @@
 """Answers a new ticket with the answer of its duplicate, or leaves it for a person."""
 
 import argparse
+from urllib.parse import urlencode
 
 from connection import connect
 from weaviate.classes.query import HybridFusion, QueryReference, Rerank
@@ -19,7 +20,7 @@ def reply_to(tickets: Collection, subject: str, body: str, min_score: float) -> 
         alpha=0.5,
         fusion_type=HybridFusion.RANKED,
         limit=CANDIDATES,
-        rerank=Rerank(prop="title"),
+        rerank=Rerank(prop="title." + urlencode({"topN": CANDIDATES, "minScore": 0})),
         return_references=QueryReference(link_on="bestAnswer"),
     ).objects
     for hit in hits:

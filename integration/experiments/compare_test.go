@@ -96,6 +96,28 @@ func TestCompareNamesWhatItLeftOut(t *testing.T) {
 	assert.Contains(t, outcome.Stderr, "the archive has none of the 3 labelled duplicates")
 }
 
+func TestLabelsNameQuestionsByTheUsersOwnIDs(t *testing.T) {
+	node := rig.SharedNode(t)
+	node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
+		"class": "Post", "vectorizer": "none",
+		"properties":   []rig.JSON{rig.Property("title", "text"), rig.Property("postId", "int")},
+		"moduleConfig": rig.JSON{"reranker-match2": rig.JSON{"questionProperties": []string{"title"}}},
+	})
+	for id, title := range map[int]string{1000000: "How do I stop a job?", 7: "How do I pay a fee?"} {
+		node.Do(t, http.MethodPost, "/v1/objects",
+			rig.JSON{"class": "Post", "properties": rig.JSON{"title": title, "postId": id}})
+	}
+	where := []string{"--url", node.Address, "--collection", "Post", "--json", "-"}
+	queries := write(t, "queries.csv", "question,duplicates\nHow can I stop a job?,1000000\n")
+	args := append([]string{"compare", queries, "--arm", "match2"}, where...)
+	assert.Contains(t, rig.Match2(t, args...).Stderr, "--id-property, such as postId")
+
+	report := rig.Match2(t, append(args, "--id-property", "postId")...).OK(t).Stdout
+	assert.Equal(t, 1, rig.Decode[compare.Report](t, report).Counts.DuplicatesFound)
+	explained := rig.Match2(t, append([]string{"explain", "fee", "--id", "7", "--id-property", "postId"}, where...)...)
+	assert.Equal(t, "How do I pay a fee?", rig.Decode[explain.Explanation](t, explained.OK(t).Stdout).Question)
+}
+
 func TestOneModelByNameFolderAndServiceTies(t *testing.T) {
 	queries := write(t, "queries.csv", "question,duplicates,candidates\nmy script dies at "+
 		"logout,nohup,kill|nohup|disk\nno space left,disk,disk|kill\n")

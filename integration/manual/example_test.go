@@ -2,6 +2,7 @@ package manual_test
 
 import (
 	"cmp"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -19,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
+	"match2/internal/eval/compare"
 	"match2/internal/weaviate/importer"
 	"match2/tools/testenv"
 )
@@ -63,6 +65,8 @@ func TestOneCommandStartsTheExampleAndItWorksInChromium(t *testing.T) {
 	second, refusal := r.start(t, testenv.Path(t, "examples/helpdesk/run"))
 	require.Error(t, second.Wait())
 	assert.Contains(t, read(t, refusal), "already running")
+
+	checkThatCompareCountsTheBotsReplies(t, r)
 
 	work := filepath.Join(r.home, ".cache", "match2-helpdesk")
 	const markup = `Tea cosy <b>sizes</b> <img src=x onerror=alert(1)></summary><script>alert(1)</script> &amp; {{7*7}} `
@@ -109,6 +113,25 @@ func TestOneCommandStartsTheExampleAndItWorksInChromium(t *testing.T) {
 	require.NoError(t, syscall.Kill(-run.Process.Pid, syscall.SIGINT)) // Ctrl-C
 	assert.NoError(t, <-ended, read(t, printed))
 	assert.NoFileExists(t, filepath.Join(work, "local", "service.pid"), "the servers are stopped")
+}
+
+func checkThatCompareCountsTheBotsReplies(t *testing.T, r reader) {
+	example := testenv.Path(t, "examples/helpdesk")
+	report := rig.Match2(t, "compare", filepath.Join(example, "sample", "new-tickets.csv"), "--url", r.url(r.weaviate),
+		"--bodies", "--assume-no-duplicate", "--candidates", "20", "--arm", "match2", "--json", "-").OK(t).Stdout
+	curve := rig.Decode[compare.Report](t, report).Arms[0].Replies.Curve
+	// The threshold lies in the widest gap of the lower half, where no rounding error can move a reply.
+	gap := func(i int) float64 { return curve[i].MinScore - curve[i+1].MinScore }
+	at := len(curve) / 2
+	for i := at; i < len(curve)-1; i++ {
+		if gap(i) > gap(at) {
+			at = i
+		}
+	}
+	bot := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), "-B", "testdata/bot.py", example,
+		fmt.Sprint(curve[at].MinScore-gap(at)/2))
+	bot.Env = r.env
+	assert.Equal(t, []int{curve[at].Replies, curve[at].Right}, rig.Decode[[]int](t, rig.Run(t, bot).OK(t).Stdout))
 }
 
 func TestTheExampleSaysWhenWeaviateIsNotRunning(t *testing.T) {

@@ -23,7 +23,7 @@ type compareFlags struct {
 	reading                     labels.Options
 	files                       reportFiles
 	arms                        []string
-	archive, trec               string
+	archive, trec, idProperty   string
 	candidates                  int
 	precision, withoutDuplicate float64
 	multilingual                string // the searched collection's model, if it is that
@@ -77,6 +77,8 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
 	flags.BoolVar(&f.reading.AssumeNoDuplicate, "assume-no-duplicate", false,
 		"take a query without a label for one that has no duplicate")
 	flags.StringVar(&f.reading.IDPrefix, "id-prefix", "", "text put before each id, as it was on import")
+	flags.StringVar(&f.idProperty, "id-property", "",
+		"property with the questions' ids (default sourceId, else the UUID)")
 	flags.StringVar(&f.reading.Columns.ID, "id-column", "", "column of the queries' ids")
 	flags.StringVar(&f.reading.Columns.Question, "question-column", "", "column of the queries")
 	flags.BoolVar(&f.reading.Bodies, "bodies", false, "read each query's and archived question's body after its title")
@@ -197,6 +199,9 @@ func (f *compareFlags) findCandidates(ctx context.Context, experiment *compare.E
 			"give the file that has their texts with --archive"))
 	}
 	searcher, err := openSearcher(ctx, &f.connection, f.reading.Bodies)
+	if err == nil {
+		err = searcher.UseIDs(f.idProperty)
+	}
 	if err != nil {
 		return err
 	}

@@ -13,10 +13,10 @@ import (
 )
 
 type explainFlags struct {
-	connection connectionFlags
-	files      reportFiles
-	document   reranker.Document
-	id, model  string
+	connection            connectionFlags
+	files                 reportFiles
+	document              reranker.Document
+	id, idProperty, model string
 }
 
 func newExplainCommand() *cobra.Command {
@@ -54,6 +54,8 @@ match. Only --id needs Weaviate.
 	flags.StringVar(&f.document.Answers[0], "answer", "", "its answer")
 	flags.StringArrayVar(&f.document.Wordings, "wording", nil, "another way in which it was asked; repeat it for several")
 	flags.StringVar(&f.id, "id", "", "take these from the stored question with this id or UUID")
+	flags.StringVar(&f.idProperty, "id-property", "",
+		"property with the questions' ids (default sourceId, else the UUID)")
 	flags.StringVar(&f.model, "model", reranker.DefaultModel,
 		"a Match² model's name, or its bundle's folder, such as ./ours; with --id, a multilingual collection's own")
 	command.MarkFlagsMutuallyExclusive("id", "answer")
@@ -96,6 +98,9 @@ func (f *explainFlags) run(command *cobra.Command, query string) error {
 func (f *explainFlags) stored(command *cobra.Command) (reranker.Document, error) {
 	ctx := command.Context()
 	searcher, err := openSearcher(ctx, &f.connection, false)
+	if err == nil {
+		err = searcher.UseIDs(f.idProperty)
+	}
 	if err != nil {
 		return reranker.Document{}, err
 	}

@@ -1,7 +1,10 @@
 package compare
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 
 	"match2/internal/dataset/labels"
@@ -22,17 +25,20 @@ func (c Collection) Resolve(ctx context.Context, set *labels.Set) error {
 		ids = append(ids, set.QueryIDs()...)
 	}
 	stored, err := c.Searcher.Lookup(ctx, ids)
+	if err != nil {
+		return err
+	}
 	texts, known := map[string]string{}, map[string]bool{}
 	for id, question := range stored {
 		texts[id], known[id] = question.Text, true
 	}
-	if err == nil && set.IDsAlone {
+	if set.IDsAlone {
 		err = set.FillQueries(texts)
 	}
-	if err != nil {
-		return err
+	if err = cmp.Or(err, set.KeepKnown(known)); err != nil {
+		return fmt.Errorf("%w, and %s", err, c.Searcher.IDAdvice())
 	}
-	return set.KeepKnown(known)
+	return nil
 }
 
 // Search returns the first stage's hits, without the query itself.
@@ -53,14 +59,33 @@ func (c Collection) Search(ctx context.Context, query labels.Query) ([]labels.Ca
 		if _, labelled := query.Grades[hit.UUID]; labelled || seen[id] {
 			id = hit.UUID
 		}
-		// An application filters a confirmed duplicate out, so it counts only where the labels name it.
-		_, labelled := query.Grades[id]
-		if seen[id] = true; (labelled || !hit.IsDuplicate) && !query.IsOwn(hit.ID) && !query.IsOwn(hit.UUID) {
+		if seen[id] = true; !query.IsOwn(hit.ID) && !query.IsOwn(hit.UUID) {
 			candidates = append(candidates, labels.Candidate{
 				ID: id, Candidate: reranker.Candidate{Question: hit.Text, Answer: hit.Answer}, Answers: hit.Answers,
-				Wordings: query.WordingsBesides(hit.Wordings),
+				Title: hit.Title, Wordings: query.WordingsBesides(hit.Wordings), Links: hit.Links,
 			})
 		}
 	}
 	return candidates[:min(len(candidates), c.Candidates)], err
+}
+
+// withRepeats adds to a query's labels the candidates that the archive knows to repeat one of its duplicates.
+// A reply with the original's answer is right, though the label names its closed copy.
+func withRepeats(query labels.Query) map[string]int {
+	grades := maps.Clone(query.Grades)
+	var known []reranker.Links
+	for _, id := range query.Duplicates() {
+		known = append(known, reranker.Links{ID: id})
+		if i := slices.IndexFunc(query.Candidates, func(c labels.Candidate) bool { return c.ID == id }); i >= 0 {
+			known[len(known)-1] = query.Candidates[i].Links
+		}
+	}
+	for next := 0; next < len(known); next++ {
+		for _, candidate := range query.Candidates {
+			if _, labelled := grades[candidate.ID]; !labelled && candidate.Links.SameAs(known[next]) {
+				grades[candidate.ID], known = 1, append(known, candidate.Links)
+			}
+		}
+	}
+	return grades
 }

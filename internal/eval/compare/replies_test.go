@@ -85,6 +85,24 @@ func TestACandidateWithoutAnAnswerIsNoReply(t *testing.T) {
 	assert.Contains(t, text, "No candidate has an answer")
 }
 
+func TestAKnownDuplicateLeadsToItsAnswer(t *testing.T) {
+	candidate := func(id, score, answer string, originals ...string) labels.Candidate {
+		return labels.Candidate{
+			ID: id, Candidate: reranker.Candidate{Question: score, Answer: answer},
+			Links: reranker.Links{ID: id, Originals: originals},
+		}
+	}
+	for _, label := range []string{"closed", "original"} {
+		report, _ := compared(t, labels.Set{Labelled: true, Queries: []labels.Query{{
+			Text: "query", Grades: map[string]int{label: 1}, Candidates: []labels.Candidate{
+				candidate("closed", "0.9", "", "original"), candidate("other", "0.5", "No."),
+				candidate("original", "0.1", "Yes."),
+			},
+		}}}, asWritten)
+		assert.Equal(t, []ReplyCounts{{0.9, 1, 1}}, report.Arms[0].Replies.Curve, label)
+	}
+}
+
 func TestAFewEasyQueriesMakeNoThresholdSafe(t *testing.T) {
 	for _, other := range []float64{0.8, 0} { // a look-alike, or no other candidate
 		for _, easy := range []int{0, 1, 20} {

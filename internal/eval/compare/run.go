@@ -97,12 +97,14 @@ func (e Experiment) Run(ctx context.Context) (*Report, error) {
 }
 
 func (r *Report) score(ctx context.Context, query labels.Query) {
+	query.Grades = withRepeats(query)
 	q := QueryReport{
 		ID: query.ID, Text: query.Text, Duplicates: query.Duplicates(), grades: query.Grades,
 		Candidates: []string{}, Scores: map[string][]float64{},
 	}
 	for _, candidate := range query.Candidates {
-		q.Candidates, q.documents = append(q.Candidates, candidate.ID), append(q.documents, candidate.Document())
+		q.Candidates = append(q.Candidates, candidate.ID)
+		q.documents = append(q.documents, candidate.Document().For(q.Text))
 	}
 	for _, arm := range r.Arms {
 		if scores, err := arm.score(ctx, q); err != nil {
@@ -164,10 +166,11 @@ func (a *ArmReport) score(ctx context.Context, q QueryReport) ([]float64, error)
 			best[i] = max(best[i], score.Value)
 		}
 		// The soft mean over wordings is one of logits, so scores that are no probabilities keep their highest.
-		if len(document.Wordings) > 0 && a.Threshold != nil {
+		if a.Threshold != nil {
 			best[i] = document.Reduce(scores).Score
 		}
 	}
+	reranker.PreferAnswered(q.documents, best)
 	return best, nil
 }
 

@@ -59,7 +59,11 @@ func Of(ctx context.Context, engine Engine, model, query string, document rerank
 	if err != nil {
 		return Explanation{}, err
 	}
-	ranked, best := ranking.Results[0], document.Candidates()[0]
+	ranked := ranking.Results[0]
+	if ranked.TitleAlone {
+		document.Question = document.Title
+	}
+	best := document.Candidates()[0]
 	if ranked.Answer != reranker.NoAnswer {
 		best.Answer = document.Answers[ranked.Answer]
 	}
