@@ -26,6 +26,7 @@ func TestTheFirstGuideWorksOnEachBuild(t *testing.T) {
 		t.Run(route.name, func(t *testing.T) {
 			t.Parallel()
 			r := newReader(t)
+			r.folder = r.home
 			path := []string{testenv.Path(t, "bin"), testenv.Built(t, ".venv/bin"), os.Getenv("PATH")}
 			r.env = append(r.env, "PATH="+strings.Join(path, ":"), "MATCH2_STORE="+filepath.Join(r.home, "store"))
 			node := &localnode.Weaviate{
@@ -37,7 +38,7 @@ func TestTheFirstGuideWorksOnEachBuild(t *testing.T) {
 			}
 			require.NoError(t, node.Start(t.Context()))
 			t.Cleanup(func() { node.Kill() })
-			r.run(t, "python3", "examples/helpdesk/existing.py")
+			r.run(t, "python3", testenv.Path(t, "examples/helpdesk/existing.py"))
 
 			for _, step := range blocks(t, testenv.Path(t, "docs/guides/"+firstGuide)) {
 				if step.heading() == route.skipped {

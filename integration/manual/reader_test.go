@@ -21,13 +21,13 @@ import (
 
 // reader has an empty home folder, the weights, and ports that are free.
 type reader struct {
-	home                             string
+	home, folder                     string // folder is the current one, at first the checkout
 	env                              []string
 	weaviate, grpc, service, appPort int
 }
 
 func newReader(t *testing.T) reader {
-	r := reader{home: t.TempDir()}
+	r := reader{home: t.TempDir(), folder: testenv.Path(t, ".")}
 	require.NoError(t, localnode.FreePorts(&r.weaviate, &r.grpc, &r.service, &r.appPort))
 	weights, err := config.Home()
 	require.NoError(t, err)
@@ -67,14 +67,14 @@ func (r reader) withOwnPorts(text string) string {
 	).Replace(text)
 }
 
-// start runs a program in the checkout, and returns the file that it prints to. All that it starts ends with the test.
+// start runs a program, and returns the file that it prints to. All that it starts ends with the test.
 func (r reader) start(t *testing.T, program string, args ...string) (command *exec.Cmd, printed string) {
 	output, err := os.Create(filepath.Join(t.TempDir(), "printed"))
 	require.NoError(t, err)
 	defer output.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), 15*time.Minute)
 	command = exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Env, command.Stdout, command.Stderr = testenv.Path(t, "."), r.env, output, output
+	command.Dir, command.Env, command.Stdout, command.Stderr = r.folder, r.env, output, output
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	t.Cleanup(cancel)
 	require.NoError(t, command.Start())
