@@ -23,7 +23,8 @@ type comparison struct {
 
 func (c collection) searchStdin(t *testing.T, text string, args ...string) rig.Outcome {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary), c.args("search", append(args, "-")...)...)
+	command := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary),
+		c.args("search", append(args, "-")...)...)
 	command.Stdin = strings.NewReader(text)
 	return rig.Run(t, command)
 }
@@ -31,7 +32,8 @@ func (c collection) searchStdin(t *testing.T, text string, args ...string) rig.O
 // comparedScores returns the scores that compare gives the candidates of its first query.
 func (c collection) comparedScores(t *testing.T, queries string, args ...string) map[string]float64 {
 	t.Helper()
-	report := rig.Decode[comparison](t, c.run(t, "compare", append(args, queries, "--arm", "match2", "--json", "-")...).OK(t).Stdout)
+	report := rig.Decode[comparison](t,
+		c.run(t, "compare", append(args, queries, "--arm", "match2", "--json", "-")...).OK(t).Stdout)
 	require.NotEmpty(t, report.Queries)
 	scores := map[string]float64{}
 	for i, id := range report.Queries[0].Candidates {
@@ -93,7 +95,8 @@ func TestABodysWordsFindAQuestionAmongManyCloserTitles(t *testing.T) {
 
 func TestSearchTellsWhatWasCut(t *testing.T) {
 	c, long := newCollection(t, "Lengthy"), strings.Repeat("Then the printer stops again and blinks. ", 200)
-	c.run(t, "import", file(t, "a.csv", "id,question,answer", "1,Why does the printer stop?,"+long, "2,"+long+",")).OK(t)
+	c.run(t, "import",
+		file(t, "a.csv", "id,question,answer", "1,Why does the printer stop?,"+long, "2,"+long+",")).OK(t)
 
 	short := c.run(t, "search", "printer stops").OK(t)
 	assert.Regexp(t, `\(id 1(, likely duplicate)?\)`, short.Stdout)
@@ -108,7 +111,8 @@ func TestSearchTellsWhatWasCut(t *testing.T) {
 }
 
 func TestEveryCommandChoosesTheModulesAnswer(t *testing.T) {
-	const query, wanted = "My job stops when I close the terminal", "Start the job with nohup, so that closing the terminal does not stop it."
+	const query = "My job stops when I close the terminal"
+	const wanted = "Start the job with nohup, so that closing the terminal does not stop it."
 	for name, choice := range map[string]rig.JSON{
 		"Highest": {"answerChoice": "highest", "answerOrderBy": "votes"},
 		"Best":    {"answerChoice": "best"},
@@ -117,14 +121,19 @@ func TestEveryCommandChoosesTheModulesAnswer(t *testing.T) {
 			c, answers := newCollection(t, name), name+"Answer"
 			choice["questionProperties"], choice["answer"] = []string{"title"}, "answers.body"
 			c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
-				"class": answers, "vectorizer": "none", "properties": []rig.JSON{rig.Property("body", "text"), rig.Property("votes", "int")},
+				"class": answers, "vectorizer": "none",
+				"properties": []rig.JSON{rig.Property("body", "text"), rig.Property("votes", "int")},
 			})
 			c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
 				"class": name, "vectorizer": "none", "moduleConfig": rig.JSON{"reranker-match2": choice},
 				"properties": []rig.JSON{rig.Property("title", "text"), rig.Property("answers", answers)},
 			})
-			c.node.Put(t, answers, "", map[string]rig.JSON{"poor": {"body": "Bananas are yellow.", "votes": 1}, "good": {"body": wanted, "votes": 9}})
-			c.node.Put(t, name, "", map[string]rig.JSON{"job": {"title": "Keep a job running after logout", "answers": rig.Links(answers, "poor", "good")}})
+			c.node.Put(t, answers, "", map[string]rig.JSON{
+				"poor": {"body": "Bananas are yellow.", "votes": 1}, "good": {"body": wanted, "votes": 9},
+			})
+			c.node.Put(t, name, "", map[string]rig.JSON{
+				"job": {"title": "Keep a job running after logout", "answers": rig.Links(answers, "poor", "good")},
+			})
 			id := rig.ID("job")
 
 			hits := c.search(t, query)

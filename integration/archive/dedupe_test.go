@@ -60,7 +60,8 @@ func sampleLinks(t *testing.T, c collection) (links [][2]string) {
 	t.Helper()
 	for _, question := range stored(t, c.node.Client, "Question") {
 		if originals, closed := question["duplicateOf"].([]any); closed {
-			links = append(links, pair{ID: fmt.Sprint(question["sourceId"]), DuplicateID: fmt.Sprint(originals[0])}.unordered())
+			links = append(links,
+				pair{ID: fmt.Sprint(question["sourceId"]), DuplicateID: fmt.Sprint(originals[0])}.unordered())
 		}
 	}
 	return links
@@ -154,7 +155,8 @@ func interruptedAt(t *testing.T, c collection, n int32, args ...string) (outcome
 	defer proxy.Close()
 
 	var stderr strings.Builder
-	command := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary), append(c.args("dedupe", args...), "--url", proxy.URL)...)
+	command := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary),
+		append(c.args("dedupe", args...), "--url", proxy.URL)...)
 	command.Stderr = &stderr
 	require.NoError(t, command.Start())
 	process.Store(command.Process)
@@ -185,7 +187,8 @@ func TestAnInterruptedDedupeGoesOn(t *testing.T) {
 
 func TestDedupeScoresAsSearchDoesAndWritesCellsAsText(t *testing.T) {
 	c := newCollection(t, "Sheet")
-	c.run(t, "import", file(t, "a.tsv", "id\tquestion\tanswer", "007\t=SUM(A1) gives 0\tIt is text.", "1e5\t@sum gives zero\t")).OK(t)
+	c.run(t, "import",
+		file(t, "a.tsv", "id\tquestion\tanswer", "007\t=SUM(A1) gives 0\tIt is text.", "1e5\t@sum gives zero\t")).OK(t)
 	output := filepath.Join(t.TempDir(), "pairs.CSV")
 	c.run(t, "dedupe", "--min-score", "0", "--output", output).OK(t)
 	rows, err := csv.NewReader(strings.NewReader(read(t, output))).ReadAll()
@@ -194,7 +197,8 @@ func TestDedupeScoresAsSearchDoesAndWritesCellsAsText(t *testing.T) {
 	assert.ElementsMatch(t, []string{"'007", "'=SUM(A1) gives 0", "'1e5", "'@sum gives zero"}, rows[1][2:])
 	better := max(c.search(t, "--id", "007")[0].Score, c.search(t, "--id", "1e5")[0].Score)
 	assert.InDelta(t, better, rig.Decode[float64](t, rows[1][1]), 1e-4)
-	assert.InDelta(t, better, c.search(t, "--id", rows[1][2][1:])[0].Score, 1e-4, "id is the question that was searched for")
+	assert.InDelta(t, better, c.search(t, "--id", rows[1][2][1:])[0].Score, 1e-4,
+		"id is the question that was searched for")
 
 	requireFailure(t, c.run(t, "dedupe", "--output", filepath.Join(t.TempDir(), "absent", "pairs.csv")), 1, "--output")
 }

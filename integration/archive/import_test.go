@@ -39,7 +39,8 @@ func TestAnArchiveImportedTwiceIsStoredOnce(t *testing.T) {
 
 func TestAnEditedFileReplacesItsRecords(t *testing.T) {
 	c := newCollection(t, "Edited")
-	c.run(t, "import", file(t, "a.csv", "question,answer", "Why is the sky blue?,Magic.", "Why is grass green?,Paint.")).OK(t)
+	c.run(t, "import",
+		file(t, "a.csv", "question,answer", "Why is the sky blue?,Magic.", "Why is grass green?,Paint.")).OK(t)
 
 	piped := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary), c.args("import", "-")...)
 	piped.Stdin = strings.NewReader("Question;Answer\r\nWhy is grass green?;\r\nWhy is the sky blue?;Scattering.\r\n")
@@ -66,7 +67,8 @@ func fussyCollection(t *testing.T, name string) (c collection, cured *atomic.Boo
 		fmt.Fprint(w, `{"dims": 2, "vector": [1, 2]}`)
 	}))
 	t.Cleanup(vectorizer.Close)
-	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{"class": name + "Reply", "properties": []rig.JSON{rig.Property("body", "text")}})
+	c.node.Do(t, http.MethodPost, "/v1/schema",
+		rig.JSON{"class": name + "Reply", "properties": []rig.JSON{rig.Property("body", "text")}})
 	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
 		"class": name, "vectorizer": "text2vec-transformers",
 		"moduleConfig": rig.JSON{"text2vec-transformers": rig.JSON{"inferenceUrl": vectorizer.URL}},
@@ -80,7 +82,8 @@ func fussyCollection(t *testing.T, name string) (c collection, cured *atomic.Boo
 
 func TestBadRowsAndRefusedObjectsCostOnlyThemselves(t *testing.T) {
 	c, cured := fussyCollection(t, "Fussy")
-	source := file(t, "a.csv", "id,question,answer,duplicates", "1,Fine?,Yes.,4", "2,Is poison fine?,No.,", "3,,Lost.,", "4,Good?,,")
+	source := file(t, "a.csv", "id,question,answer,duplicates", "1,Fine?,Yes.,4", "2,Is poison fine?,No.,", "3,,Lost.,",
+		"4,Good?,,")
 	outcome := c.run(t, "import", source)
 	requireFailure(t, outcome, 3, "skipped 2 items")
 	assert.Regexp(t, `question "2" was refused by Weaviate: .*cannot swallow that`, outcome.Stderr)
@@ -112,7 +115,8 @@ func TestAFailedCheckChangesNothing(t *testing.T) {
 	requireFailure(t, c.run(t, "import", source, "--vectorizer", "text2vec-other"), 1, "the server's modules are")
 	requireFailure(t, c.run(t, "search", "why"), 1, "there is no collection Unfit")
 
-	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{"class": "Unfit", "properties": []rig.JSON{rig.Property("title", "int")}})
+	c.node.Do(t, http.MethodPost, "/v1/schema",
+		rig.JSON{"class": "Unfit", "properties": []rig.JSON{rig.Property("title", "int")}})
 	requireFailure(t, c.run(t, "import", source), 1, "no property title of type text")
 	status, _ := c.node.Try(t, http.MethodGet, "/v1/schema/UnfitAnswer", nil)
 	assert.Equal(t, http.StatusNotFound, status)
@@ -121,7 +125,8 @@ func TestAFailedCheckChangesNothing(t *testing.T) {
 func TestTenantsAreKeptApart(t *testing.T) {
 	c := newCollection(t, "Tenanted")
 	for _, tenant := range []string{"north", "south"} {
-		source := file(t, "a.csv", "id,question,answer", "1,Where is the office?,In the "+tenant, tenant+",Where is your office?,")
+		source := file(t, "a.csv", "id,question,answer", "1,Where is the office?,In the "+tenant,
+			tenant+",Where is your office?,")
 		c.with("--tenant", tenant).run(t, "import", source).OK(t)
 	}
 	for _, tenant := range []string{"north", "south"} {
@@ -143,14 +148,17 @@ func TestAPIKeysOnAServerWithoutAVectorizer(t *testing.T) {
 	c := collection{name: "Question", node: rig.StartNode(t, rig.WeaviateBinary, "ENABLE_MODULES=reranker-match2",
 		"AUTHENTICATION_ANONYMOUS_ACCESS_ENABLED=false", "AUTHENTICATION_APIKEY_ENABLED=true",
 		"AUTHENTICATION_APIKEY_ALLOWED_KEYS=key-to-write,key-to-read", "AUTHENTICATION_APIKEY_USERS=writer,reader",
-		"AUTHORIZATION_ADMINLIST_ENABLED=true", "AUTHORIZATION_ADMINLIST_USERS=writer", "AUTHORIZATION_ADMINLIST_READONLY_USERS=reader")}
-	source := file(t, "a.csv", "id,question,answer", "1,Reset a password,In Settings.", "2,Close an account,Write to us.")
+		"AUTHORIZATION_ADMINLIST_ENABLED=true", "AUTHORIZATION_ADMINLIST_USERS=writer",
+		"AUTHORIZATION_ADMINLIST_READONLY_USERS=reader")}
+	source := file(t, "a.csv", "id,question,answer", "1,Reset a password,In Settings.",
+		"2,Close an account,Write to us.")
 
 	requireFailure(t, c.run(t, "import", source), 1, "MATCH2_WEAVIATE_API_KEY")
 	wrong := c.with("--api-key", "mistyped-key").run(t, "import", source)
 	requireFailure(t, wrong, 1, "401")
 	assert.NotContains(t, wrong.Stderr, "mistyped-key")
-	requireFailure(t, c.with("--api-key", "key-to-read").run(t, "import", source), 1, "use an API key that has this permission")
+	requireFailure(t, c.with("--api-key", "key-to-read").run(t, "import", source), 1,
+		"use an API key that has this permission")
 	assert.Contains(t, c.with("--api-key", "key-to-write").run(t, "import", source).OK(t).Stderr, "by keywords only")
 
 	t.Setenv("MATCH2_WEAVIATE_URL", c.node.URL())

@@ -42,22 +42,31 @@ func TestAnImportChangesOnlyWhatTheFileHoldsAndHasChanged(t *testing.T) {
 	c := newCollection(t, "Live")
 	const header = "id,title,body,answer,status,tags,created"
 	rows := []string{
-		"1,Same?,a,One.,open,\"x, y\",2025-03-04T10:00:00+01:00", "2,Edited?,b,Two.,open,x,2025-03-05", "3,Withdrawn?,c,Three.,open,,", "4,Answered?,d,,open,,",
+		"1,Same?,a,One.,open,\"x, y\",2025-03-04T10:00:00+01:00", "2,Edited?,b,Two.,open,x,2025-03-05",
+		"3,Withdrawn?,c,Three.,open,,", "4,Answered?,d,,open,,",
 	}
 	night := func(flags ...string) rig.Outcome {
-		return c.run(t, "import", append(flags, file(t, "a.csv", append([]string{header}, rows...)...), "--keep", "status,tags,created")...).OK(t)
+		return c.run(t, "import", append(flags, file(t, "a.csv", append([]string{header}, rows...)...),
+			"--keep", "status,tags,created")...).OK(t)
 	}
 	night("--vectorizer", "none", "--question-property", "title,body")
 	assert.Contains(t, c.node.Do(t, http.MethodGet, "/v1/schema/Live", nil), `"questionProperties":["title","body"]`)
 	for _, id := range []string{"1", "2", "3", "4"} {
 		c.node.Do(t, http.MethodPatch, "/v1/objects/Live/"+importedID("question", id),
-			rig.JSON{"class": "Live", "properties": rig.JSON{"alsoAsked": []string{"In other words?"}}, "vector": []float64{1, 2}})
+			rig.JSON{
+				"class": "Live", "properties": rig.JSON{"alsoAsked": []string{"In other words?"}},
+				"vector": []float64{1, 2},
+			})
 	}
-	c.node.Do(t, http.MethodPatch, "/v1/objects/LiveAnswer/"+importedID("answer", "2"), rig.JSON{"class": "LiveAnswer", "properties": rig.JSON{"votes": 5}})
+	c.node.Do(t, http.MethodPatch, "/v1/objects/LiveAnswer/"+importedID("answer", "2"),
+		rig.JSON{"class": "LiveAnswer", "properties": rig.JSON{"votes": 5}})
 	same := c.question(t, "", "1")
 	assert.Equal(t, []any{"x", "y"}, same.Properties["tags"])
 
-	rows = []string{rows[0], "2,Edited twice?,b,Better.,closed,,2025-03-05", "3,Withdrawn?,c,,open,,", "4,Answered?,d,Four.,open,,", "5,New?,e,,open,,"}
+	rows = []string{
+		rows[0], "2,Edited twice?,b,Better.,closed,,2025-03-05", "3,Withdrawn?,c,,open,,",
+		"4,Answered?,d,Four.,open,,", "5,New?,e,,open,,",
+	}
 	assert.Equal(t, `{"action":"update","id":"2","question":"Edited twice?","changed":["status","tags","title","answer"]}
 {"action":"update","id":"3","question":"Withdrawn?","changed":["answer"]}
 {"action":"update","id":"4","question":"Answered?","changed":["answer"]}
@@ -77,10 +86,13 @@ func TestAnImportChangesOnlyWhatTheFileHoldsAndHasChanged(t *testing.T) {
 		assert.Len(t, answers, links, id)
 	}
 	assert.Equal(t, "b", c.question(t, "", "2").Properties["body"])
-	assert.ElementsMatch(t, []rig.JSON{{"body": "One."}, {"body": "Better.", "votes": 5.0}, {"body": "Four."}}, stored(t, c.node.Client, "LiveAnswer"))
+	assert.ElementsMatch(t, []rig.JSON{{"body": "One."}, {"body": "Better.", "votes": 5.0}, {"body": "Four."}},
+		stored(t, c.node.Client, "LiveAnswer"))
 
-	requireFailure(t, c.run(t, "import", file(t, "a.csv", header, rows[0]), "--keep", "status:int"), 1, "has the type text, which cannot change")
-	requireFailure(t, c.run(t, "import", file(t, "a.csv", header, rows[0]), "--question-property", "title"), 1, "match2 enable")
+	requireFailure(t, c.run(t, "import", file(t, "a.csv", header, rows[0]), "--keep", "status:int"), 1,
+		"has the type text, which cannot change")
+	requireFailure(t, c.run(t, "import", file(t, "a.csv", header, rows[0]), "--question-property", "title"), 1,
+		"match2 enable")
 }
 
 func TestOnlyAChangedTitleIsVectorizedAgainBehindAnAlias(t *testing.T) {
@@ -90,24 +102,31 @@ func TestOnlyAChangedTitleIsVectorizedAgainBehindAnAlias(t *testing.T) {
 	}))
 	t.Cleanup(vectorizer.Close)
 	tenants := rig.JSON{"enabled": true}
-	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{"class": "CountedReply", "multiTenancyConfig": tenants, "properties": []rig.JSON{rig.Property("body", "text")}})
+	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
+		"class": "CountedReply", "multiTenancyConfig": tenants, "properties": []rig.JSON{rig.Property("body", "text")},
+	})
 	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
 		"class": "Counted", "multiTenancyConfig": tenants,
 		"vectorConfig": rig.JSON{
-			"title": rig.JSON{"vectorIndexType": "hnsw", "vectorizer": rig.JSON{"text2vec-transformers": rig.JSON{"inferenceUrl": vectorizer.URL, "properties": []string{"title"}}}},
-			"own":   rig.JSON{"vectorIndexType": "hnsw", "vectorizer": rig.JSON{"none": rig.JSON{}}},
+			"title": rig.JSON{"vectorIndexType": "hnsw", "vectorizer": rig.JSON{
+				"text2vec-transformers": rig.JSON{"inferenceUrl": vectorizer.URL, "properties": []string{"title"}},
+			}},
+			"own": rig.JSON{"vectorIndexType": "hnsw", "vectorizer": rig.JSON{"none": rig.JSON{}}},
 		},
 		"properties": []rig.JSON{
-			rig.Property("title", "text"), rig.Property("body", "text"), rig.Property("sourceId", "text"), rig.Property("bestAnswer", "CountedReply"),
+			rig.Property("title", "text"), rig.Property("body", "text"), rig.Property("sourceId", "text"),
+			rig.Property("bestAnswer", "CountedReply"),
 		},
 	})
 	c.node.Do(t, http.MethodPost, "/v1/aliases", rig.JSON{"alias": "Current", "class": "Counted"})
 	night := func(rows ...string) {
 		source := file(t, "a.csv", append([]string{"id,title,body,answer,status"}, rows...)...)
-		newCollection(t, "Current").run(t, "import", source, "--tenant", "north", "--keep", "status", "--prune", "--prune-limit", "1").OK(t)
+		newCollection(t, "Current").run(t, "import", source, "--tenant", "north", "--keep", "status",
+			"--prune", "--prune-limit", "1").OK(t)
 	}
 	night("1,Why?,a,,open", "2,Gone?,b,Soon.,open")
-	c.node.Do(t, http.MethodPatch, "/v1/objects/Counted/"+importedID("question", "1"), rig.JSON{"class": "Counted", "tenant": "north", "vectors": rig.JSON{"own": []float64{7, 7}}})
+	c.node.Do(t, http.MethodPatch, "/v1/objects/Counted/"+importedID("question", "1"),
+		rig.JSON{"class": "Counted", "tenant": "north", "vectors": rig.JSON{"own": []float64{7, 7}}})
 	before, callsBefore := c.question(t, "north", "1"), calls.Load()
 
 	night("1,Why?,edited,So.,closed")
@@ -116,7 +135,8 @@ func TestOnlyAChangedTitleIsVectorizedAgainBehindAnAlias(t *testing.T) {
 	assert.Equal(t, before.Vectors, c.question(t, "north", "1").Vectors)
 
 	night("1,Why not?,edited,,closed")
-	assert.Equal(t, map[string][]float64{"own": {7, 7}, "title": {1, float64(callsBefore + 1)}}, c.question(t, "north", "1").Vectors)
+	assert.Equal(t, map[string][]float64{"own": {7, 7}, "title": {1, float64(callsBefore + 1)}},
+		c.question(t, "north", "1").Vectors)
 }
 
 func TestPruningDeletesOnlyWhatHasSurelyLeft(t *testing.T) {
@@ -127,13 +147,16 @@ func TestPruningDeletesOnlyWhatHasSurelyLeft(t *testing.T) {
 	c.node.Put(t, "Pruned", "", map[string]rig.JSON{"own": {"title": "An application's own", "sourceId": "a:own"}})
 
 	requireFailure(t, c.run(t, "import", file(t, "a.csv", rows[0]), "--prune"), 1, "it holds no questions")
-	requireFailure(t, c.run(t, "import", file(t, "a.csv", rows[:3]...), "--prune"), 1, "lacks 4 of the 6 stored questions")
-	requireFailure(t, c.run(t, "import", file(t, "a.csv", append(rows[:6:6], `5,"Why`)...), "--prune"), 1, "rows that were skipped")
+	requireFailure(t, c.run(t, "import", file(t, "a.csv", rows[:3]...), "--prune"), 1,
+		"lacks 4 of the 6 stored questions")
+	requireFailure(t, c.run(t, "import", file(t, "a.csv", append(rows[:6:6], `5,"Why`)...), "--prune"), 1,
+		"rows that were skipped")
 	dry := c.run(t, "import", file(t, "a.csv", rows[:6]...), "--prune", "--dry-run").OK(t)
 	assert.JSONEq(t, `{"action": "delete", "id": "a:5", "question": "Why 5?"}`, dry.Stdout)
 	assert.Len(t, stored(t, c.node.Client, "Pruned"), 8)
 
-	assert.Contains(t, c.run(t, "import", file(t, "a.csv", rows[:3]...), "--prune", "--prune-limit", "4").OK(t).Stderr, "4 deleted")
+	assert.Contains(t, c.run(t, "import", file(t, "a.csv", rows[:3]...), "--prune", "--prune-limit", "4").OK(t).Stderr,
+		"4 deleted")
 	assert.Len(t, stored(t, c.node.Client, "Pruned"), 4)
 	assert.Len(t, stored(t, c.node.Client, "PrunedAnswer"), 3)
 }

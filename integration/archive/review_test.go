@@ -64,11 +64,14 @@ func TestAnArchiveLearnsFromAReview(t *testing.T) {
 	requireFailure(t, c.run(t, "apply", german), 1, `the decision is "ja"`)
 	requireFailure(t, c.run(t, "dedupe", "--output", german), 1, "decisions that would be lost")
 	rows := review(t, pairs, map[string]string{"'007 8": "Yes", "'007 10": "no"})
-	assert.Equal(t, []string{"'007", "Choose Forgot password on the first page.", "", "https://help.example/7", "https://help.example/8"}, rows["'007 8"][7:])
+	assert.Equal(t, []string{
+		"'007", "Choose Forgot password on the first page.", "", "https://help.example/7", "https://help.example/8",
+	}, rows["'007 8"][7:])
 	requireFailure(t, c.run(t, "dedupe", "--output", pairs), 1, "2 decisions that would be lost")
 	requireFailure(t, c.run(t, "import", pairs), 1, "not an archive")
 
-	assert.Contains(t, c.run(t, "apply", pairs, "--dry-run").OK(t).Stdout, "Would store 2 decisions in Reviewed: 1 yes and 1 no.")
+	assert.Contains(t, c.run(t, "apply", pairs, "--dry-run").OK(t).Stdout,
+		"Would store 2 decisions in Reviewed: 1 yes and 1 no.")
 	assert.Equal(t, before, stored(t, c.node.Client, c.name))
 	assert.NotContains(t, c.node.Do(t, http.MethodGet, "/v1/schema/Reviewed", nil), "isDuplicate")
 	assert.Contains(t, c.run(t, "apply", pairs).OK(t).Stdout, "8 is a duplicate of 007")
@@ -86,8 +89,10 @@ func TestAnArchiveLearnsFromAReview(t *testing.T) {
 	assert.Contains(t, idsOf(c.search(t, reworded, "--duplicates")), "8")
 	wording := strings.Split(helpDesk[2], ",")[1]
 	reply := c.node.Do(t, http.MethodPost, "/v1/graphql", rig.JSON{"query": `{ Get { Reviewed(bm25: {query: "captcha"},
-		where: {path: ["isDuplicate"], operator: NotEqual, valueBoolean: true}) { sourceId _additional { rerank { wording } } } } }`})
-	assert.JSONEq(t, `{"data": {"Get": {"Reviewed": [{"sourceId": "007", "_additional": {"rerank": [{"wording": "`+wording+`"}]}}]}}}`, reply)
+		where: {path: ["isDuplicate"], operator: NotEqual, valueBoolean: true}) {
+		sourceId _additional { rerank { wording } } } } }`})
+	assert.JSONEq(t, `{"data": {"Get": {"Reviewed": [
+		{"sourceId": "007", "_additional": {"rerank": [{"wording": "`+wording+`"}]}}]}}}`, reply)
 	explained := rig.Decode[struct {
 		Wording string
 		Score   float64
@@ -121,9 +126,11 @@ func TestAnArchiveLearnsFromAReview(t *testing.T) {
 func TestDuplicateLinksBecomeWordingsOnRequest(t *testing.T) {
 	c := newCollection(t, "Linked")
 	// As the first release made them.
-	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{"class": "LinkedAnswer", "vectorizer": "none", "properties": []rig.JSON{rig.Property("body", "text")}})
+	c.node.Do(t, http.MethodPost, "/v1/schema",
+		rig.JSON{"class": "LinkedAnswer", "vectorizer": "none", "properties": []rig.JSON{rig.Property("body", "text")}})
 	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
-		"class": c.name, "vectorizer": "none", "moduleConfig": rig.JSON{"reranker-match2": rig.JSON{"questionProperties": []string{"title"}, "answer": "bestAnswer.body"}},
+		"class": c.name, "vectorizer": "none",
+		"moduleConfig": rig.JSON{"reranker-match2": rig.JSON{"questionProperties": []string{"title"}, "answer": "bestAnswer.body"}},
 		"properties": []rig.JSON{
 			rig.Property("title", "text"), rig.Property("body", "text"), rig.Property("sourceId", "text"),
 			rig.Property("duplicateOf", "text[]"), rig.Property("bestAnswer", "LinkedAnswer"),
@@ -136,14 +143,16 @@ func TestDuplicateLinksBecomeWordingsOnRequest(t *testing.T) {
 	assert.Nil(t, wordingsAfter("1,Why?,\n2,How come?,1"))
 	assert.Equal(t, []any{"How come?"}, wordingsAfter("2,How come?,1", "--wordings"))
 	assert.ElementsMatch(t, []string{"1", "2"}, idsOf(c.search(t, "come")), "the keyword search sees them")
-	assert.Equal(t, []any{"How come?"}, wordingsAfter("2,How come?,1\n3,For what reason?,1"), "it stays, and no more is copied")
+	assert.Equal(t, []any{"How come?"}, wordingsAfter("2,How come?,1\n3,For what reason?,1"),
+		"it stays, and no more is copied")
 	assert.Equal(t, []any{"How so?"}, wordingsAfter("2,How so?,1\n3,For what reason?,", "--wordings"))
 	assert.Nil(t, wordingsAfter("2,How so?,"))
 }
 
 func TestAFileThatLosesManyAnswersWithdrawsNone(t *testing.T) {
 	c := newCollection(t, "Emptied")
-	c.run(t, "import", file(t, "a.csv", append([]string{"id,question,answer"}, numbered("%d,Why %[1]d?,Because.", 4)...)...), "--vectorizer", "none").OK(t)
+	c.run(t, "import", file(t, "a.csv", append([]string{"id,question,answer"},
+		numbered("%d,Why %[1]d?,Because.", 4)...)...), "--vectorizer", "none").OK(t)
 	emptied := file(t, "a.csv", append([]string{"id,question,answer"}, numbered("%d,Why %[1]d?,", 4)...)...)
 	refused := c.run(t, "import", emptied)
 	requireFailure(t, refused, 1, "4 of the 4 stored, more than the limit of 1")
@@ -158,8 +167,10 @@ func TestAFileThatLosesManyAnswersWithdrawsNone(t *testing.T) {
 
 func TestPruningKeepsToItsOwnPrefix(t *testing.T) {
 	c := newCollection(t, "Prefixed")
-	c.run(t, "import", file(t, "a.csv", "id,question", "1,Why?", "2,How?", "b2,When?"), "--id-prefix", "a", "--vectorizer", "none").OK(t)
+	c.run(t, "import", file(t, "a.csv", "id,question", "1,Why?", "2,How?", "b2,When?"), "--id-prefix", "a",
+		"--vectorizer", "none").OK(t)
 	c.run(t, "import", file(t, "ab.csv", "id,question", "1,Who?"), "--id-prefix", "ab").OK(t)
-	pruned := c.run(t, "import", file(t, "a.csv", "id,question", "1,Why?", "2,How?"), "--id-prefix", "a", "--prune", "--diff").OK(t)
+	pruned := c.run(t, "import", file(t, "a.csv", "id,question", "1,Why?", "2,How?"), "--id-prefix", "a",
+		"--prune", "--diff").OK(t)
 	assert.JSONEq(t, `{"action": "delete", "id": "ab2", "question": "When?"}`, pruned.Stdout)
 }

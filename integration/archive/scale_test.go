@@ -39,7 +39,8 @@ func BenchmarkThreads(b *testing.B) {
 	text := strings.Repeat("When I start the job, it stops and says nothing. I have read the manual twice. ", 4)
 	size, _ := fmt.Fprintln(out, "id,topic_id,topic_title,post_number,username,raw")
 	for id := range posts {
-		written, _ := fmt.Fprintf(out, "%d,%d,Why does job %[2]d stop?,%d,user%d,%q\n", id, id%threads, id/threads+1, id%997, text)
+		written, _ := fmt.Fprintf(out, "%d,%d,Why does job %[2]d stop?,%d,user%d,%q\n", id, id%threads, id/threads+1,
+			id%997, text)
 		size += written
 	}
 	require.NoError(b, out.Flush())
@@ -77,7 +78,8 @@ func writeDump(b *testing.B, folder string, questions, posts int) (size int64) {
 		"I have read the manual twice.</p>", 3) + "<pre><code>if a &lt; b:\n    stop()</code></pre>")
 	size = writeRows(b, filepath.Join(folder, "Posts.xml"), "posts", posts, func(id int) string {
 		if id <= questions {
-			return fmt.Sprintf(`PostTypeId="1" AcceptedAnswerId="%d" Title="Why does job %d stop?" Body="%s"`, questions+id, id, body)
+			return fmt.Sprintf(`PostTypeId="1" AcceptedAnswerId="%d" Title="Why does job %d stop?" Body="%s"`,
+				questions+id, id, body)
 		}
 		return fmt.Sprintf(`PostTypeId="2" ParentId="%d" Score="%d" Body="%s"`, (id-1)%questions+1, id%7, body)
 	})
@@ -94,7 +96,8 @@ func writeRows(b *testing.B, path, root string, rows int, attributes func(id int
 	out := bufio.NewWriter(file)
 	fmt.Fprintf(out, "<%s>\n", root)
 	for id := 1; id <= rows; id++ {
-		written, _ := fmt.Fprintf(out, "  <row Id=\"%d\" CreationDate=\"2020-01-02T03:04:05.678\" %s />\n", id, attributes(id))
+		written, _ := fmt.Fprintf(out, "  <row Id=\"%d\" CreationDate=\"2020-01-02T03:04:05.678\" %s />\n", id,
+			attributes(id))
 		size += int64(written)
 	}
 	fmt.Fprintf(out, "</%s>\n", root)

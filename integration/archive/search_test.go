@@ -31,7 +31,8 @@ func TestSearchPrintsTheDuplicateWithItsAnswer(t *testing.T) {
 				`\(id 4253, likely duplicate\)\n.*Choose Forgot password`, printed)
 		})
 	}
-	assert.Equal(t, "No similar question was found.\n", c.run(t, "search", "banana bread", "--min-score", "1").OK(t).Stdout)
+	assert.Equal(t, "No similar question was found.\n",
+		c.run(t, "search", "banana bread", "--min-score", "1").OK(t).Stdout)
 	assert.Equal(t, "[]\n", c.run(t, "search", "banana bread", "--min-score", "1", "--json").OK(t).Stdout)
 }
 
@@ -78,10 +79,12 @@ func TestACollectionThatWasNotImported(t *testing.T) {
 	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
 		"class": "Own",
 		"vectorConfig": rig.JSON{"meaning": rig.JSON{
-			"vectorIndexType": "flat", "vectorizer": rig.JSON{"text2vec-transformers": rig.JSON{"properties": []string{"subject"}}},
+			"vectorIndexType": "flat",
+			"vectorizer":      rig.JSON{"text2vec-transformers": rig.JSON{"properties": []string{"subject"}}},
 		}},
 		"moduleConfig": rig.JSON{"reranker-match2": rig.JSON{
-			"questionProperties": []string{"subject"}, "answer": "reply", "textFormat": "html", "topN": 1, "minScore": 1,
+			"questionProperties": []string{"subject"}, "answer": "reply", "textFormat": "html", "topN": 1,
+			"minScore": 1,
 		}},
 		"properties": []rig.JSON{rig.Property("subject", "text"), rig.Property("reply", "text")},
 	})
@@ -93,7 +96,8 @@ func TestACollectionThatWasNotImported(t *testing.T) {
 	hits := c.search(t, "--id", strings.ToUpper(rig.ID("auto")))
 	car := slices.IndexFunc(hits, func(found hit) bool { return found.ID == rig.ID("car") })
 	require.NotEqual(t, -1, car, "found by meaning, whatever the collection's minScore")
-	assert.Equal(t, []string{"My car will not start", "Charge the battery."}, []string{hits[car].Question, hits[car].Answer})
+	assert.Equal(t, []string{"My car will not start", "Charge the battery."},
+		[]string{hits[car].Question, hits[car].Answer})
 
 	outcome := c.run(t, "dedupe", "--min-score", "0")
 	requireFailure(t, outcome, 3, rig.ID("blank")+`": it has no text`)
@@ -103,18 +107,21 @@ func TestACollectionThatWasNotImported(t *testing.T) {
 func TestTenantsThatShareTheirAnswers(t *testing.T) {
 	c := newCollection(t, "Sharing").with("--tenant", "north")
 	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
-		"class": "Shared", "vectorizer": "none", "properties": []rig.JSON{rig.Property("body", "text"), rig.Property("votes", "int")},
+		"class": "Shared", "vectorizer": "none",
+		"properties": []rig.JSON{rig.Property("body", "text"), rig.Property("votes", "int")},
 	})
 	c.node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
 		"class": "Sharing", "vectorizer": "none", "multiTenancyConfig": rig.JSON{"enabled": true},
 		"moduleConfig": rig.JSON{"reranker-match2": rig.JSON{
-			"questionProperties": []string{"title"}, "answer": "answers.body", "answerChoice": "highest", "answerOrderBy": "votes",
+			"questionProperties": []string{"title"}, "answer": "answers.body", "answerChoice": "highest",
+			"answerOrderBy": "votes",
 		}},
 		"properties": []rig.JSON{rig.Property("title", "text"), rig.Property("answers", "Shared")},
 	})
 	c.node.Do(t, http.MethodPost, "/v1/schema/Sharing/tenants", []rig.JSON{{"name": "north"}})
 	c.node.Put(t, "Shared", "", map[string]rig.JSON{
-		"gone": {"body": "Deleted."}, "first": {"body": "Ask us.", "votes": 1}, "best": {"body": "In Settings.", "votes": 9},
+		"gone": {"body": "Deleted."}, "first": {"body": "Ask us.", "votes": 1},
+		"best": {"body": "In Settings.", "votes": 9},
 	})
 	c.node.Put(t, "Sharing", "north", map[string]rig.JSON{
 		"reset":  {"title": "Reset a password", "answers": rig.Links("Shared", "gone", "first", "best")},
@@ -129,7 +136,9 @@ func TestTenantsThatShareTheirAnswers(t *testing.T) {
 		}
 		return byQuestion
 	}
-	assert.Equal(t, map[string]string{"Reset a password": "In Settings.", "Forgotten password": ""}, answers("password"))
-	assert.Equal(t, map[string]string{"Reset a password": "In Settings.", "Forgotten password": ""}, answers("password", "--no-rerank"))
+	assert.Equal(t, map[string]string{"Reset a password": "In Settings.", "Forgotten password": ""},
+		answers("password"))
+	assert.Equal(t, map[string]string{"Reset a password": "In Settings.", "Forgotten password": ""},
+		answers("password", "--no-rerank"))
 	assert.Len(t, jsonLines[pair](t, c.run(t, "dedupe", "--min-score", "0").OK(t).Stdout), 1)
 }

@@ -92,14 +92,16 @@ func BenchmarkSoak(b *testing.B) {
 		stop()
 		require.NoError(b, err)
 		b.Logf("resident MB every %s: %v", *soakTime/soakSamples, resident)
-		b.Logf("checked %d scores, cancelled %d requests, probed %d new tenants, dropped %d slow clients, killed a replica %d times",
+		b.Logf("checked %d scores, cancelled %d requests, probed %d new tenants, "+
+			"dropped %d slow clients, killed a replica %d times",
 			s.checked.Load(), s.cancelled.Load(), s.probed.Load(), s.dropped.Load(), kills)
 		level = float64(slices.Max(resident)) * 1e6
 	}
 	peak := memory(b, steady.PID(), "VmHWM")
 	b.ReportMetric((peak-cacheBytes)/1e6, "peak-MB-over-cache")
 	b.ReportMetric((level-cacheBytes)/1e6, "level-MB-over-cache")
-	require.Positive(b, min(s.checked.Load(), s.probed.Load(), s.dropped.Load()), "the soak was too short to check everything")
+	require.Positive(b, min(s.checked.Load(), s.probed.Load(), s.dropped.Load()),
+		"the soak was too short to check everything")
 	require.Less(b, level, cacheBytes+allowance)
 	require.Zero(b, steady.Stop())
 }
@@ -111,7 +113,8 @@ func newSoak(b *testing.B, urls ...string) *soak {
 	s := &soak{scorer: scorer, expected: map[[2]string][]reranker.Score{}}
 	for question, err := range sample.Questions(b.Context()) {
 		require.NoError(b, err)
-		s.pool = append(s.pool, reranker.Candidate{Question: question.Title, Answer: strings.Repeat(question.Answer+" ", len(s.pool)%6)})
+		s.pool = append(s.pool,
+			reranker.Candidate{Question: question.Title, Answer: strings.Repeat(question.Answer+" ", len(s.pool)%6)})
 	}
 	for _, model := range []string{"match2", "cross-encoder"} {
 		for _, query := range soakQueries {
@@ -125,7 +128,9 @@ func newSoak(b *testing.B, urls ...string) *soak {
 
 func (s *soak) client(ctx context.Context, random *rand.Rand) error {
 	for ctx.Err() == nil {
-		request := reranker.Request{Model: "match2", Query: soakQueries[random.IntN(len(soakQueries))], Tenant: s.tenant(random)}
+		request := reranker.Request{
+			Model: "match2", Query: soakQueries[random.IntN(len(soakQueries))], Tenant: s.tenant(random),
+		}
 		size := []int{1, 10, 50, 50, 200}[random.IntN(5)]
 		if random.IntN(20) == 0 {
 			request.Model, size = "cross-encoder", 10
@@ -149,7 +154,8 @@ func (s *soak) client(ctx context.Context, random *rand.Rand) error {
 			s.cancelled.Add(1)
 		}
 		for i, score := range result.Scores {
-			if want := s.expected[[2]string{request.Model, request.Query}][picks[i]]; math.Abs(score.Value-want.Value) > 1e-5 {
+			want := s.expected[[2]string{request.Model, request.Query}][picks[i]]
+			if math.Abs(score.Value-want.Value) > 1e-5 {
 				return fmt.Errorf("%s scored candidate %d as %v, not %v", request.Model, picks[i], score, want)
 			}
 			s.checked.Add(1)
@@ -202,7 +208,8 @@ func changeManifest(b *testing.B, bundle string) {
 func memory(b *testing.B, pid int, field string) (bytes float64) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	require.NoError(b, err, "the service has ended")
-	kilobytes, err := strconv.ParseFloat(regexp.MustCompile(field + `:\s*(\d+)`).FindStringSubmatch(string(status))[1], 64)
+	found := regexp.MustCompile(field + `:\s*(\d+)`).FindStringSubmatch(string(status))
+	kilobytes, err := strconv.ParseFloat(found[1], 64)
 	require.NoError(b, err)
 	return kilobytes * 1024
 }

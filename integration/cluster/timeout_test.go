@@ -36,14 +36,17 @@ func TestWithoutTimeoutMsAQueryEndsWhileWeaviateStillWrites(t *testing.T) {
 	for class, onFailure := range map[string]string{"FallsBack": "searchOrder", "Fails": "error"} {
 		node.Do(t, http.MethodPost, "/v1/schema", JSON{
 			"class": class, "properties": []JSON{rig.Property("title", "text")},
-			"moduleConfig": JSON{"reranker-match2": JSON{"questionProperties": []string{"title"}, "onFailure": onFailure}},
+			"moduleConfig": JSON{
+				"reranker-match2": JSON{"questionProperties": []string{"title"}, "onFailure": onFailure},
+			},
 		})
 		node.Put(t, class, "", map[string]JSON{"one": {"title": query}})
 	}
 
 	// Weaviate runs the two searches one after the other, under one write timeout.
 	const reranked = `(limit: 1) { _additional { rerank(query: "job") { score } } }`
-	reply := node.Do(t, http.MethodPost, "/v1/graphql", JSON{"query": fmt.Sprintf("{ Get { FallsBack%s Fails%[1]s } }", reranked)})
+	reply := node.Do(t, http.MethodPost, "/v1/graphql",
+		JSON{"query": fmt.Sprintf("{ Get { FallsBack%s Fails%[1]s } }", reranked)})
 	assert.Contains(t, reply, `"FallsBack":[{"_additional":{"rerank":[{"score":-1}]}}]`)
 	assert.Contains(t, reply, "scoring did not end in time (Weaviate's --write-timeout is 1m0s)")
 }

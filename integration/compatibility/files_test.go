@@ -34,19 +34,23 @@ func TestImportedUUIDs(t *testing.T) {
 		stored = append(stored, object.ID)
 	}
 	assert.ElementsMatch(t, stored, []string{
-		importer.QuestionUUID("1"), importer.QuestionUUID("007"), importer.QuestionUUID("é 3"), importer.AnswerUUID("1"), importer.AnswerUUID("007"),
+		importer.QuestionUUID("1"), importer.QuestionUUID("007"), importer.QuestionUUID("é 3"),
+		importer.AnswerUUID("1"), importer.AnswerUUID("007"),
 	})
 }
 
 func TestSettings(t *testing.T) {
-	settings, err := schema.SettingsOf(&models.Class{ModuleConfig: rig.JSON{"reranker-match2": rig.Decode[rig.JSON](t, released(t, "settings.json"))}})
+	settings, err := schema.SettingsOf(&models.Class{
+		ModuleConfig: rig.JSON{"reranker-match2": rig.Decode[rig.JSON](t, released(t, "settings.json"))},
+	})
 	require.NoError(t, err)
 	assert.Equal(t, schema.Settings{
 		QuestionProperties: []string{"title"}, Answer: schema.AnswerPath{Reference: "bestAnswer", Property: "body"},
 		AnswerChoice: "best", AnswerOrderBy: "votes", AnswerLimit: 2, TextFormat: "html", TopN: 5, MinScore: 0.25,
 		Model: "match2", ShadowModel: "match2", TimeoutMs: 900, OnFailure: "searchOrder",
 		Experiment: &schema.Experiment{Name: "trial", Arms: []schema.Arm{
-			{Name: "control", Model: "cross-encoder", Weight: new(1.0)}, {Name: "new", Model: "match2", Weight: new(1.0)},
+			{Name: "control", Model: "cross-encoder", Weight: new(1.0)},
+			{Name: "new", Model: "match2", Weight: new(1.0)},
 		}},
 	}, settings)
 }
@@ -54,7 +58,9 @@ func TestSettings(t *testing.T) {
 func TestCombinedText(t *testing.T) {
 	combined := rig.Decode[map[string]string](t, released(t, "combined.json"))
 	for id, expected := range map[string]reranker.Document{
-		"1":   {Question: "How do I reset my password?", Answers: []string{"Choose Forgot password on the login page."}},
+		"1": {
+			Question: "How do I reset my password?", Answers: []string{"Choose Forgot password on the login page."},
+		},
 		"é 3": {Question: "Where is my invoice?", Answers: []string{}},
 	} {
 		split, err := document.Split(combined[id])
@@ -64,6 +70,7 @@ func TestCombinedText(t *testing.T) {
 }
 
 func TestAnExposureLogGivesTheSameReport(t *testing.T) {
-	report := rig.Match2(t, "report", "testdata/exposure.jsonl", "--outcomes", "testdata/clicks.csv", "--json", "-").OK(t).Stdout
+	report := rig.Match2(t, "report", "testdata/exposure.jsonl", "--outcomes", "testdata/clicks.csv",
+		"--json", "-").OK(t).Stdout
 	assertKeeps(t, "report", rig.Decode[any](t, released(t, "report.json")), rig.Decode[any](t, report), sameValue)
 }

@@ -34,7 +34,8 @@ func openScorers(t *testing.T) (local, overHTTP reranker.Scorer) {
 		require.NoError(t, engine.Load("dot"))
 	})
 
-	service := httptest.NewServer(serving.NewHandler(engine, serving.ServiceConfig{APIKey: "key", QueueSize: 8, Log: slog.New(slog.DiscardHandler)}))
+	service := httptest.NewServer(serving.NewHandler(engine,
+		serving.ServiceConfig{APIKey: "key", QueueSize: 8, Log: slog.New(slog.DiscardHandler)}))
 	t.Cleanup(service.Close)
 	client, err := remote.New([]string{service.URL}, "key")
 	require.NoError(t, err)
@@ -56,7 +57,8 @@ func homeWithFetchedFiles(t *testing.T, fetched string) string {
 
 // installJointBundle has PyTorch export the paper's model on a tiny BERT, under the name of its similarity function.
 func installJointBundle(t *testing.T, home string) {
-	python := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), testenv.Path(t, "train/tests/joint_fixtures.py"), home, "dot")
+	python := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"),
+		testenv.Path(t, "train/tests/joint_fixtures.py"), home, "dot")
 	python.Env, python.Stdin = append(os.Environ(), "OMP_NUM_THREADS=1"), strings.NewReader("[]")
 	rig.Run(t, python).OK(t)
 }

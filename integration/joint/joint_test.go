@@ -58,10 +58,13 @@ func trainedHome(t *testing.T) string {
 }
 
 func TestABrieflyTrainedBundleRanksInWeaviate(t *testing.T) {
-	node := rig.StartNode(t, rig.WeaviateBinary, "ENABLE_MODULES=reranker-match2", "PROMETHEUS_MONITORING_ENABLED=true", "MATCH2_HOME="+trainedHome(t))
+	node := rig.StartNode(t, rig.WeaviateBinary, "ENABLE_MODULES=reranker-match2", "PROMETHEUS_MONITORING_ENABLED=true",
+		"MATCH2_HOME="+trainedHome(t))
 	node.Do(t, http.MethodPost, "/v1/schema", rig.JSON{
 		"class": "Question", "properties": []rig.JSON{rig.Property("title", "text"), rig.Property("answer", "text")},
-		"moduleConfig": rig.JSON{"reranker-match2": rig.JSON{"questionProperties": []string{"title"}, "answer": "answer", "model": model}},
+		"moduleConfig": rig.JSON{
+			"reranker-match2": rig.JSON{"questionProperties": []string{"title"}, "answer": "answer", "model": model},
+		},
 	})
 	questions := map[string]rig.JSON{"unanswered": {"title": "Who wrote Hamlet?"}}
 	for _, topic := range topics {
@@ -79,9 +82,11 @@ func TestABrieflyTrainedBundleRanksInWeaviate(t *testing.T) {
 			assert.Equal(t, model, hit.Model)
 			assert.Equal(t, hit.ID != rig.ID("unanswered"), hit.AnswerUsed)
 		}
-		overGRPC := node.Search(t, &pb.SearchRequest{Collection: "Question", Rerank: &pb.Rerank{Property: "title", Query: &topic[0]}})
+		overGRPC := node.Search(t,
+			&pb.SearchRequest{Collection: "Question", Rerank: &pb.Rerank{Property: "title", Query: &topic[0]}})
 		assert.InDeltaMapValues(t, hits.Scores(), overGRPC.Scores(), 1e-9)
 	}
 	queries := 2 * len(topics)
-	assert.EqualValues(t, queries*len(topics), rig.Metric(t, node.MetricsURL(), "match2_texts_total", `source="cache"`), "every archived pattern")
+	assert.EqualValues(t, queries*len(topics), rig.Metric(t, node.MetricsURL(), "match2_texts_total", `source="cache"`),
+		"every archived pattern")
 }

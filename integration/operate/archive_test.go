@@ -52,12 +52,15 @@ func newArchive(t *testing.T, c cluster, name string, extra rig.JSON, tenants ..
 	questions["invertedIndexConfig"] = rig.JSON{"bm25": rig.JSON{"b": 0, "k1": 1.2}}
 	maps.Copy(questions, extra)
 	for _, definition := range []rig.JSON{
-		{"class": name + "Answer", "multiTenancyConfig": tenancy, "properties": []rig.JSON{rig.Property("body", "text"), rig.Property("votes", "int")}},
+		{"class": name + "Answer", "multiTenancyConfig": tenancy, "properties": []rig.JSON{
+			rig.Property("body", "text"), rig.Property("votes", "int"),
+		}},
 		questions,
 	} {
 		c.Do(t, http.MethodPost, "/v1/schema", definition)
 		for _, tenant := range tenants {
-			c.Do(t, http.MethodPost, fmt.Sprintf("/v1/schema/%s/tenants", definition["class"]), []rig.JSON{{"name": tenant}})
+			c.Do(t, http.MethodPost, fmt.Sprintf("/v1/schema/%s/tenants", definition["class"]),
+				[]rig.JSON{{"name": tenant}})
 		}
 	}
 	return archive{cluster: c, name: name}
@@ -103,7 +106,8 @@ func (a archive) answers() archive {
 
 func (a archive) edit(t *testing.T, name string, properties rig.JSON) {
 	t.Helper()
-	a.Do(t, http.MethodPatch, "/v1/objects/"+a.name+"/"+rig.ID(name), rig.JSON{"class": a.name, "tenant": a.tenant, "properties": properties})
+	a.Do(t, http.MethodPatch, "/v1/objects/"+a.name+"/"+rig.ID(name),
+		rig.JSON{"class": a.name, "tenant": a.tenant, "properties": properties})
 }
 
 func (a archive) setStatus(t *testing.T, status string) {
@@ -216,6 +220,9 @@ var vectorLayouts = []vectorLayout{
 				"vectorIndexConfig": rig.JSON{"multivector": rig.JSON{"enabled": true}},
 			},
 		}},
-		rig.JSON{"vectors": rig.JSON{"all": []float32{1, 2}, "title": []float32{3, 4}, "given": []float32{5, 6}, "multi": [][]float32{{1, 2}, {3, 4}}}},
+		rig.JSON{"vectors": rig.JSON{
+			"all": []float32{1, 2}, "title": []float32{3, 4}, "given": []float32{5, 6},
+			"multi": [][]float32{{1, 2}, {3, 4}},
+		}},
 	},
 }

@@ -16,7 +16,8 @@ import (
 	"match2/internal/weaviate/doctor"
 )
 
-// withRights returns the archive as a new user reaches it. A right is "ACTION COLLECTION TENANT", where * may be left off.
+// withRights returns the archive as a new user reaches it.
+// A right is "ACTION COLLECTION TENANT", where * may be left off.
 func (a archive) withRights(t *testing.T, rights ...string) archive {
 	t.Helper()
 	var permissions []rig.JSON
@@ -40,17 +41,23 @@ func (a archive) withRights(t *testing.T, rights ...string) archive {
 func TestKeysWithTooFewRights(t *testing.T) {
 	node := rig.StartNode(t, rig.WeaviateBinary, slices.Concat(keyed, []string{
 		"ENABLE_MODULES=" + module, "MATCH2_URL=" + rig.SharedService(t).URL(),
-		"AUTHORIZATION_RBAC_ENABLED=true", "AUTHORIZATION_RBAC_ROOT_USERS=operator", "AUTHENTICATION_DB_USERS_ENABLED=true",
+		"AUTHORIZATION_RBAC_ENABLED=true", "AUTHORIZATION_RBAC_ROOT_USERS=operator",
+		"AUTHENTICATION_DB_USERS_ENABLED=true",
 	})...)
 	a := newArchive(t, cluster{node.As(apiKey), apiKey}, "Guarded", nil, "acme", "bolt")
 	acme := a.in("acme").fill(t, nil)
 	a.in("bolt").fill(t, nil)
 	acme.linkBack(t, map[string]string{"tmux": "open"})
-	linking := []string{"--question-property", "title", "--answer", "replies.body", "--link-from", "GuardedAnswer.question"}
+	linking := []string{
+		"--question-property", "title", "--answer", "replies.body", "--link-from", "GuardedAnswer.question",
+	}
 	// These are the rights that docs/existing-cluster.md lists.
-	enough := []string{"read_collections", "read_tenants", "read_data", "update_collections Guarded", "update_data Guarded"}
+	enough := []string{
+		"read_collections", "read_tenants", "read_data", "update_collections Guarded", "update_data Guarded",
+	}
 	instead := func(action string, rights ...string) []string {
-		return append(slices.DeleteFunc(slices.Clone(enough), func(right string) bool { return strings.HasPrefix(right, action) }), rights...)
+		replaced := func(right string) bool { return strings.HasPrefix(right, action) }
+		return append(slices.DeleteFunc(slices.Clone(enough), replaced), rights...)
 	}
 
 	definition, objects := a.definition(t), acme.objects(t)
@@ -62,9 +69,11 @@ func TestKeysWithTooFewRights(t *testing.T) {
 		"tenants unseen":         {instead("read_tenants"), "read_tenants"},
 		"answers' tenant unseen": {instead("read_tenants", "read_tenants Guarded"), "read_tenants"},
 		"answers unread":         {instead("read_data", "read_data Guarded"), "read_data"},
-		"one tenant":             {instead("read_", "read_collections", "read_tenants * acme", "read_data * acme"), "--tenant"},
-		"no writes":              {instead("update_data"), "update_data"},
-		"no updates":             {instead("update_collections"), "update_collections"},
+		"one tenant": {
+			instead("read_", "read_collections", "read_tenants * acme", "read_data * acme"), "--tenant",
+		},
+		"no writes":  {instead("update_data"), "update_data"},
+		"no updates": {instead("update_collections"), "update_collections"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			user := a.withRights(t, short.rights...)
@@ -96,9 +105,11 @@ func TestKeysWithTooFewRights(t *testing.T) {
 		}
 		// A file of ids alone makes compare look up both the query and its duplicate.
 		labels := filepath.Join(t.TempDir(), "labels.csv")
-		require.NoError(t, os.WriteFile(labels, []byte("id,duplicates\n"+rig.ID("open")+","+rig.ID("nohup")+"\n"), 0o600))
+		require.NoError(t,
+			os.WriteFile(labels, []byte("id,duplicates\n"+rig.ID("open")+","+rig.ID("nohup")+"\n"), 0o600))
 		compared := func(user archive) []compare.QueryReport {
-			return rig.Decode[compare.Report](t, user.run(t, "compare", labels, "--tenant", "acme", "--arm", "cosine", "--json", "-").OK(t).Stdout).Queries
+			return rig.Decode[compare.Report](t, user.run(t, "compare", labels, "--tenant", "acme", "--arm", "cosine",
+				"--json", "-").OK(t).Stdout).Queries
 		}
 		require.Equal(t, compared(a), compared(reader))
 		reader.run(t, "warm", "--tenant", "acme").OK(t)
@@ -115,7 +126,10 @@ func TestKeysWithTooFewRights(t *testing.T) {
 		for _, tenant := range []string{"acme", "bolt"} {
 			kept.run(t, "import", file(rows+"4,When?,,\n"), "--vectorizer", "none", "--tenant", tenant).OK(t)
 		}
-		rights := []string{"read_collections", "read_tenants * acme", "read_data * acme", "create_data * acme", "update_data * acme", "delete_data * acme"}
+		rights := []string{
+			"read_collections", "read_tenants * acme",
+			"read_data * acme", "create_data * acme", "update_data * acme", "delete_data * acme",
+		}
 		keeper, before := kept.withRights(t, rights...), kept.objectsWithout(t, "")
 		keeper.run(t, "apply", decisions, "--tenant", "acme", "--dry-run").OK(t)
 		requireFailure(t, keeper.run(t, "apply", decisions, "--tenant", "acme"), 1, "update_collections")
@@ -124,10 +138,13 @@ func TestKeysWithTooFewRights(t *testing.T) {
 		// The first apply, for any tenant, adds the properties.
 		kept.run(t, "apply", decisions, "--tenant", "bolt").OK(t)
 		keeper.run(t, "apply", decisions, "--tenant", "acme").OK(t)
-		require.Contains(t, keeper.run(t, "import", file(rows), "--tenant", "acme", "--prune", "--diff").OK(t).Stdout, "When?")
-		found := rig.Decode[[]struct{ ID string }](t, keeper.run(t, "search", "come", "--tenant", "acme", "--json").OK(t).Stdout)
+		require.Contains(t,
+			keeper.run(t, "import", file(rows), "--tenant", "acme", "--prune", "--diff").OK(t).Stdout, "When?")
+		found := rig.Decode[[]struct{ ID string }](t,
+			keeper.run(t, "search", "come", "--tenant", "acme", "--json").OK(t).Stdout)
 		require.Equal(t, []struct{ ID string }{{"1"}}, found, "by its new wording, and without the duplicate")
-		require.Contains(t, keeper.run(t, "apply", decisions, "--tenant", "acme", "--undo").OK(t).Stdout, "Took back 1 decision")
+		require.Contains(t, keeper.run(t, "apply", decisions, "--tenant", "acme", "--undo").OK(t).Stdout,
+			"Took back 1 decision")
 		requireFailure(t, keeper.run(t, "apply", decisions, "--tenant", "bolt", "--undo"), 1, "read_data")
 	})
 	t.Run("doctor", func(t *testing.T) {

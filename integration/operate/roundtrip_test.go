@@ -46,7 +46,8 @@ func (c cluster) restore(t *testing.T, id string, archives ...archive) string {
 
 // TestFromStockToOursAndBack follows docs/existing-cluster.md on one data folder.
 func TestFromStockToOursAndBack(t *testing.T) {
-	const serviceKey, stockModules = "service-key", "ENABLE_MODULES=reranker-transformers,text2vec-transformers,backup-filesystem"
+	const serviceKey = "service-key"
+	const stockModules = "ENABLE_MODULES=reranker-transformers,text2vec-transformers,backup-filesystem"
 	service := rig.StartService(t, "MATCH2_API_KEY="+serviceKey)
 	withPassword := strings.Replace(service.URL(), "//", "//weaviate:"+serviceKey+"@", 1)
 	common := append([]string{
@@ -80,7 +81,8 @@ func TestFromStockToOursAndBack(t *testing.T) {
 	t.Setenv("MATCH2_API_KEY", serviceKey)
 	plain.awaitSweep(t, service)
 	want := plain.rerank(t, "title")
-	c.doctor(t, "").has(t, doctor.Warning, "rerankers", "enabled beside reranker-transformers: Marked, MarkedAnswer, Pinned, PinnedAnswer, Plain")
+	c.doctor(t, "").has(t, doctor.Warning, "rerankers",
+		"enabled beside reranker-transformers: Marked, MarkedAnswer, Pinned, PinnedAnswer, Plain")
 	pinned.run(t, "enable", "--reranker", "reranker-transformers").OK(t)
 	pinnedDefinition := pinned.definition(t)
 	c.backUp(t, "stock")
@@ -120,8 +122,11 @@ func TestFromStockToOursAndBack(t *testing.T) {
 	}
 	require.Equal(t, pinnedDefinition, undone[0])
 	c.backUp(t, "undone")
-	require.Eventually(t, func() bool { return c.match2(t, "doctor", "", "--leaving").Code == 0 }, 2*time.Minute, 300*time.Millisecond)
-	require.Equal(t, marked.name, c.doctor(t, "", "--leaving").has(t, doctor.Warning, "leaving", "refuse to restore").Collection)
+	require.Eventually(t, func() bool {
+		return c.match2(t, "doctor", "", "--leaving").Code == 0
+	}, 2*time.Minute, 300*time.Millisecond)
+	require.Equal(t, marked.name,
+		c.doctor(t, "", "--leaving").has(t, doctor.Warning, "leaving", "refuse to restore").Collection)
 
 	restart(rig.StockBinary, stockModules)
 	require.Equal(t, whole, contents(archives...))

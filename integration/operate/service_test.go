@@ -25,7 +25,8 @@ import (
 	"match2/tools/testenv"
 )
 
-// serveTLS starts match2 serve with httptest's certificate for 127.0.0.1, and returns its URL and that certificate's file.
+// serveTLS starts match2 serve with httptest's certificate for 127.0.0.1.
+// It returns its URL and that certificate's file.
 func serveTLS(t *testing.T, serviceKey string) (url, certificateFile string) {
 	t.Helper()
 	donor := httptest.NewTLSServer(nil)
@@ -42,7 +43,8 @@ func serveTLS(t *testing.T, serviceKey string) (url, certificateFile string) {
 	require.NoError(t, localnode.FreePorts(&port))
 	address := fmt.Sprint("127.0.0.1:", port)
 	command := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary),
-		"serve", "--no-fetch", "--listen", address, "--tls-cert", certificateFile, "--tls-key", write("PRIVATE KEY", key))
+		"serve", "--no-fetch", "--listen", address,
+		"--tls-cert", certificateFile, "--tls-key", write("PRIVATE KEY", key))
 	command.Env = append(os.Environ(), "MATCH2_API_KEY="+serviceKey)
 	require.NoError(t, command.Start())
 	t.Cleanup(func() { _ = command.Wait() }) // The test's context has killed it.
@@ -58,7 +60,8 @@ func TestScoringOverTLS(t *testing.T) {
 	const serviceKey = "service-key"
 	url, certificate := serveTLS(t, serviceKey)
 	node := rig.StartNode(t, rig.WeaviateBinary, slices.Concat(keyed, []string{
-		"ENABLE_MODULES=reranker-transformers," + module, "SSL_CERT_FILE=" + certificate, "MATCH2_URL=" + url, "MATCH2_API_KEY=" + serviceKey,
+		"ENABLE_MODULES=reranker-transformers," + module, "SSL_CERT_FILE=" + certificate, "MATCH2_URL=" + url,
+		"MATCH2_API_KEY=" + serviceKey,
 		"RERANKER_INFERENCE_API=" + strings.Replace(url, "//", "//:"+serviceKey+"@", 1),
 	})...)
 	a := newArchive(t, cluster{node.As(apiKey), apiKey}, "Secured", nil).fill(t, nil)
@@ -88,7 +91,8 @@ func TestTheServiceFinishesARequestAfterSIGTERM(t *testing.T) {
 		require.NoError(t, err)
 		return response.StatusCode, string(text)
 	}
-	// "100 Continue" shows that the request has begun. Its body is held back, so that all scoring comes after the signal.
+	// "100 Continue" shows that the request has begun.
+	// Its body is held back, so that all scoring comes after the signal.
 	const body = `{"query": "undo a commit", "documents": ["How do I take back a commit?"]}`
 	fmt.Fprintf(connection, "POST /v2/rerank HTTP/1.1\r\nHost: %s\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", address, len(body))
 	status, _ := reply()

@@ -10,9 +10,11 @@ import (
 
 func TestEveryKindOfValueSurvivesTheWrites(t *testing.T) {
 	values := rig.JSON{
-		"title": titles["open"], "tags": []string{"ssh", ""}, "noTags": []string{}, "views": 1 << 53, "sizes": []int{1, 2}, "share": 0.1,
+		"title": titles["open"], "tags": []string{"ssh", ""}, "noTags": []string{}, "views": 1 << 53,
+		"sizes": []int{1, 2}, "share": 0.1,
 		"closed": false, "asked": "2020-01-02T03:04:05.678+05:30", "author": rig.ID("author"), "picture": "aGVsbG8=",
-		"place": rig.JSON{"latitude": 52.37, "longitude": 4.89}, "phone": rig.JSON{"input": "020 1234567", "defaultCountry": "nl"},
+		"place": rig.JSON{"latitude": 52.37, "longitude": 4.89},
+		"phone": rig.JSON{"input": "020 1234567", "defaultCountry": "nl"},
 		"extra": rig.JSON{"rank": 3},
 	}
 	nested := rig.Property("extra", "object")
@@ -20,12 +22,18 @@ func TestEveryKindOfValueSurvivesTheWrites(t *testing.T) {
 	for _, tenants := range [][]string{nil, {"acme"}} {
 		name := []string{"Kinds", "KindsTenant"}[len(tenants)]
 		a := newArchive(t, ours(t), name, rig.JSON{
-			"vectorizer": vectorizer, "vectorIndexType": "flat", "vectorIndexConfig": rig.JSON{"bq": rig.JSON{"enabled": true}},
-			"invertedIndexConfig": rig.JSON{"indexNullState": true, "indexPropertyLength": true, "indexTimestamps": true},
+			"vectorizer": vectorizer, "vectorIndexType": "flat",
+			"vectorIndexConfig": rig.JSON{"bq": rig.JSON{"enabled": true}},
+			"invertedIndexConfig": rig.JSON{
+				"indexNullState": true, "indexPropertyLength": true, "indexTimestamps": true,
+			},
 			"properties": []rig.JSON{
-				rig.Property("title", "text"), rig.Property("tags", "text[]"), rig.Property("noTags", "text[]"), rig.Property("views", "int"),
-				rig.Property("sizes", "int[]"), rig.Property("share", "number"), rig.Property("closed", "boolean"), rig.Property("asked", "date"),
-				rig.Property("author", "uuid"), rig.Property("picture", "blob"), rig.Property("place", "geoCoordinates"),
+				rig.Property("title", "text"), rig.Property("tags", "text[]"), rig.Property("noTags", "text[]"),
+				rig.Property("views", "int"),
+				rig.Property("sizes", "int[]"), rig.Property("share", "number"), rig.Property("closed", "boolean"),
+				rig.Property("asked", "date"),
+				rig.Property("author", "uuid"), rig.Property("picture", "blob"),
+				rig.Property("place", "geoCoordinates"),
 				rig.Property("phone", "phoneNumber"), nested,
 			},
 		}, tenants...)
@@ -40,7 +48,8 @@ func TestEveryKindOfValueSurvivesTheWrites(t *testing.T) {
 			delete(definition["moduleConfig"].(rig.JSON), module)
 			for _, filter := range []string{
 				`path: ["tags"], operator: Equal, valueText: "ssh"`, `path: ["sizes"], operator: Equal, valueInt: 2`,
-				`path: ["asked"], operator: LessThan, valueDate: "2021-01-01T00:00:00Z"`, `path: ["noTags"], operator: IsNull, valueBoolean: true`,
+				`path: ["asked"], operator: LessThan, valueDate: "2021-01-01T00:00:00Z"`,
+				`path: ["noTags"], operator: IsNull, valueBoolean: true`,
 				`path: ["author"], operator: Equal, valueText: "` + rig.ID("author") + `"`,
 				`path: ["place"], operator: WithinGeoRange, valueGeoRange: {geoCoordinates: {latitude: 52.37, longitude: 4.89}, distance: {max: 99}}`,
 			} {
@@ -49,7 +58,8 @@ func TestEveryKindOfValueSurvivesTheWrites(t *testing.T) {
 			return []any{stored, definition}
 		}
 		before := state()
-		a.run(t, "enable", "--question-property", "title,tags", "--answer", "replies.body", "--link-from", name+"Answer.question").OK(t)
+		a.run(t, "enable", "--question-property", "title,tags", "--answer", "replies.body",
+			"--link-from", name+"Answer.question").OK(t)
 		require.Equal(t, before, state())
 	}
 }

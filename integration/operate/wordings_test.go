@@ -17,7 +17,8 @@ func TestStockScoresWordingsAsTheModuleDoes(t *testing.T) {
 		a.edit(t, "commit", rig.JSON{"variants": []string{"Undo my last commit", query}})
 		return a
 	}
-	inProcess, a, flags := build(ours(t)), build(stock(t)), slices.Concat(textFlags, []string{"--set", "wordings=variants"})
+	inProcess, a := build(ours(t)), build(stock(t))
+	flags := slices.Concat(textFlags, []string{"--set", "wordings=variants"})
 	inProcess.run(t, "enable", flags...).OK(t)
 	want := inProcess.rerank(t, "title")
 	require.Greater(t, want[rig.ID("commit")], 0.5, "a known wording is a duplicate, however unlike the others are")

@@ -68,7 +68,9 @@ func TestAnAnswerThatCannotBeReadIsAnError(t *testing.T) {
 
 func TestSelectingTheAnswerChangesNoScore(t *testing.T) {
 	a := filledArchive(t, nil)
-	hits := a.Get(t, a.selecting(hybrid, fmt.Sprintf("bestAnswer { ... on %s { votes _additional { id } } } _additional { id rerank { score } }", a.answers)))
+	hits := a.Get(t, a.selecting(hybrid,
+		fmt.Sprintf("bestAnswer { ... on %s { votes _additional { id } } } _additional { id rerank { score } }",
+			a.answers)))
 	assertScored(t, hits, "match2", query, allBut()...)
 	assert.Contains(t, string(hits[0].Raw), `"votes"`)
 }
@@ -76,7 +78,8 @@ func TestSelectingTheAnswerChangesNoScore(t *testing.T) {
 func TestABeaconMayNameItsCollectionInAnyCase(t *testing.T) {
 	a := filledArchive(t, nil)
 	lowered := strings.ToLower(a.answers[:1]) + a.answers[1:]
-	a.Put(t, a.questions, "", map[string]JSON{"kill": {"title": entries["kill"].title, "bestAnswer": rig.Links(lowered, "kill-answer")}})
+	a.Put(t, a.questions, "",
+		map[string]JSON{"kill": {"title": entries["kill"].title, "bestAnswer": rig.Links(lowered, "kill-answer")}})
 	assertScored(t, a.rerank(hybrid, ""), "match2", query, allBut()...)
 }
 
@@ -102,7 +105,9 @@ func TestASettingPicksAmongSeveralAnswers(t *testing.T) {
 		"cron":  {"body": entries["cron"].answer, "votes": 7},
 		"kill":  {"body": entries["kill"].answer, "votes": 3, "accepted": true},
 	})
-	a.Put(t, a.questions, "", map[string]JSON{"q": {"title": title, "bestAnswer": rig.Links(a.answers, "empty", "shoes", "nohup", "cron", "kill")}})
+	a.Put(t, a.questions, "", map[string]JSON{
+		"q": {"title": title, "bestAnswer": rig.Links(a.answers, "empty", "shoes", "nohup", "cron", "kill")},
+	})
 	bestOf := func(names ...string) (best string) {
 		top := -1.0
 		for _, name := range names {
@@ -125,13 +130,15 @@ func TestASettingPicksAmongSeveralAnswers(t *testing.T) {
 		a.configure(c.settings)
 		hit := a.rerank("limit: 1", withQuery)[0]
 		assert.Equal(t, rig.ID(c.chosen), hit.AnswerID, c.settings)
-		assert.InDelta(t, scoreOf(t, "match2", query, title, entries[c.chosen].answer), hit.Score, tolerance, c.settings)
+		assert.InDelta(t, scoreOf(t, "match2", query, title, entries[c.chosen].answer), hit.Score,
+			tolerance, c.settings)
 	}
 }
 
 func TestAReferenceMayPointIntoSeveralCollections(t *testing.T) {
 	node := rig.SharedNode(t)
-	node.Do(t, http.MethodPost, "/v1/schema", JSON{"class": "Article", "properties": []JSON{rig.Property("body", "text")}})
+	node.Do(t, http.MethodPost, "/v1/schema",
+		JSON{"class": "Article", "properties": []JSON{rig.Property("body", "text")}})
 	node.Do(t, http.MethodPost, "/v1/schema", JSON{"class": "Video", "properties": []JSON{rig.Property("url", "text")}})
 	a := filledArchive(t, nil, func(questions, answers JSON) {
 		questions["properties"].([]JSON)[5] = rig.Property("bestAnswer", answers["class"].(string), "Article", "Video")
@@ -140,7 +147,8 @@ func TestAReferenceMayPointIntoSeveralCollections(t *testing.T) {
 	a.Put(t, "Article", "", map[string]JSON{"cron-answer": {"body": entries["kill"].answer}})
 	a.Put(t, "Video", "", map[string]JSON{"clip": {"url": "clip.mp4"}})
 	a.Put(t, a.questions, "", map[string]JSON{"kill": {
-		"title": entries["kill"].title, "bestAnswer": append(rig.Links("Video", "clip"), rig.Links("Article", "cron-answer")...),
+		"title":      entries["kill"].title,
+		"bestAnswer": append(rig.Links("Video", "clip"), rig.Links("Article", "cron-answer")...),
 	}})
 	assertScored(t, a.rerank(hybrid, ""), "match2", query, allBut()...)
 	selected := a.selecting(hybrid, "bestAnswer { ... on Video { url } } _additional { id rerank { score } }")

@@ -18,9 +18,11 @@ func TestABareRerankAndVariables(t *testing.T) {
 	assertScored(t, a.Get(t, a.selecting(hybrid, "_additional { id rerank { score } }")), "match2", query, allBut()...)
 
 	declared := "query($q: String, $p: String, $m: String, $n: Int, $s: Float, $x: [String]) "
-	text := declared + a.graphQL(`hybrid: {query: "job"}`, "query: $q, property: $p, model: $m, topN: $n, minScore: $s, exclude: $x")
+	text := declared + a.graphQL(`hybrid: {query: "job"}`,
+		"query: $q, property: $p, model: $m, topN: $n, minScore: $s, exclude: $x")
 	const quoted = `say "hi" \ } to $q`
-	hits, err := a.TryGet(t, text, JSON{"q": quoted, "p": "title", "m": "cross-encoder", "n": 5, "s": 0, "x": []string{rig.ID("cron")}})
+	hits, err := a.TryGet(t, text,
+		JSON{"q": quoted, "p": "title", "m": "cross-encoder", "n": 5, "s": 0, "x": []string{rig.ID("cron")}})
 	require.NoError(t, err)
 	assertScored(t, hits, "cross-encoder", quoted, allBut("cron")...)
 
@@ -33,11 +35,13 @@ func TestExcludedObjectsTakeNoPlaceUnderTheLimit(t *testing.T) {
 	a := filledArchive(t, nil)
 	exclude := fmt.Sprintf("exclude: [%q, %q]", strings.ToUpper(rig.ID("kill")), rig.ID("career"))
 	for _, search := range []string{hybrid, `bm25: {query: "` + query + `"}`, `nearText: {concepts: ["` + query + `"]}`, "offset: 0"} {
-		assertScored(t, a.rerank(search+", limit: 4", withQuery+", "+exclude), "match2", query, allBut("kill", "career")...)
+		assertScored(t, a.rerank(search+", limit: 4", withQuery+", "+exclude), "match2", query,
+			allBut("kill", "career")...)
 	}
 	filtered := hybrid + `, where: {path: ["topic"], operator: Equal, valueText: "shell"}`
 	assertScored(t, a.rerank(filtered, fmt.Sprintf("exclude: %q", rig.ID("kill"))), "match2", query, "nohup", "cron")
-	assertScored(t, a.rerank(`after: "", limit: 10`, withQuery+", "+exclude), "match2", query, allBut("kill", "career")...)
+	assertScored(t, a.rerank(`after: "", limit: 10`, withQuery+", "+exclude), "match2", query,
+		allBut("kill", "career")...)
 
 	beacon := fmt.Sprintf("nearObject: {beacon: %q}, limit: 5", rig.Links(a.questions, "cron")[0]["beacon"])
 	assertScored(t, a.rerank(beacon, ""), "match2", entries["cron"].title, allBut("cron")...)
@@ -69,7 +73,8 @@ func TestTheModelIsChosenPerCollectionOrPerQuery(t *testing.T) {
 
 func TestAliasesAndFragments(t *testing.T) {
 	a := filledArchive(t, nil)
-	same := a.Get(t, a.selecting(hybrid, "_additional { id rerank(topN: 6) { score } again: rerank(topN: 6) { model } }"))
+	same := a.Get(t,
+		a.selecting(hybrid, "_additional { id rerank(topN: 6) { score } again: rerank(topN: 6) { model } }"))
 	assertScored(t, same, "match2", query, allBut()...)
 
 	for text, message := range map[string]string{
@@ -105,7 +110,8 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 	} {
 		assert.ErrorContains(t, a.refusal(hybrid, arguments), message, arguments)
 	}
-	assert.ErrorContains(t, a.refusal(`bm25: {query: "zzz"}`, `model: "gpt"`), `unknown model "gpt"`, "even without hits")
+	assert.ErrorContains(t, a.refusal(`bm25: {query: "zzz"}`, `model: "gpt"`), `unknown model "gpt"`,
+		"even without hits")
 	assert.ErrorContains(t, a.refusal("limit: 3", ""), `give rerank a "query"`)
 
 	request := a.grpcHybrid()

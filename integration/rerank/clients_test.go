@@ -20,11 +20,13 @@ func TestCoheresAndLangChainsClientsGetTheServicesScores(t *testing.T) {
 	alone, answered := map[string]float64{}, map[string]float64{}
 	for id, e := range []entry{entries["nohup"], entries["shoes"], awkward} {
 		objects = append(objects, JSON{"id": id, "question": e.title, "answer": e.answer})
-		alone[e.title], answered[e.title] = scoreOf(t, "match2", query, e.title, ""), scoreOf(t, "match2", query, e.title, e.answer)
+		alone[e.title] = scoreOf(t, "match2", query, e.title, "")
+		answered[e.title] = scoreOf(t, "match2", query, e.title, e.answer)
 	}
 	written, err := json.Marshal(objects)
 	require.NoError(t, err)
-	script := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), "testdata/rerank_clients.py", rig.SharedService(t).URL(), query, string(written))
+	script := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), "testdata/rerank_clients.py",
+		rig.SharedService(t).URL(), query, string(written))
 	script.Env = append(os.Environ(), "LANGSMITH_TRACING=false")
 	got := rig.Decode[struct{ Questions, Answers map[string]map[string]float64 }](t, rig.Run(t, script).OK(t).Stdout)
 

@@ -41,12 +41,14 @@ func TestAKeyGetsOneArmOverBothProtocols(t *testing.T) {
 
 	byQuery := a.rerank(hybrid, "")
 	assert.InDeltaMapValues(t, byQuery.Scores(), a.Search(t, a.grpcHybrid()).Scores(), tolerance)
-	assert.Empty(t, a.rerank(hybrid, `model: "match2"`)[0].Arm, "a query that names its model is outside the experiment")
+	assert.Empty(t, a.rerank(hybrid, `model: "match2"`)[0].Arm,
+		"a query that names its model is outside the experiment")
 }
 
 func TestTheShadowModelShowsOnlyInTheLog(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "exposures.jsonl")
-	node := rig.StartNode(t, rig.WeaviateBinary, append(rig.Modules(t), "MATCH2_EXPOSURE_LOG="+file, "PROMETHEUS_MONITORING_ENABLED=true")...)
+	node := rig.StartNode(t, rig.WeaviateBinary,
+		append(rig.Modules(t), "MATCH2_EXPOSURE_LOG="+file, "PROMETHEUS_MONITORING_ENABLED=true")...)
 	a := newArchive(t, node.With("X-Match2-Query-Id", "search-1"), JSON{"shadowModel": "cross-encoder"}).fill()
 	shown := a.rerank(hybrid, "")
 	assertScored(t, shown, "match2", query, allBut()...)

@@ -15,7 +15,8 @@ import (
 func TestWhenTheScorerIsLateOrDown(t *testing.T) {
 	scorer := rig.StartService(t, "MATCH2_API_KEY=secret")
 	node := rig.StartNode(t, rig.WeaviateBinary, append(rig.Modules(t),
-		"MATCH2_URL="+scorer.URL(), "MATCH2_API_KEY=secret", "MATCH2_HOME="+t.TempDir(), "PROMETHEUS_MONITORING_ENABLED=true")...)
+		"MATCH2_URL="+scorer.URL(), "MATCH2_API_KEY=secret", "MATCH2_HOME="+t.TempDir(),
+		"PROMETHEUS_MONITORING_ENABLED=true")...)
 	a := newArchive(t, node.Client, nil).fill()
 	assertScored(t, a.rerank(hybrid, ""), "match2", query, allBut()...)
 	searched := a.Get(t, a.selecting(hybrid, "_additional { id }")).IDs()

@@ -29,7 +29,8 @@ func TestGenerateSeesOnlyWhatRerankKept(t *testing.T) {
 
 	// Stock Weaviate runs the two in random order, so once would prove little.
 	for range 8 {
-		hits := a.Get(t, a.selecting(search, `title _additional { id rerank(topN: 1) { score } generate(groupedResult: {task: "Sum up"}) { groupedResult } }`))
+		hits := a.Get(t, a.selecting(search, `title _additional { id rerank(topN: 1) { score }
+			generate(groupedResult: {task: "Sum up"}) { groupedResult } }`))
 		require.Equal(t, []string{best}, hits.IDs())
 		assert.Contains(t, string(hits[0].Raw), "a summary")
 		prompt := <-prompts

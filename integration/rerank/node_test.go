@@ -23,14 +23,16 @@ func TestANodeWithoutItsModelSaysWhatToDo(t *testing.T) {
 		"MATCH2_THREADS=many":        "it must be a whole number",
 	} {
 		node := localnode.Weaviate{
-			Binary: testenv.Built(t, rig.WeaviateBinary), Folder: t.TempDir(), Env: []string{"ENABLE_MODULES=" + module, variable},
+			Binary: testenv.Built(t, rig.WeaviateBinary), Folder: t.TempDir(),
+			Env: []string{"ENABLE_MODULES=" + module, variable},
 		}
 		assert.ErrorContains(t, node.Start(t.Context()), message)
 	}
 }
 
 func TestBesideOtherRerankers(t *testing.T) {
-	node := rig.StartNode(t, rig.WeaviateBinary, "API_BASED_MODULES_DISABLED=false", "ENABLE_MODULES=reranker-match2,reranker-dummy")
+	node := rig.StartNode(t, rig.WeaviateBinary, "API_BASED_MODULES_DISABLED=false",
+		"ENABLE_MODULES=reranker-match2,reranker-dummy")
 	a := newArchive(t, node.Client, nil, withoutVectors).fill()
 	assertScored(t, a.rerank("limit: 10", withQuery), "match2", query, allBut()...)
 
@@ -38,11 +40,13 @@ func TestBesideOtherRerankers(t *testing.T) {
 		theirs := newArchive(t, node.Client, nil, withoutVectors, func(questions, _ JSON) {
 			questions["moduleConfig"] = JSON{"reranker-dummy": JSON{}}
 		}).fill()
-		hits := theirs.Get(t, theirs.selecting("limit: 10", `_additional { id rerank(property: "title", query: "job") { score } }`))
+		hits := theirs.Get(t,
+			theirs.selecting("limit: 10", `_additional { id rerank(property: "title", query: "job") { score } }`))
 		assert.EqualValues(t, len(entries["kill"].title), hits.Scores()[rig.ID("kill")], "the dummy scores by length")
 	})
 
-	status, reply := node.Try(t, http.MethodPost, "/v1/schema", JSON{"class": "Both", "moduleConfig": JSON{module: JSON{}, "reranker-dummy": JSON{}}})
+	status, reply := node.Try(t, http.MethodPost, "/v1/schema",
+		JSON{"class": "Both", "moduleConfig": JSON{module: JSON{}, "reranker-dummy": JSON{}}})
 	assert.Equal(t, http.StatusUnprocessableEntity, status)
 	assert.Contains(t, reply, "only one reranker")
 }

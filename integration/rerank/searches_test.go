@@ -47,11 +47,17 @@ func TestEverySearchIsScoredWithLinkedAnswers(t *testing.T) {
 		"hybrid": {hybrid, "", a.grpcHybrid(), query, allBut()},
 		"bm25": {`bm25: {query: "job"}`, "", &pb.SearchRequest{Bm25Search: &pb.BM25{Query: "job"}},
 			"job", []string{"kill", "cron", "career"}},
-		"nearText": {`nearText: {concepts: ["` + query + `"]}`, "", &pb.SearchRequest{NearText: &pb.NearTextSearch{Query: []string{query}}},
+		"nearText": {`nearText: {concepts: ["` + query + `"]}`, "", &pb.SearchRequest{
+			NearText: &pb.NearTextSearch{Query: []string{query}},
+		},
 			query, allBut()},
 		"nearVector": {"nearVector: {vector: " + literal + "}", withQuery,
-			&pb.SearchRequest{NearVector: &pb.NearVector{Vector: vector}, Rerank: given}, query, allBut()}, //nolint:staticcheck // older clients send it
-		"nearObject": {fmt.Sprintf("nearObject: {id: %q}", rig.ID("kill")), "", &pb.SearchRequest{NearObject: &pb.NearObject{Id: rig.ID("kill")}},
+			&pb.SearchRequest{
+				NearVector: &pb.NearVector{Vector: vector}, Rerank: given,
+			}, query, allBut()}, //nolint:staticcheck // older clients send it
+		"nearObject": {fmt.Sprintf("nearObject: {id: %q}", rig.ID("kill")), "", &pb.SearchRequest{
+			NearObject: &pb.NearObject{Id: rig.ID("kill")},
+		},
 			entries["kill"].title, allBut("kill")},
 		"filtered list": {`where: {path: ["topic"], operator: Equal, valueText: "shell"}`, withQuery,
 			&pb.SearchRequest{Filters: shell, Rerank: given}, query, []string{"nohup", "kill", "cron"}},
@@ -135,13 +141,16 @@ func TestNamedVectors(t *testing.T) {
 	a := filledArchive(t, nil, func(questions, _ JSON) {
 		vectors := JSON{}
 		for _, name := range []string{"title", "topic"} {
-			vectors[name] = JSON{"vectorIndexType": "hnsw", "vectorizer": JSON{"text2vec-transformers": JSON{"properties": []string{name}}}}
+			vectors[name] = JSON{"vectorIndexType": "hnsw", "vectorizer": JSON{
+				"text2vec-transformers": JSON{"properties": []string{name}},
+			}}
 		}
 		questions["vectorConfig"] = vectors
 		delete(questions, "vectorizer")
 	})
 	for _, search := range []string{
-		`hybrid: {query: %q, targetVectors: ["title"]}`, `nearText: {concepts: [%q], targetVectors: ["title", "topic"]}`,
+		`hybrid: {query: %q, targetVectors: ["title"]}`,
+		`nearText: {concepts: [%q], targetVectors: ["title", "topic"]}`,
 	} {
 		assertScored(t, a.rerank(fmt.Sprintf(search, query), ""), "match2", query, allBut()...)
 	}
@@ -155,7 +164,8 @@ func TestGroupsAreOrderedByTheirFirstHit(t *testing.T) {
 	all := a.rerank(hybrid, "").Scores()
 	const groupBy = `, groupBy: {path: ["topic"], groups: 3, objectsPerGroup: 3}`
 	for _, search := range []string{hybrid, `nearText: {concepts: ["` + query + `"]}`, `bm25: {query: "` + query + `"}`} {
-		heads := a.Get(t, a.selecting(search+groupBy, "_additional { rerank { score } group { hits { title _additional { id } } } }"))
+		heads := a.Get(t,
+			a.selecting(search+groupBy, "_additional { rerank { score } group { hits { title _additional { id } } } }"))
 		require.Len(t, heads, 3, search)
 		for i, head := range heads {
 			first := regexp.MustCompile(`"id":"(.*?)"`).FindStringSubmatch(string(head.Raw))[1]
@@ -180,8 +190,11 @@ func TestAGroupFromSeveralShardsIsScoredByItsFirstHit(t *testing.T) {
 	for name, e := range entries {
 		search := fmt.Sprintf(`nearText: {concepts: [%q]}, groupBy: {path: ["topic"], groups: 3, objectsPerGroup: 3}`, e.title)
 		for _, selected := range []string{"", fmt.Sprintf("bestAnswer { ... on %s { votes } }", a.answers)} {
-			heads := a.Get(t, a.selecting(search, "_additional { rerank { score answerId } group { hits { "+selected+" _additional { id } } } }"))
-			own := slices.IndexFunc(heads, func(head rig.Hit) bool { return strings.Contains(string(head.Raw), rig.ID(name)) })
+			heads := a.Get(t, a.selecting(search,
+				"_additional { rerank { score answerId } group { hits { "+selected+" _additional { id } } } }"))
+			own := slices.IndexFunc(heads, func(head rig.Hit) bool {
+				return strings.Contains(string(head.Raw), rig.ID(name))
+			})
 			require.NotEqual(t, -1, own, name)
 			assert.Equal(t, rig.ID(name+"-answer"), heads[own].AnswerID, name)
 			assert.InDelta(t, scoreOf(t, "match2", e.title, e.title, e.answer), heads[own].Score, tolerance, name)

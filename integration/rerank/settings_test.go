@@ -26,7 +26,9 @@ func TestWhereQuestionAndAnswerComeFrom(t *testing.T) {
 		{JSON{"answer": "topic"}, "title", "Script dies", "Try tmux."},
 		{JSON{"answer": "topic"}, "tags", "bash\nssh", "Try tmux."},
 		{JSON{"answer": "none", "questionProperties": []string{"title", "tags"}}, "tags", "Script dies\nbash\nssh", ""},
-		{JSON{"questionProperties": []string{"title", "body"}, "textFormat": "html"}, "title", "Script dies\nIt ends with SSH.", "Use nohup & log out."},
+		{JSON{
+			"questionProperties": []string{"title", "body"}, "textFormat": "html",
+		}, "title", "Script dies\nIt ends with SSH.", "Use nohup & log out."},
 	} {
 		a.configure(c.settings)
 		expected := scoreOf(t, "match2", query, c.question, c.answer)

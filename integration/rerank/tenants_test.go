@@ -27,14 +27,16 @@ func TestATenantCannotTellWhatAnotherHolds(t *testing.T) {
 			encodedByQuery := func(tenant string) int {
 				before := rig.Metric(t, c.metrics, "match2_texts_total", `source="encoder"`)
 				require.Len(t, a.as(tenant).rerank("limit: 10", byTitle), len(entries))
-				return int(rig.Metric(t, c.metrics, "match2_texts_total", `source="encoder"`)-before) - 1 // less the query
+				return int(rig.Metric(t, c.metrics, "match2_texts_total",
+					`source="encoder"`)-before) - 1 // less the query
 			}
 			for _, tenant := range []string{"holder", "asker"} {
 				a.as(tenant).fill()
 			}
 			assert.Equal(t, []int{texts, 0}, []int{encodedByQuery("holder"), encodedByQuery("holder")})
 			assert.Equal(t, texts, encodedByQuery("asker"))
-			assert.InDeltaMapValues(t, a.as("holder").rerank("limit: 10", byTitle).Scores(), a.as("asker").rerank("limit: 10", byTitle).Scores(), tolerance)
+			assert.InDeltaMapValues(t, a.as("holder").rerank("limit: 10", byTitle).Scores(),
+				a.as("asker").rerank("limit: 10", byTitle).Scores(), tolerance)
 		})
 	}
 }
@@ -43,7 +45,8 @@ func TestAResultSaysWhichTextsWereCut(t *testing.T) {
 	long := strings.Repeat("so then the job stopped ", 600)
 	a := newArchive(t, rig.SharedNode(t).Client, JSON{"answer": "body"}, withoutVectors)
 	a.Put(t, a.questions, "", map[string]JSON{
-		"whole": {"title": "Why?", "body": "Because."}, "question": {"title": long, "body": "Because."}, "answer": {"title": "Why?", "body": long},
+		"whole": {"title": "Why?", "body": "Because."}, "question": {"title": long, "body": "Because."},
+		"answer": {"title": "Why?", "body": long},
 	})
 	cuts := func(query string) map[string][]string {
 		byID := map[string][]string{}
@@ -52,9 +55,12 @@ func TestAResultSaysWhichTextsWereCut(t *testing.T) {
 		}
 		return byID
 	}
-	assert.Equal(t, map[string][]string{rig.ID("whole"): {}, rig.ID("question"): {"question"}, rig.ID("answer"): {"answer"}}, cuts(query))
+	assert.Equal(t, map[string][]string{
+		rig.ID("whole"): {}, rig.ID("question"): {"question"}, rig.ID("answer"): {"answer"},
+	}, cuts(query))
 	assert.Equal(t, []string{"query"}, cuts(long)[rig.ID("whole")])
 
-	reply := rig.Client{Address: rig.SharedService(t).URL()}.Do(t, http.MethodPost, "/v2/rerank", JSON{"query": long, "documents": []string{long}})
+	reply := rig.Client{Address: rig.SharedService(t).URL()}.Do(t, http.MethodPost, "/v2/rerank",
+		JSON{"query": long, "documents": []string{long}})
 	assert.Contains(t, reply, `"cut":["query","question"]`)
 }
