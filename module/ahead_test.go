@@ -39,7 +39,8 @@ func TestTheQueryIsEncodedBeforeTheSearchEnds(t *testing.T) {
 		engine := make(busyEngine, 1000)
 		n.local = engine
 		prepare()
-		assert.Equal(t, reranker.Query{Model: "other", Text: "reset password", Tenant: "acme", Followed: true}, <-engine)
+		assert.Equal(t, reranker.Query{Model: "other", Text: "reset password", Tenant: "acme", Followed: true},
+			<-engine)
 		for range cap(engine) {
 			prepare()
 		}

@@ -15,8 +15,9 @@ func TestTheSettingsChooseTheAnswer(t *testing.T) {
 		settings        fields
 		query, expected string
 	}{
-		"the first that exists":      {nil, "login password", "cookies"},
-		"the highest":                {fields{"answerChoice": "highest", "answerOrderBy": "votes"}, "login cookies", "renew"},
+		"the first that exists": {nil, "login password", "cookies"},
+		"the highest": {fields{"answerChoice": "highest", "answerOrderBy": "votes"}, "login cookies",
+			"renew"},
 		"the best":                   {fields{"answerChoice": "best"}, "login password", "renew"},
 		"the best within the limit":  {fields{"answerChoice": "best", "answerLimit": 1}, "login password", "cookies"},
 		"a property of the question": {fields{"answer": "body"}, "login", "login"},

@@ -28,7 +28,8 @@ func TestWhichModelScores(t *testing.T) {
 	} {
 		n := newNode(t, c.settings)
 		first := n.mustQuery(t, c.arguments)[0]
-		assert.Equal(t, []string{c.model, c.model, c.arm}, []string{n.scorer.asked()[0].Model, first.Model, first.Arm}, name)
+		assert.Equal(t, []string{c.model, c.model, c.arm}, []string{n.scorer.asked()[0].Model, first.Model, first.Arm},
+			name)
 	}
 }
 
@@ -52,10 +53,12 @@ func withHeaders(t *testing.T, namesAndValues ...string) context.Context {
 }
 
 func TestAnArmCanKeepTheSearchsOrder(t *testing.T) {
-	n := newNode(t, fields{"experiment": onlyArm(fields{"searchOrder": true}), "topN": 2, "minScore": 0.9, "shadowModel": "other"})
+	n := newNode(t,
+		fields{"experiment": onlyArm(fields{"searchOrder": true}), "topN": 2, "minScore": 0.9, "shadowModel": "other"})
 	results := n.mustQuery(t, "")
 	assert.Equal(t, searchOrder[:2], namesOf(results))
-	assert.Equal(t, result{Name: "invoice", Arm: "only", Score: -1, Cut: []string{}, QueryID: results[0].QueryID}, results[0])
+	assert.Equal(t, result{Name: "invoice", Arm: "only", Score: -1, Cut: []string{}, QueryID: results[0].QueryID},
+		results[0])
 	assert.Empty(t, n.scorer.asked())
 	assert.Empty(t, n.weaviate.batchTenants, "no answer is read")
 }
@@ -76,7 +79,8 @@ func TestWhichMinScoreCounts(t *testing.T) {
 }
 
 func TestEachQueryCanBringItsKeyAndID(t *testing.T) {
-	n := newNode(t, fields{"experiment": fields{"name": "trial", "arms": []fields{{"name": "a", "model": "match2"}, {"name": "b", "model": "other"}}}})
+	n := newNode(t, fields{"experiment": fields{"name": "trial",
+		"arms": []fields{{"name": "a", "model": "match2"}, {"name": "b", "model": "other"}}}})
 	shared := withHeaders(t, keyHeader, "the client's key")
 	for i := range 16 {
 		key := fmt.Sprint("user", i)

@@ -48,8 +48,9 @@ func linksTo(names ...string) (links models.MultipleRef) {
 var (
 	searchOrder = []string{"invoice", "login", "reset"}
 	stored      = map[string]fields{
-		"invoice":  {"title": "find invoice", "body": "for march"},
-		"login":    {"title": "login fails", "body": "after a reset", "answers": linksTo("deleted", "cookies", "renew")},
+		"invoice": {"title": "find invoice", "body": "for march"},
+		"login": {"title": "login fails", "body": "after a reset",
+			"answers": linksTo("deleted", "cookies", "renew")},
 		"reset":    {"title": "reset password", "answers": linksTo("settings")},
 		"cookies":  {"text": "clear cookies", "votes": 1.0},
 		"renew":    {"text": "renew password", "votes": 9.0},
@@ -106,7 +107,9 @@ func (w *fakeWeaviate) Authorize(_ context.Context, _ *models.Principal, _ strin
 	return nil
 }
 
-func (w *fakeWeaviate) MultiGet(_ context.Context, ids []multi.Identifier, _ additional.Properties, tenant string) ([]search.Result, error) {
+func (w *fakeWeaviate) MultiGet(
+	_ context.Context, ids []multi.Identifier, _ additional.Properties, tenant string,
+) ([]search.Result, error) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.batchTenants = append(w.batchTenants, tenant)
@@ -120,7 +123,8 @@ func (w *fakeWeaviate) MultiGet(_ context.Context, ids []multi.Identifier, _ add
 	return results, nil
 }
 
-func (w *fakeWeaviate) Object(_ context.Context, _ string, id strfmt.UUID, _ search.SelectProperties, _ additional.Properties,
+func (w *fakeWeaviate) Object(_ context.Context, _ string, id strfmt.UUID, _ search.SelectProperties,
+	_ additional.Properties,
 	_ *additional.ReplicationProperties, _ string,
 ) (*search.Result, error) {
 	if w.readFails {
@@ -198,12 +202,14 @@ func newNode(t *testing.T, settings fields) *node {
 	).(*module)
 	log := logrus.New()
 	log.SetOutput(io.Discard)
-	require.NoError(t, n.Init(t.Context(), moduletools.NewInitParams(nil, nil, &weaviateconfig.Config{}, log, prometheus.NewRegistry())))
+	require.NoError(t, n.Init(t.Context(),
+		moduletools.NewInitParams(nil, nil, &weaviateconfig.Config{}, log, prometheus.NewRegistry())))
 	t.Cleanup(func() { require.NoError(t, n.Close()) })
 	return n
 }
 
-// get does what Weaviate does: it has the query prepared, loads only the selected properties, and has the hits reranked.
+// get does what Weaviate does: it has the query prepared, loads only the selected properties, and
+// has the hits reranked.
 func (n *node) get(ctx context.Context, rerankParams any) ([]search.Result, error) {
 	params := n.params
 	params.AdditionalProperties.ModuleParams = fields{hook.Field: rerankParams}
@@ -249,12 +255,14 @@ func (n *node) query(t *testing.T, arguments string) ([]result, error) {
 			return sources, err
 		},
 	}
-	schema, err := graphql.NewSchema(graphql.SchemaConfig{Query: graphql.NewObject(graphql.ObjectConfig{Name: "Get", Fields: graphql.Fields{"hits": hits}})})
+	schema, err := graphql.NewSchema(graphql.SchemaConfig{Query: graphql.NewObject(graphql.ObjectConfig{Name: "Get",
+		Fields: graphql.Fields{"hits": hits}})})
 	require.NoError(t, err)
 	if arguments != "" {
 		arguments = "(" + arguments + ")"
 	}
-	source := fmt.Sprintf("{ hits { rerank%s { score answerUsed answerId passage cut model arm queryId } } }", arguments)
+	source := fmt.Sprintf("{ hits { rerank%s { score answerUsed answerId passage cut model arm queryId } } }",
+		arguments)
 	reply := graphql.Do(graphql.Params{Schema: schema, RequestString: source, Context: t.Context()})
 	if len(reply.Errors) > 0 {
 		return nil, reply.Errors[0]

@@ -35,7 +35,8 @@ func TestAResultNamesWhatWasCut(t *testing.T) {
 
 func TestThePassageComesFromTheAnswerThatGaveTheScore(t *testing.T) {
 	results := newNode(t, fields{"answerChoice": "best"}).mustQuery(t, `query: "renew"`)
-	assert.Equal(t, []string{"login", "renew", "password"}, []string{results[0].Name, results[0].AnswerID, results[0].Passage})
+	assert.Equal(t, []string{"login", "renew", "password"},
+		[]string{results[0].Name, results[0].AnswerID, results[0].Passage})
 }
 
 func TestACallerWhoMayNotReadTheAnswersGetsNoPassage(t *testing.T) {

@@ -25,21 +25,22 @@ func (b byQuestion) Score(_ context.Context, request reranker.Request) (result r
 func TestAQuestionWithoutAnAnswerHidesNoDuplicateThatHasOne(t *testing.T) {
 	scorer := byQuestion{"open": 0.9, "other": 0.5, "middle": 0.3, "solved": 0.1}
 	repeats := func(ids ...string) reranker.Links { return reranker.Links{Originals: ids} }
+	type linksOf = map[string]reranker.Links
 	hidden, shown := []string{"open", "other"}, []string{"solved", "open"}
 	for name, c := range map[string]struct {
-		links map[string]reranker.Links
+		links linksOf
 		want  []string
 	}{
 		"no links":             {nil, hidden},
-		"a closed duplicate":   {map[string]reranker.Links{"open": repeats("solved")}, shown},
-		"an open original":     {map[string]reranker.Links{"solved": repeats("open")}, shown},
-		"a chain":              {map[string]reranker.Links{"open": repeats("middle"), "middle": repeats("solved")}, shown},
-		"siblings":             {map[string]reranker.Links{"open": repeats("middle"), "solved": repeats("middle")}, shown},
-		"a value that is none": {map[string]reranker.Links{"open": repeats("none"), "solved": repeats("none")}, hidden},
-		"both answered":        {map[string]reranker.Links{"other": repeats("solved")}, hidden},
-		"the better original":  {map[string]reranker.Links{"open": repeats("solved", "other")}, []string{"other", "open"}},
+		"a closed duplicate":   {linksOf{"open": repeats("solved")}, shown},
+		"an open original":     {linksOf{"solved": repeats("open")}, shown},
+		"a chain":              {linksOf{"open": repeats("middle"), "middle": repeats("solved")}, shown},
+		"siblings":             {linksOf{"open": repeats("middle"), "solved": repeats("middle")}, shown},
+		"a value that is none": {linksOf{"open": repeats("none"), "solved": repeats("none")}, hidden},
+		"both answered":        {linksOf{"other": repeats("solved")}, hidden},
+		"the better original":  {linksOf{"open": repeats("solved", "other")}, []string{"other", "open"}},
 		"a rejected link": {
-			map[string]reranker.Links{"open": repeats("solved"), "solved": {Rejected: []string{"open"}}}, hidden,
+			linksOf{"open": repeats("solved"), "solved": {Rejected: []string{"open"}}}, hidden,
 		},
 	} {
 		var documents []reranker.Document

@@ -114,10 +114,13 @@ func CandidatesOf(documents []Document) (candidates []Candidate) {
 	return candidates
 }
 
+// IsTitle says that a query has one line, and so no body.
+func IsTitle(query string) bool { return !strings.Contains(strings.TrimSpace(query), "\n") }
+
 // For returns the document as it is scored for a query. One with a body is not compared with the Title alone,
 // or tickets would match by a subject such as "Problem with my order".
 func (d Document) For(query string) Document {
-	if strings.Contains(strings.TrimSpace(query), "\n") {
+	if !IsTitle(query) {
 		d.Title = ""
 	}
 	return d

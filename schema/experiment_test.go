@@ -17,7 +17,8 @@ func TestAnArmHasAModelOrKeepsTheSearchsOrder(t *testing.T) {
 		`"model": "b", "minScore": 50`:         false,
 		`"model": "b", "minScore": -1`:         false,
 	} {
-		_, err := settingsOf(t, `{"experiment": {"name": "e", "arms": [{"name": "x", "model": "a"}, {"name": "y", `+arm+`}]}}`)
+		_, err := settingsOf(t,
+			`{"experiment": {"name": "e", "arms": [{"name": "x", "model": "a"}, {"name": "y", `+arm+`}]}}`)
 		if valid {
 			assert.NoError(t, err, arm)
 		} else {

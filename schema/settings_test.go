@@ -28,7 +28,8 @@ func TestVersion1(t *testing.T) {
 	assert.Equal(t, []float64{0.75, 0.25}, settings.Experiment.Shares())
 	settings.Experiment = nil
 	assert.Equal(t, schema.Settings{
-		QuestionProperties: []string{"title", "body"}, Answer: schema.AnswerPath{Reference: "answers", Property: "body"},
+		QuestionProperties: []string{"title", "body"}, Answer: schema.AnswerPath{Reference: "answers",
+			Property: "body"},
 		AnswerChoice: "best", AnswerOrderBy: "votes", AnswerLimit: 2, TextFormat: "html", TopN: 10, MinScore: 0.5,
 		Model: "a", ShadowModel: "b", TimeoutMs: 800, OnFailure: "searchOrder",
 	}, settings)

@@ -73,8 +73,10 @@ func TestDoctorsAdviceEnablesTheModule(t *testing.T) {
 	found.has(t, doctor.OK, "version", "Weaviate is v1.39.0, and make build WEAVIATE=v1.39.0 builds the module into it")
 	found.has(t, doctor.OK, "nodes", "1 of 1 healthy")
 	found.has(t, doctor.OK, "modules", "reranker-match2 is enabled")
-	require.Contains(t, found.has(t, doctor.Note, "rerankers", "would lose rerank if a second").Text, "Advised, AdvisedAnswer")
-	a.follow(t, found.has(t, doctor.Note, "suggestion", "bestAnswer.body gives a usable answer in 3 of 5 questions (60%)"))
+	require.Contains(t, found.has(t, doctor.Note, "rerankers", "would lose rerank if a second").Text,
+		"Advised, AdvisedAnswer")
+	a.follow(t,
+		found.has(t, doctor.Note, "suggestion", "bestAnswer.body gives a usable answer in 3 of 5 questions (60%)"))
 
 	found = a.doctor(t, a.name)
 	found.has(t, doctor.OK, "settings", "fit")
@@ -82,7 +84,8 @@ func TestDoctorsAdviceEnablesTheModule(t *testing.T) {
 	require.NotContains(t, found.has(t, doctor.Note, "rerankers", "AdvisedAnswer").Text, "Advised,")
 	require.Contains(t, a.run(t, "doctor", "--sample", "2").OK(t).Stdout, "of 2 questions sampled")
 
-	a.Put(t, "AdvisedAnswer", "", map[string]rig.JSON{"nohup": {"body": "<p>Use nohup.</p>"}, "commit": {"body": "<p>Reset.</p>"}, "quotes": {}})
+	a.Put(t, "AdvisedAnswer", "",
+		map[string]rig.JSON{"nohup": {"body": "<p>Use nohup.</p>"}, "commit": {"body": "<p>Reset.</p>"}, "quotes": {}})
 	found = a.doctor(t, a.name)
 	found.has(t, doctor.Warning, "answers", "2 of 5 questions (40%)")
 	a.follow(t, found.has(t, doctor.Warning, "format", "HTML tags"))
@@ -95,7 +98,8 @@ func TestDoctorsAdviceEnablesTheModule(t *testing.T) {
 }
 
 func TestDoctorsAdviceLinksAndFollowsOnStock(t *testing.T) {
-	a := newArchive(t, stock(t), "Backward", rig.JSON{"properties": []rig.JSON{rig.Property("userId", "text"), rig.Property("subject", "text")}})
+	a := newArchive(t, stock(t), "Backward",
+		rig.JSON{"properties": []rig.JSON{rig.Property("userId", "text"), rig.Property("subject", "text")}})
 	a.doctor(t, a.name).has(t, doctor.Note, "suggestion", "--question-property subject --answer none")
 	a.Put(t, a.name, "", map[string]rig.JSON{"open": {"subject": titles["open"]}})
 	a.linkBack(t, map[string]string{"tmux": "open"})
@@ -139,14 +143,17 @@ func TestDoctorOnOddCollections(t *testing.T) {
 	found.has(t, doctor.Note, "suggestion", "3 of 5")
 	require.Contains(t, a.Do(t, http.MethodGet, "/v1/schema/Odd/tenants/cold", nil), "COLD")
 	a.doctor(t, a.name, "--tenant", "nobody").has(t, doctor.Warning, "read", `no tenant "nobody"`)
-	a.answering(t, "/v1/graphql", http.StatusForbidden, "no").doctor(t, a.name).has(t, doctor.Warning, "read", "tenant acme")
+	a.answering(t, "/v1/graphql", http.StatusForbidden, "no").doctor(t, a.name).
+		has(t, doctor.Warning, "read", "tenant acme")
 
 	empty := newArchive(t, ours(t), "Empty", nil)
 	empty.run(t, "enable", textFlags...).OK(t)
 	empty.doctor(t, empty.name).has(t, doctor.Note, "answers", "no questions")
-	empty.Do(t, http.MethodPost, "/v1/schema", rig.JSON{"class": "Figure", "properties": []rig.JSON{rig.Property("size", "int")}})
+	empty.Do(t, http.MethodPost, "/v1/schema",
+		rig.JSON{"class": "Figure", "properties": []rig.JSON{rig.Property("size", "int")}})
 	empty.doctor(t, "Figure").has(t, doctor.Note, "suggestion", "no text property")
-	require.False(t, slices.ContainsFunc(empty.doctor(t, ""), func(f doctor.Finding) bool { return f.Collection == "Figure" }))
+	require.False(t,
+		slices.ContainsFunc(empty.doctor(t, ""), func(f doctor.Finding) bool { return f.Collection == "Figure" }))
 }
 
 func TestDoctorOnOtherVersionsAndNodes(t *testing.T) {
@@ -164,8 +171,10 @@ func TestDoctorOnOtherVersionsAndNodes(t *testing.T) {
 
 	sick := a.answering(t, "/v1/nodes", http.StatusOK, `{"nodes": [{"name": "n2\u001b[2J", "status": "UNAVAILABLE"}]}`)
 	require.Contains(t, sick.match2(t, "doctor", a.name).OK(t).Stdout, `warning  nodes: n2\u001b[2J is unavailable`)
-	a.answering(t, "/v1/nodes", http.StatusForbidden, "no").doctor(t, a.name).has(t, doctor.Note, "nodes", "not checked")
-	a.answering(t, "/v1/cluster/statistics", http.StatusForbidden, "no").doctor(t, a.name, "--leaving").has(t, doctor.Problem, "snapshots", "not checked")
+	a.answering(t, "/v1/nodes", http.StatusForbidden, "no").doctor(t, a.name).
+		has(t, doctor.Note, "nodes", "not checked")
+	a.answering(t, "/v1/cluster/statistics", http.StatusForbidden, "no").doctor(t, a.name, "--leaving").
+		has(t, doctor.Problem, "snapshots", "not checked")
 	requireFailure(t, rig.Match2(t, "doctor", "--url", rig.SharedService(t).URL()), 1, "is not a Weaviate server")
 }
 
@@ -184,7 +193,8 @@ func homeWithOtherBundle(t *testing.T) string {
 func TestDoctorComparesBundles(t *testing.T) {
 	a, same := newArchive(t, ours(t), "Bundles", nil), rig.SharedService(t).URL()
 	other := rig.StartService(t, "MATCH2_HOME="+homeWithOtherBundle(t))
-	a.doctor(t, a.name, "--replica", same, "--node", a.Address).has(t, doctor.OK, "replicas", "the same bundles at --node 1, Weaviate, "+same)
+	a.doctor(t, a.name, "--replica", same, "--node", a.Address).
+		has(t, doctor.OK, "replicas", "the same bundles at --node 1, Weaviate, "+same)
 
 	found := a.doctor(t, a.name, "--replica", same+","+other.URL())
 	require.Contains(t, found.has(t, doctor.Problem, "replicas", "the bundle of cross-encoder").Text, "at "+other.URL())
@@ -192,7 +202,8 @@ func TestDoctorComparesBundles(t *testing.T) {
 
 	other.Kill()
 	plain := a.answering(t, "/v1/meta", http.StatusOK, `{"version": "1.39.0"}`)
-	found = a.doctor(t, a.name, "--replica", strings.Replace(other.URL(), "//", "//user:secret@", 1), "--node", plain.Address)
+	found = a.doctor(t, a.name, "--replica", strings.Replace(other.URL(), "//", "//user:secret@", 1), "--node",
+		plain.Address)
 	found.has(t, doctor.Problem, "replicas", "connection refused")
 	found.has(t, doctor.Problem, "replicas", "--node 1 lists no models")
 	require.NotContains(t, fmt.Sprint(found), "secret")

@@ -22,10 +22,12 @@ func (a archive) moduleConfig(t *testing.T) rig.JSON {
 // linkBack has answers link to questions by a new reference, given as the question's name by the answer's.
 func (a archive) linkBack(t *testing.T, questionOf map[string]string) {
 	t.Helper()
-	a.Try(t, http.MethodPost, "/v1/schema/"+a.name+"Answer/properties", rig.Property("question", a.name)) // It may exist.
+	// It may exist.
+	a.Try(t, http.MethodPost, "/v1/schema/"+a.name+"Answer/properties", rig.Property("question", a.name))
 	bodies := map[string]rig.JSON{}
 	for answer, question := range questionOf {
-		bodies[answer] = rig.JSON{"body": "Try " + answer + a.tenant, "votes": len(answer), "question": rig.Links(a.name, question, question)}
+		bodies[answer] = rig.JSON{"body": "Try " + answer + a.tenant, "votes": len(answer),
+			"question": rig.Links(a.name, question, question)}
 	}
 	a.Put(t, a.name+"Answer", a.tenant, bodies)
 }
@@ -39,7 +41,8 @@ func TestEnableChangesOnlyTheGivenSettings(t *testing.T) {
 	a.run(t, "enable", textFlags...).OK(t)
 	require.NotEqual(t, alone[rig.ID("nohup")], a.rerank(t, "title")[rig.ID("nohup")])
 	a.run(t, "enable", "--set", "topN=2").OK(t)
-	require.Equal(t, rig.JSON{"questionProperties": []any{"title"}, "answer": "bestAnswer.body", "topN": 2.0}, a.moduleConfig(t)[module])
+	require.Equal(t, rig.JSON{"questionProperties": []any{"title"}, "answer": "bestAnswer.body", "topN": 2.0},
+		a.moduleConfig(t)[module])
 	require.Len(t, a.rerank(t, "title"), 2)
 
 	require.Contains(t, a.run(t, "enable", "--undo").OK(t).Stdout, "cannot remove the module's name")
@@ -76,7 +79,8 @@ func TestEnableLinksQuestionsToTheirAnswers(t *testing.T) {
 	require.Equal(t, map[string]string{rig.ID("open"): rig.ID("screen")}, used)
 
 	acme.linkBack(t, map[string]string{"disown": "open"})
-	require.Contains(t, a.run(t, "enable", "--link-from", "LinkedAnswer.question", "--tenant", "acme").OK(t).Stdout, "Added 1 link ")
+	require.Contains(t, a.run(t, "enable", "--link-from", "LinkedAnswer.question", "--tenant", "acme").OK(t).Stdout,
+		"Added 1 link ")
 	require.Len(t, acme.value(t, "open", "replies"), 3)
 	require.Len(t, bolt.value(t, "commit", "replies"), 1)
 
@@ -92,7 +96,8 @@ func TestLinkingLeavesTheOperatorsOwnReferenceAlone(t *testing.T) {
 	a.linkBack(t, map[string]string{"reboot": "nohup"})
 	a.run(t, "enable", textFlags...).OK(t)
 	objects := a.objects(t)
-	requireFailure(t, a.run(t, "enable", "--link-from", "CuratedAnswer.question"), 1, "Curated.bestAnswer was not made by")
+	requireFailure(t, a.run(t, "enable", "--link-from", "CuratedAnswer.question"), 1,
+		"Curated.bestAnswer was not made by")
 	require.Equal(t, objects, a.objects(t))
 
 	a.run(t, "enable", "--link-from", "CuratedAnswer.question", "--link-existing").OK(t)
@@ -100,7 +105,8 @@ func TestLinkingLeavesTheOperatorsOwnReferenceAlone(t *testing.T) {
 }
 
 func TestEnableBesideARerankerThatIsOff(t *testing.T) {
-	a := newArchive(t, ours(t), "Off", rig.JSON{"moduleConfig": rig.JSON{"reranker-cohere": rig.JSON{"model": "old"}}}).fill(t, nil)
+	a := newArchive(t, ours(t), "Off", rig.JSON{"moduleConfig": rig.JSON{"reranker-cohere": rig.JSON{"model": "old"}}}).
+		fill(t, nil)
 	a.run(t, "enable", textFlags...).OK(t)
 	a.doctor(t, a.name).has(t, doctor.Warning, "rerankers", "also names reranker-cohere")
 	a.run(t, "enable", "--undo").OK(t)
@@ -111,7 +117,8 @@ func TestEnableWaitsUntilEveryNodeRunsOneBuild(t *testing.T) {
 	a := newArchive(t, ours(t), "Rolling", nil)
 	definition := a.definition(t)
 	mixed := a.answering(t, "/v1/nodes", http.StatusOK, `{"nodes": [
-		{"name": "n1", "version": "1.39.0", "gitHash": "unknown"}, {"name": "down"}, {"name": "n3", "version": "1.39.0", "gitHash": "5f2c1ab"}]}`)
+		{"name": "n1", "version": "1.39.0", "gitHash": "unknown"}, {"name": "down"},
+		{"name": "n3", "version": "1.39.0", "gitHash": "5f2c1ab"}]}`)
 	requireFailure(t, mixed.match2(t, "enable", a.name, textFlags...), 1, "n1 and n3 run different builds")
 	mixed.doctor(t, a.name).has(t, doctor.Warning, "nodes", "n1 and n3 run different builds")
 	require.Equal(t, definition, a.definition(t))
@@ -121,7 +128,8 @@ func TestUndoBringsBackAnotherRerankersSettings(t *testing.T) {
 	settings := rig.JSON{"reranker-cohere": rig.JSON{"baseURL": rig.SharedService(t).URL(), "model": "cross-encoder"}}
 	a := newArchive(t, stock(t), "Swapped", rig.JSON{"moduleConfig": settings, "description": "Ours\nalone"})
 	definition := a.definition(t)
-	require.Contains(t, a.run(t, "enable", "--reranker", "reranker-transformers").OK(t).Stdout, "It replaces reranker-cohere")
+	require.Contains(t, a.run(t, "enable", "--reranker", "reranker-transformers").OK(t).Stdout,
+		"It replaces reranker-cohere")
 	a.run(t, "enable", "--reranker", "reranker-transformers").OK(t)
 	for _, flags := range [][]string{nil, {"--set", "model=match2"}, {"--set", "baseURL="}, {"--dry-run"}} {
 		refused := a.run(t, "enable", append(flags, "--reranker", "reranker-cohere")...)
@@ -139,7 +147,8 @@ func TestEnableRefusesMistakesBeforeChangingAnything(t *testing.T) {
 	a := newArchive(t, ours(t), "Refused", nil).fill(t, nil)
 	a.linkBack(t, map[string]string{"tmux": "open"})
 	definition := a.definition(t)
-	linking := []string{"--question-property", "title", "--answer", "replies.body", "--link-from", "RefusedAnswer.question"}
+	linking := []string{"--question-property", "title", "--answer", "replies.body", "--link-from",
+		"RefusedAnswer.question"}
 	for cause, flags := range map[string][]string{
 		`unknown setting "topn"`:              {"--set", "topn=3"},
 		`unknown model "absent"`:              {"--set", "model=absent"},
@@ -153,7 +162,8 @@ func TestEnableRefusesMistakesBeforeChangingAnything(t *testing.T) {
 		requireFailure(t, a.run(t, "enable", slices.Concat(linking, flags)...), 1, cause)
 	}
 	requireFailure(t, a.run(t, "enable"), 1, "match2 doctor --collection Refused")
-	requireFailure(t, a.run(t, "enable", "--answer", "replies.body", "--question-property", "title"), 1, "Refused.replies does not exist")
+	requireFailure(t, a.run(t, "enable", "--answer", "replies.body", "--question-property", "title"), 1,
+		"Refused.replies does not exist")
 	requireFailure(t, a.run(t, "enable", "--reranker", "reranker-typo"), 1, "add it to ENABLE_MODULES")
 	requireFailure(t, a.run(t, "enable", "--link-only"), 2, "needs --link-from")
 	requireFailure(t, a.run(t, "enable", "--link-existing"), 2, "needs --link-from")

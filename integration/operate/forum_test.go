@@ -68,7 +68,8 @@ func TestAForumWithItsOwnSchema(t *testing.T) {
 	assert.Contains(t, advised.Text, "1 of 3 questions")
 
 	a.run(t, "enable", "--answer", "replies.text").OK(t)
-	assert.Equal(t, rig.JSON{"questionProperties": []any{"title", "body"}, "titleAlone": true, "answer": "replies.text"},
+	assert.Equal(t,
+		rig.JSON{"questionProperties": []any{"title", "body"}, "titleAlone": true, "answer": "replies.text"},
 		a.moduleConfig(t)[module])
 	a.follow(t, a.doctor(t, a.name).has(t, doctor.Warning, "answers", "any reply is scored"))
 	a.doctor(t, a.name).has(t, doctor.Warning, "answers", "1 of 3 questions")
@@ -79,7 +80,8 @@ func TestAForumWithItsOwnSchema(t *testing.T) {
 		for _, hit := range a.Get(t, a.search("limit: 9", `rerank(query: "logout") { answerId }`)) {
 			used[hit.ID] = hit.AnswerID
 		}
-		assert.Equal(t, map[string]string{rig.ID("nohup"): rig.ID("nohup"), rig.ID("open"): "", rig.ID("help"): ""}, used)
+		assert.Equal(t, map[string]string{rig.ID("nohup"): rig.ID("nohup"), rig.ID("open"): "", rig.ID("help"): ""},
+			used)
 		hits, _ := a.hits(t, query, "--id-property", "slug")
 		for _, hit := range hits {
 			shown[hit.ID] = hit.Answer
@@ -96,7 +98,8 @@ func TestAForumWithItsOwnSchema(t *testing.T) {
 
 	t.Run("its own ids", func(t *testing.T) {
 		for _, c := range [][3]string{
-			{"postId", "2", "5000000001"}, {"postId", "5000000001", "2"}, {"slug", "post-2", "the"}, {"slug", "the", "post-2"},
+			{"postId", "2", "5000000001"}, {"postId", "5000000001", "2"},
+			{"slug", "post-2", "the"}, {"slug", "the", "post-2"},
 		} {
 			_, ids := a.hits(t, "--id-property", c[0], "--id", c[1])
 			assert.Contains(t, ids, c[2], c)

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 
@@ -52,7 +52,7 @@ It exits with 1 if a finding is a problem.`,
 func (f *doctorFlags) run(command *cobra.Command) error {
 	options := f.options
 	if options.Sample < 0 {
-		return withExitCode(exitUsage, errors.New("--sample must be 0 or more"))
+		return usagef("--sample must be 0 or more")
 	}
 	client, err := f.connection.client()
 	if err != nil {
@@ -90,10 +90,7 @@ func (f *doctorFlags) report(out io.Writer, findings []doctor.Finding) error {
 			}
 			continue
 		}
-		subject := finding.Check
-		if finding.Collection != "" {
-			subject = finding.Collection
-		}
+		subject := cmp.Or(finding.Collection, finding.Check)
 		fmt.Fprintf(out, "%-8s %s\n", finding.Level, render.Line(subject+": "+finding.Text))
 		if finding.Advice != "" {
 			fmt.Fprintf(out, "%-8s -> %s\n", "", render.Line(finding.Advice))

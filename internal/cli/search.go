@@ -7,10 +7,10 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/spf13/cast"
 	"github.com/spf13/cobra"
 
 	"match2/internal/dataset/archive"
@@ -186,16 +186,9 @@ const shortAnswer = 160
 func propertyLine(hit collection.Hit, names []string) string {
 	var parts []string
 	for _, name := range names {
-		items, isList := hit.Properties[name].([]any)
-		if !isList && hit.Properties[name] != nil {
-			items = []any{hit.Properties[name]}
-		}
-		var texts []string
-		for _, item := range items {
-			if number, isNumber := item.(float64); isNumber {
-				item = strconv.FormatFloat(number, 'f', -1, 64)
-			}
-			texts = append(texts, fmt.Sprint(item))
+		texts := []string{cast.ToString(hit.Properties[name])}
+		if items, isList := hit.Properties[name].([]any); isList {
+			texts = cast.ToStringSlice(items)
 		}
 		if text := render.Line(strings.Join(texts, ", ")); text != "" {
 			parts = append(parts, name+": "+text)

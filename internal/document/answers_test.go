@@ -104,7 +104,8 @@ func TestAQuestionCanSayWhetherItsOwnAnswerCounts(t *testing.T) {
 	b := builderWith(t, fields{"questionProperties": []string{"title"}, "answerWhere": "status=solved"})
 	b.Answer.Reference = ""
 	assert.Equal(t, []string{"title", "text", "status"}, b.Properties(&models.Class{}))
-	assert.Equal(t, []string{"So."}, b.Build(Object{Properties: fields{"text": "So.", "status": "solved"}}, nil).Answers)
+	assert.Equal(t, []string{"So."},
+		b.Build(Object{Properties: fields{"text": "So.", "status": "solved"}}, nil).Answers)
 	assert.Empty(t, b.Build(Object{Properties: fields{"text": "So.", "status": "open"}}, nil).Answers)
 }
 

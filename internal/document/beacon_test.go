@@ -20,6 +20,7 @@ func TestWhereABeaconLeads(t *testing.T) {
 		"Other/" + id:                   nil,
 		"Answer/broken":                 nil,
 	} {
-		assert.Equal(t, expected, Targets("weaviate://localhost/"+link, &models.Class{Class: "Answer"}, &models.Class{Class: "acme:Note"}), link)
+		assert.Equal(t, expected, Targets("weaviate://localhost/"+link, &models.Class{Class: "Answer"},
+			&models.Class{Class: "acme:Note"}), link)
 	}
 }

@@ -7,7 +7,8 @@ import (
 )
 
 func FuzzSplit(f *testing.F) {
-	for _, text := range []string{`{"match2":1,"question":"a","answers":["b\n",""]}`, `{"match2":2,"question":"a"}`, `{"question":null}`, "why?"} {
+	for _, text := range []string{`{"match2":1,"question":"a","answers":["b\n",""]}`, `{"match2":2,"question":"a"}`,
+		`{"question":null}`, "why?"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

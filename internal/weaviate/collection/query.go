@@ -14,7 +14,7 @@ import (
 const (
 	titleFusion = "alpha: 0.75"
 	// An imported question's vector is its title's alone. Taking hits from both searches in turn lets a body's words
-	// find a question whose title says nothing.
+	// find a question whose title says nothing. A query that is a title alone would lose candidates by that.
 	bodyFusion = "alpha: 0.5, fusionType: rankedFusion"
 )
 
@@ -51,7 +51,7 @@ func (s *Searcher) firstStage(request Request) string {
 		arguments += ", targetVectors: " + weaviate.Literal([]string{s.targetVector})
 	}
 	fusion := titleFusion
-	if s.ReadsBodies() {
+	if s.ReadsBodies() && !(s.settings.TitleAlone && reranker.IsTitle(request.Text)) {
 		fusion = bodyFusion
 	}
 	return fmt.Sprintf("hybrid: {%s, %s}", arguments, fusion)

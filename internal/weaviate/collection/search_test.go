@@ -43,6 +43,15 @@ func TestAHitShowsTheAnswerThatWasScored(t *testing.T) {
 	}, hit)
 }
 
+func TestATitleIsSearchedForAsInACollectionOfTitles(t *testing.T) {
+	s := linkedSearcher()
+	s.vectorized, s.settings.QuestionProperties = true, []string{"title", "body"}
+	assert.Contains(t, s.firstStage(Request{Text: "Why?"}), bodyFusion, "stored settings keep their meaning")
+	s.settings.TitleAlone = true
+	assert.Contains(t, s.firstStage(Request{Text: "Why?"}), titleFusion)
+	assert.Contains(t, s.firstStage(Request{Text: "Why?\nIt broke."}), bodyFusion)
+}
+
 func TestOnlyAModelsScoreCounts(t *testing.T) {
 	_, err := linkedSearcher().hit(decode(t, `{"_additional": {"rerank": [{"score": -1}]}}`), true)
 	var refusal *weaviate.QueryError

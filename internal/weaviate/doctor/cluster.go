@@ -21,7 +21,8 @@ func (e *examination) checkVersion() {
 	running := "v" + strings.TrimPrefix(e.server.Version, "v")
 	switch release, err := config.WeaviateRelease(running); {
 	case err == nil:
-		e.add(OK, "version", fmt.Sprintf("Weaviate is %s, and make build WEAVIATE=%[1]s builds the module into it", release))
+		e.add(OK, "version",
+			fmt.Sprintf("Weaviate is %s, and make build WEAVIATE=%[1]s builds the module into it", release))
 	case !semver.IsValid(running):
 		e.add(Note, "version", fmt.Sprintf("Weaviate gives its version as %q", e.server.Version),
 			"find out which release it is, and give that to make build WEAVIATE=RELEASE")
