@@ -37,7 +37,8 @@ func TestTheSearchesShownAreCorrectedOnesAndTheScreenSaysSo(t *testing.T) {
 func TestAnArchiveWithoutLinksShowsItsFirstQuestions(t *testing.T) {
 	for duplicate, shown := range map[string]int{"": 3, "deleted": 3, "2": 0} {
 		path := filepath.Join(t.TempDir(), "archive.csv")
-		require.NoError(t, os.WriteFile(path, []byte("id,question,duplicate_of\n1,A,"+duplicate+"\n2,B,\n3,C,\n4,D,\n"), 0o600))
+		require.NoError(t,
+			os.WriteFile(path, []byte("id,question,duplicate_of\n1,A,"+duplicate+"\n2,B,\n3,C,\n4,D,\n"), 0o600))
 		first, err := examplesUnlessLinked(t.Context(), path)
 		require.NoError(t, err)
 		assert.Len(t, first, shown, duplicate)

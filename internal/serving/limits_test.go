@@ -31,7 +31,8 @@ func TestWhatIsPastALimitIsRefused(t *testing.T) {
 	handler := routes(lengths{}, "")
 	for _, c := range []struct{ route, rest, message string }{
 		{"/v2/rerank", `"documents":` + repeated(`"ab"`, many), tooMany},
-		{"/v1/rerank", `"documents":[], "rank_fields":` + repeated(`"ab"`, 257), `"rank_fields" has more than 256 names`},
+		{"/v1/rerank", `"documents":[], "rank_fields":` + repeated(`"ab"`, 257),
+			`"rank_fields" has more than 256 names`},
 		{"/rerank", `"texts":` + repeated(`"ab"`, many), tooMany},
 		{"/rerank", `"documents":[` + combined(many) + `]`, tooMany},
 		{"/rerank", `"documents":` + repeated(combined(2000), many/2000), tooMany},
@@ -49,9 +50,12 @@ func TestWhatIsPastALimitIsRefused(t *testing.T) {
 
 func TestOnlyAListsOwnItemsCount(t *testing.T) {
 	handler := routes(lengths{}, "")
-	for count, status := range map[int]int{reranker.MaxCandidates: http.StatusOK, reranker.MaxCandidates + 1: http.StatusBadRequest} {
-		items := slices.Repeat([]string{`"a,\"` + strings.Repeat(",", 50) + `\\"`, `{"text":"{[,", "tags":[1,2]}`}, count)[:count]
-		assert.Equal(t, status, call(handler, "POST /v2/rerank", `{"query":"q","documents":[`+strings.Join(items, ",")+`]}`).Code, count)
+	for count, status := range map[int]int{reranker.MaxCandidates: http.StatusOK,
+		reranker.MaxCandidates + 1: http.StatusBadRequest} {
+		items := slices.Repeat([]string{`"a,\"` + strings.Repeat(",", 50) + `\\"`, `{"text":"{[,", "tags":[1,2]}`},
+			count)[:count]
+		assert.Equal(t, status,
+			call(handler, "POST /v2/rerank", `{"query":"q","documents":[`+strings.Join(items, ",")+`]}`).Code, count)
 	}
 }
 
@@ -69,12 +73,14 @@ func TestOnlyTheAnswersOfACombinedTextCount(t *testing.T) {
 		text   string
 		status int
 	}{
-		"the most answers":        {combined(reranker.MaxCandidates), http.StatusOK},
-		"one more":                {tooMany, http.StatusBadRequest},
-		"quoted in a question":    {`Why is "` + tooMany + `" refused?`, http.StatusOK},
-		"a question that is JSON": {`{"answers":[` + strings.Repeat(`"a",`, reranker.MaxCandidates) + `"a"]}`, http.StatusOK},
+		"the most answers":     {combined(reranker.MaxCandidates), http.StatusOK},
+		"one more":             {tooMany, http.StatusBadRequest},
+		"quoted in a question": {`Why is "` + tooMany + `" refused?`, http.StatusOK},
+		"a question that is JSON": {`{"answers":[` + strings.Repeat(`"a",`, reranker.MaxCandidates) + `"a"]}`,
+			http.StatusOK},
 	} {
-		assert.Equal(t, c.status, call(handler, "POST /v2/rerank", fmt.Sprintf(`{"query":"q","documents":[%q]}`, c.text)).Code, name)
+		assert.Equal(t, c.status,
+			call(handler, "POST /v2/rerank", fmt.Sprintf(`{"query":"q","documents":[%q]}`, c.text)).Code, name)
 	}
 }
 
@@ -94,7 +100,8 @@ func (pipes) Addr() net.Addr { return &net.UnixAddr{} }
 // serveOnPipes starts a service with the key "secret", and one place in its queue.
 func serveOnPipes(t *testing.T, engine serving.Engine) pipes {
 	listener, stopped := make(pipes), make(chan error)
-	handler := serving.NewHandler(engine, serving.ServiceConfig{APIKey: "secret", QueueSize: 1, Log: slog.New(slog.DiscardHandler)})
+	handler := serving.NewHandler(engine,
+		serving.ServiceConfig{APIKey: "secret", QueueSize: 1, Log: slog.New(slog.DiscardHandler)})
 	go func() { stopped <- serving.Serve(t.Context(), listener, handler) }()
 	t.Cleanup(func() { assert.NoError(t, <-stopped) })
 	return listener
@@ -105,7 +112,8 @@ func (p pipes) open(t *testing.T, route, key string, length int, body string) ne
 	client, server := net.Pipe()
 	t.Cleanup(func() { client.Close() })
 	p <- server
-	_, err := fmt.Fprintf(client, "POST %s HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", route, key, length, body)
+	_, err := fmt.Fprintf(client,
+		"POST %s HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", route, key, length, body)
 	require.NoError(t, err)
 	synctest.Wait()
 	return client
@@ -150,7 +158,8 @@ func TestSlowAndSilentClientsHoldNoPlaceAndLoseTheirConnection(t *testing.T) {
 			"unknown route": service.open(t, "/absent", "", 1000, "{"),
 			"deaf":          service.send(t, "/vectors", `{"text": "`+strings.Repeat("a", 200<<10)+`"}`),
 		}
-		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", small)), "the queue's one place is free")
+		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", small)),
+			"the queue's one place is free")
 		assert.Equal(t, http.StatusRequestTimeout, statusOn(t, stalled))
 
 		time.Sleep(15 * time.Second)
@@ -209,7 +218,8 @@ func TestLargeBodiesHaveOneBoundAndLeaveRoomForQueries(t *testing.T) {
 		for range 20 {
 			service.open(t, "/v2/rerank", "secret", 8<<20, "{")
 		}
-		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", large)), "silent clients hold no memory")
+		assert.Equal(t, http.StatusOK, statusOn(t, service.send(t, "/v2/rerank", large)),
+			"silent clients hold no memory")
 
 		var holders []net.Conn
 		for range 6 {

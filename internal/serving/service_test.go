@@ -20,7 +20,8 @@ import (
 )
 
 func routes(engine serving.Engine, key string) http.Handler {
-	return serving.NewHandler(engine, serving.ServiceConfig{APIKey: key, QueueSize: 1, Log: slog.New(slog.DiscardHandler)})
+	return serving.NewHandler(engine,
+		serving.ServiceConfig{APIKey: key, QueueSize: 1, Log: slog.New(slog.DiscardHandler)})
 }
 
 func realEngine(t *testing.T) *onnx.Engine {
@@ -69,15 +70,18 @@ func TestBothRerankProtocolsGiveTheSameScores(t *testing.T) {
 	require.Len(t, results, 3)
 	assert.Equal(t, []int{1, 2, 0}, []int{results[0].Index, results[1].Index, results[2].Index})
 	assert.Equal(t, results[0].Score, results[1].Score, "the combined form is the same document")
-	assert.Equal(t, results[:1], decode(t, call(handler, "POST /v2/rerank", request+`, "top_n": 1, "model": "rerank-v3.5"}`)).Results)
+	assert.Equal(t, results[:1],
+		decode(t, call(handler, "POST /v2/rerank", request+`, "top_n": 1, "model": "rerank-v3.5"}`)).Results)
 
 	scores := decode(t, call(handler, "POST /rerank", request+`, "property": ""}`)).Scores
 	for _, result := range results {
 		assert.Equal(t, result.Score, scores[result.Index].Score)
 	}
-	assert.Contains(t, call(handler, "POST /v2/rerank", `{"query": "q", "documents": []}`).Body.String(), `"results":[]`)
+	assert.Contains(t, call(handler, "POST /v2/rerank", `{"query": "q", "documents": []}`).Body.String(),
+		`"results":[]`)
 
-	embedded := decode(t, call(handler, "POST /vectors", `{"text": "bread", "config": {"pooling_strategy": "masked_mean"}}`))
+	embedded := decode(t,
+		call(handler, "POST /vectors", `{"text": "bread", "config": {"pooling_strategy": "masked_mean"}}`))
 	assert.Equal(t, []int{384, 384}, []int{embedded.Dims, len(embedded.Vector)})
 
 	metrics := call(handler, "GET /metrics", "").Body.String()
@@ -110,12 +114,16 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 
 func TestTheKeyGuardsAllButTheHealthChecks(t *testing.T) {
 	handler := routes(realEngine(t), "secret")
-	for _, route := range []string{"POST /v2/rerank", "POST /rerank", "POST /score", "POST /vectors", "POST /cache/reconcile", "POST /sweep", "GET /meta", "GET /metrics"} {
+	for _, route := range []string{"POST /v2/rerank", "POST /rerank", "POST /score", "POST /vectors",
+		"POST /cache/reconcile", "POST /sweep", "GET /meta", "GET /metrics"} {
 		body := request + `, "text": "a"}`
 		assert.Equal(t, http.StatusUnauthorized, call(handler, route, body).Code, route)
-		assert.Equal(t, http.StatusUnauthorized, call(handler, route, body, func(r *http.Request) { r.SetBasicAuth("secret", "other") }).Code, route)
-		assert.Equal(t, http.StatusOK, call(handler, route, body, func(r *http.Request) { r.SetBasicAuth("", "secret") }).Code, route)
-		assert.Equal(t, http.StatusOK, call(handler, route, body, func(r *http.Request) { r.Header.Set("Authorization", "Bearer secret") }).Code, route)
+		assert.Equal(t, http.StatusUnauthorized,
+			call(handler, route, body, func(r *http.Request) { r.SetBasicAuth("secret", "other") }).Code, route)
+		assert.Equal(t, http.StatusOK,
+			call(handler, route, body, func(r *http.Request) { r.SetBasicAuth("", "secret") }).Code, route)
+		assert.Equal(t, http.StatusOK, call(handler, route, body,
+			func(r *http.Request) { r.Header.Set("Authorization", "Bearer secret") }).Code, route)
 	}
 	assert.Equal(t, http.StatusNoContent, call(handler, "GET /.well-known/ready", "").Code)
 }
@@ -145,7 +153,8 @@ func TestAFullQueueRefusesAndStoppingDrains(t *testing.T) {
 	go func() { stopped <- serving.Serve(ctx, listener, handler) }()
 	go func() {
 		defer close(answered)
-		if response, err := http.Post("http://"+listener.Addr().String()+"/v2/rerank", "", strings.NewReader(request+"}")); err == nil {
+		if response, err := http.Post("http://"+listener.Addr().String()+"/v2/rerank", "",
+			strings.NewReader(request+"}")); err == nil {
 			defer response.Body.Close()
 			body, _ := io.ReadAll(response.Body)
 			answered <- string(body)

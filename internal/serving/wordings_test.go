@@ -23,7 +23,8 @@ type asked struct {
 func (a *asked) Score(_ context.Context, request reranker.Request) (result reranker.Result, _ error) {
 	a.candidates = request.Candidates
 	for _, candidate := range request.Candidates {
-		result.Scores = append(result.Scores, reranker.Score{Value: float64(len(candidate.Question)) / 10, AnswerUsed: true})
+		result.Scores = append(result.Scores,
+			reranker.Score{Value: float64(len(candidate.Question)) / 10, AnswerUsed: true})
 	}
 	return result, nil
 }
@@ -42,7 +43,8 @@ func TestEveryFormOfADocumentTakesWordings(t *testing.T) {
 		body, err := json.Marshal(map[string]any{"query": "q", "documents": []any{sent}})
 		require.NoError(t, err)
 		engine := &asked{}
-		assert.Contains(t, call(routes(engine, ""), "POST /v2/rerank", string(body)).Body.String(), `"wording":"How so?"`, sent)
+		assert.Contains(t, call(routes(engine, ""), "POST /v2/rerank", string(body)).Body.String(),
+			`"wording":"How so?"`, sent)
 		assert.Equal(t, wordedCandidates, engine.candidates)
 	}
 }

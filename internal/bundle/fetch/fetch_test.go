@@ -36,7 +36,8 @@ func setUp(t *testing.T, content string) (b *bundle.Bundle, path string, request
 	t.Cleanup(hub.Close)
 	t.Setenv("HF_ENDPOINT", hub.URL)
 	t.Setenv("HF_HOME", t.TempDir())
-	for _, variable := range []string{"HF_TOKEN", "HF_TOKEN_PATH", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_HUB_OFFLINE"} {
+	for _, variable := range []string{"HF_TOKEN", "HF_TOKEN_PATH", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE",
+		"HF_HUB_OFFLINE"} {
 		t.Setenv(variable, "")
 	}
 	t.Chdir(t.TempDir()) // The fetchers have no home, so they install here.
@@ -61,7 +62,8 @@ func TestAFileIsFetchedOnceAndRepaired(t *testing.T) {
 }
 
 func TestABadDownloadLeavesNothing(t *testing.T) {
-	for content, message := range map[string]string{"the": "should have 11 bytes", "THE WEIGHTS": "its SHA-256 is", "": "404"} {
+	for content, message := range map[string]string{"the": "should have 11 bytes", "THE WEIGHTS": "its SHA-256 is",
+		"": "404"} {
 		b, _, _ := setUp(t, content)
 		if content == "" {
 			b.Encoders[0].Pretrained.Revision = "gone"
@@ -131,5 +133,6 @@ func TestAHomeThatCannotBeWrittenIsNotBlamedOnTheDownload(t *testing.T) {
 	b, path, _ := setUp(t, weights)
 	path = filepath.Base(path)
 	require.NoError(t, os.WriteFile(path, nil, 0o600))
-	assert.ErrorContains(t, fetch.Fetcher{Home: bundle.Home(filepath.Join(path, "under a file")), Progress: io.Discard}.Pretrained(t.Context(), b), "set MATCH2_HOME")
+	assert.ErrorContains(t, fetch.Fetcher{Home: bundle.Home(filepath.Join(path, "under a file")),
+		Progress: io.Discard}.Pretrained(t.Context(), b), "set MATCH2_HOME")
 }

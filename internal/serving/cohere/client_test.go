@@ -47,8 +47,9 @@ func TestBadRepliesAreErrors(t *testing.T) {
 		"307 Temporary Redirect":                       {307, ""},
 		"not that of /v2/rerank":                       {200, "<html>"},
 		"1 results for 2 documents":                    {200, `{"results":[{"index":0,"relevance_score":1}]}`},
-		"index 0 is out of range, repeated":            {200, `{"results":[{"index":0,"relevance_score":1},{"index":0,"relevance_score":1}]}`},
-		"index 1 is out of range, repeated or has no":  {200, `{"results":[{"index":0,"relevance_score":1},{"index":1}]}`},
+		"index 0 is out": {200,
+			`{"results":[{"index":0,"relevance_score":1},{"index":0,"relevance_score":1}]}`},
+		"index 1 is out": {200, `{"results":[{"index":0,"relevance_score":1},{"index":1}]}`},
 	} {
 		_, err := rerank(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Retry-After", "0")
