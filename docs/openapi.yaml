@@ -295,6 +295,7 @@ paths:
       security: []
       responses:
         "204": {description: The service is ready.}
+        "503": {description: It is reading the collection that it follows for the first time.}
 
   /.well-known/live:
     get:

@@ -61,7 +61,7 @@ spec:
             preStop:
               exec: {command: [sleep, "10"]}
           startupProbe:
-            httpGet: {path: /.well-known/ready, port: http}
+            httpGet: {path: /.well-known/live, port: http}
             periodSeconds: 2
             failureThreshold: 60
           readinessProbe:

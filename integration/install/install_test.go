@@ -55,7 +55,7 @@ func TestTheArchiveRunsTheDemoAnywhere(t *testing.T) {
 	printed := u.run(t, []string{"MATCH2_FETCH_FROM=" + fetched(t, "pretrained")}, link, "demo",
 		"--report=").OK(t).Stdout
 	assert.Regexp(t, `search  ✗ .*\n  Match²  ✓ .*\(\S+, or \S+ without its answer\)\n  answer +\w`, printed)
-	for _, next := range []string{"examples/helpdesk/run", "docs/guides/similar-questions.md"} {
+	for _, next := range []string{"examples/helpdesk/run", "docs/guides/own-collection.md"} {
 		assert.Contains(t, printed, filepath.Join(folder, next))
 		assert.FileExists(t, filepath.Join(folder, next))
 	}

@@ -11,6 +11,8 @@ import (
 
 	"match2/integration/rig"
 	"match2/internal/demo/localnode"
+	"match2/internal/weaviate"
+	"match2/internal/weaviate/follow"
 	"match2/tools/testenv"
 )
 
@@ -88,6 +90,23 @@ func TestTheServiceFollowsAStockWeaviate(t *testing.T) {
 	require.NoError(t, service.Start(t.Context()))
 	requireFailure(t, a.run(t, "warm", "--replica", service.URL()), 1, "does not follow Same")
 	assert.Zero(t, store.Holds(t, pieces))
+}
+
+func TestAQueryNeedsNoSweepToFindItsAnswers(t *testing.T) {
+	c := stock(t)
+	client, err := weaviate.New(weaviate.Config{URL: c.Address, APIKey: c.key})
+	require.NoError(t, err)
+	follower, err := follow.New(t.Context(), client, "Unswept",
+		map[string]any{"questionProperties": []string{"title"}, "answer": "bestAnswer.body"})
+	require.NoError(t, err)
+	answersOf := func(title string) []string {
+		found, err := follower.Lookup(t.Context(), []string{title})
+		require.NoError(t, err)
+		return found[title].Answers
+	}
+	assert.Empty(t, answersOf(titles["nohup"]), "the collection does not exist yet")
+	newArchive(t, c, "Unswept", nil).fill(t, nil)
+	assert.Equal(t, []string{answers["nohup"]}, answersOf(titles["nohup"]))
 }
 
 func TestQuestionsWithOneTextShareTheirBestScore(t *testing.T) {

@@ -147,7 +147,7 @@ func (c Config) writeNextSteps(compared bool) {
 		line("All tables, and the searches that went wrong", c.Report)
 	}
 	line("Next, type your own questions into a web page", filepath.Join(root, "examples/helpdesk/run"))
-	line("Then build that page on your own export", filepath.Join(root, "docs/guides/similar-questions.md"))
+	line("Then rerank the collection that you have", filepath.Join(root, "docs/guides/own-collection.md"))
 }
 
 // shortPath writes a path under the current folder as one would type it to run a program.

@@ -79,7 +79,8 @@ func TestEachClientGetsItsOwnReply(t *testing.T) {
 		"vLLM, no model": {"/rerank", documents, ranking("match2", both)},
 		"a passage": {"/v2/rerank", `"documents": [{"question": "a", "answer": "Hello. Try <b>this</b>."}]`,
 			ranking("match2",
-				`"results": [{"index": 0, "relevance_score": 0.1, "answer_used": true, "passage": "Try <b>this</b>."}]`)},
+				`"results": [{"index": 0, "relevance_score": 0.1, "answer_used": true,
+				"passage": "Try <b>this</b>."}]`)},
 	} {
 		recorder := call(routes(lengths{}, ""), "POST "+c.route, `{"query": "q", `+c.request+`}`)
 		require.Equal(t, http.StatusOK, recorder.Code, "%s: %s", name, recorder.Body)

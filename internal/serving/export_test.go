@@ -7,5 +7,6 @@ import (
 
 // Routes lists every route, as "METHOD /path".
 func Routes() []string {
-	return append(slices.Collect(maps.Keys((&service{queue: &Queue{}}).routes(nil))), healthRoutes...)
+	keyed := slices.Collect(maps.Keys((&service{}).routes(nil)))
+	return append(keyed, "GET /.well-known/ready", "GET /.well-known/live")
 }

@@ -113,7 +113,8 @@ func (p pipes) open(t *testing.T, route, key string, length int, body string) ne
 	t.Cleanup(func() { client.Close() })
 	p <- server
 	_, err := fmt.Fprintf(client,
-		"POST %s HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", route, key, length, body)
+		"POST %s HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s",
+		route, key, length, body)
 	require.NoError(t, err)
 	synctest.Wait()
 	return client

@@ -67,14 +67,23 @@ func NewHandler(engine Engine, config ServiceConfig) http.Handler {
 		counter := requests.MustCurryWith(prometheus.Labels{"route": strings.Fields(route)[1]})
 		mux.Handle(route, promhttp.InstrumentHandlerCounter(counter, s.authenticated(handler)))
 	}
-	for _, route := range healthRoutes {
-		mux.HandleFunc(route, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
-	}
+	// The health checks need no key.
+	mux.HandleFunc("GET /.well-known/ready", s.ready)
+	mux.HandleFunc("GET /.well-known/live", func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusNoContent)
+	})
 	return mux
 }
 
-// healthRoutes need no key. The service listens only once its models are loaded, so whenever it answers it is ready.
-var healthRoutes = []string{"GET /.well-known/ready", "GET /.well-known/live"}
+// ready keeps a load balancer away until a followed collection has been read, for which queries would wait.
+// A sweep that failed counts too, because Weaviate starts only once its reranker is ready.
+func (s *service) ready(w http.ResponseWriter, _ *http.Request) {
+	if s.Lookup != nil && s.Sweeper.Answer(reranker.SweepRequest{}).Compared == 0 {
+		w.WriteHeader(http.StatusServiceUnavailable)
+		return
+	}
+	w.WriteHeader(http.StatusNoContent)
+}
 
 // routes are those behind the key. docs/openapi.yaml describes each.
 func (s *service) routes(metrics prometheus.Gatherer) map[string]http.Handler {

@@ -5,11 +5,14 @@ import (
 	"log/slog"
 	"net/http"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"match2/internal/serving"
+	"match2/internal/sweep"
 	"match2/reranker"
 )
 
@@ -50,4 +53,24 @@ func TestAnAnswerThatCannotBeReadIsNotTakenForMissing(t *testing.T) {
 	}
 	assert.Equal(t, http.StatusInternalServerError, status(`"Why?"`))
 	assert.Equal(t, http.StatusOK, status(`{"question": "Why?"}`), "an object needs no read")
+}
+
+func TestAFollowerIsReadyAfterItsFirstSweepEvenIfThatFailed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		unreachable := func(context.Context) ([]sweep.Collection, error) {
+			time.Sleep(time.Second)
+			return nil, assert.AnError
+		}
+		sweeper := sweep.New(sweep.Config{Warn: func(error) {}, Source: unreachable})
+		handler := serving.NewHandler(lengths{}, serving.ServiceConfig{
+			Sweeper: sweeper,
+			Lookup:  func(context.Context, []string) (map[string]reranker.Document, error) { return nil, nil },
+		})
+		go sweeper.Run(t.Context())
+		synctest.Wait()
+		assert.Equal(t, http.StatusServiceUnavailable, call(handler, "GET /.well-known/ready", "").Code)
+		assert.Equal(t, http.StatusNoContent, call(handler, "GET /.well-known/live", "").Code)
+		time.Sleep(2 * time.Second)
+		assert.Equal(t, http.StatusNoContent, call(handler, "GET /.well-known/ready", "").Code)
+	})
 }
