@@ -25,18 +25,16 @@ func (l Links) rejects(other Links) bool {
 // The best such duplicate takes its score, and it comes right after that duplicate.
 //
 // The result maps the index of each document that took a score to the index of the one that gave it.
-func PreferAnswered(documents []Document, scores []float64) (sources map[int]int) {
-	if !slices.ContainsFunc(documents, func(d Document) bool { return len(d.Links.Originals) > 0 }) {
-		return nil
-	}
-	sources = map[int]int{}
+func PreferAnswered(documents []Document, scores []float64) map[int]int {
+	sources, groups := map[int]int{}, groupsOf(documents)
 	for i, document := range documents {
 		if document.answered() || scores[i] <= 0 {
 			continue
 		}
 		best := -1
-		for _, j := range linkedTo(documents, i) {
-			if documents[j].answered() && (best < 0 || scores[j] > scores[best]) {
+		for _, j := range *groups[i] {
+			other := &documents[j]
+			if (best < 0 || scores[j] > scores[best]) && other.answered() && !other.Links.rejects(document.Links) {
 				best = j
 			}
 		}
@@ -48,19 +46,24 @@ func PreferAnswered(documents []Document, scores []float64) (sources map[int]int
 	return sources
 }
 
-// linkedTo follows chains of links, such as from one duplicate through its original to another.
-func linkedTo(documents []Document, start int) []int {
-	found := []int{start}
-	for next := 0; next < len(found); next++ {
-		for j := range documents {
-			links := documents[j].Links
-			if links.SameAs(documents[found[next]].Links) && !links.rejects(documents[start].Links) &&
-				!slices.Contains(found, j) {
-				found = append(found, j)
+// groupsOf gives each document the indexes of those that a chain of links joins it to.
+func groupsOf(documents []Document) []*[]int {
+	groups, indexOf := make([]*[]int, len(documents)), map[string]int{}
+	for i, document := range documents {
+		groups[i], indexOf[document.Links.ID] = &[]int{i}, i
+	}
+	for i, document := range documents {
+		for _, id := range document.Links.Originals {
+			j, present := indexOf[id]
+			if !present || groups[i] == groups[j] || document.Links.rejects(documents[j].Links) {
+				continue
+			}
+			for _, member := range *groups[i] {
+				groups[member], *groups[j] = groups[j], append(*groups[j], member)
 			}
 		}
 	}
-	return found
+	return groups
 }
 
 func (d Document) answered() bool {

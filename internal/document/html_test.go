@@ -21,11 +21,12 @@ func TestToText(t *testing.T) {
 		"invisible": {"<style>p{}</style><script>a<b</script><!-- note -->seen", "seen"},
 		"generics": {"List<String>, List<Object>, Map<K, V> and Foo<Title> x",
 			"List<String>, List<Object>, Map<K, V> and Foo<Title> x"},
-		"comparison":    {"a < b, x<3 and i<n", "a < b, x<3 and i<n"},
-		"include":       {"#include <stdio.h>", "#include <stdio.h>"},
-		"quoted banner": {"<blockquote><p><strong>Possible Duplicate:</strong><br>Old title</p></blockquote><p><a>Mine</a></p>", "Mine"},
-		"one-line":      {"<p>Possible duplicate of <a>Old title</a>.</p><p>Mine</p>", "Mine"},
-		"typed banner":  {"<h3>Exact Duplicate:</h3><p><a>Old title</a></p><p>Mine</p>", "Mine"},
+		"comparison": {"a < b, x<3 and i<n", "a < b, x<3 and i<n"},
+		"include":    {"#include <stdio.h>", "#include <stdio.h>"},
+		"quoted banner": {"<blockquote><p><strong>Possible Duplicate:</strong><br>Old title</p>" +
+			"</blockquote><p><a>Mine</a></p>", "Mine"},
+		"one-line":     {"<p>Possible duplicate of <a>Old title</a>.</p><p>Mine</p>", "Mine"},
+		"typed banner": {"<h3>Exact Duplicate:</h3><p><a>Old title</a></p><p>Mine</p>", "Mine"},
 		"notice": {"<aside><b>This question already has answers here</b>:<div><a>Old</a> (3 answers)</div>" +
 			"<div>Closed 5 years ago.</div></aside><p>Mine</p>", "Mine"},
 		"wrapped banner": {"<div><p>This question already has an answer here:</p>" +
