@@ -1,11 +1,9 @@
 package onnx
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -49,12 +47,10 @@ func keyOf(id [sha256.Size]byte, tenant string, limit int, content ...string) (k
 }
 
 // cache holds the encodings that were used lately, in memory. Behind that is the store, which only sweeps write.
-// A nil cache holds nothing.
 type cache struct {
 	memory   *otter.Cache[cacheKey, held] // nil if it has no size
 	store    *store.Store                 // nil for the cache of queries
 	lifetime time.Duration
-	batch    *batch // set while a sweep encodes
 }
 
 type held struct {
@@ -88,26 +84,18 @@ func openStore(config Config) *store.Store {
 }
 
 // forRequest gives a request's encodings their lifetime in memory.
-func (s shared) forRequest(request reranker.Request) shared {
-	if !request.Followed {
-		longer := *s.cache
-		longer.lifetime = unfollowedLifetime
-		s.cache = &longer
+func (c *cache) forRequest(request reranker.Request) *cache {
+	if request.Followed {
+		return c
 	}
-	return s
-}
-
-func (c *cache) get(key cacheKey) (encoding, bool) {
-	e := c.getAll([]cacheKey{key})[0]
-	return e, e != nil
+	longer := *c
+	longer.lifetime = unfollowedLifetime
+	return &longer
 }
 
 // getAll leaves nil for what is missing. It asks the store once, for all that memory lacks.
 func (c *cache) getAll(keys []cacheKey) []encoding {
 	encodings := make([]encoding, len(keys))
-	if c == nil {
-		return encodings
-	}
 	var lacking []int
 	for i, key := range keys {
 		if encodings[i] = c.fromMemory(key); encodings[i] == nil && c.store != nil {
@@ -127,27 +115,21 @@ func (c *cache) getAll(keys []cacheKey) []encoding {
 }
 
 func (c *cache) fromMemory(key cacheKey) encoding {
-	e := c.batch.get(key)
-	if e == nil && c.memory != nil {
-		h, _ := c.memory.GetIfPresent(key)
-		e = h.encoding
-		if h.lifetime > c.lifetime {
-			// It was encoded for another client, or before its collection was followed.
-			c.memory.Set(key, held{e, c.lifetime})
-		}
-		c.batch.put(key, e)
+	if c.memory == nil {
+		return nil
 	}
-	return e
+	h, _ := c.memory.GetIfPresent(key)
+	if h.lifetime > c.lifetime {
+		// It was encoded for another client, or before its collection was followed.
+		c.put(key, h.encoding)
+	}
+	return h.encoding
 }
 
-func (c *cache) put(key cacheKey, e encoding) {
-	if c != nil {
-		c.putFor(c.lifetime, key, e)
-	}
-}
+func (c *cache) put(key cacheKey, e encoding) { c.putFor(c.lifetime, key, e) }
 
 func (c *cache) putFor(lifetime time.Duration, key cacheKey, e encoding) {
-	if c.batch.put(key, e); c.memory != nil {
+	if c.memory != nil {
 		c.memory.Set(key, held{e, lifetime})
 	}
 }
@@ -161,50 +143,4 @@ func (c *cache) close() {
 	if c.store != nil {
 		c.store.Close()
 	}
-}
-
-// load gives the texts their encodings: from memory, the store or their encoders. Call release when done with them.
-// Only a bounded number of requests at a time hold many encodings that were not in memory.
-func (j *job) load(ctx context.Context, texts []*text) (release func(), err error) {
-	inMemory := *j.cache
-	inMemory.store = nil
-	lacking := j.lookUp(texts, &inMemory)
-	// A few are not worth the wait, and background work could hold a slot forever.
-	if len(lacking) <= maxShortMisses || j.background {
-		return func() {}, j.encode(ctx, priorityShort.orBackground(j.background), texts, j.readStored(lacking), j.cache)
-	}
-	slots := j.workers.storeReaders
-	if err := slots.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	misses := j.readStored(lacking)
-	if priorityFor(len(misses)) == priorityLong {
-		// Encoding is slow, so this waits in another line, and holds nothing meanwhile.
-		for _, m := range lacking {
-			*m.result = nil
-		}
-		slots.Release(1)
-		if slots = j.workers.longRequests; slots.Acquire(ctx, 1) != nil {
-			return nil, ctx.Err()
-		}
-		misses = j.readStored(lacking)
-	}
-	if err := j.encode(ctx, priorityFor(len(misses)), texts, misses, j.cache); err != nil {
-		slots.Release(1)
-		return nil, err
-	}
-	return func() { slots.Release(1) }, nil
-}
-
-// readStored returns the misses that remain.
-func (j *job) readStored(misses []*miss) []*miss {
-	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
-	keys := make([]cacheKey, len(misses))
-	for i, m := range misses {
-		keys[i] = m.key
-	}
-	for i, stored := range j.cache.getAll(keys) {
-		*misses[i].result = stored
-	}
-	return slices.DeleteFunc(slices.Clone(misses), (*miss).done)
 }

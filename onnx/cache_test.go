@@ -14,16 +14,22 @@ import (
 
 func EncodingsInMemory(e *Engine) int { return e.cache.memory.EstimatedSize() }
 
+// BytesInMemory first does the evictions that are pending.
+func BytesInMemory(e *Engine) uint64 {
+	e.cache.memory.CleanUp()
+	return e.cache.memory.WeightedSize()
+}
+
 func TestEncodingsLeaveMemoryAfterTheirLastUse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		resources := shared{cache: newCache(1<<20, nil)}
-		memory := resources.cache.memory
-		defer resources.cache.close()
-		followed := resources.forRequest(reranker.Request{Followed: true}).cache
+		c := newCache(1<<20, nil)
+		memory := c.memory
+		defer c.close()
+		followed := c.forRequest(reranker.Request{Followed: true})
 		live, deleted, foreign := cacheKey{1}, cacheKey{2}, cacheKey{3}
 		followed.put(live, encoding("live"))
 		followed.put(deleted, encoding("deleted"))
-		resources.forRequest(reranker.Request{}).cache.put(foreign, encoding("foreign"))
+		c.forRequest(reranker.Request{}).put(foreign, encoding("foreign"))
 
 		for range 2 {
 			time.Sleep(29 * time.Second)
@@ -40,22 +46,20 @@ func TestEncodingsLeaveMemoryAfterTheirLastUse(t *testing.T) {
 
 func TestAnotherClientDoesNotKeepAFollowedTextInMemory(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		resources := shared{cache: newCache(1<<20, openStore(Config{CacheBytes: 1 << 20}))}
-		defer resources.cache.close()
-		other := resources.forRequest(reranker.Request{}).cache
+		c := newCache(1<<20, openStore(Config{CacheBytes: 1 << 20}))
+		defer c.close()
+		other := c.forRequest(reranker.Request{})
 		encodedFirst, stored := cacheKey{1}, cacheKey{2}
 
 		other.put(encodedFirst, encoding("encoded before its collection was followed"))
-		_, found := resources.forRequest(reranker.Request{Followed: true}).cache.get(encodedFirst)
-		require.True(t, found)
+		require.NotNil(t, c.forRequest(reranker.Request{Followed: true}).fromMemory(encodedFirst))
 
 		candidate := store.Candidate{ID: 1, Encodings: map[cacheKey][]byte{stored: []byte("stored")}}
-		require.NoError(t, resources.cache.store.Put(store.Owner{}, []store.Candidate{candidate}))
-		_, found = other.get(stored)
-		require.True(t, found)
+		require.NoError(t, c.store.Put(store.Owner{}, []store.Candidate{candidate}))
+		require.NotNil(t, other.getAll([]cacheKey{stored})[0])
 
 		time.Sleep(time.Minute)
 		synctest.Wait()
-		assert.Zero(t, resources.cache.memory.EstimatedSize())
+		assert.Zero(t, c.memory.EstimatedSize())
 	})
 }

@@ -2,7 +2,7 @@ package onnx
 
 import (
 	"context"
-	"time"
+	"slices"
 
 	"match2/internal/bundle"
 	"match2/onnx/internal/tokenizer"
@@ -14,24 +14,24 @@ const longQueryTokens = 2048
 
 // crossEncoder reads the query together with each question and answer, so nothing can be cached.
 type crossEncoder struct {
-	*encoder
-	workers *workers
+	shared
+	bundle  *bundle.Bundle
+	encoder *encoder
 }
 
-func loadCrossEncoder(b *bundle.Bundle, resources shared) (model, error) {
-	encoder, err := loadEncoder(b.Name, b.Encoders[0], resources.device, []string{"logit"})
-	if err != nil {
-		return nil, err
-	}
-	return &crossEncoder{encoder, resources.workers}, nil
+func (m *crossEncoder) load() (err error) {
+	m.encoder, err = loadEncoder(m.bundle.Name, m.bundle.Encoders[0], m.device, "logit")
+	return err
 }
+
+func (m *crossEncoder) close() { closeAll([]*encoder{m.encoder}) }
 
 // pairOf joins the query with a candidate, and says how much of each is read.
 func (m *crossEncoder) pairOf(query []int64, candidate reranker.Candidate) (tokenizer.Sequence, reranker.Score) {
-	limit := max(m.Questions.Tokens, len(query))
-	question, _ := m.tokenizer.Encode(candidate.Question, limit)
-	answer, _ := m.tokenizer.Encode(candidate.Answer, limit)
-	pair := m.tokenizer.PairWithin(m.Questions.Tokens, query, append(question, answer...))
+	limit := max(m.encoder.Questions.Tokens, len(query))
+	question, _ := m.encoder.tokenizer.Encode(candidate.Question, limit)
+	answer, _ := m.encoder.tokenizer.Encode(candidate.Answer, limit)
+	pair := m.encoder.tokenizer.PairWithin(m.encoder.Questions.Tokens, query, append(question, answer...))
 	read := pair.Second.Length
 	return pair, reranker.Score{AnswerUsed: read > len(question), Cut: reranker.Cut{
 		Query:    pair.First.Length < len(query),
@@ -41,43 +41,32 @@ func (m *crossEncoder) pairOf(query []int64, candidate reranker.Candidate) (toke
 }
 
 func (m *crossEncoder) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-	query, _ := m.tokenizer.Encode(request.Query, max(m.Questions.Tokens, longQueryTokens))
+	query, _ := m.encoder.tokenizer.Encode(request.Query, max(m.encoder.Questions.Tokens, longQueryTokens))
 	if len(query) == 0 {
 		return reranker.Result{}, errNoTokens
 	}
-	result, started := reranker.Result{Scores: make([]reranker.Score, len(request.Candidates))}, time.Now()
-	level := priorityLong.orBackground(request.Background)
-	pairs := make([]tokenizer.Sequence, len(request.Candidates))
-	err := m.workers.each(ctx, len(pairs), level, func(i int) error {
-		pairs[i], result.Scores[i] = m.pairOf(query, request.Candidates[i])
-		return nil
-	})
-	if err != nil {
-		return reranker.Result{}, err
-	}
-	for i, pair := range pairs {
-		if result.Scores[i].Cut != (reranker.Cut{}) {
-			result.Stats.CutTexts++
+	j := m.newJob(request, len(request.Candidates)*m.encoder.Questions.Tokens)
+	var all []reranker.Score
+	for window := range slices.Chunk(request.Candidates, m.device.windowSize()) {
+		tasks, scores := make([]*task, len(window)), make([]reranker.Score, len(window))
+		err := m.queue.each(ctx, j.class, len(window), func(i int) error {
+			finish := func(outputs values) error { return setScore(&scores[i], outputs) }
+			tasks[i] = &task{encoder: m.encoder.network, finish: finish}
+			tasks[i].sequence, scores[i] = m.pairOf(query, window[i])
+			return nil
+		})
+		if err == nil {
+			err = j.encodePairs(ctx, tasks)
 		}
-		result.Stats.EncodedTexts++
-		result.Stats.Tokens += len(pair.IDs)
-	}
-	batches := m.batchesOf(pairs)
-	err = m.workers.each(ctx, len(batches), level, func(i int) error {
-		outputs, err := m.encode(pick(pairs, batches[i]))
 		if err != nil {
-			return err
+			return reranker.Result{}, err
 		}
-		return setScores(result.Scores, batches[i], outputs[0])
-	})
-	result.Stats.EncodeSeconds = time.Since(started).Seconds()
-	return result, err
-}
-
-func setScores(scores []reranker.Score, indices []int, logits tensor) error {
-	values, err := probabilities(logits, len(indices))
-	for i, value := range values {
-		scores[indices[i]].Value = value
+		all = append(all, scores...)
 	}
-	return err
+	for _, score := range all {
+		if score.Cut != (reranker.Cut{}) {
+			j.stats.CutTexts++
+		}
+	}
+	return reranker.Result{Scores: all, Stats: j.stats}, nil
 }

@@ -16,8 +16,8 @@ type device struct {
 
 const (
 	defaultGPUBytes = 2 << 30
-	// gpuRuns is how many batches a graph has on the GPU at once: one running and one being copied.
-	gpuRuns = 2
+	// A batch's tokens are enough for efficient matrix products, and few enough that other requests soon get a turn.
+	cpuBatchTokens, gpuBatchTokens = 128, 8192
 )
 
 // parseDevice returns the device to try, and whether to fall back to the CPU.
@@ -43,10 +43,10 @@ func (d device) String() string {
 	return "cpu"
 }
 
-// batchTokens is enough for efficient matrix products, and little enough that other requests soon get a turn.
-func (d device) batchTokens() int {
+// windowSize bounds the candidates whose encodings a request holds at a time. A GPU needs more to fill its batches.
+func (d device) windowSize() int {
 	if d.cuda {
-		return 8192
+		return 256
 	}
-	return 512
+	return 64
 }

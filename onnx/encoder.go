@@ -1,9 +1,11 @@
 package onnx
 
 import (
-	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"match2/internal/bundle"
 	"match2/onnx/internal/tokenizer"
@@ -17,57 +19,149 @@ var errNoTokens = fmt.Errorf(
 type encoder struct {
 	bundle.Encoder
 	*network
-	outputs []string
-	device  device
 }
 
-func loadEncoder(model string, described bundle.Encoder, on device, outputs []string) (*encoder, error) {
+// network is an encoder's tokenizer and graph. Models with the same encoder share it, and so share its batches:
+// a model and its reload, for example, or the default and one trained from it.
+type network struct {
+	networkKey
+	users   int // guarded by the mutex of networks
+	loading sync.Mutex
+
+	graph     *graph // nil until it is loaded
+	tokenizer *tokenizer.Tokenizer
+}
+
+type networkKey struct {
+	id                           [sha256.Size]byte
+	file, weightsFolder, outputs string
+	device                       device
+	runsAlone                    bool
+}
+
+// networks holds those in use. Like ONNX Runtime itself, they belong to the process.
+var networks = struct {
+	sync.Mutex
+	byKey map[networkKey]*network
+}{byKey: map[networkKey]*network{}}
+
+func loadEncoder(model string, described bundle.Encoder, on device, outputs ...string) (*encoder, error) {
 	weightsFolder, err := described.WeightsFolder()
 	if err != nil {
 		return nil, err
 	}
-	content, err := described.Read(bundle.Tokenizer)
+	vocabulary, err := described.Read(bundle.Tokenizer)
 	if err != nil {
 		return nil, err
 	}
-	if on.cuda {
-		defer holdSignalHandlers()()
+	key := networkKey{
+		described.Questions.ID, described.GraphFile(), weightsFolder, strings.Join(outputs, " "), on, described.RunsAlone(),
 	}
-	e := &encoder{described, useNetwork(described, weightsFolder, on, outputs), outputs, on}
-	if err := e.load(model, described, content, outputs); err != nil {
+	networks.Lock()
+	if networks.byKey[key] == nil {
+		networks.byKey[key] = &network{networkKey: key}
+	}
+	e := &encoder{described, networks.byKey[key]}
+	e.users++
+	networks.Unlock()
+	if err := e.load(model, vocabulary, outputs); err != nil {
 		e.close()
 		return nil, err
-	}
-	if err := e.warmUp(); err != nil {
-		e.close()
-		return nil, fmt.Errorf("model %q does not run on %s: %w", model, on, err)
 	}
 	return e, nil
 }
 
-// warmUp makes a GPU load its kernels and take a full batch's memory, which shows whether it works.
-func (e *encoder) warmUp() error {
+// load does nothing if another user has loaded the network.
+func (e *encoder) load(model string, vocabulary []byte, outputs []string) (err error) {
+	e.loading.Lock()
+	defer e.loading.Unlock()
+	if e.graph != nil {
+		return nil
+	}
+	if e.device.cuda {
+		defer holdSignalHandlers()()
+	}
+	if e.tokenizer, err = tokenizer.Parse(vocabulary, e.Ignore...); err != nil {
+		return fmt.Errorf("model %q: %w", model, err)
+	}
+	inputs := []string{"input_ids", "token_type_ids", "attention_mask"}
+	if e.graph, err = loadGraph(model, e, e.file, e.weightsFolder, e.device, inputs, outputs); err != nil {
+		return err
+	}
+	// This shows whether it works. It also makes a GPU load its kernels, and take a full batch's memory.
 	batch := []tokenizer.Sequence{e.tokenizer.Single(nil)}
 	if e.device.cuda {
 		tokens := max(e.Questions.Tokens, e.Answers.Context+e.Answers.Tokens)
 		longest := e.tokenizer.PairWithin(tokens, make([]int64, tokens), nil)
-		batch = slices.Repeat([]tokenizer.Sequence{longest}, 1+e.device.batchTokens()/tokens)
+		batch = slices.Repeat([]tokenizer.Sequence{longest}, 1+gpuBatchTokens/tokens)
 	}
-	_, err := e.encode(batch)
-	return err
+	if _, err = e.encode(batch); err != nil {
+		e.graph.close()
+		e.graph = nil
+		return runError(model, e.device, err)
+	}
+	return nil
+}
+
+// close frees the network once its last user has closed it.
+func (n *network) close() {
+	networks.Lock()
+	n.users--
+	last := n.users == 0
+	if last {
+		delete(networks.byKey, n.networkKey)
+	}
+	networks.Unlock()
+	if last {
+		closeAll(nil, n.graph)
+	}
 }
 
 // orUnknownToken replaces a blank text, for graphs that need at least one token.
-func (e *encoder) orUnknownToken(content string) string {
-	if e.tokenizer.Blank(content) {
+func (n *network) orUnknownToken(content string) string {
+	if n.tokenizer.Blank(content) {
 		return "[UNK]"
 	}
 	return content
 }
 
-// encode runs one batch, whose first sequence is its longest.
-func (e *encoder) encode(sequences []tokenizer.Sequence) ([]tensor, error) {
-	length := len(sequences[0].IDs)
+func (n *network) onGPU() bool { return n.device.cuda }
+
+// fits allows no padding on a CPU. It would cost time, and change the order of sums, which int8 magnifies.
+func (n *network) fits(texts, shortest, longest int) bool {
+	if n.device.cuda {
+		return texts*longest <= gpuBatchTokens
+	}
+	return !n.runsAlone && shortest == longest && texts*longest <= cpuBatchTokens
+}
+
+// encode returns each sequence's row of the outputs.
+func (n *network) encode(sequences []tokenizer.Sequence) ([]values, error) {
+	return inHalves(sequences, n.graph.run)
+}
+
+// inHalves tries a batch that fails, as one too large for a GPU's memory does, again in halves.
+func inHalves(sequences []tokenizer.Sequence, run func(values) (values, error)) ([]values, error) {
+	outputs, err := run(inputsOf(sequences))
+	if err == nil {
+		return outputs.rows(len(sequences))
+	}
+	if len(sequences) == 1 {
+		return nil, err
+	}
+	first, err := inHalves(sequences[:len(sequences)/2], run)
+	if err != nil {
+		return nil, err
+	}
+	second, err := inHalves(sequences[len(sequences)/2:], run)
+	return append(first, second...), err
+}
+
+func inputsOf(sequences []tokenizer.Sequence) values {
+	length := 0
+	for _, sequence := range sequences {
+		length = max(length, len(sequence.IDs))
+	}
 	shape, size := shapeOf(len(sequences), length), len(sequences)*length
 	ids, types, mask := make([]int64, size), make([]int64, size), make([]int64, size)
 	for row, sequence := range sequences {
@@ -75,37 +169,9 @@ func (e *encoder) encode(sequences []tokenizer.Sequence) ([]tensor, error) {
 			ids[row*length+i], mask[row*length+i], types[row*length+i] = id, 1, sequence.Type(i)
 		}
 	}
-	if e.device.cuda {
-		e.onGPU <- struct{}{}
-		defer func() { <-e.onGPU }()
+	return values{
+		"input_ids":      {shape: shape, int64s: ids},
+		"token_type_ids": {shape: shape, int64s: types},
+		"attention_mask": {shape: shape, int64s: mask},
 	}
-	return e.graph.run([]tensor{
-		{shape: shape, int64s: ids}, {shape: shape, int64s: types}, {shape: shape, int64s: mask},
-	})
-}
-
-// batchesOf groups the indices of sequences of similar length, longest first, to minimize padding.
-func (e *encoder) batchesOf(sequences []tokenizer.Sequence) (batches [][]int) {
-	length := func(i int) int { return len(sequences[i].IDs) }
-	order := longestFirst(len(sequences), length)
-	// In int8 the scales come from the whole input, so a text in a batch would depend on the others.
-	alone := e.Precision == bundle.Int8
-	for len(order) > 0 {
-		longest, rows := length(order[0]), 1
-		for !alone && rows < len(order) && rows*longest < e.device.batchTokens() &&
-			4*length(order[rows]) >= 3*longest {
-			rows++
-		}
-		batches, order = append(batches, order[:rows]), order[rows:]
-	}
-	return batches
-}
-
-func longestFirst(count int, length func(int) int) []int {
-	order := make([]int, count)
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(length(b), length(a)) })
-	return order
 }

@@ -3,6 +3,7 @@ package onnx
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"match2/internal/bundle"
 )
@@ -42,42 +43,53 @@ func featureBytes(features []bundle.Feature, rows int) (total int) {
 	return total
 }
 
-func hasMask(features []bundle.Feature) bool {
-	return slices.ContainsFunc(features, func(f bundle.Feature) bool { return f.PerToken })
+// gatherEach adds the match graph's inputs for one text.
+func (v values) gatherEach(role string, readings []*reading) {
+	for _, r := range readings {
+		v.gather(role, r.reader, []encoding{r.encoding})
+	}
 }
 
-// gather pads encodings with zeros into the match graph's inputs for one role: each feature,
-// then the mask if any is per token.
-func gather(features []bundle.Feature, encodings []encoding, memory *scratch) []tensor {
+// gatherAll adds them for a batch of texts.
+func (v values) gatherAll(role string, texts []*text) {
+	encodings := make([]encoding, len(texts))
+	for i, r := range texts[0].readings {
+		for row, t := range texts {
+			encodings[row] = t.readings[i].encoding
+		}
+		v.gather(role, r.reader, encodings)
+	}
+}
+
+// gather pads each feature with zeros, and names it ROLE_ENCODER_FEATURE. A bundle's only encoder may have no name.
+func (v values) gather(role string, r reader, encodings []encoding) {
+	prefix := strings.TrimSuffix(role+"_"+r.encoder.Name, "_") + "_"
 	rows, length := len(encodings), 1
 	for _, e := range encodings {
 		length = max(length, e.rows())
 	}
-	tensors := make([]tensor, len(features), len(features)+1)
-	for i, feature := range features {
-		stride := feature.Bytes(length)
-		values := memory.take(rows * stride)
-		for row, e := range encodings {
-			target := values[row*stride:][:stride]
-			clear(target[copy(target, e.feature(features, i)):])
-		}
-		if tensors[i].shape = shapeOf(rows, feature.Width); feature.HasRows() {
-			tensors[i].shape = shapeOf(rows, length, feature.Width)
+	for i, feature := range r.Features {
+		t, stride := tensor{shape: shapeOf(rows, feature.Width)}, feature.Bytes(length)
+		if feature.HasRows() {
+			t.shape = shapeOf(rows, length, feature.Width)
 		}
 		if feature.Type == bundle.Int8 {
-			tensors[i].int8s = viewAs[int8](values)
+			t.int8s = make([]int8, rows*stride)
 		} else {
-			tensors[i].floats = viewAs[float32](values)
+			t.floats = make([]float32, rows*stride/4)
 		}
-	}
-	if !hasMask(features) {
-		return tensors
-	}
-	mask := make([]float32, rows*length)
-	for row, e := range encodings {
-		for token := range e.rows() {
-			mask[row*length+token] = 1
+		for row, e := range encodings {
+			copy(t.bytes()[row*stride:], e.feature(r.Features, i))
 		}
+		v[prefix+feature.Name] = t
 	}
-	return append(tensors, tensor{shape: shapeOf(rows, length), floats: mask})
+	if slices.ContainsFunc(r.Features, func(f bundle.Feature) bool { return f.PerToken }) {
+		mask := make([]float32, rows*length)
+		for row, e := range encodings {
+			for token := range e.rows() {
+				mask[row*length+token] = 1
+			}
+		}
+		v[prefix+"mask"] = tensor{shape: shapeOf(rows, length), floats: mask}
+	}
 }

@@ -55,15 +55,17 @@ func open(config Config, on device) (*Engine, error) {
 		return nil, err
 	}
 	resources := shared{
-		device:   on,
-		workers:  newWorkers(cmp.Or(config.Threads, runtime.GOMAXPROCS(0))),
-		cache:    newCache(config.CacheBytes, openStore(config)),
-		queries:  newCache(min(config.CacheBytes, queryBytes), nil),
-		inflight: newInflight(),
+		device:  on,
+		queue:   newQueue(cmp.Or(config.Threads, runtime.GOMAXPROCS(0))),
+		cache:   newCache(config.CacheBytes, openStore(config)),
+		queries: newCache(min(config.CacheBytes, queryBytes), nil),
+	}
+	for class := range resources.slots {
+		resources.slots[class] = make(chan struct{}, max(4, 2*resources.queue.threads))
 	}
 	engine := &Engine{
 		shared:     resources,
-		models:     newRegistry(home, precision, config.Warn, resources.load),
+		models:     newRegistry(home, precision, config.Warn, resources.loadModel),
 		vectors:    newVectors(home, resources),
 		runsOn:     on.String(),
 		cacheBytes: config.CacheBytes,
@@ -124,13 +126,11 @@ func (e *Engine) score(ctx context.Context, request reranker.Request) (result re
 // It returns the number of tokens encoded. That is 0 without a cache, or if the model cannot encode a query alone.
 func (e *Engine) EncodeQuery(ctx context.Context, query reranker.Query) (tokens int, err error) {
 	err = e.models.use(ctx, query.Model, func(m *loaded) error {
-		s, isSplit := m.model.(*split)
-		if !isSplit || e.queries == nil {
+		if _, isSplit := m.model.(*split); !isSplit || e.queries.memory == nil {
 			return nil
 		}
-		j := &job{shared: e.shared, tenant: query.Tenant}
-		_, err := s.encodeQuery(ctx, j, reranker.Request{Query: query.Text}.Clipped().Query)
-		tokens = j.stats.Tokens
+		result, err := m.score(ctx, reranker.Request{Query: query.Text, Tenant: query.Tenant}.Clipped())
+		tokens = result.Stats.Tokens
 		return err
 	})
 	return tokens, err
@@ -153,13 +153,13 @@ func (e *Engine) Explain(
 ) (explanation Explanation, err error) {
 	err = e.models.use(ctx, model, func(m *loaded) (err error) {
 		s, isSplit := m.model.(*split)
-		if !isSplit || s.inspect == nil {
+		if !isSplit || s.bundle.Kind != bundle.Split || len(s.answers) == 0 {
 			return fmt.Errorf("%w: model %q has no matching patterns to show; only a split model does",
 				reranker.ErrInvalid, model)
 		}
 		request := reranker.Request{Query: query, Candidates: []reranker.Candidate{candidate}}
 		result, err := reranker.ScoreClipped(request, func(clipped reranker.Request) (_ reranker.Result, err error) {
-			explanation, err = s.explain(ctx, clipped.Query, clipped.Candidates[0])
+			explanation, err = s.explain(ctx, clipped)
 			score := reranker.Score{AnswerUsed: len(explanation.AnswerTokens) > 0, Cut: explanation.Cut}
 			return reranker.Result{Scores: []reranker.Score{score}}, err
 		})

@@ -1,8 +1,8 @@
 package onnx
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -31,59 +31,61 @@ type Explanation struct {
 	Passage            string // as in reranker.Score
 }
 
-func (m *split) explain(ctx context.Context, query string, candidate reranker.Candidate) (Explanation, error) {
-	request := reranker.Request{Query: query, Candidates: []reranker.Candidate{candidate}}.Clipped()
+func (m *split) explain(ctx context.Context, request reranker.Request) (e Explanation, err error) {
 	if err := request.Validate(); err != nil {
-		return Explanation{}, err
+		return e, err
 	}
-	j := &job{shared: m.shared}
-	asked, err := m.encodeQuery(ctx, j, request.Query)
+	q, err := m.startQuery(ctx, request)
 	if err != nil {
-		return Explanation{}, err
+		return e, err
 	}
-	var question, answer *text
-	var outputs []tensor
-	err = m.withCandidates(ctx, j, request.Candidates, func(questions, answers []*text) error {
-		question, answer = questions[0], answers[0]
-		return m.workers.each(ctx, 1, priorityInteractive, func(int) (err error) {
-			outputs, err = m.matchBatch(m.inspect, asked, questions, answers)
-			return err
-		})
+	texts, questions, answers := m.textsOf(request.Candidates, "")
+	var batches []matchBatch
+	err = q.load(ctx, texts, func() (err error) {
+		batches, err = m.matchAll(ctx, q, questions, answers)
+		return err
 	})
+	if err = cmp.Or(err, q.finish()); err != nil {
+		return e, err
+	}
+	scores, err := scoresOf(batches, q.text, questions, answers)
 	if err != nil {
-		return Explanation{}, err
+		return e, err
 	}
-	with, errWith := probabilities(outputs[outLogit], 1)
-	without, errWithout := probabilities(outputs[outLogitWithoutAnswer], 1)
-	if err := errors.Join(errWith, errWithout); err != nil {
-		return Explanation{}, err
-	}
-	e := Explanation{Cut: cutOf(asked, question, answer), Gate: float64(outputs[outGate].floats[0])}
+	e = Explanation{Cut: scores[0].Cut, Score: scores[0].Value, Passage: scores[0].Passage, Gate: 1}
 	bridge := m.answers[0].encoder
-	e.QueryTokens, e.QueryUnread = reader{bridge.Questions, bridge}.parts(asked.content)
-	e.QuestionTokens, e.QuestionUnread = reader{bridge.Questions, bridge}.parts(question.content)
-	e.AnswerTokens, e.AnswerUnread = reader{bridge.Answers, bridge}.parts(answer.content)
-	if asked.empty() || question.empty() {
+	e.QueryTokens, e.QueryUnread = q.readBy(bridge).parts()
+	e.QuestionTokens, e.QuestionUnread = questions[0].readBy(bridge).parts()
+	e.AnswerTokens, e.AnswerUnread = answers[0].readBy(bridge).parts()
+	if len(batches) == 0 {
 		return e, nil
 	}
-	e.Score, e.ScoreWithoutAnswer = with[0], without[0]
-	if !answer.empty() {
-		e.Passage = m.passageOf(answer, outputs, 0)
-		e.QueryPattern = rowsOf(outputs[outQueryPattern])
-		e.QuestionPattern = rowsOf(outputs[outQuestionPattern])
-		e.PatternSimilarity = rowsOf(outputs[outPatternSimilarity])
+	outputs := batches[0].values
+	without, err := probabilities(outputs["logit_without_answer"], 1)
+	if err != nil {
+		return e, err
+	}
+	e.ScoreWithoutAnswer, e.Gate = without[0], float64(outputs["gate"].floats[0])
+	if !answers[0].empty() {
+		e.QueryPattern = rowsOf(outputs["query_pattern"])
+		e.QuestionPattern = rowsOf(outputs["question_pattern"])
+		e.PatternSimilarity = rowsOf(outputs["pattern_similarity"])
 	}
 	return e, nil
 }
 
+func (t *text) readBy(e *encoder) *reading {
+	return t.readings[slices.IndexFunc(t.readings, func(r *reading) bool { return r.encoder == e })]
+}
+
 // parts returns the subwords or segments that the model read of a text, and the subwords or words after them.
-func (r reader) parts(content string) (read, unread []string) {
-	ids, all, _ := r.read(content, math.MaxInt)
-	keptIDs, kept, _ := r.read(content, r.Tokens)
+func (r *reading) parts() (read, unread []string) {
+	ids, all, _ := r.read(&r.text.Text, math.MaxInt)
 	if r.Segments == 0 {
 		subwords := r.encoder.tokenizer.Subwords(ids)
-		return slices.Clip(subwords[:len(keptIDs)]), subwords[len(keptIDs):]
+		return slices.Clip(subwords[:r.rows()]), subwords[r.rows():]
 	}
+	kept, _ := words.Within(slices.Values(all), r.Tokens)
 	previousEnd := -1
 	asWritten := func(segments [][]words.Word) []string {
 		texts := make([]string, len(segments))
@@ -94,7 +96,7 @@ func (r reader) parts(content string) (read, unread []string) {
 				} else if !joined && j > 0 {
 					texts[i] += " "
 				}
-				texts[i], previousEnd = texts[i]+content[word.Start:word.End], word.End
+				texts[i], previousEnd = texts[i]+r.text.Written[word.Start:word.End], word.End
 			}
 		}
 		return texts

@@ -3,42 +3,25 @@ package onnx
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"match2/internal/bundle"
 	"match2/onnx/internal/words"
 )
 
-// encoderOutput is one text's row of a batch's outputs.
-type encoderOutput struct {
-	names   []string
-	tensors []tensor
-	row     int
-	rows    int
-	length  int // the tokens to which each row is padded
-}
-
-func (o encoderOutput) values(feature bundle.Feature) []byte {
-	values, stride := o.tensors[slices.Index(o.names, feature.Name)].bytes(), feature.Bytes(o.length)
-	if len(values) != o.rows*stride {
-		return nil
-	}
-	return values[o.row*stride:][:stride]
-}
-
 // encodingFrom builds what is kept of a text, from the encoder's output and the text's words.
-func (m *miss) encodingFrom(output encoderOutput) (encoding, error) {
-	own, segments := m.sequence.First, words.Divide(m.words, m.Segments)
+func (r *reading) encodingFrom(outputs values) (encoding, error) {
+	own, segments := r.sequence.First, words.Divide(r.words, r.Segments)
 	rows := own.Length
-	if m.Segments > 0 {
+	if r.Segments > 0 {
 		rows = len(segments)
 	}
-	e := newEncoding(rows, m.truncated, featureBytes(m.Features, rows))
-	for _, feature := range m.Features {
-		var values []byte
+	e := newEncoding(rows, r.cut, featureBytes(r.Features, rows))
+	for _, feature := range r.Features {
+		output := outputs[feature.Name]
+		values := output.bytes()
 		if feature.Source != "" {
-			values = m.wordFeature(feature, segments)
-		} else if values = output.values(feature); values != nil && feature.HasRows() {
+			values = r.wordFeature(feature, segments)
+		} else if feature.HasRows() && len(output.shape) == 3 && len(values) == feature.Bytes(int(output.shape[1])) {
 			values = values[feature.Bytes(own.Start):][:feature.Bytes(own.Length)]
 			if feature.PerSegment {
 				values = viewAs[byte](segmentMeans(viewAs[int8](values), feature.Width, segments))
@@ -73,7 +56,7 @@ func segmentMeans(rows []int8, width int, segments [][]words.Word) []int8 {
 }
 
 // wordFeature computes a feature that does not come from the encoder's graph.
-func (m *miss) wordFeature(feature bundle.Feature, segments [][]words.Word) []byte {
+func (r *reading) wordFeature(feature bundle.Feature, segments [][]words.Word) []byte {
 	var numbers []float32
 	var hashes []int8
 	switch feature.Source {
@@ -82,7 +65,7 @@ func (m *miss) wordFeature(feature bundle.Feature, segments [][]words.Word) []by
 			numbers = append(numbers, float32(len(words.IDs(segment))))
 		}
 	case bundle.FromOffsets:
-		for _, offsets := range words.Sentences(m.text.content, segments) {
+		for _, offsets := range r.text.Sentences(segments) {
 			numbers = append(numbers, float32(offsets[0]), float32(offsets[1]))
 		}
 	case bundle.FromLetters:
@@ -90,9 +73,9 @@ func (m *miss) wordFeature(feature bundle.Feature, segments [][]words.Word) []by
 			hashes = append(hashes, words.HashedNgrams(segment, feature.Width, 1, 2)...)
 		}
 	case bundle.FromTrigrams:
-		hashes = words.HashedNgrams(m.words, feature.Width, 3)
+		hashes = words.HashedNgrams(r.words, feature.Width, 3)
 	case bundle.FromLatin:
-		numbers = []float32{words.LatinShare(m.words)}
+		numbers = []float32{words.LatinShare(r.words)}
 	}
 	if feature.Type == bundle.Int8 {
 		return viewAs[byte](hashes)

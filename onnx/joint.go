@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -19,20 +20,11 @@ type joint struct {
 	primary      *encoder // either of them, for its tokenizer and lengths
 }
 
-func loadJoint(b *bundle.Bundle, resources shared) (model, error) {
-	m := &joint{shared: resources, bundle: b}
-	if err := m.loadGraphs(); err != nil {
-		m.close()
-		return nil, err
-	}
-	return m, nil
-}
-
-func (m *joint) loadGraphs() (err error) {
+func (m *joint) load() (err error) {
 	b, passes := m.bundle, m.bundle.Joint
 	var inputs []string
 	if passes.Pair != "" {
-		if m.pair, err = loadEncoder(b.Name, b.Encoders[0], m.device, []string{"logit", "pooled"}); err != nil {
+		if m.pair, err = loadEncoder(b.Name, b.Encoders[0], m.device, "logit", "pooled"); err != nil {
 			return err
 		}
 		m.primary, inputs = m.pair, []string{"pair"}
@@ -45,141 +37,187 @@ func (m *joint) loadGraphs() (err error) {
 	default:
 		return nil
 	}
-	m.bridge, err = loadEncoder(b.Name, b.Encoders[len(b.Encoders)-1], m.device, []string{passes.Bridge})
-	if err != nil {
+	if m.bridge, err = loadEncoder(b.Name, b.Encoders[len(b.Encoders)-1], m.device, passes.Bridge); err != nil {
 		return err
 	}
 	m.primary = m.bridge
-	weightsFolder, err := m.bridge.WeightsFolder()
-	if err != nil {
-		return err
-	}
-	m.match, err = loadGraph(b.Name, b, bundle.MatchGraph, weightsFolder, device{}, inputs, []string{"logit"})
+	m.match, err = loadGraph(b.Name, b, bundle.MatchGraph, m.bridge.weightsFolder, device{}, inputs, []string{"logit"})
 	return err
 }
 
-func (m *joint) close() {
-	closeAll([]*encoder{m.pair, m.bridge}, m.match)
-}
-
-// jointJob is one request's work on a joint model.
-type jointJob struct {
-	*joint
-	cache          *cache
-	query          []int64
-	queryTruncated bool
-	tenant         string
-	background     bool
-	stats          reranker.Stats
-}
+func (m *joint) close() { closeAll([]*encoder{m.pair, m.bridge}, m.match) }
 
 // jointCandidate is a candidate on its way through the passes.
 type jointCandidate struct {
+	reranker.Score
 	question, answer []int64
-	inputs           []tensor // of the match graph, to which each pass appends
-	score            *reranker.Score
+	// The passes run at once, and each sets its own input of the match graph.
+	pair, withQuery, archived tensor
 }
 
-func (m *joint) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-	j := &jointJob{joint: m, cache: m.forRequest(request).cache, tenant: request.Tenant, background: request.Background}
-	if j.query = j.tokenize(request.Query, m.primary.Questions.Tokens, &j.queryTruncated); len(j.query) == 0 {
-		return reranker.Result{}, errNoTokens
-	}
-	scores := make([]reranker.Score, len(request.Candidates))
-	for start := 0; start < len(scores); start += windowSize {
-		window := make([]*jointCandidate, min(windowSize, len(scores)-start))
-		for i := range window {
-			if err := ctx.Err(); err != nil {
-				return reranker.Result{}, err
-			}
-			window[i] = j.candidate(request.Candidates[start+i], &scores[start+i])
-		}
-		if err := j.scoreWindow(ctx, window); err != nil {
-			return reranker.Result{}, err
-		}
-	}
-	return reranker.Result{Scores: scores, Stats: j.stats}, nil
-}
-
-// warm caches the candidates' patterns. A variant without patterns keeps nothing.
-func (m *joint) warm(ctx context.Context, into *cache, tenant string, candidates []reranker.Candidate) error {
-	if m.bundle.Joint.Bridge != bundle.BridgePatterns {
-		return nil
-	}
-	j := &jointJob{joint: m, cache: into, tenant: tenant, background: true}
-	all := make([]*jointCandidate, len(candidates))
-	for i, given := range candidates {
-		all[i] = j.candidate(given, new(reranker.Score))
-	}
-	return j.archivedPatterns(ctx, withAnswers(all))
-}
-
-func withAnswers(candidates []*jointCandidate) []*jointCandidate {
-	return slices.DeleteFunc(candidates, func(c *jointCandidate) bool { return len(c.answer) == 0 })
-}
-
-func (j *jointJob) tokenize(content string, limit int, truncated *bool) (ids []int64) {
-	if ids, *truncated = j.primary.tokenizer.Encode(content, limit); *truncated {
+func (m *joint) tokenize(j *job, content string, limit int, truncated *bool) (ids []int64) {
+	if ids, *truncated = m.primary.tokenizer.Encode(content, limit); *truncated {
 		j.stats.CutTexts++
 	}
 	return ids
 }
 
 // candidate truncates each text on its own, so that both questions meet the same answer tokens.
-func (j *jointJob) candidate(given reranker.Candidate, score *reranker.Score) *jointCandidate {
-	passes, question := j.bundle.Joint, j.primary.orUnknownToken(given.Question)
-	score.Cut.Query = j.queryTruncated
-	c := &jointCandidate{question: j.tokenize(question, j.primary.Questions.Tokens, &score.Cut.Question), score: score}
+func (m *joint) candidate(j *job, given reranker.Candidate) *jointCandidate {
+	c, passes, question := new(jointCandidate), m.bundle.Joint, m.primary.orUnknownToken(given.Question)
+	c.question = m.tokenize(j, question, m.primary.Questions.Tokens, &c.Cut.Question)
 	if passes.Bridge != "" || passes.Pair == bundle.PairConcatenated {
-		c.answer = j.tokenize(given.Answer, j.primary.Answers.Tokens, &score.Cut.Answer)
+		c.answer = m.tokenize(j, given.Answer, m.primary.Answers.Tokens, &c.Cut.Answer)
 	}
-	if score.AnswerUsed = len(c.answer) > 0; !score.AnswerUsed && passes.Pair == "" {
+	if c.AnswerUsed = len(c.answer) > 0; !c.AnswerUsed && passes.Pair == "" {
 		// Match²_A has nothing else to go on.
-		c.answer, _ = j.primary.tokenizer.Encode(question, j.primary.Answers.Tokens)
+		c.answer, _ = m.primary.tokenizer.Encode(question, m.primary.Answers.Tokens)
 	}
 	return c
 }
 
-func (j *jointJob) scoreWindow(ctx context.Context, window []*jointCandidate) error {
-	// Patterns are large, so few requests hold a window of them at once.
-	// Background work could hold a slot forever.
-	if j.match != nil && !j.background && len(window) > maxShortMisses {
-		if err := j.workers.longRequests.Acquire(ctx, 1); err != nil {
-			return err
+func (m *joint) score(ctx context.Context, request reranker.Request) (result reranker.Result, err error) {
+	j, truncated := m.newJob(request, len(request.Candidates)*m.primary.Answers.Tokens), false
+	query := m.tokenize(j, request.Query, m.primary.Questions.Tokens, &truncated)
+	if len(query) == 0 {
+		return result, errNoTokens
+	}
+	for window := range slices.Chunk(request.Candidates, m.device.windowSize()) {
+		scored, err := m.scoreWindow(ctx, j, query, window)
+		if err != nil {
+			return result, err
 		}
-		defer j.workers.longRequests.Release(1)
-	}
-	if j.pair != nil {
-		if err := j.readPairs(ctx, window); err != nil {
-			return err
+		for _, c := range scored {
+			c.Cut.Query = truncated
+			result.Scores = append(result.Scores, c.Score)
 		}
 	}
-	if j.match == nil {
-		return nil
+	result.Stats = j.stats
+	return result, nil
+}
+
+func (m *joint) scoreWindow(
+	ctx context.Context, j *job, query []int64, window []reranker.Candidate,
+) (all []*jointCandidate, err error) {
+	release, err := j.hold(ctx, j.class, len(window)) // Patterns are large.
+	if err != nil {
+		return nil, err
 	}
-	answered := withAnswers(window)
-	if err := j.readQueryWithAnswers(ctx, answered); err != nil {
-		return err
-	}
-	if j.bundle.Joint.Bridge == bundle.BridgePatterns {
-		if err := j.archivedPatterns(ctx, answered); err != nil {
-			return err
+	defer release()
+	var answered []*jointCandidate
+	var tasks []*task
+	for _, given := range window {
+		c := m.candidate(j, given)
+		if all = append(all, c); m.pair != nil {
+			tasks = append(tasks, m.readPair(query, c))
 		}
+		if m.match != nil && len(c.answer) > 0 {
+			answered, tasks = append(answered, c), append(tasks, m.readWithQuery(query, c))
+			tasks = append(tasks, m.readArchived(j, c)...)
+		}
+	}
+	if err := j.encodePairs(ctx, tasks); err != nil {
+		return nil, err
 	}
 	defer addTimeSince(&j.stats.MatchSeconds, time.Now())
-	return j.workers.each(ctx, len(answered), priorityLong.orBackground(j.background), func(i int) error {
-		outputs, err := j.match.run(answered[i].inputs)
+	return all, m.queue.each(ctx, j.class, len(answered), func(i int) error {
+		c := answered[i]
+		outputs, err := m.match.run(values{
+			"pair": c.pair, "query_answer": c.withQuery, "query_pattern": c.withQuery, "question_pattern": c.archived,
+		})
 		if err != nil {
 			return err
 		}
-		return answered[i].setScore(outputs[0])
+		return setScore(&c.Score, outputs)
 	})
 }
 
-func (c *jointCandidate) setScore(logit tensor) error {
-	values, err := probabilities(logit, 1)
-	if err == nil {
-		c.score.Value = values[0]
+// warm keeps the candidates' patterns. A variant without patterns keeps nothing.
+func (m *joint) warm(ctx context.Context, j *job, candidates []reranker.Candidate) ([]encodings, error) {
+	all := make([]*jointCandidate, len(candidates))
+	var tasks []*task
+	for i, given := range candidates {
+		all[i] = m.candidate(j, given)
+		tasks = append(tasks, m.readArchived(j, all[i])...)
 	}
-	return err
+	err := j.encodePairs(ctx, tasks)
+	kept := make([]encodings, len(all))
+	for i, c := range all {
+		if c.archived.floats != nil {
+			kept[i] = encodings{m.patternKey(j, c): c.encodedPattern()}
+		}
+	}
+	return kept, err
+}
+
+func (m *joint) pass(e *encoder, first, second []int64, finish func(values) error) *task {
+	return &task{encoder: e.network, sequence: m.primary.tokenizer.Pair(first, second), finish: finish}
+}
+
+// readPair gives the candidate v_q, and the score that stands unless its answer bridges the two questions.
+func (m *joint) readPair(query []int64, c *jointCandidate) *task {
+	second := c.question
+	if m.bundle.Joint.Pair == bundle.PairConcatenated {
+		second = slices.Concat(c.question, c.answer)
+	}
+	return m.pass(m.pair, query, second, func(outputs values) error {
+		c.pair = outputs["pooled"]
+		return setScore(&c.Score, outputs)
+	})
+}
+
+func (m *joint) readWithQuery(query []int64, c *jointCandidate) *task {
+	return m.pass(m.bridge, query, c.answer, func(outputs values) (err error) {
+		if c.withQuery = outputs[m.bundle.Joint.Bridge]; m.bundle.Joint.Bridge == bundle.BridgePatterns {
+			c.withQuery, err = extractPattern(c.withQuery, len(query), len(c.answer))
+		}
+		return err
+	})
+}
+
+// readArchived returns the task that gives the candidate Pa, or none if that is cached or not needed.
+func (m *joint) readArchived(j *job, c *jointCandidate) []*task {
+	if m.bundle.Joint.Bridge != bundle.BridgePatterns || len(c.answer) == 0 {
+		return nil
+	}
+	key, n, w := m.patternKey(j, c), len(c.question), len(c.answer)
+	if cached := j.cache.getAll([]cacheKey{key})[0]; cached != nil {
+		j.stats.CachedTexts++
+		// A copy, because cached bytes need not be aligned.
+		floats := make([]float32, len(cached.values())/4)
+		copy(viewAs[byte](floats), cached.values())
+		c.archived = tensor{shape: shapeOf(len(floats)/(n*w), n, w), floats: floats}
+		return nil
+	}
+	return []*task{m.pass(m.bridge, c.question, c.answer, func(outputs values) (err error) {
+		if c.archived, err = extractPattern(outputs[bundle.BridgePatterns], n, w); err == nil {
+			j.cache.put(key, c.encodedPattern())
+		}
+		return err
+	})}
+}
+
+func (m *joint) patternKey(j *job, c *jointCandidate) cacheKey {
+	return keyOf(m.bundle.ID, j.tenant, 0, fmt.Sprint(c.question, c.answer))
+}
+
+func (c *jointCandidate) encodedPattern() encoding {
+	return append(newEncoding(len(c.question), false, len(c.archived.bytes())), c.archived.bytes()...)
+}
+
+// extractPattern takes P (layers, m, w) out of products (1, layers, rows, tokens).
+// Those multiply each token after [CLS] with every token.
+func extractPattern(products tensor, m, w int) (tensor, error) {
+	firstOfAnswer := m + 2
+	if len(products.shape) != 4 || int(products.shape[2]) < m || int(products.shape[3]) < firstOfAnswer+w {
+		return tensor{}, errShape
+	}
+	layers, rows, tokens := int(products.shape[1]), int(products.shape[2]), int(products.shape[3])
+	floats := make([]float32, 0, layers*m*w)
+	for layer := range layers {
+		for row := range m {
+			floats = append(floats, products.floats[(layer*rows+row)*tokens+firstOfAnswer:][:w]...)
+		}
+	}
+	return tensor{shape: shapeOf(layers, m, w), floats: floats}, nil
 }

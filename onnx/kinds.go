@@ -7,30 +7,35 @@ import (
 	"match2/reranker"
 )
 
-// model is a loaded bundle of any kind.
+// model is a bundle of any kind.
 type model interface {
+	load() error
 	score(ctx context.Context, request reranker.Request) (reranker.Result, error)
 	close()
 }
 
 // shared is what an engine's models have in common.
 type shared struct {
-	device   device
-	workers  *workers
-	cache    *cache
-	queries  *cache // the latest, so that one can be encoded while its search runs
-	inflight inflight
+	device  device
+	queue   *queue
+	slots   [priorityBackground]chan struct{} // for job.hold
+	cache   *cache
+	queries *cache // the latest, so that one can be encoded while its search runs
 }
 
-func (s shared) load(b *bundle.Bundle) (model, error) {
+func (s shared) loadModel(b *bundle.Bundle) (model, error) {
+	var m model = &split{shared: s, bundle: b}
 	switch b.Kind {
 	case bundle.Joint:
-		return loadJoint(b, s)
+		m = &joint{shared: s, bundle: b}
 	case bundle.CrossEncoder:
-		return loadCrossEncoder(b, s)
-	default:
-		return loadSplit(b, s)
+		m = &crossEncoder{shared: s, bundle: b}
 	}
+	if err := m.load(); err != nil {
+		m.close()
+		return nil, err
+	}
+	return m, nil
 }
 
 // closeAll frees those of a model's parts that were loaded.

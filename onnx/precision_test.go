@@ -41,7 +41,8 @@ func roundedToHalf(t *testing.T, model string) string {
 }
 
 func TestInt8ScoresDependOnNeitherBatchNorCache(t *testing.T) {
-	config, list := withStore(t), candidates(t, 12)
+	// The numbered ones have equal lengths, so they share runs.
+	config, list := withStore(t), append(candidates(t, 8), numbered(7, 3)...)
 	config.Precision = "int8"
 	inBatches := func(scorer reranker.Scorer, model string, size int) (scores []float64, stats reranker.Stats) {
 		for batch := range slices.Chunk(list, size) {

@@ -208,12 +208,7 @@ func (r *registry) publish(name string, e *entry, m *loaded, err error) {
 }
 
 func (r *registry) loadIfChanged(name string, current *loaded) (_ *loaded, err error) {
-	// No request handler recovers this goroutine, so a panic would crash Weaviate.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("loading model %q failed: %v", name, cause)
-		}
-	}()
+	defer recoverInto(&err)
 	b, err := r.open(name, current == nil)
 	if err != nil || current != nil && current.bundle.ID == b.ID {
 		return current, err

@@ -19,7 +19,8 @@ type idleModel struct{}
 func (idleModel) score(context.Context, reranker.Request) (reranker.Result, error) {
 	return reranker.Result{}, nil
 }
-func (idleModel) close() {}
+func (idleModel) load() error { return nil }
+func (idleModel) close()      {}
 
 func TestNoRequestWaitsForALoadPastItsDeadlineOrForAReloadAtAll(t *testing.T) {
 	loading, mayEnd := make(chan string), make(chan struct{})

@@ -2,6 +2,15 @@
 
 package onnx
 
+// #include <stdlib.h>
+// #ifdef __GLIBC__
+// #include <malloc.h>
+// static void trim(void) { malloc_trim(0); }
+// #else
+// static void trim(void) {}
+// #endif
+import "C"
+
 import (
 	"errors"
 	"fmt"
@@ -13,18 +22,18 @@ import (
 	"match2/internal/bundle"
 )
 
-var runtimeMutex sync.Mutex
+var (
+	runtimeMutex sync.Mutex
+	runtimeIsGPU bool // That build runs on the CPU too.
+)
 
 // startRuntime loads the library. A process loads it once, and never unloads it.
 func startRuntime(home bundle.Home, ownLibrary string, cuda bool) error {
-	library, err := bundle.LocateRuntime(home, ownLibrary, cuda)
-	if err != nil {
-		return err
-	}
 	runtimeMutex.Lock()
 	defer runtimeMutex.Unlock()
-	if ort.IsInitialized() {
-		return nil
+	library, err := bundle.LocateRuntime(home, ownLibrary, cuda || runtimeIsGPU)
+	if err != nil || ort.IsInitialized() {
+		return err
 	}
 	// Only this variable stops all of the library's reports to Microsoft; its API call does not.
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
@@ -35,13 +44,14 @@ func startRuntime(home bundle.Home, ownLibrary string, cuda bool) error {
 		return fmt.Errorf("cannot load %s; it must be ONNX Runtime 1.31 or later, such as `match2 fetch` installs: %w",
 			library, err)
 	}
+	runtimeIsGPU = cuda
 	return nil
 }
 
 // graph is a loaded ONNX graph. It is safe for concurrent use, and each run takes one thread.
 type graph struct {
-	session *ort.DynamicAdvancedSession
-	outputs int
+	session         *ort.DynamicAdvancedSession
+	inputs, outputs []string
 }
 
 func newGraph(content []byte, weightsFolder string, on device, inputs, outputs []string) (*graph, error) {
@@ -67,41 +77,56 @@ func newGraph(content []byte, weightsFolder string, on device, inputs, outputs [
 	if err != nil {
 		return nil, err
 	}
+	if inputs == nil {
+		takes, gives, err := ort.GetInputOutputInfoWithONNXData(content)
+		if err != nil {
+			return nil, err
+		}
+		inputs, outputs = namesOf(takes), namesOf(gives)
+	}
 	session, err := ort.NewDynamicAdvancedSessionWithONNXData(content, inputs, outputs, options)
 	if err != nil {
 		return nil, err
 	}
-	return &graph{session, len(outputs)}, nil
+	return &graph{session, inputs, outputs}, nil
 }
 
-func (g *graph) run(inputs []tensor) ([]tensor, error) {
-	values := make([]ort.Value, len(inputs)+g.outputs)
+func namesOf(described []ort.InputOutputInfo) (names []string) {
+	for _, value := range described {
+		names = append(names, value.Name)
+	}
+	return names
+}
+
+// run takes the inputs that the graph has, and passes over any others.
+func (g *graph) run(given values) (values, error) {
+	all := make([]ort.Value, len(g.inputs)+len(g.outputs))
 	defer func() {
-		for _, value := range values {
+		for _, value := range all {
 			if value != nil {
 				destroy(value)
 			}
 		}
 	}()
-	for i, input := range inputs {
-		value, err := newValue(input)
+	for i, name := range g.inputs {
+		value, err := newValue(given[name])
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w: input %s: %w", errShape, name, err)
 		}
-		values[i] = value
+		all[i] = value
 	}
-	if err := g.session.Run(values[:len(inputs)], values[len(inputs):]); err != nil {
+	if err := g.session.Run(all[:len(g.inputs)], all[len(g.inputs):]); err != nil {
 		return nil, err
 	}
-	outputs := make([]tensor, g.outputs)
-	for i, value := range values[len(inputs):] {
-		switch output := value.(type) {
+	outputs := make(values, len(g.outputs))
+	for i, name := range g.outputs {
+		switch output := all[len(g.inputs)+i].(type) {
 		case *ort.Tensor[float32]:
-			outputs[i] = tensor{shape: output.GetShape(), floats: output.GetData()}
+			outputs[name] = tensor{shape: output.GetShape(), floats: output.GetData()}
 		case *ort.Tensor[int8]:
-			outputs[i] = tensor{shape: output.GetShape(), int8s: output.GetData()}
+			outputs[name] = tensor{shape: output.GetShape(), int8s: output.GetData()}
 		default:
-			return nil, errors.New("the model's outputs must be float32 or int8; export the bundle again")
+			return nil, fmt.Errorf("%w: output %s must be float32 or int8", errShape, name)
 		}
 	}
 	return outputs, nil
@@ -122,6 +147,9 @@ func (g *graph) close() {
 	destroy(g.session)
 	returnFreedMemory()
 }
+
+// returnFreedMemory follows loading or closing a graph. glibc would keep what they free, once for each thread.
+func returnFreedMemory() { C.trim() }
 
 // destroy frees C memory, which fails only when done twice.
 func destroy(object interface{ Destroy() error }) { _ = object.Destroy() }

@@ -19,6 +19,6 @@ type graph struct{}
 
 func newGraph([]byte, string, device, []string, []string) (*graph, error) { return nil, errNoRuntime }
 
-func (*graph) run([]tensor) ([]tensor, error) { return nil, errNoRuntime }
+func (*graph) run(values) (values, error) { return nil, errNoRuntime }
 
 func (*graph) close() {}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"match2/onnx"
 	"match2/reranker"
 	"match2/tools/testenv"
 )
@@ -75,14 +76,14 @@ func TestConcurrentRequestsOnATinyCache(t *testing.T) {
 		})
 	}
 	clients.Wait()
-	_, stats := score(t, engine, reranker.Request{Query: query, Candidates: list})
-	assert.Greater(t, stats.EncodedTexts, stats.CachedTexts, "the cache cannot hold them")
+	assert.LessOrEqual(t, onnx.BytesInMemory(engine), config.CacheBytes)
 }
 
+// In any order of the clients, a text is either running, and so waited for, or cached.
 func TestConcurrentMissesShareOneEncoding(t *testing.T) {
 	const clients, count = 4, 6
 	config := fetched(t)
-	config.Threads = clients
+	config.Threads, config.CacheBytes = clients, 64<<20
 	engine, request := open(t, config), reranker.Request{Query: query, Candidates: numbered(count, 50)}
 	var running sync.WaitGroup
 	var encoded atomic.Int64

@@ -3,9 +3,9 @@ package onnx
 import (
 	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"match2/internal/bundle"
@@ -13,27 +13,11 @@ import (
 )
 
 const (
-	// windowSize bounds the encodings that one request holds at a time.
-	windowSize = 64
 	// A run of the match graph has a fixed cost, so a batch holds as many question tokens as fit in a core's cache.
 	minMatchRows, maxMatchRows, matchTokens = 4, 25, 1024
+	// Matching so many cached candidates takes about as long as encoding a token.
+	candidatesPerToken = 8
 )
-
-// The match graph's outputs.
-const (
-	outLogit = iota
-	outLogitWithoutAnswer
-	outGate
-	outQueryPattern
-	outQuestionPattern
-	outPatternSimilarity
-)
-
-var matchOutputs = []string{
-	"logit", "logit_without_answer", "gate", "query_pattern", "question_pattern", "pattern_similarity",
-}
-
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // split is Match² over texts that are encoded one by one, so that all but the query can be cached.
 type split struct {
@@ -41,9 +25,9 @@ type split struct {
 	bundle             *bundle.Bundle
 	encoders           []*encoder
 	questions, answers []reader // The query is read as a question is.
-	// match gives the logit. inspect is the same graph with all its outputs, and nil if there are no patterns.
-	// The last output of both is the passage, if the model has one.
-	match, inspect *graph
+	// compare, unless it is nil, does most of the matching while the first encoder still reads the query.
+	// Both are small, and their inputs are in the cache, so they run on the CPU.
+	compare, match *graph
 }
 
 func featureNames(e bundle.Encoder) []string {
@@ -56,194 +40,237 @@ func featureNames(e bundle.Encoder) []string {
 	return names.values
 }
 
-func loadSplit(b *bundle.Bundle, resources shared) (model, error) {
-	m := &split{shared: resources, bundle: b}
-	if err := m.loadGraphs(); err != nil {
-		m.close()
-		return nil, err
-	}
-	return m, nil
-}
-
-func (m *split) loadGraphs() (err error) {
+func (m *split) load() (err error) {
 	b := m.bundle
 	for _, described := range b.Encoders {
-		e, err := loadEncoder(b.Name, described, m.device, featureNames(described))
+		e, err := loadEncoder(b.Name, described, m.device, featureNames(described)...)
 		if err != nil {
 			return err
 		}
-		m.encoders, m.questions = append(m.encoders, e), append(m.questions, reader{e.Questions, e})
+		m.encoders, m.questions = append(m.encoders, e), append(m.questions, reader{&e.Questions, e})
 		if e.Answers.Tokens > 0 {
-			m.answers = append(m.answers, reader{e.Answers, e})
+			m.answers = append(m.answers, reader{&e.Answers, e})
 		}
 	}
-	inputs := slices.Concat(
-		inputNames("query", m.questions), inputNames("question", m.questions), inputNames("answer", m.answers))
-	// The match graph is small, and its inputs are in the cache, in main memory.
-	var passage []string
-	if m.givesPassages() {
-		passage = []string{"passage"}
+	if _, listed := b.Files[bundle.CompareGraph]; listed {
+		if m.compare, err = loadGraph(b.Name, b, bundle.CompareGraph, "", device{}, nil, nil); err != nil {
+			return err
+		}
 	}
-	m.match, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, inputs, append([]string{"logit"}, passage...))
-	if err != nil {
-		return err
+	m.match, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, nil, nil)
+	return err
+}
+
+func (m *split) close() { closeAll(m.encoders, m.compare, m.match) }
+
+// query is a request's new question, which is encoded while its candidates are looked up and compared.
+type query struct {
+	*text
+	*job
+	pending []func() error // by reading
+}
+
+// startQuery keeps the query out of the candidates' cache. The caller must call finish.
+func (m *split) startQuery(ctx context.Context, request reranker.Request) (*query, error) {
+	if slices.ContainsFunc(m.encoders, func(e *encoder) bool { return e.tokenizer.Blank(request.Query) }) {
+		return nil, errNoTokens
 	}
-	if b.Kind == bundle.Split && len(m.answers) > 0 {
-		m.inspect, err = loadGraph(b.Name, b, bundle.MatchGraph, "", device{}, inputs, slices.Concat(matchOutputs, passage))
+	q := &query{text: newText(request.Query, "", request.Tenant, m.questions)}
+	q.job = m.newJob(request, estimateTokens(q.readings)+len(request.Candidates)/candidatesPerToken)
+	defer addTimeSince(&q.stats.EncodeSeconds, time.Now())
+	for _, r := range q.readings {
+		if r.encoding = m.queries.fromMemory(r.key); r.encoding == nil {
+			r.tokenize()
+		}
+		var tasks []*task
+		if r.encoding == nil {
+			tasks = append(tasks, r.task(m.queries))
+		}
+		q.pending = append(q.pending, m.queue.submit(ctx, q.class, tasks...))
+	}
+	return q, nil
+}
+
+// await waits for the query's readings, from the given one on.
+func (q *query) await(first int) (err error) {
+	defer addTimeSince(&q.stats.EncodeSeconds, time.Now())
+	for _, wait := range q.pending[first:] {
+		err = cmp.Or(err, wait())
 	}
 	return err
 }
 
-// inputNames names what gather returns for each reader, as ROLE_ENCODER_FEATURE.
-// A bundle's only encoder may have no name.
-func inputNames(role string, readers []reader) (names []string) {
-	for _, r := range readers {
-		prefix := strings.TrimSuffix(role+"_"+r.encoder.Name, "_") + "_"
-		for _, feature := range r.Features {
-			names = append(names, prefix+feature.Name)
-		}
-		if hasMask(r.Features) {
-			names = append(names, prefix+"mask")
-		}
+// finish counts the query as encoded even if that was done ahead, because cached texts are candidates.
+func (q *query) finish() error {
+	if err := q.await(0); err != nil {
+		return err
 	}
-	return names
+	if q.count(q.text); !q.empty() {
+		q.stats.EncodedTexts++
+	}
+	return nil
 }
 
-func (m *split) close() { closeAll(m.encoders, m.match, m.inspect) }
-
-func (m *split) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-	j := &job{shared: m.forRequest(request), tenant: request.Tenant, background: request.Background}
-	query, err := m.encodeQuery(ctx, j, request.Query)
+func (m *split) score(ctx context.Context, request reranker.Request) (result reranker.Result, err error) {
+	q, err := m.startQuery(ctx, request)
 	if err != nil {
-		return reranker.Result{}, err
+		return result, err
 	}
-	var scores []reranker.Score
-	for window := range slices.Chunk(request.Candidates, windowSize) {
-		err := m.withCandidates(ctx, j, window, func(questions, answers []*text) error {
-			matched, err := m.matchAll(ctx, j, query, questions, answers)
-			scores = append(scores, matched...)
+	defer func() {
+		err = cmp.Or(err, q.finish())
+		result.Stats = q.stats
+	}()
+	for window := range slices.Chunk(request.Candidates, m.device.windowSize()) {
+		texts, questions, answers := m.textsOf(window, request.Tenant)
+		err := q.load(ctx, texts, func() error {
+			batches, err := m.matchAll(ctx, q, questions, answers)
+			if err != nil {
+				return err
+			}
+			scores, err := scoresOf(batches, q.text, questions, answers)
+			result.Scores = append(result.Scores, scores...)
 			return err
 		})
 		if err != nil {
-			return reranker.Result{}, err
+			return result, err
 		}
 	}
-	return reranker.Result{Scores: scores, Stats: j.stats}, nil
+	return result, nil
 }
 
-// encodeQuery keeps the query out of the candidates' cache and batches,
-// so that it is the same to the last bit whatever else is cached.
-func (m *split) encodeQuery(ctx context.Context, j *job, content string) (*text, error) {
-	if slices.ContainsFunc(m.encoders, func(e *encoder) bool { return e.tokenizer.Blank(content) }) {
-		return nil, errNoTokens
-	}
-	query := newText(content, "", m.questions)
-	texts := []*text{query}
-	err := j.encode(ctx, priorityInteractive.orBackground(j.background), texts, j.lookUp(texts, j.queries), j.queries)
-	// The query counts as encoded even if that was done ahead: cached texts are candidates.
-	j.stats.EncodedTexts, j.stats.CachedTexts = j.stats.EncodedTexts+j.stats.CachedTexts, 0
-	return query, err
-}
-
-// withCandidates passes on the encoded texts of a window of candidates.
-func (m *split) withCandidates(
-	ctx context.Context, j *job, window []reranker.Candidate, use func(questions, answers []*text) error,
-) error {
-	var questions, answers distinct[reranker.Candidate]
-	questionIndices, answerIndices := make([]int, len(window)), make([]int, len(window))
-	afterQuestion := slices.ContainsFunc(m.answers, func(r reader) bool { return r.Context > 0 })
-	for i, candidate := range window {
-		if !m.bundle.ListsEncoders() {
-			// The match graphs of formats 1 and 2 need a token in every question.
-			candidate.Question = m.encoders[0].orUnknownToken(candidate.Question)
+func (m *split) warm(ctx context.Context, j *job, candidates []reranker.Candidate) ([]encodings, error) {
+	texts, questions, answers := m.textsOf(candidates, j.tenant)
+	kept := make([]encodings, len(candidates))
+	return kept, j.load(ctx, texts, func() error {
+		for i := range kept {
+			kept[i] = encodings{}
+			for _, r := range slices.Concat(questions[i].readings, answers[i].readings) {
+				if r.rows() > 0 {
+					kept[i][r.key] = r.encoding
+				}
+			}
 		}
-		questionIndices[i] = questions.add(reranker.Candidate{Question: candidate.Question})
-		answer := reranker.Candidate{Answer: candidate.Answer}
-		if afterQuestion {
-			answer.Question = cmp.Or(candidate.WordingOf, candidate.Question)
-		}
-		answerIndices[i] = answers.add(answer)
-	}
-	var texts []*text
-	for _, c := range questions.values {
-		texts = append(texts, newText(c.Question, "", m.questions))
-	}
-	for _, c := range answers.values {
-		texts = append(texts, newText(c.Answer, c.Question, m.answers))
-	}
-	release, err := j.load(ctx, texts)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return use(pick(texts, questionIndices), pick(texts[len(questions.values):], answerIndices))
-}
-
-func (m *split) matchAll(
-	ctx context.Context, j *job, query *text, questions, answers []*text,
-) ([]reranker.Score, error) {
-	defer addTimeSince(&j.stats.MatchSeconds, time.Now())
-	scores := make([]reranker.Score, len(questions))
-	for i, answer := range answers {
-		scores[i].AnswerUsed, scores[i].Cut = !answer.empty(), cutOf(query, questions[i], answer)
-	}
-	order := longestFirst(len(questions), func(i int) int { return questions[i].rows() })
-	// A text that says nothing, such as "(no subject)", matches nothing: its score stays 0.
-	order = slices.DeleteFunc(order, func(i int) bool { return query.empty() || questions[i].empty() })
-	var batches [][]int
-	for len(order) > 0 {
-		tokens := query.rows() + questions[order[0]].rows()
-		rows := min(max(matchTokens/tokens, minMatchRows), maxMatchRows, len(order))
-		batches, order = append(batches, order[:rows]), order[rows:]
-	}
-	return scores, j.workers.each(ctx, len(batches), priorityInteractive.orBackground(j.background), func(i int) error {
-		outputs, err := m.matchBatch(m.match, query, pick(questions, batches[i]), pick(answers, batches[i]))
-		if err != nil {
-			return err
-		}
-		for row, index := range batches[i] {
-			scores[index].Passage = m.passageOf(answers[index], outputs, row)
-		}
-		return setScores(scores, batches[i], outputs[outLogit])
+		return nil
 	})
 }
 
-func (m *split) givesPassages() bool {
-	isOffsets := func(f bundle.Feature) bool { return f.Source == bundle.FromOffsets }
-	hasOffsets := func(r reader) bool { return slices.ContainsFunc(r.Features, isOffsets) }
-	return m.bundle.Kind == bundle.Split && slices.ContainsFunc(m.answers, hasOffsets)
-}
-
-// passageOf returns the sentences of an answer that the match graph chose, in a row of its batch.
-func (m *split) passageOf(answer *text, outputs []tensor, row int) string {
-	offsets := outputs[len(outputs)-1].floats
-	if !m.givesPassages() || len(offsets) < 2*row+2 {
-		return ""
+// textsOf returns the candidates' distinct texts, and each candidate's question and answer among them.
+func (m *split) textsOf(candidates []reranker.Candidate, tenant string) (texts, questions, answers []*text) {
+	type identity struct {
+		content, question string
+		isAnswer          bool
 	}
-	start, end := int(offsets[2*row]), int(offsets[2*row+1])
-	if start < 0 || start > end || end > len(answer.content) { // A bundle's graph may give anything.
-		return ""
+	seen := map[identity]*text{}
+	textOf := func(id identity, readers []reader) *text {
+		if seen[id] == nil {
+			seen[id] = newText(id.content, id.question, tenant, readers)
+			texts = append(texts, seen[id])
+		}
+		return seen[id]
 	}
-	return answer.content[start:end]
+	afterQuestion := slices.ContainsFunc(m.answers, func(r reader) bool { return r.Context > 0 })
+	for _, c := range candidates {
+		if !m.bundle.ListsEncoders() {
+			// The match graphs of formats 1 and 2 need a token in every question.
+			c.Question = m.encoders[0].orUnknownToken(c.Question)
+		}
+		answer := identity{content: c.Answer, isAnswer: true}
+		if afterQuestion {
+			answer.question = cmp.Or(c.WordingOf, c.Question)
+		}
+		questions = append(questions, textOf(identity{content: c.Question}, m.questions))
+		answers = append(answers, textOf(answer, m.answers))
+	}
+	return texts, questions, answers
 }
 
-func cutOf(query, question, answer *text) reranker.Cut {
-	return reranker.Cut{Query: query.truncated(), Question: question.truncated(), Answer: answer.truncated()}
+// matchBatch is some candidates on their way through the graphs.
+type matchBatch struct {
+	indices []int
+	values  values // the inputs, to which each graph adds its outputs
 }
 
-func (m *split) matchBatch(g *graph, query *text, questions, answers []*text) ([]tensor, error) {
-	memory, _ := scratches.Get().(*scratch)
-	defer scratches.Put(memory)
-	memory.used = 0
-	var inputs []tensor
-	for _, texts := range [][]*text{{query}, questions, answers} {
-		encodings := make([]encoding, len(texts))
-		for i, r := range texts[0].readers {
-			for row, t := range texts {
-				encodings[row] = t.encodings[i]
-			}
-			inputs = append(inputs, gather(r.Features, encodings, memory)...)
+func (b matchBatch) run(g *graph) error {
+	outputs, err := g.run(b.values)
+	maps.Copy(b.values, outputs)
+	return err
+}
+
+// matchAll leaves out the questions that say nothing, such as "(no subject)", and all if the query says nothing.
+func (m *split) matchAll(ctx context.Context, q *query, questions, answers []*text) ([]matchBatch, error) {
+	first, late := m.match, 0
+	if m.compare != nil {
+		first, late = m.compare, 1
+	}
+	if err := q.await(late); err != nil {
+		return nil, err
+	}
+	started, early := time.Now(), q.readings[late:]
+	batches := batchesOf(mostRows(early), questions)
+	err := m.queue.each(ctx, q.class, len(batches), func(i int) error {
+		b := batches[i]
+		b.values.gatherEach("query", early)
+		b.values.gatherAll("question", pick(questions, b.indices))
+		b.values.gatherAll("answer", pick(answers, b.indices))
+		return b.run(first)
+	})
+	addTimeSince(&q.stats.MatchSeconds, started)
+	if err = cmp.Or(err, q.await(0)); err != nil || q.empty() {
+		return nil, err
+	}
+	defer addTimeSince(&q.stats.MatchSeconds, time.Now())
+	// What is left takes less time than handing it to another thread would.
+	for i := 0; late > 0 && i < len(batches); i++ {
+		batches[i].values.gatherEach("query", q.readings[:late])
+		err = errors.Join(err, batches[i].run(m.match))
+	}
+	return batches, err
+}
+
+// batchesOf groups questions of similar length, to minimize padding.
+func batchesOf(queryRows int, questions []*text) (batches []matchBatch) {
+	var order []int
+	for i, question := range questions {
+		if !question.empty() {
+			order = append(order, i)
 		}
 	}
-	return g.run(inputs)
+	length := func(i int) int { return mostRows(questions[i].readings) }
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(length(b), length(a)) })
+	for len(order) > 0 {
+		rows := min(max(matchTokens/(queryRows+length(order[0])), minMatchRows), maxMatchRows, len(order))
+		batches, order = append(batches, matchBatch{order[:rows], values{}}), order[rows:]
+	}
+	return batches
+}
+
+// scoresOf gives 0 to a candidate that is in no batch.
+func scoresOf(batches []matchBatch, query *text, questions, answers []*text) ([]reranker.Score, error) {
+	scores := make([]reranker.Score, len(questions))
+	for i, answer := range answers {
+		scores[i].AnswerUsed = !answer.empty()
+		scores[i].Cut = reranker.Cut{Query: query.truncated(), Question: questions[i].truncated(), Answer: answer.truncated()}
+	}
+	for _, b := range batches {
+		values, err := probabilities(b.values["logit"], len(b.indices))
+		if err != nil {
+			return nil, err
+		}
+		for row, i := range b.indices {
+			scores[i].Value, scores[i].Passage = values[row], passageOf(answers[i].Written, b.values["passage"], row)
+		}
+	}
+	return scores, nil
+}
+
+// passageOf returns the sentences of an answer that the graph chose, if it gives their offsets.
+func passageOf(answer string, offsets tensor, row int) string {
+	if len(offsets.floats) < 2*row+2 {
+		return ""
+	}
+	start, end := int(offsets.floats[2*row]), int(offsets.floats[2*row+1])
+	if start < 0 || start > end || end > len(answer) { // A bundle's graph may give anything.
+		return ""
+	}
+	return answer[start:end]
 }

@@ -3,9 +3,7 @@ package onnx
 import (
 	"context"
 	"encoding/hex"
-	"fmt"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,19 +12,13 @@ import (
 	"match2/reranker"
 )
 
-// sweepBatch candidates are encoded on one thread, and stored in one transaction.
-const sweepBatch = 32
+// encodings are what a model keeps of one candidate.
+type encodings = map[cacheKey][]byte
 
 // warmer is a model that keeps something of a candidate from one query to the next.
 type warmer interface {
-	// warm gets from the cache what a query would, and encodes the rest into it in the background.
-	warm(ctx context.Context, into *cache, tenant string, candidates []reranker.Candidate) error
-}
-
-func (m *split) warm(ctx context.Context, into *cache, tenant string, candidates []reranker.Candidate) error {
-	j := &job{shared: m.shared, tenant: tenant, background: true}
-	j.cache = into
-	return m.withCandidates(ctx, j, candidates, func(_, _ []*text) error { return nil })
+	// warm takes from the cache what a query would, and encodes the rest.
+	warm(ctx context.Context, j *job, candidates []reranker.Candidate) ([]encodings, error)
 }
 
 // Scopes implements reranker.Cache.
@@ -81,15 +73,15 @@ func (e *Engine) Encode(ctx context.Context, request reranker.EncodeRequest) err
 	}
 	candidates := reranker.Request{Candidates: request.Candidates}.Clipped().Candidates
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(e.workers.threads)
+	group.SetLimit(e.queue.threads)
 	for _, name := range request.Models {
 		if b, err := e.models.bundleOf(name); err != nil || b.Kind == bundle.CrossEncoder {
 			continue
 		}
-		for chunk := range slices.Chunk(candidates, sweepBatch) {
+		for window := range slices.Chunk(candidates, e.device.windowSize()/2) {
 			group.Go(func() error {
 				return e.models.use(ctx, name, func(m *loaded) error {
-					return e.encodeAndStore(ctx, m, request.Scope, chunk)
+					return e.encodeAndStore(ctx, m, request.Scope, window)
 				})
 			})
 		}
@@ -97,32 +89,19 @@ func (e *Engine) Encode(ctx context.Context, request reranker.EncodeRequest) err
 	return group.Wait()
 }
 
+// encodeAndStore stores the candidates in one transaction.
 func (e *Engine) encodeAndStore(
 	ctx context.Context, m *loaded, scope reranker.Scope, candidates []reranker.Candidate,
 ) (err error) {
-	if err := e.workers.warmers.Acquire(ctx, 1); err != nil {
+	defer recoverInto(&err)
+	j := e.newJob(reranker.Request{Tenant: scope.Tenant, Followed: true, Background: true}, 0)
+	kept, err := m.model.(warmer).warm(ctx, j, candidates)
+	if err != nil {
 		return err
 	}
-	defer e.workers.warmers.Release(1)
-	// A panic here would crash Weaviate.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("encoding failed: %v", cause)
-		}
-	}()
-	model, into := m.model.(warmer), *e.cache
-	into.batch = &batch{all: map[cacheKey][]byte{}, used: map[cacheKey][]byte{}}
-	if err := model.warm(ctx, &into, scope.Tenant, candidates); err != nil {
-		return err
-	}
-	// Now each candidate finds its encodings in the batch, which shows which ones it uses.
 	stored := make([]store.Candidate, len(candidates))
 	for i, candidate := range candidates {
-		into.batch.used = map[cacheKey][]byte{}
-		if err := model.warm(ctx, &into, scope.Tenant, candidates[i:i+1]); err != nil {
-			return err
-		}
-		stored[i] = store.Candidate{ID: candidate.ID(), Encodings: into.batch.used}
+		stored[i] = store.Candidate{ID: candidate.ID(), Encodings: kept[i]}
 	}
 	err = e.cache.store.Put(store.Owner{Scope: scope, Model: storedName(m.bundle)}, stored)
 	if stats := e.cache.store.Stats(); stats.Folder == "" && e.cache.memory != nil {
@@ -130,29 +109,4 @@ func (e *Engine) encodeAndStore(
 		e.cache.memory.SetMaximum(e.cacheBytes - min(stats.Bytes, e.cacheBytes/4*3))
 	}
 	return err
-}
-
-// batch holds the encodings of the candidates that a sweep is storing. A nil batch holds nothing.
-type batch struct {
-	mutex     sync.Mutex
-	all, used map[cacheKey][]byte
-}
-
-func (b *batch) get(key cacheKey) encoding {
-	if b == nil {
-		return nil
-	}
-	b.mutex.Lock()
-	e := b.all[key]
-	b.mutex.Unlock()
-	b.put(key, e)
-	return e
-}
-
-func (b *batch) put(key cacheKey, e encoding) {
-	if b != nil && e != nil {
-		b.mutex.Lock()
-		defer b.mutex.Unlock()
-		b.all[key], b.used[key] = e, e
-	}
 }

@@ -1,6 +1,11 @@
 package onnx
 
-import "unsafe"
+import (
+	"errors"
+	"unsafe"
+)
+
+var errShape = errors.New("a graph's values are not those that the manifest implies; export the bundle again")
 
 // tensor is a graph's input or output. It has one kind of values.
 type tensor struct {
@@ -8,6 +13,30 @@ type tensor struct {
 	floats []float32
 	int64s []int64
 	int8s  []int8
+}
+
+// values are a graph's inputs or outputs, by name.
+type values map[string]tensor
+
+// rows divides a batch's outputs into batches of one.
+func (v values) rows(count int) ([]values, error) {
+	rows := make([]values, count)
+	for row := range rows {
+		rows[row] = values{}
+		for name, t := range v {
+			if len(t.shape) == 0 || int(t.shape[0]) != count {
+				return nil, errShape
+			}
+			shape := append(shapeOf(1), t.shape[1:]...)
+			rows[row][name] = tensor{shape: shape, floats: rowOf(t.floats, row, count), int8s: rowOf(t.int8s, row, count)}
+		}
+	}
+	return rows, nil
+}
+
+func rowOf[T any](all []T, row, count int) []T {
+	size := len(all) / count
+	return all[row*size:][:size]
 }
 
 func shapeOf(sizes ...int) []int64 {
@@ -32,20 +61,4 @@ func viewAs[To, From byte | int8 | float32](values []From) []To {
 	var to To
 	size := len(values) * int(unsafe.Sizeof(from)) / int(unsafe.Sizeof(to))
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(values))), size)
-}
-
-// scratch hands out memory that is not zeroed, and is reused from one batch to the next.
-type scratch struct {
-	values []float32
-	used   int
-}
-
-// take returns bytes that are aligned for float32.
-func (s *scratch) take(bytes int) []byte {
-	size := (bytes + 3) / 4
-	if s.used+size > len(s.values) {
-		s.values = make([]float32, 2*(s.used+size))
-	}
-	s.used += size
-	return viewAs[byte](s.values[s.used-size : s.used])[:bytes]
 }

@@ -1,220 +1,137 @@
 package onnx
 
 import (
-	"context"
 	"math"
 	"slices"
-	"time"
 
 	"match2/internal/bundle"
 	"match2/onnx/internal/tokenizer"
 	"match2/onnx/internal/words"
-	"match2/reranker"
 )
+
+// bytesPerToken estimates the work that a text takes, before it is tokenized.
+const bytesPerToken = 4
 
 // reader is an encoder as it reads one kind of text: questions, or answers.
 type reader struct {
-	bundle.InputSpec
+	*bundle.InputSpec
 	encoder *encoder
 }
 
 // read returns at most limit tokens of a text. A reader with segments also returns the words that they make up.
-func (r reader) read(content string, limit int) (ids []int64, own []words.Word, truncated bool) {
+func (r reader) read(text *words.Text, limit int) (ids []int64, own []words.Word, truncated bool) {
 	if r.Segments == 0 {
-		ids, truncated = r.encoder.tokenizer.Encode(content, limit)
+		ids, truncated = r.encoder.tokenizer.Encode(text.Written, limit)
 		return ids, nil, truncated
 	}
 	tokenize := func(word string) []int64 {
 		ids, _ := r.encoder.tokenizer.Encode(word, math.MaxInt)
 		return ids
 	}
-	own, truncated = words.Read(content, tokenize, limit)
+	own, truncated = text.Read(tokenize, limit)
 	return words.IDs(own), own, truncated
 }
 
-// text is a query, a question or an answer, with its encoding by each reader.
+// text is a query, a question or an answer.
 type text struct {
-	content   string
-	question  string // of an answer
-	readers   []reader
-	encodings []encoding // by reader; nil until it is encoded
+	words.Text
+	question string     // of an answer
+	readings []*reading // one for each of its readers
 }
 
-func newText(content, question string, readers []reader) *text {
-	return &text{content, question, readers, make([]encoding, len(readers))}
+// reading is a text as one encoder reads it.
+type reading struct {
+	reader
+	encoding // nil until it is found or made
+	text     *text
+	key      cacheKey // zero for an empty text
+
+	// These are set only if the cache lacked it.
+	sequence tokenizer.Sequence
+	words    []words.Word
+	cut      bool
+	encoded  bool // by this job, and not by another meanwhile
+}
+
+func newText(content, question, tenant string, readers []reader) *text {
+	t := &text{Text: words.Text{Written: content}, question: question}
+	for _, r := range readers {
+		read := &reading{reader: r, text: t}
+		switch {
+		case content == "":
+			read.encoding = newEncoding(0, false, 0)
+		case r.Context > 0:
+			read.key = keyOf(r.ID, tenant, r.Tokens, question, content)
+		default:
+			read.key = keyOf(r.ID, tenant, r.Tokens, content)
+		}
+		t.readings = append(t.readings, read)
+	}
+	return t
 }
 
 // empty is true of a text in which some encoder finds nothing to read, and of one that none reads.
 func (t *text) empty() bool {
-	return len(t.readers) == 0 || slices.ContainsFunc(t.encodings, func(e encoding) bool { return e.rows() == 0 })
+	return len(t.readings) == 0 || slices.ContainsFunc(t.readings, func(r *reading) bool { return r.rows() == 0 })
 }
 
-// rows is the most tokens or segments that any of its encodings has.
-func (t *text) rows() (rows int) {
-	for _, e := range t.encodings {
-		rows = max(rows, e.rows())
+func (t *text) truncated() bool { return slices.ContainsFunc(t.readings, (*reading).truncated) }
+
+// mostRows is the most tokens or segments that any of the encodings has.
+func mostRows(readings []*reading) (rows int) {
+	for _, r := range readings {
+		rows = max(rows, r.rows())
 	}
 	return rows
 }
 
-func (t *text) truncated() bool { return slices.ContainsFunc(t.encodings, encoding.truncated) }
-
-func (t *text) key(r reader, tenant string) cacheKey {
-	if r.Context > 0 {
-		return keyOf(r.ID, tenant, r.Tokens, t.question, t.content)
-	}
-	return keyOf(r.ID, tenant, r.Tokens, t.content)
-}
-
-// miss is an encoding that the cache lacks.
-type miss struct {
-	reader
-	text      *text
-	result    *encoding
-	key       cacheKey
-	sequence  tokenizer.Sequence
-	words     []words.Word
-	truncated bool
-	encoded   bool // by this job, and not by another meanwhile
-}
-
-// job is one request's work of encoding texts one by one.
-type job struct {
-	shared
-	tenant     string
-	background bool
-	stats      reranker.Stats
-}
-
-func addTimeSince(seconds *float64, start time.Time) { *seconds += time.Since(start).Seconds() }
-
-// encodeUncached neither reads nor fills the cache.
-func (j *job) encodeUncached(ctx context.Context, level priority, texts ...*text) error {
-	return j.encode(ctx, level.orBackground(j.background), texts, j.lookUp(texts, nil), nil)
-}
-
-// lookUp gives the texts the encodings that are cached, and returns the others.
-func (j *job) lookUp(texts []*text, cache *cache) []*miss {
-	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
-	var wanted []*miss
-	var keys []cacheKey
+// missing returns the readings that have no encoding yet.
+func missing(texts ...*text) (misses []*reading) {
 	for _, t := range texts {
-		for i, r := range t.readers {
-			if t.content == "" {
-				t.encodings[i] = newEncoding(0, false, 0)
-				continue
+		for _, r := range t.readings {
+			if r.encoding == nil {
+				misses = append(misses, r)
 			}
-			key := t.key(r, j.tenant)
-			wanted = append(wanted, &miss{reader: r, text: t, result: &t.encodings[i], key: key})
-			keys = append(keys, key)
 		}
 	}
-	for i, cached := range cache.getAll(keys) {
-		*wanted[i].result = cached
-	}
-	return slices.DeleteFunc(wanted, (*miss).done)
+	return misses
 }
 
-func (m *miss) done() bool { return *m.result != nil }
-
-// encode caches each batch as it ends, so a cancelled request still leaves its work for the next.
-func (j *job) encode(ctx context.Context, level priority, texts []*text, misses []*miss, cache *cache) error {
-	defer addTimeSince(&j.stats.EncodeSeconds, time.Now())
-	defer j.count(texts, misses)
-	err := j.workers.each(ctx, len(misses), level, func(i int) error {
-		misses[i].tokenize()
-		return nil
-	})
-	if err != nil {
-		return err
+func estimateTokens(readings []*reading) (tokens int) {
+	for _, r := range readings {
+		tokens += min(len(r.text.Written)/bytesPerToken, r.Tokens)
 	}
-	batches := batchesByEncoder(slices.DeleteFunc(slices.Clone(misses), (*miss).done))
-	return j.workers.each(ctx, len(batches), level, func(i int) error {
-		if cache != nil {
-			defer j.inflight.acquire(batches[i])()
-		}
-		return encodeBatch(batches[i], cache)
-	})
+	return tokens
 }
 
-func (m *miss) tokenize() {
+// tokenize gives the reading its sequence, or an empty encoding if there is nothing to read.
+func (r *reading) tokenize() {
 	var ids, context []int64
-	if ids, m.words, m.truncated = m.read(m.text.content, m.Tokens); len(ids) == 0 {
-		*m.result = newEncoding(0, false, 0)
+	if ids, r.words, r.cut = r.read(&r.text.Text, r.Tokens); len(ids) == 0 {
+		r.encoding = newEncoding(0, false, 0)
 		return
 	}
-	if m.Context > 0 {
-		context, _, _ = m.read(m.text.question, m.Context)
+	if r.Context > 0 {
+		context, _, _ = r.read(&words.Text{Written: r.text.question}, r.Context)
 	}
-	m.sequence = m.encoder.tokenizer.After(context, ids)
+	r.sequence = r.encoder.tokenizer.After(context, ids)
 }
 
-func batchesByEncoder(misses []*miss) (batches [][]*miss) {
-	var encoders distinct[*encoder]
-	for _, m := range misses {
-		encoders.add(m.encoder)
-	}
-	for _, e := range encoders.values {
-		own := slices.DeleteFunc(slices.Clone(misses), func(m *miss) bool { return m.encoder != e })
-		for _, indices := range e.batchesOf(sequencesOf(own)) {
-			batches = append(batches, pick(own, indices))
+// task encodes the reading, and caches it as its batch ends, so a cancelled request leaves its work for the next.
+func (r *reading) task(cache *cache) *task {
+	t := &task{encoder: r.encoder.network, sequence: r.sequence}
+	t.finish = func(outputs values) (err error) {
+		if r.encoding, err = r.encodingFrom(outputs); err == nil {
+			r.encoded = true
+			cache.put(r.key, r.encoding)
 		}
-	}
-	return batches
-}
-
-// encodeBatch looks in the cache again: another request may have missed the same texts.
-func encodeBatch(batch []*miss, cache *cache) error {
-	for _, m := range batch {
-		*m.result, _ = cache.get(m.key)
-	}
-	if batch = slices.DeleteFunc(slices.Clone(batch), (*miss).done); len(batch) == 0 {
-		return nil
-	}
-	enc := batch[0].encoder
-	outputs, err := enc.encode(sequencesOf(batch))
-	if err != nil {
 		return err
 	}
-	for row, m := range batch {
-		own := encoderOutput{enc.outputs, outputs, row, len(batch), len(batch[0].sequence.IDs)}
-		if *m.result, err = m.encodingFrom(own); err != nil {
-			return err
-		}
-		cache.put(m.key, *m.result)
-		m.encoded = true
-	}
-	return nil
-}
-
-// count counts each text once, however many encoders read it.
-func (j *job) count(texts []*text, misses []*miss) {
-	encoded := map[*text]bool{}
-	for _, m := range misses {
-		if m.encoded {
-			encoded[m.text] = true
-			j.stats.Tokens += len(m.sequence.IDs)
+	if cache.memory != nil {
+		t.key, t.cached = r.key, func() bool {
+			r.encoding = cache.fromMemory(r.key)
+			return r.encoding != nil
 		}
 	}
-	for _, t := range texts {
-		if slices.ContainsFunc(t.encodings, func(e encoding) bool { return e == nil }) {
-			continue // The job was cancelled.
-		}
-		if encoded[t] {
-			j.stats.EncodedTexts++
-		} else if !t.empty() {
-			j.stats.CachedTexts++
-		}
-		if t.truncated() {
-			j.stats.CutTexts++
-		}
-	}
-}
-
-func sequencesOf(misses []*miss) []tokenizer.Sequence {
-	sequences := make([]tokenizer.Sequence, len(misses))
-	for i, m := range misses {
-		sequences[i] = m.sequence
-	}
-	return sequences
+	return t
 }

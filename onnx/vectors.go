@@ -40,17 +40,18 @@ func (v *vectors) embed(ctx context.Context, model string, contents []string) (e
 	if err != nil {
 		return nil, err
 	}
-	for window := range slices.Chunk(contents, windowSize) {
+	uncached := &job{shared: shared{queue: v.queue, cache: newCache(0, nil)}}
+	for window := range slices.Chunk(contents, v.device.windowSize()) {
 		texts := make([]*text, len(window))
 		for i, content := range window {
-			texts[i] = newText(e.orUnknownToken(content), "", []reader{{e.Questions, e}})
+			texts[i] = newText(e.orUnknownToken(content), "", "", []reader{{&e.Questions, e}})
 		}
-		if err := (&job{shared: v.shared}).encodeUncached(ctx, priorityFor(len(contents)), texts...); err != nil {
+		if err := uncached.encode(ctx, priorityFor(estimateTokens(missing(texts...)), false), texts); err != nil {
 			return nil, err
 		}
 		for _, t := range texts {
 			vector := make([]float32, e.Questions.Features[0].Width)
-			copy(viewAs[byte](vector), t.encodings[0].values())
+			copy(viewAs[byte](vector), t.readings[0].values())
 			embedded = append(embedded, vector)
 		}
 	}
@@ -70,7 +71,7 @@ func (v *vectors) loadedEncoder(model string) (*encoder, error) {
 	}
 	described, err := v.home.Vectors(model)
 	if err == nil {
-		lazy.encoder, err = loadEncoder(model, described, v.device, featureNames(described))
+		lazy.encoder, err = loadEncoder(model, described, v.device, featureNames(described)...)
 	}
 	return lazy.encoder, err
 }

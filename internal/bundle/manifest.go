@@ -22,6 +22,7 @@ const (
 const (
 	EncoderGraph = "encoder.onnx"
 	MatchGraph   = "match.onnx"
+	CompareGraph = "compare.onnx" // optional
 	BridgeGraph  = "bridge.onnx"
 	Tokenizer    = "tokenizer.json"
 	Weights      = "model.safetensors"

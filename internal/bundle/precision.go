@@ -52,6 +52,10 @@ func (e Encoder) GraphFile() string {
 	return strings.TrimSuffix(e.Graph, ".onnx") + "." + e.Precision + ".onnx"
 }
 
+// RunsAlone is true in int8 before format 4. Such a graph takes its scales from its whole input,
+// so a text in a batch would depend on the others.
+func (e Encoder) RunsAlone() bool { return e.Precision == Int8 && e.bundle.Format < 4 }
+
 // PrecisionFor returns the precision to serve in, given MATCH2_PRECISION. Empty leaves it to each bundle.
 func PrecisionFor(name string, cuda bool) (string, error) {
 	switch {

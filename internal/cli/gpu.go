@@ -59,9 +59,7 @@ func checkGPU(command *cobra.Command, options gpucheck.Options) error {
 	needed := append([]string{reranker.DefaultModel, bundle.EnglishVectors}, options.Models...)
 	err = fetcher.Needed(command.Context(), false, needed)
 	if err == nil && env.Library == "" {
-		if err = fetcher.Runtime(command.Context(), false); err == nil && options.Engine.Device != "cpu" {
-			err = fetcher.Runtime(command.Context(), true)
-		}
+		err = fetcher.Runtime(command.Context(), options.Engine.Device != "cpu")
 	}
 	if err != nil {
 		return err

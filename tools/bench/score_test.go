@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -12,7 +11,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -33,6 +31,7 @@ func BenchmarkTitles(b *testing.B) {
 	for _, name := range slices.Compact([]string{*model, "match2-v1"}) {
 		b.Run(name, func(b *testing.B) { timeModel(b, openEngine(b, name), name, lists, baseline) })
 	}
+	b.Run("query-alone", func(b *testing.B) { timeQueryAlone(b, lists[0]) })
 	b.Run("cross-encoder-int8", func(b *testing.B) {
 		timeModel(b, openEngine(b, crossEncoder, inInt8), crossEncoder, lists, baseline)
 	})
@@ -82,6 +81,32 @@ func timeModel(b *testing.B, engine *onnx.Engine, name string, lists []reranker.
 	}
 }
 
+// timeQueryAlone alternates between a new query with no candidates, and the same with the list's, cached.
+func timeQueryAlone(b *testing.B, list reranker.Request) {
+	engine, nextQuery := openEngine(b, *model), newQueries(answeredTitles(b))
+	timeScore(b, engine, list)
+	for b.Loop() {
+		var alone, cached []float64
+		for range 100 {
+			list.Query = nextQuery()
+			alone = append(alone, timeScore(b, engine, reranker.Request{Model: *model, Query: list.Query, Tenant: "a"}))
+			cached = append(cached, timeScore(b, engine, list))
+		}
+		report(b, median(alone), "alone-ms")
+		report(b, median(cached), "cached-ms")
+		report(b, median(cached)/median(alone), "cached/alone")
+	}
+}
+
+func timeScore(b *testing.B, engine *onnx.Engine, request reranker.Request) (milliseconds float64) {
+	started := time.Now()
+	_, err := engine.Score(b.Context(), request)
+	assert.NoError(b, err)
+	return timing.MillisecondsSince(started)
+}
+
+func median(milliseconds []float64) float64 { return stats.LatencyOf(milliseconds).P50 }
+
 func withoutAnswers(lists []reranker.Request) (bare []reranker.Request) {
 	for _, list := range lists {
 		request := reranker.Request{Query: list.Query}
@@ -113,66 +138,10 @@ func sentenceTransformers(b *testing.B, lists []reranker.Request, pairTokens int
 				"match2_train.bench_worker")
 			python.Stdin, python.Env = bytes.NewReader(job),
 				append(os.Environ(), fmt.Sprint("OMP_NUM_THREADS=", threads))
-			milliseconds = stats.LatencyOf(rig.Decode[[]float64](b, rig.Run(b, python).OK(b).Stdout)).P50
+			milliseconds = median(rig.Decode[[]float64](b, rig.Run(b, python).OK(b).Stdout))
 			report(b, milliseconds, "uncached-ms")
 		}
 	})
 	return milliseconds
 }
 
-// BenchmarkBeside times a cached list while another client keeps the engine full with slow ones.
-func BenchmarkBeside(b *testing.B) {
-	const connections, queries = 16, 30
-	titles := answeredTitles(b)
-	list, nextQuery := listsOf(b, titles, 1, listSize)[0], newQueries(titles)
-	for _, other := range []struct {
-		name, model string
-		size        int
-	}{
-		{"nothing", *model, 0}, {"uncached-10", *model, 10}, {"uncached-1", *model, 1},
-		{"cross-encoder-5", crossEncoder, 5},
-	} {
-		b.Run(other.name, func(b *testing.B) {
-			engine := openEngine(b, other.model)
-			_, err := engine.Score(b.Context(), list)
-			require.NoError(b, err)
-			if other.size > 0 {
-				defer keepBusy(b, engine, other.model, listsOf(b, titles, connections, other.size))()
-			}
-			for b.Loop() {
-				var times []float64
-				for range queries {
-					// The other client takes every thread again, which is the worst case.
-					time.Sleep(100 * time.Millisecond)
-					list.Query = nextQuery()
-					started := time.Now()
-					_, err := engine.Score(b.Context(), list)
-					times = append(times, timing.MillisecondsSince(started))
-					require.NoError(b, err)
-				}
-				report(b, stats.LatencyOf(times).P50, "cached-ms")
-			}
-		})
-	}
-}
-
-// keepBusy sends each list again and again, uncached, until stop is called.
-func keepBusy(b *testing.B, engine *onnx.Engine, name string, lists []reranker.Request) (stop func()) {
-	ctx, cancel := context.WithCancel(b.Context())
-	var clients sync.WaitGroup
-	for _, request := range lists {
-		clients.Go(func() {
-			for ctx.Err() == nil {
-				request.Model, request.Tenant = name, rand.Text()
-				if _, err := engine.Score(ctx, request); err != nil && ctx.Err() == nil {
-					b.Error(err)
-					return
-				}
-			}
-		})
-	}
-	return func() {
-		cancel()
-		clients.Wait()
-	}
-}

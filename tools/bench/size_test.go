@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
+	"match2/internal/bundle"
+	"match2/internal/config"
 	"match2/onnx"
 	"match2/reranker"
 	"match2/reranker/remote"
@@ -39,22 +41,36 @@ func fillStore(b *testing.B, candidates []reranker.Candidate) {
 	}
 }
 
-// BenchmarkMemory reads the peak of a match2 serve that has loaded the model, besides the default one.
+// BenchmarkMemory reads the resident memory of a match2 serve that has scored with a model, besides the default one.
 func BenchmarkMemory(b *testing.B) {
-	for b.Loop() {
-		service := rig.StartService(b)
-		request := rig.JSON{"model": *model, "query": "Why?", "documents": []string{"How come?"}}
-		rig.Client{Address: service.URL()}.Do(b, http.MethodPost, "/v2/rerank", request)
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", service.PID()))
-		if err != nil {
-			b.Skip("needs Linux:", err)
-		}
-		var kibibytes float64
-		_, peak, _ := strings.Cut(string(status), "VmHWM:")
-		_, err = fmt.Sscan(peak, &kibibytes)
-		require.NoError(b, err)
-		report(b, kibibytes/1024, "peak-MiB")
+	for _, name := range slices.Compact([]string{*model, "match2-large"}) {
+		b.Run(name, func(b *testing.B) {
+			if home, err := config.Home(); err != nil || !slices.Contains(bundle.Home(home).Wanted(), name) {
+				b.Skip("needs match2 fetch", name)
+			}
+			for b.Loop() {
+				service := rig.StartService(b)
+				request := rig.JSON{"model": name, "query": "Why?", "documents": []string{"How come?"}}
+				rig.Client{Address: service.URL()}.Do(b, http.MethodPost, "/v2/rerank", request)
+				peak, steady := mebibytes(b, service.PID(), "VmHWM:"), mebibytes(b, service.PID(), "VmRSS:")
+				report(b, peak, "peak-MiB")
+				report(b, steady, "steady-MiB")
+				report(b, peak/steady, "peak/steady")
+			}
+		})
 	}
+}
+
+func mebibytes(b *testing.B, pid int, label string) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if err != nil {
+		b.Skip("needs Linux:", err)
+	}
+	var kibibytes float64
+	_, rest, _ := strings.Cut(string(status), label)
+	_, err = fmt.Sscan(rest, &kibibytes)
+	require.NoError(b, err)
+	return kibibytes / 1024
 }
 
 // BenchmarkReplicas counts how evenly replicas divide the candidates. The last one's share is what moved to it.

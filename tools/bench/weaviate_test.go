@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
-	"match2/internal/eval/stats"
 	"match2/internal/eval/timing"
 	"match2/internal/weaviate"
 	"match2/reranker"
@@ -57,8 +56,9 @@ func BenchmarkWeaviate(b *testing.B) {
 					reranked = append(reranked, timed(b, search, nextQuery()))
 				}
 				require.EqualValues(b, len(reranked), encoded()-before, "only the queries are encoded")
-				report(b, stats.LatencyOf(plain).P50, "plain-ms")
-				report(b, stats.LatencyOf(reranked).P50, "reranked-ms")
+				report(b, median(plain), "plain-ms")
+				report(b, median(reranked), "reranked-ms")
+				report(b, median(reranked)/median(plain), "reranked/plain")
 			}
 		})
 	}

@@ -10,13 +10,13 @@ import (
 // maxWidening is how many bytes past the last word that was read its sentence is followed.
 const maxWidening = 300
 
-// Sentences returns, for each of a text's segments, the byte offsets of the whole sentences that hold it.
-func Sentences(text string, segments [][]Word) [][2]int {
+// Sentences returns, for each of the text's segments, the byte offsets of the whole sentences that hold it.
+func (t *Text) Sentences(segments [][]Word) [][2]int {
 	if len(segments) == 0 {
 		return nil
 	}
 	end := func(segment []Word) int { return segment[len(segment)-1].End }
-	sentences := sentencesBefore(text, end(segments[len(segments)-1])+maxWidening)
+	sentences := t.sentencesBefore(end(segments[len(segments)-1]) + maxWidening)
 	reaching := func(offset int) [2]int {
 		return sentences[slices.IndexFunc(sentences, func(sentence [2]int) bool { return sentence[1] >= offset })]
 	}
@@ -29,9 +29,9 @@ func Sentences(text string, segments [][]Word) [][2]int {
 
 // sentencesBefore divides the text up to limit. The Unicode algorithm is not used: the library's takes quadratic time,
 // and it ends a sentence at each line break of a wrapped mail.
-func sentencesBefore(text string, limit int) (sentences [][2]int) {
-	var previous string
-	for f := range fields(withoutMailParts(text)) {
+func (t *Text) sentencesBefore(limit int) (sentences [][2]int) {
+	text, previous := t.Written, ""
+	for f := range t.fields() {
 		for offset, r := range f.written {
 			start := f.start + offset
 			if start >= limit {

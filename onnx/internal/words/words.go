@@ -19,9 +19,27 @@ type Word struct {
 	Start, End int // byte offsets in the text as written
 }
 
+// Text is cleaned once, when it is first read. It is not safe for concurrent use until then.
+type Text struct {
+	Written string
+	cleaned string
+}
+
+func (t *Text) fields() iter.Seq[field] {
+	if t.cleaned == "" && t.Written != "" {
+		t.cleaned = withoutMailParts(t.Written)
+	}
+	return fields(t.cleaned)
+}
+
 // Read returns as many whole words as have at most limit tokens, and whether more followed.
-func Read(text string, tokenize func(string) []int64, limit int) (read []Word, truncated bool) {
-	for word := range all(text, tokenize) {
+func (t *Text) Read(tokenize func(string) []int64, limit int) (read []Word, truncated bool) {
+	return Within(t.words(tokenize), limit)
+}
+
+// Within is Read for words that are already tokenized.
+func Within(words iter.Seq[Word], limit int) (read []Word, truncated bool) {
+	for word := range words {
 		if limit -= len(word.IDs); limit < 0 {
 			return read, true
 		}
@@ -30,10 +48,10 @@ func Read(text string, tokenize func(string) []int64, limit int) (read []Word, t
 	return read, false
 }
 
-func all(text string, tokenize func(string) []int64) iter.Seq[Word] {
+func (t *Text) words(tokenize func(string) []int64) iter.Seq[Word] {
 	return func(yield func(Word) bool) {
 		space := "" // Byte-level BPE has other tokens for a word that follows a space.
-		for f := range fields(withoutMailParts(text)) {
+		for f := range t.fields() {
 			for _, word := range f.words(tokenize(space + f.read)) {
 				if !yield(word) {
 					return

@@ -16,6 +16,8 @@ import (
 )
 
 // byCharacter makes a token of each character but the space before a word.
+func textOf(written string) *words.Text { return &words.Text{Written: written} }
+
 func byCharacter(word string) []int64 {
 	return make([]int64, utf8.RuneCountInString(strings.TrimPrefix(word, " ")))
 }
@@ -23,7 +25,7 @@ func byCharacter(word string) []int64 {
 func whole(string) []int64 { return []int64{0} }
 
 func cleaned(text string) string {
-	read, _ := words.Read(text, whole, 1000)
+	read, _ := textOf(text).Read(whole, 1000)
 	var texts []string
 	for _, word := range read {
 		texts = append(texts, word.Text)
@@ -81,22 +83,22 @@ func TestTheTrainerCleansAlike(t *testing.T) {
 
 func TestLongRunsAreDividedAndKeepTheirPlaces(t *testing.T) {
 	text := "Re: İSTANBUL パスワードを再設定するには \xff"
-	read, truncated := words.Read(text, byCharacter, 18)
+	read, truncated := textOf(text).Read(byCharacter, 18)
 	var written []string
 	for _, word := range read {
 		written = append(written, text[word.Start:word.End])
 	}
 	assert.Equal(t, []string{"İSTA", "NBUL", "パスワー", "ドを再設"}, written)
 	assert.True(t, truncated)
-	_, truncated = words.Read(text, byCharacter, 22)
+	_, truncated = textOf(text).Read(byCharacter, 22)
 	assert.False(t, truncated)
 }
 
 func TestASegmentIsWidenedToWholeSentencesAsWritten(t *testing.T) {
 	text := "  Hello there.  TURN the roll\nover,  e.g. by hand! Then print.\n\n再起動します。次に印刷します。" + quote
-	read, _ := words.Read(text, byCharacter, 1000)
+	read, _ := textOf(text).Read(byCharacter, 1000)
 	var passages []string
-	for _, offsets := range words.Sentences(text, [][]words.Word{read[:1], read[4:5], read[8:10], read[len(read)-1:]}) {
+	for _, offsets := range textOf(text).Sentences([][]words.Word{read[:1], read[4:5], read[8:10], read[len(read)-1:]}) {
 		passages = append(passages, text[offsets[0]:offsets[1]])
 	}
 	second := "TURN the roll\nover,  e.g. by hand!"
@@ -109,8 +111,8 @@ func TestAPassageEndsAtAQuoteAndSoonAfterWhatWasRead(t *testing.T) {
 		"open the\n  account page. Then":      "open the\n  account page.",
 		"b" + strings.Repeat(" endless", 999): "b" + strings.Repeat(" endless", 37) + " end",
 	} {
-		read, _ := words.Read(text, whole, 1)
-		offsets := words.Sentences(text, [][]words.Word{read})[0]
+		read, _ := textOf(text).Read(whole, 1)
+		offsets := textOf(text).Sentences([][]words.Word{read})[0]
 		assert.Equal(t, wanted, text[offsets[0]:offsets[1]])
 	}
 }

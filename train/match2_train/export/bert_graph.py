@@ -29,25 +29,27 @@ class BertGraph(EncoderGraph):
         return self._normalize(total, *(self.weight(f"embeddings.LayerNorm.{part}") for part in ("weight", "bias")))
 
     def _layer(self, x: str, name: str) -> str:
-        parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        matrix = self.op("Concat", *(self._inner(f"{p}.weight") for p in parts), axis=0)
-        bias = self.op("Concat", *(self._inner(f"{p}.bias") for p in parts), axis=0)
-        self.product_inputs[name] = x
-        x = self._add_and_normalize(self._attend(x, matrix, bias, name), x, f"{name}.attention.output")
-        wide = self.op("Gelu", self._dense(x, f"{name}.intermediate.dense"), domain=FUSED)
+        x = self._add_and_normalize(self._attend(x, name), x, f"{name}.attention.output")
+        inner = f"{name}.intermediate.dense"
+        wide = self._gelu(self._biased(self._dense(x, inner, normalized=True), inner))
         return self._add_and_normalize(wide, x, f"{name}.output")
 
+    def _biased(self, product: str, name: str) -> str:
+        return self.op("Add", product, self._inner(f"{name}.bias"))
+
     def _add_and_normalize(self, x: str, residual: str, name: str) -> str:
-        total = self.op("Add", self._dense(x, f"{name}.dense"), residual)
+        total = self.op("Add", self._biased(self._dense(x, f"{name}.dense"), f"{name}.dense"), residual)
         return self._normalize(total, self._inner(f"{name}.LayerNorm.weight"), self._inner(f"{name}.LayerNorm.bias"))
 
-    def _attend(self, x: str, matrix: str, bias: str, name: str) -> str:
+    def _attend(self, x: str, name: str) -> str:
         heads = self.config["num_attention_heads"]
-        if self.precision != "int8":
-            matrix = self.op("Transpose", matrix)
-            return self.op("Attention", x, matrix, bias, self._lengths, domain=FUSED, num_heads=heads)
-        x, matrix, scales = self._quantize(x, matrix, name)
-        rounded, scale, zero = (f"{name}.{part}" for part in ("rounded", "scale", "zero"))
-        self.nodes.append(helper.make_node("DynamicQuantizeLinear", [x], [rounded, scale, zero]))
-        inputs = rounded, matrix, bias, scale, scales, self._lengths, zero
-        return self.op("QAttention", *inputs, domain=FUSED, num_heads=heads)
+        parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
+        self.product_inputs[name] = x
+        if self.precision == "int8":
+            rounded = self._round_input(x, name, normalized=True)
+            products = (self._product(rounded, *self._round_matrix(self._matrix(part), name)) for part in parts)
+            return self.op("Attention", *map(self._biased, products, parts), q_num_heads=heads, kv_num_heads=heads)
+        folding_pass = self._pass_for(*parts)
+        matrix = self.op("Concat", *(self._inner(f"{part}.weight", folding_pass) for part in parts), axis=0)
+        bias = self.op("Concat", *(self._inner(f"{part}.bias") for part in parts), axis=0)
+        return self.op("Attention", x, self.op("Transpose", matrix), bias, self._lengths, domain=FUSED, num_heads=heads)

@@ -15,7 +15,7 @@ class Attention(NamedTuple):
 
     cosines: str  # (tokens, head size / 2), of the rotary angles
     sines: str
-    bias: str  # (batch, 1, tokens, tokens), added to the attention scores
+    bias: str  # (batch or 1, 1, tokens, tokens), added to the attention scores
 
 
 class ModernBertGraph(EncoderGraph):
@@ -25,15 +25,32 @@ class ModernBertGraph(EncoderGraph):
         x = self._normalize(self.op("Cast", words, to=TensorProto.FLOAT), "embeddings.norm")
         whole, local = self._attention("global"), self._attention("local")
         states = [x]
+        rows = self._rows_needed()
         for i in range(self.config["num_hidden_layers"]):
-            name, attention = f"layers.{i}", local if i % self.config["global_attn_every_n_layers"] else whole
-            mixed = self._attend(self._normalize(x, f"{name}.attn_norm") if i else x, name, attention)
-            if i == self.config["num_hidden_layers"] - 1 and not self._every_token:
-                x, mixed = (self.op("Gather", rows, [0], axis=1) for rows in (x, mixed))
-            x = self.op("Add", x, self._cast(self._dense(mixed, f"{name}.attn.Wo", biased=False), TensorProto.FLOAT))
+            name, attention = f"layers.{i}", local if self._is_local(i) else whole
+            normalized = self._normalize(x, f"{name}.attn_norm") if i else x
+            mixed = self._dense(self._attend(normalized, name, attention, rows[i], rows[i + 1]), f"{name}.attn.Wo")
+            x = self.op("Add", self._first(x, rows[i + 1]), self._cast(mixed, TensorProto.FLOAT))
             x = self.op("Add", x, self._feed_forward(self._normalize(x, f"{name}.mlp_norm"), name))
             states.append(x)
         return [*states[:-1], self._normalize(x, "final_norm")]
+
+    def _is_local(self, layer: int) -> bool:
+        return bool(layer % self.config["global_attn_every_n_layers"])
+
+    def _rows_needed(self) -> list[int | None]:
+        """For each state, how many of the first tokens can reach the output, or None for all.
+
+        If only the first token is read at the end, the local layers before it need little of a long text.
+        """
+        rows = [None if self._every_token else 1]
+        for layer in reversed(range(self.config["num_hidden_layers"])):
+            after = rows[0]
+            rows.insert(0, after + self.config["local_attention"] // 2 if after and self._is_local(layer) else None)
+        return rows
+
+    def _first(self, x: str, rows: int | None, axis: int = 1) -> str:
+        return x if rows is None else self.op("Slice", x, [0], [rows], [axis])
 
     def _normalize(self, x: str, name: str) -> str:
         """The residual stream has a few huge channels, so it and its norms stay float32 in every precision."""
@@ -47,31 +64,27 @@ class ModernBertGraph(EncoderGraph):
         angles = op("Mul", column, frequencies.astype(np.float32))
         window = self.config["local_attention"] // 2 if reach == "local" else self.config["max_position_embeddings"]
         near = op("LessOrEqual", op("Abs", op("Sub", column, positions)), float(window))
-        present = op("Cast", op("Unsqueeze", "attention_mask", [1, 2]), to=TensorProto.BOOL)
-        parts = op("Cos", angles), op("Sin", angles), op("Where", op("And", near, present), 0.0, MASKED)
+        if self.precision == "int8":
+            seen = op("Unsqueeze", near, [0, 1])
+        else:
+            seen = op("And", near, op("Cast", op("Unsqueeze", "attention_mask", [1, 2]), to=TensorProto.BOOL))
+        parts = op("Cos", angles), op("Sin", angles), op("Where", seen, 0.0, MASKED)
         return Attention(*(self._cast(part, self.inner_type) for part in parts))
 
-    def _attend(self, x: str, name: str, attention: Attention) -> str:
+    def _attend(self, x: str, name: str, attention: Attention, rows_in: int | None, rows_out: int | None) -> str:
         heads = self.config["num_attention_heads"]
-        projected = self._dense(self._cast(x, self.inner_type), f"{name}.attn.Wqkv", biased=False)
-        query, key, value = self.op_with_outputs("Split", 3, projected, axis=2, num_outputs=3)
+        query, key, value = self._dense_parts(self._cast(x, self.inner_type), f"{name}.attn.Wqkv", 3)
         query, key = (
             self.op("RotaryEmbedding", part, [0], attention.cosines, attention.sines, domain=FUSED, num_heads=heads)
-            for part in (query, key)
+            for part in (self._first(query, rows_out), key)
         )
-        return self.op("MultiHeadAttention", query, key, value, "", "", attention.bias, domain=FUSED, num_heads=heads)
+        bias = self._first(self._first(attention.bias, rows_out, axis=2), rows_in, axis=3)
+        if self.precision == "int8":
+            return self.op("Attention", query, key, value, bias, q_num_heads=heads, kv_num_heads=heads)
+        return self.op("MultiHeadAttention", query, key, value, "", "", bias, domain=FUSED, num_heads=heads)
 
     def _feed_forward(self, x: str, name: str) -> str:
-        op, wide = self.op, self._dense(self._cast(x, self.inner_type), f"{name}.mlp.Wi", biased=False)
-        value, gate = self.op_with_outputs("Split", 2, wide, axis=2, num_outputs=2)
-        if self.config["hidden_activation"] == "silu":
-            gated = op("Mul", op("QuickGelu", value, domain=FUSED, alpha=1.0), gate)
-        else:
-            gated = op("Mul", op("Gelu", value, domain=FUSED), gate)
-        if self.precision != "int8":
-            return self._cast(self._dense(gated, f"{name}.mlp.Wo", biased=False), TensorProto.FLOAT)
-        # A few tokens are far larger here than the rest, so each is rounded on a scale of its own.
-        gated, *matrix = self._quantize(gated, self._inner(f"{name}.mlp.Wo.weight"), f"{name}.mlp.Wo")
-        sizes = op("Add", op("ReduceMax", op("Abs", gated), [2]), 1e-9)
-        product = op("DynamicQuantizeMatMul", op("Mul", gated, op("Reciprocal", sizes)), *matrix, domain=FUSED)
-        return op("Mul", product, sizes)
+        value, gate = self._dense_parts(self._cast(x, self.inner_type), f"{name}.mlp.Wi", 2)
+        is_silu = self.config["hidden_activation"] == "silu"
+        value = self.op("QuickGelu", value, domain=FUSED, alpha=1.0) if is_silu else self._gelu(value)
+        return self._cast(self._dense(self.op("Mul", value, gate), f"{name}.mlp.Wo"), TensorProto.FLOAT)

@@ -14,6 +14,7 @@ from .weights import Weights
 Head = Callable[[EncoderGraph], dict[str, Output]]
 ARCHITECTURES: dict[str, type[EncoderGraph]] = {"bert": BertGraph, "modernbert": ModernBertGraph}
 SUFFIXES = {"fp32": "", "int8": ".int8", "fp16": ".fp16"}
+HEADROOM = 1.25  # over the largest input that the probes give
 
 # Model-written. The large channels belong to the encoder, so almost any text shows them.
 PROBES = (
@@ -41,16 +42,17 @@ def encoder_graphs(name: str, weights: Weights, head: Head, tokens: bool = True)
 
 
 def dampers(weights: Weights) -> dict[str, np.ndarray]:
-    """Shrinks the largest tenth of each product's input channels, after SmoothQuant (Xiao et al. 2023)."""
+    """Brings each product's input under 1, and most of all its largest channels, as SmoothQuant (Xiao et al. 2023)."""
     graph, tokenizer = layers(weights), weights.pretrained.tokenizer()
     outputs = {f"into {name}": Output(x, ["batch", "tokens", name]) for name, x in graph.product_inputs.items()}
     loaded = session(graph.finish(outputs), weights)
     runs = [loaded.run(None, single(tokenizer.encode(text).ids)) for text in PROBES]
     largest = (np.abs(np.concatenate(values, axis=1)[0]).max(0) for values in zip(*runs, strict=True))
-    return {
-        name: (np.maximum(sizes / np.quantile(sizes, 0.9), 1) ** 0.75).astype(np.float32)
-        for name, sizes in zip(graph.product_inputs, largest, strict=True)
-    }
+    divisors = {}
+    for name, sizes in zip(graph.product_inputs, largest, strict=True):
+        damper = np.maximum(sizes / np.quantile(sizes, 0.9), 1) ** 0.75
+        divisors[name] = (HEADROOM * (sizes / damper).max() * damper).astype(np.float32)
+    return divisors
 
 
 def single(ids: Sequence[int]) -> dict[str, np.ndarray]:

@@ -19,6 +19,7 @@ from ..split.model import Answer, Match, Match2, Question, Shape
 from .bundle import pinned, write_files
 from .graph import IR_VERSION, OPSET
 from .precisions import encoder_graphs
+from .stages import divided
 
 FORMAT = 4  # the first that reads words and segments
 OUTPUTS = [*Match._fields[:6], "passage"]
@@ -103,6 +104,8 @@ def match_graph(module: nn.Module, encoders: list[dict[str, Any]], outputs: list
 def export(folder: Path, encoders: Encoders, module: nn.Module, outputs: list[str], settings: dict[str, Any]) -> None:
     entries = [described(name, encoder) for name, encoder in encoders.items()]
     graphs = {"match.onnx": match_graph(module, entries, outputs)}
+    if isinstance(module, WholeModel):
+        graphs["compare.onnx"], graphs["match.onnx"] = divided(graphs["match.onnx"], {"query_question_sentence"})
     for name, encoder in encoders.items():
         graphs |= encoder_graphs(name, encoder.weights, encoder.head, encoder.config.reads_tokens)
     write_files(folder, graphs, {"format": FORMAT, **settings, "encoders": entries})
