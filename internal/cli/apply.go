@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -54,7 +54,15 @@ func (f *applyFlags) run(command *cobra.Command, path string) error {
 		return withExitCode(exitUsage, err)
 	}
 	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
-	decisions, err := f.read(path, command.InOrStdin(), status)
+	skip := func(err error) { status.problem(fmt.Errorf("%s: %w", path, err)) }
+	source := command.InOrStdin()
+	if path != archive.Stdin {
+		content, err := os.ReadFile(path)
+		if source = bytes.NewReader(content); err != nil {
+			return err
+		}
+	}
+	decisions, err := labels.ReadDecisions(source, f.encoding, skip, status.note)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -71,7 +79,7 @@ func (f *applyFlags) run(command *cobra.Command, path string) error {
 	}
 	outcome, err := do(ctx, decisions)
 	for _, skipped := range outcome.Skipped {
-		status.problem(fmt.Errorf("%s: %w", path, skipped))
+		skip(skipped)
 	}
 	switch {
 	case err != nil:
@@ -81,19 +89,6 @@ func (f *applyFlags) run(command *cobra.Command, path string) error {
 	}
 	f.print(command.OutOrStdout(), outcome)
 	return status.outcome()
-}
-
-func (f *applyFlags) read(path string, source io.Reader, status *statusLine) ([]labels.Decision, error) {
-	if path != archive.Stdin {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, errors.Unwrap(err) // The caller adds the path.
-		}
-		defer func() { _ = file.Close() }()
-		source = file
-	}
-	return labels.ReadDecisions(source, f.encoding, func(err error) { status.problem(fmt.Errorf("%s: %w", path, err)) },
-		status.note)
 }
 
 func (f *applyFlags) print(out io.Writer, outcome duplicates.Outcome) {

@@ -118,7 +118,10 @@ func (f *importFlags) validate(command *cobra.Command) error {
 	case len(f.nodes) > 0 && !f.warm:
 		return errors.New("--node has no use without --warm")
 	}
-	return importer.CheckQuestionProperties(f.storing.QuestionProperties)
+	if read := strings.Join(f.storing.QuestionProperties, ","); read != "" && read != "title" && read != "title,body" {
+		return fmt.Errorf("--question-property is %q; give title, or title,body", read)
+	}
+	return nil
 }
 
 func (f *importFlags) store(command *cobra.Command, source string, reading archive.Options, status *statusLine) error {

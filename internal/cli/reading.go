@@ -1,8 +1,7 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,58 +11,48 @@ import (
 )
 
 // readingFlags say how to read an archive's file.
-type readingFlags struct {
-	given     archive.Options
-	delimiter string
+type readingFlags struct{ given archive.Options }
+
+func (r *readingFlags) options(status *statusLine) (archive.Options, error) {
+	if err := textfile.CheckEncoding(r.given.Encoding); err != nil {
+		return r.given, withExitCode(exitUsage, err)
+	}
+	r.given.OnBadRow, r.given.OnNote = status.problem, status.note
+	return r.given, nil
 }
 
 func (r *readingFlags) register(command *cobra.Command) {
-	flags := command.Flags()
-	flags.StringVar(&r.given.IDPrefix, "id-prefix", "",
+	flags, options, columns := command.Flags(), &r.given, &r.given.Columns
+	flags.StringVar(&options.IDPrefix, "id-prefix", "",
 		"text put before each id, to keep archives in one collection apart")
-	flags.StringVar(&r.given.Columns.ID, "id-column", "", "column of ids, or several with commas between")
-	flags.StringVar(&r.given.Columns.Question, "question-column", "", "column of questions, or their titles")
-	flags.StringVar(&r.given.Columns.Body, "body-column", "", "column of the questions' details")
-	flags.StringVar(&r.given.Columns.Answer, "answer-column", "", "column of answers")
-	flags.StringVar(&r.given.Columns.Duplicates, "duplicates-column", "", "column of the ids of known duplicates")
-	flags.StringVar(&r.given.Columns.Wordings, "wordings-column", "",
+	flags.StringVar(&columns.ID, "id-column", "", "column of ids, or several with commas between")
+	flags.StringVar(&columns.Question, "question-column", "", "column of questions, or their titles")
+	flags.StringVar(&columns.Body, "body-column", "", "column of the questions' details")
+	flags.StringVar(&columns.Answer, "answer-column", "", "column of answers")
+	flags.StringVar(&columns.Duplicates, "duplicates-column", "", "column of the ids of known duplicates")
+	flags.StringVar(&columns.Wordings, "wordings-column", "",
 		"column of other ways to ask the question, or several with commas between")
-	flags.StringVar(&r.given.Columns.Thread, "thread-column", "",
-		"column of the thread's id, where each row is one post")
-	flags.StringVar(&r.given.Columns.Author, "author-column", "", "column of who wrote a post")
-	flags.StringVar(&r.given.Columns.Time, "time-column", "",
+	flags.StringVar(&columns.Thread, "thread-column", "", "column of the thread's id, where each row is one post")
+	flags.StringVar(&columns.Author, "author-column", "", "column of who wrote a post")
+	flags.StringVar(&columns.Time, "time-column", "",
 		"column of when a post was written, or none to keep the file's order")
-	flags.StringArrayVar(&r.given.Public, "public", nil,
-		"the public values of a column, as `COLUMN=A|B`; rows with others are left out. With COLUMN alone, "+
-			"it hides nothing")
-	flags.StringVar(&r.given.Encoding, "encoding", "", "encoding of a text that is not UTF-8, such as windows-1252")
-	flags.StringVar(&r.delimiter, "delimiter", "", "one character between fields, or tab")
-	flags.StringVar(&r.given.Sheet, "sheet", "", "sheet of an xlsx workbook")
-	r.given.HTML = archive.HTMLAuto
-	addChoiceFlag(command, (*string)(&r.given.HTML), "html", "whether a table's texts are HTML",
+	flags.StringArrayVar(&options.Public, "public", nil, "the public values of a column, as `COLUMN=A|B`; "+
+		"rows with others are left out. With COLUMN alone, it hides nothing")
+	flags.StringVar(&options.Encoding, "encoding", "", "encoding of a text that is not UTF-8, such as windows-1252")
+	flags.Func("delimiter", "one `character` between fields, or tab", func(value string) error {
+		if value == "tab" || value == `\t` {
+			value = "\t"
+		}
+		if len(value) != 1 || strings.ContainsAny(value, "\" \r\n") {
+			return errors.New("give one ASCII character such as ; or the word tab")
+		}
+		options.Delimiter = value[0]
+		return nil
+	})
+	flags.StringVar(&options.Sheet, "sheet", "", "sheet of an xlsx workbook")
+	options.HTML = archive.HTMLAuto
+	addChoiceFlag(command, (*string)(&options.HTML), "html", "whether a table's texts are HTML",
 		string(archive.HTMLAuto), string(archive.HTMLAlways), string(archive.HTMLNever))
 	suggestValues(command, "encoding", "utf-8", "utf-16le", "windows-1250", "windows-1251", "windows-1252", "gbk",
 		"shift_jis")
-}
-
-func (r *readingFlags) options(status *statusLine) (archive.Options, error) {
-	options := r.given
-	delimiter, err := parseDelimiter(r.delimiter)
-	if err = cmp.Or(err, textfile.CheckEncoding(options.Encoding)); err != nil {
-		return options, withExitCode(exitUsage, err)
-	}
-	options.Delimiter, options.OnBadRow, options.OnNote = delimiter, status.problem, status.note
-	return options, nil
-}
-
-func parseDelimiter(value string) (byte, error) {
-	switch {
-	case value == "":
-		return 0, nil
-	case value == "tab" || value == `\t`:
-		return '\t', nil
-	case len(value) == 1 && !strings.ContainsAny(value, "\" \r\n"):
-		return value[0], nil
-	}
-	return 0, fmt.Errorf("--delimiter is %q; give one ASCII character such as ; or the word tab", value)
 }

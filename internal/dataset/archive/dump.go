@@ -22,6 +22,7 @@ import (
 
 const (
 	postsName, linksName = "Posts.xml", "PostLinks.xml"
+	postAttributes       = "Id PostTypeId ParentId AcceptedAnswerId Score Title Body DeletionDate"
 	// Stack Exchange's codes.
 	questionPost, answerPost, duplicateLink = "1", "2", "3"
 	// plantedQuestion is a made-up post that Stack Exchange has put into every site's dump since 2025.
@@ -101,7 +102,7 @@ func (r *reading) dump(file io.Reader, linksFolder fs.FS) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", linksName, err)
 	}
-	rows, err := r.openDump(file, r.options.Keep, "Id PostTypeId ParentId AcceptedAnswerId Score Title Body DeletionDate")
+	rows, err := r.openDump(file, r.options.Keep, postAttributes)
 	if err != nil {
 		return err
 	}
@@ -111,8 +112,8 @@ func (r *reading) dump(file io.Reader, linksFolder fs.FS) error {
 	var posts []dumpPost
 	deleted := 0
 	for row, err := range rows.Rows {
-		isAnswer, isDeleted := row.Text("PostTypeId") == answerPost, row.Text("DeletionDate") != ""
-		if deleted += count(isDeleted); err == nil && (row.Text("PostTypeId") == questionPost || isAnswer && !isDeleted) {
+		kind, isDeleted := row.Text("PostTypeId"), row.Text("DeletionDate") != ""
+		if deleted += count(isDeleted); err == nil && (kind == questionPost || kind == answerPost && !isDeleted) {
 			var next dumpPost
 			if next, err = dumpPostOf(row); err == nil && next.question != plantedQuestion {
 				next.row = spill.Add(row.Pack())
@@ -134,7 +135,7 @@ func (r *reading) dump(file io.Reader, linksFolder fs.FS) error {
 			continue
 		}
 		row, err := rows.Unpack(spill.Get(question.row))
-		var answer table.Row
+		answer := rows.NewRow(nil)
 		for j := i + 1; err == nil && j < len(posts) && posts[j].question == question.id; j++ {
 			if j == i+1 || strconv.FormatInt(posts[j].id, 10) == row.Text("AcceptedAnswerId") {
 				answer, err = rows.Unpack(spill.Get(posts[j].row))

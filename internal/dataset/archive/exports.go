@@ -74,7 +74,8 @@ func (o Options) tableOptions() table.Options {
 	columns := map[string]*table.Column{}
 	for key, names := range known().Columns {
 		columns[key] = &table.Column{
-			Key: key, Names: names, Chosen: chosen[key], Flag: "--" + key + "-column", Extra: !slices.Contains(main, key),
+			Key: key, Names: names, Chosen: chosen[key], Flag: "--" + key + "-column",
+			Extra:    !slices.Contains(main, key),
 			Numbered: key == "wordings" || key == "replies" || key == "replyAuthors",
 			Repeats:  key == "answer" || key == "duplicates", Decisive: key == "answer",
 		}

@@ -269,25 +269,37 @@ words:
   courtesy: >-
     hi hello hey dear thanks thank thx cheers regards sorry glad welcome same too also bump following subscribing
     subscribed watching ditto likewise closing news +1 1 plus any well seeing experiencing facing
+    hallo danke dank grüße gruß auch ebenfalls gleiche gleiches selbe dasselbe neuigkeiten
+    bonjour salut merci cordialement aussi même pareil idem hola gracias saludos también mismo igual
+    olá obrigado obrigada também mesmo ciao grazie saluti anche anchio stesso bedankt groeten ook hetzelfde zelfde
   small: >-
     i im ive me my we were us you youre your it its this that the a an am is are was have has had having see seeing
     get getting got happens happening experiencing facing here there for to of on with so very much lot again exact
     exactly problem issue error bug question thing ticket report reporting request message contacting reaching out
     support patience hear works worked helped helps now great best kind update updates progress one please as thread
+    ich wir habe haben das den bei mir uns vielen viele für ihre die fehler frage nachricht anfrage gibt es
+    je jai moi nous avons le ai beaucoup pour votre problème erreur ici chez
+    yo tengo me pasa lo el la mí muchas por su problema aquí eu tenho o muito aqui pela sua
+    io ho mille a me per qui ik heb probleem hier voor uw
 
 # Phrases in replies, in lower case.
 phrases:
   # The whole reply is automatic.
   automatic: [this is an automat, this is an auto-, "auto-reply:", "automatic reply:", i am out of office,
     i am out of the office, i am currently out of, out of office until, out of the office until,
-    automatically marked as stale, has been marked as a duplicate of, closed due to inactivity]
+    automatically marked as stale, has been marked as a duplicate of, closed due to inactivity,
+    dies ist eine automatisch, automatische antwort, abwesenheitsnotiz, ceci est un message automatique,
+    réponse automatique, este es un mensaje automático, respuesta automática, esta é uma mensagem automática,
+    resposta automática, questo è un messaggio automatico, risposta automatica, automatisch antwoord]
   # The sentence only acknowledges the question, or joins it.
   waiting: [received your, has been received, request was received, ticket has been created, is being reviewed,
     get back to you, will reply, "'ll reply", will respond, will be in touch, looking into, look into this,
     look into it, we are on it, "we're on it", for contacting, for reaching out, status changed from, status changed to,
     ticket assigned to, ticket was assigned to, "merged into #", let us know if, let me know if, same problem,
     same issue, same error, same here, me too, happens to me, also seeing, also having, also getting, seeing this too,
-    cc @]
+    cc @, anfrage erhalten, wir melden uns, gleiche problem, gleiches problem, bien reçu votre, reviendrons vers vous,
+    même problème, hemos recibido su, mismo problema, recebemos sua, recebemos a sua, mesmo problema,
+    abbiamo ricevuto la, stesso problema, hebben uw bericht ontvangen, zelfde probleem]
   # The sentence asks for more.
   asking: [please provide, please send, please share, please attach, please tell, could you send, can you send,
     could you share, can you share, could you provide, can you provide, could you attach, can you attach]

@@ -100,7 +100,7 @@ func (t *tableReading) identify(q *Question, row table.Row, written []string) er
 	case q.Title == "" && q.Visibility == Public:
 		return errors.New("it has no question; fill that in, or remove the row")
 	case len(row.List("question")) > 1 && !row.Among("question", "wordings"):
-		return errors.New("its question is a list; if those are its wordings, name the column with --wordings-column too")
+		return errors.New("its question is a list; if those are its wordings, name it with --wordings-column too")
 	case len(parts) > max(1, len(t.Names("id"))):
 		return errors.New("its id is a list; give each question a row of its own")
 	case len(parts) > 1 && slices.Contains(parts, ""):

@@ -75,29 +75,22 @@ var (
 
 // guessType takes the cells of the first rows. It gives a type other than text only if all values fit.
 func (k *Kept) guessType(sample [][]string) string {
-	if listName.MatchString(k.Column) ||
-		slices.ContainsFunc(sample, func(cells []string) bool { return len(cells) > 1 }) {
-		return TextList
-	}
 	values := filled(slices.Concat(sample...))
-	all := func(fits func(string) bool) bool {
-		return len(values) > 0 && !slices.ContainsFunc(values, func(value string) bool { return !fits(value) })
-	}
+	numbers := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return !plainNumber.MatchString(v) })
+	isNoFlag := func(value string) bool { return len(value) == 1 || !isYes(value) && !isNo(value) }
+	hasPoint := func(number string) bool { return strings.Contains(ParseID(number), ".") }
 	switch {
-	case len(dayOrders(values)) > 0 && all(func(value string) bool {
-		return !plainNumber.MatchString(value) || dateName.MatchString(k.Column)
-	}):
+	case listName.MatchString(k.Column) || slices.ContainsFunc(sample, func(c []string) bool { return len(c) > 1 }):
+		return TextList
+	case len(values) == 0:
+	case len(dayOrders(values)) > 0 && (len(numbers) == 0 || dateName.MatchString(k.Column)):
 		return Date
-	case all(func(value string) bool {
-		return len(value) > 1 && !plainNumber.MatchString(value) && (isYes(value) || isNo(value))
-	}):
+	case len(numbers) == 0 && !slices.ContainsFunc(values, isNoFlag):
 		return Boolean
-	case all(func(value string) bool {
-		return plainNumber.MatchString(value) && !strings.Contains(ParseID(value), ".")
-	}):
-		return Int
-	case all(plainNumber.MatchString):
+	case len(numbers) == len(values) && slices.ContainsFunc(numbers, hasPoint):
 		return Number
+	case len(numbers) == len(values):
+		return Int
 	}
 	return Text
 }
@@ -108,18 +101,14 @@ func filled(cells []string) []string {
 
 // value returns what Weaviate stores for the cells, or nil if they are empty.
 func (k *Kept) value(cells []string) (any, error) {
-	cells = filled(cells)
-	text := Tidy(strings.Join(cells, ", "))
+	text := Tidy(strings.Join(filled(cells), ", "))
 	switch {
-	case text == "":
+	case text == "" || k.Type == TextList && splitList(filled(cells)) == nil:
 		return nil, nil
 	case len(text) > maxKeptBytes:
 		return nil, fmt.Errorf("a kept value may have up to %d KB", maxKeptBytes>>10)
 	case k.Type == TextList:
-		if items := splitList(cells); items != nil {
-			return items, nil
-		}
-		return nil, nil
+		return splitList(filled(cells)), nil
 	case k.Type == Int:
 		number, err := strconv.ParseInt(ParseID(text), 10, 54) // Weaviate keeps it as a float.
 		if err != nil {
@@ -193,7 +182,8 @@ func (r *reading) keep(question *Question, row table.Row) error {
 			question.Properties[kept.Property] = value
 			continue
 		}
-		err = fmt.Errorf("%w %.40q of %q, which is no %s; %w", ErrValue, row.Text(kept.key()), kept.Column, kept.Type, err)
+		err = fmt.Errorf("%w %.40q of %q, which is no %s; %w", ErrValue, row.Text(kept.key()), kept.Column,
+			kept.Type, err)
 		if err = r.skip(&table.RowError{Line: row.Line, Err: err}); err != nil {
 			return err
 		}

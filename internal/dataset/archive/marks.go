@@ -3,6 +3,7 @@ package archive
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -150,9 +151,7 @@ func (m *marks) read(row table.Row, fields []table.Field, isPost bool) (marking 
 			continue
 		}
 		if visibility == unclear && err == nil {
-			err = fmt.Errorf("%q may say who can see this text, and its value %.40q is not understood; "+
-				"list its public values with --public %q, or pass --public %[1]q if it hides nothing",
-				field.Name, value, field.Name+"=A|B")
+			err = m.unclearError(field)
 		}
 		if len(m.hiders) < 10 {
 			m.hiders[field.Name] = true
@@ -169,6 +168,18 @@ func (m *marks) read(row table.Row, fields []table.Field, isPost bool) (marking 
 		*about = max(*about, min(visibility, Private))
 	}
 	return marking, err
+}
+
+func (m *marks) unclearError(field table.Field) error {
+	err := fmt.Errorf("%q may say who can see this text, and its value %.40q is not understood; list its public values "+
+		"with --public %q, or pass --public %[1]q if it hides nothing", field.Name, field.Text, field.Name+"=A|B")
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(m.setsApart)), func(name string) bool {
+		return !m.setsApart[name] || name == field.Name
+	})
+	if len(others) > 0 { // So the user need not run into one after another.
+		err = fmt.Errorf("%w; %q may be such columns too", err, others)
+	}
+	return err
 }
 
 // anyFilled says whether a post has a value in a column of one of the classes.

@@ -161,14 +161,16 @@ func TestAColumnThatSetsRowsApartStopsTheImportUnderAnyName(t *testing.T) {
 				answersOf(t, text, Options{Public: []string{parts[0] + "=" + parts[1]}}), text)
 		}
 	}
+	_, err := collect(Read(t.Context(), Stdin, strings.NewReader("question,Old,Only for\nA,x,\nB,,HR\n"), Options{}))
+	require.ErrorContains(t, err, `["Only for"] may be such columns too`)
 	late := "question,Obsolete\n" + strings.Repeat("A,\n", 1500) + "B,yes\n"
-	_, err := collect(Read(t.Context(), Stdin, strings.NewReader(late), Options{}))
+	_, err = collect(Read(t.Context(), Stdin, strings.NewReader(late), Options{}))
 	require.ErrorContains(t, err, `line 1502: "Obsolete"`)
 }
 
 func TestOrdinaryColumnsSetNoRowsApart(t *testing.T) {
-	const text = "question,answer,Priority,Product,Solved,Room,Rev,Cost,Due,Remark,Serial\n" +
-		"A,a,High,,yes,Hall,1,,2025-03-04,Check this with the shop first.,\nB,b,,Labels,no,Cellar,1,12,,,AB-12\n"
+	const text = ",question,answer,Priority,Product,Solved,Room,Rev,Cost,Due,Remark,Serial\n" +
+		"0,A,a,High,,yes,Hall,1,,2025-03-04,Check this with the shop first.,\n1,B,b,,Labels,no,Cellar,1,12,,,AB-12\n"
 	assert.Equal(t, []string{"a", "b"}, answersOf(t, text, Options{}))
 }
 

@@ -8,21 +8,31 @@ import (
 )
 
 // sortPosts orders posts by their numbers, else by their times, else by numeric ids, as some exports start
-// with the newest.
-// It says whether the file had them so, with no number left out.
+// with the newest. It says whether the file had them so, with no number left out.
+//
+// It refuses times that it cannot read, and dates such as 3/4/2025 if their order depends on which part is the day.
 func (t *tableReading) sortPosts(posts []post) (inOrder bool, _ error) {
 	if len(posts) < 2 {
 		return true, nil
 	}
-	number := func(text string) (float64, error) { return strconv.ParseFloat(text, 64) }
-	positions := ranks(posts, func(p post) (float64, error) { return number(p.position) })
-	ids := ranks(posts, func(p post) (float64, error) { return number(p.id) })
-	order, err := orderBy(positions, nil), error(nil)
-	if positions == nil {
-		order, err = t.orderByTime(posts, ids)
-	}
-	if order == nil {
-		return true, err
+	positions, ids := ranks(posts, "position", ""), ranks(posts, "postID", "")
+	order := orderBy(positions, nil)
+	time := posts[0].row.Text("time")
+	if order == nil && slices.ContainsFunc(posts, func(p post) bool { return p.row.Text("time") != time }) {
+		for _, dayOrder := range t.dayOrders {
+			if next := orderBy(ranks(posts, "time", dayOrder), ids); order == nil {
+				order = next
+			} else if next != nil && !slices.Equal(next, order) {
+				order = nil
+			}
+		}
+		if order == nil {
+			return false, fmt.Errorf("the posts cannot be put in order, as times such as %.40q cannot all be read, or "+
+				"leave day and month in doubt; write them as 2025-03-04 09:00, "+
+				"or pass --time-column none if the oldest post comes first", time)
+		}
+	} else if order == nil {
+		order = orderBy(ids, nil)
 	}
 	unsorted := slices.Clone(posts)
 	for to, from := range order {
@@ -32,39 +42,15 @@ func (t *tableReading) sortPosts(posts []post) (inOrder bool, _ error) {
 	return slices.IsSorted(order) && !gaps, nil
 }
 
-// orderByTime refuses times that it cannot read, and dates such as 3/4/2025 if their order depends on which is the day.
-func (t *tableReading) orderByTime(posts []post, ids []float64) (order []int, _ error) {
-	if !slices.ContainsFunc(posts, func(other post) bool { return other.time != posts[0].time }) {
-		return orderBy(ids, nil), nil
-	}
-	shown, problem := posts[0].time, "cannot be read"
-	for _, dayOrder := range t.dayOrders {
-		times := ranks(posts, func(p post) (float64, error) {
-			moment, err := parseDate(p.time, dayOrder)
-			if err != nil {
-				shown = p.time
-				return strconv.ParseFloat(p.time, 64) // As a spreadsheet counts days.
-			}
-			return float64(moment.UnixMicro()), nil
-		})
-		if next := orderBy(times, ids); order == nil {
-			order = next
-		} else if next != nil && !slices.Equal(next, order) {
-			order, problem = nil, "leaves day and month in doubt"
-		}
-	}
-	if order == nil {
-		return nil, fmt.Errorf("the posts cannot be put in order, as the time %.40q %s; "+
-			"write times as 2025-03-04 09:00, or pass --time-column none if the oldest post comes first", shown,
-			problem)
-	}
-	return order, nil
-}
-
-// ranks is nil unless every post has one.
-func ranks(posts []post, rankOf func(post) (float64, error)) (all []float64) {
+// ranks returns a column's numbers, or with a dayOrder its dates. It is nil unless every post has one.
+func ranks(posts []post, key, dayOrder string) (all []float64) {
 	for _, p := range posts {
-		rank, err := rankOf(p)
+		rank, err := strconv.ParseFloat(p.row.Text(key), 64) // A spreadsheet may count days.
+		if dayOrder != "" {
+			if moment, dateErr := parseDate(p.row.Text(key), dayOrder); dateErr == nil {
+				rank, err = float64(moment.UnixMicro()), nil
+			}
+		}
 		if err != nil {
 			return nil
 		}

@@ -13,16 +13,15 @@ import (
 )
 
 type post struct {
-	id, position, time string
-	text, written      string   // As plain text, and as in the file.
-	authors            []string // Each name and id of its author.
-	votes              float64
-	visibility         Visibility
-	marked             bool // As the answer.
-	staff, automatic   bool
-	incoming           bool // From the customer's side, whoever wrote it.
-	starts             bool // It is known to be its thread's first.
-	row                table.Row
+	text, written    string   // As plain text, and as in the file.
+	authors          []string // Each name and id of its author.
+	votes            float64
+	visibility       Visibility
+	marked           bool // As the answer.
+	staff, automatic bool
+	incoming         bool // From the customer's side, whoever wrote it.
+	starts           bool // It is known to be its thread's first.
+	row              table.Row
 }
 
 // notePrefix is how an export without a column for it marks a post, as in "[Internal note] ...".
@@ -39,8 +38,7 @@ func (t *tableReading) postOf(row table.Row, text table.Field, list string) (pos
 	says := func(key string, test func(string) bool) bool { return slices.ContainsFunc(row.List(key), test) }
 	isKind := func(list string) bool { return says("kind", func(kind string) bool { return isWord(list, kind) }) }
 	p := post{
-		id: ParseID(row.Text("postID")), position: row.Text("position"), time: row.Text("time"), row: row,
-		text: UnlessPlaceholder(t.text(text)), written: text.Text, visibility: marking.ofPost(),
+		row: row, text: UnlessPlaceholder(t.text(text)), written: text.Text, visibility: marking.ofPost(),
 		authors:  t.authorsOf(row, "commenter", "poster", "owner", "role"),
 		marked:   says("marked", isYes),
 		staff:    says("staff", isYes) || isKind("staffKinds"),
@@ -130,7 +128,8 @@ func (t *tableReading) cellsAsItems(row table.Row, marks []table.Field) (items [
 				{Name: "comment_date", Text: signature[1]}, {Name: "commenter", Text: signature[2]},
 			}
 		}
-		replies, fields[reply] = append(replies, reply), append(fields[reply], table.Field{Name: "comment", Text: cell.Text})
+		cell.Name = "comment"
+		replies, fields[reply] = append(replies, reply), append(fields[reply], cell)
 	}
 	names, authors := row.Names(table.All), row.Names("replyAuthors")
 	for _, field := range marks {

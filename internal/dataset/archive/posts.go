@@ -38,8 +38,9 @@ func (t *tableReading) mayBePosts() bool {
 func (t *tableReading) arePosts(joined, clashing int) bool {
 	// The header alone must show posts where no thread has a second one in the file.
 	isKey, answers := t.Among("id", "thread"), t.textKey() == "answer"
-	named := answers && isKey && t.Has("votes", "marked") || t.textKey() == "text" && t.Has("thread") && t.hasAuthors() &&
-		(isKey || t.Has("replies") || t.isUntitled() || table.Letters(t.Name("id")) == "postid")
+	named := answers && isKey && t.Has("votes", "marked") ||
+		t.textKey() == "text" && t.Has("thread") && t.hasAuthors() &&
+			(isKey || t.Has("replies") || t.isUntitled() || table.Letters(t.Name("id")) == "postid")
 	arePosts := t.chosen.Thread != "" || t.export.Posts == "rows" || t.export.Posts == "wordings" ||
 		t.Has("thread") && numbersPosts(t.Heading) ||
 		clashing == 0 && (named || joined > 0) || joined > clashing && (!answers || t.tellsPosts())
@@ -145,7 +146,7 @@ func (t *tableReading) readPosts() error {
 	t.note("each row is read as a post")
 	t.describe(t.linkKey(), "question", "body", text, "author", "commenter", "poster", "time")
 	if !t.tellsPosts() && text != "answer" {
-		t.note("nothing tells who wrote a post, so the asker's own may pass for the answer; name that with --author-column")
+		t.note("nothing tells who wrote a post, so the asker's own may pass for the answer; see --author-column")
 	}
 	for first, entry := range entries {
 		var rows []table.Row
@@ -251,7 +252,8 @@ func (t *tableReading) readThread(rows []table.Row, text string, lostPosts bool)
 		q.Visibility = max(q.Visibility, first.visibility)
 	}
 	q.Lacks.Body = d.answers && !t.Has("body")
-	if number, _ := strconv.Atoi(first.position); number > 1 && numbersPosts(t.Heading) { // Only the end is here.
+	if number, _ := strconv.Atoi(first.row.Text("position")); number > 1 && numbersPosts(t.Heading) {
+		// Only the thread's end is here.
 		q.Lacks.Body, d.opens = true, false
 		for i, p := range d.posts {
 			d.posts[i].automatic = !p.marked

@@ -21,7 +21,7 @@ var (
 	signOff     = regexp.MustCompile(`^((best|kind|warm) )?(regards|wishes|best|cheers|sincerely|thanks|thank you),$`)
 )
 
-// worthOf goes by English phrases and by question marks. Any other sentence makes the reply a proper answer.
+// worthOf goes by the phrases of exports.yaml and by question marks. Any other sentence makes a proper answer.
 func worthOf(reply string) int {
 	rest := strings.ToLower(strings.ReplaceAll(reply, "’", "'"))
 	if hasPhrase(rest, "automatic") {

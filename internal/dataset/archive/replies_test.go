@@ -80,6 +80,8 @@ func TestABetterReplyBeatsAnEarlierOne(t *testing.T) {
 		"Support Bot,,0,Have a look at our guide.", "System,,0,Priority set to High", "noreply@example.com,,0,Noted.",
 		"b,,0,+1", "b,,0,👍", "b,,0,Same here!", "b,,0,Any update on this?",
 		"b,,0,I have the same problem on Windows 11.",
+		"b,,0,Ich habe das gleiche Problem.", "b,,0,Moi aussi !", "b,,0,Me pasa lo mismo.", "b,,0,Eu também",
+		"b,agent,0,Vielen Dank für Ihre Nachricht. Wir melden uns.", "b,agent,0,Réponse automatique : bureau fermé.",
 		"b,,0,+100", "b,,0,Also seeing this in 2.3.1", "b,,0,I am experiencing this as well.",
 		"b,agent,0,Out of office until 3 May.", "b,agent,0,Status changed to Pending",
 		"b,agent,0,Thank you for contacting us. A member of our team will get back to you within 24 hours.",
@@ -97,8 +99,9 @@ func TestABetterReplyBeatsAnEarlierOne(t *testing.T) {
 		"a,,0,Thanks for asking. Restart it. Does that help?":  "Thanks for asking. Restart it. Does that help?",
 		"a,,0,Restart it and let me know if it works.":         "Restart it and let me know if it works.",
 		"a,,0,Same problem here; a restart fixed it.":          "Same problem here; a restart fixed it.",
-		"a,,0,Update it.": "Update it.",
-		"b,,0,+1":         "",
+		"a,,0,Update it.":                "Update it.",
+		"a,,0,Danke. Bitte neu starten.": "Danke. Bitte neu starten.",
+		"b,,0,+1":                        "",
 	} {
 		assert.Equal(t, []string{want}, answersOf(t, header+"7,VPN down,"+replies+"\n", Options{}), replies)
 	}

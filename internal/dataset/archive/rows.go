@@ -112,7 +112,8 @@ func (t *tableReading) readReplies(q *Question, row table.Row, d discussion, lis
 	written := q.Answer
 	t.settle(q, d, row)
 	q.Thread.Whole = d.answers || t.replyCells != ""
-	// A column of answers marks the answer, and what the user chose is final. Beside lists of answers, a comment is none.
+	// A column of answers marks the answer, and what the user chose is final.
+	// Beside lists of answers, a comment is none.
 	isAside := t.Has("answers") && t.hasAnswers || t.chosen.Answer != "" && t.replyCells == ""
 	if written != "" || isAside && !d.answers {
 		q.Answer, q.Thread.Whole = written, true

@@ -109,7 +109,7 @@ func (d *discussion) open(q *Question, posts []post) bool {
 // best returns the marked reply, else a proper answer before a weak one: by staff, with most votes, the earliest.
 func (d *discussion) best(replies []post) (best post, worth int) {
 	for i, p := range replies {
-		replies[i].marked = p.marked || d.accepted != "" && p.id == d.accepted
+		replies[i].marked = p.marked || d.accepted != "" && ParseID(p.row.Text("postID")) == d.accepted
 		replies[i].staff = p.staff || p.isBy(d.assignees)
 	}
 	slices.SortStableFunc(replies, func(a, b post) int {

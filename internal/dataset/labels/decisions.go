@@ -33,8 +33,8 @@ var ErrUnclearDecisions = errors.New("the marks are unclear")
 // OpenPairs opens a list of pairs from match2 dedupe, as a spreadsheet has saved it.
 func OpenPairs(source io.Reader, encoding string, needsDecisions bool) (*table.Table, error) {
 	columns := []table.Column{{Key: "decision", Names: decisionNames, Required: needsDecisions}}
-	for name := range strings.FieldsSeq("id duplicate_id original_id question duplicate_question score") {
-		columns = append(columns, table.Column{Key: name, Names: name, Required: name == "id" || name == "duplicate_id"})
+	for i, name := range strings.Fields("id duplicate_id original_id question duplicate_question score") {
+		columns = append(columns, table.Column{Key: name, Names: name, Required: i < 2})
 	}
 	return table.Open(source, table.Options{Encoding: encoding, Columns: columns})
 }

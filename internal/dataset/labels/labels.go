@@ -71,8 +71,9 @@ func Read(ctx context.Context, path string, options Options) (Set, error) {
 		options: options, byKey: map[string]int{}, pairIDs: map[reranker.Candidate]string{},
 		groups: map[string][]string{},
 	}
-	if queries := filepath.Join(path, "queries.jsonl"); exists(queries) && exists(filepath.Join(path, "qrels")) {
-		path, r.options.Qrels = queries, cmp.Or(options.Qrels, filepath.Join(path, "qrels", "test.tsv"))
+	if _, err := os.Stat(filepath.Join(path, "qrels")); err == nil {
+		r.options.Qrels = cmp.Or(options.Qrels, filepath.Join(path, "qrels", "test.tsv"))
+		path = filepath.Join(path, "queries.jsonl")
 	}
 	var err error
 	if isDump(path) {
@@ -104,11 +105,6 @@ func Read(ctx context.Context, path string, options Options) (Set, error) {
 		}
 	}
 	return r.Set, nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func isDump(path string) bool {

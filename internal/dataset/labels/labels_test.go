@@ -146,7 +146,7 @@ func TestFixedCandidatesNameUnknownIDs(t *testing.T) {
 	assert.Equal(t, map[string]int{"unknown_candidate": 2, "no_candidates": 1, "unknown_duplicate": 2,
 		"no_known_duplicate": 1}, set.Problems.Counts())
 	unclear := file(t, folder, "b.csv", "id,question,visibility\na,Why?,2B\n")
-	assert.ErrorContains(t, set.FillCandidates(t.Context(), unclear, Options{}), "flags are those of `match2 import")
+	assert.ErrorContains(t, set.FillCandidates(t.Context(), unclear, Options{}), "flags are for `match2 import")
 	assert.ErrorContains(t, set.KeepKnown(nil), "the archive has none of the 1 labelled duplicates")
 }
 

@@ -93,7 +93,7 @@ func (s *Set) FillCandidates(ctx context.Context, path string, options Options) 
 	known, texts, candidates := map[string]bool{}, map[string]string{}, map[string]archive.Question{}
 	for q, err := range r.archive(ctx, path) {
 		if err != nil && strings.Contains(err.Error(), " --") {
-			return fmt.Errorf("%w (such flags are those of `match2 import --dry-run`, whose output --archive reads)", err)
+			return fmt.Errorf("%w (such flags are for `match2 import --dry-run`, whose output --archive reads)", err)
 		} else if err != nil {
 			return err
 		}
@@ -116,7 +116,9 @@ func (s *Set) FillCandidates(ctx context.Context, path string, options Options) 
 			c.Wordings = query.WordingsBesides(candidates[c.ID].Wordings)
 		}
 	}
-	s.Queries = slices.DeleteFunc(s.Queries, func(q Query) bool { return s.dropIf(len(q.Candidates) == 0, noCandidates, q.ID) })
+	s.Queries = slices.DeleteFunc(s.Queries, func(q Query) bool {
+		return s.dropIf(len(q.Candidates) == 0, noCandidates, q.ID)
+	})
 	if len(s.Queries) == 0 {
 		return fmt.Errorf("%s has none of the candidates' ids; check that it is the archive that they are from", path)
 	}

@@ -50,11 +50,12 @@ func (r *reading) qrels(path string) error {
 	if err != nil {
 		return err
 	}
-	rows, err := table.Open(bytes.NewReader(content), table.Options{Encoding: r.options.Encoding, Columns: []table.Column{
+	options := table.Options{Encoding: r.options.Encoding, Columns: []table.Column{
 		{Key: "query", Required: true, Names: "query_id qid query topic topic_id"},
 		{Key: "document", Required: true, Names: "corpus_id doc_id document_id docno document candidate_id"},
 		{Key: "grade", Required: true, Names: "score relevance grade label rel"},
-	}})
+	}}
+	rows, err := table.Open(bytes.NewReader(content), options)
 	var text *bufio.Reader
 	if err == nil {
 		err = rows.Each(func(row table.Row) error {
@@ -62,11 +63,10 @@ func (r *reading) qrels(path string) error {
 		}, r.skip)
 	} else if text, _, err = textfile.Decode(bytes.NewReader(content), r.options.Encoding); err == nil {
 		err = r.eachLine(text, func(number int, line string) error {
-			separators := " \t,;"
 			if strings.Count(line, "\t") > 1 { // Between tabs, an id may hold spaces and commas.
-				separators = "\t"
+				return r.judgment(number, strings.Split(line, "\t"))
 			}
-			return r.judgment(number, strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(separators, c) }))
+			return r.judgment(number, strings.Fields(strings.NewReplacer(",", " ", ";", " ", `"`, " ").Replace(line)))
 		})
 	}
 	if err == nil && !r.Labelled {

@@ -134,7 +134,7 @@ func (r *reader) match(names []string, format int) *Heading {
 			continue
 		}
 		if c.Chosen != "" && !c.Numbered && slices.Contains(h.names, c.name) { // The user's own spelling wins.
-			found = slices.DeleteFunc(slices.Clone(found), func(position int) bool { return h.names[position] != c.name })
+			found = slices.DeleteFunc(slices.Clone(found), func(at int) bool { return h.names[at] != c.name })
 		}
 		for _, position := range found {
 			known[position] = true
@@ -143,7 +143,7 @@ func (r *reader) match(names []string, format int) *Heading {
 			h.layout[c.Key], taken[c.key] = append(h.layout[c.Key], found...), taken[c.key] || !c.Extra
 		}
 	}
-	h.layout[Unread] = slices.DeleteFunc(slices.Clone(h.layout[All]), func(position int) bool { return known[position] })
+	h.layout[Unread] = slices.DeleteFunc(slices.Clone(h.layout[All]), func(at int) bool { return known[at] })
 	return h
 }
 

@@ -20,8 +20,8 @@ func (r *reader) readDelimited(text *bufio.Reader, head string, yield sink) erro
 		start := &splitter{text: bufio.NewReader(strings.NewReader(head)), delimiter: candidate}
 		header, records := r.findHeader(start.all)
 		// A header such as "question;;" has no more names with its delimiter than without.
-		if i == 0 || header.beats(r.header) ||
-			header.line == r.header.line && len(r.header.names) == 1 && len(header.names) > 1 && !r.header.beats(header) {
+		splits := i > 0 && header.line == r.header.line && len(r.header.names) == 1 && len(header.names) > 1
+		if i == 0 || header.beats(r.header) || splits && !r.header.beats(header) {
 			delimiter, r.header, sample = candidate, header, records
 		}
 	}

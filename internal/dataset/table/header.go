@@ -52,7 +52,8 @@ func (h *Heading) beats(other *Heading) bool {
 // isData is false for the header, what is above it, its repeats in files that were joined, and the dashes that
 // Markdown and database shells print under it.
 func (h *Heading) isData(record Row) bool {
-	isRule := record.Line == h.line+1 && record.cells != nil && strings.Trim(strings.Join(record.cells, ""), "-:+ ") == ""
+	isRule := record.Line == h.line+1 && record.cells != nil &&
+		strings.Trim(strings.Join(record.cells, ""), "-:+ ") == ""
 	return record.Line > h.line && !isRule && !slices.EqualFunc(trimmed(record.cells), h.names, strings.EqualFold)
 }
 
@@ -60,7 +61,7 @@ func (h *Heading) isData(record Row) bool {
 func (h *Heading) isMoved(record Row, columns []*Column) (moved bool) {
 	for _, column := range columns {
 		position := h.layout[column.Key][0]
-		found := slices.IndexFunc(record.cells, func(cell string) bool { return strings.EqualFold(cell, h.names[position]) })
+		found := slices.IndexFunc(record.cells, func(c string) bool { return strings.EqualFold(c, h.names[position]) })
 		if found < 0 {
 			return false
 		}

@@ -51,8 +51,8 @@ func (h *Heading) found() (columns []*Column) {
 func (h *Heading) missing() *Column {
 	hasAll := func(keys []string) bool { return !slices.ContainsFunc(keys, func(k string) bool { return !h.Has(k) }) }
 	for i := range h.Columns {
-		if column := &h.Columns[i]; column.Required && !h.Has(column.Key) && !slices.ContainsFunc(column.Unless, hasAll) {
-			return column
+		if c := &h.Columns[i]; c.Required && !h.Has(c.Key) && !slices.ContainsFunc(c.Unless, hasAll) {
+			return c
 		}
 	}
 	return nil

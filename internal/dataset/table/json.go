@@ -65,10 +65,10 @@ func (r *reader) readJSON(text io.Reader, yield sink) error {
 	d.Decoder = json.NewDecoder(io.TeeReader(text, &d.unread))
 	d.UseNumber()
 	emit := func(line int, value any, _ []byte) error {
-		if !r.emit(newObject(line, value), Row{}, yield) {
-			return errStopped
+		if r.emit(newObject(line, value), Row{}, yield) {
+			return nil
 		}
-		return nil
+		return errStopped
 	}
 	for {
 		token, err := d.Token()

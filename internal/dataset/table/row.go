@@ -40,12 +40,7 @@ func (h *Heading) NewRow(fields []Field) (row Row) {
 
 // Text returns a value as it was written, less surrounding space: 007 and 1e5 stay so. It is empty
 // for a missing or null value, and the first that is not empty of several.
-func (r Row) Text(key string) string {
-	if r.Heading == nil {
-		return ""
-	}
-	return r.Field(key).Text
-}
+func (r Row) Text(key string) string { return r.Field(key).Text }
 
 // Field is Text with its name. It tries each key in turn.
 func (r Row) Field(keys ...string) Field {

@@ -5,6 +5,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -73,32 +74,35 @@ func Open(source io.Reader, options Options) (*Table, error) {
 			yield(Row{}, err)
 		}
 	})
-	for row, err, more := t.next(); more; row, err, more = t.next() {
-		if err != nil && !IsRowError(err) {
-			t.Close()
-			return nil, err
-		}
-		if t.early = append(t.early, result{row, err}); len(t.early) == SampleRows {
-			break
-		}
-	}
-	var err error
-	if t.Heading = r.header; t.Heading == nil {
-		t.Heading, err = r.headingOfObjects(t.early)
-	}
-	if err == nil {
-		err = t.check()
-	}
-	if err != nil {
+	if err := t.readSample(r); err != nil {
 		t.Close()
 		return nil, err
 	}
-	for _, next := range t.early {
-		if next.err == nil {
-			t.Sample = append(t.Sample, t.matched(next.row))
+	return t, nil
+}
+
+func (t *Table) readSample(r *reader) error {
+	var rowErr error
+	for len(t.early) < SampleRows {
+		row, err, more := t.next()
+		if !more {
+			break
+		} else if err != nil && !IsRowError(err) {
+			return err
+		} else if err == nil {
+			t.Sample = append(t.Sample, row)
+		}
+		t.early, rowErr = append(t.early, result{row, err}), cmp.Or(rowErr, err)
+	}
+	if t.Heading = r.header; t.Heading == nil {
+		if t.Heading = r.headingOfObjects(t.Sample); t.Sample == nil && rowErr != nil {
+			return rowErr
 		}
 	}
-	return t, nil
+	for i, row := range t.Sample {
+		t.Sample[i] = t.matched(row)
+	}
+	return t.check()
 }
 
 // Rows yields the rows that are not blank, once. An error is either a *RowError, or the last thing yielded.

@@ -32,10 +32,11 @@ func (r *reader) emit(o object, around Row, yield sink) bool {
 		return len(o.members) == 0 || yield(o.Row, nil)
 	}
 	shared := maps.Clone(o.members)
-	maps.DeleteFunc(shared, func(key string, value any) bool { return slices.Contains(keys, key) || holdsObjects(value) })
+	maps.DeleteFunc(shared, func(k string, value any) bool { return slices.Contains(keys, k) || holdsObjects(value) })
 	for _, key := range keys {
-		section := newObject(0, map[string]any{"wrapper": []any{shared, map[string]any{"list": key}}}) // Such as "drafts".
-		section.keys, section.cells = append(section.keys, around.keys...), append(section.cells, around.cells...)
+		section := object{Row: Row{keys: slices.Clip(around.keys), cells: slices.Clip(around.cells)}}
+		section.lists, shared["list"] = map[string][]any{}, key // Such as "drafts".
+		section.addMembers(WrapperPrefix, shared, 0)
 		for _, item := range r.itemsOf(o, key) {
 			if !r.emit(newObject(o.Line, item), section.Row, yield) {
 				return false
@@ -144,24 +145,21 @@ func holdsObjects(value any) bool {
 }
 
 // headingOfObjects matches all the keys of the first objects.
-func (r *reader) headingOfObjects(sample []result) (*Heading, error) {
+func (r *reader) headingOfObjects(sample []Row) *Heading {
 	keys := map[string]bool{}
-	for _, next := range sample {
-		for _, key := range next.row.keys {
+	for _, row := range sample {
+		for _, key := range row.keys {
 			keys[key] = true
 		}
-	}
-	if len(keys) == 0 && len(sample) > 0 {
-		return r.heading(nil), sample[0].err
 	}
 	names := slices.Sorted(maps.Keys(keys))
 	if len(sample) == 1 && r.heading(names).found() == nil {
 		// It is a wrapper, and the user must choose among the names that its rows have.
-		for _, path := range slices.Sorted(maps.Keys(sample[0].row.lists)) {
+		for _, path := range slices.Sorted(maps.Keys(sample[0].lists)) {
 			for i := range names {
 				names[i] = strings.TrimPrefix(names[i], path+".")
 			}
 		}
 	}
-	return r.heading(names), nil
+	return r.heading(names)
 }

@@ -95,7 +95,8 @@ type Listed struct{ ID, DuplicateID, Score string }
 func ReadListed(source io.Reader) (listed []Listed) {
 	if rows, err := labels.OpenPairs(source, "", false); err == nil {
 		_ = rows.Each(func(row table.Row) error {
-			listed = append(listed, Listed{plainID(row.Text("id")), plainID(row.Text("duplicate_id")), row.Text("score")})
+			id, other := plainID(row.Text("id")), plainID(row.Text("duplicate_id"))
+			listed = append(listed, Listed{id, other, row.Text("score")})
 			return nil
 		}, func(error) {})
 	}

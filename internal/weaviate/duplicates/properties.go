@@ -64,7 +64,8 @@ func decisionProperties(class *models.Class) []*models.Property {
 
 // Unsearched defines a property for filters on whole values. It stays out of the keyword search and of every vector.
 func Unsearched(class *models.Class, name, dataType string) *models.Property {
-	property := &models.Property{Name: name, DataType: []string{dataType}, ModuleConfig: weaviate.SkippedByVectorizers(class)}
+	property := &models.Property{Name: name, DataType: []string{dataType}}
+	property.ModuleConfig = weaviate.SkippedByVectorizers(class)
 	if strings.HasPrefix(dataType, "text") {
 		property.Tokenization, property.IndexSearchable = models.PropertyTokenizationField, new(false)
 	}

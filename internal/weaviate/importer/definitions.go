@@ -46,8 +46,8 @@ func questionDefinition(name, answers, vectorizer string, multiTenant bool) *mod
 	}
 	class.Properties = []*models.Property{
 		title, body, duplicates.Unsearched(class, SourceIDProperty, "text"),
-		duplicates.Unsearched(class, DuplicatesProperty, "text[]"), duplicates.Unsearched(class, prefixProperty, "text"),
-		{Name: answerReference, DataType: []string{answers}},
+		duplicates.Unsearched(class, DuplicatesProperty, "text[]"),
+		duplicates.Unsearched(class, prefixProperty, "text"), {Name: answerReference, DataType: []string{answers}},
 	}
 	class.Properties = append(class.Properties, duplicates.WordingProperties(class)...)
 	return class

@@ -61,7 +61,8 @@ func (r *run) lookUp(ctx context.Context, e *entry) (err error) {
 			e.Body != "" && stored[BodyProperty] == e.Body
 	}
 	// Two kinds of number may overlap, such as a forum's of topics and of posts.
-	if taken := r.seen[seenKey(e.ID)]; e.FormerID != "" && (taken || !isSame(e.stored)) && !r.seen[seenKey(e.FormerID)] {
+	taken := r.seen[seenKey(e.ID)]
+	if e.FormerID != "" && (taken || !isSame(e.stored)) && !r.seen[seenKey(e.FormerID)] {
 		former, err := r.read(ctx, r.class, QuestionUUID(e.FormerID))
 		if err != nil {
 			return err

@@ -17,8 +17,8 @@ import (
 // CheckKept refuses names that cannot be given to kept properties.
 func CheckKept(keep []*archive.Kept) error {
 	taken := append([]string{
-		titleProperty, BodyProperty, SourceIDProperty, answerReference, answerPart, "id", "_id", "_additional", "vector",
-		duplicates.OriginalsProperty, duplicates.RejectedProperty, duplicates.MarkProperty,
+		titleProperty, BodyProperty, SourceIDProperty, answerReference, answerPart, "id", "_id", "_additional",
+		"vector", duplicates.OriginalsProperty, duplicates.RejectedProperty, duplicates.MarkProperty,
 	}, optionalProperties...)
 	for _, kept := range keep {
 		switch {

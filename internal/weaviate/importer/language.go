@@ -88,7 +88,7 @@ func (r *run) createCollection(ctx context.Context, class *models.Class) (err er
 		case !isOff:
 			return err
 		case class == r.class:
-			r.note("the tokenization %s would suit the archive best, but Weaviate needs ENABLE_TOKENIZER_%s=true for it",
+			r.note("the tokenization %s would suit the archive best, but Weaviate needs ENABLE_TOKENIZER_%s=true",
 				tokenization, strings.ToUpper(tokenization))
 		}
 	}

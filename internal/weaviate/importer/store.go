@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/models"
@@ -95,15 +94,17 @@ func (r *run) write(ctx context.Context, batch []*entry) error {
 
 // put stores the objects that objectOf returns, for the entries that were not refused yet.
 func (r *run) put(ctx context.Context, entries []*entry, what string, objectOf func(*entry) *models.Object) error {
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.refusal != nil || objectOf(e) == nil })
 	var objects []*models.Object
+	var owners []*entry
 	for _, e := range entries {
-		objects = append(objects, objectOf(e))
+		if object := objectOf(e); object != nil && e.refusal == nil {
+			objects, owners = append(objects, object), append(owners, e)
+		}
 	}
 	reasons, err := r.client.Put(ctx, objects)
 	for i, reason := range reasons {
 		if reason != nil {
-			entries[i].refusal = fmt.Errorf("%s %q was refused by Weaviate: %w", what, entries[i].ID, reason)
+			owners[i].refusal = fmt.Errorf("%s %q was refused by Weaviate: %w", what, owners[i].ID, reason)
 		}
 	}
 	return err

@@ -145,8 +145,9 @@ func (r *run) findExcessiveLosses() (err error) {
 // protect holds back what the archive would lose without evidence.
 func (r *run) protect(e *entry) {
 	held := map[risk][]string{}
+	isWhole := r.claimsWhole() && !r.distrusted && !r.cutOff && !r.Damaged()
 	for part, risk := range r.compare(e) {
-		if risk == doubtful && (!r.claimsWhole() || r.distrusted || r.cutOff || r.Damaged()) || risk == cutOff && r.Limit == 0 {
+		if risk == doubtful && !isWhole || risk == cutOff && r.Limit == 0 {
 			held[risk] = append(held[risk], part)
 		}
 		if slices.Contains(held[risk], part) || slices.Contains(r.protected, part) {

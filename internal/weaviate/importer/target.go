@@ -36,14 +36,15 @@ func (r *run) inspect(ctx context.Context) (err error) {
 	case r.Vectorizer == "" && slices.Contains(modules, weaviate.Transformers):
 		vectorizer = weaviate.Transformers
 	case vectorizer != noVectorizer && !slices.Contains(modules, vectorizer):
-		return fmt.Errorf("--vectorizer names %q, but the server's modules are %s; enable it, or pass one of those or none",
+		return fmt.Errorf("--vectorizer names %q, but the server's modules are %s; enable it, or pass one or none",
 			vectorizer, strings.Join(modules, ", "))
 	}
 	multiTenant := r.client.Tenant() != ""
 	if r.answerClass, err = r.plan(ctx, answers, answerDefinition(answersName, multiTenant)); err != nil {
 		return err
 	}
-	if r.class, err = r.plan(ctx, questions, questionDefinition(name, answersName, vectorizer, multiTenant)); err != nil {
+	r.class, err = r.plan(ctx, questions, questionDefinition(name, answersName, vectorizer, multiTenant))
+	if err != nil {
 		return err
 	}
 	if r.findWordings(); questions != nil {
@@ -56,15 +57,6 @@ func (r *run) findWordings() {
 	if weaviate.Property(r.class, duplicates.BorrowedProperty) != nil {
 		r.wordings = r.duplicates().WordingsProperty()
 	}
-}
-
-// CheckQuestionProperties refuses what an import cannot give a reranker to read.
-func CheckQuestionProperties(names []string) error {
-	if len(names) > 0 && !slices.Equal(names, []string{titleProperty}) &&
-		!slices.Equal(names, []string{titleProperty, BodyProperty}) {
-		return fmt.Errorf("--question-property is %q; give title, or title,body", strings.Join(names, ","))
-	}
-	return nil
 }
 
 // resolve returns a collection's own name, which tenants and links need in place of an alias, and its
@@ -133,7 +125,8 @@ func (r *run) checkSettings() error {
 		{"vectorizer", r.Vectorizer, cmp.Or(r.class.Vectorizer, noVectorizer), anew},
 		{"tokenization", r.Tokenization, weaviate.Property(r.class, titleProperty).Tokenization, anew},
 		{"model", r.Model, cmp.Or(settings.Model, reranker.DefaultModel), enable + " --set model=" + r.Model + "`"},
-		{"question-property", read, strings.Join(settings.QuestionProperties, ","), enable + " --question-property " + read + "`"},
+		{"question-property", read, strings.Join(settings.QuestionProperties, ","),
+			enable + " --question-property " + read + "`"},
 	} {
 		if f.chosen != "" && f.chosen != f.actual {
 			return fmt.Errorf("the collection %s exists, and has another %s (%s); leave out --%[2]s, or %[4]s",
