@@ -44,7 +44,8 @@ func TestBestAnswerIsAcceptedElseHighest(t *testing.T) {
 	folder := fstest.MapFS{
 		"site/posts.xml": {Data: []byte(posts(
 			`<row Id="9" PostTypeId="2" ParentId="2" Score="-1" Body="before its question" />`,
-			`<row Id="1" PostTypeId="1" AcceptedAnswerId="4" Title="List&lt;b&gt; &amp;amp;" Body="&lt;p&gt;a &amp;lt; b&lt;/p&gt;" />`,
+			`<row Id="1" PostTypeId="1" AcceptedAnswerId="4" Title="List&lt;b&gt; &amp;amp;" Body="&lt;p&gt;a `+
+				`&amp;lt; b&lt;/p&gt;" />`,
 			`<row Id="3" PostTypeId="2" ParentId="1" Score="50" Body="popular" />`,
 			`<row Id="4" PostTypeId="2" ParentId="1" Score="1" Body="accepted&#x1B;" />`,
 			`<row Id="2" PostTypeId="1" AcceptedAnswerId="404" Title="Two" />`,
@@ -74,7 +75,7 @@ func TestBadDumpRowsAreReportedWithTheirLines(t *testing.T) {
 		`<row Id="3" PostTypeId="1" Title="Inside the quote" />`,
 		`<row Id="x" PostTypeId="1" Title="Odd id" />`,
 		`<row Id="4" PostTypeId="1" />`,
-		`<row Id="1" PostTypeId="1" Title="Again" />`,
+		`<row Id="1" PostTypeId="1" Title="Again" Body="No answer." />`,
 		`<row Id="6" PostTypeId="1" Title="Six" />`)
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(dump)
 	require.NoError(t, err)

@@ -86,7 +86,8 @@ func TestTheFirstReleasesIDIsKnown(t *testing.T) {
 }
 
 func TestWhatIsNoQuestionOrTooLong(t *testing.T) {
-	questions, _ := readText(t, posts(`<row Id="1" PostTypeId="1" Title="A" />`, `<row Id="1000000001" PostTypeId="1" Title="Planted" />`), Options{})
+	questions, _ := readText(t, posts(`<row Id="1" PostTypeId="1" Title="A" />`,
+		`<row Id="1000000001" PostTypeId="1" Title="Planted" />`), Options{})
 	assert.Len(t, questions, 1)
 
 	_, err := collect(Read(t.Context(), Stdin,
@@ -118,9 +119,11 @@ func TestKeptColumnsGetTheirTypes(t *testing.T) {
 			"mac\",04/Mar/25 9:00 AM,3,4.5,TRUE,01234,\n",
 		"title,URL,Tags,Tags,Created at,Votes,Rating,Open,Zip,Status\nA,https://example.com/1,vpn,mac,2025-03-04 " +
 			"09:00,3.0,4.5,yes,01234,NULL\n",
-		`{"title": "A", "url": "https://example.com/1", "tags": ["vpn", "mac"], "created_at": "2025-03-04T10:00:00.000+0100",
-			"votes": 3, "rating": 4.5, "open": true, "zip": "01234", "status": null}`,
-		posts(`<row Id="1" PostTypeId="1" Title="A" Url="https://example.com/1" Tags="&lt;vpn&gt;&lt;mac&gt;" CreatedAt="2025-03-04T09:00:00.000"
+		`{"title": "A", "url": "https://example.com/1", "tags": ["vpn", "mac"],
+			"created_at": "2025-03-04T10:00:00.000+0100", "votes": 3, "rating": 4.5, "open": true, "zip": "01234",
+			"status": null}`,
+		posts(`<row Id="1" PostTypeId="1" Title="A" Url="https://example.com/1" Tags="&lt;vpn&gt;&lt;mac&gt;" ` +
+			`CreatedAt="2025-03-04T09:00:00.000"
 			Votes="3" Rating="4.5" Open="true" Zip="01234" Status="NULL" />`),
 	} {
 		questions, _ := readNoted(t, text,

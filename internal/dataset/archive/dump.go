@@ -113,7 +113,8 @@ func (r *reading) dump(file io.Reader, linksFolder fs.FS) error {
 	deleted := 0
 	for row, err := range rows.Rows {
 		kind, isDeleted := row.Text("PostTypeId"), row.Text("DeletionDate") != ""
-		if deleted += count(isDeleted); err == nil && (kind == questionPost || kind == answerPost && !isDeleted) {
+		isAnswer := kind == answerPost && !isDeleted && row.Text("Body") != ""
+		if deleted += count(isDeleted); err == nil && (kind == questionPost || isAnswer) {
 			var next dumpPost
 			if next, err = dumpPostOf(row); err == nil && next.question != plantedQuestion {
 				next.row = spill.Add(row.Pack())
@@ -137,7 +138,8 @@ func (r *reading) dump(file io.Reader, linksFolder fs.FS) error {
 		row, err := rows.Unpack(spill.Get(question.row))
 		answer := rows.NewRow(nil)
 		for j := i + 1; err == nil && j < len(posts) && posts[j].question == question.id; j++ {
-			if j == i+1 || strconv.FormatInt(posts[j].id, 10) == row.Text("AcceptedAnswerId") {
+			isAccepted := strconv.FormatInt(posts[j].id, 10) == row.Text("AcceptedAnswerId")
+			if posts[j].id != question.id && (answer.Line == 0 || isAccepted) {
 				answer, err = rows.Unpack(spill.Get(posts[j].row))
 			}
 		}

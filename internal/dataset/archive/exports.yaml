@@ -50,7 +50,8 @@ columns:
     fields.comment.comments[] comment.comments[] replies[] replies.nodes[] responses[] conversations[]
     conversation_parts.conversation_parts[] conversation_parts[] ticket_parts.ticket_parts[] notes[] notes.nodes[]
     discussions.notes[] journals[] CaseComments.records[] actions[]
-  posts: post_stream.posts[] posts[] messages[] _embedded.threads[] threads[] thread[] conversation[] articles[] long_desc[]
+  posts: >-
+    post_stream.posts[] posts[] messages[] _embedded.threads[] threads[] thread[] conversation[] articles[] long_desc[]
   # A cell for each reply.
   replies: comment comments comment_body comment_text comments.body reply replies reply_text response
   replyAuthors: >-

@@ -32,11 +32,14 @@ func TestKnownExports(t *testing.T) {
 		"qid,question1,question2,Answer\n1,Why?,How; then?,So.\n":                                            worded,
 		"Question\tAnswer\tQnaId\nWhy?\tSo.\t1\nHow; then?\tSo.\t1\n":                                        worded,
 		"Summary,Issue key,Inward issue link (Duplicate),Outward issue link (Duplicate)\nWhy?,K-2,K-3,K-1\n": linked,
-		`{"key": "K-2", "fields": {"summary": "Why?", "issuelinks": [{"type": {"name": "Blocks"}, "outwardIssue": {"key": "K-3"}},
+		`{"key": "K-2", "fields": {"summary": "Why?",
+			"issuelinks": [{"type": {"name": "Blocks"}, "outwardIssue": {"key": "K-3"}},
 			{"type": {"name": "Duplicate"}, "outwardIssue": {"key": "K-1"}}]}}`: linked,
-		"id,Issue,Solution\n1,Why?,So.\n":                                                            {ID: "1", Title: "Why?", Answer: "So."},
-		"questionID,questionTitle,answerText,upvotes\n1,Why?,No idea.,1\n1,Why?,So.,4\n":             {ID: "1", Title: "Why?", Answer: "So."},
-		`{"result": {"data": [{"id": 1, "fields": {"name": "Why?", "description": {"raw": "a"}}}]}}`: {ID: "1", Title: "Why?", Body: "a"},
+		"id,Issue,Solution\n1,Why?,So.\n": {ID: "1", Title: "Why?", Answer: "So."},
+		"questionID,questionTitle,answerText,upvotes\n1,Why?,No idea.,1\n1,Why?,So.,4\n": {ID: "1", Title: "Why?",
+			Answer: "So."},
+		`{"result": {"data": [{"id": 1, "fields": {"name": "Why?", "description": {"raw": "a"}}}]}}`: {ID: "1",
+			Title: "Why?", Body: "a"},
 	} {
 		questions, bad := readText(t, text, Options{})
 		assert.Empty(t, bad, text)

@@ -171,8 +171,9 @@ func (m *marks) read(row table.Row, fields []table.Field, isPost bool) (marking 
 }
 
 func (m *marks) unclearError(field table.Field) error {
-	err := fmt.Errorf("%q may say who can see this text, and its value %.40q is not understood; list its public values "+
-		"with --public %q, or pass --public %[1]q if it hides nothing", field.Name, field.Text, field.Name+"=A|B")
+	err := fmt.Errorf("%q may say who can see this text, and its value %.40q is not understood; "+
+		"list its public values with --public %q, or pass --public %[1]q if it hides nothing",
+		field.Name, field.Text, field.Name+"=A|B")
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(m.setsApart)), func(name string) bool {
 		return !m.setsApart[name] || name == field.Name
 	})

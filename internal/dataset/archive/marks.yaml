@@ -61,12 +61,13 @@ classes:
     area platform os browser device version versions release sprint epic environment categories subcategory section
     topics subject keyword keywords theme language lang locale country region city currency timezone channel origin
     medium department company plan tier brand forum board queue satisfaction csat rating sentiment feedback helpful
-    useful votes upvotes downvotes likes views score total rank order position sort index unnamed weight page pages size offset
-    limit next previous prev first last more end ok success truncated incomplete error errors open closed solved
-    resolved answered unanswered done complete completed fixed duplicate duplicates escalated reopened urgent overdue
-    sla breached locked pinned sticky featured popular starred favorite read unread new edited updated modified
-    created reviewed reviewer verified checked contact watcher watchers vip format link links file files image
-    kategorie priorität sprache produkt thema categoría prioridad idioma producto catégorie priorité langue produit
+    useful votes upvotes downvotes likes views score total rank order position sort index unnamed weight page pages size
+    offset limit next previous prev first last more end ok success truncated incomplete error errors open closed
+    solved resolved answered unanswered done complete completed fixed duplicate duplicates escalated reopened urgent
+    overdue sla breached locked pinned sticky featured popular starred favorite read unread new edited updated
+    modified created reviewed reviewer verified checked contact watcher watchers vip format link links file files
+    image kategorie priorität sprache produkt thema categoría prioridad idioma producto catégorie priorité langue
+    produit
 
 # Phrases, each followed by the word that it stands for.
 synonyms: [

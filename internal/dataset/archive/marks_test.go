@@ -84,7 +84,8 @@ func TestPrivateRecordsAreLeftOut(t *testing.T) {
 		`{"key": "K-1", "fields": {"summary": "A", "security": {"name": "Finance"}}}`,
 		`{"articles": [{"id": 1, "title": "A", "body": "a", "section_id": 2, "user_segment_id": 9}]}`,
 		`{"id": 1, "title": "A", "archetype": "private_message", "post_stream": {"posts": [{"cooked": "a"}]}}`,
-		`{"id": 1, "subject": "A", "description": "a", "comments": [{"body": "a", "public": false}, {"body": "b", "public": true}]}`,
+		`{"id": 1, "subject": "A", "description": "a", "comments": [{"body": "a", "public": false},
+			{"body": "b", "public": true}]}`,
 		"sections:\n- name: Staff\n  internal: true\n  questions:\n  - {question: A, answer: a}\n",
 		"id,question,answer,Category\n1,A,a,Internal - HR\n",
 		`{"drafts": [{"question": "A", "answer": "a"}]}`,
@@ -183,7 +184,8 @@ func TestAPrivateAnswerLeavesItsQuestion(t *testing.T) {
 		assert.Equal(t, []string{""}, answersOf(t, text, Options{}), text)
 	}
 	chosen := Options{Columns: Columns{Answer: "log.words"}}
-	assert.Equal(t, []string{"b"}, answersOf(t, `{"title": "A", "log": [{"words": "a", "private": true}, {"words": "b"}]}`, chosen))
+	assert.Equal(t, []string{"b"}, answersOf(t, `{"title": "A", "log": [{"words": "a", "private": true},
+		{"words": "b"}]}`, chosen))
 }
 
 func TestWhatOnlyLooksLikeAMarkIsNone(t *testing.T) {
@@ -193,7 +195,8 @@ func TestWhatOnlyLooksLikeAMarkIsNone(t *testing.T) {
 		`{"faqs": [{"title": "A", "answer": "a", "workflow_state": "published", "status": "open"}]}`,
 		"number,short_description,close_notes,active\nT1,A,a,false\n",
 		"title,answer,Status,Content type,Work type\nA,a,Pending,plainText,Story\n",
-		`{"title": "A", "answer": "a", "author": {"deleted": true}, "repository": {"private": true}, "can_view_private": true}`,
+		`{"title": "A", "answer": "a",
+			"author": {"deleted": true}, "repository": {"private": true}, "can_view_private": true}`,
 	} {
 		assert.Equal(t, []string{"a"}, answersOf(t, text, Options{}), text)
 	}

@@ -21,9 +21,12 @@ func answersOf(t *testing.T, text string, options Options) (answers []string) {
 func TestTheAnswerIsAnotherPersonsPublicReply(t *testing.T) {
 	const ticket = `{"id": 7, "subject": "VPN down", "description": "It fails.", `
 	for name, text := range map[string]string{
-		"a note that reopens": ticket + `"conversation_parts": [{"part_type": "note_and_reopen", "body": "A VIP."}, {"body": "Restart it."}]}`,
-		"a direction":         ticket + `"threads": [{"direction": "in", "content": "Hello?"}, {"direction": "out", "content": "Restart it."}]}`,
-		"an event as a comment": ticket + `"comments": [{"text": "*** Bug 8 has been marked as a duplicate of this bug. ***"},
+		"a note that reopens": ticket + `"conversation_parts": [{"part_type": "note_and_reopen", "body": "A VIP."}, ` +
+			`{"body": "Restart it."}]}`,
+		"a direction": ticket + `"threads": [{"direction": "in", "content": "Hello?"}, {"direction": "out", ` +
+			`"content": "Restart it."}]}`,
+		"an event as a comment": ticket + `"comments": [{"text": "*** Bug 8 has been marked as a duplicate of this ` +
+			`bug. ***"},
 			{"text": "Restart it."}]}`,
 		"the owner answers": ticket + `"CreatedById": "u", "OwnerId": "a", "CaseComments": {"records": [
 			{"CommentBody": "Hello?", "CreatedById": "u"}, {"CommentBody": "Restart it.", "CreatedById": "a"}]}}`,
@@ -34,7 +37,8 @@ func TestTheAnswerIsAnotherPersonsPublicReply(t *testing.T) {
 			{"user": "a", "text": "Restart it.", "ts": "3", "thread_ts": "1"}]`,
 		"the ticket's people on every row": "Ticket ID,Subject,Created by,Owner,Comment author,Comment\n" +
 			"7,VPN down,u,a,u,It fails.\n7,VPN down,u,a,u,Hello?\n7,VPN down,u,a,a,Restart it.\n",
-		"a report of case comments": "Case Number,Subject,Description,Case Comments,Public Case Commented,Case Comment Created By,Contact Name\n" +
+		"a report of case comments": "Case Number,Subject,Description,Case Comments,Public Case Commented,Case " +
+			"Comment Created By,Contact Name\n" +
 			"7,VPN down,It fails.,A VIP.,0,a,u\n7,VPN down,It fails.,Hello?,1,u,u\n7,VPN down,It fails.,Restart " +
 			"it.,1,a,u\n",
 	} {

@@ -87,7 +87,8 @@ func TestTheFormatOrAFlagSaysWhatIsMarkup(t *testing.T) {
 		{HTMLNever, "question,answer\nA,<p>x</p>\n", "<p>x</p>"},
 		{HTMLAlways, "question,answer\nA,a<br>b\n", "a\nb"},
 		{HTMLAuto, "question,answer_html\nA,a<br>b\n", "a\nb"},
-		{HTMLAuto, `{"question_id": 1, "title": "A", "body_markdown": "", "answers": [{"body_markdown": "a &lt;b&gt;"}]}`, "a <b>"},
+		{HTMLAuto, `{"question_id": 1, "title": "A", "body_markdown": "",
+			"answers": [{"body_markdown": "a &lt;b&gt;"}]}`, "a <b>"},
 		{HTMLAuto, "Question\tAnswer\tQnaId\nA\ta\\nb\t1\n", "a\nb"},
 		{HTMLAuto, "Summary,Issue key,Comment\nA,K-1,\"4/Mar/25 9:10 AM;a;h2. Fix\n[~u] *Set* {{a_b_}} in [the " +
 			"file|https://example.com]:\n" +

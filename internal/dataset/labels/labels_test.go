@@ -46,11 +46,14 @@ func TestEveryFormGivesTheSameLabels(t *testing.T) {
 	for name, source := range map[string]struct{ path, qrels string }{
 		"JSON Lines": {path: file(t, folder, "a", `{"id": "q1", "question": "Why?", "duplicates": ["007", "b"]}`+"\n"+
 			`{"id": "q2", "question": "How, then?", "duplicates": ["c"]}`)},
-		"lists in cells":  {path: file(t, folder, "b", "ID;Question;Duplicate of\r\nq1;Why?;007, b\r\nq2;How, then?;['c']\r\n")},
-		"a row per label": {path: file(t, folder, "c", "qid,query,doc_id,label\nq1,Why?,007,1\nq2,\"How, then?\",c,yes\nq1,Why?,b,1.0\n")},
-		"TREC":            {topics, file(t, folder, "qrels", "q1 0 007 1\nq1  0 b 1\n\nq2\t0\tc\t1\n")},
-		"named qrels":     {topics, file(t, folder, "d", "Judgments\n\nscore;corpus-id;query-id;by\n1;007;q1;2\n1,0;b;q1;2\n1E+00;c;q2;2\n")},
-		"BEIR":            {path: filepath.Join(folder, "beir")},
+		"lists in cells": {path: file(t, folder, "b", "ID;Question;Duplicate of\r\nq1;Why?;007, b\r\n"+
+			"q2;How, then?;['c']\r\n")},
+		"a row per label": {path: file(t, folder, "c", "qid,query,doc_id,label\nq1,Why?,007,1\n"+
+			"q2,\"How, then?\",c,yes\nq1,Why?,b,1.0\n")},
+		"TREC": {topics, file(t, folder, "qrels", "q1 0 007 1\nq1  0 b 1\n\nq2\t0\tc\t1\n")},
+		"named qrels": {topics, file(t, folder, "d", "Judgments\n\nscore;corpus-id;query-id;by\n1;007;q1;2\n"+
+			"1,0;b;q1;2\n1E+00;c;q2;2\n")},
+		"BEIR": {path: filepath.Join(folder, "beir")},
 	} {
 		set := read(t, source.path, Options{Qrels: source.qrels})
 		assert.Equal(t, grades{"q1": {"007": 1, "b": 1}, "q2": {"c": 1}}, gradesOf(set), name)
@@ -173,7 +176,8 @@ func TestAnUnreadableLabelDoesNotPassForNoDuplicate(t *testing.T) {
 	for path, qrels := range map[string]string{
 		file(t, folder, "rows",
 			"qid,query,doc_id,label\nq1,Why?,a,maybe\nq1,Why?,b,0\nq2,How?,a,maybe\nq2,How?,b,1\n"): "",
-		file(t, folder, "topics", "q1\tWhy?\nq2\tHow?\n"): file(t, folder, "qrels", "q1 0 a maybe\nq2 0 a maybe\nq2 0 b 1\n"),
+		file(t, folder, "topics", "q1\tWhy?\nq2\tHow?\n"): file(t, folder, "qrels", "q1 0 a maybe\nq2 0 a maybe\n"+
+			"q2 0 b 1\n"),
 	} {
 		set := read(t, path, Options{Qrels: qrels, AssumeNoDuplicate: true})
 		assert.Equal(t, grades{"q2": {"b": 1}}, gradesOf(set), path)

@@ -51,7 +51,8 @@ func TestYAML(t *testing.T) {
 
 func TestANullDoesNotHideTheObjectsOfOtherRows(t *testing.T) {
 	for _, nulls := range []int{1, SampleRows + 1} {
-		got := readText(strings.Repeat(`{"title": "A", "answer": null}`+"\n", nulls) + `{"title": "B", "answer": {"body": "So."}}`)
+		got := readText(strings.Repeat(`{"title": "A", "answer": null}`+"\n", nulls) +
+			`{"title": "B", "answer": {"body": "So."}}`)
 		assert.Equal(t, []string{"", "B", "So."}, got.rows[nulls])
 	}
 }

@@ -26,7 +26,8 @@ func TestMain(m *testing.M) {
 
 // drawRows draws texts full of what readers trip on.
 func drawRows(t *rapid.T) [][]string {
-	pieces := []string{"word", "café ", " it’s", ",", ";", "\t", "|", `"`, `""`, "\n", " ", `\`, "{", "<b>", "=1", "007", "1e5"}
+	pieces := []string{"word", "café ", " it’s", ",", ";", "\t", "|", `"`, `""`, "\n", " ", `\`, "{", "<b>", "=1",
+		"007", "1e5"}
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6), func(parts []string) string {
 		return strings.TrimSpace(strings.Join(parts, ""))
 	})

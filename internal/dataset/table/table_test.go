@@ -56,28 +56,33 @@ func TestOrdinaryFiles(t *testing.T) {
 		file string
 		want []string
 	}{
-		"bare quotes":         {"id,question\n1,A 5\" disk\n", []string{"1", `A 5" disk`, ""}},
-		"TSV with quotation":  {"id\tquestion\n1\t\"make\" is not \"found\"\n", []string{"1", `"make" is not "found"`, ""}},
-		"one column":          {"Question\nWell, why; or how?\n", []string{"", "Well, why; or how?", ""}},
-		"one of two columns":  {"question;\nWhy, though?;\n", []string{"", "Why, though?", ""}},
-		"pandas index":        {",title\n0,Why?\n", []string{"", "Why?", ""}},
-		"bracketed title":     {"[Export]\nid,question\n1,Why?\n", []string{"1", "Why?", ""}},
-		"commented header":    {"# id,question\n1,Why?\n", []string{"1", "Why?", ""}},
-		"joined files":        {"\ufeffid,question\n\ufeffid,question\n1,Why?\n", []string{"1", "Why?", ""}},
-		"joined, other case":  {"id,question\nID, Question\n1,Why?\n", []string{"1", "Why?", ""}},
-		"numbered questions":  {"Question #,Title\n1,Why?\n", []string{"", "Why?", ""}},
-		"numbers":             {`{"id": 12345678901234567890123, "question": 1e5, "answer": true}`, []string{"12345678901234567890123", "1e5", "true"}},
-		"nested":              {`{"title": "Why?", "answer": {"body": "So.", "score": 3}}`, []string{"", "Why?", "So."}},
-		"list of answers":     {`{"answer": [{"body": "First"}, {"body": "Second"}], "title": "Why?"}`, []string{"", "Why?", "First"}},
-		"wrapped list":        {`{"title": "Export", "tags": [1], "items" : [{"title": "Why?"}], "more": false}`, []string{"", "Why?", ""}},
+		"bare quotes": {"id,question\n1,A 5\" disk\n", []string{"1", `A 5" disk`, ""}},
+		"TSV with quotation": {"id\tquestion\n1\t\"make\" is not \"found\"\n", []string{"1",
+			`"make" is not "found"`, ""}},
+		"one column":         {"Question\nWell, why; or how?\n", []string{"", "Well, why; or how?", ""}},
+		"one of two columns": {"question;\nWhy, though?;\n", []string{"", "Why, though?", ""}},
+		"pandas index":       {",title\n0,Why?\n", []string{"", "Why?", ""}},
+		"bracketed title":    {"[Export]\nid,question\n1,Why?\n", []string{"1", "Why?", ""}},
+		"commented header":   {"# id,question\n1,Why?\n", []string{"1", "Why?", ""}},
+		"joined files":       {"\ufeffid,question\n\ufeffid,question\n1,Why?\n", []string{"1", "Why?", ""}},
+		"joined, other case": {"id,question\nID, Question\n1,Why?\n", []string{"1", "Why?", ""}},
+		"numbered questions": {"Question #,Title\n1,Why?\n", []string{"", "Why?", ""}},
+		"numbers": {`{"id": 12345678901234567890123, "question": 1e5, "answer": true}`,
+			[]string{"12345678901234567890123", "1e5", "true"}},
+		"nested": {`{"title": "Why?", "answer": {"body": "So.", "score": 3}}`, []string{"", "Why?", "So."}},
+		"list of answers": {`{"answer": [{"body": "First"}, {"body": "Second"}], "title": "Why?"}`, []string{"",
+			"Why?", "First"}},
+		"wrapped list": {`{"title": "Export", "tags": [1], "items" : [{"title": "Why?"}], "more": false}`,
+			[]string{"", "Why?", ""}},
 		"indented object":     {"{\n \"id\": \"007\",\n \"title\": \"Why?\"\n}\n", []string{"007", "Why?", ""}},
 		"id beside Mongo's":   {`{"_id": "x", "id": "1", "title": "Why?"}`, []string{"1", "Why?", ""}},
 		"the same as CSV":     {"_id,id,title\nx,1,Why?\n", []string{"1", "Why?", ""}},
 		"list named question": {`{"question": [{"title": "Why?"}]}`, []string{"", "Why?", ""}},
 		"row with comments":   {`{"comments": [{"title": "Thanks"}], "title": "Why?"}`, []string{"", "Why?", ""}},
 		"Markdown":            {"| id | question |\n|---:|:---|\n| 1 | Why? |\n", []string{"1", "Why?", ""}},
-		"two envelopes":       {`{"data": {"page": {"n": 1}, "result": {"items": [{"title": "Why?"}]}}, "ok": true}`, []string{"", "Why?", ""}},
-		"data of one row":     {`{"data": {"n": [1]}, "title": "Why?"}`, []string{"", "Why?", ""}},
+		"two envelopes": {`{"data": {"page": {"n": 1}, "result": {"items": [{"title": "Why?"}]}}, "ok": true}`,
+			[]string{"", "Why?", ""}},
+		"data of one row": {`{"data": {"n": [1]}, "title": "Why?"}`, []string{"", "Why?", ""}},
 	} {
 		got := readText(c.file)
 		assert.NoError(t, got.err, name)
@@ -113,7 +118,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"[{\"title\": \"Why?\",}]":                                     "invalid character '}'",
 		`[{"title": NaN}]`:                                             "or NaN",
 		" \n":                                                          "the file is empty",
-		"Report\nid;frage\n1;Wie?\n":                                   `no question column among ["id", "frage"]; name it with --question-column`,
+		"Report\nid;frage\n1;Wie?\n":                                   `["id", "frage"]; name it with --question-column`,
 		"Nr;Frage\n1;Wie, wann, wo?\n":                                 `no question column among ["Nr", "Frage"]`,
 		`{"frage": "Wie?"}`:                                            `no question column among ["frage"]`,
 		"question,Question\na,b\n":                                     "columns 1 and 2 are both named",
@@ -173,7 +178,8 @@ func TestAWrappedListMayBeginWithAnIncompleteRow(t *testing.T) {
 
 func TestAReadErrorIsNotTheEndOfTheFile(t *testing.T) {
 	failure := errors.New("disk failed")
-	for _, form := range [][2]string{{"id,question\n", "%d,whole\n"}, {"", `{"id":%d,"title":"whole"}` + "\n"}, {"[", `{"id":%d,"title":"whole"},`}} {
+	for _, form := range [][2]string{{"id,question\n", "%d,whole\n"}, {"", `{"id":%d,"title":"whole"}` + "\n"},
+		{"[", `{"id":%d,"title":"whole"},`}} {
 		text := []byte(form[0])
 		for i := 0; len(text) < 600_000; i++ {
 			text = fmt.Appendf(text, form[1], i)

@@ -23,7 +23,7 @@ var (
 
 // emit yields the rows that an object wraps, or else the object. Each gets the values of the sections around it.
 func (r *reader) emit(o object, around Row, yield sink) bool {
-	keys, _, _ := r.wrapped(o, 0)
+	keys, _, _ := r.wrapped(o, min(1, len(around.keys)))
 	switch {
 	case o.members == nil:
 		return yield(Row{}, &RowError{o.Line, errNoObject})
@@ -93,7 +93,7 @@ func (r *reader) wrapped(o object, depth int) (keys []string, listed bool, weigh
 			continue
 		}
 		items := r.itemsOf(o, key)
-		if items != nil && len(items) == 0 && emptySection.MatchString(r.key(key)) {
+		if items != nil && len(items) == 0 && depth > 0 && emptySection.MatchString(r.key(key)) {
 			keys = append(keys, key)
 		}
 		// If one item of a list is a row, so are the others, lest an incomplete one be lost without a word.

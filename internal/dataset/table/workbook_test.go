@@ -69,7 +69,8 @@ func TestTwoSheetsOfQuestionsNeedAChoice(t *testing.T) {
 		setRow(t, book, sheet, 1, 1, "question")
 		setRow(t, book, sheet, 1, 2, sheet+"?")
 	}
-	assert.ErrorContains(t, readBook(t, book, Options{}).err, `["Old", "New"] all have the columns; choose one with --sheet`)
+	assert.ErrorContains(t, readBook(t, book, Options{}).err, `["Old", "New"] all have the columns; choose one with `+
+		`--sheet`)
 	assert.ErrorContains(t, readBook(t, book, Options{Sheet: "Other"}).err, `--sheet names "Other"`)
 	assert.Equal(t, [][]string{{"", "New?", ""}}, readBook(t, book, Options{Sheet: "new"}).rows)
 }

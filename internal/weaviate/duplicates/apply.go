@@ -33,19 +33,19 @@ func (c Collection) Apply(ctx context.Context, decisions []labels.Decision) (Out
 	if err := c.KeepWordings(ctx); err != nil {
 		return outcome, err
 	}
-	if err := c.Add(ctx, decisionProperties(c.Class)...); err != nil {
-		return outcome, err
+	if err = c.Add(ctx, decisionProperties(c.Class)...); err == nil {
+		_, err = c.store(ctx, g)
 	}
-	return outcome, c.finish(ctx, g)
+	return outcome, err
 }
 
 // Undo leaves the pairs undecided, unless they have since been decided the other way.
 func (c Collection) Undo(ctx context.Context, decisions []labels.Decision) (Outcome, error) {
 	g, outcome, err := c.decide(ctx, decisions, (*graph).undo)
-	if err != nil {
-		return outcome, err
+	if err == nil {
+		_, err = c.store(ctx, g)
 	}
-	return outcome, c.finish(ctx, g)
+	return outcome, err
 }
 
 // Pending returns the decisions that Apply would still store.
@@ -75,11 +75,6 @@ func (c Collection) decide(ctx context.Context, decisions []labels.Decision,
 		}
 	}
 	return g, outcome, nil
-}
-
-func (c Collection) finish(ctx context.Context, g *graph) error {
-	_, err := c.store(ctx, g)
-	return err
 }
 
 func (g *graph) apply(decision labels.Decision) (changed bool, err error) {

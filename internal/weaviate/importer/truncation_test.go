@@ -24,7 +24,8 @@ func drawFile(t *rapid.T) string {
 	serial := 0
 	text := func() string {
 		serial++
-		ending := rapid.SampledFrom([]string{".", "?", ". Then save.", `, "then" save`, "\nThen save.", " & é"}).Draw(t, "ending")
+		ending := rapid.SampledFrom([]string{".", "?", ". Then save.", `, "then" save`, "\nThen save.",
+			" & é"}).Draw(t, "ending")
 		return "Use " + strings.Repeat(string(rune('a'+serial%26))+string(rune('a'+serial/26)), 4) + fmt.Sprint(" no",
 			serial*7919) + ending
 	}
