@@ -46,6 +46,7 @@ func TestBodiesAreReadWhereTheArchiveHasThem(t *testing.T) {
 	path := file(t, "tickets.csv", "id,subject,description",
 		"1,Problem with my order,The parcel with my shoes went to the wrong address.",
 		"2,Problem with my order,My credit card was charged twice this month.",
+		"5,Problem with my order,Wrong size.", "6,Problem with my order,It is late.",
 		"3,Help,I forgot my password and cannot log in to my account.",
 		"4,Help,I forgot my password and cannot log in to my account.")
 	for name, flags := range map[string][]string{"Both": nil, "TitleOnly": {"--question-property", "title"}} {

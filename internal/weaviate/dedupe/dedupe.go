@@ -168,16 +168,38 @@ func (r *run) search(ctx context.Context, searcher Searcher, question *node) (st
 	if strings.TrimSpace(question.Text) == "" {
 		return step{}, errNoText
 	}
-	hits, err := searcher.Search(ctx, collection.Request{
+	request := collection.Request{
 		Text:        question.Text,
 		Candidates:  r.Candidates,
 		Exclude:     []string{question.UUID},
 		Rerank:      &collection.Rerank{Model: r.Model, MinScore: r.MinScore},
 		SkipAnswers: true,
-	})
+	}
+	hits, err := searcher.Search(ctx, request)
+	// An identical title may be a form's, such as "Problem with my order", and can outweigh two short bodies.
+	// So such a pair gets the mean of its score and that of a search by the body alone.
+	title, body, _ := strings.Cut(question.Text, "\n")
+	sharesTitle := func(hit collection.Hit) bool {
+		other, otherBody, _ := strings.Cut(hit.Text, "\n")
+		return strings.EqualFold(other, title) && strings.TrimSpace(body) != "" && otherBody != ""
+	}
+	byBody := map[string]float64{}
+	if err == nil && slices.ContainsFunc(hits, sharesTitle) {
+		request.Text, request.Rerank = body, &collection.Rerank{Model: r.Model}
+		var others []collection.Hit
+		others, err = searcher.Search(ctx, request)
+		for _, hit := range others {
+			byBody[hit.UUID] = hit.Score
+		}
+	}
 	done := step{Question: keyOf(question.Summary), Likely: map[key]float64{}}
 	for _, hit := range hits {
-		done.Likely[keyOf(hit.Summary)] = hit.Score
+		if sharesTitle(hit) {
+			hit.Score = (hit.Score + byBody[hit.UUID]) / 2
+		}
+		if hit.Score >= r.MinScore {
+			done.Likely[keyOf(hit.Summary)] = hit.Score
+		}
 	}
 	return done, err
 }

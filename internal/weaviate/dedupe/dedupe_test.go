@@ -275,3 +275,29 @@ func TestARejectionBringsUpThePairsThatItMadeSecondary(t *testing.T) {
 	pairs, _, _ = reviewOf(t, archive, Options{Checked: checked, Listed: listed})
 	assert.Equal(t, []string{"bc"}, pairs)
 }
+
+// formTickets scores every ticket 0.75 against a whole question, and against a body alone only one that has it.
+type formTickets []collection.Entry
+
+func (f formTickets) Search(_ context.Context, request collection.Request) (hits []collection.Hit, _ error) {
+	for _, ticket := range f {
+		found := strings.Contains(request.Text, "\n") || strings.HasSuffix(ticket.Text, request.Text)
+		if found && ticket.UUID != request.Exclude[0] {
+			hits = append(hits, collection.Hit{Summary: ticket.Summary, Score: 0.75})
+		}
+	}
+	return hits, nil
+}
+
+func TestAnIdenticalTitleCountsForHalf(t *testing.T) {
+	var tickets formTickets
+	for i, body := range []string{"It is late.", "Wrong size.", "It is late."} {
+		tickets = append(tickets, *entry(string(rune('a' + i))))
+		tickets[i].Text = "My order\n" + body
+	}
+	result, err := Find(t.Context(), tickets, tickets, Options{MinScore: 0.5, OnProgress: func(int, int, error) {}})
+	require.NoError(t, err)
+	require.Len(t, result.Pairs, 1)
+	pair := result.Pairs[0]
+	assert.Equal(t, []any{"a", "c", 0.75}, []any{pair.Original.ID, pair.Duplicate.ID, pair.Score})
+}
