@@ -105,9 +105,15 @@ func TestAForumWithItsOwnSchema(t *testing.T) {
 			assert.Contains(t, ids, c[2], c)
 			assert.NotContains(t, ids, c[1], c)
 		}
-		unknown := a.run(t, "search", "--id", "2")
-		requireFailure(t, unknown, 1, "--id-property, such as postId")
-		assert.NotContains(t, unknown.Stderr, "--id-prefix")
+		labels := filepath.Join(t.TempDir(), "labels.csv")
+		require.NoError(t, os.WriteFile(labels, []byte("id,duplicates\n2,5000000001\n"), 0o600))
+		compared := a.run(t, "compare", labels, "--id-property", "postId", "--arm", "match2", "--json", "-").OK(t)
+		queries := rig.Decode[struct{ Queries []struct{ Candidates []string } }](t, compared.Stdout).Queries
+		assert.Equal(t, []string{"5000000001"}, queries[0].Candidates)
+		for _, unknown := range []rig.Outcome{a.run(t, "search", "--id", "2"), a.run(t, "compare", labels)} {
+			requireFailure(t, unknown, 1, "--id-property, such as postId")
+			assert.NotContains(t, unknown.Stderr, "--id-prefix")
+		}
 		requireFailure(t, a.run(t, "search", "--id", "x", "--id-property", "postId"), 1, "a value of postId")
 		requireFailure(t, a.run(t, "search", "--id", "2", "--id-property", "replies"), 1, "not text, int or uuid")
 	})

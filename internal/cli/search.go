@@ -156,8 +156,9 @@ func printHits(out io.Writer, hits []collection.Hit, threshold float64, shown []
 		if slices.Contains(hit.Cut, "question") {
 			verdict += ", question read in part"
 		}
+		question := shorten(strings.Replace(hit.Text, "\n", " | ", 1)) // A body follows its title.
 		entries = append(entries, fmt.Sprintf("%.3f  %s  (id %s%s)\n       %s\n%s",
-			hit.Score, shorten(hit.Text), render.Line(hit.ID), verdict,
+			hit.Score, question, render.Line(hit.ID), verdict,
 			cmp.Or(shorten(excerpt(hit)), "(no answer)"), propertyLine(hit, shown)))
 	}
 	_, err := io.WriteString(out, cmp.Or(strings.Join(entries, "\n"), "No similar question was found.\n"))
