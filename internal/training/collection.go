@@ -25,7 +25,8 @@ type Collection struct {
 }
 
 // Questions yields each stored question with the answer that a rerank would use first. An error ends the sequence.
-func (c Collection) Questions(ctx context.Context, client *weaviate.Client) (iter.Seq2[archive.Question, error], error) {
+func (c Collection) Questions(ctx context.Context, client *weaviate.Client) (iter.Seq2[archive.Question, error],
+	error) {
 	class, err := client.Collection(ctx, c.Name)
 	if err != nil {
 		return nil, err
@@ -56,7 +57,8 @@ func (c Collection) Questions(ctx context.Context, client *weaviate.Client) (ite
 			for _, stored := range page {
 				question := c.question(layout.Settings(), stored)
 				if seen[question.ID] {
-					yield(archive.Question{}, fmt.Errorf("two questions have the %s %q; name a property of unique ids with --id-property",
+					yield(archive.Question{},
+						fmt.Errorf("two questions have the %s %q; name a property of unique ids with --id-property",
 						c.ID, question.ID))
 					return
 				}
@@ -72,14 +74,14 @@ func (c *Collection) resolveProperties(class *models.Class) (found []string, err
 	for imported, name := range map[string]*string{
 		importer.SourceIDProperty: &c.ID, importer.BodyProperty: &c.Body, importer.DuplicatesProperty: &c.Duplicates,
 	} {
-		switch property := weaviate.Property(class, cmp.Or(*name, imported)); {
-		case property != nil && !weaviate.IsReference(property) && len(property.NestedProperties) == 0:
+		switch property := schema.Property(class, cmp.Or(*name, imported)); {
+		case property != nil && !schema.Reference.Has(property) && len(property.NestedProperties) == 0:
 			*name, found = property.Name, append(found, property.Name)
 		case *name != "":
 			return nil, fmt.Errorf("%s has no property %q of text, numbers or UUIDs", class.Class, *name)
 		}
 	}
-	if weaviate.Property(class, duplicates.BorrowedProperty) != nil {
+	if schema.Property(class, duplicates.BorrowedProperty) != nil {
 		found = append(found, duplicates.BorrowedProperty)
 	}
 	if duplicates.IsReviewed(class) {

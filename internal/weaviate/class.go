@@ -7,26 +7,16 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
-	"match2/internal/document"
 	"match2/schema"
 )
 
-// Properties of an imported question that readers of a collection also know.
-const (
-	SourceIDProperty = document.IDProperty
-	BodyProperty     = "body"
-)
+// BodyProperty holds the body of an imported question.
+const BodyProperty = "body"
 
 // IsMultiTenant says whether every request to the collection needs a tenant.
 func IsMultiTenant(class *models.Class) bool {
 	return class.MultiTenancyConfig != nil && class.MultiTenancyConfig.Enabled
 }
-
-// Property returns the named property of a collection, or nil.
-func Property(class *models.Class, name string) *models.Property { return schema.Property(class, name) }
-
-// IsReference says whether the property's types are collections.
-func IsReference(property *models.Property) bool { return schema.Reference.Has(property) }
 
 // CombinedMark starts the description of a property that match2 combine writes.
 const CombinedMark = "Written by match2 combine from "
@@ -73,7 +63,7 @@ func SkippedByVectorizers(class *models.Class) map[string]any {
 
 // IsVectorized says whether one of Vectorizers' vectors is made from the named property.
 func IsVectorized(class *models.Class, vector, name string) bool {
-	module, property := Vectorizers(class)[vector], Property(class, name)
+	module, property := Vectorizers(class)[vector], schema.Property(class, name)
 	if sources, _ := SettingsOf(class.VectorConfig[vector].Vectorizer, module)["properties"].([]any); len(sources) > 0 {
 		return slices.Contains(sources, any(name))
 	}

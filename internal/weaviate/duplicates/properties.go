@@ -14,16 +14,17 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
+	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/schema"
 )
 
 // Properties of a question. The lists of ids hold those of IDProperty, or the UUIDs of questions that have none.
 const (
-	IDProperty        = weaviate.SourceIDProperty
-	LinksProperty     = "duplicateOf"    // the questions that the archive says it repeats
-	OriginalsProperty = "originals"      // those that a person confirmed
-	RejectedProperty  = "notDuplicateOf" // those that a person rejected
+	IDProperty        = document.IDProperty
+	LinksProperty     = document.LinksProperty
+	OriginalsProperty = document.OriginalsProperty
+	RejectedProperty  = document.RejectedProperty
 	// MarkProperty is true of a question for which a confirmed duplicate or original is shown.
 	MarkProperty = "isDuplicate"
 
@@ -41,7 +42,7 @@ func WordingProperties(class *models.Class) []*models.Property {
 	}
 	// They are in the question's language, whose words Weaviate's default may not find.
 	settings, _ := schema.SettingsOf(class)
-	question := weaviate.Property(class, cmp.Or(settings.QuestionProperties...))
+	question := schema.Property(class, cmp.Or(settings.QuestionProperties...))
 	if question != nil && question.Tokenization != models.PropertyTokenizationField {
 		wordings.Tokenization = question.Tokenization
 	}
@@ -80,7 +81,7 @@ func IsReviewed(class *models.Class) bool {
 }
 
 func has(class *models.Class, wanted *models.Property) bool {
-	actual := weaviate.Property(class, wanted.Name)
+	actual := schema.Property(class, wanted.Name)
 	return actual != nil && slices.Equal(actual.DataType, wanted.DataType) &&
 		strings.HasPrefix(actual.Description, wanted.Description)
 }
@@ -164,7 +165,7 @@ func (c Collection) Add(ctx context.Context, properties ...*models.Property) err
 
 func (c Collection) checkFree(properties []*models.Property) error {
 	for _, wanted := range properties {
-		if actual := weaviate.Property(c.Class, wanted.Name); actual != nil && !has(c.Class, wanted) {
+		if actual := schema.Property(c.Class, wanted.Name); actual != nil && !has(c.Class, wanted) {
 			return fmt.Errorf("%s has a property %s of its own, which is left as it is; match2 needs that name",
 				c.Class.Class, wanted.Name)
 		}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"match2/internal/weaviate"
+	"match2/schema"
 )
 
 // Settle brings the wordings and marks in step with the links and decisions. It returns how many questions it changed.
@@ -23,7 +24,7 @@ func (c Collection) Settle(ctx context.Context) (changed int, err error) {
 func (c Collection) store(ctx context.Context, g *graph) (changed int, err error) {
 	g.derive()
 	wordings := c.WordingsProperty()
-	if weaviate.Property(c.Class, BorrowedProperty) == nil {
+	if schema.Property(c.Class, BorrowedProperty) == nil {
 		wordings = ""
 	}
 	writes, ctx := errgroup.WithContext(ctx)

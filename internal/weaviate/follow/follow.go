@@ -147,7 +147,7 @@ func (f *Follower) layout(all weaviate.Collections) (layout collection.Layout, e
 	if layout, err = settings.Layout(class, all.Lookup); err != nil {
 		return layout, err
 	}
-	if sent := weaviate.Property(class, layout.Settings().QuestionProperties[0]); sent.DataType[0] != "text" {
+	if sent := schema.Property(class, layout.Settings().QuestionProperties[0]); sent.DataType[0] != "text" {
 		err = errors.New("the first question property must have the type text, because stock rerankers send no other")
 	}
 	return layout, err

@@ -17,6 +17,7 @@ import (
 	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
+	"match2/schema"
 )
 
 // properties are an object's, as Weaviate's REST API gives them. They are nil if there is no such object.
@@ -87,7 +88,7 @@ func (r *run) differences(e *entry) properties {
 		if list, isList := value.([]string); isList && len(list) == 0 {
 			value = nil
 		}
-		if isHeld && weaviate.Property(r.class, name) != nil {
+		if isHeld && schema.Property(r.class, name) != nil {
 			parts[name] = value
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"match2/internal/dataset/archive"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
+	"match2/schema"
 )
 
 // CheckKept refuses names that cannot be given to kept properties.
@@ -39,7 +40,7 @@ func CheckKept(keep []*archive.Kept) error {
 // adoptKeptTypes gives each kept column the type of its property, as that cannot change.
 func (r *run) adoptKeptTypes() error {
 	for _, kept := range r.Keep {
-		property := weaviate.Property(r.class, kept.Property)
+		property := schema.Property(r.class, kept.Property)
 		if property == nil {
 			continue
 		}
@@ -55,7 +56,7 @@ func (r *run) adoptKeptTypes() error {
 // missingKept defines the kept properties that the collection lacks.
 func (r *run) missingKept() (properties []*models.Property) {
 	for _, kept := range r.Keep {
-		if weaviate.Property(r.class, kept.Property) == nil {
+		if schema.Property(r.class, kept.Property) == nil {
 			properties = append(properties, duplicates.Unsearched(r.class, kept.Property, kept.Type))
 		}
 	}

@@ -54,7 +54,7 @@ func (r *run) inspect(ctx context.Context) (err error) {
 }
 
 func (r *run) findWordings() {
-	if weaviate.Property(r.class, duplicates.BorrowedProperty) != nil {
+	if schema.Property(r.class, duplicates.BorrowedProperty) != nil {
 		r.wordings = r.duplicates().WordingsProperty()
 	}
 }
@@ -78,7 +78,7 @@ func (r *run) resolve(ctx context.Context, given string) (string, *models.Class,
 
 func answerCollection(name string, questions *models.Class) string {
 	if questions != nil {
-		if link := weaviate.Property(questions, answerReference); link != nil && weaviate.IsReference(link) {
+		if link := schema.Property(questions, answerReference); link != nil && schema.Reference.Has(link) {
 			return link.DataType[0]
 		}
 	}
@@ -95,7 +95,7 @@ func (r *run) plan(ctx context.Context, existing, wanted *models.Class) (*models
 		return wanted, nil
 	}
 	for _, property := range wanted.Properties {
-		actual := weaviate.Property(existing, property.Name)
+		actual := schema.Property(existing, property.Name)
 		if slices.Contains(optionalProperties, property.Name) &&
 			(actual == nil || property.Name == duplicates.DefaultWordingsProperty) {
 			continue
@@ -123,7 +123,7 @@ func (r *run) checkSettings() error {
 	anew, enable := "import into a new --collection", "run `match2 enable --collection "+name
 	for _, f := range []struct{ flag, chosen, actual, fix string }{
 		{"vectorizer", r.Vectorizer, cmp.Or(r.class.Vectorizer, noVectorizer), anew},
-		{"tokenization", r.Tokenization, weaviate.Property(r.class, titleProperty).Tokenization, anew},
+		{"tokenization", r.Tokenization, schema.Property(r.class, titleProperty).Tokenization, anew},
 		{"model", r.Model, cmp.Or(settings.Model, reranker.DefaultModel), enable + " --set model=" + r.Model + "`"},
 		{"question-property", read, strings.Join(settings.QuestionProperties, ","),
 			enable + " --question-property " + read + "`"},
