@@ -14,11 +14,13 @@ NO_EXPERIMENT = {"X-Match2-Experiment": "off"}
 
 def reply_to(tickets: Collection, subject: str, body: str, min_score: float) -> str | None:
     # This is the search of match2 compare --bodies, with which min_score was chosen.
+    text = f"{subject}\n{body}".strip()
+    alpha, fusion = (0.5, HybridFusion.RANKED) if "\n" in text else (0.75, HybridFusion.RELATIVE_SCORE)
     hits = tickets.query.hybrid(
-        f"{subject}\n{body}".strip(),
+        text,
         query_properties=["title", "body", "alsoAsked"],
-        alpha=0.5,
-        fusion_type=HybridFusion.RANKED,
+        alpha=alpha,
+        fusion_type=fusion,
         limit=CANDIDATES,
         rerank=Rerank(prop="title." + urlencode({"topN": CANDIDATES, "minScore": 0})),
         return_references=QueryReference(link_on="bestAnswer"),

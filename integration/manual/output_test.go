@@ -18,6 +18,7 @@ var (
 	fractionPart = regexp.MustCompile(`\.\.\.| +|[-+]?\d+\.\d+(\.[\d.]*\d)?`)
 	numberPart   = regexp.MustCompile(`\.\.\.| +|[-+]?\d+(\.\d+)*`)
 	verdict      = regexp.MustCompile(`^(\S+) (?:is better than|against) ([^ :]+).*`)
+	safety       = regexp.MustCompile(`"minScore": \S+ (is safe for \S+ precision).*`)
 )
 
 // assertPrints checks a step's output against the block of text that follows it, if there is one.
@@ -58,6 +59,7 @@ func parseLine(line string, varies bool) (shown shownLine) {
 	parts := fractionPart
 	if varies {
 		parts, line = numberPart, verdict.ReplaceAllString(line, "$1 ... $2...")
+		line = safety.ReplaceAllString(line, "... $1...")
 	}
 	literals, pattern := parts.Split(line, -1), ""
 	for i, part := range parts.FindAllString(line, -1) {

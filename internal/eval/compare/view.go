@@ -100,7 +100,7 @@ func (r *Report) decisionSection() render.Section {
 		Note: "Every candidate that reaches the threshold is accepted as a duplicate, so these are no thresholds for " +
 			"a bot. Precision is the share of accepted pairs that are duplicates, and recall the share of duplicates " +
 			"that are accepted. F1 is their harmonic mean. Accuracy is the share of all decisions that are right.\n" +
-			"The best threshold is that with the highest F1, and each query is judged at one chosen without it.",
+			"The tuned threshold is that with the highest F1, and each query is judged at one chosen without it.",
 	}
 	add := func(name string, d *Decisions) {
 		if d != nil {
@@ -110,7 +110,7 @@ func (r *Report) decisionSection() render.Section {
 	}
 	for _, arm := range r.Arms {
 		add(arm.Name+", own threshold", arm.AtThreshold)
-		add(arm.Name+", best threshold", arm.AtBestF1)
+		add(arm.Name+", tuned threshold", arm.AtBestF1)
 	}
 	return render.Section{Title: "Duplicate or not, pair by pair", Tables: []render.Table{table}}
 }
