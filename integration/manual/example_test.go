@@ -69,7 +69,8 @@ func TestOneCommandStartsTheExampleAndItWorksInChromium(t *testing.T) {
 	checkThatCompareCountsTheBotsReplies(t, r)
 
 	work := filepath.Join(r.home, ".cache", "match2-helpdesk")
-	const markup = `Tea cosy <b>sizes</b> <img src=x onerror=alert(1)></summary><script>alert(1)</script> &amp; {{7*7}} `
+	const markup = `Tea cosy <b>sizes</b> ` +
+		`<img src=x onerror=alert(1)></summary><script>alert(1)</script> &amp; {{7*7}} `
 	hostile := markup + strings.Repeat("w", 90)
 	export := filepath.Join(t.TempDir(), "hostile.csv")
 	rows := "id,question,answer,url\nh," + hostile + "," + hostile + ",javascript:alert(1)\n"

@@ -57,7 +57,7 @@ match. Only --id needs Weaviate.
 	flags.StringVar(&f.idProperty, "id-property", "",
 		"property with the questions' ids (default sourceId, else the UUID)")
 	flags.StringVar(&f.model, "model", reranker.DefaultModel,
-		"a Match² model's name, or its bundle's folder, such as ./ours; with --id, a multilingual collection's own")
+		"a Match² model's name, or its bundle's folder; with --id, a multilingual collection's own")
 	command.MarkFlagsMutuallyExclusive("id", "answer")
 	command.MarkFlagsMutuallyExclusive("id", "wording")
 	return command

@@ -187,8 +187,8 @@ func TestFailuresAreNamedAndNeverScored(t *testing.T) {
 	assert.Len(t, report.Arms, 2)
 	assert.Equal(t, 9, report.Counts.Queries)
 	assert.Equal(t, map[string]int{"failed_arm": 3, "failed_query": 1}, report.Problems.Counts())
-	for _, named := range []string{"down, on 5 of 5 queries: refused", "q 4 (flaky: refused)", "dies, on 5 of 5 queries",
-		"no probabilities"} {
+	for _, named := range []string{"down, on 5 of 5 queries: refused", "q 4 (flaky: refused)",
+		"dies, on 5 of 5 queries", "no probabilities"} {
 		assert.Contains(t, text, named)
 	}
 

@@ -91,13 +91,14 @@ func (r *Report) repliesFinding(arm *ArmReport) render.Finding {
 			break
 		}
 		finding.Class = string(stats.Better)
-		finding.Sentence = fmt.Sprintf(`%s: "minScore": %s is safe for %s, if at most %d%% of queries have no duplicate`,
+		finding.Sentence = fmt.Sprintf(
+			`%s: "minScore": %s is safe for %s, if at most %d%% of queries have no duplicate`,
 			arm.Name, minScore, precision, 100*r.Traffic.WithoutDuplicate/r.Counts.Queries)
 	case r.Counts.Queries-r.Traffic.WithoutDuplicate < fewest:
 		finding.Evidence = fmt.Sprintf("There are too few queries to tell: it takes at least %d right replies.", fewest)
 	default:
 		finding.Class = string(stats.Worse)
-		finding.Evidence = fmt.Sprintf("No threshold reaches that precision with %d or more replies.", stats.MinAccepted)
+		finding.Evidence = fmt.Sprintf("No threshold reaches that with %d or more replies.", stats.MinAccepted)
 	}
 	return finding
 }

@@ -56,7 +56,8 @@ func (e Experiment) Run(ctx context.Context) (*Report, error) {
 	}
 	// Failures may leave no arm, or only the order of the search.
 	hasArms := func() bool {
-		return len(r.Arms) == len(e.Arms) || slices.ContainsFunc(r.Arms, func(a *ArmReport) bool { return a.Score != nil })
+		return len(r.Arms) == len(e.Arms) ||
+			slices.ContainsFunc(r.Arms, func(a *ArmReport) bool { return a.Score != nil })
 	}
 	var searchTimes []float64
 	var searchError error

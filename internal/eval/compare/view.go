@@ -64,7 +64,8 @@ func (r *Report) verdictSection() render.Section {
 	section.Note = metric + " runs from 0 to 100 points, and higher is better. " + stats.VerdictTerms
 	for _, c := range r.Comparisons {
 		lead := c.Differences[r.Metric].Estimate
-		figures := fmt.Sprintf("Ahead on %s, behind on %d. %s", render.Count(c.Wins, "query", "queries"), c.Losses, metric)
+		figures := fmt.Sprintf("Ahead on %s, behind on %d. %s",
+			render.Count(c.Wins, "query", "queries"), c.Losses, metric)
 		section.Findings = append(section.Findings, c.Verdict.Finding(c.Arm, c.Against, figures, lead, c.CorrectedP))
 		section.Intervals.Title = "The lead of " + c.Arm + " in points of " + metric + ", with 95% intervals"
 		section.Intervals.Rows = append(section.Intervals.Rows, c.Verdict.Interval(c.Against, lead))
@@ -75,9 +76,9 @@ func (r *Report) verdictSection() render.Section {
 func (r *Report) rankingSection() render.Section {
 	table := render.Table{
 		Head: []string{"arm", "nDCG@10", "95% interval", "MRR", "MAP", "Recall@1", "Recall@10"},
-		Note: "All run from 0 to 100, over the queries that have a duplicate. nDCG@10 rewards duplicates near the top " +
-			"of the first ten. MRR gives 100 for a duplicate in first place, 50 in second, and so on. MAP is like " +
-			"MRR, but counts every duplicate. Recall@10 is the share of duplicates among the first ten.\n" +
+		Note: "All run from 0 to 100, over the queries that have a duplicate. nDCG@10 rewards duplicates near the " +
+			"top of the first ten. MRR gives 100 for a duplicate in first place, 50 in second, and so on. MAP is " +
+			"like MRR, but counts every duplicate. Recall@10 is the share of duplicates among the first ten.\n" +
 			"The best possible order of these candidates is below 100 where the search missed a duplicate.",
 	}
 	add := func(name, interval string, value func(metric string) float64) {
@@ -152,7 +153,8 @@ func (r *Report) speedSection() render.Section {
 	}
 	add := func(name string, latency stats.Latency) {
 		if latency.Calls > 0 {
-			table.Add(name, fmt.Sprint(latency.Calls), fmt.Sprintf("%.1f", latency.P50), fmt.Sprintf("%.1f", latency.P95))
+			table.Add(name, fmt.Sprint(latency.Calls),
+				fmt.Sprintf("%.1f", latency.P50), fmt.Sprintf("%.1f", latency.P95))
 		}
 	}
 	for _, arm := range r.Arms {

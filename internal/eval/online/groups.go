@@ -67,7 +67,8 @@ type Arm struct {
 
 func (r *Report) groupOf(record exposure.Record) *Group {
 	for _, g := range r.Groups {
-		if g.Collection == record.Collection && g.Experiment == record.Experiment && maps.Equal(g.weights, record.Shares) {
+		if g.Collection == record.Collection && g.Experiment == record.Experiment &&
+			maps.Equal(g.weights, record.Shares) {
 			return g
 		}
 	}

@@ -81,7 +81,8 @@ func Join(ctx context.Context, logs []string, options Options) (*Report, error) 
 	for _, group := range report.Groups {
 		group.measure(options)
 	}
-	if j.Baseline != "" && !slices.ContainsFunc(report.Groups, func(g *Group) bool { return g.Baseline == j.Baseline }) {
+	hasBaseline := func(g *Group) bool { return g.Baseline == j.Baseline }
+	if j.Baseline != "" && !slices.ContainsFunc(report.Groups, hasBaseline) {
 		return nil, fmt.Errorf("no experiment in the log has an arm %q with queries; check --baseline", j.Baseline)
 	}
 	return report, nil

@@ -47,7 +47,7 @@ func (v Verdict) Finding(arm, other, figures string, difference Estimate, p floa
 	case difference.Low > 0 || difference.High < 0:
 		reason = " That p is too high to rule out luck."
 	case p < Alpha:
-		reason = " p is low, but the interval still includes 0. The two can disagree on few queries, and both must pass."
+		reason = " p is low, but the interval still includes 0. They can disagree on few queries, and both must pass."
 	default:
 		reason = " The interval includes 0, so either may be the better one."
 	}
