@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"match2/integration/rig"
+	"match2/internal/eval/compare"
 	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/doctor"
 	"match2/tools/testenv"
@@ -108,7 +109,7 @@ func TestAForumWithItsOwnSchema(t *testing.T) {
 		labels := filepath.Join(t.TempDir(), "labels.csv")
 		require.NoError(t, os.WriteFile(labels, []byte("id,duplicates\n2,5000000001\n"), 0o600))
 		compared := a.run(t, "compare", labels, "--id-property", "postId", "--arm", "match2", "--json", "-").OK(t)
-		queries := rig.Decode[struct{ Queries []struct{ Candidates []string } }](t, compared.Stdout).Queries
+		queries := rig.Decode[compare.Report](t, compared.Stdout).Queries
 		assert.Equal(t, []string{"5000000001"}, queries[0].Candidates)
 		for _, unknown := range []rig.Outcome{a.run(t, "search", "--id", "2"), a.run(t, "compare", labels)} {
 			requireFailure(t, unknown, 1, "--id-property, such as postId")
