@@ -27,7 +27,7 @@ func TestSearchPrintsTheDuplicateWithItsAnswer(t *testing.T) {
 			assert.Contains(t, hits[0].Answer, "Choose Forgot password")
 
 			printed := c.run(t, "search", query, "--model", model, "--candidates", "15", "--limit", "1").OK(t).Stdout
-			assert.Regexp(t, `^[01]\.\d{3}  How do I reset my password\? I cannot remember it\.  `+
+			assert.Regexp(t, `^[01]\.\d{3}  How do I reset my password\? \| I cannot remember it\.  `+
 				`\(id 4253, likely duplicate\)\n.*Choose Forgot password`, printed)
 		})
 	}
