@@ -89,7 +89,7 @@ func (c Config) Run(ctx context.Context) error {
 	case <-service.Ended():
 	}
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // Ctrl-C is the way to end it, and reaches the servers too.
+		return nil // Ctrl-C is the way to end it, and reaches the servers too.
 	}
 	return errors.New("a server of the demo has ended")
 }
