@@ -43,6 +43,7 @@ type pass struct {
 	*Sweeper
 	source       string
 	cost         time.Duration // of reading and comparing, but not of waiting for a call that failed
+	questions    int
 	pendingBytes int
 	// By scorer:
 	failures []error // after which it is not asked again
@@ -181,6 +182,7 @@ func (p *pass) read(ctx context.Context, t target) (live [][]int64, pending map[
 		if err != nil {
 			return nil, nil, err
 		}
+		p.questions += len(page)
 		for _, candidate := range reranker.CandidatesOf(page) {
 			id, i := candidate.ID(), 0
 			if len(shares) > 1 {

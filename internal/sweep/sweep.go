@@ -20,6 +20,9 @@ const (
 	minRest = 5 * time.Second
 	// Resting this many times as long as reading takes keeps an idle sweep near 4% of a core.
 	restFactor = 24
+	// In a small archive a deleted text must go within a minute, even if a busy machine makes reading slow.
+	// So its rest is cut to smallRest, but to no less than minRestFactor times the reading.
+	smallArchive, smallRest, minRestFactor = 20_000, 45 * time.Second, 6
 	// Encoding is interrupted by the next sweep, so that erasing does not wait for a large backlog.
 	minEncodeTime, encodeFactor = 20 * time.Second, 5
 	// The shortest of this many sweeps counts as their cost. One that met a busy moment must not delay the next.
@@ -98,7 +101,7 @@ func (s *Sweeper) Run(ctx context.Context) {
 			s.costs = append(s.costs[max(0, len(s.costs)+1-costSamples):], p.cost)
 		})
 		cost := slices.Min(s.costs)
-		rest := time.After(max(minRest, restFactor*cost))
+		rest := time.After(restAfter(cost, p.questions))
 		unfinished := p.encode(ctx, max(minEncodeTime, encodeFactor*cost))
 		if ctx.Err() != nil {
 			return
@@ -111,6 +114,14 @@ func (s *Sweeper) Run(ctx context.Context) {
 			}
 		}
 	}
+}
+
+func restAfter(cost time.Duration, questions int) time.Duration {
+	rest := max(minRest, restFactor*cost)
+	if questions <= smallArchive {
+		return min(rest, max(smallRest, minRestFactor*cost))
+	}
+	return rest
 }
 
 func (s *Sweeper) update(change func()) {

@@ -257,7 +257,7 @@ func TestALargeBacklogDelaysNeitherErasingNorOtherTenants(t *testing.T) {
 }
 
 func TestAnIdleSweepRestsInProportionUnlessItIsWoken(t *testing.T) {
-	prepare := func(w *world) { w.titles[""], w.readTime = []string{"a"}, 30*time.Second }
+	prepare := func(w *world) { w.titles[""], w.readTime = slices.Repeat([]string{"a"}, smallArchive+1), 30*time.Second }
 	inWorld(t, 1, prepare, func(t *testing.T, w *world) {
 		const watched = 10*time.Hour + time.Minute
 		time.Sleep(watched)
@@ -265,6 +265,15 @@ func TestAnIdleSweepRestsInProportionUnlessItIsWoken(t *testing.T) {
 		started := w.Answer(reranker.SweepRequest{Collection: "Forum", Now: true}).Started
 		time.Sleep(31 * time.Second)
 		assert.Equal(t, started+1, w.report("Forum").Compared)
+	})
+}
+
+func TestASmallArchiveIsErasedWithinAMinuteOnABusyMachine(t *testing.T) {
+	inWorld(t, 1, func(w *world) { w.readTime = 7 * time.Second }, func(t *testing.T, w *world) {
+		for _, title := range numbered("q", 30) {
+			w.aMinuteAfter(func() { w.titles[""] = []string{title} })
+			assert.Equal(t, []string{title}, w.held(0, ""))
+		}
 	})
 }
 
