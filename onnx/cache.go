@@ -96,19 +96,19 @@ func (c *cache) forRequest(request reranker.Request) *cache {
 // getAll leaves nil for what is missing. It asks the store once, for all that memory lacks.
 func (c *cache) getAll(keys []cacheKey) []encoding {
 	encodings := make([]encoding, len(keys))
-	var lacking []int
+	var lacking []cacheKey
+	var places []int
 	for i, key := range keys {
-		if encodings[i] = c.fromMemory(key); encodings[i] == nil && c.store != nil {
-			lacking = append(lacking, i)
+		if encodings[i] = c.fromMemory(key); encodings[i] == nil {
+			lacking, places = append(lacking, key), append(places, i)
 		}
 	}
-	if len(lacking) == 0 {
+	if lacking == nil || c.store == nil {
 		return encodings
 	}
-	for i, e := range c.store.Get(pick(keys, lacking)) {
-		if e != nil {
-			encodings[lacking[i]] = e
-			c.putFor(followedLifetime, keys[lacking[i]], e) // Whoever asks, a stored text is a followed one.
+	for i, e := range c.store.Get(lacking) {
+		if encodings[places[i]] = e; e != nil {
+			c.putFor(followedLifetime, lacking[i], e) // Whoever asks, a stored text is a followed one.
 		}
 	}
 	return encodings

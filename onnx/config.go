@@ -38,10 +38,3 @@ func ConfigFromEnv() (Config, error) {
 		Threads: env.Threads, CacheBytes: env.CacheBytes,
 	}, err
 }
-
-func (c Config) home() (string, error) {
-	if c.Home != "" {
-		return c.Home, nil
-	}
-	return config.Home()
-}

@@ -50,12 +50,12 @@ func (v values) gatherEach(role string, readings []*reading) {
 	}
 }
 
-// gatherAll adds them for a batch of texts.
-func (v values) gatherAll(role string, texts []*text) {
-	encodings := make([]encoding, len(texts))
+// gatherAll adds them for the texts at the indices.
+func (v values) gatherAll(role string, texts []*text, indices []int) {
+	encodings := make([]encoding, len(indices))
 	for i, r := range texts[0].readings {
-		for row, t := range texts {
-			encodings[row] = t.readings[i].encoding
+		for row, index := range indices {
+			encodings[row] = texts[index].readings[i].encoding
 		}
 		v.gather(role, r.reader, encodings)
 	}

@@ -12,16 +12,17 @@ import (
 	"runtime"
 
 	"match2/internal/bundle"
+	settings "match2/internal/config"
 	"match2/reranker"
 )
 
 // Engine is a reranker.Scorer over every bundle it can find. Its models share one cache and one set of threads.
 type Engine struct {
 	shared
-	models     *registry
-	vectors    *vectors
-	runsOn     string
-	cacheBytes uint64
+	catalog         *catalog
+	models, vectors *registry
+	runsOn          string
+	cacheBytes      uint64
 }
 
 // Open loads ONNX Runtime and the default model. Other models are loaded when first asked for.
@@ -30,8 +31,10 @@ func Open(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if config.Home, err = config.home(); err != nil {
-		return nil, err
+	if config.Home == "" {
+		if config.Home, err = settings.Home(); err != nil {
+			return nil, err
+		}
 	}
 	engine, err := open(config, wanted)
 	if err == nil || !auto {
@@ -63,10 +66,12 @@ func open(config Config, on device) (*Engine, error) {
 	for class := range resources.slots {
 		resources.slots[class] = make(chan struct{}, max(4, 2*resources.queue.threads))
 	}
+	bundles := &catalog{home: home, precision: precision}
 	engine := &Engine{
 		shared:     resources,
-		models:     newRegistry(home, precision, config.Warn, resources.loadModel),
-		vectors:    newVectors(home, resources),
+		catalog:    bundles,
+		models:     newRegistry(bundles.open, resources.loadModel, config.Warn),
+		vectors:    newRegistry(home.Vectors, resources.loadForVectors, config.Warn),
 		runsOn:     on.String(),
 		cacheBytes: config.CacheBytes,
 	}
@@ -81,19 +86,37 @@ func (e *Engine) Device() string { return e.runsOn }
 
 // Load loads a model now, so that its first query need not wait.
 func (e *Engine) Load(name string) error {
-	return e.models.use(context.Background(), name, func(*loaded) error { return nil })
+	return e.use(context.Background(), name, func(*loaded) error { return nil })
 }
 
 // AddBundle loads the bundle in a folder, as the model of the given name.
 func (e *Engine) AddBundle(name, folder string) error {
-	if err := e.models.add(name, folder); err != nil {
+	if err := e.catalog.add(name, folder); err != nil {
 		return err
 	}
 	return e.Load(name)
 }
 
-// Models implements reranker.Scorer.
-func (e *Engine) Models(context.Context) ([]reranker.Model, error) { return e.models.describe(), nil }
+func (e *Engine) use(ctx context.Context, model string, use func(*loaded) error) error {
+	return e.models.use(ctx, cmp.Or(model, reranker.DefaultModel), use)
+}
+
+// Models implements reranker.Scorer. A bundle that cannot be read has no ID.
+func (e *Engine) Models(context.Context) (models []reranker.Model, _ error) {
+	for _, name := range e.catalog.names() {
+		described := reranker.Model{Name: name}
+		b, err := e.models.bundleOf(name)
+		if errors.Is(err, reranker.ErrUnknownModel) {
+			continue // It has not been fetched.
+		}
+		if err == nil {
+			described.ID, described.Kind, described.Threshold = hex.EncodeToString(b.ID[:8]), b.Kind, b.Threshold
+			described.Multilingual = b.Multilingual()
+		}
+		models = append(models, described)
+	}
+	return models, nil
+}
 
 // Score implements reranker.Scorer.
 func (e *Engine) Score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
@@ -107,10 +130,15 @@ func (e *Engine) Score(ctx context.Context, request reranker.Request) (reranker.
 
 func (e *Engine) score(ctx context.Context, request reranker.Request) (result reranker.Result, err error) {
 	// Equal candidates are scored once, so that they tie exactly.
-	var distinct distinct[reranker.Candidate]
-	indices := distinct.addAll(request.Candidates)
-	request.Candidates = distinct.values
-	err = e.models.use(ctx, request.Model, func(m *loaded) (err error) {
+	given, indices := request.Candidates, map[reranker.Candidate]int{}
+	request.Candidates = nil
+	for _, candidate := range given {
+		if _, seen := indices[candidate]; !seen {
+			indices[candidate] = len(request.Candidates)
+			request.Candidates = append(request.Candidates, candidate)
+		}
+	}
+	err = e.use(ctx, request.Model, func(m *loaded) (err error) {
 		result, err = m.score(ctx, request)
 		result.ModelID = hex.EncodeToString(m.bundle.ID[:8])
 		return err
@@ -118,40 +146,39 @@ func (e *Engine) score(ctx context.Context, request reranker.Request) (result re
 	if err != nil {
 		return reranker.Result{}, err
 	}
-	result.Scores = pick(result.Scores, indices)
+	scores := make([]reranker.Score, len(given))
+	for i, candidate := range given {
+		scores[i] = result.Scores[indices[candidate]]
+	}
+	result.Scores = scores
 	return result, nil
 }
 
 // EncodeQuery encodes a query before its candidates are known, so that a later Score finds it cached.
 // It returns the number of tokens encoded. That is 0 without a cache, or if the model cannot encode a query alone.
 func (e *Engine) EncodeQuery(ctx context.Context, query reranker.Query) (tokens int, err error) {
-	err = e.models.use(ctx, query.Model, func(m *loaded) error {
-		if _, isSplit := m.model.(*split); !isSplit || e.queries.memory == nil {
+	err = e.use(ctx, query.Model, func(m *loaded) error {
+		s, isSplit := m.model.(*split)
+		if !isSplit || e.queries.memory == nil {
 			return nil
 		}
-		result, err := m.score(ctx, reranker.Request{Query: query.Text, Tenant: query.Tenant}.Clipped())
-		tokens = result.Stats.Tokens
+		// The search needs a core too. If it ends first, Score starts the encoders that remain.
+		inTurn := e.queue.threads <= len(s.encoders)
+		q, err := s.startQuery(ctx, reranker.Request{Query: query.Text, Tenant: query.Tenant}.Clipped(), inTurn)
+		if err == nil {
+			err = q.finish()
+			tokens = q.stats.Tokens
+		}
 		return err
 	})
 	return tokens, err
-}
-
-// Embed returns all-MiniLM-L6-v2's sentence vector of each text, at unit length, whichever models score.
-func (e *Engine) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	return e.EmbedWith(ctx, bundle.EnglishVectors, texts)
-}
-
-// EmbedWith is Embed with the sentence encoder of "match2-multilingual", or of "match2-v1", which is Embed's.
-// The two give vectors of one width, which cannot be compared with each other.
-func (e *Engine) EmbedWith(ctx context.Context, model string, texts []string) ([][]float32, error) {
-	return e.vectors.embed(ctx, model, texts)
 }
 
 // Explain returns the values inside a Match² model as it scores one candidate.
 func (e *Engine) Explain(
 	ctx context.Context, model, query string, candidate reranker.Candidate,
 ) (explanation Explanation, err error) {
-	err = e.models.use(ctx, model, func(m *loaded) (err error) {
+	err = e.use(ctx, model, func(m *loaded) (err error) {
 		s, isSplit := m.model.(*split)
 		if !isSplit || s.bundle.Kind != bundle.Split || len(s.answers) == 0 {
 			return fmt.Errorf("%w: model %q has no matching patterns to show; only a split model does",

@@ -35,7 +35,7 @@ func (m *split) explain(ctx context.Context, request reranker.Request) (e Explan
 	if err := request.Validate(); err != nil {
 		return e, err
 	}
-	q, err := m.startQuery(ctx, request)
+	q, err := m.startQuery(ctx, request, false)
 	if err != nil {
 		return e, err
 	}

@@ -1,17 +1,13 @@
 package onnx
 
 import (
-	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
 	"match2/internal/bundle"
-	"match2/reranker"
 )
 
 const (
@@ -24,14 +20,12 @@ var errClosed = errors.New("the scorer is shutting down")
 // registry loads models on first use, and again when their manifests change.
 // Each model has its own goroutine for this. A request never waits for a reload, or past its deadline for a load.
 type registry struct {
-	home      bundle.Home
-	precision string
-	load      func(*bundle.Bundle) (model, error)
-	warn      func(error)
+	open func(name string) (*bundle.Bundle, error)
+	load func(*bundle.Bundle) (model, error)
+	warn func(error) // may be nil
 
 	mutex    sync.Mutex
-	folders  map[string]string // of the bundles that were added, by name
-	entries  map[string]*entry
+	entries  map[string]*entry // nil once it is closed
 	closing  chan struct{}
 	watchers sync.WaitGroup
 }
@@ -50,91 +44,37 @@ type loaded struct {
 }
 
 func newRegistry(
-	home bundle.Home, precision string, warn func(error), load func(*bundle.Bundle) (model, error),
+	open func(string) (*bundle.Bundle, error), load func(*bundle.Bundle) (model, error), warn func(error),
 ) *registry {
-	if warn == nil {
-		warn = func(error) {}
-	}
-	return &registry{
-		home: home, precision: precision, load: load, warn: warn,
-		folders: map[string]string{}, entries: map[string]*entry{}, closing: make(chan struct{}),
-	}
+	return &registry{open: open, load: load, warn: warn, entries: map[string]*entry{}, closing: make(chan struct{})}
 }
 
-func (r *registry) names() []string {
-	names := r.home.Names()
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	for name := range r.folders {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return names
-}
-
-func (r *registry) add(name, folder string) error {
-	if slices.Contains(r.names(), name) {
-		return fmt.Errorf("there is already a model named %q", name)
-	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.folders[name] = folder
-	return nil
-}
-
-// describe lists each model as the next request would get it. A bundle that cannot be read has no ID.
-func (r *registry) describe() []reranker.Model {
-	var models []reranker.Model
-	for _, name := range r.names() {
-		described := reranker.Model{Name: name}
-		b, err := r.bundleOf(name)
-		if errors.Is(err, reranker.ErrUnknownModel) {
-			continue // It has not been fetched.
-		}
-		if err == nil {
-			described.ID, described.Kind, described.Threshold = hex.EncodeToString(b.ID[:8]), b.Kind, b.Threshold
-			described.Multilingual = b.Multilingual()
-		}
-		models = append(models, described)
-	}
-	return models
-}
-
+// bundleOf returns the bundle that the next request would get.
 func (r *registry) bundleOf(name string) (*bundle.Bundle, error) {
-	var current *loaded
 	r.mutex.Lock()
-	if e := r.entries[name]; e != nil {
-		current = e.current
+	if e := r.entries[name]; e != nil && e.current != nil {
+		defer r.mutex.Unlock()
+		return e.current.bundle, nil
 	}
 	r.mutex.Unlock()
-	if current != nil {
-		return current.bundle, nil
-	}
-	return r.open(name, true)
-}
-
-// open reads a model's current manifest.
-func (r *registry) open(name string, firstLoad bool) (b *bundle.Bundle, err error) {
-	r.mutex.Lock()
-	folder, added := r.folders[name]
-	r.mutex.Unlock()
-	if added {
-		b, err = r.home.OpenFolder(name, folder)
-	} else {
-		b, err = r.home.Open(name)
-	}
-	if err == nil && firstLoad {
-		err = b.CheckRequested()
-	}
+	b, err := r.open(name)
 	if err != nil {
 		return nil, err
 	}
-	return b.In(r.precision), nil
+	return b, b.CheckRequested()
 }
 
 // use keeps a model loaded while the function runs.
 func (r *registry) use(ctx context.Context, name string, use func(*loaded) error) error {
-	e := r.entry(cmp.Or(name, reranker.DefaultModel))
+	r.mutex.Lock()
+	e := r.entries[name]
+	if e == nil {
+		if e = (&entry{ready: make(chan struct{})}); r.entries != nil {
+			r.entries[name] = e
+			r.watchers.Go(func() { r.watch(name, e) })
+		}
+	}
+	r.mutex.Unlock()
 	select {
 	case <-e.ready:
 	case <-r.closing:
@@ -155,23 +95,9 @@ func (r *registry) use(ctx context.Context, name string, use func(*loaded) error
 	return use(m)
 }
 
-func (r *registry) entry(name string) *entry {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	e := r.entries[name]
-	if e == nil {
-		e = &entry{ready: make(chan struct{})}
-		if !r.closed() {
-			r.entries[name] = e
-			r.watchers.Go(func() { r.watch(name, e) })
-		}
-	}
-	return e
-}
-
 // watch loads a model, and replaces it whenever its manifest changes, until the registry closes.
 func (r *registry) watch(name string, e *entry) {
-	current, err := r.loadIfChanged(name, nil)
+	current, err := r.loadIfChanged(r.bundleOf, name, nil)
 	r.publish(name, e, current, err)
 	close(e.ready)
 	if err != nil {
@@ -185,10 +111,11 @@ func (r *registry) watch(name string, e *entry) {
 			return
 		case <-time.After(wait):
 		}
-		next, err := r.loadIfChanged(name, current)
+		next, err := r.loadIfChanged(r.open, name, current)
 		if wait = reloadInterval; err != nil {
-			r.warn(fmt.Errorf("keeping the loaded model: %w", err))
-			wait = retryInterval
+			if wait = retryInterval; r.warn != nil {
+				r.warn(fmt.Errorf("keeping the loaded model: %w", err))
+			}
 		} else if next != current {
 			r.publish(name, e, next, nil)
 			r.watchers.Go(current.retire)
@@ -207,9 +134,11 @@ func (r *registry) publish(name string, e *entry, m *loaded, err error) {
 	}
 }
 
-func (r *registry) loadIfChanged(name string, current *loaded) (_ *loaded, err error) {
+func (r *registry) loadIfChanged(
+	open func(string) (*bundle.Bundle, error), name string, current *loaded,
+) (_ *loaded, err error) {
 	defer recoverInto(&err)
-	b, err := r.open(name, current == nil)
+	b, err := open(name)
 	if err != nil || current != nil && current.bundle.ID == b.ID {
 		return current, err
 	}
@@ -225,18 +154,10 @@ func (l *loaded) retire() {
 	l.close()
 }
 
-func (r *registry) closed() bool {
-	select {
-	case <-r.closing:
-		return true
-	default:
-		return false
-	}
-}
-
 func (r *registry) close() {
 	r.mutex.Lock()
-	if !r.closed() {
+	if r.entries != nil {
+		r.entries = nil
 		close(r.closing)
 	}
 	r.mutex.Unlock()

@@ -24,11 +24,12 @@ func (idleModel) close()      {}
 
 func TestNoRequestWaitsForALoadPastItsDeadlineOrForAReloadAtAll(t *testing.T) {
 	loading, mayEnd := make(chan string), make(chan struct{})
-	r := newRegistry(bundle.Home(t.TempDir()), "", nil, func(b *bundle.Bundle) (model, error) {
+	bundles := &catalog{home: bundle.Home(t.TempDir())}
+	r := newRegistry(bundles.open, func(b *bundle.Bundle) (model, error) {
 		loading <- b.Kind
 		<-mayEnd
 		return idleModel{}, nil
-	})
+	}, nil)
 	defer r.close()
 	folder := t.TempDir()
 	install := func(model string) {
@@ -41,7 +42,7 @@ func TestNoRequestWaitsForALoadPastItsDeadlineOrForAReloadAtAll(t *testing.T) {
 		return kind, err
 	}
 	install("match2-v1")
-	require.NoError(t, r.add("mine", folder))
+	require.NoError(t, bundles.add("mine", folder))
 
 	impatient, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()

@@ -30,20 +30,15 @@ type split struct {
 	compare, match *graph
 }
 
-func featureNames(e bundle.Encoder) []string {
-	var names distinct[string]
-	for _, feature := range slices.Concat(e.Questions.Features, e.Answers.Features) {
-		if feature.Source == "" {
-			names.add(feature.Name)
+func (m *split) loadEncoders() error {
+	for _, described := range m.bundle.Encoders {
+		var outputs []string
+		for _, feature := range slices.Concat(described.Questions.Features, described.Answers.Features) {
+			if feature.Source == "" && !slices.Contains(outputs, feature.Name) {
+				outputs = append(outputs, feature.Name)
+			}
 		}
-	}
-	return names.values
-}
-
-func (m *split) load() (err error) {
-	b := m.bundle
-	for _, described := range b.Encoders {
-		e, err := loadEncoder(b.Name, described, m.device, featureNames(described)...)
+		e, err := loadEncoder(m.bundle.Name, described, m.device, outputs...)
 		if err != nil {
 			return err
 		}
@@ -52,6 +47,14 @@ func (m *split) load() (err error) {
 			m.answers = append(m.answers, reader{&e.Answers, e})
 		}
 	}
+	return nil
+}
+
+func (m *split) load() (err error) {
+	if err := m.loadEncoders(); err != nil {
+		return err
+	}
+	b := m.bundle
 	if _, listed := b.Files[bundle.CompareGraph]; listed {
 		if m.compare, err = loadGraph(b.Name, b, bundle.CompareGraph, "", device{}, nil, nil); err != nil {
 			return err
@@ -71,7 +74,8 @@ type query struct {
 }
 
 // startQuery keeps the query out of the candidates' cache. The caller must call finish.
-func (m *split) startQuery(ctx context.Context, request reranker.Request) (*query, error) {
+// inTurn has its encoders run one after the other.
+func (m *split) startQuery(ctx context.Context, request reranker.Request, inTurn bool) (*query, error) {
 	if slices.ContainsFunc(m.encoders, func(e *encoder) bool { return e.tokenizer.Blank(request.Query) }) {
 		return nil, errNoTokens
 	}
@@ -86,7 +90,10 @@ func (m *split) startQuery(ctx context.Context, request reranker.Request) (*quer
 		if r.encoding == nil {
 			tasks = append(tasks, r.task(m.queries))
 		}
-		q.pending = append(q.pending, m.queue.submit(ctx, q.class, tasks...))
+		wait := m.queue.submit(ctx, q.class, tasks...)
+		if q.pending = append(q.pending, wait); inTurn {
+			_ = wait() // finish returns the error
+		}
 	}
 	return q, nil
 }
@@ -112,7 +119,7 @@ func (q *query) finish() error {
 }
 
 func (m *split) score(ctx context.Context, request reranker.Request) (result reranker.Result, err error) {
-	q, err := m.startQuery(ctx, request)
+	q, err := m.startQuery(ctx, request, false)
 	if err != nil {
 		return result, err
 	}
@@ -210,8 +217,8 @@ func (m *split) matchAll(ctx context.Context, q *query, questions, answers []*te
 	err := m.queue.each(ctx, q.class, len(batches), func(i int) error {
 		b := batches[i]
 		b.values.gatherEach("query", early)
-		b.values.gatherAll("question", pick(questions, b.indices))
-		b.values.gatherAll("answer", pick(answers, b.indices))
+		b.values.gatherAll("question", questions, b.indices)
+		b.values.gatherAll("answer", answers, b.indices)
 		return b.run(first)
 	})
 	addTimeSince(&q.stats.MatchSeconds, started)

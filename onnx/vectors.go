@@ -2,86 +2,42 @@ package onnx
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"sync"
 
 	"match2/internal/bundle"
-	"match2/reranker"
 )
 
-// vectors makes sentence vectors, with encoders of its own that are loaded on first use.
-type vectors struct {
-	shared
-	home bundle.Home
-
-	inUse    sync.RWMutex // Closing waits for it.
-	closed   bool
-	encoders map[string]*lazyEncoder // by model
+// Embed returns all-MiniLM-L6-v2's sentence vector of each text, at unit length, whichever models score.
+func (e *Engine) Embed(ctx context.Context, texts []string) ([][]float32, error) {
+	return e.EmbedWith(ctx, bundle.EnglishVectors, texts)
 }
 
-type lazyEncoder struct {
-	loading sync.Mutex
-	encoder *encoder
-}
-
-func newVectors(home bundle.Home, resources shared) *vectors {
-	encoders := map[string]*lazyEncoder{bundle.EnglishVectors: {}, bundle.Multilingual: {}}
-	return &vectors{shared: resources, home: home, encoders: encoders}
-}
-
-func (v *vectors) embed(ctx context.Context, model string, contents []string) (embedded [][]float32, err error) {
-	v.inUse.RLock()
-	defer v.inUse.RUnlock()
-	if v.closed {
-		return nil, errClosed
-	}
-	e, err := v.loadedEncoder(model)
-	if err != nil {
-		return nil, err
-	}
-	uncached := &job{shared: shared{queue: v.queue, cache: newCache(0, nil)}}
-	for window := range slices.Chunk(contents, v.device.windowSize()) {
-		texts := make([]*text, len(window))
-		for i, content := range window {
-			texts[i] = newText(e.orUnknownToken(content), "", "", []reader{{&e.Questions, e}})
+// EmbedWith is Embed with the sentence encoder of "match2-multilingual", or of "match2-v1", which is Embed's.
+// The two give vectors of one width, which cannot be compared with each other.
+func (e *Engine) EmbedWith(ctx context.Context, model string, texts []string) (vectors [][]float32, err error) {
+	err = e.vectors.use(ctx, model, func(m *loaded) error {
+		readers, uncached := m.model.(*split).questions, &job{shared: shared{queue: e.queue, cache: newCache(0, nil)}}
+		for contents := range slices.Chunk(texts, e.device.windowSize()) {
+			var window []*text
+			for _, content := range contents {
+				window = append(window, newText(readers[0].encoder.orUnknownToken(content), "", "", readers))
+			}
+			if err := uncached.encode(ctx, priorityFor(estimateTokens(missing(window...)), false), window); err != nil {
+				return err
+			}
+			for _, t := range window {
+				vector := make([]float32, readers[0].Features[0].Width)
+				copy(viewAs[byte](vector), t.readings[0].values())
+				vectors = append(vectors, vector)
+			}
 		}
-		if err := uncached.encode(ctx, priorityFor(estimateTokens(missing(texts...)), false), texts); err != nil {
-			return nil, err
-		}
-		for _, t := range texts {
-			vector := make([]float32, e.Questions.Features[0].Width)
-			copy(viewAs[byte](vector), t.readings[0].values())
-			embedded = append(embedded, vector)
-		}
-	}
-	return embedded, nil
+		return nil
+	})
+	return vectors, err
 }
 
-func (v *vectors) loadedEncoder(model string) (*encoder, error) {
-	lazy := v.encoders[model]
-	if lazy == nil {
-		return nil, fmt.Errorf("%w: sentence vectors come from %s or %s, not %q",
-			reranker.ErrInvalid, bundle.EnglishVectors, bundle.Multilingual, model)
-	}
-	lazy.loading.Lock()
-	defer lazy.loading.Unlock()
-	if lazy.encoder != nil {
-		return lazy.encoder, nil
-	}
-	described, err := v.home.Vectors(model)
-	if err == nil {
-		lazy.encoder, err = loadEncoder(model, described, v.device, featureNames(described)...)
-	}
-	return lazy.encoder, err
-}
-
-func (v *vectors) close() {
-	v.inUse.Lock()
-	defer v.inUse.Unlock()
-	for _, lazy := range v.encoders {
-		closeAll([]*encoder{lazy.encoder})
-		lazy.encoder = nil
-	}
-	v.closed = true
+// loadForVectors returns a model of one encoder, which cannot score.
+func (s shared) loadForVectors(b *bundle.Bundle) (model, error) {
+	m := &split{shared: s, bundle: b}
+	return m, m.loadEncoders()
 }

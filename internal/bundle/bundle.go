@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -17,8 +16,6 @@ import (
 type Bundle struct {
 	Manifest
 	Name string
-	// Precision is the one that it is served in.
-	Precision string
 	// ID changes with the precision and the manifest, and so with every file that it pins.
 	ID [sha256.Size]byte
 
@@ -38,20 +35,13 @@ func (h Home) open(name, folder string, files fs.FS) (*Bundle, error) {
 	if err != nil {
 		return nil, fmt.Errorf("model %q: cannot use %s: %w", name, filepath.Join(folder, manifestFile), err)
 	}
-	b := &Bundle{
-		Manifest:   manifest,
-		Name:       name,
-		manifestID: sha256.Sum256(text),
-		home:       h,
-		declared:   manifest.Encoders,
-		files:      files,
-		folder:     folder,
-	}
+	b := &Bundle{Manifest: manifest, Name: name, home: h, files: files, folder: folder}
+	b.declared, b.manifestID = manifest.Encoders, sha256.Sum256(text)
 	return b.In(""), nil
 }
 
 // Read returns one of the bundle's own files, checked against the manifest.
-func (b *Bundle) Read(name string) ([]byte, error) { return b.read(Pretrained{}, name) }
+func (b *Bundle) Read(name string) ([]byte, error) { return Encoder{bundle: b}.Read(name) }
 
 // Fetched reports whether the bundle's files from the hub exist. It does not check their content.
 func (b *Bundle) Fetched() bool {
@@ -72,12 +62,6 @@ func (b *Bundle) CheckRequested() error {
 	}
 	return fmt.Errorf("%w %q: it is fetched only on request; run `match2 fetch %[2]s` with the same MATCH2_HOME",
 		reranker.ErrUnknownModel, b.Name)
-}
-
-func (b *Bundle) read(from Pretrained, name string) ([]byte, error) {
-	var content bytes.Buffer
-	_, err := b.copy(&content, from, name)
-	return content.Bytes(), err
 }
 
 func (b *Bundle) copy(destination io.Writer, from Pretrained, name string) (folder string, err error) {

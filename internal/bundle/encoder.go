@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -95,7 +96,11 @@ type Pretrained struct {
 }
 
 // Read returns a file of the bundle or of the encoder's pretrained model, checked against the manifest.
-func (e Encoder) Read(name string) ([]byte, error) { return e.bundle.read(e.Pretrained, name) }
+func (e Encoder) Read(name string) ([]byte, error) {
+	var content bytes.Buffer
+	_, err := e.bundle.copy(&content, e.Pretrained, name)
+	return content.Bytes(), err
+}
 
 // WeightsFolder checks the encoder's weights, and returns the folder that its graphs point into.
 // It follows a link, because ONNX Runtime refuses one that leaves the folder.
@@ -137,7 +142,7 @@ func (e Encoder) validate(own map[string]File, keepsFeatures bool) error {
 	}
 	for _, input := range inputs {
 		if input.Tokens < minTokens || input.Tokens > maxTokens || input.Context < 0 || input.Context > maxTokens {
-			return errLengths
+			return fmt.Errorf(`each length in "tokens" must be from %d to %d`, minTokens, maxTokens)
 		}
 		if input.Segments < 0 {
 			return errors.New(`"segments" must not be negative`)

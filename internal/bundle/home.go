@@ -77,10 +77,7 @@ func (h Home) openBuiltIn(name string) (*Bundle, error) {
 		return nil, fmt.Errorf("%w %q; the models are %s",
 			reranker.ErrUnknownModel, name, strings.Join(h.Names(), ", "))
 	}
-	files, err := fs.Sub(models.FS, name)
-	if err != nil {
-		return nil, err
-	}
+	files, _ := fs.Sub(models.FS, name) // fails only on a name that is not plain
 	return h.open(name, "", files)
 }
 

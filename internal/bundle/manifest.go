@@ -20,10 +20,8 @@ const (
 
 // Files that a bundle or its pretrained model must have.
 const (
-	EncoderGraph = "encoder.onnx"
 	MatchGraph   = "match.onnx"
 	CompareGraph = "compare.onnx" // optional
-	BridgeGraph  = "bridge.onnx"
 	Tokenizer    = "tokenizer.json"
 	Weights      = "model.safetensors"
 )
@@ -38,15 +36,14 @@ const (
 
 // Manifest is all that Go knows of a bundle. docs/bundles.md describes it.
 type Manifest struct {
-	Format      int             `json:"format"`
-	Kind        string          `json:"kind"`
-	Description string          `json:"description"`
-	Threshold   float64         `json:"threshold"`
-	OnRequest   bool            `json:"onRequest"` // Its weights are fetched only when it is named.
-	Languages   []string        `json:"languages"` // those that it reads, or "*" for many; English if absent
-	Encoders    []Encoder       `json:"encoders"`
-	Joint       Passes          `json:"joint"`
-	Files       map[string]File `json:"files"`
+	Format    int             `json:"format"`
+	Kind      string          `json:"kind"`
+	Threshold float64         `json:"threshold"`
+	OnRequest bool            `json:"onRequest"` // Its weights are fetched only when it is named.
+	Languages []string        `json:"languages"` // those that it reads, or "*" for many; English if absent
+	Encoders  []Encoder       `json:"encoders"`
+	Joint     Passes          `json:"joint"`
+	Files     map[string]File `json:"files"`
 }
 
 // legacyEncoder is what formats 1 and 2 say of their encoder, at the top of the manifest.
@@ -58,7 +55,7 @@ type legacyEncoder struct {
 }
 
 func (s legacyEncoder) asEncoders(m Manifest) []Encoder {
-	e := Encoder{Graph: EncoderGraph, Precision: s.Precision, Pretrained: s.Pretrained}
+	e := Encoder{Graph: "encoder.onnx", Precision: s.Precision, Pretrained: s.Pretrained}
 	if m.Kind == CrossEncoder {
 		e.Questions.Tokens = s.Tokens.Pair
 		return []Encoder{e}
@@ -69,7 +66,7 @@ func (s legacyEncoder) asEncoders(m Manifest) []Encoder {
 		return []Encoder{e}
 	}
 	bridge := e
-	bridge.Graph = BridgeGraph
+	bridge.Graph = "bridge.onnx"
 	return []Encoder{e, bridge}
 }
 
@@ -92,8 +89,6 @@ var (
 	plainName      = regexp.MustCompile(`^\w[\w.-]*$`)
 	repositoryName = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)?$`)
 )
-
-var errLengths = fmt.Errorf(`each length in "tokens" must be from %d to %d`, minTokens, maxTokens)
 
 func parseManifest(text []byte) (Manifest, error) {
 	var file struct {

@@ -30,9 +30,9 @@ func (b *Bundle) In(precision string) *Bundle {
 		}
 		precisions = append(precisions, e.Precision)
 	}
-	served.Precision, served.ID = strings.Join(slices.Compact(precisions), "+"), b.manifestID
-	if served.Precision != Float32 {
-		served.ID = sha256.Sum256(append(served.ID[:], served.Precision...))
+	served.ID = b.manifestID
+	if all := strings.Join(slices.Compact(precisions), "+"); all != Float32 {
+		served.ID = sha256.Sum256(append(served.ID[:], all...))
 	}
 	for i := range served.Encoders {
 		e := &served.Encoders[i]

@@ -22,9 +22,7 @@ const linuxLibrary = "libonnxruntime.so." + RuntimeVersion
 
 // RuntimeNotices must go with any copy of the library. They are the same in the wheels of all platforms.
 var RuntimeNotices = map[string]File{
-	"LICENSE": {
-		SHA256: "2f07c72751aed99790b8a4869cf2311df85a860b22ded05fa22803587a48922c", Size: 1073,
-	},
+	"LICENSE": {SHA256: "2f07c72751aed99790b8a4869cf2311df85a860b22ded05fa22803587a48922c", Size: 1073},
 	"ThirdPartyNotices.txt": {
 		SHA256: "d8696258afcf9df7827a5e01d6b6d55ee9b461b4e82020f5f48242deb9cc2270", Size: 334795,
 	},

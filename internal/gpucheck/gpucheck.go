@@ -41,14 +41,14 @@ type Options struct {
 
 type check struct {
 	Options
-	texts  *texts
+	words  []string // of the sample
 	faults int
 }
 
 // Run writes each part of the report as it ends, so that a crash in a driver leaves what came before.
 func Run(ctx context.Context, options Options, out io.Writer) (err error) {
 	c := &check{Options: options}
-	if c.texts, err = newTexts(ctx); err != nil {
+	if c.words, err = sampleWords(ctx); err != nil {
 		return err
 	}
 	c.Engine.CacheBytes, c.Engine.Store = cacheBytes, onnx.StoreConfig{}
@@ -142,7 +142,7 @@ func (c *check) compare(ctx context.Context) ([]render.Table, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(folder)
-	request, precisions := c.texts.list(slices.Max(c.Sizes)), []string{bundle.Float16, bundle.Float32}
+	request, precisions := listsOf(c.words, "", slices.Max(c.Sizes))[0], []string{bundle.Float16, bundle.Float32}
 	// The GPU comes first, because a process keeps the first runtime library that it loads.
 	got := map[string][]output{}
 	for _, precision := range precisions {

@@ -1,11 +1,11 @@
 package gpucheck
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -20,8 +20,8 @@ var heavyOperator = regexp.MustCompile(`Attention|MatMul|Gemm|Softmax|Rotary|Nor
 
 // runs counts the runs of nodes in ONNX Runtime's profiles.
 type runs struct {
-	heavy, all int            // on the device
-	elsewhere  map[string]int // by operator
+	onDevice  int
+	elsewhere []string // the distinct operators
 }
 
 // placement reads the profiles in folder, whose names start with their precision.
@@ -38,17 +38,14 @@ func (c *check) placement(folder string, precisions []string) render.Table {
 	for _, precision := range precisions {
 		profiles, _ := fs.Glob(os.DirFS(folder), precision+"*") // fails only on a bad pattern
 		counted, fault := countRuns(os.DirFS(folder), profiles, provider)
-		elsewhere := render.None
-		if len(counted.elsewhere) > 0 {
-			elsewhere = strings.Join(slices.Sorted(maps.Keys(counted.elsewhere)), " ")
-		}
-		table.Add(precision, strconv.Itoa(len(profiles)), strconv.Itoa(counted.all), elsewhere, c.verdict(fault))
+		elsewhere := cmp.Or(strings.Join(counted.elsewhere, " "), render.None)
+		table.Add(precision, strconv.Itoa(len(profiles)), strconv.Itoa(counted.onDevice), elsewhere, c.verdict(fault))
 	}
 	return table
 }
 
-func countRuns(folder fs.FS, profiles []string, provider string) (runs, error) {
-	counted := runs{elsewhere: map[string]int{}}
+func countRuns(folder fs.FS, profiles []string, provider string) (counted runs, _ error) {
+	worked := false
 	for _, profile := range profiles {
 		var events []struct {
 			Args struct {
@@ -65,20 +62,17 @@ func countRuns(folder fs.FS, profiles []string, provider string) (runs, error) {
 		}
 		for _, event := range events {
 			if node := event.Args; node.Provider == provider {
-				if counted.all++; heavyOperator.MatchString(node.Operator) {
-					counted.heavy++
-				}
-			} else if node.Provider != "" {
-				counted.elsewhere[node.Operator]++
+				counted.onDevice++
+				worked = worked || heavyOperator.MatchString(node.Operator)
+			} else if node.Provider != "" && !slices.Contains(counted.elsewhere, node.Operator) {
+				counted.elsewhere = append(counted.elsewhere, node.Operator)
 			}
 		}
 	}
-	for _, operator := range slices.Sorted(maps.Keys(counted.elsewhere)) {
-		if heavyOperator.MatchString(operator) {
-			return counted, fmt.Errorf("%s ran elsewhere", operator)
-		}
+	if i := slices.IndexFunc(counted.elsewhere, heavyOperator.MatchString); i >= 0 {
+		return counted, fmt.Errorf("%s ran elsewhere", counted.elsewhere[i])
 	}
-	if counted.heavy == 0 {
+	if !worked {
 		return counted, errors.New("the profiles show no work on the device")
 	}
 	return counted, nil

@@ -17,34 +17,30 @@ const listsPerSize = 3
 
 // timedRow is one model on the lists of one size.
 type timedRow struct {
-	lists         []reranker.Request
-	device, onCPU timing.Times
-	err           error
+	lists []reranker.Request
+	times [2]timing.Times // on the device, and on the CPU
+	err   error
 }
 
 func (c *check) time(ctx context.Context) ([]render.Table, error) {
 	var rows []*timedRow
 	for _, model := range c.Models {
 		for _, size := range c.Sizes {
-			rows = append(rows, &timedRow{lists: c.texts.lists(model, size, listsPerSize)})
+			rows = append(rows, &timedRow{lists: listsOf(c.words, model, size)})
 		}
 	}
-	timeOn := func(device string, keep func(*timedRow, timing.Times)) error {
+	for i, device := range []string{c.Engine.Device, cpu} {
 		c.OnStep("Timing on " + device)
-		return c.using(device, "", "", func(engine *onnx.Engine) {
+		err := c.using(device, "", "", func(engine *onnx.Engine) {
 			for _, row := range rows {
-				loadErr := engine.Load(row.lists[0].Model)
-				times, err := timing.Lists(ctx, engine.Score, row.lists)
-				row.err = cmp.Or(row.err, loadErr, err)
-				keep(row, times)
+				if row.err = cmp.Or(row.err, engine.Load(row.lists[0].Model)); row.err == nil {
+					row.times[i], row.err = timing.Lists(ctx, engine.Score, row.lists)
+				}
 			}
 		})
-	}
-	if err := timeOn(c.Engine.Device, func(row *timedRow, times timing.Times) { row.device = times }); err != nil {
-		return nil, err
-	}
-	if err := timeOn(cpu, func(row *timedRow, times timing.Times) { row.onCPU = times }); err != nil {
-		return nil, err
+		if err != nil {
+			return nil, err
+		}
 	}
 	device := c.Engine.Device
 	table := render.Table{
@@ -55,9 +51,10 @@ func (c *check) time(ctx context.Context) ([]render.Table, error) {
 			mostWords),
 	}
 	for _, row := range rows {
+		onDevice, onCPU := row.times[0], row.times[1]
 		table.Add(row.lists[0].Model, strconv.Itoa(len(row.lists[0].Candidates)),
-			cell(row.device.Uncached.P50), cell(row.device.Uncached.P99), cell(row.onCPU.Uncached.P50),
-			cell(row.device.Cached.P50), cell(row.onCPU.Cached.P50), c.verdict(row.err))
+			cell(onDevice.Uncached.P50), cell(onDevice.Uncached.P99), cell(onCPU.Uncached.P50),
+			cell(onDevice.Cached.P50), cell(onCPU.Cached.P50), c.verdict(row.err))
 	}
 	return []render.Table{table}, nil
 }

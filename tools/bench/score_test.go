@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,9 +27,7 @@ import (
 func BenchmarkTitles(b *testing.B) {
 	lists := listsOf(b, answeredTitles(b), *listCount, listSize)
 	baseline := sentenceTransformers(b, lists, 160)
-	for _, name := range slices.Compact([]string{*model, "match2-v1"}) {
-		b.Run(name, func(b *testing.B) { timeModel(b, openEngine(b, name), name, lists, baseline) })
-	}
+	b.Run(*model, func(b *testing.B) { timeModel(b, openEngine(b, *model), *model, lists, baseline) })
 	b.Run("query-alone", func(b *testing.B) { timeQueryAlone(b, lists[0]) })
 	b.Run("cross-encoder-int8", func(b *testing.B) {
 		timeModel(b, openEngine(b, crossEncoder, inInt8), crossEncoder, lists, baseline)
