@@ -26,7 +26,7 @@ func filled(cells []string) (count int) {
 // that it looked at.
 func (r *reader) findHeader(all records) (best *Heading, sample []Row) {
 	best = r.match(nil, noFormat)
-	for record := range all { // An error comes again when the rows are read.
+	for record := range all { //nolint:errcheck // An error comes again when the rows are read.
 		candidate := *r.heading(record.cells)
 		if candidate.line = record.Line; candidate.beats(best) {
 			best = &candidate

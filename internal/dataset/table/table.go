@@ -87,10 +87,11 @@ func (t *Table) readSample(r *reader) error {
 		row, err, more := t.next()
 		if !more {
 			break
-		} else if err != nil && !IsRowError(err) {
-			return err
-		} else if err == nil {
+		}
+		if err == nil {
 			t.Sample = append(t.Sample, row)
+		} else if !IsRowError(err) {
+			return err
 		}
 		t.early, rowErr = append(t.early, result{row, err}), cmp.Or(rowErr, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/models"
@@ -78,6 +79,9 @@ func (r *run) write(ctx context.Context, batch []*entry) error {
 	if err := r.put(ctx, batch, "the answer of question", r.newAnswer); err != nil {
 		return err
 	}
+	batch = slices.DeleteFunc(slices.Clone(batch), func(e *entry) bool {
+		return e.refusal != nil || e.change().Action == ""
+	})
 	err := inParallel(ctx, batch, func(ctx context.Context, e *entry) error {
 		err := r.update(ctx, e)
 		if errors.Is(err, weaviate.ErrRefused) || errors.Is(err, weaviate.ErrFailed) ||
@@ -138,8 +142,6 @@ func (r *run) beacon(e *entry) string {
 func (r *run) update(ctx context.Context, e *entry) (err error) {
 	if e.removed {
 		return r.delete(ctx, e.ID)
-	} else if e.refusal != nil || len(e.changes) == 0 {
-		return nil
 	}
 	changes := maps.Clone(e.changes)
 	answer, changesAnswer := changes[answerPart].(string)
