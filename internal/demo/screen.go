@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"match2/internal/eval/compare"
 	"match2/internal/eval/stats"
@@ -66,8 +67,8 @@ func (e example) write(ctx context.Context, searcher *collection.Searcher, w io.
 	}
 	fmt.Fprintln(w)
 	writeLine(w, "", e.Text, "")
-	writeLine(w, "  search  "+e.mark(before), before.Text, "")
-	writeLine(w, "  Match²  "+e.mark(after), after.Text, "  ("+score+")")
+	writeLine(w, "  search  "+e.mark(before), titleOf(before), "")
+	writeLine(w, "  Match²  "+e.mark(after), titleOf(after), "  ("+score+")")
 	writeLine(w, "  answer    ", cmp.Or(after.Passage, after.Answer, "(none)"), "")
 	return nil
 }
@@ -86,6 +87,12 @@ func (e example) firstHit(
 		return nil, err
 	}
 	return &hits[0], err
+}
+
+// titleOf leaves out the body, which follows on the next line.
+func titleOf(hit *collection.Hit) string {
+	title, _, _ := strings.Cut(hit.Text, "\n")
+	return title
 }
 
 func (e example) mark(hit *collection.Hit) string {

@@ -257,7 +257,9 @@ func TestALargeBacklogDelaysNeitherErasingNorOtherTenants(t *testing.T) {
 }
 
 func TestAnIdleSweepRestsInProportionUnlessItIsWoken(t *testing.T) {
-	prepare := func(w *world) { w.titles[""], w.readTime = slices.Repeat([]string{"a"}, smallArchive+1), 30*time.Second }
+	prepare := func(w *world) {
+		w.titles[""], w.readTime = slices.Repeat([]string{"a"}, smallArchive+1), 30*time.Second
+	}
 	inWorld(t, 1, prepare, func(t *testing.T, w *world) {
 		const watched = 10*time.Hour + time.Minute
 		time.Sleep(watched)
