@@ -22,6 +22,7 @@ var (
 	// A command starts a line or a span of code, after any variables.
 	commandLine = regexp.MustCompile("(?m)(?:^ +|^|`|\\| )(?:[A-Z0-9_]+=\\S+ )*(?:bin/)?match2 ([a-z]+)\\b([^`|#;\n]*)")
 	flag        = regexp.MustCompile(` (--[a-z-]+)`)
+	sourcePath  = regexp.MustCompile("`((?:docker|examples|integration|internal|onnx|tools|train)/[a-z_./-]*)`")
 	makeTarget  = regexp.MustCompile("(?m)(?:^ {4,}|^|`)make ([a-z][a-z/-]+)(?:$|`| [A-Z#]|  )")
 )
 
@@ -41,6 +42,18 @@ func TestEachLinkLeadsToAPageAndItsHeading(t *testing.T) {
 				anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
 			}
 			assert.Contains(t, anchors, found[2], "%s links to %s", page, target)
+		}
+	}
+}
+
+func TestEachSourcePathExists(t *testing.T) {
+	for _, page := range pages(t) {
+		if filepath.Base(page) == "CHANGELOG.md" {
+			continue // It also names what was removed.
+		}
+		for _, found := range sourcePath.FindAllStringSubmatch(read(t, page), -1) {
+			_, err := os.Stat(testenv.Path(t, found[1]))
+			assert.NoError(t, err, page)
 		}
 	}
 }
