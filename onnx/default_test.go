@@ -23,13 +23,15 @@ var helpDesk = []reranker.Candidate{
 }
 
 // rewordings are in the order of helpDesk.
-var rewordings = []string{"The labels come out blank.", "We moved, so invoices should go to a new address.", "Can I download the contact list as an Excel file?", "I cannot remember my login password."}
+var rewordings = []string{"The labels come out blank.", "We moved, so invoices should go to a new address.",
+	"Can I download the contact list as an Excel file?", "I cannot remember my login password."}
 
-const preamble = "Good afternoon to you and your colleagues. It has been quite a week over here, what with the audit and two people " +
-	"off sick, so forgive me if this rambles. We started using your product when the company was still in its first office, and I " +
-	"have recommended it to several friends since then, none of whom has ever complained. Normally my assistant deals with this sort " +
-	"of thing, but she is away until next month, and I promised her that I would manage alone and not let anything pile up on her desk. " +
-	"So, after all that, here is why I am writing to you today. "
+const preamble = "Good afternoon to you and your colleagues. It has been quite a week over here, what with the " +
+	"audit and two people off sick, so forgive me if this rambles. We started using your product when " +
+	"the company was still in its first office, and I have recommended it to several friends since " +
+	"then, none of whom has ever complained. Normally my assistant deals with this sort of thing, but " +
+	"she is away until next month, and I promised her that I would manage alone and not let anything " +
+	"pile up on her desk. So, after all that, here is why I am writing to you today. "
 
 func threshold(t *testing.T, engine *onnx.Engine, name string) float64 {
 	described, err := engine.Models(t.Context())
@@ -118,9 +120,11 @@ func TestTheDefaultModel(t *testing.T) {
 
 	t.Run("shows the sentences that address the query, as written", func(t *testing.T) {
 		sentences := map[string]string{
-			"How do I move to a bigger plan?": "You can UPGRADE your plan at any time,  and the new price applies at once.",
-			"Can I get my money back?":        "To get a refund, write to us within 30 days and we return the payment.",
-			"Is there an offer for students?": "Students get half off\nwith a valid university address, for up to four years.",
+			"How do I move to a bigger plan?": "You can UPGRADE your plan at any time,  " +
+				"and the new price applies at once.",
+			"Can I get my money back?": "To get a refund, write to us within 30 days and we return the payment.",
+			"Is there an offer for students?": "Students get half off\nwith a valid university address, " +
+				"for up to four years.",
 		}
 		const filler = " The weather in the valley stays mild until the end of the harvest season. "
 		answer := strings.Join(slices.Sorted(maps.Values(sentences)), filler)
@@ -142,10 +146,13 @@ func TestTheDefaultModel(t *testing.T) {
 
 	t.Run("tells a rewording from a look-alike", func(t *testing.T) {
 		for _, c := range [][3]string{
-			{"Wifi drops after sleep on Windows", "Windows loses its wireless link on waking", "Wifi drops after sleep on Ubuntu"},
+			{"Wifi drops after sleep on Windows", "Windows loses its wireless link on waking",
+				"Wifi drops after sleep on Ubuntu"},
 			{"How do I convert a string to a date?", "Parse a date from text", "How do I convert a date to a string?"},
-			{"Move money from savings to checking", "How do I transfer funds out of savings into my checking account?", "Move money from checking to savings"},
-			{"How do I change our billing address?", "How can I change our billing address?", "How do I change our billing date?"},
+			{"Move money from savings to checking", "How do I transfer funds out of savings into my checking account?",
+				"Move money from checking to savings"},
+			{"How do I change our billing address?", "How can I change our billing address?",
+				"How do I change our billing date?"},
 		} {
 			archived := reranker.Candidate{Question: c[0]}
 			assert.Greater(t, scoresOf(c[1], archived)[0], duplicate, c[1])
@@ -156,7 +163,9 @@ func TestTheDefaultModel(t *testing.T) {
 
 	t.Run("says what it cut", func(t *testing.T) {
 		long := strings.Repeat(preamble, 3) + "zebra"
-		result, err := engine.Score(t.Context(), reranker.Request{Query: preamble + preamble, Candidates: []reranker.Candidate{helpDesk[0], {Question: long, Answer: long}}})
+		result, err := engine.Score(t.Context(),
+			reranker.Request{Query: preamble + preamble,
+				Candidates: []reranker.Candidate{helpDesk[0], {Question: long, Answer: long}}})
 		require.NoError(t, err)
 		assert.Equal(t, reranker.Cut{}, result.Scores[0].Cut)
 		assert.Equal(t, reranker.Cut{Question: true, Answer: true}, result.Scores[1].Cut)

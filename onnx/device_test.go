@@ -34,7 +34,8 @@ func TestWithoutTheGPURuntime(t *testing.T) {
 	config := ownHome(t)
 	config.Device = "auto"
 	assert.Regexp(t, "^cpu, because CUDA cannot be used: .+", open(t, config).Device())
-	for device, message := range map[string]string{"cuda": "(?i)cuda", "cuda:1": "(?i)cuda", "gpu": "must be auto, cpu", "cuda:-1": "must be auto, cpu"} {
+	for device, message := range map[string]string{"cuda": "(?i)cuda", "cuda:1": "(?i)cuda", "gpu": "must be auto, cpu",
+		"cuda:-1": "must be auto, cpu"} {
 		config.Device = device
 		_, err := onnx.Open(config)
 		assert.Regexp(t, message, err)

@@ -55,7 +55,8 @@ func loadEncoder(model string, described bundle.Encoder, on device, outputs ...s
 		return nil, err
 	}
 	key := networkKey{
-		described.Questions.ID, described.GraphFile(), weightsFolder, strings.Join(outputs, " "), on, described.RunsAlone(),
+		id: described.Questions.ID, file: described.GraphFile(), weightsFolder: weightsFolder,
+		outputs: strings.Join(outputs, " "), device: on, runsAlone: described.RunsAlone(),
 	}
 	networks.Lock()
 	if networks.byKey[key] == nil {

@@ -28,9 +28,11 @@ func installJointBundles(t *testing.T, home string, requests []reranker.Request)
 	}
 	input, err := json.Marshal(given)
 	require.NoError(t, err)
-	python := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), testenv.Path(t, "train/tests/joint_fixtures.py"), home)
+	python := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"),
+		testenv.Path(t, "train/tests/joint_fixtures.py"), home)
 	var messages strings.Builder
-	python.Env, python.Stdin, python.Stderr = append(os.Environ(), "OMP_NUM_THREADS=1"), bytes.NewReader(input), &messages
+	python.Env, python.Stdin, python.Stderr = append(os.Environ(), "OMP_NUM_THREADS=1"), bytes.NewReader(input),
+		&messages
 	printed, err := python.Output()
 	require.NoError(t, err, messages.String())
 	require.NoError(t, json.Unmarshal(printed, &scores))
@@ -48,9 +50,11 @@ func TestJoint(t *testing.T) {
 	const answered = 6
 	var long []reranker.Candidate // more than a window
 	for i := range 70 {
-		long = append(long, reranker.Candidate{Question: strings.Repeat("server ", 1+i%10), Answer: strings.Repeat("on ", i/10)})
+		long = append(long, reranker.Candidate{Question: strings.Repeat("server ", 1+i%10),
+			Answer: strings.Repeat("on ", i/10)})
 	}
-	requests := []reranker.Request{{Query: "update router", Candidates: list}, {Query: query, Candidates: list}, {Query: "server", Candidates: long}}
+	requests := []reranker.Request{{Query: "update router", Candidates: list}, {Query: query, Candidates: list},
+		{Query: "server", Candidates: long}}
 	config := ownHome(t)
 	reference := installJointBundles(t, config.Home, requests)
 	require.Len(t, reference, 11)
@@ -73,7 +77,8 @@ func TestJoint(t *testing.T) {
 			require.Greater(t, slices.Max(expected[0])-slices.Min(expected[0]), 1e-3, model)
 			for r, request := range requests {
 				for _, size := range []int{1, 3, len(long)} {
-					assert.InDeltaSlice(t, expected[r], inBatches(engine, model, request, size), 1e-5, "%s, request %d, batches of %d", model, r, size)
+					assert.InDeltaSlice(t, expected[r], inBatches(engine, model, request, size), 1e-5,
+						"%s, request %d, batches of %d", model, r, size)
 				}
 			}
 		}
@@ -125,10 +130,12 @@ func TestJoint(t *testing.T) {
 
 	t.Run("a score says whether it used the answer", func(t *testing.T) {
 		for model := range reference {
-			result, err := quantized.Score(t.Context(), reranker.Request{Model: model, Query: query, Candidates: list[:2]})
+			result, err := quantized.Score(t.Context(),
+				reranker.Request{Model: model, Query: query, Candidates: list[:2]})
 			require.NoError(t, err)
 			readsAnswers := model != "match2-q" && model != "bert"
-			assert.Equal(t, []bool{readsAnswers, false}, []bool{result.Scores[0].AnswerUsed, result.Scores[1].AnswerUsed}, model)
+			assert.Equal(t, []bool{readsAnswers, false},
+				[]bool{result.Scores[0].AnswerUsed, result.Scores[1].AnswerUsed}, model)
 		}
 	})
 
@@ -148,7 +155,8 @@ func TestJoint(t *testing.T) {
 			{`"bridge.onnx"`, `"other.onnx"`, "does not list other.onnx"},
 			{`"patterns"`, `"pooled"`, "does not run on cpu"},
 		} {
-			require.NoError(t, os.WriteFile(filepath.Join(folder, "manifest.json"), bytes.Replace(manifest, []byte(c[0]), []byte(c[1]), 1), 0o644))
+			require.NoError(t, os.WriteFile(filepath.Join(folder, "manifest.json"),
+				bytes.Replace(manifest, []byte(c[0]), []byte(c[1]), 1), 0o644))
 			assert.ErrorContains(t, quantized.AddBundle(fmt.Sprint("broken", i), folder), c[2])
 		}
 	})

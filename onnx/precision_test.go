@@ -15,7 +15,8 @@ import (
 
 func TestCheaperPrecisionsStayCloseToFloat32(t *testing.T) {
 	testenv.Slow(t)
-	exact, bytes, halves := open(t, inPrecision(t, "fp32")), open(t, inPrecision(t, "int8")), open(t, inPrecision(t, "fp16"))
+	exact, bytes, halves := open(t, inPrecision(t, "fp32")), open(t, inPrecision(t, "int8")),
+		open(t, inPrecision(t, "fp16"))
 	for _, model := range models {
 		request := reranker.Request{Model: model, Query: query, Candidates: candidates(t, 10)}
 		expected, _ := score(t, exact, request)
@@ -35,7 +36,8 @@ func TestCheaperPrecisionsStayCloseToFloat32(t *testing.T) {
 func roundedToHalf(t *testing.T, model string) string {
 	folder := t.TempDir()
 	require.NoError(t, os.CopyFS(folder, os.DirFS(testenv.Path(t, "models/"+model))))
-	printed, err := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), "testdata/round_to_half.py", folder).CombinedOutput()
+	printed, err := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), "testdata/round_to_half.py",
+		folder).CombinedOutput()
 	require.NoError(t, err, string(printed))
 	return folder
 }

@@ -57,5 +57,6 @@ func TestNoRequestWaitsForALoadPastItsDeadlineOrForAReloadAtAll(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, bundle.Split, kind, "the old model serves while the new one loads")
 	mayEnd <- struct{}{}
-	assert.Eventually(t, func() bool { kind, _ := served(t.Context()); return kind == bundle.CrossEncoder }, time.Minute, time.Millisecond)
+	assert.Eventually(t, func() bool { kind, _ := served(t.Context()); return kind == bundle.CrossEncoder },
+		time.Minute, time.Millisecond)
 }

@@ -44,7 +44,7 @@ func startRuntime(home bundle.Home, ownLibrary string, cuda bool) error {
 		return fmt.Errorf("cannot load %s; it must be ONNX Runtime 1.31 or later, such as `match2 fetch` installs: %w",
 			library, err)
 	}
-	runtimeIsGPU = cuda
+	runtimeIsGPU = cuda && ownLibrary == ""
 	return nil
 }
 

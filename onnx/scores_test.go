@@ -30,7 +30,8 @@ func TestScoresEqualPyTorchAloneAndInAnyBatch(t *testing.T) {
 	for _, request := range requests {
 		given = append(given, map[string]any{"query": request.Query, "candidates": request.Candidates})
 	}
-	reference := testenv.Reference[[][][]float64](t, given, "scores", testenv.Path(t, "models/match2"), testenv.Path(t, "models/cross-encoder"))
+	reference := testenv.Reference[[][][]float64](t, given, "scores", testenv.Path(t, "models/match2"),
+		testenv.Path(t, "models/cross-encoder"))
 	for m, model := range models {
 		for r, request := range requests {
 			for _, size := range []int{1, 3, len(list)} {
@@ -42,7 +43,8 @@ func TestScoresEqualPyTorchAloneAndInAnyBatch(t *testing.T) {
 				// Relative, because most of the cross-encoder's scores are themselves under 1e-4.
 				// Match² rounds its vectors to bytes, and a value on the edge may round the other way.
 				tolerance := map[bool]float64{true: 1e-3, false: 1e-4}[model == reranker.DefaultModel]
-				assert.InEpsilonSlice(t, reference[m][r], scores, tolerance, "%s, request %d, batches of %d", model, r, size)
+				assert.InEpsilonSlice(t, reference[m][r], scores, tolerance, "%s, request %d, batches of %d", model, r,
+					size)
 			}
 		}
 	}
@@ -100,7 +102,8 @@ func TestConcurrentMissesShareOneEncoding(t *testing.T) {
 }
 
 func TestAQueryCanBeEncodedAhead(t *testing.T) {
-	engine, request := open(t, fetched(t)), reranker.Request{Query: "How can a job outlive my login?", Candidates: candidates(t, 2)}
+	engine, request := open(t, fetched(t)), reranker.Request{Query: "How can a job outlive my login?",
+		Candidates: candidates(t, 2)}
 	score(t, engine, reranker.Request{Query: query, Candidates: request.Candidates})
 	_, ahead := score(t, engine, reranker.Request{Query: request.Query})
 	require.Positive(t, ahead.Tokens)
@@ -136,7 +139,8 @@ func TestRequestsThatCannotBeScored(t *testing.T) {
 
 func TestAnExplanationHoldsTheScoresThatAreServed(t *testing.T) {
 	engine, candidate := open(t, fetched(t)), candidates(t, 5)[4]
-	scores, _ := score(t, engine, reranker.Request{Query: query, Candidates: []reranker.Candidate{candidate, {Question: candidate.Question}}})
+	scores, _ := score(t, engine, reranker.Request{Query: query,
+		Candidates: []reranker.Candidate{candidate, {Question: candidate.Question}}})
 	e, err := engine.Explain(t.Context(), "match2", query, candidate)
 	require.NoError(t, err)
 	assert.InDeltaSlice(t, scores, []float64{e.Score, e.ScoreWithoutAnswer}, 1e-5)
@@ -153,7 +157,8 @@ func TestAnExplanationHoldsTheScoresThatAreServed(t *testing.T) {
 }
 
 func TestEmbeddingsPutRewordingsClosest(t *testing.T) {
-	vectors, err := open(t, fetched(t)).Embed(t.Context(), []string{query, "Leave a process running when I sign out", "How do I bake bread?", ""})
+	vectors, err := open(t, fetched(t)).Embed(t.Context(),
+		[]string{query, "Leave a process running when I sign out", "How do I bake bread?", ""})
 	require.NoError(t, err)
 	dot := func(a, b int) (sum float32) {
 		for i := range vectors[a] {

@@ -256,7 +256,9 @@ func scoresOf(batches []matchBatch, query *text, questions, answers []*text) ([]
 	scores := make([]reranker.Score, len(questions))
 	for i, answer := range answers {
 		scores[i].AnswerUsed = !answer.empty()
-		scores[i].Cut = reranker.Cut{Query: query.truncated(), Question: questions[i].truncated(), Answer: answer.truncated()}
+		scores[i].Cut = reranker.Cut{
+			Query: query.truncated(), Question: questions[i].truncated(), Answer: answer.truncated(),
+		}
 	}
 	for _, b := range batches {
 		values, err := probabilities(b.values["logit"], len(b.indices))

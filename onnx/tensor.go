@@ -27,8 +27,9 @@ func (v values) rows(count int) ([]values, error) {
 			if len(t.shape) == 0 || int(t.shape[0]) != count {
 				return nil, errShape
 			}
-			shape := append(shapeOf(1), t.shape[1:]...)
-			rows[row][name] = tensor{shape: shape, floats: rowOf(t.floats, row, count), int8s: rowOf(t.int8s, row, count)}
+			t.shape = append(shapeOf(1), t.shape[1:]...)
+			t.floats, t.int8s = rowOf(t.floats, row, count), rowOf(t.int8s, row, count)
+			rows[row][name] = t
 		}
 	}
 	return rows, nil

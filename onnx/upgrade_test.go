@@ -16,8 +16,9 @@ import (
 
 // These figures come from release 0.1.0's match2 serve, in which match2-v1 was the default.
 var (
-	storedCandidates = []reranker.Candidate{{Question: "Job stops at logout", Answer: "Use nohup."}, {Question: "Bake bread"}}
-	storedScores     = []float64{0.63651569, 0.01133577}
+	storedCandidates = []reranker.Candidate{{Question: "Job stops at logout", Answer: "Use nohup."},
+		{Question: "Bake bread"}}
+	storedScores = []float64{0.63651569, 0.01133577}
 )
 
 const firstDefaultID = "ff16146ab6a7c96e"
@@ -56,7 +57,8 @@ func TestANewThresholdLeavesTheCacheWarmAndNoBundleChangesTheVectors(t *testing.
 		require.NoError(t, os.CopyFS(folder, os.DirFS(testenv.Path(t, "models/"+from))))
 		manifest, err := os.ReadFile(filepath.Join(folder, "manifest.json"))
 		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(filepath.Join(folder, "manifest.json"), []byte(edit.Replace(string(manifest))), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(folder, "manifest.json"), []byte(edit.Replace(string(manifest))),
+			0o600))
 	}
 	install("stricter", "match2", strings.NewReplacer(`"threshold": 0.`, `"threshold": 0.9`))
 	install("shorter", "match2", strings.NewReplacer(`"context": 48`, `"context": 16`))
@@ -81,7 +83,8 @@ func assertVectorsAsStored(t *testing.T, engine *onnx.Engine) {
 
 // Collections hold these, so no retraining may move them. They are Hugging Face's, from the pretrained weights.
 func TestMultilingualVectorsAreThePretrainedOnes(t *testing.T) {
-	vectors, err := open(t, inPrecision(t, "int8")).EmbedWith(t.Context(), "match2-multilingual", []string{"Wie setze ich mein Passwort zurück? パスワード"})
+	vectors, err := open(t, inPrecision(t, "int8")).EmbedWith(t.Context(), "match2-multilingual",
+		[]string{"Wie setze ich mein Passwort zurück? パスワード"})
 	require.NoError(t, err)
 	require.Len(t, vectors[0], 384)
 	assert.InDeltaSlice(t, []float32{-0.035072446, 0.0021794685, -0.005128572, -0.003432323}, vectors[0][:4], 1e-5)

@@ -25,7 +25,8 @@ func TestModelsOnRequestEqualPyTorchInEveryPrecision(t *testing.T) {
 			given := []map[string]any{{"query": query, "candidates": list}}
 			expected := testenv.Reference[[][][]float64](t, given, "scores", testenv.Path(t, "models/"+model))[0][0]
 
-			for precision, tolerance := range map[string]float64{"fp32": 1e-3, "int8": int8Tolerance, "fp16": halfTolerance} {
+			for precision, tolerance := range map[string]float64{"fp32": 1e-3, "int8": int8Tolerance,
+				"fp16": halfTolerance} {
 				t.Run(precision, func(t *testing.T) {
 					engine, request := open(t, inPrecision(t, precision)), request
 					if precision == "fp16" {
@@ -60,11 +61,13 @@ func TestTheMultilingualModelSurvivesTyposInOtherScripts(t *testing.T) {
 func TestTheMultilingualModelFindsADuplicateInAnyOtherLanguage(t *testing.T) {
 	testenv.Slow(t)
 	languages := map[string][]string{
-		"English":  {"How do I reset my password?", "How can I cancel my subscription?", "When will my order arrive?"},
-		"German":   {"Wie setze ich mein Passwort zurück?", "Wie kann ich mein Abo kündigen?", "Wann kommt meine Bestellung an?"},
+		"English": {"How do I reset my password?", "How can I cancel my subscription?", "When will my order arrive?"},
+		"German": {"Wie setze ich mein Passwort zurück?", "Wie kann ich mein Abo kündigen?",
+			"Wann kommt meine Bestellung an?"},
 		"Japanese": {"パスワードをリセットするにはどうすればいいですか？", "定期購読を解約する方法は？", "注文した商品はいつ届きますか？"},
 		"Arabic":   {"كيف أعيد تعيين كلمة المرور؟", "كيف يمكنني إلغاء اشتراكي؟", "متى سيصل طلبي؟"},
-		"Thai":     {"ฉันจะรีเซ็ตรหัสผ่านได้อย่างไร", "ฉันจะยกเลิกการสมัครสมาชิกได้อย่างไร", "คำสั่งซื้อของฉันจะมาถึงเมื่อไหร่"},
+		"Thai": {"ฉันจะรีเซ็ตรหัสผ่านได้อย่างไร", "ฉันจะยกเลิกการสมัครสมาชิกได้อย่างไร",
+			"คำสั่งซื้อของฉันจะมาถึงเมื่อไหร่"},
 	}
 	engine := open(t, fetched(t))
 	for archivedIn, questions := range languages {
@@ -74,8 +77,10 @@ func TestTheMultilingualModelFindsADuplicateInAnyOtherLanguage(t *testing.T) {
 		}
 		for askedIn, queries := range languages {
 			for i, asked := range queries {
-				scores, _ := score(t, engine, reranker.Request{Model: "match2-multilingual", Query: asked, Candidates: list})
-				assert.Greater(t, scores[i], max(scores[(i+1)%3], scores[(i+2)%3]), "%s among %s: %s", askedIn, archivedIn, asked)
+				scores, _ := score(t, engine, reranker.Request{Model: "match2-multilingual", Query: asked,
+					Candidates: list})
+				assert.Greater(t, scores[i], max(scores[(i+1)%3], scores[(i+2)%3]), "%s among %s: %s", askedIn,
+					archivedIn, asked)
 			}
 		}
 	}

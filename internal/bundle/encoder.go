@@ -149,8 +149,8 @@ func (e Encoder) validate(own map[string]File, keepsFeatures bool) error {
 		}
 		malformed := func(f Feature) bool { return !f.valid(input) }
 		if keepsFeatures && (len(input.Features) == 0 || slices.ContainsFunc(input.Features, malformed)) {
-			return errors.New(`"features" must list the encoder's outputs, each with its width, and no type but int8; ` +
-				`"perSegment" and a known "source" take "segments"`)
+			return errors.New(`"features" must list the encoder's outputs, each with its width, ` +
+				`and no type but int8; "perSegment" and a known "source" take "segments"`)
 		}
 	}
 	for _, pattern := range e.Ignore {

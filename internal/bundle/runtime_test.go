@@ -40,7 +40,8 @@ func TestAProgramForMuslIsKnownByItsLoader(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("musl is Linux's")
 	}
-	for loader, expected := range map[string]bool{"/lib/ld-musl-x86_64.so.1": true, "/lib64/ld-linux-x86-64.so.2": false} {
+	for loader, expected := range map[string]bool{"/lib/ld-musl-x86_64.so.1": true,
+		"/lib64/ld-linux-x86-64.so.2": false} {
 		path := filepath.Join(t.TempDir(), "program")
 		compiler := exec.CommandContext(t.Context(), "cc", "-x", "c", "-", "-o", path, "-Wl,--dynamic-linker="+loader)
 		compiler.Stdin = strings.NewReader("int main(void) { return 0; }")

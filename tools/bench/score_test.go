@@ -141,4 +141,3 @@ func sentenceTransformers(b *testing.B, lists []reranker.Request, pairTokens int
 	})
 	return milliseconds
 }
-

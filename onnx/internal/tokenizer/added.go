@@ -71,7 +71,8 @@ func (a addedTokens) split(text string) iter.Seq2[string, *addedToken] {
 
 func touchesWord(before, after string) bool {
 	inWord := func(r rune, _ int) bool {
-		return unicode.In(r, unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc, unicode.Other_Alphabetic, unicode.Join_Control)
+		return unicode.In(r, unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc, unicode.Other_Alphabetic,
+			unicode.Join_Control)
 	}
 	return inWord(utf8.DecodeLastRuneInString(before)) || inWord(utf8.DecodeRuneInString(after))
 }

@@ -32,7 +32,8 @@ const maxID = 1 << 22
 func newBytePairs(f file) (*bytePairs, error) {
 	pattern := f.PreTokenizer.wordPattern()
 	if pattern == "" || f.Normalizer.Type != "NFC" && f.Normalizer.Type != "" {
-		return nil, errors.New("not a byte-level BPE tokenizer that splits words as GPT-2 or o200k does, with NFC or no normalizer")
+		return nil, errors.New("not a byte-level BPE tokenizer that splits words as GPT-2 or o200k does, " +
+			"with NFC or no normalizer")
 	}
 	b := &bytePairs{
 		splitter: newSplitter(pattern), composes: f.Normalizer.Type == "NFC", wholeWords: f.Model.IgnoreMerges,
@@ -73,7 +74,8 @@ func (b *bytePairs) readTables(f file) error {
 		buffer = appendSpelled(buffer[:0], left)
 		middle := len(buffer)
 		buffer = appendSpelled(buffer, right)
-		b.merges[[2]int32{b.ids[string(buffer[:middle])], b.ids[string(buffer[middle:])]}] = merge{rank, b.ids[string(buffer)]}
+		pair := [2]int32{b.ids[string(buffer[:middle])], b.ids[string(buffer[middle:])]}
+		b.merges[pair] = merge{rank, b.ids[string(buffer)]}
 		rank++
 	})
 }

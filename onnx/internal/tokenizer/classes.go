@@ -12,7 +12,8 @@ var classified = rangetable.Assigned("8.0.0")
 
 // recategorized holds the category in Unicode 8 of the characters that have since moved to another.
 var recategorized = map[rune]*unicode.RangeTable{
-	0x166D: unicode.P, 0x111C9: unicode.P, 0x1734: unicode.Mn, 0x1885: unicode.Lo, 0x1886: unicode.Lo, 0xA9BD: unicode.Mc,
+	0x166D: unicode.P, 0x111C9: unicode.P, 0x1734: unicode.Mn, 0x1885: unicode.Lo, 0x1886: unicode.Lo,
+	0xA9BD: unicode.Mc,
 }
 
 func wasIn(category *unicode.RangeTable, r rune) bool {
@@ -23,7 +24,9 @@ func wasIn(category *unicode.RangeTable, r rune) bool {
 }
 
 var chinese = &unicode.RangeTable{
-	R16: []unicode.Range16{{Lo: 0x3400, Hi: 0x4DBF, Stride: 1}, {Lo: 0x4E00, Hi: 0x9FFF, Stride: 1}, {Lo: 0xF900, Hi: 0xFAFF, Stride: 1}},
+	R16: []unicode.Range16{
+		{Lo: 0x3400, Hi: 0x4DBF, Stride: 1}, {Lo: 0x4E00, Hi: 0x9FFF, Stride: 1}, {Lo: 0xF900, Hi: 0xFAFF, Stride: 1},
+	},
 	R32: []unicode.Range32{
 		{Lo: 0x20000, Hi: 0x2A6DF, Stride: 1}, {Lo: 0x2A700, Hi: 0x2B81F, Stride: 1},
 		{Lo: 0x2B920, Hi: 0x2CEAF, Stride: 1}, {Lo: 0x2F800, Hi: 0x2FA1F, Stride: 1},

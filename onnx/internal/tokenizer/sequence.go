@@ -25,7 +25,8 @@ func (t *Tokenizer) Single(ids []int64) Sequence { return t.After(nil, ids) }
 
 // After frames one text's ids with some context that is read before them, as part of the same text.
 func (t *Tokenizer) After(context, ids []int64) Sequence {
-	return Sequence{IDs: slices.Concat([]int64{t.start}, context, ids, []int64{t.end}), First: Span{1 + len(context), len(ids)}}
+	framed := slices.Concat([]int64{t.start}, context, ids, []int64{t.end})
+	return Sequence{IDs: framed, First: Span{1 + len(context), len(ids)}}
 }
 
 // Pair frames two texts' ids.

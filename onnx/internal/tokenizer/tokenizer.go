@@ -80,7 +80,8 @@ func (t *Tokenizer) Encode(text string, limit int) (ids []int64, cut bool) {
 	return ids[:limit], true // Part of a character says more than nothing.
 }
 
-// Blank tells whether a text has nothing to read even before anything is ignored. Byte-level BPE has tokens for invisible characters.
+// Blank tells whether a text has nothing to read even before anything is ignored.
+// Byte-level BPE has tokens for invisible characters.
 func (t *Tokenizer) Blank(text string) bool {
 	visible := func(r rune) bool { return !unicode.IsSpace(r) && !isControl(r) && r != utf8.RuneError }
 	return !strings.ContainsFunc(text, visible) || len(t.encode(text, 0)) == 0

@@ -58,16 +58,22 @@ func assertAsHuggingFace(t *testing.T, model string, texts []string) {
 			different = append(different, fmt.Sprintf("%+.40q", texts[i]))
 		}
 	}
-	assert.Zero(t, len(different), "%s: of %d texts, these differ: %s", model, len(texts), different[:min(200, len(different))])
+	assert.Zero(t, len(different), "%s: of %d texts, these differ: %s", model, len(texts),
+		different[:min(200, len(different))])
 }
 
 var awkward = []string{
-	"", " ", "Café", "cafe\u0301", "no\u00a0break", "\u3400\u4dbf漢字かな", "İstanbul ıI", "ΟΔΟΣ Σ", "ǅ ß ẞ ﬁ", "한국어", "e\u0323\u0301\u0345",
-	"zero\u200bwidth\u200d\ufeff", "soft\u00adhyphen", "nul\x00", "a\x0bb\x0cc\u0085d\x1ce", "\ufffd", "line\u2028break\r\n\t", "👩‍💻🎉", "مَرْحَبًا", "नमस्ते",
+	"", " ", "Café", "cafe\u0301", "no\u00a0break", "\u3400\u4dbf漢字かな", "İstanbul ıI", "ΟΔΟΣ Σ", "ǅ ß ẞ ﬁ", "한국어",
+	"e\u0323\u0301\u0345",
+	"zero\u200bwidth\u200d\ufeff", "soft\u00adhyphen", "nul\x00", "a\x0bb\x0cc\u0085d\x1ce", "\ufffd",
+	"line\u2028break\r\n\t", "👩‍💻🎉", "مَرْحَبًا", "नमस्ते",
 	"[CLS]", "a[SEP]b", "[sep]", "[MASK][UNK]", "[PA\u200bD]", "##ing", "don't", "$5.00^2`", "“quoted”—…", "≠ ; `",
-	"it's I'LL  two   spaces ", "\n\n\t x", "  [MASK]", "|||IP_ADDRESS|||", "<|endoftext|>\u0338", "12345 ½", strings.Repeat("-", 77), strings.Repeat(" ", 51),
-	"パスワードを忘れました。", "怎么重置密码？", "ลืมรหัสผ่านต้องทำอย่างไร", "كيف أغيّر كلمة المرور؟ ١٢٣٤", "\u202bשָׁלוֹם\u202c", "ភាសាខ្មែរ", "မြန်မာ", "ኢትዮጵያ", "தமிழ்",
-	"Straßenbahn HTTPServer'S it'ſ", "🇩🇪👍🏽\ufe0f", "𠮷𓀀\U0002EBF0\U00010D50\U00010D70", "a/b://\r\n/ ", " \n \r  ", "<|return|>", "<|reserved_200020|>", "_", "Ⓐ",
+	"it's I'LL  two   spaces ", "\n\n\t x", "  [MASK]", "|||IP_ADDRESS|||", "<|endoftext|>\u0338", "12345 ½",
+	strings.Repeat("-", 77), strings.Repeat(" ", 51),
+	"パスワードを忘れました。", "怎么重置密码？", "ลืมรหัสผ่านต้องทำอย่างไร", "كيف أغيّر كلمة المرور؟ ١٢٣٤", "\u202bשָׁלוֹם\u202c",
+	"ភាសាខ្មែរ", "မြန်မာ", "ኢትዮጵያ", "தமிழ்",
+	"Straßenbahn HTTPServer'S it'ſ", "🇩🇪👍🏽\ufe0f", "𠮷𓀀\U0002EBF0\U00010D50\U00010D70", "a/b://\r\n/ ", " \n \r  ",
+	"<|return|>", "<|reserved_200020|>", "_", "Ⓐ",
 	strings.Repeat("a", 100), strings.Repeat("a", 101), strings.Repeat("é", 100), strings.Repeat("я", 101),
 }
 
@@ -96,7 +102,8 @@ func TestRandomCharactersAsHuggingFace(t *testing.T) {
 		// Neighbours in Unicode are mostly of one script.
 		near := random.Int32N(0x200 << random.IntN(10))
 		for range 1 + random.IntN(12) {
-			texts[i] += string(near+random.Int32N(0x80)) + []string{"", "", "", " ", "a", "A", "1", "\n"}[random.IntN(8)]
+			texts[i] += string(near+random.Int32N(0x80)) + []string{"", "", "", " ", "a", "A", "1",
+				"\n"}[random.IntN(8)]
 		}
 	}
 	assertAsHuggingFace(t, multilingual, texts)
@@ -184,18 +191,21 @@ func TestAnyBytesComeBackFromTheirTokens(t *testing.T) {
 
 func TestSubwordsHoldWholeCharacters(t *testing.T) {
 	tokenizer := load(t, multilingual)
-	for _, text := range []string{"Zurücksetzen, bitte:\n\n𠮷野家で 🦩🦩 ลืมรหัสผ่าน", "كيف أغيّر كلمة المرور؟ पासवर्ड ኢትዮጵያ"} {
+	for _, text := range []string{"Zurücksetzen, bitte:\n\n𠮷野家で 🦩🦩 ลืมรหัสผ่าน",
+		"كيف أغيّر كلمة المرور؟ पासवर्ड ኢትዮጵያ"} {
 		ids, _ := tokenizer.Encode(text, math.MaxInt)
 		subwords := tokenizer.Subwords(ids)
 		require.Len(t, subwords, len(ids))
 		assert.True(t, utf8.ValidString(strings.Join(subwords, " ")))
-		assert.Equal(t, strings.Fields(text), strings.Fields(strings.ReplaceAll(strings.Join(subwords, " "), " ##", "")))
+		assert.Equal(t, strings.Fields(text), strings.Fields(strings.ReplaceAll(strings.Join(subwords, " "), " ##",
+			"")))
 	}
 }
 
 func TestAPairFillsItsRoomAndCutsTheLongerTextFirst(t *testing.T) {
 	tokenizer := load(t, "cross-encoder")
-	for _, c := range [][4]int{{2, 3, 2, 3}, {2, 30, 2, 7}, {30, 2, 7, 2}, {20, 30, 4, 5}, {30, 20, 5, 4}, {5, 5, 4, 5}} {
+	for _, c := range [][4]int{{2, 3, 2, 3}, {2, 30, 2, 7}, {30, 2, 7, 2}, {20, 30, 4, 5}, {30, 20, 5, 4},
+		{5, 5, 4, 5}} {
 		pair := tokenizer.PairWithin(12, make([]int64, c[0]), make([]int64, c[1]))
 		assert.Equal(t, c[2:], []int{pair.First.Length, pair.Second.Length}, c)
 		assert.Len(t, pair.IDs, c[2]+c[3]+3)
@@ -210,6 +220,7 @@ func TestOtherTokenizersAreRefused(t *testing.T) {
 }
 
 func TestAnotherKindOfBPEIsRefused(t *testing.T) {
-	_, err := tokenizer.Parse([]byte(`{"pre_tokenizer": {"type": "Metaspace"}, "model": {"type": "BPE", "vocab": {"a": 0}}}`))
+	_, err := tokenizer.Parse([]byte(`{"pre_tokenizer": {"type": "Metaspace"},
+		"model": {"type": "BPE", "vocab": {"a": 0}}}`))
 	assert.ErrorContains(t, err, "not a byte-level BPE tokenizer")
 }

@@ -98,7 +98,8 @@ func TestASegmentIsWidenedToWholeSentencesAsWritten(t *testing.T) {
 	text := "  Hello there.  TURN the roll\nover,  e.g. by hand! Then print.\n\n再起動します。次に印刷します。" + quote
 	read, _ := textOf(text).Read(byCharacter, 1000)
 	var passages []string
-	for _, offsets := range textOf(text).Sentences([][]words.Word{read[:1], read[4:5], read[8:10], read[len(read)-1:]}) {
+	for _, offsets := range textOf(text).Sentences([][]words.Word{read[:1], read[4:5], read[8:10],
+		read[len(read)-1:]}) {
 		passages = append(passages, text[offsets[0]:offsets[1]])
 	}
 	second := "TURN the roll\nover,  e.g. by hand!"

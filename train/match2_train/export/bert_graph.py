@@ -1,6 +1,6 @@
 """BERT's layers as ONNX nodes."""
 
-from onnx import TensorProto, helper
+from onnx import TensorProto
 
 from .graph import FUSED, INPUTS, EncoderGraph
 
