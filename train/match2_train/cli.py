@@ -64,7 +64,7 @@ def parser() -> argparse.ArgumentParser:
     own = commands.add_parser("archive", help="train on your own archive; `match2 train` runs this for you")
     own.add_argument("file", type=Path, help="JSON Lines, as `match2 import --dry-run` prints them")
     own.add_argument("--default", type=Path, required=True, help="the default model's bundle, to start from and beat")
-    own.add_argument("--out", type=Path, required=True, help="the bundle's folder")
+    own.add_argument("--out", type=Path, required=True, help="the bundle's folder, written only if it is better")
     own.add_argument("--work", type=Path, required=True, help="where a run keeps what it resumes from")
     own.add_argument("--encoder", help="a BERT or ModernBERT on the Hugging Face hub, as NAME or NAME@REVISION")
     own.add_argument("--seed", type=int, default=0)

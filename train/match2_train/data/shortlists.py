@@ -47,12 +47,9 @@ def relative_scores(scores: Tensor) -> Tensor:
     return ((scores - top[-1]) / (top[0] - top[-1]).clamp(min=1e-9)).clamp(min=0)
 
 
-def hybrid_shortlists(embed: Vectors, archive: list[Document], queries: list[Query], size: int) -> Iterator[Shortlist]:
-    """Yields the first hits of each query that has a duplicate among them.
-
-    A duplicate that the search missed is not added: the model would learn that the least similar hit is the one.
-    """
-    if not archive:
+def hybrid_hits(embed: Vectors, archive: list[Document], queries: list[Query], size: int) -> Iterator[list[Document]]:
+    """Yields each query's first hits."""
+    if not archive or not queries:
         return
     vectors = embed([document.question for document in archive])
     keywords = bm25s.BM25(k1=1.2, b=0.75)
@@ -63,9 +60,16 @@ def hybrid_shortlists(embed: Vectors, archive: list[Document], queries: list[Que
             bm25 = torch.from_numpy(keywords.get_scores(words(query.text) or [""]))
             fused = ALPHA * relative_scores(cosines) + (1 - ALPHA) * relative_scores(bm25)
             found = (archive[i] for i in fused.topk(min(size + 1, len(archive))).indices.tolist())
-            hits = shortlist(query, [hit for hit in found if hit.id != query.own_id][:size])
-            if any(hits.labels):
-                yield hits
+            yield [hit for hit in found if hit.id != query.own_id][:size]
+
+
+def hybrid_shortlists(embed: Vectors, archive: list[Document], queries: list[Query], size: int) -> Iterator[Shortlist]:
+    """Yields the first hits of each query that has a duplicate among them.
+
+    A duplicate that the search missed is not added: the model would learn that the least similar hit is the one.
+    """
+    lists = map(shortlist, queries, hybrid_hits(embed, archive, queries, size))
+    return (row for row in lists if any(row.labels))
 
 
 def judged_shortlists(archive: list[Document], queries: list[Query]) -> Iterator[Shortlist]:

@@ -14,6 +14,7 @@ from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from ..hub import Pretrained
+from ..split.bag import Bag
 from ..split.encoder import Config, Encoder
 from ..split.model import Answer, Match, Match2, Question, Shape
 from .bundle import pinned, write_files
@@ -37,11 +38,14 @@ class WholeModel(nn.Module):
         self.model = model
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, ...]:
+        def bridge(role: str, fields: tuple[str, ...]) -> dict[str, Tensor]:
+            return {field: inputs[name] for field in fields if (name := f"{role}_bridge_{field}") in inputs}
+
         u, a = (
-            Question(inputs[f"{role}_question_sentence"], *(inputs[f"{role}_bridge_{f}"] for f in Question._fields[1:]))
+            Question(inputs[f"{role}_question_sentence"], **bridge(role, Question._fields))
             for role in ("query", "question")
         )
-        match = self.model(u, a, Answer(*(inputs[f"answer_bridge_{f}"] for f in Answer._fields)))
+        match = self.model(u, a, Answer(**bridge("answer", Answer._fields)))
         passage = inputs["answer_bridge_offsets"].gather(1, match.best_span[:, None, None].expand(-1, 1, 2))
         return *match[:6], passage[:, 0]
 
@@ -116,6 +120,8 @@ def export_split(folder: Path, encoders: Encoders, model: Match2, settings: dict
     tensors = dict(model.state_dict())
     for name, encoder in encoders.items():
         tensors |= {f"{name}/bases/{i}": basis.half() for i, basis in enumerate(encoder.bases)}
+        if encoder.bag:
+            tensors |= {f"{name}/bag/rows": encoder.bag.rows, f"{name}/bag/vectors": encoder.bag.vectors.half()}
         for matrix, (up, down) in encoder.weights.adapters.items():
             tensors |= {f"{name}/up/{matrix}": torch.tensor(up), f"{name}/down/{matrix}": torch.tensor(down)}
     configs = {name: asdict(encoder.config) for name, encoder in encoders.items()}
@@ -148,7 +154,8 @@ def load_split(folder: Path) -> tuple[Encoders, Match2]:
         ups, downs = taken(f"{name}/up/"), taken(f"{name}/down/")
         encoders[name] = Encoder(pretrained, Config(**config), {m: (ups[m].numpy(), downs[m].numpy()) for m in ups})
         encoders[name].bases = [basis.float() for basis in taken(f"{name}/bases/").values()]
-    bridge = encoders["bridge"]
-    model = Match2(Shape(**settings["shape"]), bridge.hidden, bridge.config.widths)
+        if bag := taken(f"{name}/bag/"):
+            encoders[name].bag = Bag(bag["rows"], bag["vectors"].float())
+    model = Match2(Shape(**settings["shape"]), encoders["bridge"].config.widths)
     model.load_state_dict(state)
     return encoders, model.eval()

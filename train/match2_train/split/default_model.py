@@ -23,11 +23,11 @@ from .evaluate import score
 from .examples import Texts
 from .fit import fit, sources
 from .model import Match2
-from .tuning import Tuning, tune, with_adapters
+from .tuning import Tuning, list_batches, tune, with_adapters
 from .variants import Variant
 
 SOURCES = [f"split/{name}.py" for name in ("examples", "model", "fit")]
-TUNING_STRENGTH = 0.5
+TUNING_STRENGTH = 0.5  # Half keeps most of the gain in the fields that it saw, and loses little elsewhere.
 # What a set counts for in the loss, where that is not 1.
 SHARES = dict.fromkeys(["real-duplicates", "slips", "padded", "typos", "same-title", "mail", "tickets"], 0.5)
 SHARES |= dict.fromkeys(["short-slips", "same-ticket", "shared-mail", "unknown-language", "bodies"], 0.25)
@@ -46,10 +46,11 @@ def train_default(data_folder: Path, out: Path, work: Path, seeds: range, varian
     lists = variant_lists(data_folder, work, variant, bridge)
     tuning, recipe, shape = Tuning(), variant.recipe, variant.shape
     question = Encoder(variant.question, QUESTION_CONFIG)
-    question = with_adapters(question, tune(question, flat(lists.tuning), tuning, work), TUNING_STRENGTH)
+    factors = tune(question, list_batches(question, flat(lists.tuning)), tuning, work)
+    question = with_adapters(question, factors, TUNING_STRENGTH)
     texts = Texts(Encodings(question, work), bridge)
     development, data = lists.development, sources(lists.training, SHARES, SWAPPED_SETS)
-    new_model = partial(Match2, shape, bridge.encoder.hidden, bridge.encoder.config.widths)
+    new_model = partial(Match2, shape, bridge.encoder.config.widths)
 
     def train(seed: int) -> dict[str, Any]:
         torch.manual_seed(seed)

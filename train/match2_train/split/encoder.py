@@ -1,9 +1,11 @@
 """A pretrained sentence encoder, and the few numbers that split Match² keeps of a text."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,18 +14,18 @@ import torch
 from onnx import TensorProto
 from torch import Tensor
 from torch.nn import functional as F
-from torch.nn.utils.rnn import pad_sequence
 
 from ..export.graph import EncoderGraph, Output
 from ..export.precisions import encoder_graph, session, single
 from ..export.weights import Adapters, Weights
 from ..hub import Pretrained
+from .bag import Bag
 from .text import Word, divide, hashed_ngrams, latin_share, read_words
 
-LARGEST_BYTE = 127
+LARGEST_BYTE, TINY = 127, 1e-6
 LAYER_NAMES = ("lower", "upper")
 LETTERS_WIDTH, TRIGRAMS_WIDTH = 64, 384
-CPU_BATCH_TOKENS = 256
+CPU_BATCH_TOKENS = 512
 GPU_BATCH_TOKENS = 32768
 
 Readable = str | tuple[str, str]  # a question, or a question and the answer to encode after it
@@ -66,6 +68,10 @@ def as_bytes(values: Tensor) -> Tensor:
     return values.round().clamp(-LARGEST_BYTE - 1, LARGEST_BYTE).to(torch.int8)
 
 
+def filling_bytes(vectors: Tensor) -> Tensor:
+    return as_bytes(LARGEST_BYTE * vectors / vectors.abs().amax(1, keepdim=True).clamp(min=TINY))
+
+
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
@@ -76,8 +82,16 @@ class Encoder:
         self.weights.adapters = adapters or {}
         self.tokenizer, self.device = pretrained.tokenizer(), best_device()
         self.hidden: int = self.weights.config["hidden_size"]
+        self.depth: int = self.weights.config["num_hidden_layers"]
+        self.bag: Bag | None = None
         self.bases: list[Tensor] = []  # for each kept layer (H + 1, D): a projection, and a shift in its last row
         self._ids_of = lru_cache(1 << 17)(lambda word: self.tokenizer.encode(word, add_special_tokens=False).ids)
+
+    def identity(self) -> str:
+        """Changes with anything that changes an encoding."""
+        learned = [*chain(*self.weights.adapters.values()), *self.bases, *(self.bag or ())]
+        digest = hashlib.sha256(b"".join(np.asarray(values).tobytes() for values in learned)).hexdigest()
+        return repr((self.pretrained, self.config, self.device.type, digest))
 
     def features(self, of_answer: bool = False) -> list[dict[str, Any]]:
         """What is kept of a text, as a manifest lists it. A feature with a source does not come from the graph."""
@@ -89,18 +103,21 @@ class Encoder:
             for name, width in zip(LAYER_NAMES, self.config.widths, strict=True)
         )
         tokens = {"name": "tokens", "width": 1, "perSegment": True, "source": "tokens"}
+        shared = [sentence, upper, tokens]
+        if self.bag:
+            shared.append({"name": "bag", "width": self.bag.vectors.shape[1], "type": "int8"})
         if of_answer:
-            return [sentence, upper, tokens, {"name": "offsets", "width": 2, "perSegment": True, "source": "offsets"}]
+            return [*shared, {"name": "offsets", "width": 2, "perSegment": True, "source": "offsets"}]
         letters = {"name": "letters", "width": LETTERS_WIDTH, "perSegment": True, "type": "int8", "source": "letters"}
         trigrams = {"name": "trigrams", "width": TRIGRAMS_WIDTH, "type": "int8", "source": "trigrams"}
-        return [sentence, upper, tokens, lower, letters, trigrams, {"name": "latin", "width": 1, "source": "latin"}]
+        return [*shared, lower, letters, trigrams, {"name": "latin", "width": 1, "source": "latin"}]
 
     @torch.no_grad()
     def fit_projection(self, texts: Sequence[Readable]) -> list[Tensor]:
         """Returns each layer's principal directions, which preserve its cosines best, scaled to fill a byte."""
         runs = [
             [states[layer][mask > 0].cpu() for layer in self.config.layers]
-            for _, states, mask in self._run(self.tokenize(texts))
+            for _, states, mask in self.run([tokens.ids for tokens in self.tokenize(texts)])
         ]
         bases = []
         for rows, width in zip(map(torch.cat, zip(*runs, strict=True)), self.config.widths, strict=True):
@@ -124,17 +141,18 @@ class Encoder:
     def encode_exactly(self, texts: Sequence[Readable]) -> list[Encoded]:
         """Encodes in float32, with PyTorch."""
         tokenized, encoded = self.tokenize(texts), {}
-        for indices, states, mask in self._run(tokenized):
-            pooled = self._pool(states[-1], mask)
-            outputs = [as_bytes(LARGEST_BYTE * pooled / pooled.abs().amax(1, keepdim=True))]
+        for indices, states, mask in self.run([tokens.ids for tokens in tokenized]):
+            outputs = [filling_bytes(self._pool(states[-1], mask))]
             for layer, basis in zip(self.config.layers, self.bases, strict=True):
                 outputs.append(as_bytes(states[layer] @ basis[:-1].to(self.device) + basis[-1].to(self.device)))
+            if self.bag:
+                outputs.append(filling_bytes(self.bag.sums([tokenized[i].ids for i in indices])))
             for row, i in enumerate(indices):
                 encoded[i] = self._keep(texts[i], tokenized[i], [output[row].cpu().numpy() for output in outputs])
         return [encoded[i] for i in range(len(texts))]
 
-    def pooled_with_gradients(self, texts: Sequence[str]) -> Tensor:
-        batches = [(indices, self._pool(states[-1], mask)) for indices, states, mask in self._run(self.tokenize(texts))]
+    def pooled_with_gradients(self, texts: Sequence[Sequence[int]]) -> Tensor:
+        batches = [(indices, self._pool(states[-1], mask)) for indices, states, mask in self.run(texts)]
         order = torch.tensor([i for indices, _ in batches for i in indices])
         return torch.cat([pooled for _, pooled in batches])[order.argsort()]
 
@@ -146,12 +164,19 @@ class Encoder:
         else:
             mask = op("Unsqueeze", op("Cast", "attention_mask", to=TensorProto.FLOAT), [1])
             whole = op("Squeeze", op("MatMul", mask, graph.states[-1]), [1])
-        scaled = op("Div", whole, op("ReduceMax", op("Abs", whole), [1]))
-        rounded = op("QuantizeLinear", scaled, 1 / LARGEST_BYTE, np.int8(0))
+
+        def in_bytes(vectors: str, width: int) -> Output:
+            scaled = op("Div", vectors, op("Max", op("ReduceMax", op("Abs", vectors), [1]), TINY))
+            return Output(
+                op("QuantizeLinear", scaled, 1 / LARGEST_BYTE, np.int8(0)), ["batch", width], TensorProto.INT8
+            )
+
         outputs = {
             "pooled": Output(op("LpNormalization", whole, axis=-1), ["batch", self.hidden]),
-            "sentence": Output(rounded, ["batch", self.hidden], TensorProto.INT8),
+            "sentence": in_bytes(whole, self.hidden),
         }
+        if self.bag:
+            outputs["bag"] = in_bytes(self.bag.nodes(graph), self.bag.vectors.shape[1])
         for name, layer, basis in zip(LAYER_NAMES, self.config.layers, self.bases, strict=False):
             # The bases lose nothing that a byte could hold as float16, and each precision's graph has a copy.
             matrix = op("Cast", basis[:-1].half().numpy(), to=TensorProto.FLOAT)
@@ -177,10 +202,12 @@ class Encoder:
     @cached_property
     def module(self) -> Any:
         """The PyTorch model, with the adapters added to its frozen weights."""
-        from transformers import AutoModel  # it takes seconds to import, and a resumed run may not need it
+        import transformers  # it takes seconds to import, and a resumed run may not need it
 
+        transformers.logging.disable_progress_bar()
         repository, revision = self.pretrained.repository, self.pretrained.revision
-        module = AutoModel.from_pretrained(repository, revision=revision, dtype=torch.float32).requires_grad_(False)
+        module = transformers.AutoModel.from_pretrained(repository, revision=revision, dtype=torch.float32)
+        module.requires_grad_(False)
         for name, (up, down) in self.weights.adapters.items():
             module.get_parameter(name).add_(torch.tensor(up).float() @ torch.tensor(down).float())
         return module.to(self.device).eval()
@@ -193,7 +220,7 @@ class Encoder:
         return F.normalize(last[:, 0] if self.config.first_token else (mask[:, None, :].float() @ last)[:, 0], dim=-1)
 
     def _outputs(self) -> list[str]:
-        return ["sentence", *LAYER_NAMES[: len(self.config.layers)]]
+        return ["sentence", *LAYER_NAMES[: len(self.config.layers)], *(["bag"] if self.bag else [])]
 
     def _keep(self, text: Readable, tokens: Tokens, outputs: list[np.ndarray]) -> Encoded:
         """A text without words is all zeros. Offsets matter only to the server, and are left out."""
@@ -210,7 +237,7 @@ class Encoder:
             kept[name] = np.round((totals[ends - 1] - totals[ends - sizes - 1]) / sizes[:, None]).astype(np.int8)
         kept["tokens"] = sizes[:, None].astype(np.float32)
         if of_answer:
-            return {name: kept[name] for name in ("sentence", "upper", "tokens")}
+            return {name: values for name, values in kept.items() if name != "lower"}
         letters = [hashed_ngrams(segment, (1, 2), LETTERS_WIDTH) for segment in segments]
         return kept | {
             "letters": np.array(letters, np.int8).reshape(-1, LETTERS_WIDTH),
@@ -218,13 +245,16 @@ class Encoder:
             "latin": np.array([latin_share(tokens.words)], np.float32),
         }
 
-    def _run(self, tokenized: list[Tokens]) -> Iterator[tuple[list[int], Sequence[Tensor], Tensor]]:
-        waiting = sorted(range(len(tokenized)), key=lambda i: -len(tokenized[i].ids))
+    def run(self, texts: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Sequence[Tensor], Tensor]]:
+        """Yields, for batches of similar length, the texts' indices, each layer's output, and the mask."""
+        waiting = sorted(range(len(texts)), key=lambda i: -len(texts[i]))
         budget = CPU_BATCH_TOKENS if self.device.type == "cpu" else GPU_BATCH_TOKENS
         while waiting:
-            rows = max(1, budget // len(tokenized[waiting[0]].ids))
+            # In bfloat16 each new shape compiles kernels and takes memory, so there are few.
+            length = -(-len(texts[waiting[0]]) // 4) * 4
+            rows = max(1, budget // length)
             indices, waiting = waiting[:rows], waiting[rows:]
-            texts = [torch.tensor(tokenized[i].ids, device=self.device) for i in indices]
-            mask = pad_sequence([torch.ones_like(text) for text in texts], batch_first=True)
-            result = self.module(pad_sequence(texts, batch_first=True), attention_mask=mask, output_hidden_states=True)
+            ids = torch.tensor([[*texts[i], *[0] * (length - len(texts[i]))] for i in indices], device=self.device)
+            mask = (torch.arange(length) < torch.tensor([[len(texts[i])] for i in indices])).long().to(self.device)
+            result = self.module(ids, attention_mask=mask, output_hidden_states=True)
             yield indices, [*result.hidden_states[:-1], result.last_hidden_state], mask

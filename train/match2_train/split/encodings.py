@@ -1,18 +1,17 @@
 """Encodes each text once, and keeps the results on disk for a resumed run."""
 
 import hashlib
-import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from ..progress import progress
 from ..resume import fingerprint, remembered, save
 from .encoder import Encoded, Encoder, Readable, unit
 
-TEXTS_PER_FILE = 1000
-log = logging.getLogger(__name__)
+TEXTS_PER_FILE = 500
 
 
 class Encodings:
@@ -20,10 +19,7 @@ class Encodings:
 
     def __init__(self, encoder: Encoder, work: Path, sample: Sequence[Readable] = ()) -> None:
         self.encoder = encoder
-        origin = [basis.tolist() for basis in encoder.bases] or sample
-        adapters = [factor.tobytes() for factors in encoder.weights.adapters.values() for factor in factors]
-        settings = encoder.pretrained, encoder.config, encoder.device.type, origin, adapters
-        self.folder = work / fingerprint(settings, "split/text.py")
+        self.folder = work / fingerprint((encoder.identity(), sample), "split/text.py")
         if encoder.config.layers and not encoder.bases:
             encoder.bases = remembered(self.folder / "projection.pt", lambda: encoder.fit_projection(sample))
         self._encoded: dict[Readable, Encoded] = {}
@@ -35,9 +31,7 @@ class Encodings:
 
     def add(self, texts: Iterable[Readable]) -> None:
         missing = sorted({text for text in texts if text not in self._encoded}, key=str)
-        for start in range(0, len(missing), TEXTS_PER_FILE):
-            if start:
-                log.info("%s encoded %d of %d texts", self.encoder.pretrained.repository, start, len(missing))
+        for start in progress(range(0, len(missing), TEXTS_PER_FILE), f"Encoding {len(missing)} texts"):
             chunk = missing[start : start + TEXTS_PER_FILE]
             encoded = self.encoder.encode(chunk)
             # One tensor for each feature, because thousands of small ones are slow to save and load.

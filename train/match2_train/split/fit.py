@@ -23,7 +23,6 @@ class Recipe:
     steps: int = 500
     pairs_per_set: int = 32
     learning_rate: float = 6e-3
-    adapter_learning_rate: float = 1e-3
     # The costs of leaving the plain sum, which holds on any archive: for the MLP's correction, for the sum's weights,
     # and for the difference between real duplicates.
     restraint: float = 1
@@ -93,11 +92,8 @@ def loss(match: Match, lists: list[Shortlist], source: Source, recipe: Recipe) -
 def fit(model: Match2, texts: Texts, data: list[Source], recipe: Recipe) -> Match2:
     """Draws from PyTorch's global generator, which the caller seeds. The first source sets the similarities' scales."""
     texts.add(row for source in data for row in source.lists)
-    adapter = list(model.adapter.parameters())
-    others = [p for name, p in model.named_parameters() if not name.startswith("adapter.")]
-    optimizer = torch.optim.AdamW([{"params": others}, {"params": adapter}], fused=True)
-    rates = [recipe.learning_rate, recipe.adapter_learning_rate]
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rates, total_steps=recipe.steps, pct_start=0.1)
+    optimizer = torch.optim.AdamW(model.parameters(), fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, recipe.learning_rate, recipe.steps, pct_start=0.1)
     model.train()
     with torch.no_grad():
         model(*texts.pairs(data[0].draw(2000)))

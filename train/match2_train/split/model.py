@@ -24,7 +24,7 @@ BRIDGE_SHARE = 0.6
 class Shape:
     filters: int = 8
     width: int = 32
-    adapter_rank: int = 0  # learns one archive's own synonyms, at the cost of other archives
+    archive: bool = False  # The bridge encoder has learned one archive, and has word vectors of it.
     patterns: bool = True  # False is the ablation
     latin_only: bool = True  # The encoders cannot read other scripts.
 
@@ -40,6 +40,7 @@ class Question(NamedTuple):
     letters: Tensor  # (B, words, L), hashed letters and letter pairs
     trigrams: Tensor  # (B, L), hashed
     latin: Tensor  # (B, 1), the share of letters that English has
+    bag: Tensor | None = None  # (B, W), the sum of its tokens' vectors, in a model of one archive
 
 
 class Answer(NamedTuple):
@@ -48,6 +49,7 @@ class Answer(NamedTuple):
     sentence: Tensor  # (B, H), of the question and the answer together
     upper: Tensor  # (B, s, D)
     tokens: Tensor  # (B, s, 1)
+    bag: Tensor | None = None
 
 
 class Words(NamedTuple):
@@ -238,26 +240,38 @@ class MatchingOverMatching(nn.Module):
         return standard, vector, answered * self.fits(signs), pu, pa, similarity, best_span
 
 
-class Adapter(nn.Module):
-    """A low-rank change to sentence vectors, which starts as none."""
+class ArchiveSimilarity(nn.Module):
+    """What a model of one archive adds: the cosines of its tuned encoder, and of its word vectors."""
 
-    def __init__(self, hidden: int, rank: int) -> None:
+    weights: Tensor
+    rescale: Tensor
+
+    def __init__(self) -> None:
         super().__init__()
-        self.down = nn.Parameter(torch.randn(hidden, rank) / hidden**0.5)
-        self.up = nn.Parameter(torch.zeros(rank, hidden))
+        self.standardize, self.standardize_answers = Standardize(2), Standardize(2)
+        self.register_buffer("weights", torch.zeros(2))
+        self.register_buffer("rescale", torch.tensor([1.0, 0.0]))  # a slope and a shift, back to the default's scale
 
-    def forward(self, sentence: Tensor) -> Tensor:
-        return (vector := unit(sentence)) + vector @ self.down @ self.up
+    def forward(self, by_meaning: Tensor, u: Question, a: Question, answer: Answer, fits: Tensor) -> Tensor:
+        def cosines(other: Question | Answer) -> Tensor:
+            assert u.bag is not None
+            assert other.bag is not None
+            return torch.cat([cosine(unit(u.sentence), unit(other.sentence)), cosine(unit(u.bag), unit(other.bag))], 1)
+
+        direct = self.standardize(cosines(a), torch.ones_like(fits))
+        bridged = self.standardize_answers(cosines(answer), answer.tokens.clamp(max=1).amax(1))
+        added: Tensor = torch.stack([direct + fits * (bridged - direct) / 2, direct], 1) @ self.weights
+        return self.rescale[0] * (by_meaning + added) + self.rescale[1]
 
 
 class Match2(nn.Module):
     calibration: Tensor
 
-    def __init__(self, shape: Shape, hidden: int, widths: tuple[int, ...]) -> None:
-        """`hidden` and `widths` are those of the bridge encoder's sentence vector, and of its lower and upper ones."""
+    def __init__(self, shape: Shape, widths: tuple[int, ...]) -> None:
+        """`widths` are those of the bridge encoder's lower and upper vectors."""
         super().__init__()
         self.shape, width = shape, shape.width
-        self.adapter = Adapter(hidden, shape.adapter_rank) if shape.adapter_rank else nn.Identity()
+        self.archive = ArchiveSimilarity() if shape.archive else None
         self.words = WordWeights(widths[1])
         self.direct, self.bridge = DirectSimilarity(shape, sum(widths)), MatchingOverMatching(shape)
         self.reset, self.update, self.candidate = (nn.Linear(2 * width, width, bias=False) for _ in range(3))
@@ -271,8 +285,6 @@ class Match2(nn.Module):
 
     def forward(self, u: Question, a: Question, answer: Answer) -> Match:
         """Compares new questions u (one, or one for each candidate) with archived questions a."""
-        u, a = (text._replace(sentence=self.adapter(text.sentence)) for text in (u, a))
-        answer = answer._replace(sentence=self.adapter(answer.sentence))
         x, y = self.words(u), self.words(a)
         direct, difference, spelling, v_q = self.direct(u, a, x, y)
         bridge, v_a, fits, pu, pa, similarity, best_span = self.bridge(u, a, answer, x, y)
@@ -288,6 +300,8 @@ class Match2(nn.Module):
         of_answer = BRIDGE_SHARE * (bridge[:, 0] - direct[:, 1]) + bridge @ self.bridge_weights
         correction = self.mlp(v)[:, 0]
         by_meaning = of_questions[:, None] + torch.stack([fits[:, 0] * of_answer + correction, self.mlp(v_q)[:, 0]], 1)
+        if self.archive:
+            by_meaning = self.archive(by_meaning, u, a, answer, fits)
 
         meaning = by_meaning
         if self.shape.latin_only:

@@ -1,12 +1,13 @@
-"""Tunes the question encoder with low-rank adapters, so that duplicates come closer than the search's other hits."""
+"""Tunes an encoder with low-rank adapters, so that texts that belong together come closer than the rest of a batch."""
 
 import logging
 import random
+import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,10 +15,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..data.shortlists import Shortlist
+from ..progress import progress
 from ..resume import fingerprint, save
 from .encoder import Encoder
 
-COSINE_SCALE = 50  # the encoder's cosines lie in a narrow band
 SAVE_EVERY = 20
 log = logging.getLogger(__name__)
 
@@ -25,9 +26,46 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Tuning:
     rank: int = 4
-    lists_per_step: int = 24
     learning_rate: float = 1e-3
-    passes: int = 1
+    cosine_scale: float = 50  # The question encoder's cosines lie in a narrow band.
+    frozen_layers: int = 0
+
+
+class Batch(NamedTuple):
+    """Texts as token ids. Query i must pick target i; any further targets are wrong for all queries."""
+
+    queries: Sequence[Sequence[int]]
+    targets: Sequence[Sequence[int]]
+    also_right: list[tuple[int, int]]  # a query and another target, which must not count as wrong
+
+
+def contrastive_loss(queries: Tensor, targets: Tensor, also_right: list[tuple[int, int]], scale: float) -> Tensor:
+    """Of unit vectors. Where each target has a query, it must pick that too."""
+    logits, right = scale * queries.float() @ targets.float().T, torch.arange(len(queries), device=queries.device)
+    logits[tuple(torch.tensor(also_right, dtype=torch.long).view(-1, 2).T)] = -torch.inf
+    directions = [logits, logits.T] if len(queries) == len(targets) else [logits]
+    return torch.stack([F.cross_entropy(direction, right) for direction in directions]).mean()
+
+
+def list_batches(encoder: Encoder, lists: Sequence[Shortlist], size: int = 24) -> list[Batch]:
+    """Each query must pick its duplicate from one other hit of its own, and from the batch's other questions."""
+    rng = random.Random(0)
+
+    def batch(rows: list[Shortlist]) -> Batch:
+        duplicates = [{q for q, label in zip(row.questions, row.labels, strict=True) if label} for row in rows]
+        others = [sorted(set(row.questions) - own) for row, own in zip(rows, duplicates, strict=True)]
+        targets = [rng.choice(sorted(own)) for own in duplicates] + [rng.choice(rest) for rest in others if rest]
+        also_right = [
+            (i, j)
+            for i, row in enumerate(rows)
+            for j, target in enumerate(targets)
+            if i != j and (target in duplicates[i] or target == row.query)
+        ]
+        ids = [tokens.ids for tokens in encoder.tokenize([row.query for row in rows] + targets)]
+        return Batch(ids[: len(rows)], ids[len(rows) :], also_right)
+
+    shuffled = rng.sample(lists, len(lists))
+    return [batch(shuffled[start : start + size]) for start in range(0, len(shuffled), size)]
 
 
 class Adapter(nn.Module):
@@ -43,53 +81,49 @@ def add_change(adapter: Adapter, _: nn.Module, inputs: tuple[Tensor], output: Te
     return output + F.linear(F.linear(inputs[0], adapter.down), adapter.up)
 
 
-def loss(encoder: Encoder, lists: Sequence[Shortlist], rng: random.Random) -> Tensor:
-    """Each query must pick its duplicate from one other hit of its own, and from the batch's other questions."""
-    duplicates = [{q for q, label in zip(row.questions, row.labels, strict=True) if label} for row in lists]
-    others = [sorted(set(row.questions) - own) for row, own in zip(lists, duplicates, strict=True)]
-    chosen = [rng.choice(sorted(own)) for own in duplicates] + [rng.choice(rest) for rest in others if rest]
-    questions = list(dict.fromkeys(chosen))
-    vectors = encoder.pooled_with_gradients([row.query for row in lists] + questions)
-    logits = COSINE_SCALE * vectors[: len(lists)] @ vectors[len(lists) :].T
-    # A query's other duplicates, and the query itself where it is archived, are not wrong answers.
-    unfair = [
-        [question != right and (question in own or question == row.query) for question in questions]
-        for row, own, right in zip(lists, duplicates, chosen, strict=False)
-    ]
-    targets = torch.tensor([questions.index(right) for right in chosen[: len(lists)]], device=logits.device)
-    return F.cross_entropy(logits.masked_fill(torch.tensor(unfair, device=logits.device), -torch.inf), targets)
+def has_bfloat16(device: torch.device) -> bool:
+    """Emulating it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
 
-def tune(encoder: Encoder, lists: Sequence[Shortlist], tuning: Tuning, work: Path, seed: int = 0) -> dict[str, Tensor]:
+def tune(encoder: Encoder, batches: Sequence[Batch], tuning: Tuning, work: Path, seed: int = 0) -> dict[str, Tensor]:
     """Returns the adapters' factors, as `NAME.up` and `NAME.down`. An interrupted run resumes from `work`."""
-    rng, size = random.Random(seed), tuning.lists_per_step
-    shuffled = [row for _ in range(tuning.passes) for row in rng.sample(lists, len(lists))]
-    batches = [shuffled[start : start + size] for start in range(0, len(shuffled), size)]
-    earlier = [factor.tobytes() for factors in encoder.weights.adapters.values() for factor in factors]
-    path = work / f"tuning-{fingerprint((encoder.pretrained, encoder.config, earlier, asdict(tuning), batches))}.pt"
+    path = work / f"tuning-{fingerprint((encoder.identity(), tuning, batches, seed))}.pt"
     run: dict[str, Any] = torch.load(path) if path.exists() else {"step": 0}
+    if run["step"]:
+        log.info("Resuming after step %d of %d", run["step"], len(batches))
     if run["step"] == len(batches):
         return dict(run["factors"])
 
     torch.manual_seed(seed)
-    layers = {name: layer for name, layer in encoder.module.named_modules() if isinstance(layer, nn.Linear)}
+    layers = {
+        name: layer
+        for name, layer in encoder.module.named_modules()
+        if isinstance(layer, nn.Linear)
+        and (number := re.search(r"layers?\.(\d+)\.", name))
+        and int(number[1]) >= tuning.frozen_layers
+    }
     adapters = {name: Adapter(layer, tuning.rank).to(encoder.device) for name, layer in layers.items()}
     factors = {f"{name}.{part}": p for name, adapter in adapters.items() for part, p in adapter.named_parameters()}
-    optimizer = torch.optim.AdamW(factors.values())
+    optimizer = torch.optim.AdamW(factors.values(), fused=True)
     if run["step"]:
         optimizer.load_state_dict(run["optimizer"])
         for name, factor in factors.items():
             factor.data.copy_(run["factors"][name])
     hooks = [layers[name].register_forward_hook(partial(add_change, adapter)) for name, adapter in adapters.items()]
-    for step, batch in enumerate(batches[run["step"] :], run["step"] + 1):
+    for step, batch in enumerate(progress(batches, "Tuning the encoder", run["step"]), run["step"] + 1):
         done = step / (len(batches) + 1)
         optimizer.param_groups[0]["lr"] = tuning.learning_rate * min(done / 0.1, (1 - done) / 0.9)
         optimizer.zero_grad()
-        (value := loss(encoder, batch, random.Random(step))).backward()
+        with torch.autocast(encoder.device.type, torch.bfloat16, enabled=has_bfloat16(encoder.device)):
+            vectors = encoder.pooled_with_gradients([*batch.queries, *batch.targets])
+        queries, targets = vectors.split([len(batch.queries), len(batch.targets)])
+        contrastive_loss(queries, targets, batch.also_right, tuning.cosine_scale).backward()
         nn.utils.clip_grad_norm_(factors.values(), 1)
         optimizer.step()
         if step % SAVE_EVERY == 0 or step == len(batches):
-            log.info("Tuning the question encoder: step %d of %d, loss %.2f", step, len(batches), value.item())
             learned = {name: factor.detach().cpu() for name, factor in factors.items()}
             save({"step": step, "factors": learned, "optimizer": optimizer.state_dict()}, path)
     for hook in hooks:
@@ -98,14 +132,13 @@ def tune(encoder: Encoder, lists: Sequence[Shortlist], tuning: Tuning, work: Pat
 
 
 def with_adapters(encoder: Encoder, factors: dict[str, Tensor], strength: float) -> Encoder:
-    """Returns the encoder with that share of a tuning added to the adapters that it has.
-
-    Half of it keeps most of the gain in the fields that it saw, and loses little elsewhere.
-    """
+    """Returns the encoder with that share of a tuning added to the adapters that it has."""
     adapters = dict(encoder.weights.adapters)
     for name in (name.removesuffix(".up") for name in factors if name.endswith(".up")):
         up, down = (strength * factors[f"{name}.up"]).half().numpy(), factors[f"{name}.down"].half().numpy()
         if earlier := adapters.get(f"{name}.weight"):
             up, down = np.concatenate([earlier[0], up], 1), np.concatenate([earlier[1], down])
         adapters[f"{name}.weight"] = up, down
-    return Encoder(encoder.pretrained, encoder.config, adapters)
+    tuned = Encoder(encoder.pretrained, encoder.config, adapters)
+    tuned.bases = encoder.bases
+    return tuned

@@ -1,63 +1,89 @@
-"""Reads the archive that `match2 train` hands over, and splits it by duplicate cluster."""
+"""Reads the archive that `match2 train` hands over, and holds back a part of it."""
 
-import codecs
+import hashlib
+import heapq
 import json
-import random
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...data.corpus import Document, Query, Row, label_free_queries, words
+from ...data.corpus import Document, Query, Row, words
 
-LABELLED, LABEL_FREE = "labelled", "label-free"
-# Of every 20 clusters, 14 train, 3 choose and calibrate, and 3 are held back. The first few reach every part.
-ROTATION = "TDHTTTTDHTTTTTDHTTTT"
-FEWEST_QUERIES = 50
-FEWEST_CLUSTERS = 20
-GIANT = 0.25  # of the questions, in one cluster
-LONGEST_TEXT = 4000  # characters, far more than the encoder reads; a pasted log would only cost time and memory
-
-
-@dataclass
-class Part:
-    documents: list[Document] = field(default_factory=list)
-    queries: dict[str, list[Query]] = field(default_factory=lambda: {LABELLED: [], LABEL_FREE: []})
+# A larger archive is sampled. These bound the memory, and are more than training has time for.
+MOST_QUESTIONS, MOST_LABELLED = 30_000, 10_000
+LONGEST_TEXT = 2000  # characters, more than the encoders read
+HELD_BACK_SHARE, MOST_HELD_BACK = 0.15, 600
+HELD_BACK_LABELS = 50  # at the least, while that is no more than half of them
+ENOUGH_LABELS = 200  # held back, to judge by them alone
 
 
 @dataclass
-class Split:
-    training: Part
-    development: Part
-    held_back: Part
-    unknown_duplicates: int  # labels that name no question of the archive
-    cluster_of: dict[str, int]  # by a question's text
-    largest_cluster: int  # in questions
+class Thread:
+    """An archived question, and all that says what it is about."""
+
+    title: str
+    body: str
+    answer: str
+    cluster: int  # shared with its duplicates, and with questions that are worded the same
+    duplicates: list[str] = field(default_factory=list)  # their texts
 
 
-def read_archive(path: Path) -> list[Row]:
-    rows = []
-    with path.open("rb") as lines:
+@dataclass
+class Archive:
+    documents: list[Document]  # all, with each question as a rerank reads it
+    clusters: dict[str, int]  # by a document's id
+    training: list[Thread]
+    labelled: list[Query]  # held back, as is the next
+    unlabelled: list[Document]
+    unknown_labels: int  # that name no question of the archive
+
+
+def read_lines(path: Path) -> Iterator[Row]:
+    with path.open(encoding="utf-8-sig") as lines:
         for number, line in enumerate(lines, 1):
-            if not line.removeprefix(codecs.BOM_UTF8).strip():
+            if line.isspace():
                 continue
             try:
                 row = {key: value for key, value in json.loads(line).items() if value is not None}
-                texts = [row["id"], row["question"], row.get("body", ""), row.get("answer", "")]
-                ids = row.get("duplicates", []) + row.get("non_duplicates", [])
-                if not all(isinstance(text, str) for text in texts + ids):
+                texts = {"question": row["question"], "body": row.get("body", ""), "answer": row.get("answer", "")}
+                ids = [row["id"], *row.get("duplicates", []), *row.get("non_duplicates", [])]
+                if not all(isinstance(text, str) for text in [*texts.values(), *ids]):
                     raise TypeError("ids and texts must be strings")
             except (ValueError, KeyError, TypeError, AttributeError) as error:
                 raise ValueError(
                     f"{path}, line {number}, is not what `match2 import --dry-run` prints ({error}); "
                     "`match2 train` reads other forms"
                 ) from error
-            rows.append(row | {key: row[key][:LONGEST_TEXT] for key in ("question", "answer") if key in row})
-    # So that a file and a collection of the same questions give the same model.
-    return sorted(rows, key=lambda row: (row["id"], row["question"]))
+            yield row | {key: text[:LONGEST_TEXT] for key, text in texts.items()}
 
 
-def clusters_of(size: int, links: Iterable[tuple[int, int]]) -> list[list[int]]:
+def title_and_body(question: str, body: str) -> tuple[str, str]:
+    """A rerank may read the body too, on the lines after the title."""
+    title, _, rest = question.partition("\n")
+    return title, body or rest
+
+
+def wording(row: Row) -> str:
+    return " ".join(words(row["question"])) or str(row["question"])
+
+
+def read_sample(path: Path, seed: int) -> list[Row]:
+    """Returns rows in an order that the seed and their wordings decide, so that the source's order does not matter.
+
+    Labelled questions, and those that they name, are sampled first.
+    """
+
+    def order(row: Row) -> tuple[bytes, str]:
+        return hashlib.sha256(ascii((seed, wording(row))).encode()).digest(), row["id"]
+
+    labelled = heapq.nsmallest(MOST_LABELLED, (row for row in read_lines(path) if row.get("duplicates")), order)
+    wanted = {name for row in labelled for name in (row["id"], *row["duplicates"])}
+    sample = heapq.nsmallest(MOST_QUESTIONS, read_lines(path), lambda row: (row["id"] not in wanted, order(row)))
+    return sorted(sample, key=order)
+
+
+def clusters_of(size: int, links: Iterable[tuple[int, int]]) -> list[int]:
     parents = list(range(size))
 
     def root(i: int) -> int:
@@ -68,83 +94,50 @@ def clusters_of(size: int, links: Iterable[tuple[int, int]]) -> list[list[int]]:
 
     for a, b in links:
         parents[root(a)] = root(b)
-    members = defaultdict(list)
-    for i in range(size):
-        members[root(i)].append(i)
-    return list(members.values())
+    return [root(i) for i in range(size)]
 
 
-def wording(text: str) -> object:
-    return tuple(words(text)) or text
-
-
-def split_archive(rows: list[Row], rng: random.Random) -> Split:
-    """Questions that are linked by labels, or are worded the same, stay in one part, with all their queries."""
-    places = {row["id"]: i for i, row in enumerate(rows) if not row.get("query")}
-    labels = [(i, places.get(other)) for i, row in enumerate(rows) for other in row.get("duplicates", ())]
+def hold_back(rows: list[Row]) -> Archive:
+    """Holds back the first rows of each kind. No row that is worded like one of them trains."""
+    archived = {row["id"]: i for i, row in enumerate(rows) if not row.get("query")}
+    wordings = list(map(wording, rows))
+    labels = [(i, archived.get(other)) for i, row in enumerate(rows) for other in row.get("duplicates", ())]
     links = [(i, other) for i, other in labels if other is not None and other != i]
-    first_worded: dict[object, int] = {}
-    twins = [(i, first_worded.setdefault(wording(row["question"]), i)) for i, row in enumerate(rows)]
-    unknown = sum(other is None for _, other in labels)
-    labelled = {i for i, _ in links}
+    first_worded: dict[str, int] = {}
+    twins = [(i, first_worded.setdefault(text, i)) for i, text in enumerate(wordings)]
+    cluster = clusters_of(len(rows), links + twins)
+    members, documents, threads = defaultdict(list), {}, {}
+    for i in archived.values():
+        row = rows[i]
+        members[cluster[i]].append(i)
+        documents[i] = Document(row["id"], row["question"], row["body"], row["answer"])
+        threads[i] = Thread(*title_and_body(row["question"], row["body"]), row["answer"], cluster[i])
 
-    clusters = [cluster_part(rows, members, labelled, rng) for members in clusters_of(len(rows), links + twins)]
-    check_enough([cluster for cluster in clusters if cluster.documents], unknown)
-    rng.shuffle(clusters)
-    # Sorted by what they offer, so that each part gets its share of each kind.
-    clusters.sort(key=lambda cluster: [not queries for queries in cluster.queries.values()])
-    # A giant cluster trains: anywhere else it would decide the threshold or the verdict alone.
-    clusters.sort(key=lambda cluster: len(cluster.documents) <= GIANT * len(places))
-    parts = {name: Part() for name in "TDH"}
-    for i, cluster in enumerate(clusters):
-        part = parts[ROTATION[i % len(ROTATION)]]
-        part.documents += cluster.documents
-        for kind, queries in cluster.queries.items():
-            part.queries[kind] += queries
-    cluster_of = {document.question: i for i, cluster in enumerate(clusters) for document in cluster.documents}
-    return Split(
-        parts["T"], parts["D"], parts["H"], unknown, cluster_of, max(len(cluster.documents) for cluster in clusters)
-    )
-
-
-def cluster_part(rows: list[Row], members: list[int], labelled: set[int], rng: random.Random) -> Part:
-    archived = [rows[i] for i in members if not rows[i].get("query")]
-    documents = [Document(row["id"], row["question"], row.get("body", ""), row.get("answer", "")) for row in archived]
-    ids = frozenset(document.id for document in documents)
-    worded = {wording(document.question): document.id for document in documents}
-
-    def labelled_query(row: Row) -> Query:
+    def query(i: int) -> Query:
+        row, others = rows[i], members[cluster[i]]
         # A query may be archived too, and finding itself would pass for finding a duplicate.
-        own = worded.get(wording(row["question"]), row["id"]) if row.get("query") else row["id"]
-        others = row.get("non_duplicates")
-        is_own = not row.get("query") or own not in row["duplicates"]
-        return Query(row["question"], ids.difference(others) if others else ids, own_id=own if is_own else None)
+        twin = next((rows[j]["id"] for j in others if wordings[j] == wordings[i]), None)
+        own = row["id"] if i in documents else None if twin in row["duplicates"] else twin
+        duplicates = {rows[j]["id"] for j in others}.difference(row.get("non_duplicates", ()))
+        return Query(row["question"], frozenset(duplicates), own_id=own)
 
-    asked = dict.fromkeys(labelled_query(rows[i]) for i in members if i in labelled)
-    reworded = []
-    for i, document in enumerate(documents):
-        for query in label_free_queries([document], rng):
-            # Where a question includes its body, the sentence that stands for a duplicate must leave it.
-            if rest := document.question.replace(query.text, "").strip():
-                documents[i] = replace(document, question=rest)
-                reworded.append(Query(query.text, ids))
-    return Part(documents, {LABELLED: list(asked), LABEL_FREE: reworded})
+    asked = list({wordings[i]: i for i, _ in links}.values())
+    share = max(int(HELD_BACK_SHARE * len(asked)), min(HELD_BACK_LABELS, len(asked) // 2))
+    asked = asked[: min(share, MOST_HELD_BACK)]
+    linked = {i for link in links for i in link}
+    described = [i for i, thread in threads.items() if (thread.body or thread.answer) and i not in linked]
+    share = int(HELD_BACK_SHARE * len(described)) if len(asked) < ENOUGH_LABELS else 0
+    described = described[: min(share, MOST_HELD_BACK)]
 
-
-def check_enough(clusters: list[Part], unknown: int) -> None:
-    questions = sum(len(cluster.documents) for cluster in clusters)
-    if len(clusters) == 1 and questions > 1:
-        raise ValueError(
-            f"there is one class only: all {questions} questions are duplicates of one another; "
-            "training also needs questions that are not, so check the column of duplicates"
-        )
-    counts = {kind: sum(len(cluster.queries[kind]) for cluster in clusters) for kind in (LABELLED, LABEL_FREE)}
-    asked_about = sum(any(cluster.queries.values()) for cluster in clusters)
-    if sum(counts.values()) < FEWEST_QUERIES or asked_about < FEWEST_CLUSTERS:
-        raise ValueError(
-            f"too few examples: of {questions} questions, {counts[LABELLED]} have a labelled duplicate in the archive "
-            f"and {counts[LABEL_FREE]} a body that asks the question in other words, about {asked_about} different "
-            f"things. Training needs {FEWEST_QUERIES} such examples, about {FEWEST_CLUSTERS} things; "
-            "add duplicates (--duplicates-column, --labels) or bodies (--body-column)"
-            + (f". {unknown} labels name an id that is not in the archive" if unknown else "")
-        )
+    held_back = {wordings[i] for i in asked + described}
+    for i, other in links:
+        if wordings[i] not in held_back:
+            threads[other].duplicates.append(rows[i]["question"])
+    return Archive(
+        documents=list(documents.values()),
+        clusters={name: cluster[i] for name, i in archived.items()},
+        training=[thread for i, thread in threads.items() if wordings[i] not in held_back],
+        labelled=list(map(query, asked)),
+        unlabelled=[documents[i] for i in described],
+        unknown_labels=sum(other is None for _, other in labels),
+    )

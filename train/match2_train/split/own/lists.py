@@ -1,74 +1,81 @@
-"""Mines each part's lists: a query's hard negatives are the other hits of a hybrid search."""
+"""Searches the archive with held-back queries, as a hybrid search would."""
 
 import random
+import re
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from ...data.corpus import Document, Query
-from ...data.lists import TRAINING_HITS
-from ...data.shortlists import Lists, flat, hybrid_shortlists
-from ..encodings import Encodings
-from .archive import LABELLED, Part, Split
+from ...data.corpus import Document, Query, label_free_queries, words
+from ...data.shortlists import Shortlist, Vectors, hybrid_hits, shortlist
+from .archive import Archive, title_and_body
 
-JUDGED_HITS = 20
-TRAINING_LISTS = 6000  # of each kind, as are the next two
-DEVELOPMENT_LISTS = 600
-HELD_BACK_LISTS = 1000
-ENOUGH_LABELLED = 30  # lists, to judge by labels alone
-ENOUGH_FOR_A_SHARE = 100  # lists, for a kind to be half of every training step
-
-
-class OwnLists(NamedTuple):
-    training: Lists
-    development: Lists
-    held_back: Lists
+LABELLED, STAND_IN = "labelled", "stand-in"
+HITS = 8
+SEARCHED = 3000  # questions, besides those that a query should find
+MOST_LISTS, TYPICAL_LISTS = 400, 60
+# Encoding is most of the time that judging takes, so there are fewer lists where questions are long.
+MOST_CHARACTERS = 400_000
+EXCERPT_CHARACTERS = 120
 
 
-def shares(training: Lists) -> Lists:
-    """Each step draws as many lists from each set, so a rare kind on its own would be learnt by heart."""
-    return training if min(map(len, training.values())) >= ENOUGH_FOR_A_SHARE else {"all": flat(training)}
+class Judged(NamedTuple):
+    kind: str
+    cluster: int
+    hits: Shortlist
 
 
-def both_ways(part: Part) -> Part:
-    """Lets an original ask for its archived duplicates too.
-
-    Originals have answers and their duplicates seldom do, so one way alone would teach that having one is what counts.
-    """
-    archived, labelled = {document.id: document for document in part.documents}, part.queries[LABELLED]
-    asking = {query.own_id for query in labelled}
-    originals = {
-        other: Query(archived[other].question, query.duplicates, own_id=other)
-        for query in labelled
-        if query.own_id in archived
-        for other in sorted(query.duplicates - asking)
-    }
-    # Some find themselves too, or the model would learn that the same words are never a duplicate.
-    queries = [replace(q, own_id=None) if i % 3 == 0 else q for i, q in enumerate([*labelled, *originals.values()])]
-    return Part(part.documents, part.queries | {LABELLED: queries})
+def stand_in(document: Document, rng: random.Random) -> tuple[Query, Document]:
+    """Takes a sentence out of the body, or else the answer, to stand for a duplicate. It returns what is left too."""
+    title, body = title_and_body(document.question, document.body)
+    if asked := label_free_queries([Document(document.id, title, body, "")], rng):
+        text = asked[0].text
+    else:
+        start = (body or document.answer).strip()
+        text = re.sub(r"\s\S*$", "", start[:EXCERPT_CHARACTERS]) if len(start) > EXCERPT_CHARACTERS else start
+    return Query(text, frozenset([document.id])), replace(document, answer=document.answer.replace(text, ""))
 
 
-def mine(split: Split, bridge: Encodings, rng: random.Random) -> OwnLists:
-    def search(part: Part, archive: list[Document], hits: int, most: int) -> Lists:
-        found = {
-            kind: list(islice(hybrid_shortlists(bridge.pooled, archive, rng.sample(asked, len(asked)), hits), most))
-            for kind, asked in part.queries.items()
-            if asked
-        }
-        if not any(found.values()):
-            raise ValueError(
-                f"too few examples: a search does not find the duplicates of enough queries among its first {hits} "
-                "hits; check that the labels name the right questions"
-            )
-        return {kind: rows for kind, rows in found.items() if rows}
+def searched(archive: Archive, queries: list[Query]) -> list[Document]:
+    wanted = {name for query in queries for name in sorted(query.duplicates)[:HITS]}
+    return [document for i, document in enumerate(archive.documents) if i < SEARCHED or document.id in wanted]
 
-    def judging(lists: Lists) -> Lists:
-        return {LABELLED: lists[LABELLED]} if len(lists.get(LABELLED, ())) >= ENOUGH_LABELLED else lists
 
-    everything = split.training.documents + split.development.documents + split.held_back.documents
-    # Training never sees the other parts' questions, even as negatives. They are searched as a user's would be.
-    return OwnLists(
-        search(both_ways(split.training), split.training.documents, TRAINING_HITS, TRAINING_LISTS),
-        judging(search(split.development, everything, JUDGED_HITS, DEVELOPMENT_LISTS)),
-        judging(search(split.held_back, everything, JUDGED_HITS, HELD_BACK_LISTS)),
-    )
+def judged_lists(archive: Archive, embed: Vectors, rng: random.Random) -> list[Judged]:
+    """Returns the lists in which the search found a duplicate."""
+    stand_ins = [stand_in(document, rng) for document in archive.unlabelled]
+    queries = [query for query, _ in stand_ins if words(query.text)]
+    remains = {document.id: document for _, document in stand_ins}
+    # The rest of a body would give its own sentence away, so stand-ins search titles.
+    titles = [titled(remains.get(document.id, document)) for document in searched(archive, queries)]
+    lists: list[Judged] = []
+    for kind, asked, documents in (
+        (LABELLED, archive.labelled, searched(archive, archive.labelled)),
+        (STAND_IN, queries, titles),
+    ):
+        characters = 0
+        for query, hits in search(embed, documents, asked):
+            if any((row := shortlist(query, hits)).labels) and len(lists) < MOST_LISTS and characters < MOST_CHARACTERS:
+                lists.append(Judged(kind, archive.clusters[min(query.duplicates)], row))
+                characters += sum(map(len, row.questions))
+    return lists
+
+
+def typical_lists(archive: Archive, embed: Vectors) -> list[Shortlist]:
+    """Asks held-back questions as they are, to show how a model's scores spread. The labels mean nothing."""
+    own = [Query(document.question, frozenset(), own_id=document.id) for document in archive.unlabelled]
+    asked = list(islice(own + archive.labelled, TYPICAL_LISTS))
+    # Where a rerank reads bodies, a query may still be a title alone.
+    asked[::2] = [replace(query, text=title_and_body(query.text, "")[0]) for query in asked[::2]]
+    return [shortlist(query, hits) for query, hits in search(embed, searched(archive, []), asked)]
+
+
+def titled(document: Document) -> Document:
+    return replace(document, question=title_and_body(document.question, "")[0])
+
+
+def search(embed: Vectors, documents: list[Document], queries: list[Query]) -> list[tuple[Query, list[Document]]]:
+    """Searches by title, which is far quicker to encode than a whole ticket."""
+    by_id, titles = {document.id: document for document in documents}, list(map(titled, documents))
+    found = hybrid_hits(embed, titles, queries, HITS)
+    return [(query, [by_id[hit.id] for hit in hits]) for query, hits in zip(queries, found, strict=True)]

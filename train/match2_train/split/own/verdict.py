@@ -1,84 +1,61 @@
-"""Compares a trained model with the default on held-back lists."""
+"""Compares a trained model with the default on held-back lists, and says what that does and does not show."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mean
 
 import numpy as np
-import torch
 
-from ..evaluate import Scored
+from .lists import LABELLED, STAND_IN, Judged
 
 RESAMPLES = 2000
-FEWEST_CLUSTERS = 10  # below this a bootstrap's interval is too narrow to trust
-
-
-@dataclass(frozen=True)
-class Row:
-    ndcg: float
-    precision: float | None = None
-    recall: float | None = None
+FEWEST_CLUSTERS = 20  # below this a bootstrap's interval is too narrow to trust
+MODELS = ("no rerank", "default", "this model")
+NOT_MEASURED = (
+    "A stand-in query is a sentence from a held-back question's own body or answer. Finding its source is not proof "
+    "of finding more real duplicates, so test the model with `match2 compare` or an A/B test."
+)
 
 
 @dataclass(frozen=True)
 class Verdict:
-    queries: dict[str, int]
-    rows: dict[str, Row]
+    queries: dict[str, int]  # by kind
+    ndcg: dict[str, list[float]]  # by kind, for each of MODELS
     gain: float
-    interval: tuple[float, float] | None
-
-    def conclusion(self) -> str:
-        if self.interval is None:
-            return (
-                f"It is no better than the default, as far as so few held-back questions show ({self.gain:+.1f} "
-                f"nDCG@10, from fewer than {FEWEST_CLUSTERS} clusters). Keep the default."
-            )
-        low, high = self.interval
-        change = f"{self.gain:+.1f} nDCG@10, 95% interval {low:+.1f} to {high:+.1f}"
-        if low > 0:
-            return f"It is better than the default: {change}."
-        return f"It is {'worse' if high < 0 else 'no better'} than the default: {change}. Keep the default."
+    interval: tuple[float, float]
+    better: bool
 
     def __str__(self) -> str:
-        queries = " and ".join(f"{count} {kind}" for kind, count in self.queries.items())
-        lines = [f"On {queries} held-back queries:", f"{'':12}{'nDCG@10':>9}{'precision':>11}{'recall':>8}"]
-        for name, row in self.rows.items():
-            decisions = "" if row.recall is None else f"{row.precision:11.1f}{row.recall:8.1f}"
-            lines.append(f"{name:12}{row.ndcg:9.1f}{decisions}")
-        return "\n".join([*lines, self.conclusion()])
+        lines = [f"{'nDCG@10 on held-back queries':30}" + "".join(f"{model:>12}" for model in MODELS)]
+        for kind, count in self.queries.items():
+            lines.append(f"{f'{count} {kind}':30}" + "".join(f"{figure:12.1f}" for figure in self.ndcg[kind]))
+        low, high = self.interval
+        outcome = "better" if self.better else "not clearly better"
+        lines.append(
+            f"On these it is {outcome} than the default: {self.gain:+.1f}, 95% interval {low:+.1f} to {high:+.1f}."
+        )
+        if self.better and STAND_IN in self.queries:
+            lines.append(NOT_MEASURED)
+        return "\n".join(lines)
 
 
-def row_of(scored: Scored, threshold: float) -> Row:
-    accepted = scored.logits.sigmoid() >= threshold
-    right = 100 * float(scored.labels[accepted].sum())
-    measures = mean(scored.ndcg10()), right / max(1, int(accepted.sum())), right / int(scored.labels.sum())
-    return Row(*(round(measure, 1) for measure in measures))
-
-
-def interval(gains: list[float], clusters: list[int]) -> tuple[float, float] | None:
+def interval(gains: Sequence[float], clusters: Sequence[int]) -> tuple[float, float]:
     """Resamples whole clusters: queries with the same duplicates succeed and fail together."""
     groups = defaultdict(list)
     for gain, cluster in zip(gains, clusters, strict=True):
         groups[cluster].append(gain)
-    if len(groups) < FEWEST_CLUSTERS:
-        return None
     sums, sizes = np.array([(sum(group), len(group)) for group in groups.values()]).T
     draws = np.random.default_rng(0).integers(len(groups), size=(RESAMPLES, len(groups)))
     low, high = np.quantile(sums[draws].sum(1) / sizes[draws].sum(1), [0.025, 0.975])
     return round(float(low), 2), round(float(high), 2)
 
 
-def compare(
-    kinds: dict[str, int],
-    clusters: list[int],
-    default: tuple[Scored, float],
-    own: tuple[Scored, float],
-) -> Verdict:
-    """Each model comes as its scores and its threshold."""
-    gains = [ours - theirs for ours, theirs in zip(own[0].ndcg10(), default[0].ndcg10(), strict=True)]
-    rows = {
-        "no rerank": Row(round(mean(Scored(torch.zeros_like(own[0].logits), own[0].lists).ndcg10()), 1)),
-        "default": row_of(*default),
-        "this model": row_of(*own),
-    }
-    return Verdict(kinds, rows, round(mean(gains), 2), interval(gains, clusters))
+def compare(lists: list[Judged], ndcg: list[list[float]]) -> Verdict:
+    """`ndcg` has a figure for each of MODELS and each list. A loss on labels outweighs any gain on stand-ins."""
+    gains = [ours - theirs for _, theirs, ours in zip(*ndcg, strict=True)]
+    kinds = {kind: [i for i, row in enumerate(lists) if row.kind == kind] for kind in (LABELLED, STAND_IN)}
+    means = {kind: [round(mean(model[i] for i in own), 1) for model in ndcg] for kind, own in kinds.items() if own}
+    low, high = interval(gains, [row.cluster for row in lists])
+    better = low > 0 and sum(gains[i] for i in kinds[LABELLED]) >= 0
+    return Verdict({kind: len(kinds[kind]) for kind in means}, means, round(mean(gains), 2), (low, high), better)
