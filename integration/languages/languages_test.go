@@ -71,12 +71,10 @@ func search(t *testing.T, node *rig.Node, collection string, args ...string) []h
 	return hits
 }
 
-func TestTrainNamesTheModelToStartFrom(t *testing.T) {
+func TestTrainStartsFromTheModelForTheLanguage(t *testing.T) {
 	t.Setenv("MATCH2_HOME", t.TempDir())
-	// The note comes before the trainer starts, so none need run.
-	train := []string{"train", archive, "--trainer", "/bin/false"}
-	assert.Contains(t, rig.Match2(t, train...).Stderr, "pass --from "+model)
-	assert.NotContains(t, rig.Match2(t, append(train, "--from", model)...).Stderr, "English")
+	// The choice comes before the trainer starts, so none need run.
+	assert.Contains(t, rig.Match2(t, "train", archive, "--trainer", "/bin/false").Stderr, "starting from "+model)
 }
 
 func TestAnArchiveInManyScripts(t *testing.T) {

@@ -38,6 +38,7 @@ type trainFlags struct {
 	from          string
 	labels, qrels string
 	bodies        bool
+	replace       bool
 }
 
 func newTrainCommand() *cobra.Command {
@@ -47,16 +48,16 @@ func newTrainCommand() *cobra.Command {
 		Short: "Train a model on your own archive",
 		Long: `Train a model on your own archive, and compare it with the default on held-back questions.
 
-SOURCE is whatever import takes. Without it, the live collection is read. The model learns from
-known duplicates, and from questions that a body asks in other words than its title. With
-100 labelled queries to train on, it also tunes the question encoder. The model is
-installed under MATCH2_HOME, where running programs find it. An interrupted run resumes.
-This needs the Python trainer, match2-train.
+SOURCE is whatever import takes. Without it, the live collection is read. No labels are needed:
+the model learns which answers and bodies go with which titles, and from any known duplicates.
+If it is not clearly better, the default is kept. The model is installed under MATCH2_HOME, where
+running programs find it. It takes up to a quarter of an hour on two cores, and an interrupted
+run resumes. This needs the Python trainer, match2-train.
 
 ` + exitCodeHelp,
-		Example: `  match2 train superuser.com.7z --name superuser
-  match2 train faq.csv --labels asked.csv --name faq
-  match2 train --collection Ticket --duplicates-property mergedInto --name tickets`,
+		Example: `  match2 train --collection Question
+  match2 train superuser.com.7z --name superuser
+  match2 train faq.csv --labels asked.csv --name faq`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: f.run,
 	}
@@ -65,17 +66,22 @@ This needs the Python trainer, match2-train.
 	f.reading.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.name, "name", "own", "the model's name")
-	flags.StringVar(&f.from, "from", reranker.DefaultModel, "the `MODEL` to start from and compare with: "+strings.Join(trainable, ", "))
+	flags.BoolVar(&f.replace, "replace", false, "replace a model of that name, even in service, if the new one beats the default")
+	flags.StringVar(&f.from, "from", "", "the `MODEL` to start from and compare with: "+strings.Join(trainable, ", ")+
+		" (default the collection's, else by language)")
 	flags.StringVar(&f.out, "out", "", "write the bundle to this `FOLDER` instead of installing it")
-	flags.StringVar(&f.labels, "labels", "", "`FILE` of further queries with their duplicates, in any form that compare takes")
+	flags.StringVar(&f.labels, "labels", "", "`FILE` of queries with their duplicates, in any form that compare takes")
 	flags.StringVar(&f.qrels, "qrels", "", "`FILE` with the labels of those queries, in TREC's or BEIR's form")
-	flags.BoolVar(&f.bodies, "bodies", false, "read each question's body after its title, for a collection that reranks by both")
-	flags.StringVar(&f.trainer.Encoder, "encoder", "", "a sentence encoder on the Hugging Face hub: a BERT to read answers, or a ModernBERT to read questions")
-	flags.IntVar(&f.trainer.Seed, "seed", 0, "decides the split and the order of training")
-	flags.StringVar(&f.trainer.Program, "trainer", "", "path of match2-train (default the one on PATH, else the checkout's)")
-	flags.StringVar(&f.collection.ID, "id-property", "", "property with the ids that duplicates name (default sourceId, else the UUID)")
-	flags.StringVar(&f.collection.Body, "body-property", "", "property with the questions' details (default body)")
-	flags.StringVar(&f.collection.Duplicates, "duplicates-property", "", "property with the ids of known duplicates (default duplicateOf)")
+	flags.BoolVar(&f.bodies, "bodies", false, "the model is for a collection that reranks by title and body")
+	flags.StringVar(&f.trainer.Encoder, "encoder", "",
+		"a sentence encoder on the Hugging Face hub: a BERT to read answers, or a ModernBERT to read questions")
+	flags.IntVar(&f.trainer.Seed, "seed", 0, "decides what is held back, and the order of training")
+	flags.StringVar(&f.trainer.Program, "trainer", "", "path of match2-train (default on PATH, else the checkout's)")
+	flags.StringVar(&f.collection.ID, "id-property", "",
+		"property with the ids that duplicates name (default sourceId, else the UUID)")
+	flags.StringVar(&f.collection.Body, "body-property", "", "property with the questions' details (default by its name)")
+	flags.StringVar(&f.collection.Duplicates, "duplicates-property", "",
+		"property with the ids of known duplicates (default duplicateOf)")
 	return command
 }
 
@@ -85,7 +91,8 @@ func (f *trainFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	folder, err := bundle.Home(env.Home).FolderFor(f.name)
-	if err = cmp.Or(err, f.checkName(), f.checkFrom(), f.checkSource(command, args)); err != nil {
+	folder = cmp.Or(f.out, folder)
+	if err = cmp.Or(err, f.checkFrom(), f.checkSource(command, args), f.checkTarget(folder)); err != nil {
 		return withExitCode(exitUsage, err)
 	}
 	if err := f.trainer.Find(); err != nil {
@@ -94,36 +101,61 @@ func (f *trainFlags) run(command *cobra.Command, args []string) error {
 	status := &statusLine{out: command.ErrOrStderr()}
 	defer status.stop()
 	work := training.Work(filepath.Join(env.Home, "training", f.name))
-	out := cmp.Or(f.out, work.Bundle())
 	if err := f.prepare(command, args, work, status); err != nil {
 		return err
 	}
-	if err := f.trainer.Run(command.Context(), work, out, command.OutOrStdout(), command.ErrOrStderr()); err != nil {
+	if err := f.trainer.Run(command.Context(), work, command.OutOrStdout(), command.ErrOrStderr()); err != nil {
 		return err
 	}
-	// A running program loads a model as soon as it is installed, so the encoder's weights come first.
-	if err := fetchForFolder(command, out); err != nil {
+	if err := f.install(command, work, folder); err != nil {
 		return err
-	}
-	if f.out == "" {
-		if err := work.Install(folder); err != nil {
-			return err
-		}
-		fmt.Fprintf(command.OutOrStdout(), "Installed as the model %q. To rerank with it: match2 enable --set model=%[1]s\n", f.name)
 	}
 	return cmp.Or(os.RemoveAll(string(work)), status.outcome())
 }
 
-// checkName keeps a model that may be worse from taking a built-in one's place in every running program.
-func (f *trainFlags) checkName() error {
-	if _, err := fs.Stat(models.FS, f.name); err == nil && f.out == "" {
-		return fmt.Errorf("%q is a built-in model, which this one would replace whatever the verdict; choose another --name", f.name)
+func (f *trainFlags) install(command *cobra.Command, work training.Work, folder string) error {
+	source, said := work.Bundle(), "Wrote the model to "+folder+"."
+	switch better := training.HasBundle(source); {
+	case !better && training.HasBundle(folder):
+		fmt.Fprintf(command.OutOrStdout(), "The model in %s stays as it is.\n", folder)
+		return nil
+	case !better: // Whatever names the model next must still find it.
+		source, said = work.Default(), fmt.Sprintf("Keeping %s: %s holds a copy of it.", f.from, folder)
+	case f.out == "":
+		said = fmt.Sprintf("Installed as the model %q. To rerank with it: match2 enable --set model=%[1]s", f.name)
 	}
+	// A running program loads a model as soon as it is installed, so the encoders' weights come first.
+	if err := cmp.Or(f.checkTarget(folder), fetchForFolder(command, source)); err != nil {
+		return err
+	}
+	if err := training.Install(source, folder); err != nil {
+		return err
+	}
+	fmt.Fprintln(command.OutOrStdout(), said)
 	return nil
 }
 
+// checkTarget keeps an untried model from taking another's place in running programs, and long work from being lost.
+func (f *trainFlags) checkTarget(folder string) error {
+	if _, err := fs.Stat(models.FS, f.name); err == nil && f.out == "" {
+		return fmt.Errorf("%q is a built-in model, which this one would replace; choose another --name", f.name)
+	}
+	if training.HasBundle(folder) && !f.replace {
+		return fmt.Errorf("%s holds a model, which may be in service; choose another name, or pass --replace", folder)
+	}
+	parent := filepath.Dir(filepath.Clean(folder))
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return err
+	}
+	probe, err := os.CreateTemp(parent, ".")
+	if err != nil {
+		return fmt.Errorf("cannot write a bundle to %s: %w", folder, err)
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
 func (f *trainFlags) checkFrom() error {
-	if !slices.Contains(trainable, f.from) {
+	if f.from != "" && !slices.Contains(trainable, f.from) {
 		return fmt.Errorf("--from is %q; it must be one of %s", f.from, strings.Join(trainable, ", "))
 	}
 	return nil
@@ -134,10 +166,15 @@ func (f *trainFlags) checkSource(command *cobra.Command, args []string) error {
 	if f.qrels != "" && f.labels == "" {
 		return errors.New("--qrels needs the queries' texts too; give them with --labels")
 	}
-	unused, reason := []string{"id-column", "question-column", "body-column", "answer-column", "duplicates-column", "wordings-column",
-		"thread-column", "author-column", "delimiter", "sheet", "html"}, "no SOURCE was given"
+	unused, reason := []string{
+		"id-column", "question-column", "body-column", "answer-column", "duplicates-column", "wordings-column",
+		"thread-column", "author-column", "delimiter", "sheet", "html",
+	}, "no SOURCE was given"
 	if len(args) > 0 {
-		unused, reason = []string{"url", "collection", "tenant", "question-property", "answer", "set", "id-property", "body-property", "duplicates-property"}, "a SOURCE was given, so no collection is read"
+		unused, reason = []string{
+			"url", "collection", "tenant", "question-property", "answer", "set",
+			"id-property", "body-property", "duplicates-property",
+		}, "a SOURCE was given, so no collection is read"
 	}
 	for _, name := range unused {
 		if command.Flags().Changed(name) {
@@ -156,8 +193,8 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 	if f.labels != "" {
 		// A query without a label teaches nothing, and is no fault of the file.
 		options := labels.Options{
-			Qrels: f.qrels, IDPrefix: reading.IDPrefix, Encoding: reading.Encoding, AssumeNoDuplicate: true, OnNote: status.note,
-			Bodies: f.bodies,
+			Qrels: f.qrels, IDPrefix: reading.IDPrefix, Encoding: reading.Encoding,
+			AssumeNoDuplicate: true, OnNote: status.note, Bodies: f.bodies,
 		}
 		if labelled, err = labels.Read(command.Context(), f.labels, options); err != nil {
 			return err
@@ -196,14 +233,29 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 			}
 		}
 	}
-	err = work.Prepare(f.from, counted, labelled.Queries)
-	if profile := language.Of(firstTitles); err == nil && profile.Foreign() && f.from != bundle.Multilingual && f.trainer.Encoder == "" {
-		status.note(fmt.Sprintf("the archive does not look English (%s), but %s reads English only; pass --from %s", profile, f.from, bundle.Multilingual))
+	if err := work.Write(counted, labelled.Queries); err != nil {
+		return err
 	}
-	return err
+	if f.from == "" {
+		f.from = startingModel(f.collection.Model, language.Of(firstTitles))
+		status.note("starting from " + f.from)
+	}
+	return work.StartFrom(f.from)
 }
 
-func (f *trainFlags) questions(command *cobra.Command, args []string, reading archive.Options) (iter.Seq2[archive.Question, error], error) {
+func startingModel(inUse string, titles language.Profile) string {
+	switch {
+	case titles.Foreign():
+		return bundle.Multilingual
+	case slices.Contains(trainable, inUse):
+		return inUse
+	}
+	return reranker.DefaultModel
+}
+
+func (f *trainFlags) questions(
+	command *cobra.Command, args []string, reading archive.Options,
+) (iter.Seq2[archive.Question, error], error) {
 	if len(args) > 0 {
 		return archive.Read(command.Context(), args[0], command.InOrStdin(), reading), nil
 	}

@@ -22,11 +22,13 @@ type Collection struct {
 	Name                 string
 	Settings             collection.Settings // laid over the collection's own
 	ID, Body, Duplicates string
+	Model                string // Questions sets it to the one that the collection reranks with.
 }
 
 // Questions yields each stored question with the answer that a rerank would use first. An error ends the sequence.
-func (c Collection) Questions(ctx context.Context, client *weaviate.Client) (iter.Seq2[archive.Question, error],
-	error) {
+func (c *Collection) Questions(
+	ctx context.Context, client *weaviate.Client,
+) (iter.Seq2[archive.Question, error], error) {
 	class, err := client.Collection(ctx, c.Name)
 	if err != nil {
 		return nil, err
@@ -43,6 +45,11 @@ func (c Collection) Questions(ctx context.Context, client *weaviate.Client) (ite
 	if err != nil {
 		return nil, err
 	}
+	c.Model = layout.Settings().Model
+	guessed := collection.GuessQuestion(class, settings["answer"])["questionProperties"]
+	if names, _ := guessed.([]string); c.Body == "" && len(names) > 1 {
+		c.Body = names[1]
+	}
 	extra, err := c.resolveProperties(class)
 	if err != nil {
 		return nil, err
@@ -57,9 +64,8 @@ func (c Collection) Questions(ctx context.Context, client *weaviate.Client) (ite
 			for _, stored := range page {
 				question := c.question(layout.Settings(), stored)
 				if seen[question.ID] {
-					yield(archive.Question{},
-						fmt.Errorf("two questions have the %s %q; name a property of unique ids with --id-property",
-						c.ID, question.ID))
+					yield(archive.Question{}, fmt.Errorf(
+						"two questions have the %s %q; name a property of unique ids with --id-property", c.ID, question.ID))
 					return
 				}
 				if seen[question.ID] = true; question.Title != "" && !yield(question, nil) {
@@ -90,7 +96,7 @@ func (c *Collection) resolveProperties(class *models.Class) (found []string, err
 	return found, nil
 }
 
-func (c Collection) question(settings schema.Settings, stored collection.Question) archive.Question {
+func (c *Collection) question(settings schema.Settings, stored collection.Question) archive.Question {
 	settings.QuestionProperties = []string{c.Body}
 	question := archive.Question{
 		ID:         cmp.Or(append(idsOf(stored.Object[c.ID]), stored.ID())...),

@@ -36,14 +36,15 @@ func (t *Trainer) Find() error {
 			return nil
 		}
 	}
-	return fmt.Errorf("cannot find %s; install the trainer with `make trainer` or `pip install ./train` in a checkout, "+
-		"or give its path with --trainer", places[0])
+	return fmt.Errorf("cannot find %s; install the trainer with `make trainer` or `pip install ./train` "+
+		"in a checkout, or give its path with --trainer", places[0])
 }
 
-// Run trains on what the work folder holds, and writes the bundle to out.
-func (t Trainer) Run(ctx context.Context, work Work, out string, stdout, stderr io.Writer) error {
+// Run trains on what the work folder holds.
+func (t Trainer) Run(ctx context.Context, work Work, stdout, stderr io.Writer) error {
 	args := []string{
-		"archive", "--default=" + work.defaultBundle(), "--work=" + string(work), "--out=" + out, "--seed=" + strconv.Itoa(t.Seed),
+		"archive", "--default=" + work.Default(), "--work=" + string(work), "--out=" + work.Bundle(),
+		"--seed=" + strconv.Itoa(t.Seed),
 	}
 	if t.Encoder != "" {
 		args = append(args, "--encoder="+t.Encoder)

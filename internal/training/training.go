@@ -17,20 +17,29 @@ import (
 	"match2/models"
 )
 
+const manifest = "manifest.json"
+
 // Work is a folder that holds a run's input, and what an interrupted run resumes from.
 type Work string
 
-func (w Work) archiveFile() string   { return filepath.Join(string(w), "archive.jsonl") }
-func (w Work) defaultBundle() string { return filepath.Join(string(w), "default") }
+func (w Work) archiveFile() string { return filepath.Join(string(w), "archive.jsonl") }
 
-// Bundle is where the trainer writes a model that is to be installed.
+// Default holds the built-in model that training starts from.
+func (w Work) Default() string { return filepath.Join(string(w), "default") }
+
+// Bundle is where the trainer writes a model, if that is better than the default.
 func (w Work) Bundle() string { return filepath.Join(string(w), "bundle") }
 
-// Install moves the trained bundle to folder, where an older one may be in service. Each file is
+// HasBundle reports whether a folder holds a model.
+func HasBundle(folder string) bool {
+	_, err := os.Stat(filepath.Join(folder, manifest))
+	return err == nil
+}
+
+// Install copies a bundle to folder, where an older one may be in service. Each file is
 // replaced whole, and the manifest, which running programs watch, comes last.
-func (w Work) Install(folder string) error {
-	const manifest = "manifest.json"
-	entries, err := os.ReadDir(w.Bundle())
+func Install(bundle, folder string) error {
+	entries, err := os.ReadDir(bundle)
 	if err = cmp.Or(err, os.MkdirAll(folder, 0o755)); err != nil {
 		return err
 	}
@@ -43,7 +52,7 @@ func (w Work) Install(folder string) error {
 	names = append(names, manifest)
 	// Copied first, as the models may be on another file system, which may be full.
 	for _, name := range names {
-		content, err := os.ReadFile(filepath.Join(w.Bundle(), name))
+		content, err := os.ReadFile(filepath.Join(bundle, name))
 		if err != nil {
 			return err
 		}
@@ -65,8 +74,17 @@ type row struct {
 	Query bool `json:"query,omitempty"`
 }
 
-// Prepare writes the questions and the labelled queries, and the built-in model that training starts from.
-func (w Work) Prepare(from string, questions iter.Seq2[archive.Question, error], queries []labels.Query) error {
+// StartFrom copies a built-in model, and removes what an earlier run made of another.
+func (w Work) StartFrom(model string) error {
+	builtIn, err := fs.Sub(models.FS, model)
+	if err = cmp.Or(err, os.RemoveAll(w.Default()), os.RemoveAll(w.Bundle())); err != nil {
+		return err
+	}
+	return os.CopyFS(w.Default(), builtIn)
+}
+
+// Write writes the questions and the labelled queries.
+func (w Work) Write(questions iter.Seq2[archive.Question, error], queries []labels.Query) error {
 	// Only the owner may read it: it holds the archive's text.
 	if err := os.MkdirAll(string(w), 0o700); err != nil {
 		return err
@@ -75,30 +93,25 @@ func (w Work) Prepare(from string, questions iter.Seq2[archive.Question, error],
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(writeRows(bufio.NewWriter(file), questions, queries), file.Close()); err != nil {
-		return err
-	}
-	builtIn, err := fs.Sub(models.FS, from)
-	if err != nil {
-		return err
-	}
-	return fs.WalkDir(builtIn, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return errors.Join(err, os.MkdirAll(w.defaultBundle(), 0o700))
-		}
-		content, err := fs.ReadFile(builtIn, name)
-		return errors.Join(err, os.WriteFile(filepath.Join(w.defaultBundle(), name), content, 0o600))
-	})
+	return errors.Join(writeRows(bufio.NewWriter(file), questions, queries), file.Close())
 }
 
 func writeRows(out *bufio.Writer, questions iter.Seq2[archive.Question, error], queries []labels.Query) error {
+	// Only the questions that the labels bring along are remembered, so memory does not grow with the archive.
 	written, idByTitle := map[string]bool{}, map[string]string{}
-	add := func(question archive.Question) error {
-		if written[question.ID] {
-			return nil
+	for _, query := range queries {
+		for _, candidate := range query.Candidates {
+			written[candidate.ID], idByTitle[candidate.Question] = false, ""
 		}
-		// The least id, so that the order of reading does not matter.
-		written[question.ID], idByTitle[question.Title] = true, min(cmp.Or(idByTitle[question.Title], question.ID), question.ID)
+	}
+	add := func(question archive.Question) error {
+		if _, named := written[question.ID]; named {
+			written[question.ID] = true
+		}
+		if id, named := idByTitle[question.Title]; named {
+			// The least id, so that the order of reading does not matter.
+			idByTitle[question.Title] = min(cmp.Or(id, question.ID), question.ID)
+		}
 		// Each wording is a labelled query. The trainer scores no wordings, so it never finds itself among them.
 		for _, wording := range question.Wordings {
 			asked := archive.Question{ID: "wording of " + question.ID, Title: wording, Duplicates: []string{question.ID}}
@@ -127,7 +140,8 @@ func writeRows(out *bufio.Writer, questions iter.Seq2[archive.Question, error], 
 			if archived[candidate.ID] = idByTitle[candidate.Question]; archived[candidate.ID] != "" {
 				continue
 			}
-			if err := add(archive.Question{ID: candidate.ID, Title: candidate.Question, Answer: candidate.Answer}); err != nil {
+			joining := archive.Question{ID: candidate.ID, Title: candidate.Question, Answer: candidate.Answer}
+			if err := add(joining); err != nil {
 				return err
 			}
 		}
@@ -151,7 +165,8 @@ func queryRow(query labels.Query, archived map[string]string) row {
 		}
 	}
 	// One title may be there with two answers, and be a duplicate with only one of them.
-	r.NonDuplicates = slices.DeleteFunc(r.NonDuplicates, func(id string) bool { return slices.Contains(r.Duplicates, id) })
+	isDuplicate := func(id string) bool { return slices.Contains(r.Duplicates, id) }
+	r.NonDuplicates = slices.DeleteFunc(r.NonDuplicates, isDuplicate)
 	slices.Sort(r.Duplicates)
 	slices.Sort(r.NonDuplicates)
 	return r

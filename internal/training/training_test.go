@@ -14,13 +14,14 @@ import (
 
 func TestPairsNameTheArchivesOwnQuestions(t *testing.T) {
 	pairs := filepath.Join(t.TempDir(), "pairs.csv")
-	content := "question,archived_question,label\nLost my key,Where is my key?,1\nLost my key,Where is my hat?,0\nHello,Where is my key?,0\n"
+	content := "question,archived_question,label\nLost my key,Where is my key?,1\n" +
+		"Lost my key,Where is my hat?,0\nHello,Where is my key?,0\n"
 	require.NoError(t, os.WriteFile(pairs, []byte(content), 0o600))
 	labelled, err := labels.Read(t.Context(), pairs, labels.Options{})
 	require.NoError(t, err)
 
 	work := Work(t.TempDir())
-	require.NoError(t, work.Prepare("match2", func(yield func(archive.Question, error) bool) {
+	require.NoError(t, work.Write(func(yield func(archive.Question, error) bool) {
 		yield(archive.Question{ID: "7", Title: "Where is my key?", Answer: "Under the mat."}, nil)
 	}, labelled.Queries))
 	written, err := os.ReadFile(work.archiveFile())
@@ -39,7 +40,7 @@ func TestWordingsAndDecisionsAreLabels(t *testing.T) {
 	require.NoError(t, err)
 
 	work := Work(t.TempDir())
-	require.NoError(t, work.Prepare("match2", labelled.AddTo(func(yield func(archive.Question, error) bool) {
+	require.NoError(t, work.Write(labelled.AddTo(func(yield func(archive.Question, error) bool) {
 		yield(archive.Question{ID: "7", Title: "Why?", Duplicates: []string{"2"}, Wordings: []string{"How come?"}}, nil)
 	}), nil))
 	written, err := os.ReadFile(work.archiveFile())
@@ -68,9 +69,9 @@ func TestAFailedInstallationLeavesTheOldModel(t *testing.T) {
 
 	obstacle := filepath.Join(folder, "manifest.json.partial")
 	require.NoError(t, os.Mkdir(obstacle, 0o700))
-	require.Error(t, work.Install(folder))
+	require.Error(t, Install(work.Bundle(), folder))
 	allAre("old")
 	require.NoError(t, os.Remove(obstacle))
-	require.NoError(t, work.Install(folder))
+	require.NoError(t, Install(work.Bundle(), folder))
 	allAre("new")
 }

@@ -15,7 +15,7 @@ def text(words, latin=1.0):
     def values(*shape):
         return (30 * torch.randn(shape) + 20).clamp(-127, 127).to(torch.int8).numpy() * (words > 0)
 
-    whole = {name: values(HIDDEN) for name in ("meaning", "sentence", "trigrams")}
+    whole = {name: values(HIDDEN) for name in ("meaning", "sentence", "trigrams", "bag")}
     each = {name: values(words, WIDTH) for name in ("upper", "lower", "letters")}
     return whole | each | {"tokens": torch.randint(1, 4, (words, 1)).float().numpy(), "latin": np.float32([latin])}
 
@@ -27,7 +27,7 @@ def match(model, rows):
 
 def standardized(shape, trained=True):
     torch.manual_seed(0)
-    model = Match2(shape, HIDDEN, (WIDTH, WIDTH)).requires_grad_(False)
+    model = Match2(shape, (WIDTH, WIDTH)).requires_grad_(False)
     if trained:
         for weights in (model.mlp[-1].weight, model.words.layers[-1].weight, model.bridge_weights):
             weights.normal_()
@@ -114,11 +114,15 @@ def test_the_same_spelling_matches_whatever_the_encoders_make_of_it(model):
     assert found.logit[0] > 0 > found.logit[1]
 
 
-def test_a_new_adapter_changes_no_score(model):
-    adapted = Match2(Shape(adapter_rank=4), HIDDEN, (WIDTH, WIDTH)).eval()
-    adapted.load_state_dict(model.state_dict(), strict=False)
-    rows = [(text(4), text(5), text(8)), (text(4), text(5), text(0))]
-    torch.testing.assert_close(match(adapted, rows).logit, match(model, rows).logit)
+def test_an_archives_similarities_count_only_by_their_weights(model):
+    own = standardized(Shape(archive=True))
+    own.load_state_dict(model.state_dict(), strict=False)
+    query = text(4)
+    rows = [(query, text(5) | {"bag": query["bag"]}, text(8)), (query, text(5) | {"bag": -query["bag"]}, text(0))]
+    usual = match(model, rows).by_meaning
+    torch.testing.assert_close(match(own, rows).by_meaning, usual)
+    own.archive.weights = torch.tensor([0.0, 1.0])
+    assert (match(own, rows).by_meaning - usual)[:, 1].sign().tolist() == [1, -1]
 
 
 def test_a_bot_is_asked_with_and_without_the_duplicates():

@@ -1,16 +1,24 @@
-"""Training on one's own archive, up to the long work. integration/train runs all of it."""
+"""Training on one's own archive, by parts. integration/train runs all of it."""
 
 import json
 import random
 
+import numpy as np
 import pytest
 import torch
 
 from match2_train import cli
+from match2_train.data.corpus import Document
+from match2_train.hub import SENTENCE_ENCODER
+from match2_train.split.bag import Bag
 from match2_train.split.calibrate import platt_scaling, soft_labels
-from match2_train.split.own.archive import LABEL_FREE, LABELLED, LONGEST_TEXT, read_archive, split_archive
-from match2_train.split.own.lists import shares
-from match2_train.split.own.verdict import Verdict, interval
+from match2_train.split.encoder import BRIDGE_CONFIG, Encoder
+from match2_train.split.own import archive
+from match2_train.split.own.archive import LONGEST_TEXT, hold_back, read_sample
+from match2_train.split.own.encoders import align
+from match2_train.split.own.lists import LABELLED, STAND_IN, Judged, stand_in
+from match2_train.split.own.pairs import Tokenized, draw_batch
+from match2_train.split.own.verdict import NOT_MEASURED, compare, interval
 
 
 def chains(count, length=3):
@@ -22,60 +30,84 @@ def chains(count, length=3):
     ]
 
 
-def parts(split):
-    return split.training, split.development, split.held_back
+def faq(count):
+    return [{"id": f"f{i}", "question": f"What is plan {i}?", "answer": f"It is number {i}."} for i in range(count)]
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(rows):
+        (tmp_path / "archive.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        return tmp_path / "archive.jsonl"
+
+    return write
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_no_cluster_is_in_two_parts(seed):
-    rows = [*chains(40), {"id": "twin", "question": "Topic 7, wording 0?"}]
-    rows.append({"id": "0-0", "question": "asked about nine", "duplicates": ["9-2", "gone"], "query": True})
-    split = split_archive(rows, random.Random(seed))
-    assert split.unknown_duplicates == 1
-    assert sum(len(part.documents) for part in parts(split)) == 121
-    for part in parts(split):
-        ids = {document.id for document in part.documents}
-        topics = {name.split("-")[0] for name in ids - {"twin"}}
-        assert len(ids - {"twin"}) == 3 * len(topics) > 0
-        assert ("twin" in ids) == ("7" in topics)
-        assert any(query.text == "asked about nine" for query in part.queries[LABELLED]) == ("9" in topics)
-        assert all(query.duplicates <= ids for query in part.queries[LABELLED])
+def test_nothing_that_is_held_back_trains(seed, written):
+    twins = [{"id": f"twin {row['id']}", "question": row["question"].upper()} for row in chains(40) + faq(100)]
+    split = hold_back(read_sample(written(chains(40) + faq(100) + twins), seed))
+    held_back = {query.text for query in split.labelled} | {document.question for document in split.unlabelled}
+    trained = {text.lower() for thread in split.training for text in (thread.title, *thread.duplicates)}
+    assert (len(split.labelled), len(split.unlabelled)) == (40, 15)
+    assert len(trained) == 220 - 55
+    assert not trained & {text.lower() for text in held_back}
+    assert any(thread.duplicates for thread in split.training)
 
 
-def queries_like(split, text):
-    return [query for part in parts(split) for query in part.queries[LABELLED] if query.text == text]
+def held_back_query(row):
+    """The first labelled row is held back."""
+    rows = [{"body": "", "answer": ""} | each for each in (row, *chains(40))]
+    return hold_back(rows).labelled[0]
 
 
 @pytest.mark.parametrize("query_id", ["3-1", "query-1"])
-def test_an_archived_query_counts_once_and_cannot_find_itself(query_id):
-    again = {"id": query_id, "question": "topic 3 wording 1", "duplicates": ["3-0"], "query": True}
-    [query] = queries_like(split_archive([*chains(40), again], random.Random(0)), again["question"])
-    assert query.own_id == "3-1"
+def test_an_archived_query_cannot_find_itself(query_id):
+    query = held_back_query({"id": query_id, "question": "topic 3 wording 1", "duplicates": ["3-0"], "query": True})
+    assert (query.text, query.own_id) == ("topic 3 wording 1", "3-1")
 
 
 def test_a_query_numbered_apart_keeps_its_duplicate_and_its_non_duplicate():
     row = {"id": "3-0", "question": "new", "duplicates": ["3-0"], "non_duplicates": ["3-2"], "query": True}
-    [query] = queries_like(split_archive([*chains(40), row], random.Random(0)), "new")
+    query = held_back_query(row)
     assert (query.own_id, query.duplicates) == (None, {"3-0", "3-1"})
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_a_giant_cluster_trains(seed):
-    giant = [{"id": f"g{i}", "question": f"vague {i}", "duplicates": ["g0"]} for i in range(200)]
-    assert len(split_archive(chains(40) + giant, random.Random(seed)).training.documents) > 200
+def test_the_seed_decides_the_sample_and_the_order_of_the_file_does_not(written):
+    rows = chains(40)
+    first = read_sample(written(rows), 0)
+    assert first == read_sample(written(rows[::-1]), 0) != read_sample(written(rows), 1)
 
 
-def test_a_sentence_that_stands_for_a_duplicate_leaves_its_question():
-    body = "It broke, and the shop is shut. Is there any way to mend device {} at home?"
-    rows = [{"id": str(i), "question": f"Repair of a toy {body.format(i)}", "body": body.format(i)} for i in range(9)]
-    split = parts(split_archive(chains(40) + rows, random.Random(0)))
-    assert sum(len(part.queries[LABEL_FREE]) for part in split) == len(rows)
-    assert not any("mend device" in document.question for part in split for document in part.documents)
+def test_a_large_archive_is_sampled_with_its_labels_first(written, monkeypatch):
+    monkeypatch.setattr(archive, "MOST_QUESTIONS", 50)
+    sample = read_sample(written(faq(500) + chains(10)), 0)
+    assert len(sample) == 50
+    assert {row["id"] for row in sample} >= {row["id"] for row in chains(10)}
 
 
-def test_a_rare_kind_is_not_half_of_every_step():
-    assert [len(rows) for rows in shares({LABELLED: [0] * 3, LABEL_FREE: [0] * 900}).values()] == [903]
-    assert len(shares({LABELLED: [0] * 300, LABEL_FREE: [0] * 900})) == 2
+def test_blank_lines_nulls_and_huge_texts_are_read(tmp_path):
+    file, row = tmp_path / "archive.jsonl", {"id": "1", "question": "Why?", "body": None, "answer": "log " * 10**5}
+    file.write_text(f"\n{json.dumps(row)}\r\n\r\n", encoding="utf-8-sig")
+    [read] = read_sample(file, 0)
+    assert len(read["answer"]) == LONGEST_TEXT
+
+
+def test_a_body_that_a_rerank_reads_is_no_part_of_the_title(written):
+    [thread] = hold_back(read_sample(written([{"id": "1", "question": "Help\nIt broke."}]), 0)).training
+    assert (thread.title, thread.body) == ("Help", "It broke.")
+
+
+def test_a_stand_in_leaves_the_text_that_it_is_to_find():
+    answer = "Hold the button until the light blinks. " * 3 + "Then wait."
+    query, rest = stand_in(Document("1", "How do I reset it?", "", answer), random.Random(0))
+    assert query.text + rest.answer == answer
+    assert query.duplicates == {"1"}
+
+
+def test_duplicates_and_canned_answers_are_not_wrong_targets():
+    threads = [Tokenized([i], [], [[9]], cluster) for i, cluster in ((1, 0), (2, 0), (3, 1), (3, 2), (4, 3))]
+    assert sorted(draw_batch(threads, 50, random.Random(0)).also_right) == [(0, 1), (1, 0), (2, 3), (3, 2)]
 
 
 def test_a_few_lists_without_a_mistake_do_not_make_scores_certain():
@@ -85,31 +117,21 @@ def test_a_few_lists_without_a_mistake_do_not_make_scores_certain():
     assert 0.5 < (slope * logits + shift).sigmoid().max() < 0.95
 
 
-def test_blank_lines_nulls_and_huge_texts_are_read(tmp_path):
-    file, row = tmp_path / "archive.jsonl", {"id": "1", "question": "Why?", "body": None, "answer": "log " * 10**5}
-    file.write_text(f"\n{json.dumps(row)}\r\n\r\n", encoding="utf-8-sig")
-    [read] = read_archive(file)
-    assert len(read["answer"]) == LONGEST_TEXT
+def verdict(**gains):
+    lists = [Judged({"labelled": LABELLED, "stand_in": STAND_IN}[kind], 0, None) for kind in gains for _ in gains[kind]]
+    ours = [gain for kind in gains.values() for gain in kind]
+    return compare([row._replace(cluster=i) for i, row in enumerate(lists)], [[0] * len(ours)] * 2 + [ours])
 
 
-def test_the_seed_decides_the_split():
-    first, again, other = (split_archive(chains(40), random.Random(seed)) for seed in (0, 0, 1))
-    assert first == again != other
+def test_the_verdict_follows_the_interval_and_the_labels():
+    assert verdict(labelled=[1, 2] * 10).better
+    assert not verdict(labelled=[-9, 10] * 10).better
+    assert not verdict(labelled=[-1], stand_in=[5] * 50).better
 
 
-def test_bodies_stand_in_for_labels():
-    body = "It broke. Is there any way to mend device number {} at home?"
-    rows = [{"id": str(i), "question": f"Repairing model {i}", "body": body.format(i)} for i in range(60)]
-    for part in parts(split_archive(rows, random.Random(0))):
-        assert len(part.queries[LABEL_FREE]) == len(part.documents) > 0 == len(part.queries[LABELLED])
-
-
-@pytest.mark.parametrize(
-    ("gains", "words"),
-    [([1, 2] * 10, "is better"), ([-9, 10] * 10, "no better"), ([-1, -2] * 10, "worse"), ([5] * 9, "so few")],
-)
-def test_the_verdict_follows_the_interval(gains, words):
-    assert words in Verdict({}, {}, sum(gains) / len(gains), interval(gains, range(len(gains)))).conclusion()
+def test_a_verdict_without_labels_says_what_it_did_not_measure():
+    assert NOT_MEASURED in str(verdict(stand_in=[1, 2] * 10))
+    assert NOT_MEASURED not in str(verdict(labelled=[1, 2] * 10))
 
 
 def test_many_queries_about_one_thing_count_as_one():
@@ -117,31 +139,52 @@ def test_many_queries_about_one_thing_count_as_one():
     assert interval(gains, clusters)[0] < 0 < interval(gains, range(len(gains)))[0]
 
 
-def refusal(rows, tmp_path, request, *flags):
-    file, default = tmp_path / "archive.jsonl", request.config.rootpath.parent / "models" / "match2"
-    file.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    with pytest.raises(SystemExit) as stop:
-        cli.main(["archive", str(file), f"--default={default}", f"--work={tmp_path}/w", f"--out={tmp_path}/o", *flags])
-    assert not (tmp_path / "w").exists()
-    assert not (tmp_path / "o").exists()
-    return str(stop.value)
+@pytest.mark.slow
+def test_the_graph_sums_each_distinct_token_once():
+    encoder, generator = Encoder(SENTENCE_ENCODER, BRIDGE_CONFIG), torch.Generator().manual_seed(0)
+    texts = ["no no no luck", ("Why?", "Because, because.")]
+    encoder.bases = encoder.fit_projection(texts)
+    encoder.bag = Bag(torch.arange(30522).int() % 50, torch.randn(50, 8, generator=generator).half().float())
+    served, exact = (
+        [text["bag"].astype(int) for text in encode([*texts, "no luck"])]
+        for encode in (encoder.encode, encoder.encode_exactly)
+    )
+    np.testing.assert_allclose(served, exact, atol=1)
+    np.testing.assert_allclose(served[0], served[2], atol=1)
+
+
+@pytest.mark.slow
+def test_another_bridge_is_aligned_to_give_the_defaults_word_vectors():
+    documents = [Document(row["id"], row["question"], "", row["answer"]) for row in faq(20)]
+    default, other = (Encoder(SENTENCE_ENCODER, BRIDGE_CONFIG) for _ in range(2))
+    default.bases = default.fit_projection([document.answer for document in documents])
+    align(other, default, documents)
+    ours, theirs = (encoder.encode_exactly(["What is plan 3?"])[0]["upper"].ravel() for encoder in (other, default))
+    assert np.corrcoef(ours, theirs)[0, 1] > 0.95
+
+
+def train(file, request, *flags):
+    default, out = request.config.rootpath.parent / "models" / "match2", file.parent / "out"
+    cli.main(["archive", str(file), f"--default={default}", f"--work={file.parent}/work", f"--out={out}", *flags])
+    return out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rows", [faq(100), chains(100, length=1), chains(1, length=100)], ids=["faq", "titles", "one"])
+def test_an_archive_that_cannot_show_a_gain_gives_no_model(rows, written, request, capsys):
+    assert not train(written(rows), request).exists()
+    assert "Training cannot help with these 100 questions" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
-    ("rows", "message"),
+    ("rows", "flags", "message"),
     [
-        ([], "too few examples"),
-        (chains(10), "too few examples: of 30 questions, 20 have a labelled duplicate"),
-        (chains(100, length=1), "too few examples: of 100 questions, 0 have"),
-        ([{"id": "1", "question": "?", "duplicates": ["x", "y"]}], "2 labels name an id that is not in the archive"),
-        (chains(1, length=100), "one class only"),
-        ([*chains(40), {"id": 5, "question": "?"}], "line 121"),
+        ([], [], "no questions"),
+        ([*chains(40), {"id": 5, "question": "?"}], [], "line 121"),
+        (chains(40), ["--encoder=sentence-transformers/all-mpnet-base-v2"], "has model_type 'mpnet'"),
     ],
 )
-def test_a_poor_archive_is_refused_before_the_long_work(rows, message, tmp_path, request):
-    assert message in refusal(rows, tmp_path, request)
-
-
-def test_an_unsupported_encoder_is_refused_before_the_long_work(tmp_path, request):
-    message = refusal(chains(40), tmp_path, request, "--encoder=sentence-transformers/all-mpnet-base-v2")
-    assert "has model_type 'mpnet'; only 'bert' or 'modernbert' is supported" in message
+def test_bad_input_is_refused_before_the_long_work(rows, flags, message, written, request, tmp_path):
+    with pytest.raises(SystemExit, match=message):
+        train(written(rows), request, *flags)
+    assert [path.name for path in tmp_path.iterdir()] == ["archive.jsonl"]

@@ -85,7 +85,7 @@ class Corpus:
         semeval = name.startswith("semeval")
         return [
             Document(row["id"], with_body(row) if semeval else row["question"], row.get("body") or "", answer)
-            for row in self._rows(name, "archive")
+            for row in self.rows(name, "archive")
             if (answer := row.get("answer_blind" if semeval else "answer"))
         ]
 
@@ -98,7 +98,7 @@ class Corpus:
                 own_id=row["id"] if name.startswith("stackexchange") else None,
                 body=row.get("body") or "",
             )
-            for row in self._rows(name, "queries")
+            for row in self.rows(name, "queries")
             if row["duplicates"] and (splits is None or row.get("split") in splits)
         ]
 
@@ -109,16 +109,16 @@ class Corpus:
         return [row for i, row in enumerate(self.archive(name)) if row.id in wanted or i % every == 0], queries
 
     def written(self, split: str) -> list[Row]:
-        return [row for row in self._rows("written", "questions") if row["split"] == split]
+        return [row for row in self.rows("written", "questions") if row["split"] == split]
 
     def labelled_pairs(self, name: str) -> list[tuple[str, str, str, bool]]:
         return [(row["question"], row["archived_question"], "", bool(row["label"])) for row in self._pairs(name)]
 
     def titles(self, name: str, every: int) -> tuple[list[Document], list[Query]]:
         """Returns titles without answers: every duplicate, and a sample of the rest that is quick to encode."""
-        queries, asked = self.queries(name), {row["id"] for row in self._rows(name, "queries") if row["duplicates"]}
+        queries, asked = self.queries(name), {row["id"] for row in self.rows(name, "queries") if row["duplicates"]}
         wanted = {duplicate for query in queries for duplicate in query.duplicates}
-        rows = [row for row in self._rows(name, "archive") if row["id"] not in asked]
+        rows = [row for row in self.rows(name, "archive") if row["id"] not in asked]
         kept = [row for i, row in enumerate(rows) if row["id"] in wanted or i % every == 0]
         return [Document(row["id"], row["question"], "", "") for row in kept], queries
 
@@ -136,17 +136,17 @@ class Corpus:
 
     def yahoo(self) -> tuple[list[Document], list[Query]]:
         """Returns titles without answers, and queries whose every candidate was judged."""
-        archive = [Document(row["id"], row["question"], "", "") for row in self._rows("yahoo", "archive")]
+        archive = [Document(row["id"], row["question"], "", "") for row in self.rows("yahoo", "archive")]
         return archive, [
             Query(row["question"], frozenset(found), tuple(sorted(found + row["non_duplicates"])))
-            for row in self._rows("yahoo", "queries")
+            for row in self.rows("yahoo", "queries")
             if (found := row["duplicates"])
         ]
 
     def _pairs(self, name: str) -> list[Row]:
-        return [row for row in self._rows(name, "pairs") if not self.is_benchmark_text(row["archived_question"])]
+        return [row for row in self.rows(name, "pairs") if not self.is_benchmark_text(row["archived_question"])]
 
-    def _rows(self, name: str, kind: str) -> list[Row]:
+    def rows(self, name: str, kind: str) -> list[Row]:
         return [
             row
             for row in read_rows(self.folder / name / f"{kind}.jsonl.gz")

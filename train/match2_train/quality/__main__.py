@@ -11,7 +11,7 @@ from statistics import mean
 
 from ..resume import fingerprint, remembered
 from ..split.variants import VARIANTS
-from .extra_models import WITHOUT_PATTERNS, install
+from .extra_models import LEARNED, WITHOUT_PATTERNS, install, learn_archives, model_for
 from .service import Service, serving
 from .suites import NOISE, PAPER_CASES, RANDOM_ORDER, Suite
 from .wordings import SHARES
@@ -26,6 +26,8 @@ RUNS = [
     *((SEARCH, suite, "plain") for suite in ("titles", "forums", "tickets", "languages")),
     *(("match2-multilingual", "languages", condition) for condition in ("plain", "typos")),
     *((model, suite, "plain") for model in (WITHOUT_PATTERNS, "cosine-answer") for suite in ("titles", "forums")),
+    ("learned", "forums", "plain"),
+    ("learned-multilingual", "languages", "plain"),
     *((model, "titles", "plain") for model in ("cross-encoder", "match2-v1", "match2-large")),
 ]
 log = logging.getLogger(__name__)
@@ -41,11 +43,14 @@ def scores_of(service: Service, model: str, suite: Suite, work: Path) -> dict[st
 
     def score(name: str) -> list[float]:
         log.info("scoring %s with %s", name, model)
-        return [score for row in lists[name] for score in service.scores(model, row, suite.wordings.get(name))]
+        wordings = suite.wordings.get(name)
+        return [score for row in lists[name] for score in service.scores(model_for(model, name), row, wordings)]
 
-    model_id = service.model(model)["id"]
-    keys = {n: (model_id, rows, suite.wordings[n]) if suite.wordings else (model_id, rows) for n, rows in lists.items()}
-    return {name: remembered(work / f"{fingerprint(key)}.pt", partial(score, name)) for name, key in keys.items()}
+    def path(name: str) -> Path:
+        key = service.model(model_for(model, name))["id"], lists[name], suite.wordings.get(name)
+        return work / f"{fingerprint(key)}.pt"
+
+    return {name: remembered(path(name), partial(score, name)) for name in lists}
 
 
 def measure(service: Service, data: Path, work: Path, model: str, suite_name: str, condition: str) -> Figures:
@@ -56,7 +61,7 @@ def measure(service: Service, data: Path, work: Path, model: str, suite_name: st
         if model == SEARCH:
             measured = {"rank": suite.figures(name, scores, 0)["rank"]}
         else:
-            measured = suite.figures(name, scores, service.model(model)["threshold"])
+            measured = suite.figures(name, scores, service.model(model_for(model, name))["threshold"])
         if (model, suite_name, condition) == RUNS[0]:
             measured |= suite.calibration(name, scores)
         for measure_name, value in measured.items():
@@ -88,6 +93,8 @@ def main() -> None:
     work = args.work / "quality"
     # One service for each model, whose cache then serves all of its runs.
     for model, own_runs in groupby(runs, key=lambda run: run[0]):
+        if model in LEARNED:
+            learn_archives(model, args.match2, work / "home", args.data)
         served = install(model, work / "home", args.data, args.work / "train")
         with serving(args.match2, work / "home", served if served in VARIANTS else None) as service:
             for _, suite, condition in own_runs:

@@ -1,13 +1,46 @@
 """Models that are measured, but are not built in."""
 
+import json
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
+from ..data.corpus import Corpus
+from ..resume import fingerprint
 from ..split.default_model import train_default
 from ..split.model import Shape
 from ..split.variants import Variant
 
 WITHOUT_PATTERNS = "without-patterns"
+# Each stands for several models, one for each archive that `match2 train` learns: what they start from, and the sets.
+LEARNED = {
+    "learned": ("match2", ("stackexchange-travel", "rust-issues")),
+    "learned-multilingual": ("match2-multilingual", ("de-deepset-covid", "pt-aia-bde")),
+}
+
+
+def model_for(model: str, archive: str) -> str:
+    return f"{model}-{archive}" if model in LEARNED else model
+
+
+def learn_archives(model: str, match2: Path, home: Path, data: Path) -> None:
+    """Trains on each archive without the benchmark's queries, and with no labels, unless this code did so before."""
+    start, archives = LEARNED[model]
+    package = Path(__file__).parents[1]
+    sources = sorted(str(path) for part in ("split", "export") for path in (package / part).rglob("*.py"))
+    for archive in archives:
+        rows = Corpus(data).rows(archive, "archive")
+        kept = home.parent / f"{model_for(model, archive)}-{fingerprint(rows, *sources)}"
+        if not (kept / "manifest.json").exists():
+            lines = (
+                json.dumps({key: row.get(key) or "" for key in ("id", "question", "body", "answer")}) for row in rows
+            )
+            home.mkdir(parents=True, exist_ok=True)
+            (file := home / "archive.jsonl").write_text("\n".join(lines), encoding="utf-8")
+            command = [str(match2), "train", str(file), "--from", start, "--name", archive, "--out", str(kept)]
+            subprocess.run(command, env=os.environ | {"MATCH2_HOME": str(home)}, check=False)
+        shutil.copytree(kept, home / "models" / model_for(model, archive), dirs_exist_ok=True)
 
 
 def install(model: str, home: Path, data: Path, training_work: Path) -> str:
