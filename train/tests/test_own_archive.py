@@ -17,7 +17,7 @@ from match2_train.split.own import archive
 from match2_train.split.own.archive import LONGEST_TEXT, hold_back, read_sample
 from match2_train.split.own.encoders import align
 from match2_train.split.own.lists import LABELLED, STAND_IN, Judged, stand_in
-from match2_train.split.own.pairs import Tokenized, draw_batch
+from match2_train.split.own.pairs import Tokenized, batch_of
 from match2_train.split.own.verdict import NOT_MEASURED, compare, interval
 
 
@@ -106,8 +106,9 @@ def test_a_stand_in_leaves_the_text_that_it_is_to_find():
 
 
 def test_duplicates_and_canned_answers_are_not_wrong_targets():
-    threads = [Tokenized([i], [], [[9]], cluster) for i, cluster in ((1, 0), (2, 0), (3, 1), (3, 2), (4, 3))]
-    assert sorted(draw_batch(threads, 50, random.Random(0)).also_right) == [(0, 1), (1, 0), (2, 3), (3, 2)]
+    threads = [Tokenized([], [], [], cluster) for cluster in (0, 0, 1, 2, 3)]
+    batch = batch_of(threads, [([9], [target]) for target in (1, 2, 3, 3, 4)])
+    assert sorted(batch.also_right) == [(0, 1), (1, 0), (2, 3), (3, 2)]
 
 
 def test_a_few_lists_without_a_mistake_do_not_make_scores_certain():

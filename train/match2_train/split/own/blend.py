@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
 from ...data.shortlists import Shortlist
@@ -13,8 +12,9 @@ from ..evaluate import score
 from ..examples import Texts
 from ..model import Match2, Standardize
 
-# Pulls the weights towards none, as so many lists would that they do not help.
-RESTRAINT = 10
+WEIGHTS = torch.cartesian_prod(*[torch.linspace(0, 1.5, 16)] * 2)
+# What suited the forums that were tried. A few hundred lists move the weights only part of the way from there.
+USUAL_WEIGHT, RESTRAINT = 0.3, 20
 
 
 @torch.no_grad()
@@ -78,22 +78,15 @@ class Blender:
         terms = pad_sequence(torch.stack([start, *(end - start for end in ends)], 1).split(sizes), batch_first=True)
         labels = pad_sequence([torch.tensor(row.labels, dtype=torch.float32) for row in lists], batch_first=True)
         padding = torch.arange(labels.shape[1]) >= torch.tensor(sizes)[:, None]
-        # The sharpness of the softmax is fitted too, or the weights would grow only to sharpen it.
-        roots, log_sharpness = torch.full((2,), 0.5, requires_grad=True), torch.zeros((), requires_grad=True)
-        optimizer = torch.optim.LBFGS([roots, log_sharpness], max_iter=100, line_search_fn="strong_wolfe")
-
-        def loss() -> Tensor:
-            optimizer.zero_grad()
-            logits = log_sharpness.exp() * (terms[..., 0] + terms[..., 1:] @ roots.square())
-            total = F.cross_entropy(
-                logits.masked_fill(padding, -1e4), labels / labels.sum(1, keepdim=True), reduction="sum"
-            )
-            total = (total + RESTRAINT * roots.pow(4).sum() + log_sharpness.square()) / len(lists)
-            total.backward()
-            return total
-
-        optimizer.step(loss)
-        return roots.detach().square()
+        logits = (terms[..., 0] + torch.einsum("lhk,wk->wlh", terms[..., 1:], WEIGHTS)).masked_fill(padding, -1e4)
+        shares = labels / labels.sum(1, keepdim=True)
+        # Each choice gets its best temperature, or the weights would grow only to sharpen the softmax.
+        losses = [
+            -(shares * (sharpness * logits).log_softmax(2)).sum((1, 2)) for sharpness in torch.logspace(-0.5, 0.7, 24)
+        ]
+        return WEIGHTS[
+            (torch.stack(losses).amin(0) + RESTRAINT * (WEIGHTS - USUAL_WEIGHT).square().sum(1)).argmin()
+        ].clone()
 
 
 @torch.no_grad()

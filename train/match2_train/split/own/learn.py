@@ -17,17 +17,17 @@ from ...resume import fingerprint, remembered
 from ..bag import Bag
 from ..encoder import Encoder
 from ..tuning import Batch, Tuning, contrastive_loss, tune, with_adapters
-from .pairs import MOST_TOKENS, Tokenized, draw_batch
+from .pairs import Tokenized, batch_of, varied_pair, whole_pair
 
 BAG_WIDTH, BAG_TOKENS = 192, 20_000
 SPARE_ROWS = 2048  # of random vectors, so that a token that the archive lacked still matches itself
 BAG_BATCH, BAG_PASSES, MOST_BAG_STEPS = 512, 8, 600
 BAG_LEARNING_RATE, BAG_COSINE_SCALE = 5e-3, 15
 
-TUNING_BATCH, TUNING_TOKENS, TUNING_PASSES = 48, 56, 1.5
+TUNING_BATCH, TUNING_TOKENS = 48, 56
 NEIGHBOURS = 800
 # Steps times the encoder's weights, which is about the time that it takes: 400 steps of MiniLM.
-TUNING_BUDGET = 4.25e9
+TUNING_BUDGET = 4.3e9
 
 
 def learn(encoder: Encoder, threads: list[Tokenized], work: Path, seed: int) -> Encoder:
@@ -35,7 +35,7 @@ def learn(encoder: Encoder, threads: list[Tokenized], work: Path, seed: int) -> 
     name = fingerprint((encoder.identity(), threads, seed), "split/own/learn.py", "split/own/pairs.py")
     bag = Bag(*remembered(work / f"words-{name}.pt", lambda: tuple(word_vectors(encoder, threads, seed))))
     # The lower layers stay, because the model finds typos and look-alikes with their output.
-    tuning = Tuning(rank=32, learning_rate=1.5e-3, cosine_scale=20, frozen_layers=encoder.depth // 3)
+    tuning = Tuning(rank=32, learning_rate=8e-4, cosine_scale=20, frozen_layers=encoder.depth // 3)
     factors = tune(encoder, neighbour_batches(encoder, threads, bag, random.Random(seed)), tuning, work, seed)
     learned = with_adapters(encoder, factors, strength=1)
     learned.bag = bag
@@ -65,7 +65,8 @@ def word_vectors(encoder: Encoder, threads: list[Tokenized], seed: int) -> Bag:
     optimizer = torch.optim.Adam([vectors], fused=True)
     for step in progress(range(steps), "Learning word vectors"):
         optimizer.param_groups[0]["lr"] = BAG_LEARNING_RATE * min(1, 2 * (1 - step / steps))
-        batch = draw_batch(rng.sample(threads, size), MOST_TOKENS, rng)
+        chosen = rng.sample(threads, size)
+        batch = batch_of(chosen, [varied_pair(thread, rng) for thread in chosen])
         sums = F.normalize(Bag(rows, vectors * weights).sums([*batch.queries, *batch.targets]), dim=1)
         optimizer.zero_grad()
         contrastive_loss(sums[:size], sums[size:], batch.also_right, BAG_COSINE_SCALE).backward()
@@ -84,11 +85,15 @@ def neighbour_batches(encoder: Encoder, threads: list[Tokenized], bag: Bag, rng:
     def least_used(among: Tensor, count: int) -> Tensor:
         return among[((used[among] + torch.rand(len(among), generator=generator)) / pairs[among]).argsort()[:count]]
 
+    def framed(ids: list[int]) -> list[int]:
+        return [start, *ids[:TUNING_TOKENS], end]
+
     batches = []
-    for _ in range(max(1, int(min(TUNING_BUDGET / weights, TUNING_PASSES * int(pairs.sum()) / size)))):
+    for _ in range(max(1, int(min(TUNING_BUDGET / weights, int(pairs.sum()) / size)))):
         [centre] = titles[least_used(torch.arange(len(threads)), 1)]
         chosen = least_used((titles @ centre).topk(min(NEIGHBOURS, len(threads))).indices, size)
         used[chosen] += 1
-        queries, targets, also_right = draw_batch([threads[i] for i in chosen], TUNING_TOKENS, rng)
-        batches.append(Batch([[start, *q, end] for q in queries], [[start, *t, end] for t in targets], also_right))
+        own = [threads[i] for i in chosen]
+        drawn = (whole_pair(thread, rng) for thread in own)
+        batches.append(batch_of(own, [(framed(query), framed(target)) for query, target in drawn]))
     return batches

@@ -13,6 +13,7 @@ from .archive import Thread
 Ids = list[int]
 MOST_TOKENS = 200
 TITLE_TOKENS = 24
+LABEL_WEIGHT = 4  # A known duplicate is drawn that many times as often as an answer.
 
 
 class Tokenized(NamedTuple):
@@ -23,7 +24,7 @@ class Tokenized(NamedTuple):
 
     @property
     def pairs(self) -> int:
-        return len(self.details) + len(self.duplicates)
+        return len(self.details) + LABEL_WEIGHT * len(self.duplicates)
 
 
 def tokenized(threads: list[Thread], encoder: Encoder) -> list[Tokenized]:
@@ -45,24 +46,30 @@ def excerpt(ids: Ids, length: int, rng: random.Random) -> Ids:
     return ids[start : start + length]
 
 
-def draw_pair(thread: Tokenized, longest: int, rng: random.Random) -> tuple[Ids, Ids]:
-    """Returns a short text that stands for a query, and one of up to `longest` tokens that it should find."""
+def whole_pair(thread: Tokenized, rng: random.Random) -> tuple[Ids, Ids]:
+    """Returns a title with its body or answer, or a duplicate with the question that it repeats."""
     title, details = thread.title[:TITLE_TOKENS], thread.details
-    if rng.randrange(thread.pairs) >= len(details):
-        answer = details[-1] if details and rng.random() < 0.5 else []
-        return rng.choice(thread.duplicates)[:longest], (title + answer)[:longest]
-    first, *other = rng.sample(details, len(details))
-    match rng.randrange(3):
-        case 0:
-            return title, first[:longest]
-        case 1:
-            return title, excerpt(first, rng.randint(20, 56), rng)
-        case _:  # A rerank compares a query with a question and its answer as one text.
-            return excerpt(first, rng.randint(10, 30), rng), (title + (other[0] if other else []))[:longest]
+    if rng.randrange(thread.pairs) < len(details):
+        return title, rng.choice(details)
+    # A rerank compares a query with the question alone, and with the question and its answer as one text.
+    return rng.choice(thread.duplicates), title + rng.choice([[], *details[-1:]])
 
 
-def draw_batch(threads: Sequence[Tokenized], longest: int, rng: random.Random) -> Batch:
-    queries, targets = zip(*(draw_pair(thread, longest, rng) for thread in threads), strict=True)
+def varied_pair(thread: Tokenized, rng: random.Random) -> tuple[Ids, Ids]:
+    """Also pairs excerpts, which make many passes over an archive worthwhile.
+
+    They would teach an encoder to match names rather than meanings, so they are for word vectors only.
+    """
+    if rng.random() < 1 / 3 or rng.randrange(thread.pairs) >= len(thread.details):
+        return whole_pair(thread, rng)
+    first, *other = rng.sample(thread.details, len(thread.details))
+    if rng.random() < 1 / 2:
+        return thread.title, excerpt(first, rng.randint(20, 60), rng)
+    return excerpt(first, rng.randint(10, 30), rng), thread.title + (other[0] if other else [])
+
+
+def batch_of(threads: Sequence[Tokenized], pairs: Sequence[tuple[Ids, Ids]]) -> Batch:
+    queries, targets = zip(*pairs, strict=True)
     # A duplicate is no wrong target, and neither is the same canned answer.
     groups = defaultdict[object, list[int]](list)
     for i, (thread, target) in enumerate(zip(threads, targets, strict=True)):
