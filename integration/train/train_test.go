@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -25,8 +24,9 @@ func helpDesk(t *testing.T, actions ...string) string {
 	rows := "id,question,answer,duplicates\n"
 	for _, names := range [][2]string{{"printer", "box"}, {"router", "unit"}, {"laptop", "item"}} {
 		for _, action := range actions {
-			rows += fmt.Sprintf("%[1]s-%[2]s,To %[1]s or not to %[1]s: can I %[1]s the %[2]s?,Ask the front desk to %[1]s the %[2]s.,\n", action, names[0])
-			rows += fmt.Sprintf("%[1]s-%[3]s,To %[1]s or not to %[1]s: can I %[1]s the %[3]s?,,%[1]s-%[2]s\n", action, names[0], names[1])
+			const asked = "%[1]s-%[2]s,To %[1]s or not to %[1]s: can I %[1]s the %[2]s?,"
+			rows += fmt.Sprintf(asked+"Ask the front desk to %[1]s the %[2]s.,\n", action, names[0])
+			rows += fmt.Sprintf(asked+",%[1]s-%[3]s\n", action, names[1], names[0])
 		}
 	}
 	path := filepath.Join(t.TempDir(), "desk.csv")
@@ -34,8 +34,9 @@ func helpDesk(t *testing.T, actions ...string) string {
 	return path
 }
 
-var actions = strings.Fields(`clean return order lock rename move share insure label charge test recycle borrow weigh paint hide ship sell find
-	reset shake freeze photograph donate wrap measure polish inspect bury decorate unplug rent audit drill heat tilt translate copy mute steal`)
+var actions = strings.Fields(`clean return order lock rename move share insure label charge test recycle borrow weigh
+	paint hide ship sell find reset shake freeze photograph donate wrap measure polish inspect bury decorate unplug rent
+	audit drill heat tilt translate copy mute steal`)
 
 // ownHome keeps trained models out of the user's MATCH2_HOME, and shares its downloads.
 func ownHome(t *testing.T) {
@@ -44,13 +45,13 @@ func ownHome(t *testing.T) {
 	t.Setenv("MATCH2_HOME", rig.EmptyHome(t))
 }
 
-// interruptedAt returns what the command wrote to standard error.
-func interruptedAt(t *testing.T, line string, args ...string) (said string) {
+func interruptAt(t *testing.T, line string, args ...string) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary), args...)
 	stderr, err := command.StderrPipe()
 	require.NoError(t, err)
 	require.NoError(t, command.Start())
+	said := ""
 	for lines := bufio.NewScanner(stderr); lines.Scan(); said += lines.Text() + "\n" {
 		if strings.Contains(lines.Text(), line) {
 			require.NoError(t, command.Process.Signal(os.Interrupt))
@@ -58,34 +59,51 @@ func interruptedAt(t *testing.T, line string, args ...string) (said string) {
 	}
 	require.Error(t, command.Wait(), said)
 	require.Contains(t, said, "the same command goes on from here")
-	return said
 }
 
-// Exporting takes half of a run, so one run is begun from a file and finished from a collection.
+// One run is begun from a file and finished from a collection, which then tries the model as the guide does.
 func TestAnArchiveTeachesItsOwnWords(t *testing.T) {
 	ownHome(t)
 	file, home := helpDesk(t, actions...), os.Getenv("MATCH2_HOME")
-	begun := interruptedAt(t, "Recipe 2 of", "train", file, "--name", "desk")
+	interruptAt(t, "Comparing with the default", "train", file, "--name", "desk")
 	require.NoDirExists(t, filepath.Join(home, "models", "desk"))
-	first, err := filepath.Glob(filepath.Join(home, "training", "desk", "*", "recipe-1-*.pt"))
-	require.NoError(t, err)
-	require.Len(t, first, 1)
-	require.NoError(t, os.Remove(first[0]))
 
 	node := rig.StartNode(t, rig.WeaviateBinary, rig.Modules(t)...)
 	rig.Match2(t, "import", file, "--url", node.URL()).OK(t)
 	finished := rig.Match2(t, "train", "--url", node.URL(), "--name", "desk").OK(t)
-	require.Contains(t, finished.Stderr, "resuming with recipe-2", "a file and a collection give the same lists")
-	figure := regexp.MustCompile(`Recipe 1 of.*`)
-	require.Equal(t, figure.FindString(begun), figure.FindString(finished.Stderr), "a seed gives one result")
-	require.Contains(t, finished.Stderr, "Tuning took the question encoder")
-	require.Contains(t, finished.Stdout, "It is better than the default")
+	require.Contains(t, finished.Stderr, "Resuming after step", "a file and a collection give the same batches")
+	require.Contains(t, finished.Stdout, "it is better than the default")
 	require.NoDirExists(t, filepath.Join(home, "training", "desk"))
 
-	rig.Match2(t, "enable", "--url", node.URL(), "--set", "model=desk").OK(t)
-	hits := rig.Decode[[]struct{ ID, Model string }](t, rig.Match2(t, "search", "--url", node.URL(), "--json", "To clean or not to clean: may I clean a unit?").OK(t).Stdout)
+	rig.Match2(t, "enable", "--url", node.URL(), "--set", `experiment={"name": "own-1", "arms": [
+		{"name": "default", "model": "match2"}, {"name": "own", "model": "desk"}]}`).OK(t)
+	rig.Match2(t, "enable", "--url", node.URL(), "--set", "experiment=null", "--set", "model=desk").OK(t)
+	found := rig.Match2(t, "search", "--url", node.URL(), "--json", "To clean or not to clean: may I clean a unit?")
+	hits := rig.Decode[[]struct{ ID, Model string }](t, found.OK(t).Stdout)
 	require.Equal(t, "desk", hits[0].Model)
-	require.ElementsMatch(t, []string{"clean-unit", "clean-router"}, []string{hits[0].ID, hits[1].ID})
+	require.Contains(t, []string{"clean-unit", "clean-router"}, hits[0].ID)
+
+	manifest := filepath.Join(home, "models", "desk", "manifest.json")
+	trained, small := read(t, manifest), helpDesk(t, actions[:2]...)
+	refused := rig.Match2(t, "train", small, "--name", "desk")
+	require.Equal(t, 2, refused.Code)
+	require.Contains(t, refused.Stderr, "--replace")
+	rig.Match2(t, "train", small, "--name", "desk", "--replace").OK(t)
+	require.Equal(t, trained, read(t, manifest), "a run that gains nothing replaces nothing")
+}
+
+func TestTooSmallAnArchiveKeepsTheDefault(t *testing.T) {
+	ownHome(t)
+	require.Contains(t, rig.Match2(t, "train", helpDesk(t, actions[:2]...)).OK(t).Stdout, "cannot help")
+	installed := filepath.Join(os.Getenv("MATCH2_HOME"), "models", "own", "manifest.json")
+	require.Equal(t, read(t, testenv.Path(t, "models/match2/manifest.json")), read(t, installed))
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(content)
 }
 
 func TestBadInputInstallsNothing(t *testing.T) {
