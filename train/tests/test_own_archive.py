@@ -73,6 +73,13 @@ def test_a_query_numbered_apart_keeps_its_duplicate_and_its_non_duplicate():
     assert (query.own_id, query.duplicates) == (None, {"3-0", "3-1"})
 
 
+def test_a_query_with_two_duplicates_does_not_join_them():
+    row = {"id": "q", "question": "new", "duplicates": ["3-0", "4-0"], "query": True}
+    split = hold_back([{"body": "", "answer": ""} | each for each in (row, *chains(40, length=2))])
+    assert split.labelled[0].duplicates == {"3-0", "3-1", "4-0", "4-1"}
+    assert split.clusters["3-0"] != split.clusters["4-0"]
+
+
 def test_the_seed_decides_the_sample_and_the_order_of_the_file_does_not(written):
     rows = chains(40)
     first = read_sample(written(rows), 0)

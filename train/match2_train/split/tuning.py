@@ -84,7 +84,7 @@ def add_change(adapter: Adapter, _: nn.Module, inputs: tuple[Tensor], output: Te
 def has_bfloat16(device: torch.device) -> bool:
     """Emulating it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
 

@@ -105,7 +105,8 @@ def hold_back(rows: list[Row]) -> Archive:
     links = [(i, other) for i, other in labels if other is not None and other != i]
     first_worded: dict[str, int] = {}
     twins = [(i, first_worded.setdefault(text, i)) for i, text in enumerate(wordings)]
-    cluster = clusters_of(len(rows), links + twins)
+    # A query that two questions answer does not make them duplicates.
+    cluster = clusters_of(len(rows), [link for link in links if not rows[link[0]].get("query")] + twins)
     members, documents, threads = defaultdict(list), {}, {}
     for i in archived.values():
         row = rows[i]
@@ -114,7 +115,9 @@ def hold_back(rows: list[Row]) -> Archive:
         threads[i] = Thread(*title_and_body(row["question"], row["body"]), row["answer"], cluster[i])
 
     def query(i: int) -> Query:
-        row, others = rows[i], members[cluster[i]]
+        row = rows[i]
+        named = {cluster[archived[name]] for name in row["duplicates"] if name in archived}
+        others = [j for own in sorted(named | {cluster[i]}) for j in members[own]]
         # A query may be archived too, and finding itself would pass for finding a duplicate.
         twin = next((rows[j]["id"] for j in others if wordings[j] == wordings[i]), None)
         own = row["id"] if i in documents else None if twin in row["duplicates"] else twin

@@ -26,6 +26,7 @@ BAG_LEARNING_RATE, BAG_COSINE_SCALE = 5e-3, 15
 
 TUNING_BATCH, TUNING_TOKENS = 48, 56
 NEIGHBOURS = 800
+LABELLED_STEPS = 60
 # Steps times the encoder's weights, which is about the time that it takes: 400 steps of MiniLM.
 TUNING_BUDGET = 4.3e9
 
@@ -82,6 +83,10 @@ def neighbour_batches(encoder: Encoder, threads: list[Tokenized], bag: Bag, rng:
     generator, (start, end) = torch.Generator().manual_seed(rng.getrandbits(32)), encoder.tokenizer.encode("").ids
     weights = sum(layer.weight.numel() for layer in encoder.module.modules() if isinstance(layer, torch.nn.Linear))
 
+    labels = sum(len(thread.duplicates) for thread in threads)
+    # A second pass over answers did harm, but a few labels teach nothing in the few steps that one pass takes.
+    steps = int(min(TUNING_BUDGET / weights, max(1, int(pairs.sum()) / size, min(labels / 2, LABELLED_STEPS))))
+
     def least_used(among: Tensor, count: int) -> Tensor:
         return among[((used[among] + torch.rand(len(among), generator=generator)) / pairs[among]).argsort()[:count]]
 
@@ -89,7 +94,7 @@ def neighbour_batches(encoder: Encoder, threads: list[Tokenized], bag: Bag, rng:
         return [start, *ids[:TUNING_TOKENS], end]
 
     batches = []
-    for _ in range(max(1, int(min(TUNING_BUDGET / weights, int(pairs.sum()) / size)))):
+    for _ in range(steps):
         [centre] = titles[least_used(torch.arange(len(threads)), 1)]
         chosen = least_used((titles @ centre).topk(min(NEIGHBOURS, len(threads))).indices, size)
         used[chosen] += 1

@@ -37,11 +37,12 @@ def train_own(file: Path, default_bundle: Path, encoder_name: str | None, out: P
     default_texts = Texts(*(Encodings(default_encoders[name], work) for name in Texts._fields))
     lists = judged_lists(archive, default_texts.bridge.pooled, random.Random(seed))
     threads = tokenized(archive.training, encoders["bridge"])
-    if min(len(lists), len(threads)) < FEWEST_QUERIES or len({row.cluster for row in lists}) < FEWEST_CLUSTERS:
+    topics = len({row.cluster for row in lists})
+    if len(lists) < FEWEST_QUERIES or min(topics, len(threads)) < FEWEST_CLUSTERS:
         return (
             f"Training cannot help with these {len(archive.documents)} questions: they give {len(lists)} held-back "
-            f"queries, too few to show a gain. It takes about 300 different questions with an answer or a body, "
-            "or 80 labelled duplicates."
+            f"queries about {topics} different things, too few to show a gain. It takes about 300 different questions "
+            "with an answer or a body, or 80 labelled duplicates of many different ones."
         )
     labels = sum(len(thread.duplicates) for thread in threads)
     device = "the GPU" if encoders["bridge"].device.type == "cuda" else "the CPU"

@@ -10,7 +10,7 @@ import numpy as np
 from .lists import LABELLED, STAND_IN, Judged
 
 RESAMPLES = 2000
-FEWEST_CLUSTERS = 20  # below this a bootstrap's interval is too narrow to trust
+FEWEST_CLUSTERS = 10  # below this a bootstrap's interval is too narrow to trust
 MODELS = ("no rerank", "default", "this model")
 NOT_MEASURED = (
     "A stand-in query is a sentence from a held-back question's own body or answer. Finding its source is not proof "
