@@ -28,13 +28,13 @@ func (l Links) rejects(other Links) bool {
 func PreferAnswered(documents []Document, scores []float64) map[int]int {
 	sources, groups := map[int]int{}, groupsOf(documents)
 	for i, document := range documents {
-		if document.answered() || scores[i] <= 0 {
+		if document.Answered() || scores[i] <= 0 {
 			continue
 		}
 		best := -1
 		for _, j := range *groups[i] {
 			other := &documents[j]
-			if (best < 0 || scores[j] > scores[best]) && other.answered() && !other.Links.rejects(document.Links) {
+			if (best < 0 || scores[j] > scores[best]) && other.Answered() && !other.Links.rejects(document.Links) {
 				best = j
 			}
 		}
@@ -66,6 +66,7 @@ func groupsOf(documents []Document) []*[]int {
 	return groups
 }
 
-func (d Document) answered() bool {
+// Answered says that the document has an answer that is not blank.
+func (d Document) Answered() bool {
 	return slices.ContainsFunc(d.Answers, func(answer string) bool { return !isBlank(answer) })
 }

@@ -39,6 +39,7 @@ var (
 	Boolean    = Kind{"boolean", []string{"boolean"}}
 	Number     = Kind{"int or number", []string{"int", "number"}}
 	Identifier = Kind{"text, int or uuid", []string{"text", "string", "int", "uuid"}}
+	IDs        = Kind{"text or uuid", append([]string{"uuid", "uuid[]"}, Text.types...)}
 	Reference  = Kind{name: "reference"}
 
 	textList   = Kind{"text[]", []string{"text[]", "string[]"}}
@@ -109,9 +110,6 @@ func (k Kind) classesWith(classes []*models.Class, name string) (found []*models
 	}
 	return found, nil
 }
-
-// CheckText refuses a name that is not a text or text[] property of the collection.
-func CheckText(class *models.Class, name string) error { return Text.Check(class, name) }
 
 // Check validates the settings against the collection and those that it links to.
 // It returns the linked collections that have the answer's property.

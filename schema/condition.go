@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-var conditionSyntax = regexp.MustCompile(`(?s)^\s*(\w+)\s*(!=|<=|>=|=|<|>)(.*)$`)
+var conditionSyntax = regexp.MustCompile(`(?s)^\s*(\w+)\s*(!=|<=|>=|==?|<|>)(.*)$`)
 
 // Condition compares a property with a value, as in "accepted=true", "likes>=2" or "role=staff|admin".
 type Condition struct {
@@ -22,7 +22,7 @@ func ParseCondition(text string) (Condition, error) {
 	if parts == nil {
 		return Condition{}, errors.New("write a property, one of = != < <= > >=, and a value, as in status=open")
 	}
-	c := Condition{Property: parts[1], Operator: parts[2]}
+	c := Condition{Property: parts[1], Operator: strings.Replace(parts[2], "==", "=", 1)}
 	for value := range strings.SplitSeq(parts[3], "|") {
 		c.Values = append(c.Values, strings.TrimSpace(value))
 	}

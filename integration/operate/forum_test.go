@@ -27,7 +27,7 @@ func newForum(t *testing.T, c cluster, name string) archive {
 	c.Do(t, http.MethodPost, "/v1/schema", rig.JSON{"class": name, "properties": []rig.JSON{
 		rig.Property("title", "text"), rig.Property("body", "text"), rig.Property("replies", reply),
 		rig.Property("postId", "int"), rig.Property("slug", "text"), rig.Property("postedAt", "date"),
-		rig.Property("duplicateOf", "text"),
+		rig.Property("duplicateOf", "uuid"),
 	}})
 	c.Put(t, reply, "", map[string]rig.JSON{
 		"bump":  {"text": "Bump, same here", "likes": 40},
@@ -69,9 +69,13 @@ func TestAForumWithItsOwnSchema(t *testing.T) {
 	assert.Contains(t, advised.Text, "1 of 3 questions")
 
 	a.run(t, "enable", "--answer", "replies.text").OK(t)
-	assert.Equal(t,
-		rig.JSON{"questionProperties": []any{"title", "body"}, "titleAlone": true, "answer": "replies.text"},
-		a.moduleConfig(t)[module])
+	assert.Equal(t, rig.JSON{
+		"questionProperties": []any{"title", "body"}, "titleAlone": true,
+		"answer": "replies.text", "answerWhere": "accepted=true",
+	}, a.moduleConfig(t)[module])
+	// Once it is removed, the same --answer does not bring it back.
+	a.run(t, "enable", "--set", "answerWhere=null").OK(t)
+	a.run(t, "enable", "--answer", "replies.text").OK(t)
 	a.follow(t, a.doctor(t, a.name).has(t, doctor.Warning, "answers", "any reply is scored"))
 	a.doctor(t, a.name).has(t, doctor.Warning, "answers", "1 of 3 questions")
 	a.follow(t, advised)
@@ -147,6 +151,15 @@ func TestAForumWithItsOwnSchema(t *testing.T) {
 		hits, ids := a.hits(t, titles["open"])
 		assert.Equal(t, []string{rig.ID("nohup"), rig.ID("open")}, ids[:2])
 		assert.InDelta(t, before[0].Score, hits[0].Score, sameScore)
+
+		// The original need not be a candidate, but must meet the conditions.
+		hits, ids = a.hits(t, titles["open"], "--candidates", "1")
+		assert.Equal(t, []string{rig.ID("nohup"), rig.ID("open")}, ids)
+		assert.Equal(t, answers["nohup"], hits[0].Answer)
+		_, ids = a.hits(t, titles["open"], "--candidates", "1", "--where", "postId==2")
+		assert.Equal(t, []string{rig.ID("open")}, ids)
+		_, ids = a.hits(t, "--id", rig.ID("nohup"))
+		assert.NotContains(t, ids, rig.ID("nohup"))
 	})
 
 	t.Run("a reply that is no answer lets an original hide no duplicate", func(t *testing.T) {
@@ -160,11 +173,25 @@ func TestAForumWithItsOwnSchema(t *testing.T) {
 		assert.Equal(t, []string{rig.ID("nohup")}, ids)
 	})
 
+	t.Run("a duplicate that is answered after its review is found", func(t *testing.T) {
+		a := newForum(t, ours(t), "Late")
+		a.run(t, "enable", strings.Fields(flags)...).OK(t)
+		decisions := filepath.Join(t.TempDir(), "decisions.csv")
+		rows := "id,duplicate_id,decision\n" + rig.ID("help") + "," + rig.ID("open") + ",yes\n"
+		require.NoError(t, os.WriteFile(decisions, []byte(rows), 0o600))
+		a.run(t, "apply", decisions).OK(t)
+		_, ids := a.hits(t, "commit")
+		assert.Equal(t, []string{rig.ID("help")}, ids)
+		archive{cluster: a.cluster, name: "LateReply"}.edit(t, "same", rig.JSON{"accepted": true})
+		_, ids = a.hits(t, "commit")
+		assert.Equal(t, []string{rig.ID("open"), rig.ID("help")}, ids)
+	})
+
 	t.Run("stock Weaviate agrees", func(t *testing.T) {
 		other := newForum(t, stock(t), "Forum")
 		other.edit(t, "open", rig.JSON{"duplicateOf": rig.ID("nohup")})
 		other.doctor(t, a.name).has(t, doctor.Note, "suggestion", flags)
-		service := other.followed(t, strings.Fields(flags)...)
+		service := other.followed(t, "--answer", "replies.text", "--set", "answerOrderBy=likes")
 		assert.InDeltaMapValues(t, a.rerank(t, "title"), other.rerank(t, "title"), sameScore)
 		assert.EqualValues(t, 1, rig.Metric(t, service.URL()+"/metrics", "match2_texts_total", `source="encoder"`),
 			"the sweep has encoded all but the query")

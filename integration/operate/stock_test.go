@@ -99,10 +99,13 @@ func TestAQueryNeedsNoSweepToFindItsAnswers(t *testing.T) {
 	follower, err := follow.New(t.Context(), client, "Unswept",
 		map[string]any{"questionProperties": []string{"title"}, "answer": "bestAnswer.body"})
 	require.NoError(t, err)
-	answersOf := func(title string) []string {
+	answersOf := func(title string) (texts []string) {
 		found, err := follower.Lookup(t.Context(), []string{title})
 		require.NoError(t, err)
-		return found[title].Answers
+		for _, question := range found[title] {
+			texts = append(texts, question.Answers...)
+		}
+		return texts
 	}
 	assert.Empty(t, answersOf(titles["nohup"]), "the collection does not exist yet")
 	newArchive(t, c, "Unswept", nil).fill(t, nil)
@@ -113,16 +116,19 @@ func TestQuestionsWithOneTextShareTheirBestScore(t *testing.T) {
 	build := func(c cluster) archive {
 		a := newArchive(t, c, "Twins", nil).fill(t, nil)
 		for _, twin := range []string{"commit", "open"} {
-			a.edit(t, twin, rig.JSON{"title": titles["nohup"]})
+			a.edit(t, twin, rig.JSON{"title": titles["nohup"], "body": "It is about " + twin + "."})
 		}
+		a.edit(t, "nohup", rig.JSON{"body": "The parcel never arrived."})
 		return a
 	}
 	inProcess, a := build(ours(t)), build(stock(t))
-	inProcess.run(t, "enable", textFlags...).OK(t)
-	a.followed(t, textFlags...)
+	flags := []string{"--question-property", "title,body", "--set", "titleAlone=false", "--answer", "bestAnswer.body"}
+	inProcess.run(t, "enable", flags...).OK(t)
+	a.followed(t, flags...)
 	own, shared := inProcess.rerank(t, "title"), a.rerank(t, "title")
+	best := max(own[rig.ID("nohup")], own[rig.ID("commit")], own[rig.ID("open")])
 	for _, twin := range []string{"nohup", "commit", "open"} {
-		assert.InDelta(t, max(own[rig.ID("nohup")], own[rig.ID("commit")]), shared[rig.ID(twin)], sameScore, twin)
+		assert.InDelta(t, best, shared[rig.ID(twin)], sameScore, "%s is not scored by its title alone", twin)
 	}
 }
 

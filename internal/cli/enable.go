@@ -28,6 +28,7 @@ func newEnableCommand() *cobra.Command {
 		Short: "Set the module on a filled collection, or undo that",
 		Long: `Make reranker-match2 a collection's reranker, or change its settings. Settings that are not given
 stay as they are. At first, --question-property defaults to the title and any body, by their names.
+With a new --answer, only accepted replies count, if a boolean marks them; --set answerWhere=[] counts all.
 No object is touched, unless --link-from is given: that adds the reference named
 in --answer, and links each question to the answers that link to it. Run it again for new answers.
 

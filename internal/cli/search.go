@@ -117,6 +117,9 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 		status.note("searching for: " + shorten(stored.Text))
 	}
 	hits, err := searcher.Search(ctx, request)
+	if err == nil && !f.noRerank {
+		hits, err = searcher.AddAnswered(ctx, hits, request.Exclude)
+	}
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func Question(settings schema.Settings, question Object) string {
 func (b Builder) Properties(class *models.Class) []string {
 	names := slices.Clone(b.QuestionProperties)
 	for _, name := range []string{b.Wordings, IDProperty, LinksProperty, OriginalsProperty, RejectedProperty} {
-		if schema.Text.Has(schema.Property(class, name)) {
+		if schema.IDs.Has(schema.Property(class, name)) {
 			names = append(names, name)
 		}
 	}

@@ -28,27 +28,40 @@ type documentReader struct {
 	rankFields []string // the keys of an object to score, if the request names them
 	// storedTexts means that the strings are values of a Weaviate property, and never serialized objects.
 	storedTexts bool
-	followed    map[string]reranker.Document // the followed collection's questions, by their text
+	followed    map[string][]reranker.Document // the followed collection's questions, by their text
 }
 
-// readAll also says which of the documents come from the followed collection.
-func (r documentReader) readAll(values []json.RawMessage) (_ []reranker.Document, supplied []bool, err error) {
-	documents, candidates := make([]reranker.Document, len(values)), 0
-	supplied = make([]bool, len(values))
+// origin says which of a request's values a document was read from, and whether the followed collection supplied it.
+type origin struct {
+	index    int
+	followed bool
+}
+
+// readAll gives a text that several followed questions have a document for each.
+func (r documentReader) readAll(values []json.RawMessage) (documents []reranker.Document, origins []origin, err error) {
+	candidates := 0
 	for i, value := range values {
-		if text, isText := asString(value); !isText {
-			documents[i], err = r.readObject(value)
-		} else if documents[i], supplied[i] = r.followed[text]; !supplied[i] {
-			documents[i], err = r.readText(text)
+		text, isText := asString(value)
+		read, followed := r.followed[text]
+		if followed = followed && isText; !followed {
+			read = make([]reranker.Document, 1)
+			if isText {
+				read[0], err = r.readText(text)
+			} else {
+				read[0], err = r.readObject(value)
+			}
 		}
 		if err != nil {
 			return nil, nil, invalid("document %d: %w", i, err)
 		}
-		if candidates += len(documents[i].Candidates()); candidates > reranker.MaxCandidates {
+		if candidates += len(reranker.CandidatesOf(read)); candidates > reranker.MaxCandidates {
 			return nil, nil, errTooMany
 		}
+		for _, document := range read {
+			documents, origins = append(documents, document), append(origins, origin{i, followed})
+		}
 	}
-	return documents, supplied, nil
+	return documents, origins, nil
 }
 
 func isString(value json.RawMessage) bool { return bytes.HasPrefix(value, []byte(`"`)) }

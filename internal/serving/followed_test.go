@@ -24,8 +24,8 @@ func TestNoRouteQuotesTextThatTheServiceReadFromWeaviate(t *testing.T) {
 	handler := serving.NewHandler(lengths{asked: &asked}, serving.ServiceConfig{
 		QueueSize: 1,
 		Log:       slog.New(slog.DiscardHandler),
-		Lookup: func(context.Context, []string) (map[string]reranker.Document, error) {
-			return map[string]reranker.Document{stored.Question: stored}, nil
+		Lookup: func(context.Context, []string) (map[string][]reranker.Document, error) {
+			return map[string][]reranker.Document{stored.Question: {stored}}, nil
 		},
 	})
 	for _, c := range []struct{ route, rest string }{
@@ -46,7 +46,9 @@ func TestAnAnswerThatCannotBeReadIsNotTakenForMissing(t *testing.T) {
 	handler := serving.NewHandler(lengths{}, serving.ServiceConfig{
 		QueueSize: 1,
 		Log:       slog.New(slog.DiscardHandler),
-		Lookup:    func(context.Context, []string) (map[string]reranker.Document, error) { return nil, assert.AnError },
+		Lookup: func(context.Context, []string) (map[string][]reranker.Document, error) {
+			return nil, assert.AnError
+		},
 	})
 	status := func(document string) int {
 		return call(handler, "POST /v2/rerank", `{"query": "q", "documents": [`+document+`]}`).Code
@@ -64,7 +66,7 @@ func TestAFollowerIsReadyAfterItsFirstSweepEvenIfThatFailed(t *testing.T) {
 		sweeper := sweep.New(sweep.Config{Warn: func(error) {}, Source: unreachable})
 		handler := serving.NewHandler(lengths{}, serving.ServiceConfig{
 			Sweeper: sweeper,
-			Lookup:  func(context.Context, []string) (map[string]reranker.Document, error) { return nil, nil },
+			Lookup:  func(context.Context, []string) (map[string][]reranker.Document, error) { return nil, nil },
 		})
 		go sweeper.Run(t.Context())
 		synctest.Wait()

@@ -65,7 +65,7 @@ func (s *service) rerank(ctx context.Context, request rerankRequest) (cohere.Rep
 			}
 		}
 	}
-	documents, supplied, err := reader.readAll(request.Documents)
+	documents, origins, err := reader.readAll(request.Documents)
 	if err != nil {
 		return cohere.Reply{}, err
 	}
@@ -80,16 +80,21 @@ func (s *service) rerank(ctx context.Context, request rerankRequest) (cohere.Rep
 	reply := cohere.Reply{
 		ID:      rand.Text(),
 		Model:   cmp.Or(query.Model, reranker.DefaultModel),
-		Results: make([]cohere.Result, len(ranking.Results)),
+		Results: []cohere.Result{},
 		Usage:   cohere.Usage{PromptTokens: ranking.Stats.Tokens, TotalTokens: ranking.Stats.Tokens},
 		Meta:    cohere.Meta{MissingAnswers: ranking.Unanswered, Stats: ranking.Stats, ModelID: ranking.ModelID},
 	}
-	for i, ranked := range ranking.Results {
-		if supplied[ranked.Index] {
+	// A stock reranker cannot tell apart the questions that have one text, so the best of them counts.
+	listed := map[int]bool{}
+	for _, ranked := range ranking.Results {
+		from := origins[ranked.Index]
+		if ranked.Index = from.index; from.followed {
 			// The service's key gives no right to read the collection.
 			ranked.Passage, ranked.Wording = "", ""
 		}
-		reply.Results[i] = request.resultOf(ranked)
+		if !listed[from.index] && (request.TopN == nil || len(listed) < *request.TopN) {
+			listed[from.index], reply.Results = true, append(reply.Results, request.resultOf(ranked))
+		}
 	}
 	return reply, nil
 }
@@ -101,10 +106,8 @@ func (r rerankRequest) query() (reranker.Query, error) {
 	} else if len(r.Documents) > reranker.MaxCandidates {
 		return query, errTooMany
 	}
-	if r.TopN != nil {
-		if query.TopN = *r.TopN; query.TopN < 1 {
-			return query, invalid("top_n is %d; it must be 1 or more", query.TopN)
-		}
+	if r.TopN != nil && *r.TopN < 1 {
+		return query, invalid("top_n is %d; it must be 1 or more", *r.TopN)
 	}
 	return query, cmp.Or(
 		checkNames("model", r.Model), checkNames("tenant", r.Tenant), checkNames("rank_fields", r.RankFields...))

@@ -34,7 +34,7 @@ type ServiceConfig struct {
 	// Sweeper is the service's own, which the caller runs. It may be nil.
 	Sweeper *sweep.Sweeper
 	// Lookup is set if the service follows a collection. It returns its questions that have these texts.
-	Lookup func(ctx context.Context, texts []string) (map[string]reranker.Document, error)
+	Lookup func(ctx context.Context, texts []string) (map[string][]reranker.Document, error)
 }
 
 type service struct {

@@ -33,20 +33,19 @@ func (c *Collection) Questions(
 	if err != nil {
 		return nil, err
 	}
-	settings := collection.SettingsIn(class, schema.ModuleName).With(c.Settings)
-	if err := cmp.Or(client.CheckTenancy(class), settings.Complete(class)); err != nil {
+	if err := client.CheckTenancy(class); err != nil {
 		return nil, err
 	}
 	collections, err := client.Collections(ctx)
 	if err != nil {
 		return nil, err
 	}
-	layout, err := settings.Layout(class, collections.Lookup)
+	layout, err := c.Settings.Over(class, collections.Lookup)
 	if err != nil {
 		return nil, err
 	}
 	c.Model = layout.Settings().Model
-	guessed := collection.GuessQuestion(class, settings["answer"])["questionProperties"]
+	guessed := collection.GuessQuestion(class, layout.Written["answer"])["questionProperties"]
 	if names, _ := guessed.([]string); c.Body == "" && len(names) > 1 {
 		c.Body = names[1]
 	}

@@ -35,7 +35,7 @@ func (r *Report) breakDown() {
 		return slices.IndexFunc(overlapLimits, func(limit float64) bool { return overlap < limit })
 	})
 	r.ByAnswer = r.groups([]string{"missing", "present"}, func(_ string, candidate reranker.Document) int {
-		if isAnswered(candidate) {
+		if candidate.Answered() {
 			return 1
 		}
 		return 0

@@ -46,7 +46,9 @@ func (c Collection) Search(ctx context.Context, query labels.Query) ([]labels.Ca
 	request := collection.Request{Text: query.Text, Candidates: c.Candidates + 1}
 	hits, err := c.Searcher.Search(ctx, request)
 	// A query that is a known wording would find its duplicate by its own words.
-	hasQuery := func(hit collection.Hit) bool { return len(query.WordingsBesides(hit.Wordings)) < len(hit.Wordings) }
+	hasQuery := func(hit collection.Hit) bool {
+		return len(query.WordingsBesides(hit.Document.Wordings)) < len(hit.Document.Wordings)
+	}
 	if slices.ContainsFunc(hits, hasQuery) {
 		request.SkipWordings = true
 		hits, err = c.Searcher.Search(ctx, request)
@@ -54,15 +56,15 @@ func (c Collection) Search(ctx context.Context, query labels.Query) ([]labels.Ca
 	var candidates []labels.Candidate
 	seen := map[string]bool{}
 	for _, hit := range hits {
-		id := hit.ID
+		id, d := hit.ID, hit.Document
 		// Objects that share an id must not earn its label twice.
 		if _, labelled := query.Grades[hit.UUID]; labelled || seen[id] {
 			id = hit.UUID
 		}
 		if seen[id] = true; !query.IsOwn(hit.ID) && !query.IsOwn(hit.UUID) {
 			candidates = append(candidates, labels.Candidate{
-				ID: id, Candidate: reranker.Candidate{Question: hit.Text, Answer: hit.Answer}, Answers: hit.Answers,
-				Title: hit.Title, Wordings: query.WordingsBesides(hit.Wordings), Links: hit.Links,
+				ID: id, Candidate: reranker.Candidate{Question: hit.Text, Answer: hit.Answer}, Answers: d.Answers,
+				Title: d.Title, Wordings: query.WordingsBesides(d.Wordings), Links: d.Links,
 			})
 		}
 	}

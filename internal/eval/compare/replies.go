@@ -5,7 +5,6 @@ import (
 	"hash/crc32"
 	"math"
 	"slices"
-	"strings"
 
 	"match2/internal/eval/stats"
 	"match2/reranker"
@@ -54,17 +53,13 @@ type ReplyRates struct {
 	Precision stats.Estimate `json:"precision"`
 }
 
-func isAnswered(document reranker.Document) bool {
-	return slices.ContainsFunc(document.Answers, func(answer string) bool { return strings.TrimSpace(answer) != "" })
-}
-
 // trafficOf takes the duplicates out of some queries' candidates, until the share of queries has none. That needs no
 // scoring, as a score does not depend on the other candidates. No query is asked twice, so they stay independent.
 func trafficOf(queries []QueryReport, share float64) *Traffic {
 	t := &Traffic{hidden: map[string]bool{}}
 	var hideable []QueryReport
 	for _, query := range queries {
-		t.hasAnswers = t.hasAnswers || slices.ContainsFunc(query.documents, isAnswered)
+		t.hasAnswers = t.hasAnswers || slices.ContainsFunc(query.documents, reranker.Document.Answered)
 		if len(query.Duplicates) == 0 {
 			t.WithoutDuplicate++
 		} else if query.found() < len(query.Candidates) { // With no other candidate, no reply could be wrong.
@@ -89,7 +84,7 @@ func (t *Traffic) botReplies(queries []QueryReport, arm string, hidden map[strin
 	for _, query := range queries {
 		for _, position := range query.order(arm) {
 			right := query.isDuplicate(position)
-			if (isAnswered(query.documents[position]) || !t.hasAnswers) && (!right || !hidden[query.ID]) {
+			if (query.documents[position].Answered() || !t.hasAnswers) && (!right || !hidden[query.ID]) {
 				replies = append(replies, stats.Pair{Score: query.Scores[arm][position], Duplicate: right})
 				break
 			}

@@ -61,12 +61,7 @@ func (s *Searcher) isDuplicate(object weaviate.Object) bool {
 }
 
 // HideDuplicates leaves the confirmed duplicates out of every search. Call it before any.
-func (s *Searcher) HideDuplicates() {
-	// For a key that may not filter, they are dropped from the hits.
-	if s.hidesDuplicates = true; s.reviewed && !s.tenantScoped {
-		s.filters = append(s.filters, clause(duplicates.MarkProperty, "NotEqual", "valueBoolean", "true"))
-	}
-}
+func (s *Searcher) HideDuplicates() { s.hidesDuplicates = true }
 
 // Duplicates returns the collection as one that decisions are stored in.
 func (s *Searcher) Duplicates() duplicates.Collection {

@@ -15,10 +15,11 @@ import (
 // Guesses go by names.
 var (
 	// AnswerWord is part of the name of a collection, reference or property that holds answers.
-	AnswerWord = regexp.MustCompile(`(?i)answer|repl(y|ies)|solution|response`)
-	notProse   = regexp.MustCompile(`(?i:^(id|url|uuid)$)|(Id|ID|_id|Url|URL|_url|By|_by|At|_at)s?$`)
-	titleName  = regexp.MustCompile(`(?i)title|question|subject|summary`)
-	bodyName   = regexp.MustCompile(`(?i)^(question_?|post_?)?(body|description|details?|content|text|message)$`)
+	AnswerWord  = regexp.MustCompile(`(?i)answer|repl(y|ies)|solution|response`)
+	notProse    = regexp.MustCompile(`(?i:^(id|url|uuid)$)|(Id|ID|_id|Url|URL|_url|By|_by|At|_at)s?$`)
+	titleName   = regexp.MustCompile(`(?i)title|question|subject|summary`)
+	bodyName    = regexp.MustCompile(`(?i)^(question_?|post_?)?(body|description|details?|content|text|message)$`)
+	commentName = regexp.MustCompile(`(?i)comment|message|post`)
 	// chosenName is that of a reference which already holds a choice.
 	chosenName   = regexp.MustCompile(`(?i)best|accepted|chosen|solution`)
 	acceptedName = regexp.MustCompile(`(?i)^(is_?|marked_?(as_?)?)?(accepted|best|chosen|correct|answer|solution)` +
@@ -81,6 +82,25 @@ func GuessChoice(reference string, answers *models.Class) Settings {
 		settings["answerOrderBy"] = name
 	}
 	return settings
+}
+
+// AcceptedOnly returns the answerWhere of GuessChoice, or nil.
+// It must suit all the collections of answers, because an answer without the property would fail it.
+func (l Layout) AcceptedOnly() (settings Settings) {
+	for i, answers := range l.answers {
+		condition := GuessChoice(l.settings.Answer.Reference, answers)["answerWhere"]
+		if condition == nil || i > 0 && condition != settings["answerWhere"] {
+			return nil
+		}
+		settings = Settings{"answerWhere": condition}
+	}
+	return settings
+}
+
+// HoldsAnswers goes by a collection's name. Comments are answers only where one can be accepted.
+func HoldsAnswers(class *models.Class) bool {
+	return AnswerWord.MatchString(class.Class) ||
+		commentName.MatchString(class.Class) && slices.ContainsFunc(schema.Boolean.Names(class), acceptedName.MatchString)
 }
 
 func firstMatch(names []string, pattern *regexp.Regexp) string {

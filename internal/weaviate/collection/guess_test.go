@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"github.com/weaviate/weaviate/entities/models"
 )
 
@@ -40,4 +41,41 @@ func TestGuessChoice(t *testing.T) {
 		assert.Equal(t, want, GuessChoice("replies", classWith(properties)), properties)
 	}
 	assert.Empty(t, GuessChoice("bestAnswer", classWith("accepted:boolean likes:int")), "it holds a choice already")
+}
+
+func TestCommentsAreAnswersOnlyWhereOneCanBeAccepted(t *testing.T) {
+	for _, c := range []struct {
+		name, properties string
+		want             bool
+	}{
+		{"Reply", "text", true},
+		{"Comment", "text isAccepted:boolean", true},
+		{"Comment", "text pinned:boolean", false},
+		{"Invitation", "text accepted:boolean", false},
+	} {
+		class := classWith(c.properties)
+		class.Class = c.name
+		assert.Equal(t, c.want, HoldsAnswers(class), c)
+	}
+}
+
+func TestANewPlaceOfAnswersTakesOnlyAcceptedOnes(t *testing.T) {
+	linked := map[string]*models.Class{"Reply": classWith("text accepted:boolean"), "Article": classWith("text")}
+	lookup := func(name string) *models.Class { return linked[name] }
+	class := classWith("title replies:Reply bestAnswer:Reply mixed:Reply")
+	class.Properties[3].DataType = []string{"Reply", "Article"}
+	for _, c := range []struct {
+		given Settings
+		want  any
+	}{
+		{Settings{"answer": "replies.text"}, "accepted=true"},
+		{Settings{"answer": "replies.text", "answerWhere": nil}, nil},
+		{Settings{"answer": "replies.text", "answerWhere": []any{}}, []any{}},
+		{Settings{"answer": "bestAnswer.text"}, nil},
+		{Settings{"answer": "mixed.text"}, nil},
+	} {
+		layout, err := c.given.Over(class, lookup)
+		require.NoError(t, err)
+		assert.Equal(t, c.want, layout.Written["answerWhere"], c.given)
+	}
 }

@@ -27,17 +27,30 @@ func (s Settings) With(changes Settings) Settings {
 	return merged
 }
 
-// Complete refuses settings that leave a command to guess where the questions or answers are.
-func (s Settings) Complete(class *models.Class) error {
-	if s["questionProperties"] == nil || s["answer"] == nil {
-		return fmt.Errorf("say where %s keeps its texts with --question-property and --answer (which may be none); "+
-			"`match2 doctor --collection %[1]s` suggests both", class.Class)
+// Over lays the settings of a command line over the collection's own, and checks the result.
+//
+// What neither says is guessed from names: where the question is, and, for a new place of the answers, that only
+// accepted ones count. Otherwise a reply such as "Same here" would be scored as the answer.
+func (s Settings) Over(class *models.Class, lookup schema.Lookup) (Layout, error) {
+	stored := SettingsIn(class, schema.ModuleName)
+	merged := stored.With(s)
+	if merged["questionProperties"] == nil {
+		merged = GuessQuestion(class, merged["answer"]).With(merged)
 	}
-	return nil
+	if merged["questionProperties"] == nil || merged["answer"] == nil {
+		return Layout{}, fmt.Errorf("say where %s keeps its texts with --question-property and --answer "+
+			"(which may be none); `match2 doctor --collection %[1]s` suggests both", class.Class)
+	}
+	layout, err := merged.Layout(class, lookup)
+	if _, given := s["answerWhere"]; err != nil || given || merged["answer"] == stored["answer"] {
+		return layout, err
+	}
+	return layout.AcceptedOnly().With(merged).Layout(class, lookup)
 }
 
 // Layout is where a collection keeps its questions and answers.
 type Layout struct {
+	Written  Settings
 	class    *models.Class
 	settings schema.Settings
 	answers  []*models.Class
@@ -52,7 +65,7 @@ func (s Settings) Layout(class *models.Class, lookup schema.Lookup) (Layout, err
 		return Layout{}, err
 	}
 	answers, err := settings.Check(class, lookup)
-	return Layout{class, settings, answers}, err
+	return Layout{s, class, settings, answers}, err
 }
 
 // AnswerCollections returns those that the answers may come from.

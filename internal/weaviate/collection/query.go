@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/duplicates"
 	"match2/reranker"
 	"match2/schema"
 )
@@ -20,8 +21,13 @@ const (
 
 func (s *Searcher) query(request Request) weaviate.Query {
 	selection, limit := s.firstStage(request), cmp.Or(request.Candidates, DefaultCandidates)+len(request.Exclude)
-	if len(s.filters) > 0 {
-		selection += ", where: " + joined("And", s.filters...)
+	filters := slices.Clip(s.filters)
+	// For a key that may not filter, they are dropped from the hits.
+	if s.hidesDuplicates && s.reviewed && !s.tenantScoped {
+		filters = append(filters, clause(duplicates.MarkProperty, "NotEqual", "valueBoolean", "true"))
+	}
+	if len(filters) > 0 {
+		selection += ", where: " + joined("And", filters...)
 	}
 
 	fields := append(s.summaryFields(), s.shown...)

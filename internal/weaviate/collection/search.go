@@ -47,14 +47,12 @@ type Rerank struct {
 // Hit is a candidate.
 type Hit struct {
 	Summary
-	Answer   string         `json:"answer"`            // The one that the rerank used, else the first of Answers.
-	Passage  string         `json:"passage,omitempty"` // The part of Answer that addresses the query.
-	Answers  []string       `json:"-"`                 // Those that the collection's settings choose to score.
-	Wordings []string       `json:"-"`                 // The other ways in which it was asked. Empty with SkipAnswers.
-	Title    string         `json:"-"`                 // As in reranker.Document.
-	Links    reranker.Links `json:"-"`
-	Score    float64        `json:"score"`
-	Model    string         `json:"model,omitempty"` // Empty without a rerank.
+	// Document is what the collection's settings choose to score. It has no answers or wordings with SkipAnswers.
+	Document reranker.Document `json:"-"`
+	Answer   string            `json:"answer"`            // The one that the rerank used, else the first.
+	Passage  string            `json:"passage,omitempty"` // The part of Answer that addresses the query.
+	Score    float64           `json:"score"`
+	Model    string            `json:"model,omitempty"` // Empty without a rerank.
 	// Which of "query", "question" and "answer" the model did not read whole.
 	Cut []string `json:"cut,omitempty"`
 	// IsDuplicate says that a person has confirmed it as one.
@@ -86,23 +84,20 @@ func (s *Searcher) Search(ctx context.Context, request Request) ([]Hit, error) {
 	}
 	hits := make([]Hit, len(questions))
 	for i, question := range questions {
-		if hits[i], err = s.hit(question, request.Rerank != nil); err != nil {
+		if hits[i], err = s.scoredHit(question, request.Rerank != nil); err != nil {
 			return nil, err
 		}
 	}
 	return hits, nil
 }
 
-func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
+func (s *Searcher) scoredHit(question Question, reranked bool) (Hit, error) {
 	scored := question.Additional()
 	if results := scored.List("rerank"); len(results) > 0 {
 		scored = results[0]
 	}
-	hit := Hit{
-		Summary: s.summary(question.Object), Answers: question.Document.Answers, Wordings: question.Document.Wordings,
-		Model: scored.Text("model"), Cut: document.Strings(scored["cut"]), IsDuplicate: s.isDuplicate(question.Object),
-		Passage: scored.Text("passage"), Title: question.Document.Title, Links: question.Document.Links,
-	}
+	hit := s.hit(question, scored.Text("answerId"))
+	hit.Model, hit.Cut, hit.Passage = scored.Text("model"), document.Strings(scored["cut"]), scored.Text("passage")
 	var err error
 	// The score is a number from the rerank, but a string from the search.
 	if hit.Score, err = strconv.ParseFloat(fmt.Sprint(scored["score"]), 64); err != nil {
@@ -113,8 +108,15 @@ func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
 		return Hit{}, &weaviate.QueryError{Reason: `the rerank failed, and the collection's "onFailure" kept ` +
 			"the search's order, which tells nothing of duplicates; Weaviate's log has the cause"}
 	}
-	if len(hit.Answers) > 0 {
-		hit.Answer = hit.Answers[max(0, slices.Index(question.answerIDs, scored.Text("answerId")))]
+	return hit, nil
+}
+
+func (s *Searcher) hit(question Question, answerID string) Hit {
+	hit := Hit{
+		Summary: s.summary(question.Object), Document: question.Document, IsDuplicate: s.isDuplicate(question.Object),
+	}
+	if answers := question.Document.Answers; len(answers) > 0 {
+		hit.Answer = answers[max(0, slices.Index(question.answerIDs, answerID))]
 	}
 	if len(s.shown) > 0 {
 		hit.Properties = map[string]any{}
@@ -122,5 +124,5 @@ func (s *Searcher) hit(question Question, reranked bool) (Hit, error) {
 	for _, name := range s.shown {
 		hit.Properties[name] = question.Object[name]
 	}
-	return hit, nil
+	return hit
 }

@@ -31,15 +31,17 @@ func decode(t *testing.T, text string) Question {
 }
 
 func TestAHitShowsTheAnswerThatWasScored(t *testing.T) {
-	hit, err := linkedSearcher().hit(decode(t, `{"title": "Why?", "tags": ["a", "b"], "sourceId": null,
+	hit, err := linkedSearcher().scoredHit(decode(t, `{"title": "Why?", "tags": ["a", "b"], "sourceId": null,
 		"answers": [{"body": "First", "_additional": {"id": "x"}}, {"body": "Scored", "_additional": {"id": "y"}}],
 		"_additional": {"id": "u", "rerank": [{"score": 0.25, "answerId": "y",
 			"model": "m", "cut": ["answer"]}]}}`), true)
 	require.NoError(t, err)
 	assert.Equal(t, Hit{
 		Summary: Summary{ID: "u", UUID: "u", Text: "Why?\na\nb"},
-		Answer:  "Scored", Answers: []string{"First", "Scored"}, Score: 0.25, Model: "m", Cut: []string{"answer"},
-		Links: reranker.Links{ID: "u"},
+		Answer:  "Scored", Score: 0.25, Model: "m", Cut: []string{"answer"},
+		Document: reranker.Document{
+			Question: "Why?\na\nb", Answers: []string{"First", "Scored"}, Links: reranker.Links{ID: "u"},
+		},
 	}, hit)
 }
 
@@ -53,12 +55,12 @@ func TestATitleIsSearchedForAsInACollectionOfTitles(t *testing.T) {
 }
 
 func TestOnlyAModelsScoreCounts(t *testing.T) {
-	_, err := linkedSearcher().hit(decode(t, `{"_additional": {"rerank": [{"score": -1}]}}`), true)
+	_, err := linkedSearcher().scoredHit(decode(t, `{"_additional": {"rerank": [{"score": -1}]}}`), true)
 	var refusal *weaviate.QueryError
 	require.ErrorAs(t, err, &refusal)
 	assert.Contains(t, refusal.Reason, "onFailure")
 
-	_, err = linkedSearcher().hit(decode(t, `{"_additional": {"rerank": null}}`), true)
+	_, err = linkedSearcher().scoredHit(decode(t, `{"_additional": {"rerank": null}}`), true)
 	assert.ErrorContains(t, err, "without a score")
 }
 

@@ -98,7 +98,7 @@ func (s *Searcher) IgnoresBodies(ctx context.Context) (bool, error) {
 }
 
 func (s *Searcher) skipsBodyProperty() bool {
-	return schema.CheckText(s.class, weaviate.BodyProperty) == nil &&
+	return schema.Text.Has(schema.Property(s.class, weaviate.BodyProperty)) &&
 		!slices.Contains(s.settings.QuestionProperties, weaviate.BodyProperty) &&
 		s.settings.Answer != schema.AnswerPath{Property: weaviate.BodyProperty}
 }

@@ -82,10 +82,7 @@ func (e *examination) checkQuestions(ctx context.Context, settings collection.Se
 	if s == nil {
 		return
 	}
-	answer, choice := s.Settings().Answer, collection.Settings{}
-	for _, answers := range s.AnswerCollections() {
-		choice = choice.With(collection.GuessChoice(answer.Reference, answers))
-	}
+	answer, choice := s.Settings().Answer, s.AcceptedOnly()
 	switch text := "a usable answer in " + s.of(s.answered); {
 	case s.read == 0:
 		e.add(Note, "answers", "no questions were found to read")
@@ -95,7 +92,7 @@ func (e *examination) checkQuestions(ctx context.Context, settings collection.Se
 	case choice["answerWhere"] != nil && settings["answerWhere"] == nil:
 		e.add(Warning, "answers", fmt.Sprintf("any reply is scored as an answer, not only those with %s; "+
 			"if that is meant, set answerWhere=[]", choice["answerWhere"]),
-			e.command(command), flagsOf(collection.Settings{"answerWhere": choice["answerWhere"]}))
+			e.command(command), flagsOf(choice))
 	case 2*s.answered < s.read:
 		e.add(Warning, "answers", text+"; the others are scored on the question alone",
 			"check the answer settings; if only answers link to questions, see --link-from in match2 enable --help")

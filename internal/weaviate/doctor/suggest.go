@@ -38,7 +38,7 @@ func (e *examination) candidates() (candidates []candidate) {
 				candidates = append(candidates, candidate{settings, linkFrom})
 			}
 		}
-		holdsAnswers := other != e.class && isAnswer(name)
+		holdsAnswers := other != e.class && collection.HoldsAnswers(other)
 		for _, reference := range referencesTo(e.class, name) {
 			if holdsAnswers || isAnswer(reference) {
 				add(reference, "")

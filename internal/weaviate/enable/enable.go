@@ -80,12 +80,8 @@ func prepare(
 	ctx context.Context, client *weaviate.Client, server weaviate.Server, class *models.Class,
 	result *Result, options Options,
 ) error {
-	if given := result.Now.Settings; given["questionProperties"] == nil {
-		result.Now.Settings = collection.GuessQuestion(class, given["answer"]).With(given)
-	}
-	settings := result.Now.Settings
 	collections, err := client.Collections(ctx)
-	if err = cmp.Or(settings.Complete(class), err); err != nil {
+	if err != nil {
 		return err
 	}
 	var links *linker
@@ -94,14 +90,15 @@ func prepare(
 		if err := collection.CheckSeesAll(ctx, client); err != nil {
 			return err
 		}
-		if links, err = newLinker(class, collections, settings, options); err != nil {
+		if links, err = newLinker(class, collections, result.Now.Settings, options); err != nil {
 			return err
 		}
 		if links.result = result; links.added != nil {
 			planned.Properties = append(slices.Clone(class.Properties), links.added)
 		}
 	}
-	layout, err := settings.Layout(&planned, collections.Lookup)
+	layout, err := options.Settings.Over(&planned, collections.Lookup)
+	result.Now.Settings = layout.Written
 	if errors.Is(err, schema.ErrNotYet) && collection.CheckSeesAll(ctx, client) != nil {
 		err = fmt.Errorf("%w; if it exists, give this key read_collections on it", err)
 	}

@@ -51,19 +51,16 @@ func New(ctx context.Context, client *weaviate.Client, name string, settings col
 }
 
 // Lookup returns the questions, with their answers and wordings, whose first question property is one of the texts.
-func (f *Follower) Lookup(ctx context.Context, texts []string) (map[string]reranker.Document, error) {
+func (f *Follower) Lookup(ctx context.Context, texts []string) (map[string][]reranker.Document, error) {
 	known, err := f.awaitIndex(ctx)
 	if known == nil {
 		return nil, err
 	}
 	questions, err := known.layout.QuestionsWithIDs(ctx, f.client, known.idsOf(texts))
-	found := map[string]reranker.Document{}
+	found := map[string][]reranker.Document{}
 	for _, question := range questions {
 		sent := known.sentText(question)
-		if twin, repeated := found[sent]; repeated {
-			question.Document = merged(twin, question.Document, sent)
-		}
-		found[sent] = question.Document
+		found[sent] = append(found[sent], question.Document)
 	}
 	return found, err
 }
@@ -120,15 +117,11 @@ func (f *Follower) Collections(ctx context.Context) ([]sweep.Collection, error) 
 	class := all[f.name]
 	return []sweep.Collection{{
 		Name: f.name, Models: []string{collection.StockModel(server, class)}, Active: []string{""},
-		Settings: f.settingsOf(class),
+		Settings: layout.Written,
 		Pages: func(ctx context.Context, _ string) iter.Seq2[[]reranker.Document, error] {
 			return f.pages(ctx, class, layout)
 		},
 	}}, nil
-}
-
-func (f *Follower) settingsOf(class *models.Class) collection.Settings {
-	return collection.SettingsIn(class, schema.ModuleName).With(f.settings)
 }
 
 func (f *Follower) layout(all weaviate.Collections) (layout collection.Layout, err error) {
@@ -140,11 +133,7 @@ func (f *Follower) layout(all weaviate.Collections) (layout collection.Layout, e
 		return layout, fmt.Errorf("%s has tenants, and stock Weaviate does not tell a reranker whose query it is; "+
 			"leave out --collection to score without answers, or run bin/weaviate", class.Class)
 	}
-	settings := f.settingsOf(class)
-	if err := settings.Complete(class); err != nil {
-		return layout, err
-	}
-	if layout, err = settings.Layout(class, all.Lookup); err != nil {
+	if layout, err = f.settings.Over(class, all.Lookup); err != nil {
 		return layout, err
 	}
 	if sent := schema.Property(class, layout.Settings().QuestionProperties[0]); sent.DataType[0] != "text" {

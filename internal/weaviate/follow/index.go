@@ -9,7 +9,6 @@ import (
 	"github.com/google/uuid"
 
 	"match2/internal/weaviate/collection"
-	"match2/reranker"
 )
 
 // maxTwins bounds what scoring a text costs if many questions have it.
@@ -55,14 +54,4 @@ func (x *index) idsOf(texts []string) (ids []string) {
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)
-}
-
-// merged stands for questions that a stock reranker cannot tell apart. The best of their answers counts.
-func merged(first, second reranker.Document, sent string) reranker.Document {
-	if first.Question != second.Question {
-		first.Question = sent // Their other properties differ.
-	}
-	first.Answers = slices.Compact(slices.Sorted(slices.Values(slices.Concat(first.Answers, second.Answers))))
-	first.Wordings = slices.Concat(first.Wordings, second.Wordings)
-	return first
 }
