@@ -67,17 +67,11 @@ func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
 	if err != nil {
 		return Arm{}, err
 	}
-	found := slices.IndexFunc(models, func(model reranker.Model) bool { return model.Name == name })
-	if found < 0 {
-		names := []string{Search, CrossEncoderQuestion}
-		for _, model := range models {
-			names = append(names, model.Name)
-		}
-		return Arm{}, fmt.Errorf("%w %q; give one of %s, a bundle's folder such as ./%[2]s, "+
-			"or a service's address%[4]s",
-			reranker.ErrUnknownModel, name, strings.Join(names, ", "), bundle.FetchHint(name))
+	model, err := reranker.FindModel(models, name)
+	if err != nil {
+		return Arm{}, fmt.Errorf("%w; an arm may also be %s, %s, a bundle's folder such as ./%s, "+
+			"or a service's address%s", err, Search, CrossEncoderQuestion, name, bundle.FetchHint(name))
 	}
-	model := models[found]
 	description := fmt.Sprintf("%s model %s, %s", model.Kind, model.ID, s.reads())
 	arm := Arm{Description: description, Threshold: &model.Threshold, Local: true}
 	arm.Score = func(ctx context.Context, request reranker.Request) (reranker.Result, error) {

@@ -4,7 +4,6 @@ package explain
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"match2/onnx"
@@ -94,9 +93,7 @@ func Of(ctx context.Context, engine Engine, model, query string, document rerank
 		}
 	}
 	models, err := engine.Models(ctx)
-	isUsed := func(m reranker.Model) bool { return m.Name == cmp.Or(model, reranker.DefaultModel) }
-	if i := slices.IndexFunc(models, isUsed); i >= 0 {
-		e.Threshold = models[i].Threshold
-	}
+	used, _ := reranker.FindModel(models, cmp.Or(model, reranker.DefaultModel)) // It has just scored.
+	e.Threshold = used.Threshold
 	return e, err
 }
