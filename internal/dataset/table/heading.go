@@ -14,6 +14,8 @@ type Heading struct {
 	layout map[string][]int // For each wanted column, its positions in names.
 	line   int              // Of a header row, or 0.
 	sheet  string           // In a workbook of several.
+
+	weight, toWrap int // What weigh returned, or 0.
 }
 
 // Has says whether the file has one of the columns, filled or not.

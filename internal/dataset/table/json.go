@@ -77,7 +77,7 @@ func (r *reader) readJSON(text io.Reader, yield sink) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case token == json.Delim('['):
-			err = d.readList(emit)
+			err = d.readList(emit, nil)
 		case err == nil:
 			token, err = d.readValue(token, 0)
 			if err = cmp.Or(err, d.spill.Flush()); err == nil {
@@ -104,10 +104,13 @@ func (d *document) advance() (line int, text []byte) {
 	return d.line - bytes.Count(text, []byte("\n")), text
 }
 
-// readList reads from just after "[" to just after "]".
-func (d *document) readList(each func(line int, item any, text []byte) error) error {
+// readList reads from just after "[" to just after "]". While textOnly says so, it checks items without building them.
+func (d *document) readList(each func(line int, item any, text []byte) error, textOnly func() bool) error {
 	for d.advance(); d.More(); {
 		var item any
+		if textOnly != nil && textOnly() {
+			item = new(json.RawMessage)
+		}
 		if err := d.Decode(&item); err != nil {
 			return err
 		}
@@ -127,8 +130,9 @@ func (d *document) readValue(token json.Token, depth int) (value any, err error)
 		return nil, fmt.Errorf("line %d: the JSON is nested too deeply", d.line)
 	case token == json.Delim('['):
 		items := []any{}
+		spills := func() bool { return len(items) >= SampleRows && isObject(items[0]) }
 		err = d.readList(func(line int, item any, text []byte) error {
-			if item = withLine(item, line); len(items) >= SampleRows && isObject(item) {
+			if item = withLine(item, line); spills() {
 				where := d.spill.Add(string(text))
 				item = spilled(func() any {
 					text, _ := d.spill.Get(where) // If that fails, the item is reported as no object.
@@ -138,7 +142,7 @@ func (d *document) readValue(token json.Token, depth int) (value any, err error)
 			}
 			items = append(items, item)
 			return nil
-		})
+		}, spills)
 		return items, err
 	case token != json.Delim('{'):
 		return token, nil

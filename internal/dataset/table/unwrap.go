@@ -55,11 +55,10 @@ const (
 )
 
 // weigh also returns what it takes to show that the object only wraps rows. The more it looks like one, the more.
-func (r *reader) weigh(o object) (weight, toWrap int) {
-	h := r.heading(slices.Compact(slices.Sorted(slices.Values(o.keys))))
+func (h *Heading) weigh() (weight, toWrap int) {
 	found, weight, toWrap := h.found(), complete, complete
 	for _, column := range found {
-		isShared := column.Chosen == "" && slices.ContainsFunc(r.Columns, func(other Column) bool {
+		isShared := column.Chosen == "" && slices.ContainsFunc(h.Columns, func(other Column) bool {
 			return other.Extra && other.Chosen == "" && h.Among(column.Key, other.Key)
 		})
 		if column.Decisive {
@@ -85,7 +84,11 @@ func (r *reader) weigh(o object) (weight, toWrap int) {
 // wrapped returns the keys under which an object wraps rows, at any depth, and whether those are in a list. The weight
 // is that of the rows, or else its own.
 func (r *reader) wrapped(o object, depth int) (keys []string, listed bool, weight int) {
-	own, toWrap := r.weigh(o)
+	h := r.heading(slices.Compact(slices.Sorted(slices.Values(o.keys))))
+	if h.toWrap == 0 {
+		h.weight, h.toWrap = h.weigh()
+	}
+	toWrap := h.toWrap
 	var lone []string
 	for _, key := range slices.Sorted(maps.Keys(o.members)) {
 		if toWrap > decisive || toWrap == decisive && !slices.Contains(sections, r.key(key)) || depth == maxDepth ||
@@ -116,7 +119,7 @@ func (r *reader) wrapped(o object, depth int) (keys []string, listed bool, weigh
 	case lone != nil:
 		return lone, false, weight
 	}
-	return nil, false, own
+	return nil, false, h.weight
 }
 
 // itemsOf returns a list's items, or an object as the only one. It joins what belongs together
