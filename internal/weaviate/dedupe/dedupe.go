@@ -176,32 +176,44 @@ func (r *run) search(ctx context.Context, searcher Searcher, question *node) (st
 		SkipAnswers: true,
 	}
 	hits, err := searcher.Search(ctx, request)
-	// An identical title may be a form's, such as "Problem with my order", and can outweigh two short bodies.
-	// So such a pair gets the mean of its score and that of a search by the body alone.
-	title, body, _ := strings.Cut(question.Text, "\n")
-	sharesTitle := func(hit collection.Hit) bool {
-		other, otherBody, _ := strings.Cut(hit.Text, "\n")
-		return strings.EqualFold(other, title) && strings.TrimSpace(body) != "" && otherBody != ""
-	}
-	byBody := map[string]float64{}
-	if err == nil && slices.ContainsFunc(hits, sharesTitle) {
-		request.Text, request.Rerank = body, &collection.Rerank{Model: r.Model}
-		var others []collection.Hit
-		others, err = searcher.Search(ctx, request)
-		for _, hit := range others {
-			byBody[hit.UUID] = hit.Score
-		}
+	if err != nil {
+		return step{}, err
 	}
 	done := step{Question: keyOf(question.Summary), Likely: map[key]float64{}}
+	searches := map[string][]collection.Hit{}
 	for _, hit := range hits {
-		if sharesTitle(hit) {
-			hit.Score = (hit.Score + byBody[hit.UUID]) / 2
+		// Lines that two questions share may come from a form, as titles and signatures do, and can outweigh the rest.
+		// So such a pair gets the mean of its score and that of a search without them.
+		own, shares := linesNotIn(question.Text, hit.Text)
+		if other, _ := linesNotIn(hit.Text, question.Text); shares && own != "" && other != "" {
+			if _, searched := searches[own]; !searched {
+				request.Text, request.Rerank = own, &collection.Rerank{Model: r.Model}
+				if searches[own], err = searcher.Search(ctx, request); err != nil {
+					return step{}, err
+				}
+			}
+			hit.Score /= 2
+			if at := slices.IndexFunc(searches[own], func(h collection.Hit) bool { return h.UUID == hit.UUID }); at >= 0 {
+				hit.Score += searches[own][at].Score / 2
+			}
 		}
 		if hit.Score >= r.MinScore {
 			done.Likely[keyOf(hit.Summary)] = hit.Score
 		}
 	}
-	return done, err
+	return done, nil
+}
+
+// linesNotIn returns the text less the lines that the other has too, and whether there were any.
+func linesNotIn(text, other string) (rest string, shares bool) {
+	fold := func(line string) string { return strings.ToLower(strings.TrimSpace(line)) }
+	others := map[string]bool{}
+	for line := range strings.Lines(other) {
+		others[fold(line)] = fold(line) != ""
+	}
+	lines := strings.Split(text, "\n")
+	own := slices.DeleteFunc(lines, func(line string) bool { return others[fold(line)] })
+	return strings.TrimSpace(strings.Join(own, "\n")), len(own) < len(lines)
 }
 
 // apply skips the questions that the collection did not hold when this run began.

@@ -3,6 +3,7 @@ package dedupe
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -276,12 +277,12 @@ func TestARejectionBringsUpThePairsThatItMadeSecondary(t *testing.T) {
 	assert.Equal(t, []string{"bc"}, pairs)
 }
 
-// formTickets scores every ticket 0.75 against a whole question, and against a body alone only one that has it.
+// formTickets scores every ticket 0.75 against a whole question, and against a line alone only one that has it.
 type formTickets []collection.Entry
 
 func (f formTickets) Search(_ context.Context, request collection.Request) (hits []collection.Hit, _ error) {
 	for _, ticket := range f {
-		found := strings.Contains(request.Text, "\n") || strings.HasSuffix(ticket.Text, request.Text)
+		found := strings.Contains(request.Text, "\n") || strings.Contains(ticket.Text, request.Text)
 		if found && ticket.UUID != request.Exclude[0] {
 			hits = append(hits, collection.Hit{Summary: ticket.Summary, Score: 0.75})
 		}
@@ -289,15 +290,17 @@ func (f formTickets) Search(_ context.Context, request collection.Request) (hits
 	return hits, nil
 }
 
-func TestAnIdenticalTitleCountsForHalf(t *testing.T) {
-	var tickets formTickets
-	for i, body := range []string{"It is late.", "Wrong size.", "It is late."} {
-		tickets = append(tickets, *entry(string(rune('a' + i))))
-		tickets[i].Text = "My order\n" + body
+func TestSharedLinesCountForHalf(t *testing.T) {
+	for _, form := range []string{"My order\n%s", "%s\nSent from the shop's form", "Bug\n\nSteps:\n%s\nThanks"} {
+		var tickets formTickets
+		for i, own := range []string{"It is late.", "Wrong size.", "It is late."} {
+			tickets = append(tickets, *entry(string(rune('a' + i))))
+			tickets[i].Text = fmt.Sprintf(form, own)
+		}
+		result, err := Find(t.Context(), tickets, tickets, Options{MinScore: 0.5, OnProgress: func(int, int, error) {}})
+		require.NoError(t, err)
+		require.Len(t, result.Pairs, 1, form)
+		pair := result.Pairs[0]
+		assert.Equal(t, []any{"a", "c", 0.75}, []any{pair.Original.ID, pair.Duplicate.ID, pair.Score})
 	}
-	result, err := Find(t.Context(), tickets, tickets, Options{MinScore: 0.5, OnProgress: func(int, int, error) {}})
-	require.NoError(t, err)
-	require.Len(t, result.Pairs, 1)
-	pair := result.Pairs[0]
-	assert.Equal(t, []any{"a", "c", 0.75}, []any{pair.Original.ID, pair.Duplicate.ID, pair.Score})
 }
