@@ -3,7 +3,6 @@ package archive
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,6 +38,8 @@ type marks struct {
 	given map[string][]string
 	// setsApart is false for the strange columns that the first rows show to be no marks.
 	setsApart map[string]bool
+	doubtful  []string               // Those of them that already have a value which may hide a row.
+	alwaysYes map[string]bool        // Flags that set no rows apart, unless a later row differs.
 	names     map[string]classes     // Of the columns so far; none for one that is no mark.
 	sides     map[sidedColumn]string // Of each column whose values had one.
 	hiders    map[string]bool        // The columns that hid something.
@@ -54,6 +55,7 @@ func newMarks(export export, public []string, rows, posts []table.Row) (*marks, 
 	m := &marks{
 		classifier: newClassifier(), export: export, given: map[string][]string{}, setsApart: map[string]bool{},
 		names: map[string]classes{}, sides: map[sidedColumn]string{}, hiders: map[string]bool{},
+		alwaysYes: map[string]bool{},
 	}
 	for i, rule := range slices.Concat(export.Public, public) {
 		name, values, listed := strings.Cut(rule, "=")
@@ -71,16 +73,18 @@ func newMarks(export export, public []string, rows, posts []table.Row) (*marks, 
 	return m, nil
 }
 
-// isStrange says that nothing is known of what a column of that name holds.
+// isStrange says that a column's name does not rule out that it is a mark, and that no other rule reads it.
 func (m *marks) isStrange(column string) bool {
+	name := m.classify(strings.TrimPrefix(column, table.WrapperPrefix))
 	_, given := m.given[table.Letters(column)]
-	return !given && !m.classify(strings.TrimPrefix(column, table.WrapperPrefix)).has("harmless", "other", "thing",
-		"empty",
-		"kind", "status", "label", "enabling", "retired", "endsInText", "secret", "withheld", "showing", "audience")
+	hasRule := name.has("kind", "status", "label", "secret", "withheld", "showing", "audience") ||
+		name.has("enabling") && !name.has("unknown")
+	isHarmless := name.has("harmless", "other", "thing", "empty", "endsInText") && !name.has("only", "retired")
+	return !given && !hasRule && !isHarmless
 }
 
-// survey finds the strange columns that set some rows apart, as a mark under any name would: flags, labels that
-// only some rows have, and labels among which is an audience.
+// survey finds the strange columns that set some rows apart, as a mark under any name would: flags, and labels whose
+// name or values speak of readers. One label on only some rows is a flag too. Other labels just sort rows into kinds.
 func (m *marks) survey(rows []table.Row) {
 	const mostLabels = 12
 	values, filled := map[string][]string{}, map[string]int{}
@@ -95,14 +99,20 @@ func (m *marks) survey(rows []table.Row) {
 	}
 	for name, all := range values {
 		all = slices.Compact(slices.Sorted(slices.Values(all)))
-		isSparse, isFlag, isLabel, hasAudience := filled[name] < len(rows), true, len(all) <= mostLabels, false
+		isSparse, isFlag, isLabel := filled[name] < len(rows), true, len(all) <= mostLabels
+		mayRestrict := isSparse && len(all) == 1 || m.classify(name).has("only", "for")
 		for _, text := range all {
 			value := m.classify(text)
 			isFlag, isLabel = isFlag && value.has("yes", "no"), isLabel && value.has("short")
-			hasAudience = hasAudience || value.has("staff", "viewer", "showing") && !value.has("unknown")
+			mayRestrict = mayRestrict ||
+				value.has("staff", "viewer", "showing", "withheld", "retired") && !value.has("unknown")
 		}
-		isVersion := !isSparse && slices.Equal(all, []string{"1"})
-		m.setsApart[name] = m.setsApart[name] || isFlag && !isVersion || isLabel && (isSparse || hasAudience)
+		// A few rows may agree by chance. A "1" on all of them is more often a version.
+		m.alwaysYes[name] = !isSparse && len(all) == 1 && isYes(all[0]) && (len(rows) > 2 || all[0] == "1")
+		m.setsApart[name] = m.setsApart[name] || !m.alwaysYes[name] && (isFlag || isLabel && mayRestrict)
+		if m.setsApart[name] && m.export.Name == "" && len(slices.DeleteFunc(all, isNo)) > 0 {
+			m.doubtful = append(m.doubtful, name)
+		}
 	}
 }
 
@@ -119,6 +129,7 @@ func (m *marks) classesOf(column string, row table.Row) classes {
 	setsApart, wasSampled := m.setsApart[column]
 	name.addIf(m.isStrange(column) && slices.Contains(row.Names(table.Unread), column), "strange")
 	name.addIf(name.has("strange") && m.export.Name == "" && (setsApart || !wasSampled), "suspect")
+	name.addIf(name.has("strange") && m.export.Name == "" && m.alwaysYes[column], "alwaysYes")
 	name.addIf(slices.Contains(m.export.Kinds, column), "lenient")
 	if _, given := m.given[table.Letters(column)]; isAside && !given || strings.HasSuffix(column, table.ListMark) {
 		name = 0
@@ -130,8 +141,8 @@ func (m *marks) classesOf(column string, row table.Row) classes {
 }
 
 // marksOf returns the fields of a row that may be marks, which those that hold its texts are not.
-func marksOf(row table.Row) []table.Field {
-	texts := []table.Field{row.Field("question"), row.Field("body"), row.Field("answer"), textOf(row)}
+func marksOf(row table.Row, text table.Field) []table.Field {
+	texts := []table.Field{row.Field("question"), row.Field("body"), row.Field("answer"), text}
 	return slices.DeleteFunc(row.Fields(table.All), func(f table.Field) bool { return slices.Contains(texts, f) })
 }
 
@@ -170,17 +181,16 @@ func (m *marks) read(row table.Row, fields []table.Field, isPost bool) (marking 
 	return marking, err
 }
 
+// unclearError also has the flags for the other doubtful columns, so that the user need not run into each in turn.
 func (m *marks) unclearError(field table.Field) error {
-	err := fmt.Errorf("%q may say who can see this text, and its value %.40q is not understood; "+
-		"list its public values with --public %q, or pass --public %[1]q if it hides nothing",
-		field.Name, field.Text, field.Name+"=A|B")
-	others := slices.DeleteFunc(slices.Sorted(maps.Keys(m.setsApart)), func(name string) bool {
-		return !m.setsApart[name] || name == field.Name
-	})
-	if len(others) > 0 { // So the user need not run into one after another.
-		err = fmt.Errorf("%w; %q may be such columns too", err, others)
+	flags := fmt.Sprintf("--public %q", field.Name)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(m.doubtful))) {
+		if name != field.Name {
+			flags += fmt.Sprintf(" --public %q", name)
+		}
 	}
-	return err
+	return fmt.Errorf("%q may say who can see this text, and its value %.40q is not understood; list its public "+
+		"values with --public %q, or if no row is private, pass %s", field.Name, field.Text, field.Name+"=A|B", flags)
 }
 
 // anyFilled says whether a post has a value in a column of one of the classes.

@@ -18,11 +18,11 @@ classes:
   audience: >-
     visibility audience privacy confidentiality sensitivity access scope security permission permissions sharing tlp
     moderation acl readers groups roles sichtbarkeit visibilidad
-    visibilité confidentialité
+    visibilité confidentialité clearance zielgruppe audiencia doelgroep
   # Words that hide a text in some systems, and only close it in others; and their opposites.
   retired: >-
     archived inactive disabled retired deprecated suppressed protected embargo embargoed nda unapproved moderated
-    offline
+    offline obsolete superseded classified pii intranet
   enabling: active enabled approved online show shown display displayed shared
   kind: type kind subtype element
   status: status state archetype classification estado statut list
@@ -39,11 +39,16 @@ classes:
   unknown: body text content # "Content type" is no kind of post.
   record: ticket issue topic thread case conversation question article faq record row bug incident
   # Who may see it.
-  staff: staff agent agents admin admins administrators employee employees team moderator moderators member members
-  viewer: customer customers client clients user users end enduser endusers requester portal website web site
+  staff: >-
+    staff agent agents admin admins administrators employee employees team moderator moderators member members
+    managers mitarbeiter mitarbeitende employés empleados medewerkers
+  viewer: >-
+    customer customers client clients user users end enduser endusers requester portal website web site kunde kunden
+    clientes klanten
   reaching: shown show shared sent displayed display seen facing
   negation: not non no never
-  only: only
+  only: only limited nur seulement réservé solo alleen
+  for: for für pour para voor
   filler: >-
     is was to for in at on the as or and all use marked flag flagged level date time setting mode part best
     accepted workflow publication field fields custom properties metadata meta attributes flags settings value nodes
@@ -66,8 +71,21 @@ classes:
     solved resolved answered unanswered done complete completed fixed duplicate duplicates escalated reopened urgent
     overdue sla breached locked pinned sticky featured popular starred favorite read unread new edited updated
     modified created reviewed reviewer verified checked contact watcher watchers vip format link links file files
-    image kategorie priorität sprache produkt thema categoría prioridad idioma producto catégorie priorité langue
-    produit
+    image images screenshot screenshots photo video attached spoiler flair wiki bounty bookmarks bookmarked
+    shares reposts subscribed subscribers followers following liked upvoted voted endorsed recommended
+    highlighted promoted trending important critical frequent common top announcement poll
+    assigned handler merged split transferred forwarded contacted notified callback followup follow waiting
+    snoozed stale blocker regression reproducible reproduced workaround known recurring repeat cause code
+    outcome result triaged tested confirmed acknowledged responded replied satisfied survey nps complaint fcr
+    billable billed invoiced paid payment refund refunded returned return cancelled canceled shipped delivered
+    warranty stock purchase purchased discount trial subscription contract sku model color colour market store
+    shop collection location office building division unit service application app system intent tone
+    translated translation localized update legacy imported migrated synced generated automated
+    mandatory optional course lesson chapter semester year quarter month week weekend hours mobile desktop
+    chatbot homepage seo evergreen seasonal term macro template onsite remote major minor unseen bumped stickied
+    distinguished gilded knowledge kb documented docs assisted deflected ai bot human manual
+    kategorie priorität sprache produkt thema erledigt gelöst beantwortet bearbeiter abteilung dringend
+    categoría prioridad idioma producto resuelto respondido urgente catégorie priorité langue produit résolu répondu
 
 # Phrases, each followed by the word that it stands for.
 synonyms: [
@@ -77,6 +95,8 @@ synonyms: [
   viewable by, audience,
   readable by, audience,
   visible by, audience,
+  read only, locked,
+  personal data, pii,
   work notes, private,
   work note, private,
   worknotes, private,
@@ -107,8 +127,9 @@ combinations:
 #   restriction  exports.yaml names the column as one
 #   post         it is the column of a post that has no flag of its own
 #   lenient      the export is known to have other kinds in this column
-#   strange      the import does not read the column, and no word of its name says what it holds
+#   strange      the import does not read the column, and its name does not rule out a mark
 #   suspect      it is strange, the file is no known export, and its values set some rows apart
+#   alwaysYes    it would be suspect, but all of the first rows say yes
 #
 # A column whose values fall on two sides is unclear.
 rules:
@@ -140,6 +161,7 @@ rules:
       - {value: showing|viewer -staff|unknown|retired, is: public}
       - {is: unclear}
 
+  - {name: alwaysYes, value: no|empty, is: unclear}
   - {value: empty, is: public}
   - {name: retired -unknown|thing, value: yes|date, is: unclear}
   - {name: enabling -unknown|thing, value: "no", is: unclear}

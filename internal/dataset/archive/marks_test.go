@@ -103,7 +103,7 @@ func TestPrivateRecordsAreLeftOut(t *testing.T) {
 func TestARecordThatMayBePrivateStopsTheImport(t *testing.T) {
 	for _, c := range []string{
 		"Active,true,false", "Status,Open,Archived", "Type,FAQ,Staff", "Status,Published,In review", "Embargoed,no,yes",
-		"Status,Approved,Pending review",
+		"Status,Approved,Pending review", "Notes,,internal only", "Note,,Confidential",
 	} {
 		parts := strings.Split(c, ",")
 		text := fmt.Sprintf("question,answer,%s\nA,a,%s\nB,b,%s\n", parts[0], parts[1], parts[2])
@@ -144,7 +144,9 @@ func TestAMarkHidesALongListFromAnywhereAroundIt(t *testing.T) {
 func TestAColumnThatSetsRowsApartStopsTheImportUnderAnyName(t *testing.T) {
 	for _, c := range []string{
 		"For,Customers,Staff", "Meant for,Customers,Partners", "Obsolete,no,yes", "Veraltet,0,1", "Superseded,,x",
-		"Groups,,security", "Limited to,,Finance", "Nur für,,HR", "Current,true,false",
+		"Groups,,security", "Limited to,,Finance", "Nur für,,HR", "Current,true,false", "Under embargo,no,yes",
+		"VIP only,no,yes", "Zielgruppe,Kunden,Mitarbeiter", "Hemmelig,nej,ja", "Stage,Final,Draft",
+		"Order with personal data,no,yes",
 	} {
 		parts := strings.Split(c, ",")
 		flat := fmt.Sprintf("question,answer,%s\nA,Restart it.,%s\nB,A VIP.,%s\n", parts[0], parts[1], parts[2])
@@ -162,17 +164,31 @@ func TestAColumnThatSetsRowsApartStopsTheImportUnderAnyName(t *testing.T) {
 				answersOf(t, text, Options{Public: []string{parts[0] + "=" + parts[1]}}), text)
 		}
 	}
-	_, err := collect(Read(t.Context(), Stdin, strings.NewReader("question,Old,Only for\nA,x,\nB,,HR\n"), Options{}))
-	require.ErrorContains(t, err, `["Only for"] may be such columns too`)
-	late := "question,Obsolete\n" + strings.Repeat("A,\n", 1500) + "B,yes\n"
-	_, err = collect(Read(t.Context(), Stdin, strings.NewReader(late), Options{}))
-	require.ErrorContains(t, err, `line 1502: "Obsolete"`)
+	const several = "question,Old,Only for,Exempt\nA,x,,no\nB,,HR,no\n"
+	_, err := collect(Read(t.Context(), Stdin, strings.NewReader(several), Options{}))
+	require.Error(t, err)
+	// To clear "Exempt" as well would let its first yes through.
+	assert.True(t, strings.HasSuffix(err.Error(), `pass --public "Old" --public "Only for"`), err)
+	for usual, last := range map[string]string{"": "yes", "yes": "no", "x": ""} {
+		late := "question,Current\n" + strings.Repeat("A,"+usual+"\n", 1500) + "B," + last + "\n"
+		_, err = collect(Read(t.Context(), Stdin, strings.NewReader(late), Options{}))
+		require.ErrorContains(t, err, `line 1502: "Current"`)
+	}
 }
 
 func TestOrdinaryColumnsSetNoRowsApart(t *testing.T) {
 	const text = ",question,answer,Priority,Product,Solved,Room,Rev,Cost,Due,Remark,Serial\n" +
 		"0,A,a,High,,yes,Hall,1,,2025-03-04,Check this with the shop first.,\n1,B,b,,Labels,no,Cellar,1,12,,,AB-12\n"
 	assert.Equal(t, []string{"a", "b"}, answersOf(t, text, Options{}))
+	for _, c := range []string{
+		"Team,Support,,Sales", "Squad,Red,,Blue", "Bearbeiter,Anna,,Bert", "Remarks,fine,,too long",
+		"Billable,yes,no,no", "Refunded,,x,", "Read only,0,1,0", "is_merged,false,true,false",
+		"is_self,true,true,true",
+	} {
+		parts := strings.Split(c, ",")
+		text := fmt.Sprintf("question,answer,%s\nA,a,%s\nB,b,%s\nC,c,%s\n", parts[0], parts[1], parts[2], parts[3])
+		assert.Equal(t, []string{"a", "b", "c"}, answersOf(t, text, Options{}), text)
+	}
 }
 
 func TestAPrivateAnswerLeavesItsQuestion(t *testing.T) {

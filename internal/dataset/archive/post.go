@@ -29,7 +29,7 @@ var notePrefix = regexp.MustCompile(`(?i)^(\[(internal|private)( note| comment)?
 
 // postOf reads a row, or an item of a row's list. It also returns all that the row's marks say.
 func (t *tableReading) postOf(row table.Row, text table.Field, list string) (post, marking, error) {
-	marks := marksOf(row)
+	marks := marksOf(row, textOf(row))
 	marking, err := t.marks.read(row, marks, true)
 	if text != row.Field("answer") && t.chosen.Answer == "" {
 		visibility, notesErr := t.marks.readNotes(row, marks, list, text.Name)

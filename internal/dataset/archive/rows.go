@@ -61,7 +61,7 @@ func (t *tableReading) readQuestion(row table.Row) error {
 	}
 
 	key, list, items := listOf(row)
-	marks := slices.DeleteFunc(marksOf(row), isInList)
+	marks := slices.DeleteFunc(marksOf(row, row.Field("opening")), isInList)
 	if t.replyCells != "" {
 		items, marks = t.cellsAsItems(row, marks)
 	}

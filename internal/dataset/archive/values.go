@@ -25,8 +25,8 @@ func UnlessPlaceholder(text string) string {
 func isAlphanumeric(char rune) bool { return unicode.IsLetter(char) || unicode.IsDigit(char) }
 
 var (
-	yesWords = strings.Fields("true t yes y 1 1.0 x ja oui sí sim tak да wahr vrai verdadero истина")
-	noWords  = strings.Fields("false f no n 0 0.0 nein non não nie нет falsch faux falso ложь")
+	yesWords = strings.Fields("true t yes y 1 1.0 x ja oui sí sim tak kyllä да wahr vrai verdadero истина")
+	noWords  = strings.Fields("false f no n 0 0.0 nein nee nej nei ei non não nie нет falsch faux falso ложь")
 )
 
 func isYes(text string) bool {

@@ -13,9 +13,9 @@ import (
 type classes uint64
 
 var classNames = strings.Fields(`secret withheld showing audience retired enabling kind status label answer comment
-	reply message note text record staff viewer reaching negation only filler thing other harmless
+	reply message note text record staff viewer reaching negation only for filler thing other harmless
 	unknown prose short empty yes no date outer open publicKind automatic endsInText restriction post lenient
-	strange suspect`)
+	strange suspect alwaysYes`)
 
 var classByName = func() map[string]classes {
 	byName := map[string]classes{}

@@ -20,8 +20,9 @@ import (
 const headSize = 256 << 10
 
 // ErrEncoding is wrapped by the error of a text that is not UTF-8, and whose encoding was not named.
-var ErrEncoding = errors.New("the text is not UTF-8; save it as UTF-8, or name its encoding with --encoding " +
-	"(such as windows-1252 for Western Europe, windows-1250, windows-1251, shift_jis or utf-16le)")
+var ErrEncoding = errors.New(`the text is not UTF-8; save it as "CSV UTF-8", or name its encoding: ` +
+	`--encoding windows-1252 reads Excel's plain "CSV" from Western Europe and the Americas ` +
+	"(others are windows-1250, windows-1251, shift_jis and utf-16le)")
 
 // CheckEncoding returns an error unless Decode knows the name.
 func CheckEncoding(name string) error {
