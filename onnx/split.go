@@ -14,7 +14,8 @@ import (
 
 const (
 	// A run of the match graph has a fixed cost, so a batch holds as many question tokens as fit in a core's cache.
-	minMatchRows, maxMatchRows, matchTokens = 4, 25, 1024
+	// More than the usual rows are divided, so that two threads share them.
+	minMatchRows, usualMatchRows, matchTokens = 4, 25, 1024
 	// Matching so many cached candidates takes about as long as encoding a token.
 	candidatesPerToken = 8
 )
@@ -70,7 +71,7 @@ func (m *split) close() { closeAll(m.encoders, m.compare, m.match) }
 type query struct {
 	*text
 	*job
-	pending []func() error // by reading
+	pending []func() error // by reading; nil once it is known to be encoded
 }
 
 // startQuery keeps the query out of the candidates' cache. The caller must call finish.
@@ -86,14 +87,13 @@ func (m *split) startQuery(ctx context.Context, request reranker.Request, inTurn
 		if r.encoding = m.queries.fromMemory(r.key); r.encoding == nil {
 			r.tokenize()
 		}
-		var tasks []*task
+		var wait func() error
 		if r.encoding == nil {
-			tasks = append(tasks, r.task(m.queries))
+			if wait = m.queue.submit(ctx, q.class, r.task(m.queries)); inTurn {
+				_ = wait() // finish returns the error
+			}
 		}
-		wait := m.queue.submit(ctx, q.class, tasks...)
-		if q.pending = append(q.pending, wait); inTurn {
-			_ = wait() // finish returns the error
-		}
+		q.pending = append(q.pending, wait)
 	}
 	return q, nil
 }
@@ -101,8 +101,15 @@ func (m *split) startQuery(ctx context.Context, request reranker.Request, inTurn
 // await waits for the query's readings, from the given one on.
 func (q *query) await(first int) (err error) {
 	defer addTimeSince(&q.stats.EncodeSeconds, time.Now())
-	for _, wait := range q.pending[first:] {
-		err = cmp.Or(err, wait())
+	for i := first; i < len(q.pending); i++ {
+		if q.pending[i] == nil {
+			continue
+		}
+		if failure := q.pending[i](); failure != nil {
+			err = failure
+		} else {
+			q.pending[i] = nil
+		}
 	}
 	return err
 }
@@ -198,6 +205,9 @@ type matchBatch struct {
 }
 
 func (b matchBatch) run(g *graph) error {
+	if g == nil {
+		return nil
+	}
 	outputs, err := g.run(b.values)
 	maps.Copy(b.values, outputs)
 	return err
@@ -205,9 +215,9 @@ func (b matchBatch) run(g *graph) error {
 
 // matchAll leaves out the questions that say nothing, such as "(no subject)", and all if the query says nothing.
 func (m *split) matchAll(ctx context.Context, q *query, questions, answers []*text) ([]matchBatch, error) {
-	first, late := m.match, 0
-	if m.compare != nil {
-		first, late = m.compare, 1
+	late := 0 // how many of the query's readings only the match graph waits for
+	if m.compare != nil && q.pending[0] != nil {
+		late = 1
 	}
 	if err := q.await(late); err != nil {
 		return nil, err
@@ -219,7 +229,10 @@ func (m *split) matchAll(ctx context.Context, q *query, questions, answers []*te
 		b.values.gatherEach("query", early)
 		b.values.gatherAll("question", questions, b.indices)
 		b.values.gatherAll("answer", answers, b.indices)
-		return b.run(first)
+		if err := b.run(m.compare); err != nil || late > 0 {
+			return err
+		}
+		return b.run(m.match)
 	})
 	addTimeSince(&q.stats.MatchSeconds, started)
 	if err = cmp.Or(err, q.await(0)); err != nil || q.empty() {
@@ -244,8 +257,9 @@ func batchesOf(queryRows int, questions []*text) (batches []matchBatch) {
 	}
 	length := func(i int) int { return mostRows(questions[i].readings) }
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(length(b), length(a)) })
+	most := max(len(order)-len(order)/2, usualMatchRows)
 	for len(order) > 0 {
-		rows := min(max(matchTokens/(queryRows+length(order[0])), minMatchRows), maxMatchRows, len(order))
+		rows := min(max(matchTokens/(queryRows+length(order[0])), minMatchRows), most, len(order))
 		batches, order = append(batches, matchBatch{order[:rows], values{}}), order[rows:]
 	}
 	return batches
