@@ -10,7 +10,6 @@ import (
 
 	"match2/internal/dataset/archive"
 	"match2/internal/dataset/labels"
-	"match2/internal/dataset/textfile"
 	"match2/internal/render"
 	"match2/internal/weaviate/duplicates"
 )
@@ -45,14 +44,11 @@ Nothing is deleted, running it twice changes nothing, and imports keep the decis
 	flags := command.Flags()
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would change, and change nothing")
 	flags.BoolVar(&f.undo, "undo", false, "take the file's decisions back")
-	flags.StringVar(&f.encoding, "encoding", "", "encoding of the text, such as windows-1251")
+	addEncodingFlag(command, &f.encoding)
 	return command
 }
 
 func (f *applyFlags) run(command *cobra.Command, path string) error {
-	if err := textfile.CheckEncoding(f.encoding); err != nil {
-		return withExitCode(exitUsage, err)
-	}
 	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
 	skip := func(err error) { status.problem(fmt.Errorf("%s: %w", path, err)) }
 	source := command.InOrStdin()

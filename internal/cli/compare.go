@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"match2/internal/dataset/labels"
-	"match2/internal/dataset/textfile"
 	"match2/internal/eval/compare"
 	"match2/internal/weaviate/collection"
 )
@@ -87,7 +86,7 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
 	flags.StringVar(&f.reading.Columns.Candidate, "candidate-column", "",
 		"column of archived questions, in a file of pairs")
 	flags.StringVar(&f.reading.Columns.Label, "label-column", "", "column of labels, in a file of pairs")
-	flags.StringVar(&f.reading.Encoding, "encoding", "", "encoding of the text, such as windows-1251")
+	addEncodingFlag(command, &f.reading.Encoding)
 	suggestValues(command, "arm", compare.DefaultArms...)
 	return command
 }
@@ -161,7 +160,7 @@ func (f *compareFlags) validate(command *cobra.Command) error {
 			return err
 		}
 	}
-	return cmp.Or(atLeastOne("--candidates", f.candidates), textfile.CheckEncoding(f.reading.Encoding))
+	return atLeastOne("--candidates", f.candidates)
 }
 
 func (f *compareFlags) checkOutputs(source string) error {

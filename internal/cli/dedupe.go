@@ -178,11 +178,9 @@ func (f *dedupeFlags) checkOutput() error {
 	switch info, err := os.Stat(f.output); {
 	case !f.toFile():
 	case err == nil && !info.Mode().IsRegular():
-		return withExitCode(exitUsage, fmt.Errorf("--output %s is not a file; name one, or leave the flag out",
-			f.output))
+		return usagef("--output %s is not a file; name one, or leave the flag out", f.output)
 	case strings.EqualFold(filepath.Ext(f.output), ".xlsx"):
-		return withExitCode(exitUsage, errors.New("--output cannot write xlsx; "+
-			"name a .csv file, which spreadsheets open"))
+		return usagef("--output cannot write xlsx; name a .csv file, which spreadsheets open")
 	}
 	return nil
 }

@@ -83,10 +83,7 @@ Importing again writes only what the file holds and has changed, and makes no co
 func (f *importFlags) run(command *cobra.Command, source string) error {
 	status := &statusLine{out: command.ErrOrStderr()}
 	defer status.stop()
-	reading, err := f.reading.options(status)
-	if err != nil {
-		return err
-	}
+	reading := f.reading.options(status)
 	for _, spec := range f.keep {
 		reading.Keep = append(reading.Keep, archive.ParseKept(spec))
 	}

@@ -13,12 +13,18 @@ import (
 // readingFlags say how to read an archive's file.
 type readingFlags struct{ given archive.Options }
 
-func (r *readingFlags) options(status *statusLine) (archive.Options, error) {
-	if err := textfile.CheckEncoding(r.given.Encoding); err != nil {
-		return r.given, withExitCode(exitUsage, err)
-	}
+func (r *readingFlags) options(status *statusLine) archive.Options {
 	r.given.OnBadRow, r.given.OnNote = status.problem, status.note
-	return r.given, nil
+	return r.given
+}
+
+func addEncodingFlag(command *cobra.Command, encoding *string) {
+	command.Flags().Func("encoding", "`name` of the file's encoding if it is not UTF-8, such as windows-1252",
+		func(name string) error {
+			*encoding = name
+			return textfile.CheckEncoding(name)
+		})
+	suggestValues(command, "encoding", "utf-16le", "windows-1250", "windows-1251", "windows-1252", "gbk", "shift_jis")
 }
 
 func (r *readingFlags) register(command *cobra.Command) {
@@ -38,7 +44,7 @@ func (r *readingFlags) register(command *cobra.Command) {
 		"column of when a post was written, or none to keep the file's order")
 	flags.StringArrayVar(&options.Public, "public", nil, "the public values of a column, as `COLUMN=A|B`; "+
 		"rows with others are left out. With COLUMN alone, it hides nothing")
-	flags.StringVar(&options.Encoding, "encoding", "", "encoding of a text that is not UTF-8, such as windows-1252")
+	addEncodingFlag(command, &options.Encoding)
 	flags.Func("delimiter", "one `character` between fields, or tab", func(value string) error {
 		if value == "tab" || value == `\t` {
 			value = "\t"
@@ -51,8 +57,6 @@ func (r *readingFlags) register(command *cobra.Command) {
 	})
 	flags.StringVar(&options.Sheet, "sheet", "", "sheet of an xlsx workbook")
 	options.HTML = archive.HTMLAuto
-	addChoiceFlag(command, (*string)(&options.HTML), "html", "whether a table's texts are HTML",
-		string(archive.HTMLAuto), string(archive.HTMLAlways), string(archive.HTMLNever))
-	suggestValues(command, "encoding", "utf-8", "utf-16le", "windows-1250", "windows-1251", "windows-1252", "gbk",
-		"shift_jis")
+	addChoiceFlag(command, &options.HTML, "html", "whether a table's texts are HTML",
+		archive.HTMLAuto, archive.HTMLAlways, archive.HTMLNever)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/dataset/textfile"
 	"match2/internal/eval/online"
 )
 
@@ -28,9 +27,6 @@ shares, fallbacks, latency and shadow rankings, but no rates.
   match2 report node*/exposure.jsonl.gz --outcomes accepted.jsonl --baseline old --json -`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, logs []string) error {
-			if err := textfile.CheckEncoding(options.Encoding); err != nil {
-				return withExitCode(exitUsage, err)
-			}
 			if err := files.check(append([]string{options.Outcomes}, logs...)...); err != nil {
 				return err
 			}
@@ -54,6 +50,6 @@ shares, fallbacks, latency and shadow rankings, but no rates.
 	flags.StringVar(&options.OutcomeColumn, "outcome-column", "",
 		"column that says whether the result was chosen, if not every row was")
 	flags.StringVar(&options.IDPrefix, "id-prefix", "", "text put before each result's id, as it was on import")
-	flags.StringVar(&options.Encoding, "encoding", "", "encoding of the outcomes, such as windows-1251")
+	addEncodingFlag(command, &options.Encoding)
 	return command
 }

@@ -185,10 +185,7 @@ func (f *trainFlags) checkSource(command *cobra.Command, args []string) error {
 }
 
 func (f *trainFlags) prepare(command *cobra.Command, args []string, work training.Work, status *statusLine) error {
-	reading, err := f.reading.options(status)
-	if err != nil {
-		return err
-	}
+	reading := f.reading.options(status)
 	var labelled labels.Set
 	if f.labels != "" {
 		// A query without a label teaches nothing, and is no fault of the file.
@@ -196,6 +193,7 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 			Qrels: f.qrels, IDPrefix: reading.IDPrefix, Encoding: reading.Encoding,
 			AssumeNoDuplicate: true, OnNote: status.note, Bodies: f.bodies,
 		}
+		var err error
 		if labelled, err = labels.Read(command.Context(), f.labels, options); err != nil {
 			return err
 		}

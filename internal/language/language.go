@@ -48,7 +48,7 @@ func (p *Profile) Add(titles []string) {
 		title = render.Shorten(title, longestTitle)
 		script := whatlanggo.DetectScript(title)
 		switch {
-		case strings.ContainsFunc(title, Spaceless):
+		case strings.ContainsFunc(title, isSpaceless):
 			p.spaceless++
 		case strings.ContainsFunc(title, func(r rune) bool { return unicode.Is(unicode.Mc, r) }):
 			p.marked++
@@ -85,8 +85,8 @@ func judge(text string, script *unicode.RangeTable) (language whatlanggo.Lang, f
 	return language, len(text) >= leastPoolBytes && againstEnglish.IsReliable()
 }
 
-// Spaceless is true of the letters of scripts that put no spaces between words.
-func Spaceless(r rune) bool {
+// isSpaceless is true of the letters of scripts that put no spaces between words.
+func isSpaceless(r rune) bool {
 	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer,
 		unicode.Myanmar)
 }

@@ -13,7 +13,6 @@ import (
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/duplicates"
-	"match2/internal/weaviate/importer"
 	"match2/schema"
 )
 
@@ -77,7 +76,7 @@ func (c *Collection) Questions(
 
 func (c *Collection) resolveProperties(class *models.Class) (found []string, err error) {
 	for imported, name := range map[string]*string{
-		importer.SourceIDProperty: &c.ID, importer.BodyProperty: &c.Body, importer.DuplicatesProperty: &c.Duplicates,
+		document.IDProperty: &c.ID, weaviate.BodyProperty: &c.Body, document.LinksProperty: &c.Duplicates,
 	} {
 		switch property := schema.Property(class, cmp.Or(*name, imported)); {
 		case property != nil && !schema.Reference.Has(property) && len(property.NestedProperties) == 0:

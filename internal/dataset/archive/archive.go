@@ -78,7 +78,7 @@ type Options struct {
 
 	// For tables only.
 	Columns   Columns
-	HTML      HTMLMode
+	HTML      string
 	Delimiter byte
 	Sheet     string
 	// Public lists, as COLUMN=VALUE|VALUE, the values that make a row public. With COLUMN alone, all do.

@@ -13,15 +13,8 @@ import (
 	"match2/internal/document"
 )
 
-// HTMLMode says which texts of a table are HTML.
-type HTMLMode string
-
-// The modes. The zero value is HTMLAuto.
-const (
-	HTMLAuto   HTMLMode = "auto"
-	HTMLAlways HTMLMode = "always"
-	HTMLNever  HTMLMode = "never"
-)
+// The modes that say which texts of a table are HTML. An empty one is HTMLAuto.
+const HTMLAuto, HTMLAlways, HTMLNever = "auto", "always", "never"
 
 // converters turn each markup of exports.yaml into plain text.
 var converters = map[string]func(string) string{

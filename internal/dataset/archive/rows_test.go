@@ -80,7 +80,7 @@ func tabbed(cells []string) (rows string) {
 
 func TestTheFormatOrAFlagSaysWhatIsMarkup(t *testing.T) {
 	for _, c := range []struct {
-		mode       HTMLMode
+		mode       string
 		text, want string
 	}{
 		{HTMLAuto, "question,answer\nA,<p>x &amp; y</p>\n", "x & y"},

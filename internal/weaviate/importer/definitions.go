@@ -8,36 +8,29 @@ import (
 	"match2/schema"
 )
 
-// Properties of an imported question.
-const (
-	SourceIDProperty = duplicates.IDProperty // its id in its archive
-	BodyProperty     = weaviate.BodyProperty
-	// DuplicatesProperty holds source ids, not references: the questions may be outside the archive.
-	DuplicatesProperty = duplicates.LinksProperty
-)
-
 const (
 	titleProperty   = "title"
+	bodyProperty    = weaviate.BodyProperty
 	answerReference = "bestAnswer"
 	prefixProperty  = "idPrefix" // that it was imported with, which its id alone does not tell
 	noVectorizer    = "none"
 )
 
 // optionalProperties may be missing from a collection that exists. Searching does not need them.
-var optionalProperties = []string{DuplicatesProperty, prefixProperty, duplicates.DefaultWordingsProperty,
+var optionalProperties = []string{duplicates.LinksProperty, prefixProperty, duplicates.DefaultWordingsProperty,
 	duplicates.BorrowedProperty}
 
 func questionDefinition(name, answers, vectorizer string, multiTenant bool) *models.Class {
 	modules := map[string]any{schema.ModuleName: map[string]any{
 		"questionProperties": []any{titleProperty},
 		"wordings":           duplicates.DefaultWordingsProperty,
-		"answer":             answerReference + "." + BodyProperty,
+		"answer":             answerReference + "." + bodyProperty,
 	}}
 	class := &models.Class{
 		Class: name, Vectorizer: vectorizer, ModuleConfig: modules,
 		MultiTenancyConfig: &models.MultiTenancyConfig{Enabled: multiTenant},
 	}
-	title, body := textProperty(titleProperty), textProperty(BodyProperty)
+	title, body := textProperty(titleProperty), textProperty(bodyProperty)
 	if vectorizer != noVectorizer {
 		// The vector is the title's alone, as a search's is its question's alone.
 		modules[vectorizer] = map[string]any{"vectorizeClassName": false}
@@ -45,8 +38,8 @@ func questionDefinition(name, answers, vectorizer string, multiTenant bool) *mod
 		body.ModuleConfig = weaviate.SkippedByVectorizers(class)
 	}
 	class.Properties = []*models.Property{
-		title, body, duplicates.Unsearched(class, SourceIDProperty, "text"),
-		duplicates.Unsearched(class, DuplicatesProperty, "text[]"),
+		title, body, duplicates.Unsearched(class, duplicates.IDProperty, "text"),
+		duplicates.Unsearched(class, duplicates.LinksProperty, "text[]"),
 		duplicates.Unsearched(class, prefixProperty, "text"), {Name: answerReference, DataType: []string{answers}},
 	}
 	class.Properties = append(class.Properties, duplicates.WordingProperties(class)...)
@@ -58,7 +51,7 @@ func answerDefinition(name string, multiTenant bool) *models.Class {
 		Class:              name,
 		Vectorizer:         noVectorizer,
 		MultiTenancyConfig: &models.MultiTenancyConfig{Enabled: multiTenant},
-		Properties:         []*models.Property{textProperty(BodyProperty)},
+		Properties:         []*models.Property{textProperty(bodyProperty)},
 	}
 }
 

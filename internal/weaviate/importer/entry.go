@@ -27,7 +27,7 @@ const (
 	// answerPart names the answer among a question's properties.
 	answerPart = "answer"
 	// wholePart stands for the whole question, as every stored one has this property.
-	wholePart = SourceIDProperty
+	wholePart = duplicates.IDProperty
 )
 
 // entry is a question of the archive, beside what is stored for it.
@@ -59,7 +59,7 @@ func (r *run) lookUp(ctx context.Context, e *entry) (err error) {
 	}
 	isSame := func(stored properties) bool {
 		return stored[titleProperty] == e.Title || stored[titleProperty] == e.Body ||
-			e.Body != "" && stored[BodyProperty] == e.Body
+			e.Body != "" && stored[bodyProperty] == e.Body
 	}
 	// Two kinds of number may overlap, such as a forum's of topics and of posts.
 	taken := r.seen[seenKey(e.ID)]
@@ -82,7 +82,7 @@ func seenKey(id string) uuid.UUID { return uuid.MustParse(QuestionUUID(id)) }
 
 // differences returns the parts that the archive holds for a question, and that are stored otherwise.
 func (r *run) differences(e *entry) properties {
-	parts := properties{titleProperty: e.Title, SourceIDProperty: e.ID}
+	parts := properties{titleProperty: e.Title, duplicates.IDProperty: e.ID}
 	maps.Copy(parts, e.Properties)
 	set := func(name string, isHeld bool, value any) {
 		if list, isList := value.([]string); isList && len(list) == 0 {
@@ -92,8 +92,8 @@ func (r *run) differences(e *entry) properties {
 			parts[name] = value
 		}
 	}
-	set(BodyProperty, !e.Lacks.Body, e.Body)
-	set(DuplicatesProperty, !e.Lacks.Duplicates, e.Duplicates)
+	set(bodyProperty, !e.Lacks.Body, e.Body)
+	set(duplicates.LinksProperty, !e.Lacks.Duplicates, e.Duplicates)
 	set(prefixProperty, r.IDPrefix != "", r.IDPrefix)
 	// The archive's wordings come before those that the question has from its duplicates, which stay.
 	borrowed := duplicates.Without(document.Strings(e.stored[duplicates.BorrowedProperty]), e.Wordings)
@@ -108,7 +108,7 @@ func (r *run) differences(e *entry) properties {
 
 func (e *entry) storedText(part string) string {
 	if part == answerPart {
-		return asText(e.storedAnswer[BodyProperty])
+		return asText(e.storedAnswer[bodyProperty])
 	}
 	return asText(e.stored[part])
 }

@@ -27,7 +27,7 @@ func (r *run) compare(e *entry) map[string]risk {
 		return e.hide(!slices.Contains(r.protected, wholePart))
 	}
 	// A stored title stays where the archive's is empty, and its body only stands in for it.
-	title, body := e.storedText(titleProperty), e.storedText(BodyProperty)
+	title, body := e.storedText(titleProperty), e.storedText(bodyProperty)
 	if e.Lacks.Title && body != "" && !strings.HasPrefix(body, title) {
 		e.Title, e.Body, e.Lacks.Title = title, cmp.Or(e.Body, e.Title), false
 	}
@@ -45,7 +45,7 @@ func (r *run) compare(e *entry) map[string]risk {
 			// Its post is in the file, so it has been passed over for a reason.
 		case e.Unended && (isStart || isStartInMarkup(text, stored)), isStart && endsInsideWord(text, rest),
 			// The cut may be in an author, a mark or the id.
-			e.Unended && (e.Thread != nil && (part == answerPart || part == BodyProperty) || e.isUnrelated()):
+			e.Unended && (e.Thread != nil && (part == answerPart || part == bodyProperty) || e.isUnrelated()):
 			risks[part] = cutOff
 		case isStart, isText(part) && isStandIn(text, stored):
 			risks[part] = shortened
@@ -56,7 +56,7 @@ func (r *run) compare(e *entry) map[string]risk {
 
 // openings returns the question's first post, as the archive has it and as it is stored.
 func (e *entry) openings() (own, stored string) {
-	if own, stored = e.Body, e.storedText(BodyProperty); e.Lacks.Title {
+	if own, stored = e.Body, e.storedText(bodyProperty); e.Lacks.Title {
 		return cmp.Or(own, e.Title), cmp.Or(stored, e.storedText(titleProperty))
 	}
 	return own, stored
@@ -96,7 +96,7 @@ func (e *entry) doubts() []string {
 		(opening != "" || answer != "" && !thread.Has(answer))
 	var parts []string
 	if lacksStart {
-		if parts = []string{BodyProperty}; e.Lacks.Title {
+		if parts = []string{bodyProperty}; e.Lacks.Title {
 			parts = append(parts, titleProperty)
 		}
 	}
@@ -113,7 +113,7 @@ func (e *entry) doubts() []string {
 }
 
 func isText(part string) bool {
-	return part == titleProperty || part == BodyProperty || part == answerPart
+	return part == titleProperty || part == bodyProperty || part == answerPart
 }
 
 // isStandIn knows what an export puts in the place of a text: a filler such as "None" or "-", or its start with dots.
@@ -168,7 +168,7 @@ func isSeparator(char rune) bool { return !unicode.In(char, unicode.L, unicode.M
 
 // isUnrelated says whether the id seems to name another question in the archive than in the collection.
 func (e *entry) isUnrelated() bool {
-	title, body := e.storedText(titleProperty), e.storedText(BodyProperty)
+	title, body := e.storedText(titleProperty), e.storedText(bodyProperty)
 	// Short ones, such as "Yes.", are equal by chance.
 	same := func(a, b string) bool { return len(a) > 15 && a == b }
 	grown := func(a, b string) bool { return strings.Contains(a, strings.TrimFunc(b, isSeparator)) }

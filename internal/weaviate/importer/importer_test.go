@@ -57,7 +57,7 @@ func TestNewCollectionsSatisfyTheModuleAndLeakNoLabels(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []*models.Class{answers}, linked)
 
-	duplicates := schema.Property(questions, DuplicatesProperty)
+	duplicates := schema.Property(questions, duplicates.LinksProperty)
 	assert.False(t, *duplicates.IndexSearchable)
 	assert.Equal(t, map[string]any{weaviate.Transformers: map[string]any{"skip": true, "vectorizePropertyName": false}},
 		duplicates.ModuleConfig)

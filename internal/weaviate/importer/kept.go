@@ -18,7 +18,7 @@ import (
 // CheckKept refuses names that cannot be given to kept properties.
 func CheckKept(keep []*archive.Kept) error {
 	taken := append([]string{
-		titleProperty, BodyProperty, SourceIDProperty, answerReference, answerPart, "id", "_id", "_additional",
+		titleProperty, bodyProperty, duplicates.IDProperty, answerReference, answerPart, "id", "_id", "_additional",
 		"vector", duplicates.OriginalsProperty, duplicates.RejectedProperty, duplicates.MarkProperty,
 	}, optionalProperties...)
 	for _, kept := range keep {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"match2/internal/weaviate/duplicates"
 )
 
 var errDamaged = errors.New("nothing was deleted, as rows that were skipped would pass for questions that have left; " +
@@ -21,7 +23,7 @@ func (r *run) planPruning(ctx context.Context) (gone []Change, _ error) {
 	var doubtful []string
 	stored := 0
 	for values, err := range r.client.Objects(ctx, r.class) {
-		switch id, prefix := values.Text(SourceIDProperty), values.Text(prefixProperty); {
+		switch id, prefix := values.Text(duplicates.IDProperty), values.Text(prefixProperty); {
 		case err != nil:
 			return nil, fmt.Errorf("listing the stored questions: %w", err)
 		case values.ID() != QuestionUUID(id) || !strings.HasPrefix(id, r.IDPrefix):

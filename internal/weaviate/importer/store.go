@@ -119,7 +119,7 @@ func (r *run) newAnswer(e *entry) *models.Object {
 		return nil
 	}
 	id := strfmt.UUID(AnswerUUID(e.ID))
-	return &models.Object{Class: r.answerClass.Class, ID: id, Properties: properties{BodyProperty: e.Answer}}
+	return &models.Object{Class: r.answerClass.Class, ID: id, Properties: properties{bodyProperty: e.Answer}}
 }
 
 func (r *run) newQuestion(e *entry) *models.Object {
@@ -128,7 +128,7 @@ func (r *run) newQuestion(e *entry) *models.Object {
 	}
 	values := maps.Clone(e.changes)
 	delete(values, answerPart)
-	if values[BodyProperty] = e.Body; e.Answer != "" {
+	if values[bodyProperty] = e.Body; e.Answer != "" {
 		values[answerReference] = []map[string]string{{"beacon": r.beacon(e)}}
 	}
 	return &models.Object{Class: r.class.Class, ID: strfmt.UUID(QuestionUUID(e.ID)), Properties: values}
@@ -155,8 +155,8 @@ func (r *run) update(ctx context.Context, e *entry) (err error) {
 	if e.stored != nil {
 		err = r.client.Update(ctx, r.class, QuestionUUID(e.ID), changes)
 	}
-	if err == nil && answer != "" && e.storedAnswer != nil && e.storedAnswer[BodyProperty] != answer {
-		err = r.client.Update(ctx, r.answerClass, AnswerUUID(e.ID), properties{BodyProperty: answer})
+	if err == nil && answer != "" && e.storedAnswer != nil && e.storedAnswer[bodyProperty] != answer {
+		err = r.client.Update(ctx, r.answerClass, AnswerUUID(e.ID), properties{bodyProperty: answer})
 	}
 	if beacons, linked := e.links(); err == nil && e.stored != nil && changesAnswer && linked != (answer != "") {
 		if !linked {

@@ -104,7 +104,7 @@ func (r *run) observe(e *entry) {
 	if e.underFormer {
 		r.underFormer++
 	}
-	r.mayLink = r.mayLink || e.stored[DuplicatesProperty] != nil || e.stored[duplicates.BorrowedProperty] != nil
+	r.mayLink = r.mayLink || e.stored[duplicates.LinksProperty] != nil || e.stored[duplicates.BorrowedProperty] != nil
 	if (r.Prune || e.FormerID != "") && (e.Visibility == archive.Public || e.removed) {
 		r.seen[seenKey(e.ID)] = true
 	}

@@ -133,9 +133,9 @@ func (r *run) checkSettings() error {
 				name, f.flag, f.actual, f.fix)
 		}
 	}
-	if settings.Answer != (schema.AnswerPath{Reference: answerReference, Property: BodyProperty}) {
+	if settings.Answer != (schema.AnswerPath{Reference: answerReference, Property: bodyProperty}) {
 		r.note("%s will not use the imported answers until its %s setting \"answer\" is \"%s.%s\"",
-			name, schema.ModuleName, answerReference, BodyProperty)
+			name, schema.ModuleName, answerReference, bodyProperty)
 	}
 	return nil
 }
@@ -145,7 +145,7 @@ func (r *run) create(ctx context.Context) error {
 	isNew := slices.Contains(r.missing, r.class)
 	if isNew && (len(r.QuestionProperties) > 1 || r.QuestionProperties == nil && r.hasBodies) {
 		settings := weaviate.SettingsOf(r.class.ModuleConfig, schema.ModuleName)
-		settings["questionProperties"], settings["titleAlone"] = []any{titleProperty, BodyProperty}, true
+		settings["questionProperties"], settings["titleAlone"] = []any{titleProperty, bodyProperty}, true
 	}
 	if isNew && (r.language.Foreign() || r.Model != "") {
 		if err := r.chooseModel(); err != nil {

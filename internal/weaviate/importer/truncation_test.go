@@ -109,7 +109,7 @@ func TestNoTruncationLosesStoredText(t *testing.T) {
 		for _, question := range readAll(t, file) {
 			e := entry{Question: question}
 			if e.stored = r.differences(&e); e.Answer != "" {
-				e.storedAnswer = properties{BodyProperty: e.Answer}
+				e.storedAnswer = properties{bodyProperty: e.Answer}
 				e.stored[answerReference] = []any{map[string]any{"beacon": AnswerUUID(e.ID)}}
 			}
 			stored[e.ID] = e
