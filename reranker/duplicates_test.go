@@ -31,12 +31,14 @@ func TestAQuestionWithoutAnAnswerHidesNoDuplicateThatHasOne(t *testing.T) {
 		links linksOf
 		want  []string
 	}{
-		"no links":             {nil, hidden},
-		"a closed duplicate":   {linksOf{"open": repeats("solved")}, shown},
-		"an open original":     {linksOf{"solved": repeats("open")}, shown},
-		"a chain":              {linksOf{"open": repeats("middle"), "middle": repeats("solved")}, shown},
-		"siblings":             {linksOf{"open": repeats("middle"), "solved": repeats("middle")}, shown},
-		"a cycle":              {linksOf{"open": repeats("middle"), "middle": repeats("solved"), "solved": repeats("open")}, shown},
+		"no links":           {nil, hidden},
+		"a closed duplicate": {linksOf{"open": repeats("solved")}, shown},
+		"an open original":   {linksOf{"solved": repeats("open")}, shown},
+		"a chain":            {linksOf{"open": repeats("middle"), "middle": repeats("solved")}, shown},
+		"siblings":           {linksOf{"open": repeats("middle"), "solved": repeats("middle")}, shown},
+		"a cycle": {
+			linksOf{"open": repeats("middle"), "middle": repeats("solved"), "solved": repeats("open")}, shown,
+		},
 		"a link to itself":     {linksOf{"open": repeats("open")}, hidden},
 		"a value that is none": {linksOf{"open": repeats("none"), "solved": repeats("none")}, hidden},
 		"both answered":        {linksOf{"other": repeats("solved")}, hidden},

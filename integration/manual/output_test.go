@@ -18,7 +18,7 @@ var (
 	fractionPart = regexp.MustCompile(`\.\.\.| +|[-+]?\d+\.\d+(\.[\d.]*\d)?`)
 	numberPart   = regexp.MustCompile(`\.\.\.| +|[-+]?\d+(\.\d+)*`)
 	verdict      = regexp.MustCompile(`^(\S+) (?:is better than|against) ([^ :]+).*`)
-	safety       = regexp.MustCompile(`"minScore": \S+ (is safe for \S+ precision).*`)
+	safety       = regexp.MustCompile(`(?:"minScore": \S+|no minScore) (is safe for \S+ precision).*`)
 )
 
 // assertPrints checks a step's output against the block of text that follows it, if there is one.

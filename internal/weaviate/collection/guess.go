@@ -99,8 +99,8 @@ func (l Layout) AcceptedOnly() (settings Settings) {
 
 // HoldsAnswers goes by a collection's name. Comments are answers only where one can be accepted.
 func HoldsAnswers(class *models.Class) bool {
-	return AnswerWord.MatchString(class.Class) ||
-		commentName.MatchString(class.Class) && slices.ContainsFunc(schema.Boolean.Names(class), acceptedName.MatchString)
+	accepts := firstMatch(schema.Boolean.Names(class), acceptedName) != ""
+	return AnswerWord.MatchString(class.Class) || accepts && commentName.MatchString(class.Class)
 }
 
 func firstMatch(names []string, pattern *regexp.Regexp) string {
