@@ -10,6 +10,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/dataset/archive"
+	"match2/internal/weaviate/duplicates"
 	"match2/internal/weaviate"
 	"match2/schema"
 )
