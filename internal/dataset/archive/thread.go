@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"hash/crc64"
 	"slices"
-	"strings"
 
 	"match2/internal/dataset/table"
 )
@@ -87,7 +86,8 @@ func (t *tableReading) settle(q *Question, d discussion, head table.Row) {
 // open says whether the first post is the question's own text, and makes that the body if there is none.
 func (d *discussion) open(q *Question, posts []post) bool {
 	first := posts[0]
-	repeatsBody := q.Body != "" && slices.Equal(strings.Fields(first.text), strings.Fields(q.Body))
+	// One of the two copies may have kept its Markdown.
+	repeatsBody := q.Body != "" && table.Letters(first.text) == table.Letters(q.Body)
 	if first.marked || !repeatsBody && (q.Body != "" || !d.opens && !first.isBy(d.askers)) {
 		return false
 	}

@@ -194,3 +194,9 @@ func TestCutThreadsYieldNothing(t *testing.T) {
 	require.ErrorContains(t, err, "cut short")
 	assert.Empty(t, questions, "its answer would seem withdrawn")
 }
+
+func TestTheAskersCopyOfTheDescriptionIsNoAnswer(t *testing.T) {
+	const text = "Ticket ID,Subject,Description,Author,Comment\n" +
+		"7,VPN down,It fails at login.,u,**It fails** at login\n7,VPN down,It fails at login.,a,Restart it.\n"
+	assert.Equal(t, []string{"Restart it."}, answersOf(t, text, Options{}))
+}
