@@ -199,3 +199,20 @@ func FuzzRead(f *testing.F) {
 		assert.IsNonDecreasing(t, append([]int{1}, readText(file).lines...))
 	})
 }
+
+func TestAnItemFarDownAWrappedListIsReadOrReported(t *testing.T) {
+	text := `{"items": [` + strings.Repeat(`{"question": "A"},`+"\n", SampleRows) + "null,\n7,\n" +
+		`{"id": 1e5, "question": "Z"}]}`
+	rows, err := Open(strings.NewReader(text), Options{Columns: []Column{
+		{Key: "id", Names: "id"}, {Key: "question", Names: "question", Required: true},
+	}})
+	require.NoError(t, err)
+	var last Row
+	skipped := 0
+	require.NoError(t, rows.Each(func(row Row) error {
+		last = row
+		return nil
+	}, func(error) { skipped++ }))
+	assert.Equal(t, 2, skipped)
+	assert.Equal(t, []any{SampleRows + 3, "1e5", "Z"}, []any{last.Line, last.Text("id"), last.Text("question")})
+}

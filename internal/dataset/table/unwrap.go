@@ -89,10 +89,12 @@ func (r *reader) wrapped(o object, depth int) (keys []string, listed bool, weigh
 		h.weight, h.toWrap = h.weigh()
 	}
 	toWrap := h.toWrap
+	if toWrap > decisive || depth == maxDepth {
+		return nil, false, h.weight
+	}
 	var lone []string
 	for _, key := range slices.Sorted(maps.Keys(o.members)) {
-		if toWrap > decisive || toWrap == decisive && !slices.Contains(sections, r.key(key)) || depth == maxDepth ||
-			details.MatchString(r.key(key)) {
+		if toWrap == decisive && !slices.Contains(sections, r.key(key)) || details.MatchString(r.key(key)) {
 			continue
 		}
 		items := r.itemsOf(o, key)

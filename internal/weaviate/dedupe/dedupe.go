@@ -193,8 +193,10 @@ func (r *run) search(ctx context.Context, searcher Searcher, question *node) (st
 				}
 			}
 			hit.Score /= 2
-			if at := slices.IndexFunc(searches[own], func(h collection.Hit) bool { return h.UUID == hit.UUID }); at >= 0 {
-				hit.Score += searches[own][at].Score / 2
+			for _, again := range searches[own] {
+				if again.UUID == hit.UUID {
+					hit.Score += again.Score / 2
+				}
 			}
 		}
 		if hit.Score >= r.MinScore {

@@ -10,8 +10,8 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/dataset/archive"
-	"match2/internal/weaviate/duplicates"
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/duplicates"
 	"match2/schema"
 )
 
