@@ -89,19 +89,24 @@ func (e *encoder) load(model string, vocabulary []byte, outputs []string) (err e
 	if e.graph, err = loadGraph(model, e, e.file, e.weightsFolder, e.device, inputs, outputs); err != nil {
 		return err
 	}
-	// This shows whether it works. It also makes a GPU load its kernels, and take a full batch's memory.
-	batch := []tokenizer.Sequence{e.tokenizer.Single(nil)}
-	if e.device.cuda {
-		tokens := max(e.Questions.Tokens, e.Answers.Context+e.Answers.Tokens)
-		longest := e.tokenizer.PairWithin(tokens, make([]int64, tokens), nil)
-		batch = slices.Repeat([]tokenizer.Sequence{longest}, 1+gpuBatchTokens/tokens)
-	}
-	if _, err = e.encode(batch); err != nil {
+	if err = e.warmUp(); err != nil {
 		e.graph.close()
 		e.graph = nil
 		return runError(model, e.device, err)
 	}
 	return nil
+}
+
+// warmUp shows whether the graph works. It also makes a GPU load its kernels, and take a full batch's memory.
+func (e *encoder) warmUp() error {
+	if _, err := e.encode([]tokenizer.Sequence{e.tokenizer.Single(nil)}); err != nil || !e.device.cuda {
+		return err
+	}
+	tokens := max(e.Questions.Tokens, e.Answers.Context+e.Answers.Tokens)
+	longest := &task{encoder: e.network, finish: func(values) error { return nil }}
+	longest.sequence = e.tokenizer.PairWithin(tokens, make([]int64, tokens), nil)
+	encodeInHalves(slices.Repeat([]*task{longest}, 1+gpuBatchTokens/tokens))
+	return longest.err
 }
 
 // close frees the network once its last user has closed it.
@@ -136,26 +141,12 @@ func (n *network) fits(texts, shortest, longest int) bool {
 	return !n.runsAlone && shortest == longest && texts*longest <= cpuBatchTokens
 }
 
-// encode returns each sequence's row of the outputs.
 func (n *network) encode(sequences []tokenizer.Sequence) ([]values, error) {
-	return inHalves(sequences, n.graph.run)
-}
-
-// inHalves tries a batch that fails, as one too large for a GPU's memory does, again in halves.
-func inHalves(sequences []tokenizer.Sequence, run func(values) (values, error)) ([]values, error) {
-	outputs, err := run(inputsOf(sequences))
-	if err == nil {
-		return outputs.rows(len(sequences))
-	}
-	if len(sequences) == 1 {
-		return nil, err
-	}
-	first, err := inHalves(sequences[:len(sequences)/2], run)
+	outputs, err := n.graph.run(inputsOf(sequences))
 	if err != nil {
 		return nil, err
 	}
-	second, err := inHalves(sequences[len(sequences)/2:], run)
-	return append(first, second...), err
+	return outputs.rows(len(sequences))
 }
 
 func inputsOf(sequences []tokenizer.Sequence) values {

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"container/list"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
-
-	"match2/onnx/internal/tokenizer"
 )
 
 // priority is a class of requests, by their amount of work. Less work has a lower value, and goes first.
@@ -33,34 +30,12 @@ func priorityFor(tokens int, background bool) priority {
 	return priority(class)
 }
 
-// batcher is an encoder, as the queue sees it.
-type batcher interface {
-	// fits reports whether so many texts, of lengths in that range, may share a run.
-	fits(texts, shortest, longest int) bool
-	// onGPU is true of an encoder that makes one run at a time, so that all that arrives meanwhile shares the next.
-	onGPU() bool
-	encode(sequences []tokenizer.Sequence) ([]values, error)
-}
-
-// task is a text for an encoder, or without an encoder, any work for one thread.
-type task struct {
-	encoder  batcher
-	sequence tokenizer.Sequence
-	// key, unless it is zero, is held by one running task at a time. The next one can then find its result cached.
-	key    cacheKey
-	cached func() bool
-	// finish gets the text's own row of the encoder's outputs.
-	finish func(outputs values) error
-
-	group *group
-	place *list.Element // while it waits
-}
-
-// group is the tasks that a request submitted together.
+// group is the tasks that a request submitted together. The queue's mutex guards it.
 type group struct {
+	class      priority
+	tasks      []*task
 	unfinished sync.WaitGroup
-	cancel     context.CancelFunc
-	err        error // the first; guarded by the queue's mutex
+	err        error // the first
 }
 
 // queue runs the tasks of all requests on a bounded number of threads, and batches the texts of each encoder.
@@ -83,30 +58,19 @@ func (q *queue) submit(ctx context.Context, class priority, tasks ...*task) (wai
 	if err := ctx.Err(); err != nil || len(tasks) == 0 {
 		return func() error { return err }
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	g := &group{cancel: cancel}
+	g := &group{class: class, tasks: tasks}
 	g.unfinished.Add(len(tasks))
 	// Texts of similar length are then neighbours, and the last runs to end are short.
 	slices.SortStableFunc(tasks, func(a, b *task) int { return cmp.Compare(len(b.sequence.IDs), len(a.sequence.IDs)) })
-	q.update(func() {
+	q.update(class, func() {
 		for _, t := range tasks {
 			t.group, t.place = g, q.waiting[class].PushBack(t)
 		}
 	})
-	stop := context.AfterFunc(ctx, func() {
-		q.update(func() {
-			for _, t := range tasks {
-				if t.place != nil {
-					q.remove(class, t)
-					t.end(ctx.Err())
-				}
-			}
-		})
-	})
+	stop := context.AfterFunc(ctx, func() { q.update(class, func() { q.dropWaiting(g, ctx.Err()) }) })
 	return func() error {
 		g.unfinished.Wait()
 		stop()
-		cancel()
 		return g.err
 	}
 }
@@ -120,28 +84,36 @@ func (q *queue) each(ctx context.Context, class priority, count int, run func(i 
 	return q.submit(ctx, class, tasks...)()
 }
 
-// update applies a change under the mutex, and then starts the runs that can start.
-// A run needs a thread that no run of its class or an earlier one is using. But each class may always have one run,
-// so that no client starves. The background may not, and it leaves a core free for the next query.
-func (q *queue) update(change func()) {
+// update applies a change to a class under the mutex, and then starts the runs that can start.
+// The other classes are asked first, so that they take turns on a GPU. The background is always last.
+func (q *queue) update(changed priority, change func()) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	change()
+	for i := range priorityBackground {
+		q.startRuns((min(changed, priorityLong) + 1 + i) % priorityBackground)
+	}
+	q.startRuns(priorityBackground)
+}
+
+// startRuns gives a class the threads that no earlier one is using. But each class may always have one run,
+// so that no client starves. The background may not, and it leaves a core free for the next query.
+func (q *queue) startRuns(class priority) {
 	free := q.threads
-	for class := range priorityBackground + 1 {
-		allowed := max(free, 1)
-		if class == priorityBackground {
-			allowed = min(free, max(q.threads-1, 1))
+	for _, runs := range q.running[:class] {
+		free -= runs
+	}
+	allowed := max(free, 1)
+	if class == priorityBackground {
+		allowed = min(free, max(q.threads-1, 1))
+	}
+	for q.running[class] < allowed {
+		batch := q.nextBatch(class)
+		if batch == nil {
+			return
 		}
-		for q.running[class] < allowed {
-			batch := q.nextBatch(class)
-			if batch == nil {
-				break
-			}
-			q.running[class]++
-			go q.run(class, batch)
-		}
-		free -= q.running[class]
+		q.running[class]++
+		go q.run(class, batch)
 	}
 }
 
@@ -162,7 +134,7 @@ func (q *queue) nextBatch(class priority) (batch []*task) {
 		if q.held[t.key] || q.held[t.encoder] {
 			continue
 		}
-		q.remove(class, t)
+		q.remove(t)
 		if batch = append(batch, t); t.encoder == nil {
 			return batch
 		}
@@ -177,57 +149,34 @@ func (q *queue) nextBatch(class priority) (batch []*task) {
 	return batch
 }
 
-func (q *queue) remove(class priority, t *task) {
-	q.waiting[class].Remove(t.place)
+func (q *queue) remove(t *task) {
+	q.waiting[t.group.class].Remove(t.place)
 	t.place = nil
 }
 
+// dropWaiting fails a group, unless all its tasks have started.
+func (q *queue) dropWaiting(g *group, cause error) {
+	for _, t := range g.tasks {
+		if t.place != nil {
+			q.remove(t)
+			g.err = cmp.Or(g.err, cause)
+			g.unfinished.Done()
+		}
+	}
+}
+
 func (q *queue) run(class priority, batch []*task) {
-	err := runBatch(batch)
-	q.update(func() {
+	runBatch(batch)
+	q.update(class, func() {
 		q.running[class]--
 		for _, t := range batch {
 			delete(q.held, t.key)
 			delete(q.held, t.encoder)
-			t.end(err)
+			if g := t.group; t.err != nil && g.err == nil {
+				g.err = t.err
+				q.dropWaiting(g, t.err)
+			}
+			t.group.unfinished.Done()
 		}
 	})
-}
-
-// end is called under the queue's mutex.
-func (t *task) end(err error) {
-	if g := t.group; err != nil && g.err == nil {
-		g.err = err
-		g.cancel()
-	}
-	t.group.unfinished.Done()
-}
-
-func runBatch(batch []*task) (err error) {
-	defer recoverInto(&err)
-	if batch[0].encoder == nil {
-		return batch[0].finish(nil)
-	}
-	var uncached []*task
-	var sequences []tokenizer.Sequence
-	for _, t := range batch {
-		if t.cached == nil || !t.cached() {
-			uncached, sequences = append(uncached, t), append(sequences, t.sequence)
-		}
-	}
-	if uncached == nil {
-		return nil
-	}
-	rows, err := batch[0].encoder.encode(sequences)
-	for i := 0; err == nil && i < len(rows); i++ {
-		err = uncached[i].finish(rows[i])
-	}
-	return err
-}
-
-// recoverInto is deferred on goroutines that no request handler recovers, where a panic would crash Weaviate.
-func recoverInto(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("the model failed: %v", cause)
-	}
 }

@@ -3,6 +3,7 @@ package onnx
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -33,6 +34,7 @@ func flood(t *testing.T, q *queue, class priority) {
 // slowEncoder batches as a real one does, takes a second for a run, and records the lengths in each.
 type slowEncoder struct {
 	network
+	fault func(lengths []int) error // may be nil
 	mutex sync.Mutex
 	runs  [][]int
 }
@@ -40,18 +42,33 @@ type slowEncoder struct {
 func (e *slowEncoder) encode(sequences []tokenizer.Sequence) ([]values, error) {
 	time.Sleep(time.Second)
 	var lengths []int
+	var floats []float32
 	for _, sequence := range sequences {
-		lengths = append(lengths, len(sequence.IDs))
+		lengths, floats = append(lengths, len(sequence.IDs)), append(floats, float32(len(sequence.IDs)))
+	}
+	if e.fault != nil {
+		if err := e.fault(lengths); err != nil {
+			return nil, err
+		}
 	}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	e.runs = append(e.runs, lengths)
-	return make([]values, len(sequences)), nil
+	return values{"length": {shape: shapeOf(len(lengths)), floats: floats}}.rows(len(lengths))
 }
 
 func (e *slowEncoder) task(length int) *task {
 	sequence := tokenizer.Sequence{IDs: make([]int64, length)}
-	return &task{encoder: e, sequence: sequence, finish: func(values) error { return nil }}
+	return &task{encoder: e, sequence: sequence, finish: func(outputs values) error {
+		if outputs["length"].floats[0] != float32(length) {
+			return errors.New("the outputs are another text's")
+		}
+		return nil
+	}}
+}
+
+func slowGPU() *slowEncoder {
+	return &slowEncoder{network: network{networkKey: networkKey{device: device{cuda: true}}}}
 }
 
 // inOwnRequests submits the tasks in order, all before the first run ends, and waits for them.
@@ -115,27 +132,73 @@ func TestACancelledRequestLeavesTheOthersInItsBatch(t *testing.T) {
 }
 
 func TestABatchThatRunsOutOfMemoryIsRetriedInHalves(t *testing.T) {
-	errMemory := errors.New("out of memory")
-	firstIDs := func(inputs values) (values, error) {
-		ids := inputs["input_ids"]
-		if len(ids.int64s) > 2 {
-			return nil, errMemory
+	synctest.Test(t, func(t *testing.T) {
+		e := slowGPU()
+		e.fault = func(lengths []int) error {
+			if len(lengths) > 2 {
+				return errors.New("out of memory")
+			}
+			return nil
 		}
-		first := tensor{shape: ids.shape[:1]}
-		for row := range ids.shape[0] {
-			first.floats = append(first.floats, float32(ids.int64s[row*ids.shape[1]]))
+		inOwnRequests(t, newQueue(1), e.task(1), e.task(2), e.task(3), e.task(4), e.task(5), e.task(6))
+		assert.Equal(t, [][]int{{1}, {2, 3}, {4}, {5, 6}}, e.runs)
+	})
+}
+
+func TestAFaultInOneTextFailsNoOtherRequestInItsBatch(t *testing.T) {
+	const spoiled = 7
+	errText := errors.New("this text is at fault")
+	for name, fault := range map[string]func() error{
+		"an error": func() error { return errText },
+		"a panic":  func() error { panic(errText) },
+	} {
+		for _, inEncoder := range []bool{true, false} {
+			synctest.Test(t, func(t *testing.T) {
+				q, e := newQueue(1), slowGPU()
+				faulty := e.task(spoiled)
+				if inEncoder {
+					e.fault = func(lengths []int) error {
+						if slices.Contains(lengths, spoiled) {
+							return fault()
+						}
+						return nil
+					}
+				} else {
+					faulty.finish = func(values) error { return fault() }
+				}
+				first, before := q.submit(t.Context(), 0, e.task(1)), q.submit(t.Context(), 0, e.task(2))
+				failing, after := q.submit(t.Context(), 0, faulty), q.submit(t.Context(), 0, e.task(3))
+				assert.NoError(t, errors.Join(first(), before(), after()), name)
+				assert.ErrorContains(t, failing(), errText.Error(), name)
+			})
 		}
-		return values{"first": first}, nil
 	}
-	batch := []tokenizer.Sequence{{IDs: []int64{0, 9}}, {IDs: []int64{1}}, {IDs: []int64{2}}, {IDs: []int64{3}}}
-	rows, err := inHalves(batch, firstIDs)
-	require.NoError(t, err)
-	require.Len(t, rows, len(batch))
-	for i, row := range rows {
-		assert.Equal(t, []float32{float32(i)}, row["first"].floats)
-	}
-	_, err = inHalves(append(batch, tokenizer.Sequence{IDs: []int64{4, 9, 9}}), firstIDs)
-	assert.ErrorIs(t, err, errMemory, "one text is too long even alone")
+}
+
+func TestNoTaskOfARequestStartsAfterItsError(t *testing.T) {
+	errFirst, started := errors.New("the first task failed"), 0
+	err := newQueue(1).each(t.Context(), 0, 10, func(int) error { started++; return errFirst })
+	assert.ErrorIs(t, err, errFirst)
+	assert.Equal(t, 1, started)
+}
+
+func TestTheClassesTakeTurnsOnAGPU(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q, e := newQueue(8), slowGPU()
+		var pending []func() error
+		for class := range priorityBackground + 1 {
+			length := gpuBatchTokens - int(class) // so that each fills a run
+			pending = append(pending, q.submit(t.Context(), class, e.task(length), e.task(length)))
+		}
+		for _, wait := range pending {
+			require.NoError(t, wait())
+		}
+		var classes []int
+		for _, lengths := range e.runs {
+			classes = append(classes, gpuBatchTokens-lengths[0])
+		}
+		assert.Equal(t, []int{0, 1, 2, 3, 0, 1, 2, 3, 4, 4}, classes)
+	})
 }
 
 func TestATitleAFewMissesATicketAndAnUncachedListHaveClassesOfTheirOwn(t *testing.T) {
@@ -189,7 +252,7 @@ func TestCancelledAndPanickingRunsGiveTheirThreadsBack(t *testing.T) {
 		}
 		assert.ErrorContains(t, q.each(t.Context(), 0, 1, func(int) error { panic("no memory") }), "no memory")
 		time.Sleep(time.Minute)
-		q.update(func() {
+		q.update(0, func() {
 			assert.Zero(t, q.running)
 			for class := range q.waiting {
 				assert.Zero(t, q.waiting[class].Len())

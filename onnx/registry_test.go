@@ -4,7 +4,9 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -14,13 +16,43 @@ import (
 	"match2/reranker"
 )
 
-type idleModel struct{}
+type idleModel struct{ closed atomic.Bool }
 
-func (idleModel) score(context.Context, reranker.Request) (reranker.Result, error) {
+func (*idleModel) score(context.Context, reranker.Request) (reranker.Result, error) {
 	return reranker.Result{}, nil
 }
-func (idleModel) load() error { return nil }
-func (idleModel) close()      {}
+func (*idleModel) load() error { return nil }
+func (m *idleModel) close()    { m.closed.Store(true) }
+
+func TestAModelThatIsReplacedOrClosedOutlastsItsRequests(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var version atomic.Uint32
+		r := newRegistry(
+			func(string) (*bundle.Bundle, error) { return &bundle.Bundle{ID: [32]byte{byte(version.Load())}}, nil },
+			func(*bundle.Bundle) (model, error) { return new(idleModel), nil }, nil)
+		used := make(chan *idleModel)
+		request := func() {
+			assert.NoError(t, r.use(t.Context(), "mine", func(m *loaded) error {
+				used <- m.model.(*idleModel)
+				time.Sleep(time.Minute)
+				assert.False(t, m.model.(*idleModel).closed.Load())
+				return nil
+			}))
+		}
+		go request()
+		replaced := <-used
+		version.Add(1)
+		time.Sleep(2 * reloadInterval)
+		go request()
+		current := <-used
+		assert.NotSame(t, replaced, current)
+
+		r.close()
+		assert.True(t, replaced.closed.Load())
+		assert.True(t, current.closed.Load())
+		assert.ErrorIs(t, r.use(t.Context(), "mine", nil), errClosed)
+	})
+}
 
 func TestNoRequestWaitsForALoadPastItsDeadlineOrForAReloadAtAll(t *testing.T) {
 	loading, mayEnd := make(chan string), make(chan struct{})
@@ -28,7 +60,7 @@ func TestNoRequestWaitsForALoadPastItsDeadlineOrForAReloadAtAll(t *testing.T) {
 	r := newRegistry(bundles.open, func(b *bundle.Bundle) (model, error) {
 		loading <- b.Kind
 		<-mayEnd
-		return idleModel{}, nil
+		return new(idleModel), nil
 	}, nil)
 	defer r.close()
 	folder := t.TempDir()

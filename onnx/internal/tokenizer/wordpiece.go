@@ -13,7 +13,7 @@ import (
 type wordPieces struct {
 	normalizer
 	subwords wordpiece.WordPiece
-	added    []addedToken
+	added    addedTokens
 	unknown  int64
 }
 
@@ -34,7 +34,7 @@ func newWordPieces(f file) (*wordPieces, error) {
 	if !known {
 		return nil, fmt.Errorf("the tokenizer has no %s token", f.Model.Unknown)
 	}
-	t := &wordPieces{added: f.AddedTokens, unknown: int64(unknown)}
+	t := &wordPieces{added: newAddedTokens(f.AddedTokens, false), unknown: int64(unknown)}
 	n := f.Normalizer
 	t.normalizer = normalizer{lowercase: n.Lowercase, stripAccents: n.Lowercase, splitChinese: n.Chinese}
 	if n.StripAccents != nil {
@@ -48,8 +48,7 @@ func newWordPieces(f file) (*wordPieces, error) {
 // encode reads little further than it must, so a long text costs no more than a short one.
 func (t *wordPieces) encode(text string, limit int) (ids []int64) {
 	for field := range strings.FieldsFuncSeq(text, isPlainSpace) {
-		for field != "" {
-			before, added, after := t.cutAtAddedToken(field)
+		for before, added := range t.added.split(field) {
 			for word := range t.words(before) {
 				if ids = t.appendWord(ids, word); len(ids) > limit {
 					return ids
@@ -60,20 +59,9 @@ func (t *wordPieces) encode(text string, limit int) (ids []int64) {
 					return ids
 				}
 			}
-			field = after
 		}
 	}
 	return ids
-}
-
-func (t *wordPieces) cutAtAddedToken(field string) (before string, added *addedToken, after string) {
-	before = field
-	for i, token := range t.added {
-		if at := strings.Index(field, token.Content); at >= 0 && at < len(before) {
-			before, added, after = field[:at], &t.added[i], field[at+len(token.Content):]
-		}
-	}
-	return before, added, after
 }
 
 func (t *wordPieces) appendWord(ids []int64, word string) []int64 {
