@@ -13,7 +13,8 @@ import (
 )
 
 // FullAdvice says what to do about a store that is full.
-const FullAdvice = "raise MATCH2_STORE_SIZE (if that is 0, MATCH2_CACHE_SIZE), free its disk, or add a replica"
+const FullAdvice = "raise MATCH2_STORE_SIZE (if that is 0, MATCH2_CACHE_SIZE), " +
+	"free its disk if that is over MATCH2_STORE_DISK_PERCENT full, or add a replica"
 
 // Answer describes a collection, and starts a sweep if the request asks for one.
 func (s *Sweeper) Answer(request reranker.SweepRequest) reranker.SweepReport {

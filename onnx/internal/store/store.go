@@ -4,6 +4,7 @@
 package store
 
 import (
+	"cmp"
 	"crypto/aes"
 	"crypto/cipher"
 	"database/sql"
@@ -185,6 +186,12 @@ func (s *Store) measure() error {
 	s.bytes.Store(used)
 	s.limit.Store(limit)
 	return nil
+}
+
+// spareBlocks measures fullness as df does. The blocks that a file system reserves count as neither used nor available.
+func spareBlocks(used, available uint64, percent int) uint64 {
+	keptFree := (used + available) * uint64(100-cmp.Or(percent, 100)) / 100
+	return available - min(keptFree, available)
 }
 
 func (s *Store) freeBytes() int64 { return s.limit.Load() - s.bytes.Load() }

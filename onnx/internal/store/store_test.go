@@ -174,6 +174,12 @@ func TestAFullDiskStopsGrowthAndErasesNothing(t *testing.T) {
 	require.NoError(t, s.Put(forum, numbered(50, 60)))
 }
 
+func TestADiskIsAsFullAsDfSays(t *testing.T) {
+	assert.EqualValues(t, 25, spareBlocks(60, 40, 85))
+	assert.Zero(t, spareBlocks(86, 14, 85))
+	assert.EqualValues(t, 14, spareBlocks(86, 14, 0), "0 means 100")
+}
+
 func TestADamagedValueIsMissingAndIsStoredAgain(t *testing.T) {
 	s := filled(t, 20)
 	_, err := s.db.writer.Exec("UPDATE encodings SET value = zeroblob(100) WHERE name = ?", keyOf(7).name())

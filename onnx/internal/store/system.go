@@ -3,7 +3,6 @@
 package store
 
 import (
-	"cmp"
 	"errors"
 	"syscall"
 
@@ -30,6 +29,5 @@ func spareDiskBytes(folder string, percent int) (spare int64, known bool) {
 	if syscall.Statfs(folder, &disk) != nil || disk.Blocks == 0 {
 		return 0, false
 	}
-	reserved := disk.Blocks * uint64(100-cmp.Or(percent, 100)) / 100
-	return int64((disk.Bavail - min(reserved, disk.Bavail)) * uint64(disk.Bsize)), true
+	return int64(spareBlocks(disk.Blocks-disk.Bfree, disk.Bavail, percent) * uint64(disk.Bsize)), true
 }
