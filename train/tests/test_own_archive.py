@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -9,16 +10,23 @@ import torch
 
 from match2_train import cli
 from match2_train.data.corpus import Document
+from match2_train.data.shortlists import Shortlist
+from match2_train.export.split import load_split
 from match2_train.hub import SENTENCE_ENCODER
 from match2_train.split.bag import Bag
 from match2_train.split.calibrate import platt_scaling, soft_labels
 from match2_train.split.encoder import BRIDGE_CONFIG, Encoder
+from match2_train.split.encodings import Encodings
+from match2_train.split.evaluate import score
+from match2_train.split.examples import Texts
 from match2_train.split.own import archive
 from match2_train.split.own.archive import LONGEST_TEXT, hold_back, read_sample
+from match2_train.split.own.blend import Blender
 from match2_train.split.own.encoders import align
-from match2_train.split.own.lists import LABELLED, STAND_IN, Judged, stand_in
+from match2_train.split.own.lists import FEWEST_LISTS, LABELLED, STAND_IN, Judged, judged_lists, stand_in, typical_lists
 from match2_train.split.own.pairs import Tokenized, batch_of
 from match2_train.split.own.verdict import NOT_MEASURED, compare, interval
+from match2_train.split.tuning import with_adapters
 
 
 def chains(count, length=3):
@@ -80,6 +88,46 @@ def test_a_query_with_two_duplicates_does_not_join_them():
     assert split.clusters["3-0"] != split.clusters["4-0"]
 
 
+def test_a_title_that_is_asked_again_holds_back_its_question_with_the_body():
+    query = {"id": "q", "question": "It broke", "duplicates": ["3-0"], "query": True}
+    rows = [query, {"id": "whole", "question": "It broke\nAll of it."}, *chains(40)]
+    split = hold_back([{"body": "", "answer": ""} | row for row in rows])
+    assert split.labelled[0].own_id == "whole"
+    assert "It broke" not in [thread.title for thread in split.training]
+
+
+def test_a_giant_cluster_leaves_room_for_other_things(written):
+    outage = [{"id": f"o{i}", "question": f"down {i}", "duplicates": ["o0"]} for i in range(3000)]
+    split = hold_back(read_sample(written(outage + chains(100, length=2)), 0))
+    assert Counter(len(query.duplicates) for query in split.labelled) == {3000: archive.MOST_ABOUT_ONE, 2: 100}
+
+
+def test_many_wordings_do_not_crowd_out_their_questions(written, monkeypatch):
+    monkeypatch.setattr(archive, "MOST_QUESTIONS", 50)
+    asked = [{"id": "w", "question": f"way {i}", "duplicates": [f"f{i % 20}"], "query": True} for i in range(500)]
+    assert len(hold_back(read_sample(written(faq(20) + asked), 0)).documents) == 20
+
+
+def by_topic(texts):
+    """Stands for a search's embeddings: texts with one second word have one vector."""
+    seeds = (random.Random(str(text.split()[1:2])) for text in texts)
+    return torch.nn.functional.normalize(torch.tensor([[rng.gauss() for _ in range(32)] for rng in seeds]))
+
+
+def test_long_tickets_give_enough_lists_to_judge(written):
+    tickets = [row | {"question": f"{row['question']}\n{'log ' * 500}"} for row in chains(1400, length=2)]
+    assert len(judged_lists(hold_back(read_sample(written(tickets), 0)), by_topic, random.Random(0))) == FEWEST_LISTS
+
+
+@pytest.mark.parametrize("others", [0, 40])
+def test_titles_without_words_can_be_searched(others):
+    blank = [{"id": f"b{i}", "question": "?" * i, "answer": "Yes.", "duplicates": ["b0"] * (i % 2)} for i in range(20)]
+    split = hold_back([{"body": "", "answer": ""} | row for row in blank + chains(others)])
+    lists = typical_lists(split, by_topic)
+    assert "?" in [row.query for row in lists]
+    assert {len(row.labels) for row in lists} == {8}
+
+
 def test_the_seed_decides_the_sample_and_the_order_of_the_file_does_not(written):
     rows = chains(40)
     first = read_sample(written(rows), 0)
@@ -139,6 +187,11 @@ def test_the_verdict_follows_the_interval_and_the_labels():
     assert not verdict(labelled=[-1], stand_in=[5] * 50).better
 
 
+def test_the_verdict_gives_its_reason():
+    assert "it is worse than the default" in str(verdict(labelled=[-1, -2] * 10))
+    assert "worse on the labelled queries" in str(verdict(labelled=[-1], stand_in=[5] * 50))
+
+
 def test_a_verdict_without_labels_says_what_it_did_not_measure():
     assert NOT_MEASURED in str(verdict(stand_in=[1, 2] * 10))
     assert NOT_MEASURED not in str(verdict(labelled=[1, 2] * 10))
@@ -171,6 +224,29 @@ def test_another_bridge_is_aligned_to_give_the_defaults_word_vectors():
     align(other, default, documents)
     ours, theirs = (encoder.encode_exactly(["What is plan 3?"])[0]["upper"].ravel() for encoder in (other, default))
     assert np.corrcoef(ours, theirs)[0, 1] > 0.95
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("answered", [0, 1])
+def test_answers_that_the_archive_hardly_had_keep_the_scale_of_scores(answered, request, tmp_path):
+    encoders, default = load_split(request.config.rootpath.parent / "models" / "match2")
+    bridge = with_adapters(encoders["bridge"], {}, strength=1)
+    bridge.bag = Bag(torch.arange(30522).int() % 999, torch.randn(999, 64, generator=torch.Generator().manual_seed(0)))
+    default_texts = Texts(*(Encodings(encoders[name], tmp_path) for name in Texts._fields))
+    texts = Texts(default_texts.question, Encodings(bridge, tmp_path))
+    things = ["printer", "router", "laptop", "camera", "phone", "screen"]
+    titles, answers = [f"How do I reset my {x}?" for x in things], [f"Hold the button of the {x}." for x in things]
+
+    def lists(answers):
+        return [Shortlist(f"reset {x}", titles, answers, [x == y for y in things]) for x in things]
+
+    # Two queries that hardly differ find the one answer.
+    rare = [Shortlist(query, titles[:1], answers[:1], [True]) for query in ("reset a printer", "reset the printer")]
+    typical = lists([""] * 6) + rare * answered
+    model = Blender(default, default_texts, texts, typical).blend(typical)
+    ours, theirs = score(model, texts, lists(answers)).logits, score(default, default_texts, lists(answers)).logits
+    assert 0.75 < ours.std() / theirs.std() < 1.25
+    assert model.archive.standardize_answers.scale.all(), "an answer counts"
 
 
 def train(file, request, *flags):

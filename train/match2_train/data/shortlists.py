@@ -47,17 +47,22 @@ def relative_scores(scores: Tensor) -> Tensor:
     return ((scores - top[-1]) / (top[0] - top[-1]).clamp(min=1e-9)).clamp(min=0)
 
 
+def keywords_of(text: str) -> list[str]:
+    """bm25s fails on a query without words, and on an archive without any."""
+    return words(text) or ["?"]
+
+
 def hybrid_hits(embed: Vectors, archive: list[Document], queries: list[Query], size: int) -> Iterator[list[Document]]:
     """Yields each query's first hits."""
     if not archive or not queries:
         return
     vectors = embed([document.question for document in archive])
     keywords = bm25s.BM25(k1=1.2, b=0.75)
-    keywords.index([words(document.question) for document in archive], show_progress=False)
+    keywords.index([keywords_of(document.question) for document in archive], show_progress=False)
     for start in range(0, len(queries), 500):
         chunk = queries[start : start + 500]
         for query, cosines in zip(chunk, embed([query.text for query in chunk]) @ vectors.T, strict=True):
-            bm25 = torch.from_numpy(keywords.get_scores(words(query.text) or [""]))
+            bm25 = torch.from_numpy(keywords.get_scores(keywords_of(query.text)))
             fused = ALPHA * relative_scores(cosines) + (1 - ALPHA) * relative_scores(bm25)
             found = (archive[i] for i in fused.topk(min(size + 1, len(archive))).indices.tolist())
             yield [hit for hit in found if hit.id != query.own_id][:size]

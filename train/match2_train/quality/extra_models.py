@@ -28,7 +28,8 @@ def learn_archives(model: str, match2: Path, home: Path, data: Path) -> None:
     """Trains on each archive without the benchmark's queries, and with no labels, unless this code did so before."""
     start, archives = LEARNED[model]
     package = Path(__file__).parents[1]
-    sources = sorted(str(path) for part in ("split", "export") for path in (package / part).rglob("*.py"))
+    sources = sorted(str(path) for part in ("data", "split", "export") for path in (package / part).rglob("*.py"))
+    sources.append(str(package.parents[1] / "models" / start / "manifest.json"))
     for archive in archives:
         rows = Corpus(data).rows(archive, "archive")
         kept = home.parent / f"{model_for(model, archive)}-{fingerprint(rows, *sources)}"

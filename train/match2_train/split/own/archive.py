@@ -3,7 +3,7 @@
 import hashlib
 import heapq
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +16,7 @@ LONGEST_TEXT = 2000  # characters, more than the encoders read
 HELD_BACK_SHARE, MOST_HELD_BACK = 0.15, 600
 HELD_BACK_LABELS = 50  # at the least, while that is no more than half of them
 ENOUGH_LABELS = 200  # held back, to judge by them alone
+MOST_ABOUT_ONE = 30  # held-back labels of one cluster, so that the reports of an outage leave room for other things
 
 
 @dataclass
@@ -36,7 +37,7 @@ class Archive:
     training: list[Thread]
     labelled: list[Query]  # held back, as is the next
     unlabelled: list[Document]
-    unknown_labels: int  # that name no question of the archive
+    unknown_labels: int  # that name none of the documents
 
 
 def read_lines(path: Path) -> Iterator[Row]:
@@ -64,8 +65,17 @@ def title_and_body(question: str, body: str) -> tuple[str, str]:
     return title, body or rest
 
 
-def wording(row: Row) -> str:
-    return " ".join(words(row["question"])) or str(row["question"])
+def wording(text: str) -> str:
+    return " ".join(words(text)) or text
+
+
+def wordings_of(rows: list[Row]) -> list[str]:
+    """A query that is only the title of an archived question gets that question's wording, body and all."""
+    own = [wording(row["question"]) for row in rows]
+    archived = [(row, text) for row, text in zip(rows, own, strict=True) if not row.get("query")]
+    whole = {wording(title_and_body(row["question"], "")[0]): text for row, text in archived}
+    whole |= {text: text for _, text in archived}
+    return [whole.get(text, text) for text in own]
 
 
 def read_sample(path: Path, seed: int) -> list[Row]:
@@ -75,12 +85,16 @@ def read_sample(path: Path, seed: int) -> list[Row]:
     """
 
     def order(row: Row) -> tuple[bytes, str]:
-        return hashlib.sha256(ascii((seed, wording(row))).encode()).digest(), row["id"]
+        return hashlib.sha256(ascii((seed, wording(row["question"]))).encode()).digest(), row["id"]
 
     labelled = heapq.nsmallest(MOST_LABELLED, (row for row in read_lines(path) if row.get("duplicates")), order)
     wanted = {name for row in labelled for name in (row["id"], *row["duplicates"])}
-    sample = heapq.nsmallest(MOST_QUESTIONS, read_lines(path), lambda row: (row["id"] not in wanted, order(row)))
-    return sorted(sample, key=order)
+
+    def priority(row: Row) -> tuple[bool, bool, tuple[bytes, str]]:
+        # A query is of no use without the question that it names.
+        return row["id"] not in wanted, bool(row.get("query")), order(row)
+
+    return sorted(heapq.nsmallest(MOST_QUESTIONS, read_lines(path), priority), key=order)
 
 
 def clusters_of(size: int, links: Iterable[tuple[int, int]]) -> list[int]:
@@ -100,7 +114,7 @@ def clusters_of(size: int, links: Iterable[tuple[int, int]]) -> list[int]:
 def hold_back(rows: list[Row]) -> Archive:
     """Holds back the first rows of each kind. No row that is worded like one of them trains."""
     archived = {row["id"]: i for i, row in enumerate(rows) if not row.get("query")}
-    wordings = list(map(wording, rows))
+    wordings = wordings_of(rows)
     labels = [(i, archived.get(other)) for i, row in enumerate(rows) for other in row.get("duplicates", ())]
     links = [(i, other) for i, other in labels if other is not None and other != i]
     first_worded: dict[str, int] = {}
@@ -124,9 +138,13 @@ def hold_back(rows: list[Row]) -> Archive:
         duplicates = {rows[j]["id"] for j in others}.difference(row.get("non_duplicates", ()))
         return Query(row["question"], frozenset(duplicates), own_id=own)
 
-    asked = list({wordings[i]: i for i, _ in links}.values())
-    share = max(int(HELD_BACK_SHARE * len(asked)), min(HELD_BACK_LABELS, len(asked) // 2))
-    asked = asked[: min(share, MOST_HELD_BACK)]
+    labelled = {wordings[i]: (i, cluster[other]) for i, other in links}.values()
+    share = max(int(HELD_BACK_SHARE * len(labelled)), min(HELD_BACK_LABELS, len(labelled) // 2))
+    asked, taken = list[int](), Counter[int]()
+    for i, topic in labelled:
+        taken[topic] += 1
+        if taken[topic] <= MOST_ABOUT_ONE and len(asked) < min(share, MOST_HELD_BACK):
+            asked.append(i)
     linked = {i for link in links for i in link}
     described = [i for i, thread in threads.items() if (thread.body or thread.answer) and i not in linked]
     share = int(HELD_BACK_SHARE * len(described)) if len(asked) < ENOUGH_LABELS else 0

@@ -15,6 +15,7 @@ from ..model import Match2, Standardize
 WEIGHTS = torch.cartesian_prod(*[torch.linspace(0, 1.5, 16)] * 2)
 # What suited the forums that were tried. A few hundred lists move the weights only part of the way from there.
 USUAL_WEIGHT, RESTRAINT = 0.3, 20
+FEWEST_HITS = 10  # Fewer may show far too small a spread, which would magnify the similarity.
 
 
 @torch.no_grad()
@@ -31,7 +32,7 @@ def standardized_inputs(model: Match2, texts: Texts, lists: list[Shortlist]) -> 
     model(*texts.pairs(lists))
     for hook in hooks:
         hook.remove()
-    return {name: rows for name, rows in seen.items() if len(rows) > 1}
+    return {name: rows for name, rows in seen.items() if len(rows) >= FEWEST_HITS}
 
 
 def spread(values: Tensor) -> Tensor:
@@ -47,7 +48,10 @@ class Blender:
         self.start = Match2(replace(default.shape, archive=True), bridge.config.widths).eval()
         self.start.load_state_dict(default.state_dict(), strict=False)
         before = standardized_inputs(default, default_texts, typical)
-        for name, now in standardized_inputs(self.start, texts, typical).items():
+        after = standardized_inputs(self.start, texts, typical)
+        # An archive with hardly any answers may get them later.
+        after.setdefault("archive.standardize_answers", after["archive.standardize"])
+        for name, now in after.items():
             module = self.start.get_submodule(name)
             assert isinstance(module, Standardize)
             # The default's layers get what they would have got. The new ones get a mean of 0 and a spread of 1.

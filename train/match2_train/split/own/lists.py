@@ -15,7 +15,7 @@ HITS = 8
 SEARCHED = 3000  # questions, besides those that a query should find
 MOST_LISTS, TYPICAL_LISTS = 400, 60
 # Encoding is most of the time that judging takes, so there are fewer lists where questions are long.
-MOST_CHARACTERS = 400_000
+MOST_CHARACTERS, FEWEST_LISTS = 400_000, 100
 EXCERPT_CHARACTERS = 120
 
 
@@ -55,7 +55,8 @@ def judged_lists(archive: Archive, embed: Vectors, rng: random.Random) -> list[J
     ):
         characters = 0
         for query, hits in search(embed, documents, asked):
-            if any((row := shortlist(query, hits)).labels) and len(lists) < MOST_LISTS and characters < MOST_CHARACTERS:
+            most = MOST_LISTS if characters < MOST_CHARACTERS else FEWEST_LISTS
+            if any((row := shortlist(query, hits)).labels) and len(lists) < most:
                 lists.append(Judged(kind, archive.clusters[min(query.duplicates)], row))
                 characters += sum(map(len, row.questions))
     return lists

@@ -27,11 +27,16 @@ log = logging.getLogger(__name__)
 
 def train_own(file: Path, default_bundle: Path, encoder_name: str | None, out: Path, work: Path, seed: int) -> str:
     """Returns the verdict, for people."""
+    log.info("Holding back questions to test with")
     archive = hold_back(read_sample(file, seed))
     if not archive.documents:
         raise ValueError("the archive has no questions")
     if archive.unknown_labels:
-        log.warning("%d labels name a question that is not in the archive, and are left out", archive.unknown_labels)
+        log.warning(
+            "%d labels are left out: they name none of the %d questions in use",
+            archive.unknown_labels,
+            len(archive.documents),
+        )
     default_encoders, default = load_split(default_bundle)
     encoders = chosen_encoders(encoder_name, default_encoders)
     default_texts = Texts(*(Encodings(default_encoders[name], work) for name in Texts._fields))
@@ -41,8 +46,8 @@ def train_own(file: Path, default_bundle: Path, encoder_name: str | None, out: P
     if len(lists) < FEWEST_QUERIES or min(topics, len(threads)) < FEWEST_CLUSTERS:
         return (
             f"Training cannot help with these {len(archive.documents)} questions: they give {len(lists)} held-back "
-            f"queries about {topics} different things, too few to show a gain. It takes about 300 different questions "
-            "with an answer or a body, or 80 labelled duplicates of many different ones."
+            f"queries about {topics} different things, too few to show a gain. It takes about 300 questions with "
+            "titles, and answers or bodies, of their own; or 80 labelled duplicates of many different questions."
         )
     labels = sum(len(thread.duplicates) for thread in threads)
     device = "the GPU" if encoders["bridge"].device.type == "cuda" else "the CPU"

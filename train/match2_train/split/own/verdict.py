@@ -33,10 +33,15 @@ class Verdict:
         for kind, count in self.queries.items():
             lines.append(f"{f'{count} {kind}':30}" + "".join(f"{figure:12.1f}" for figure in self.ndcg[kind]))
         low, high = self.interval
-        outcome = "not clearly better" if not self.better else "better" if low > 0 else "probably better"
+        if self.better:
+            outcome = "better" if low > 0 else "probably better"
+        else:
+            outcome = "worse" if high < 0 else "not clearly better"
         lines.append(
             f"On these it is {outcome} than the default: {self.gain:+.1f}, 95% interval {low:+.1f} to {high:+.1f}."
         )
+        if not self.better and self.gain > TOLERATED_LOSS > -low:
+            lines.append("It is worse on the labelled queries, which outweigh the stand-ins.")
         if self.better and STAND_IN in self.queries:
             lines.append(NOT_MEASURED)
         return "\n".join(lines)
