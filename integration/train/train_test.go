@@ -2,10 +2,8 @@
 package train_test
 
 import (
-	"bufio"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -45,33 +43,30 @@ func ownHome(t *testing.T) {
 	t.Setenv("MATCH2_HOME", rig.EmptyHome(t))
 }
 
-func interruptAt(t *testing.T, line string, args ...string) {
+// interruptedTrainer is the real one, but once it has tuned, it interrupts match2 and waits to be stopped.
+func interruptedTrainer(t *testing.T) string {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), testenv.Built(t, rig.Match2Binary), args...)
-	stderr, err := command.StderrPipe()
-	require.NoError(t, err)
-	require.NoError(t, command.Start())
-	said := ""
-	for lines := bufio.NewScanner(stderr); lines.Scan(); said += lines.Text() + "\n" {
-		if strings.Contains(lines.Text(), line) {
-			require.NoError(t, command.Process.Signal(os.Interrupt))
-		}
-	}
-	require.Error(t, command.Wait(), said)
-	require.Contains(t, said, "the same command goes on from here")
+	path := filepath.Join(t.TempDir(), "trainer")
+	script := fmt.Sprintf("#!/bin/sh\nexec '%s' '%s' \"$@\"\n",
+		testenv.Built(t, ".venv/bin/python"), testenv.Path(t, "integration/train/testdata/interrupted.py"))
+	require.NoError(t, os.WriteFile(path, []byte(script), 0o700))
+	return path
 }
 
 // One run is begun from a file and finished from a collection, which then tries the model as the guide does.
 func TestAnArchiveTeachesItsOwnWords(t *testing.T) {
 	ownHome(t)
 	file, home := helpDesk(t, actions...), os.Getenv("MATCH2_HOME")
-	interruptAt(t, "Comparing with the default", "train", file, "--name", "desk")
+	interrupted := rig.Match2(t, "train", file, "--name", "desk", "--trainer", interruptedTrainer(t))
+	require.NotZero(t, interrupted.Code)
+	require.Contains(t, interrupted.Stderr, "the same command goes on from here")
 	require.NoDirExists(t, filepath.Join(home, "models", "desk"))
 
 	node := rig.StartNode(t, rig.WeaviateBinary, rig.Modules(t)...)
 	rig.Match2(t, "import", file, "--url", node.URL()).OK(t)
 	finished := rig.Match2(t, "train", "--url", node.URL(), "--name", "desk").OK(t)
 	require.Contains(t, finished.Stderr, "Resuming after step", "a file and a collection give the same batches")
+	t.Log(finished.Stdout)
 	require.Contains(t, finished.Stdout, "it is better than the default")
 	require.NoDirExists(t, filepath.Join(home, "training", "desk"))
 
@@ -88,7 +83,7 @@ func TestAnArchiveTeachesItsOwnWords(t *testing.T) {
 	refused := rig.Match2(t, "train", small, "--name", "desk")
 	require.Equal(t, 2, refused.Code)
 	require.Contains(t, refused.Stderr, "--replace")
-	rig.Match2(t, "train", small, "--name", "desk", "--replace").OK(t)
+	rig.Match2(t, "train", small, "--name", "desk", "--replace", "--trainer", "true").OK(t)
 	require.Equal(t, trained, read(t, manifest), "a run that gains nothing replaces nothing")
 }
 
@@ -108,10 +103,13 @@ func read(t *testing.T, path string) string {
 
 func TestBadInputInstallsNothing(t *testing.T) {
 	ownHome(t)
-	file := helpDesk(t, actions[:2]...)
+	file, models := helpDesk(t, actions[:2]...), filepath.Join(os.Getenv("MATCH2_HOME"), "models")
 	for cause, args := range map[string][]string{
 		"no model was installed":       {file, "--trainer", "false"},
-		"is a built-in model":          {file, "--name", "match2"},
+		`"match2" is a built-in model`: {file, "--name", "Match2"},
+		`"cosine" is a built-in model`: {file, "--out", filepath.Join(models, "cosine")},
+		"cannot write a bundle":        {file, "--out", file},
+		"--public has no use here":     {"--public", "status=open"},
 		"cannot name a model":          {file, "--name", "../up"},
 		"cannot find nowhere":          {file, "--trainer", "nowhere"},
 		"--collection has no use here": {file, "--collection", "Ticket"},
@@ -120,5 +118,7 @@ func TestBadInputInstallsNothing(t *testing.T) {
 		require.NotZero(t, outcome.Code)
 		require.Contains(t, outcome.Stderr, cause)
 	}
-	require.NoDirExists(t, filepath.Join(os.Getenv("MATCH2_HOME"), "models", "own"))
+	installed, err := os.ReadDir(models)
+	require.NoError(t, err)
+	require.Empty(t, installed)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"match2/internal/bundle"
 	"match2/internal/config"
@@ -61,12 +62,12 @@ run resumes. This needs the Python trainer, match2-train.
 		Args: cobra.MaximumNArgs(1),
 		RunE: f.run,
 	}
-	f.connection.register(command)
-	f.settings.register(command)
+	f.registerCollection(command)
 	f.reading.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.name, "name", "own", "the model's name")
-	flags.BoolVar(&f.replace, "replace", false, "replace a model of that name, even in service, if the new one beats the default")
+	flags.BoolVar(&f.replace, "replace", false,
+		"replace a model of that name, even in service, if the new one beats the default")
 	flags.StringVar(&f.from, "from", "", "the `MODEL` to start from and compare with: "+strings.Join(trainable, ", ")+
 		" (default the collection's, else by language)")
 	flags.StringVar(&f.out, "out", "", "write the bundle to this `FOLDER` instead of installing it")
@@ -77,12 +78,18 @@ run resumes. This needs the Python trainer, match2-train.
 		"a sentence encoder on the Hugging Face hub: a BERT to read answers, or a ModernBERT to read questions")
 	flags.IntVar(&f.trainer.Seed, "seed", 0, "decides what is held back, and the order of training")
 	flags.StringVar(&f.trainer.Program, "trainer", "", "path of match2-train (default on PATH, else the checkout's)")
+	return command
+}
+
+func (f *trainFlags) registerCollection(command *cobra.Command) {
+	f.connection.register(command)
+	f.settings.register(command)
+	flags := command.Flags()
 	flags.StringVar(&f.collection.ID, "id-property", "",
 		"property with the ids that duplicates name (default sourceId, else the UUID)")
 	flags.StringVar(&f.collection.Body, "body-property", "", "property with the questions' details (default by its name)")
 	flags.StringVar(&f.collection.Duplicates, "duplicates-property", "",
 		"property with the ids of known duplicates (default duplicateOf)")
-	return command
 }
 
 func (f *trainFlags) run(command *cobra.Command, args []string) error {
@@ -101,6 +108,11 @@ func (f *trainFlags) run(command *cobra.Command, args []string) error {
 	status := &statusLine{out: command.ErrOrStderr()}
 	defer status.stop()
 	work := training.Work(filepath.Join(env.Home, "training", f.name))
+	claim, err := work.Claim()
+	if err != nil {
+		return err
+	}
+	defer claim.Close()
 	if err := f.prepare(command, args, work, status); err != nil {
 		return err
 	}
@@ -122,7 +134,9 @@ func (f *trainFlags) install(command *cobra.Command, work training.Work, folder 
 	case !better: // Whatever names the model next must still find it.
 		source, said = work.Default(), fmt.Sprintf("Keeping %s: %s holds a copy of it.", f.from, folder)
 	case f.out == "":
-		said = fmt.Sprintf("Installed as the model %q. To rerank with it: match2 enable --set model=%[1]s", f.name)
+		said = fmt.Sprintf(
+			"Installed as the model %q. To rerank with it: match2 enable --collection %s --set model=%[1]s",
+			f.name, f.connection.collection)
 	}
 	// A running program loads a model as soon as it is installed, so the encoders' weights come first.
 	if err := cmp.Or(f.checkTarget(folder), fetchForFolder(command, source)); err != nil {
@@ -137,14 +151,21 @@ func (f *trainFlags) install(command *cobra.Command, work training.Work, folder 
 
 // checkTarget keeps an untried model from taking another's place in running programs, and long work from being lost.
 func (f *trainFlags) checkTarget(folder string) error {
-	if _, err := fs.Stat(models.FS, f.name); err == nil && f.out == "" {
-		return fmt.Errorf("%q is a built-in model, which this one would replace; choose another --name", f.name)
+	folder, err := filepath.Abs(folder)
+	if err != nil {
+		return err
+	}
+	// --out may lead into any program's MATCH2_HOME, on a file system that ignores case.
+	parent, name := filepath.Dir(folder), strings.ToLower(filepath.Base(folder))
+	if _, err := fs.Stat(models.FS, name); err == nil && filepath.Base(parent) == "models" {
+		return fmt.Errorf("%q is a built-in model, which this one would replace; choose another name", name)
 	}
 	if training.HasBundle(folder) && !f.replace {
 		return fmt.Errorf("%s holds a model, which may be in service; choose another name, or pass --replace", folder)
 	}
-	parent := filepath.Dir(filepath.Clean(folder))
-	if err := os.MkdirAll(parent, 0o755); err != nil {
+	if _, err := os.Stat(folder); err == nil {
+		parent = folder // such as a mounted volume, whose own parent is read-only
+	} else if err := os.MkdirAll(parent, 0o755); err != nil {
 		return err
 	}
 	probe, err := os.CreateTemp(parent, ".")
@@ -162,26 +183,23 @@ func (f *trainFlags) checkFrom() error {
 }
 
 // checkSource refuses flags that would otherwise be ignored.
-func (f *trainFlags) checkSource(command *cobra.Command, args []string) error {
+func (f *trainFlags) checkSource(command *cobra.Command, args []string) (err error) {
 	if f.qrels != "" && f.labels == "" {
 		return errors.New("--qrels needs the queries' texts too; give them with --labels")
 	}
-	unused, reason := []string{
-		"id-column", "question-column", "body-column", "answer-column", "duplicates-column", "wordings-column",
-		"thread-column", "author-column", "delimiter", "sheet", "html",
-	}, "no SOURCE was given"
+	register, reason := new(readingFlags).register, "no SOURCE was given"
 	if len(args) > 0 {
-		unused, reason = []string{
-			"url", "collection", "tenant", "question-property", "answer", "set",
-			"id-property", "body-property", "duplicates-property",
-		}, "a SOURCE was given, so no collection is read"
+		register, reason = new(trainFlags).registerCollection, "a SOURCE was given, so no collection is read"
 	}
-	for _, name := range unused {
-		if command.Flags().Changed(name) {
-			return fmt.Errorf("--%s has no use here: %s", name, reason)
+	var unused cobra.Command
+	register(&unused)
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		readsLabels := f.labels != "" && (flag.Name == "encoding" || flag.Name == "id-prefix")
+		if unused.Flags().Lookup(flag.Name) != nil && !readsLabels {
+			err = fmt.Errorf("--%s has no use here: %s", flag.Name, reason)
 		}
-	}
-	return nil
+	})
+	return err
 }
 
 func (f *trainFlags) prepare(command *cobra.Command, args []string, work training.Work, status *statusLine) error {
@@ -223,7 +241,7 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 				firstTitles = append(firstTitles, question.Title)
 			}
 			// A collection's settings may have added the body already.
-			if f.bodies && !strings.HasSuffix(question.Title, question.Body) {
+			if f.bodies && !strings.Contains(question.Title, question.Body) {
 				question.Title += "\n" + question.Body
 			}
 			if status.advanceTo(read); !yield(question, err) {

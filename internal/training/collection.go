@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/weaviate/weaviate/entities/models"
 
@@ -101,6 +102,10 @@ func (c *Collection) question(settings schema.Settings, stored collection.Questi
 		Title:      stored.Document.Question,
 		Body:       document.Question(settings, document.Object{Properties: stored.Object}),
 		Duplicates: idsOf(stored.Object[c.Duplicates]),
+	}
+	// Where the question starts with the body, as when the title is blank, a pair of the two would be one text twice.
+	if strings.HasPrefix(question.Title, question.Body) {
+		question.Body = ""
 	}
 	for _, id := range idsOf(stored.Object[duplicates.OriginalsProperty]) {
 		question.Label(id, true)

@@ -5,11 +5,15 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"syscall"
 
 	"match2/internal/dataset/archive"
 	"match2/internal/dataset/labels"
@@ -21,6 +25,23 @@ const manifest = "manifest.json"
 
 // Work is a folder that holds a run's input, and what an interrupted run resumes from.
 type Work string
+
+// Claim creates the folder, and keeps other runs out of it, which would mix up their archives and models.
+func (w Work) Claim() (io.Closer, error) {
+	// Only the owner may read it: it holds the archive's text.
+	if err := os.MkdirAll(string(w), 0o700); err != nil {
+		return nil, err
+	}
+	folder, err := os.Open(string(w))
+	if err != nil {
+		return nil, err
+	}
+	// Some network file systems have no locks, which is no reason not to train.
+	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+		return nil, errors.Join(fmt.Errorf("another run is using %s; give this one another --name", w), folder.Close())
+	}
+	return folder, nil
+}
 
 func (w Work) archiveFile() string { return filepath.Join(string(w), "archive.jsonl") }
 
@@ -85,10 +106,6 @@ func (w Work) StartFrom(model string) error {
 
 // Write writes the questions and the labelled queries.
 func (w Work) Write(questions iter.Seq2[archive.Question, error], queries []labels.Query) error {
-	// Only the owner may read it: it holds the archive's text.
-	if err := os.MkdirAll(string(w), 0o700); err != nil {
-		return err
-	}
 	file, err := os.OpenFile(w.archiveFile(), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
@@ -108,9 +125,13 @@ func writeRows(out *bufio.Writer, questions iter.Seq2[archive.Question, error], 
 		if _, named := written[question.ID]; named {
 			written[question.ID] = true
 		}
-		if id, named := idByTitle[question.Title]; named {
-			// The least id, so that the order of reading does not matter.
-			idByTitle[question.Title] = min(cmp.Or(id, question.ID), question.ID)
+		// Labels may give only the title of a question that is read with its body.
+		firstLine, _, _ := strings.Cut(question.Title, "\n")
+		for _, title := range []string{question.Title, firstLine} {
+			if id, named := idByTitle[title]; named {
+				// The least id, so that the order of reading does not matter.
+				idByTitle[title] = min(cmp.Or(id, question.ID), question.ID)
+			}
 		}
 		// Each wording is a labelled query. The trainer scores no wordings, so it never finds itself among them.
 		for _, wording := range question.Wordings {

@@ -10,7 +10,29 @@ import (
 
 	"match2/internal/dataset/archive"
 	"match2/internal/dataset/labels"
+	"match2/internal/weaviate/collection"
+	"match2/schema"
 )
+
+func TestOneRunAtATimeHasTheWorkFolder(t *testing.T) {
+	work := Work(filepath.Join(t.TempDir(), "training", "own"))
+	first, err := work.Claim()
+	require.NoError(t, err)
+	_, err = work.Claim()
+	require.ErrorContains(t, err, "another run")
+	require.NoError(t, first.Close())
+	next, err := work.Claim()
+	require.NoError(t, err)
+	require.NoError(t, next.Close())
+}
+
+func TestABodyIsNotPairedWithItself(t *testing.T) {
+	for read, want := range map[string]string{"Help\nIt broke.": "It broke.", "Help": "It broke.", "It broke.": ""} {
+		stored := collection.Question{Object: map[string]any{"body": "It broke."}}
+		stored.Document.Question = read
+		require.Equal(t, want, (&Collection{Body: "body"}).question(schema.Settings{}, stored).Body, read)
+	}
+}
 
 func TestPairsNameTheArchivesOwnQuestions(t *testing.T) {
 	pairs := filepath.Join(t.TempDir(), "pairs.csv")
@@ -22,20 +44,22 @@ func TestPairsNameTheArchivesOwnQuestions(t *testing.T) {
 
 	work := Work(t.TempDir())
 	require.NoError(t, work.Write(func(yield func(archive.Question, error) bool) {
-		yield(archive.Question{ID: "7", Title: "Where is my key?", Answer: "Under the mat."}, nil)
+		yield(archive.Question{ID: "7", Title: "Where is my key?\nI looked.", Answer: "Under the mat."}, nil)
 	}, labelled.Queries))
 	written, err := os.ReadFile(work.archiveFile())
 	require.NoError(t, err)
 	require.JSONEq(t, `[
-		{"id": "7", "question": "Where is my key?", "answer": "Under the mat."},
+		{"id": "7", "question": "Where is my key?\nI looked.", "answer": "Under the mat."},
 		{"id": "candidate-2", "question": "Where is my hat?", "answer": ""},
-		{"id": "query-1", "question": "Lost my key", "answer": "", "query": true, "duplicates": ["7"], "non_duplicates": ["candidate-2"]}
+		{"id": "query-1", "question": "Lost my key", "answer": "", "query": true,
+			"duplicates": ["7"], "non_duplicates": ["candidate-2"]}
 	]`, "["+strings.ReplaceAll(strings.TrimSpace(string(written)), "\n", ",")+"]")
 }
 
 func TestWordingsAndDecisionsAreLabels(t *testing.T) {
 	reviewed := filepath.Join(t.TempDir(), "pairs.csv")
-	require.NoError(t, os.WriteFile(reviewed, []byte("id,duplicate_id,duplicate_question,decision\n1,7,Why?,yes\n2,7,Why?,no\n"), 0o600))
+	content := "id,duplicate_id,duplicate_question,decision\n1,7,Why?,yes\n2,7,Why?,no\n"
+	require.NoError(t, os.WriteFile(reviewed, []byte(content), 0o600))
 	labelled, err := labels.Read(t.Context(), reviewed, labels.Options{})
 	require.NoError(t, err)
 
