@@ -224,6 +224,7 @@ def test_another_bridge_is_aligned_to_give_the_defaults_word_vectors():
     align(other, default, documents)
     ours, theirs = (encoder.encode_exactly(["What is plan 3?"])[0]["upper"].ravel() for encoder in (other, default))
     assert np.corrcoef(ours, theirs)[0, 1] > 0.95
+    assert all(basis.is_contiguous() for basis in other.bases), "a checkpoint can hold them"
 
 
 @pytest.mark.slow

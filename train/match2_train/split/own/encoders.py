@@ -67,7 +67,7 @@ def align(bridge: Encoder, default: Encoder, documents: list[Document]) -> None:
         solution = torch.linalg.solve(
             x.T @ x + 10 * torch.eye(x.shape[1]), x.T @ (y.float() @ basis[:-1] + basis[-1]).double()
         )
-        bridge.bases.append(solution.half().float())
+        bridge.bases.append(solution.half().float().contiguous())  # Safetensors saves no other layout.
 
 
 def word_states(encoder: Encoder, texts: list[Readable]) -> dict[tuple[int, str], Tensor]:
