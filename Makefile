@@ -36,6 +36,10 @@ override DIST := $(call from_home,$(DIST))
 PREFIX_SCRIPT = PREFIX="$(call from_home,$(PREFIX))" DESTDIR="$(call from_home,$(DESTDIR))" scripts/prefix.sh
 # The folder that dist packs and install copies.
 STAGE := .build/stage/match2
+# All that pip needs, since whoever has only the archive has no git URL.
+TRAINER_SOURCE := train/pyproject.toml train/LICENSE train/match2_train
+# The manual links to these.
+IMPORT_RULES := internal/dataset/archive/exports.yaml internal/dataset/archive/marks.yaml
 RUNTIME := go run ./tools/cmd/runtime -o $(STAGE)
 WITH_CUDA = $(filter-out 0,$(CUDA))
 RELEASE = match2-$(lastword $(shell bin/match2 --version))-$(shell go env GOOS)-$(shell go env GOARCH)$(if $(WITH_CUDA),-cuda)
@@ -105,7 +109,7 @@ uninstall:
 stage: build
 	install -d $(STAGE)
 	install bin/match2 bin/weaviate $(STAGE)
-	tar -cf - --exclude __pycache__ LICENSE *.md docs examples | tar -xf - -C $(STAGE)
+	tar -cf - --exclude __pycache__ LICENSE *.md docs examples $(TRAINER_SOURCE) $(IMPORT_RULES) | tar -xf - -C $(STAGE)
 	go run ./tools/cmd/licences -o $(STAGE) bin/match2 bin/weaviate
 	chmod -R u=rwX,go=rX $(STAGE)
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -45,6 +46,8 @@ func TestTheArchiveRunsTheDemoAnywhere(t *testing.T) {
 	rig.Run(t, exec.Command("tar", "-xzf", archive, "-C", elsewhere)).OK(t)
 	folder, link := filepath.Join(elsewhere, strings.TrimSuffix(written[0], ".tar.gz")), filepath.Join(u.home, "link")
 	assertLicensed(t, folder)
+	assertLinksLeadSomewhere(t, folder)
+	assertPipInstallsTheTrainer(t, filepath.Join(folder, "train"))
 	require.NoError(t, os.Symlink(filepath.Join(folder, "match2"), link))
 
 	withoutWeights := u.run(t, nil, link, "demo")
@@ -65,6 +68,19 @@ func TestTheArchiveRunsTheDemoAnywhere(t *testing.T) {
 	}
 	assert.NotContains(t, strings.Join(filesUnder(u.home), "\n"), "libonnxruntime",
 		"both programs load the archive's library")
+}
+
+func assertLinksLeadSomewhere(t *testing.T, folder string) {
+	relativeLink := regexp.MustCompile(`\]\(([^:#)]+)[#)]`)
+	for _, page := range filesUnder(folder) {
+		if filepath.Ext(page) != ".md" || strings.HasPrefix(page, "licenses/") {
+			continue
+		}
+		for _, link := range relativeLink.FindAllStringSubmatch(read(t, filepath.Join(folder, page)), -1) {
+			_, err := os.Stat(filepath.Join(folder, filepath.Dir(page), link[1]))
+			assert.NoError(t, err, page)
+		}
+	}
 }
 
 func assertLicensed(t *testing.T, folder string) {
@@ -120,11 +136,14 @@ func TestAStagedInstallationRunsOnceMovedAndUninstalls(t *testing.T) {
 
 func TestPipInstallsTheTrainerFromAGitURL(t *testing.T) {
 	t.Parallel()
+	assertPipInstallsTheTrainer(t, "git+"+repositoryURL(t)+"#subdirectory=train")
+}
+
+func assertPipInstallsTheTrainer(t *testing.T, source string) {
 	target := t.TempDir()
 	// The dependencies, and setuptools for the build, are those that make trainer has installed.
 	pip := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/python"), "-m", "pip", "install", "--no-deps",
-		"--no-build-isolation",
-		"--no-cache-dir", "--no-compile", "--target", target, "git+"+repositoryURL(t)+"#subdirectory=train")
+		"--no-build-isolation", "--no-cache-dir", "--no-compile", "--target", target, source)
 	pip.Env = append(os.Environ(), noNetwork(t)...)
 	rig.Run(t, pip).OK(t)
 

@@ -36,8 +36,8 @@ func (t *Trainer) Find() error {
 			return nil
 		}
 	}
-	return fmt.Errorf("cannot find %s; install the trainer with `make trainer` or `pip install ./train` "+
-		"in a checkout, or give its path with --trainer", places[0])
+	return fmt.Errorf("cannot find %s; install the trainer with `make trainer` in a checkout "+
+		"or `pip install ./train` in the release archive, or give its path with --trainer", places[0])
 }
 
 // Run trains on what the work folder holds.
