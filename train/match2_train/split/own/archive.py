@@ -147,6 +147,7 @@ def hold_back(rows: list[Row]) -> Archive:
             asked.append(i)
     linked = {i for link in links for i in link}
     described = [i for i, thread in threads.items() if (thread.body or thread.answer) and i not in linked]
+    described = list({wordings[i]: i for i in described}.values())  # or one form's title could fill them all
     share = int(HELD_BACK_SHARE * len(described)) if len(asked) < ENOUGH_LABELS else 0
     described = described[: min(share, MOST_HELD_BACK)]
 
