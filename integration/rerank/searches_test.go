@@ -53,8 +53,8 @@ func TestEverySearchIsScoredWithLinkedAnswers(t *testing.T) {
 			query, allBut()},
 		"nearVector": {"nearVector: {vector: " + literal + "}", withQuery,
 			&pb.SearchRequest{
-				NearVector: &pb.NearVector{Vector: vector}, Rerank: given,
-			}, query, allBut()}, //nolint:staticcheck // older clients send it
+				NearVector: &pb.NearVector{Vector: vector}, Rerank: given, //nolint:staticcheck // older clients send it
+			}, query, allBut()},
 		"nearObject": {fmt.Sprintf("nearObject: {id: %q}", rig.ID("kill")), "", &pb.SearchRequest{
 			NearObject: &pb.NearObject{Id: rig.ID("kill")},
 		},
