@@ -165,18 +165,17 @@ class Encoder:
             mask = op("Unsqueeze", op("Cast", "attention_mask", to=TensorProto.FLOAT), [1])
             whole = op("Squeeze", op("MatMul", mask, graph.states[-1]), [1])
 
-        def in_bytes(vectors: str, width: int) -> Output:
-            scaled = op("Div", vectors, op("Max", op("ReduceMax", op("Abs", vectors), [1]), TINY))
-            return Output(
-                op("QuantizeLinear", scaled, 1 / LARGEST_BYTE, np.int8(0)), ["batch", width], TensorProto.INT8
-            )
+        def in_bytes(vectors: str, largest: str, width: int) -> Output:
+            rounded = op("QuantizeLinear", op("Div", vectors, largest), 1 / LARGEST_BYTE, np.int8(0))
+            return Output(rounded, ["batch", width], TensorProto.INT8)
 
-        outputs = {
-            "pooled": Output(op("LpNormalization", whole, axis=-1), ["batch", self.hidden]),
-            "sentence": in_bytes(whole, self.hidden),
-        }
+        sentence = in_bytes(whole, op("ReduceMax", op("Abs", whole), [1]), self.hidden)
+        pooled = Output(op("LpNormalization", whole, axis=-1), ["batch", self.hidden])
+        outputs = {"pooled": pooled, "sentence": sentence}
         if self.bag:
-            outputs["bag"] = in_bytes(self.bag.nodes(graph), self.bag.vectors.shape[1])
+            sums = self.bag.nodes(graph)
+            largest = op("Max", op("ReduceMax", op("Abs", sums), [1]), TINY)  # Unknown characters alone sum to zero.
+            outputs["bag"] = in_bytes(sums, largest, self.bag.vectors.shape[1])
         for name, layer, basis in zip(LAYER_NAMES, self.config.layers, self.bases, strict=False):
             # The bases lose nothing that a byte could hold as float16, and each precision's graph has a copy.
             matrix = op("Cast", basis[:-1].half().numpy(), to=TensorProto.FLOAT)
