@@ -162,24 +162,25 @@ func TestAForumWithItsOwnSchema(t *testing.T) {
 		assert.NotContains(t, ids, rig.ID("nohup"))
 	})
 
-	t.Run("a reply that is no answer lets an original hide no duplicate", func(t *testing.T) {
-		a := newForum(t, ours(t), "Reviewed")
+	review := func(t *testing.T, a archive, id, duplicate string) {
+		t.Helper()
 		a.run(t, "enable", strings.Fields(flags)...).OK(t)
 		decisions := filepath.Join(t.TempDir(), "decisions.csv")
-		rows := "id,duplicate_id,decision\n" + rig.ID("open") + "," + rig.ID("nohup") + ",yes\n"
+		rows := "id,duplicate_id,decision\n" + rig.ID(id) + "," + rig.ID(duplicate) + ",yes\n"
 		require.NoError(t, os.WriteFile(decisions, []byte(rows), 0o600))
 		a.run(t, "apply", decisions).OK(t)
+	}
+
+	t.Run("a reply that is no answer lets an original hide no duplicate", func(t *testing.T) {
+		a := newForum(t, ours(t), "Reviewed")
+		review(t, a, "open", "nohup")
 		_, ids := a.hits(t, query)
 		assert.Equal(t, []string{rig.ID("nohup")}, ids)
 	})
 
 	t.Run("a duplicate that is answered after its review is found", func(t *testing.T) {
 		a := newForum(t, ours(t), "Late")
-		a.run(t, "enable", strings.Fields(flags)...).OK(t)
-		decisions := filepath.Join(t.TempDir(), "decisions.csv")
-		rows := "id,duplicate_id,decision\n" + rig.ID("help") + "," + rig.ID("open") + ",yes\n"
-		require.NoError(t, os.WriteFile(decisions, []byte(rows), 0o600))
-		a.run(t, "apply", decisions).OK(t)
+		review(t, a, "help", "open")
 		_, ids := a.hits(t, "commit")
 		assert.Equal(t, []string{rig.ID("help")}, ids)
 		archive{cluster: a.cluster, name: "LateReply"}.edit(t, "same", rig.JSON{"accepted": true})
