@@ -37,7 +37,8 @@ def default_lists(data_folder: Path, work: Path) -> DefaultLists:
 
     def build() -> list[dict[str, list[tuple[object, ...]]]]:
         parts = build_lists(corpus, default_bridge(corpus, work).pooled)
-        return [{name: list(map(tuple, rows)) for name, rows in part.items() if rows} for part in parts]
+        # PyTorch loads plain tuples safely, but not named ones.
+        return [{name: [(*row,) for row in rows] for name, rows in part.items() if rows} for part in parts]
 
     files = [
         (path.relative_to(data_folder).as_posix(), hashlib.sha256(path.read_bytes()).hexdigest())
