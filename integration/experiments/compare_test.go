@@ -180,15 +180,15 @@ func TestMistakesAreRefusedBeforeTheWork(t *testing.T) {
 	const content = "question,archived_question,label\nWhy?,How come?,1\n"
 	pairs := write(t, "pairs.csv", content)
 	for wanted, args := range map[string][]string{
-		"would overwrite the input":    {"compare", pairs, "--json", pairs},
-		"cannot write --html":          {"compare", pairs, "--html", filepath.Join(t.TempDir(), "missing", "r.html")},
-		"--precision is 90":            {"compare", pairs, "--precision", "90"},
-		"--without-duplicate is 70":    {"compare", pairs, "--without-duplicate", "70"},
-		`unknown model "mach2"`:        {"compare", pairs, "--arm", "mach2"},
-		"their texts with --archive":   {"compare", write(t, "q.csv", "question,candidates\nWhy?,1|2\n")},
-		"with --question or with --id": {"explain", "Why?"},
-		"has no matching patterns":     {"explain", "Why?", "--question", "How come?", "--model", "cross-encoder"},
-		"the log holds no query":       {"report", pairs},
+		"would overwrite the input":      {"compare", pairs, "--json", pairs},
+		"cannot write --html":            {"compare", pairs, "--html", filepath.Join(t.TempDir(), "missing", "r.html")},
+		`"90" for "--precision"`:         {"compare", pairs, "--precision", "90"},
+		`"70" for "--without-duplicate"`: {"compare", pairs, "--without-duplicate", "70"},
+		`unknown model "mach2"`:          {"compare", pairs, "--arm", "mach2"},
+		"their texts with --archive":     {"compare", write(t, "q.csv", "question,candidates\nWhy?,1|2\n")},
+		"with --question or with --id":   {"explain", "Why?"},
+		"has no matching patterns":       {"explain", "Why?", "--question", "How come?", "--model", "cross-encoder"},
+		"the log holds no query":         {"report", pairs},
 	} {
 		outcome := rig.Match2(t, args...)
 		assert.NotZero(t, outcome.Code, wanted)

@@ -11,6 +11,7 @@ import (
 	"match2/internal/dataset/archive"
 	"match2/internal/dataset/labels"
 	"match2/internal/render"
+	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/duplicates"
 )
 
@@ -38,7 +39,7 @@ Nothing is deleted, running it twice changes nothing, and imports keep the decis
   match2 apply duplicates.csv
   match2 apply duplicates.csv --undo`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error { return f.run(command, args[0]) },
+		RunE: action(f.run),
 	}
 	f.connection.register(command)
 	flags := command.Flags()
@@ -48,32 +49,32 @@ Nothing is deleted, running it twice changes nothing, and imports keep the decis
 	return command
 }
 
-func (f *applyFlags) run(command *cobra.Command, path string) error {
-	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
-	skip := func(err error) { status.problem(fmt.Errorf("%s: %w", path, err)) }
-	source := command.InOrStdin()
+func (f *applyFlags) run(c *invocation) error {
+	path := c.args[0]
+	skip := func(err error) { c.status.problem(fmt.Errorf("%s: %w", path, err)) }
+	source := c.in
 	if path != archive.Stdin {
 		content, err := os.ReadFile(path)
 		if source = bytes.NewReader(content); err != nil {
 			return err
 		}
 	}
-	decisions, err := labels.ReadDecisions(source, f.encoding, skip, status.note)
+	decisions, err := labels.ReadDecisions(source, f.encoding, skip, c.status.note)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	f.connection.onRetry = status.sharedNote()
-	searcher, err := openSearcher(ctx, &f.connection, false)
+	f.connection.onRetry = c.status.sharedNote()
+	searcher, err := f.connection.open(c.ctx, collection.Options{})
 	if err != nil {
 		return err
 	}
 	stored := searcher.Duplicates()
-	stored.DryRun, stored.OnNote = f.dryRun, status.note
+	stored.DryRun, stored.OnNote = f.dryRun, c.status.note
 	do := stored.Apply
 	if f.undo {
 		do = stored.Undo
 	}
-	outcome, err := do(ctx, decisions)
+	outcome, err := do(c.ctx, decisions)
 	for _, skipped := range outcome.Skipped {
 		skip(skipped)
 	}
@@ -83,8 +84,8 @@ func (f *applyFlags) run(command *cobra.Command, path string) error {
 	case len(outcome.Skipped) == len(decisions):
 		return fmt.Errorf("no decision in %s could be used; see above", path)
 	}
-	f.print(command.OutOrStdout(), outcome)
-	return status.outcome()
+	f.print(c.out, outcome)
+	return nil
 }
 
 func (f *applyFlags) print(out io.Writer, outcome duplicates.Outcome) {

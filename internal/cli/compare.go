@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -56,7 +55,7 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
   match2 compare pairs.csv --arm match2 --arm ours=./bundles/ours
   match2 compare topics.tsv --qrels qrels.txt --trec runs`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error { return f.run(command, args[0]) },
+		RunE: action(withEnv(f.run)),
 	}
 	f.connection.register(command)
 	f.files.register(command)
@@ -64,20 +63,24 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
 	flags.StringVar(&f.trec, "trec", "", "write a TREC run file for each arm, and the qrels, into this `FOLDER`")
 	flags.StringArrayVar(&f.arms, "arm", nil, "an `ARM` to compare; "+
 		"repeat it (default a multilingual collection's model, match2, both cross-encoders, cosine and search)")
-	flags.IntVar(&f.candidates, "candidates", collection.DefaultCandidates, "hits of the hybrid search to rerank")
-	flags.IntVar(&f.reading.MaxQueries, "queries", 0,
+	addCountFlag(command, &f.candidates, "candidates", collection.DefaultCandidates,
+		"hits of the hybrid search to rerank")
+	addCountFlag(command, &f.reading.MaxQueries, "queries", 0,
 		"use a random sample of this many queries, the same each time (default all)")
 	flags.Float64Var(&f.precision, "precision", 0.9, "share of a bot's replies that must be right, above 0 and up to 1")
 	flags.Float64Var(&f.withoutDuplicate, "without-duplicate", 0.5,
 		"share of a bot's queries that have no duplicate, from 0 to below 1; the labels' share if that is higher")
+	restrictFlag(command, "precision", "a number above 0 and up to 1, such as 0.9",
+		func() bool { return f.precision > 0 && f.precision <= 1 })
+	restrictFlag(command, "without-duplicate", "a share from 0 to below 1, such as 0.7",
+		func() bool { return f.withoutDuplicate >= 0 && f.withoutDuplicate < 1 })
 	flags.StringVar(&f.reading.Qrels, "qrels", "", "`FILE` of labels, in TREC's or BEIR's form")
 	flags.StringVar(&f.archive, "archive", "",
 		"`FILE` with the texts of fixed candidates, in any form that import reads")
 	flags.BoolVar(&f.reading.AssumeNoDuplicate, "assume-no-duplicate", false,
 		"take a query without a label for one that has no duplicate")
 	flags.StringVar(&f.reading.IDPrefix, "id-prefix", "", "text put before each id, as it was on import")
-	flags.StringVar(&f.idProperty, "id-property", "",
-		"property with the questions' ids (default sourceId, else the UUID)")
+	addIDPropertyFlag(command, &f.idProperty)
 	flags.StringVar(&f.reading.Columns.ID, "id-column", "", "column of the queries' ids")
 	flags.StringVar(&f.reading.Columns.Question, "question-column", "", "column of the queries")
 	flags.BoolVar(&f.reading.Bodies, "bodies", false, "read each query's and archived question's body after its title")
@@ -91,34 +94,33 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
 	return command
 }
 
-func (f *compareFlags) run(command *cobra.Command, source string) error {
+func (f *compareFlags) run(c *invocation) error {
+	source := c.args[0]
 	specs, err := compare.ParseSpecs(f.arms)
-	if err = cmp.Or(err, f.validate(command)); err != nil {
-		return withExitCode(exitUsage, err)
+	if err != nil {
+		return usageError(err)
 	}
 	if err := f.checkOutputs(source); err != nil {
 		return err
 	}
-	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
-	defer status.stop()
-	f.reading.OnNote, f.reading.Bodies = status.note, f.reading.Bodies || f.reading.Columns.Body != ""
+	f.reading.OnNote, f.reading.Bodies = c.status.note, f.reading.Bodies || f.reading.Columns.Body != ""
 	experiment := compare.Experiment{
-		Source: sourceTitle(source), OnProgress: status.advanceTo,
+		Source: sourceTitle(source), OnProgress: c.status.advanceTo,
 		Precision: f.precision, WithoutDuplicate: f.withoutDuplicate,
 	}
-	if experiment.Set, err = labels.Read(ctx, source, f.reading); err != nil {
+	if experiment.Set, err = labels.Read(c.ctx, source, f.reading); err != nil {
 		return err
 	}
-	if err := f.findCandidates(ctx, &experiment, status); err != nil {
+	if err := f.findCandidates(c, &experiment); err != nil {
 		return err
 	}
 	if specs, err = compare.SpecsFor(experiment.Set, specs, f.multilingual); err != nil {
-		return withExitCode(exitUsage, err)
+		return usageError(err)
 	}
 
 	var engine compare.Engine
 	if slices.ContainsFunc(specs, compare.Spec.NeedsEngine) {
-		opened, err := openEngine(command)
+		opened, err := c.openEngine()
 		if err != nil {
 			return err
 		}
@@ -127,40 +129,25 @@ func (f *compareFlags) run(command *cobra.Command, source string) error {
 	}
 	for _, spec := range specs {
 		if spec.IsFolder() {
-			if err := fetchForFolder(command, spec.Source); err != nil {
+			if err := c.fetchForFolder(spec.Source); err != nil {
 				return fmt.Errorf("arm %s: %w", spec.Name, err)
 			}
 		}
-		arm, err := spec.Open(ctx, engine)
+		arm, err := spec.Open(c.ctx, engine)
 		if err != nil {
 			return err
 		}
 		experiment.Arms = append(experiment.Arms, arm)
 	}
 
-	status.start("Comparing", len(experiment.Set.Queries))
-	report, err := experiment.Run(ctx)
-	status.stop()
+	c.status.start("Comparing", len(experiment.Set.Queries))
+	report, err := experiment.Run(c.ctx)
+	c.status.stop()
 	if err != nil {
 		return err
 	}
-	err = errors.Join(f.files.write(command.OutOrStdout(), status, report, report.View()), f.writeRuns(report, status))
+	err = errors.Join(f.files.write(c, report, report.View()), f.writeRuns(c, report))
 	return cmp.Or(err, leftOutError(report.Problems))
-}
-
-func (f *compareFlags) validate(command *cobra.Command) error {
-	if inRange := f.precision > 0 && f.precision <= 1; !inRange {
-		return fmt.Errorf("--precision is %v; give a number above 0 and up to 1, such as 0.9", f.precision)
-	}
-	if inRange := f.withoutDuplicate >= 0 && f.withoutDuplicate < 1; !inRange {
-		return fmt.Errorf("--without-duplicate is %v; give a share from 0 to below 1, such as 0.7", f.withoutDuplicate)
-	}
-	if command.Flags().Changed("queries") {
-		if err := atLeastOne("--queries", f.reading.MaxQueries); err != nil {
-			return err
-		}
-	}
-	return atLeastOne("--candidates", f.candidates)
 }
 
 func (f *compareFlags) checkOutputs(source string) error {
@@ -183,40 +170,37 @@ func sourceTitle(source string) string {
 }
 
 // findCandidates gives fixed candidates their texts, or else has Weaviate search.
-func (f *compareFlags) findCandidates(ctx context.Context, experiment *compare.Experiment, status *statusLine) error {
+func (f *compareFlags) findCandidates(c *invocation, experiment *compare.Experiment) error {
 	set := &experiment.Set
 	switch {
 	case f.archive != "" && (set.Pairs || !set.HasCandidates()):
-		return withExitCode(exitUsage, errors.New(`--archive is for queries with a column "candidates" of ids; `+
-			"to search an archive, import it and leave the flag out"))
+		return usagef(`--archive is for queries with a column "candidates" of ids; ` +
+			"to search an archive, import it and leave the flag out")
 	case f.archive != "":
-		return set.FillCandidates(ctx, f.archive, f.reading)
+		return set.FillCandidates(c.ctx, f.archive, f.reading)
 	case set.Pairs:
 		return nil
 	case set.HasCandidates():
-		return withExitCode(exitUsage, errors.New("the queries fix their candidates by id; "+
-			"give the file that has their texts with --archive"))
+		return usagef("the queries fix their candidates by id; " +
+			"give the file that has their texts with --archive")
 	}
-	searcher, err := openSearcher(ctx, &f.connection, f.reading.Bodies)
-	if err == nil {
-		err = searcher.UseIDs(f.idProperty)
-	}
+	searcher, err := f.connection.open(c.ctx, collection.Options{Bodies: f.reading.Bodies, IDProperty: f.idProperty})
 	if err != nil {
 		return err
 	}
 	f.multilingual = searcher.MultilingualModel()
 	if searcher.ReadsBodies() && !f.reading.Bodies && !set.IDsAlone {
-		status.note("the archived questions are read with their bodies; pass --bodies to read those of the queries too")
+		c.status.note("the archived questions are read with their bodies; pass --bodies to read those of the queries too")
 	}
 	if searcher.KeywordsOnly() {
-		status.note(f.connection.collection + " has no vectorizer, so the arms get the candidates of a keyword search")
+		c.status.note(f.connection.collection + " has no vectorizer, so the arms get the candidates of a keyword search")
 	}
 	source := compare.Collection{Searcher: searcher, Candidates: f.candidates}
 	experiment.Search = source.Search
-	return source.Resolve(ctx, set)
+	return source.Resolve(c.ctx, set)
 }
 
-func (f *compareFlags) writeRuns(report *compare.Report, status *statusLine) error {
+func (f *compareFlags) writeRuns(c *invocation, report *compare.Report) error {
 	if f.trec == "" {
 		return nil
 	}
@@ -229,6 +213,6 @@ func (f *compareFlags) writeRuns(report *compare.Report, status *statusLine) err
 			return err
 		}
 	}
-	status.note("wrote the run files into " + f.trec)
+	c.status.note("wrote the run files into " + f.trec)
 	return nil
 }

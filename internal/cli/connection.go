@@ -2,12 +2,14 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/collection"
 )
 
 const (
@@ -37,7 +39,7 @@ func (c *connectionFlags) address() string { return cmp.Or(c.url, os.Getenv(urlV
 
 func (c *connectionFlags) client() (*weaviate.Client, error) {
 	if _, err := weaviate.CollectionName(c.collection); err != nil {
-		return nil, withExitCode(exitUsage, err)
+		return nil, usageError(err)
 	}
 	client, err := weaviate.New(weaviate.Config{
 		URL:     c.address(),
@@ -46,9 +48,17 @@ func (c *connectionFlags) client() (*weaviate.Client, error) {
 		OnRetry: c.onRetry,
 	})
 	if err != nil {
-		return nil, withExitCode(exitUsage, err)
+		return nil, usageError(err)
 	}
 	return client, nil
+}
+
+func (c *connectionFlags) open(ctx context.Context, options collection.Options) (*collection.Searcher, error) {
+	client, err := c.client()
+	if err != nil {
+		return nil, err
+	}
+	return collection.Open(ctx, client, c.collection, options)
 }
 
 // nodes returns a client for each address given with --node.

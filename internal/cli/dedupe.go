@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -53,7 +52,7 @@ go to FILE.partial, and the same command resumes from FILE.progress.
   match2 dedupe --collection Ticket --min-score 0.2 > duplicates.jsonl`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(command *cobra.Command, _ []string) error { return f.run(command) },
+		RunE:              action(f.run),
 	}
 	f.register(command, "the model's threshold")
 	command.Flags().Lookup("bodies").Usage = "read each question's body after its title (default if any has one)"
@@ -61,18 +60,19 @@ go to FILE.partial, and the same command resumes from FILE.progress.
 	command.Flags().BoolVar(&f.onlyNew, "new", false,
 		"search only for the questions that are new or reworded since the last run, "+
 			"and keep the undecided pairs in --output")
-	command.Flags().IntVar(&f.parallel, "parallel", 2, "searches to run at once")
+	addCountFlag(command, &f.parallel, "parallel", 2, "searches to run at once")
 	addChoiceFlag(command, &f.format, "format", "format of the pairs (default csv for a .csv file, else jsonl)",
 		"jsonl", "csv", "review")
 	return command
 }
 
-func (f *dedupeFlags) run(command *cobra.Command) error {
-	if err := cmp.Or(atLeastOne("--parallel", f.parallel), f.checkOutput()); err != nil {
+func (f *dedupeFlags) run(c *invocation) error {
+	if err := f.checkOutput(); err != nil {
 		return err
 	}
-	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
-	searcher, err := f.open(ctx, status)
+	// Titles such as "Help" make unrelated questions look the same.
+	f.searching.DetectBodies, f.searching.HideDuplicates = !c.flags.Changed("bodies"), true
+	searcher, err := f.open(c)
 	if err != nil {
 		return err
 	}
@@ -80,43 +80,34 @@ func (f *dedupeFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if !command.Flags().Changed("min-score") {
+	if !c.flags.Changed("min-score") {
 		f.minScore = model.Threshold
 	}
-	// Titles such as "Help" make unrelated questions look the same.
-	if !command.Flags().Changed("bodies") {
-		if f.bodies, err = searcher.IgnoresBodies(ctx); f.bodies {
-			err = searcher.AddBodies()
-		}
-	}
-	searcher.HideDuplicates()
 	f.settings = fmt.Sprintf("collection %s, tenant %q, model %s (%s), --bodies=%t", f.connection.collection,
-		f.connection.tenant, model.Name, model.ID, f.bodies)
+		f.connection.tenant, model.Name, model.ID, f.searching.Bodies || searcher.AddedBodies())
 	// A run above the threshold misses pairs that others would find, so it keeps its own record of what it checked.
 	f.record = fmt.Sprint(strings.TrimRight(f.connection.address(), "/"), f.settings, max(f.minScore, model.Threshold))
 	options := dedupe.Options{MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel}
 	// The journal is opened before the long work, so that a wrong --output costs nothing.
-	if err == nil && f.toFile() {
-		if options.Listed, err = f.readListed(ctx, searcher); err == nil {
-			options.Journal, err = f.openJournal(status)
+	if f.toFile() {
+		if options.Listed, err = f.readListed(c.ctx, searcher); err == nil {
+			options.Journal, err = f.openJournal(c)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	if err = f.find(command, searcher, options, status); err == nil {
-		return cmp.Or(options.Journal.Close(false), status.outcome())
+	if err = f.find(c, searcher, options); err == nil {
+		return options.Journal.Close(false)
 	}
 	if options.Journal.Close(true) == nil && !options.Journal.Empty() {
-		status.note("run the same command to resume")
+		c.status.note("run the same command to resume")
 	}
 	return err
 }
 
-func (f *dedupeFlags) find(command *cobra.Command, searcher *collection.Searcher, options dedupe.Options,
-	status *statusLine,
-) error {
-	questions, err := searcher.All(command.Context())
+func (f *dedupeFlags) find(c *invocation, searcher *collection.Searcher, options dedupe.Options) error {
+	questions, err := searcher.All(c.ctx)
 	if err != nil {
 		return err
 	}
@@ -125,26 +116,26 @@ func (f *dedupeFlags) find(command *cobra.Command, searcher *collection.Searcher
 	record := filepath.Join(home, "dedupe", fmt.Sprintf("%s-%x", f.connection.collection, name[:8]))
 	if f.onlyNew {
 		if options.Checked = dedupe.ReadChecked(record); len(options.Checked) == 0 {
-			status.note(filepath.Dir(record) + " knows of no earlier run with these settings, so every question is new")
+			c.status.note(filepath.Dir(record) + " knows of no earlier run with these settings, so every question is new")
 		}
 	}
 	options.OnProgress = func(done, total int, skipped error) {
 		if done == 1 {
-			status.start("Searching", total)
+			c.status.start("Searching", total)
 		}
-		if status.advanceTo(done); skipped != nil {
-			status.problem(skipped)
+		if c.status.advanceTo(done); skipped != nil {
+			c.status.problem(skipped)
 		}
 	}
-	result, err := dedupe.Find(command.Context(), searcher, questions, options)
-	if status.stop(); err == nil || len(result.Pairs) > 0 {
-		err = errors.Join(err, f.report(result, options.Listed, err == nil, command.OutOrStdout(), status))
+	result, err := dedupe.Find(c.ctx, searcher, questions, options)
+	if c.status.stop(); err == nil || len(result.Pairs) > 0 {
+		err = errors.Join(err, f.report(c, result, options.Listed, err == nil))
 	}
 	if err == nil && recordErr == nil {
 		recordErr = result.Checked.Write(record)
 	}
 	if recordErr != nil {
-		status.note(fmt.Sprintf("--new will not know of this run: %v", recordErr))
+		c.status.note(fmt.Sprintf("--new will not know of this run: %v", recordErr))
 	}
 	return err
 }
@@ -185,26 +176,24 @@ func (f *dedupeFlags) checkOutput() error {
 	return nil
 }
 
-func (f *dedupeFlags) openJournal(status *statusLine) (*dedupe.Journal, error) {
+func (f *dedupeFlags) openJournal(c *invocation) (*dedupe.Journal, error) {
 	journal, err := dedupe.OpenJournal(f.output+".progress",
 		fmt.Sprintf("%s, --candidates %d, --min-score %v, --new=%t", f.settings, f.candidates, f.minScore, f.onlyNew))
 	if err != nil {
 		return nil, fmt.Errorf("--output %s: %w", f.output, err)
 	}
 	if !journal.Empty() {
-		status.note("resuming from " + f.output + ".progress")
+		c.status.note("resuming from " + f.output + ".progress")
 	}
 	return journal, nil
 }
 
-func (f *dedupeFlags) report(result dedupe.Result, listed []dedupe.Listed, complete bool, stdout io.Writer,
-	status *statusLine,
-) error {
+func (f *dedupeFlags) report(c *invocation, result dedupe.Result, listed []dedupe.Listed, complete bool) error {
 	write := dedupe.WriteJSONLines
 	switch {
 	case f.format == "csv" || f.format == "" && strings.EqualFold(filepath.Ext(f.output), ".csv"):
 		write = dedupe.WriteCSV
-		status.note("for a list to mark and give to match2 apply, pass --format review")
+		c.status.note("for a list to mark and give to match2 apply, pass --format review")
 	case f.format == "review":
 		write, result.Pairs = dedupe.WriteReview, dedupe.ForReview(result.Pairs, listed)
 	}
@@ -213,7 +202,7 @@ func (f *dedupeFlags) report(result dedupe.Result, listed []dedupe.Listed, compl
 	destination := f.output
 	switch {
 	case !f.toFile():
-		destination, err = "standard output", writePairs(stdout)
+		destination, err = "standard output", writePairs(c.out)
 	case complete:
 		err = replaceFile(destination, writePairs)
 	default:
@@ -230,7 +219,7 @@ func (f *dedupeFlags) report(result dedupe.Result, listed []dedupe.Listed, compl
 	if len(result.Pairs) > 0 {
 		groups = result.Pairs[len(result.Pairs)-1].Group
 	}
-	status.note(fmt.Sprintf("went through %d of %s, and wrote %s in %s to %s", result.Searched,
+	c.status.note(fmt.Sprintf("went through %d of %s, and wrote %s in %s to %s", result.Searched,
 		countOf(result.Questions, noun), countOf(len(result.Pairs), "pair"), countOf(groups, "group"), destination))
 	return nil
 }

@@ -23,7 +23,7 @@ after reranking, and stop. Missing weights are fetched first. The server's data 
 		Example: `  match2 demo
   match2 demo --data ai.stackexchange.com --keep --port 8080`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return runDemo(command, flags) },
+		RunE: action(withEnv(func(c *invocation) error { return runDemo(c, flags) })),
 	}
 	command.Flags().StringVar(&flags.Data, "data", "",
 		"`folder` of a Stack Exchange dump (default: a model-written sample)")
@@ -36,11 +36,7 @@ after reranking, and stop. Missing weights are fetched first. The server's data 
 	return command
 }
 
-func runDemo(command *cobra.Command, flags demo.Config) error {
-	env, err := config.Load()
-	if err != nil {
-		return err
-	}
+func runDemo(c *invocation, flags demo.Config) (err error) {
 	if flags.Match2, err = config.ProgramPath(); err != nil {
 		return err
 	}
@@ -51,17 +47,17 @@ func runDemo(command *cobra.Command, flags demo.Config) error {
 	if err := checkReportFile("--report", flags.Report, nil); err != nil {
 		return fmt.Errorf("%w; name another file with --report, or none with --report=", err)
 	}
-	if err := fetchMissing(command, env); err != nil {
+	if err := c.fetchMissing(); err != nil {
 		return err
 	}
-	flags.Out = command.OutOrStdout()
+	flags.Out = c.out
 	flags.Match2Command = func(ctx context.Context, stdout io.Writer, args ...string) error {
 		// Skipped rows were reported, and are no reason to end the demo.
-		code := Run(ctx, args, command.InOrStdin(), stdout, command.ErrOrStderr())
+		code := Run(ctx, args, c.in, stdout, c.status.out)
 		if code != exitOK && code != exitPartial {
 			return fmt.Errorf("the demo stopped, as match2 %s failed", args[0])
 		}
 		return nil
 	}
-	return flags.Run(command.Context())
+	return flags.Run(c.ctx)
 }

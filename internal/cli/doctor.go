@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/config"
 	"match2/internal/render"
 	"match2/internal/weaviate/doctor"
 )
@@ -32,7 +31,7 @@ It exits with 1 if a finding is a problem.`,
 		Example: `  match2 doctor --url http://127.0.0.1:8080
   match2 doctor --collection Question --sample 0 --replica http://127.0.0.1:8090,http://127.0.0.1:8091`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
+		RunE: action(withEnv(f.run)),
 	}
 	f.connection.register(command)
 	flags := command.Flags()
@@ -40,6 +39,7 @@ It exits with 1 if a finding is a problem.`,
 	collection.Usage = "the one collection to inspect (default: all that seem to hold questions)"
 	collection.DefValue = ""
 	flags.IntVar(&f.options.Sample, "sample", 1000, "questions to read in each collection; 0 for all")
+	restrictFlag(command, "sample", "a whole number of 0 or more", func() bool { return f.options.Sample >= 0 })
 	flags.StringSliceVar(&f.options.Replicas, "replica", nil,
 		"`URLs` of further services to inspect, asked with $MATCH2_API_KEY (default $MATCH2_URL)")
 	flags.StringSliceVar(&f.nodes, "node", nil, "`URLs` of the cluster's other Weaviate nodes to inspect")
@@ -49,11 +49,8 @@ It exits with 1 if a finding is a problem.`,
 	return command
 }
 
-func (f *doctorFlags) run(command *cobra.Command) error {
+func (f *doctorFlags) run(c *invocation) error {
 	options := f.options
-	if options.Sample < 0 {
-		return usagef("--sample must be 0 or more")
-	}
 	client, err := f.connection.client()
 	if err != nil {
 		return err
@@ -61,21 +58,17 @@ func (f *doctorFlags) run(command *cobra.Command) error {
 	if options.Nodes, err = f.connection.nodes(f.nodes); err != nil {
 		return err
 	}
-	env, err := config.Load()
-	if err != nil {
-		return err
+	if options.ReplicaKey = c.env.APIKey; len(options.Replicas) == 0 {
+		options.Replicas = c.env.URLs
 	}
-	if options.ReplicaKey = env.APIKey; len(options.Replicas) == 0 {
-		options.Replicas = env.URLs
-	}
-	if command.Flags().Changed("collection") {
+	if c.flags.Changed("collection") {
 		options.Collection = f.connection.collection
 	}
-	findings, err := doctor.Examine(command.Context(), client, options)
+	findings, err := doctor.Examine(c.ctx, client, options)
 	if err != nil {
 		return err
 	}
-	return f.report(command.OutOrStdout(), findings)
+	return f.report(c.out, findings)
 }
 
 func (f *doctorFlags) report(out io.Writer, findings []doctor.Finding) error {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -43,7 +42,7 @@ References stay. Before going back to stock Weaviate, run match2 doctor --leavin
   match2 enable --collection Article --reranker reranker-transformers
   match2 enable --undo`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
+		RunE: action(f.run),
 	}
 	f.connection.register(command)
 	f.settings.register(command)
@@ -82,9 +81,9 @@ func (f *enableFlags) check() error {
 	return nil
 }
 
-func (f *enableFlags) run(command *cobra.Command) error {
+func (f *enableFlags) run(c *invocation) error {
 	if err := f.check(); err != nil {
-		return withExitCode(exitUsage, err)
+		return usageError(err)
 	}
 	client, err := f.connection.client()
 	if err != nil {
@@ -94,30 +93,30 @@ func (f *enableFlags) run(command *cobra.Command) error {
 	if options.Settings, err = f.settings.settings(); err != nil {
 		return err
 	}
-	status := &statusLine{out: command.ErrOrStderr()}
 	if options.LinkFrom != "" {
-		status.start("Reading answers", -1)
+		c.status.start("Reading answers", -1)
 	}
-	options.Collection, options.OnSkip, options.OnProgress = f.connection.collection, status.problem, status.advanceTo
+	options.Collection = f.connection.collection
+	options.OnSkip, options.OnProgress = c.status.problem, c.status.advanceTo
 	var result enable.Result
 	if f.undo {
-		result, err = enable.Undo(command.Context(), client, options.Collection, options.DryRun)
+		result, err = enable.Undo(c.ctx, client, options.Collection, options.DryRun)
 	} else {
-		result, err = enable.Enable(command.Context(), client, options)
+		result, err = enable.Enable(c.ctx, client, options)
 	}
-	status.stop()
+	c.status.stop()
 	if options.LinkFrom != "" && (err == nil || result.Linked > 0) {
-		fmt.Fprintf(command.OutOrStdout(), "%s %s from questions to answers.\n",
+		c.printf("%s %s from questions to answers.\n",
 			pastOrWould(options.DryRun, "Added", "add"), countOf(result.Linked, "link"))
 	}
 	if result.Unlinked > 0 {
-		fmt.Fprintf(command.OutOrStdout(), "%s %s to answers that now belong to other questions.\n",
+		c.printf("%s %s to answers that now belong to other questions.\n",
 			pastOrWould(options.DryRun, "Removed", "remove"), countOf(result.Unlinked, "link"))
 	}
 	if err == nil && !options.LinkOnly {
-		f.printSwitch(command.OutOrStdout(), result)
+		f.printSwitch(c.out, result)
 	}
-	return cmp.Or(err, status.outcome())
+	return err
 }
 
 func (f *enableFlags) printSwitch(out io.Writer, result enable.Result) {

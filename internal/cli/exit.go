@@ -28,12 +28,10 @@ type exitError struct {
 
 func (e exitError) Unwrap() error { return e.error }
 
-func withExitCode(code int, err error) error { return exitError{err, code} }
+// usageError marks a mistake in the command line.
+func usageError(err error) error { return exitError{err, exitUsage} }
 
-// usagef describes a mistake in the command line.
-func usagef(format string, values ...any) error {
-	return withExitCode(exitUsage, fmt.Errorf(format, values...))
-}
+func usagef(format string, values ...any) error { return usageError(fmt.Errorf(format, values...)) }
 
 func exitCode(ctx context.Context, err error) int {
 	if ctx.Err() != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"match2/internal/eval/explain"
+	"match2/internal/weaviate/collection"
 	"match2/reranker"
 )
 
@@ -43,9 +44,7 @@ match. Only --id needs Weaviate.
 			return nil
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(command *cobra.Command, args []string) error {
-			return f.run(command, strings.Join(args, " "))
-		},
+		RunE:              action(withEnv(f.run)),
 	}
 	f.connection.register(command)
 	f.files.register(command)
@@ -54,8 +53,7 @@ match. Only --id needs Weaviate.
 	flags.StringVar(&f.document.Answers[0], "answer", "", "its answer")
 	flags.StringArrayVar(&f.document.Wordings, "wording", nil, "another way in which it was asked; repeat it for several")
 	flags.StringVar(&f.id, "id", "", "take these from the stored question with this id or UUID")
-	flags.StringVar(&f.idProperty, "id-property", "",
-		"property with the questions' ids (default sourceId, else the UUID)")
+	addIDPropertyFlag(command, &f.idProperty)
 	flags.StringVar(&f.model, "model", reranker.DefaultModel,
 		"a Match² model's name, or its bundle's folder; with --id, a multilingual collection's own")
 	command.MarkFlagsMutuallyExclusive("id", "answer")
@@ -63,16 +61,15 @@ match. Only --id needs Weaviate.
 	return command
 }
 
-func (f *explainFlags) run(command *cobra.Command, query string) error {
+func (f *explainFlags) run(c *invocation) error {
 	err := f.files.check()
-	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
 	if err == nil && f.id != "" {
-		f.document, err = f.stored(command)
+		f.document, err = f.stored(c)
 	}
 	if err != nil {
 		return err
 	}
-	engine, err := openEngine(command)
+	engine, err := c.openEngine()
 	if err != nil {
 		return err
 	}
@@ -80,33 +77,29 @@ func (f *explainFlags) run(command *cobra.Command, query string) error {
 	model := f.model
 	if strings.ContainsAny(model, `/\`) {
 		model = "./" + filepath.Base(model) // No installed model has such a name.
-		if err := fetchForFolder(command, f.model); err != nil {
+		if err := c.fetchForFolder(f.model); err != nil {
 			return err
 		}
 		if err := engine.AddBundle(model, f.model); err != nil {
 			return err
 		}
 	}
-	explanation, err := explain.Of(ctx, engine, model, query, f.document)
+	explanation, err := explain.Of(c.ctx, engine, model, strings.Join(c.args, " "), f.document)
 	if err != nil {
 		return err
 	}
-	return f.files.write(command.OutOrStdout(), status, explanation, explanation.View())
+	return f.files.write(c, explanation, explanation.View())
 }
 
 // stored also takes the collection's model, where the default might not read its language.
-func (f *explainFlags) stored(command *cobra.Command) (reranker.Document, error) {
-	ctx := command.Context()
-	searcher, err := openSearcher(ctx, &f.connection, false)
-	if err == nil {
-		err = searcher.UseIDs(f.idProperty)
-	}
+func (f *explainFlags) stored(c *invocation) (reranker.Document, error) {
+	searcher, err := f.connection.open(c.ctx, collection.Options{IDProperty: f.idProperty})
 	if err != nil {
 		return reranker.Document{}, err
 	}
-	if !command.Flags().Changed("model") {
+	if !c.flags.Changed("model") {
 		f.model = cmp.Or(searcher.MultilingualModel(), f.model)
 	}
-	_, document, err := searcher.Stored(ctx, f.id)
+	_, document, err := searcher.Stored(c.ctx, f.id)
 	return document, err
 }

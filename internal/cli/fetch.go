@@ -26,42 +26,24 @@ An installed match2 has ONNX Runtime beside it, and needs pip only for --cuda.
 		Example: `  match2 fetch
   match2 fetch match2-multilingual            # for languages other than English
   match2 fetch match2 --from /media/models    # on a machine without a network`,
-		RunE: func(command *cobra.Command, names []string) error {
-			env, err := config.Load()
-			if err != nil {
-				return err
-			}
-			fetcher := newFetcher(command, env)
+		RunE: action(withEnv(func(c *invocation) error {
+			fetcher := c.fetcher()
 			fetcher.From, fetcher.Repair = cmp.Or(from, fetcher.From), true
-			if err := fetcher.Needed(command.Context(), env.Library == "", names); err != nil {
+			if err := fetcher.Needed(c.ctx, c.env.Library == "", c.args); err != nil {
 				return err
 			}
 			if cuda {
-				if err := fetcher.Runtime(command.Context(), true); err != nil {
+				if err := fetcher.Runtime(c.ctx, true); err != nil {
 					return err
 				}
 			}
-			fmt.Fprintf(command.ErrOrStderr(), "Models are ready in %s\n", env.Home)
+			fmt.Fprintf(c.status.out, "Models are ready in %s\n", c.env.Home)
 			return nil
-		},
+		})),
 	}
 	command.Flags().StringVar(&from, "from", "",
 		"copy the files from anywhere under this `folder` instead of downloading them")
 	command.Flags().BoolVar(&cuda, "cuda", false,
 		"also fetch ONNX Runtime for NVIDIA GPUs (320 MB; needs CUDA 13 to run)")
 	return command
-}
-
-// fetchForFolder gets the weights of a bundle that is not installed, and so is unknown to match2 fetch.
-func fetchForFolder(command *cobra.Command, folder string) error {
-	env, err := config.Load()
-	if err != nil {
-		return err
-	}
-	fetcher := newFetcher(command, env)
-	opened, err := fetcher.Home.OpenFolder(folder, folder)
-	if err != nil {
-		return err
-	}
-	return fetcher.Pretrained(command.Context(), opened)
 }

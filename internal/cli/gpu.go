@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"match2/internal/bundle"
-	"match2/internal/config"
 	"match2/internal/gpucheck"
 	"match2/reranker"
 )
@@ -26,44 +24,37 @@ MATCH2_DEVICE=cuda:N chooses the GPU, and MATCH2_DEVICE=cpu tries the check itse
 The exit code is 1 if the GPU cannot be used, or a row of the report failed.`,
 		Example: `  match2 gpu > gpu-report.txt
   MATCH2_DEVICE=cuda:1 match2 gpu match2 --candidates 100`,
-		RunE: func(command *cobra.Command, names []string) error {
-			options.Models = names
-			return checkGPU(command, options)
-		},
+		RunE: action(withEnv(func(c *invocation) error { return checkGPU(c, options) })),
 	}
 	command.Flags().IntSliceVar(&options.Sizes, "candidates", []int{10, 50}, "`sizes` of the lists")
 	return command
 }
 
-func checkGPU(command *cobra.Command, options gpucheck.Options) error {
+func checkGPU(c *invocation, options gpucheck.Options) (err error) {
 	if len(options.Sizes) == 0 || slices.Min(options.Sizes) < 1 || slices.Max(options.Sizes) > reranker.MaxCandidates {
-		return withExitCode(exitUsage, fmt.Errorf("--candidates must be from 1 to %d", reranker.MaxCandidates))
+		return usagef("--candidates must be from 1 to %d", reranker.MaxCandidates)
 	}
 	options.Sizes = slices.Compact(slices.Sorted(slices.Values(options.Sizes)))
-	env, err := config.Load()
-	if err != nil {
-		return err
-	}
-	if options.Engine, err = engineConfig(command); err != nil {
+	if options.Engine, err = c.engineConfig(); err != nil {
 		return err
 	}
 	// auto would pass on the CPU.
 	if device := &options.Engine.Device; *device == "" || *device == "auto" {
 		*device = "cuda"
 	}
-	fetcher := newFetcher(command, env)
-	if len(options.Models) == 0 {
+	fetcher := c.fetcher()
+	if options.Models = c.args; len(c.args) == 0 {
 		options.Models = fetcher.Home.Wanted()
 	}
 	// Every engine loads the default model, and the sentence vectors are checked too.
 	needed := append([]string{reranker.DefaultModel, bundle.EnglishVectors}, options.Models...)
-	err = fetcher.Needed(command.Context(), false, needed)
-	if err == nil && env.Library == "" {
-		err = fetcher.Runtime(command.Context(), options.Engine.Device != "cpu")
+	err = fetcher.Needed(c.ctx, false, needed)
+	if err == nil && c.env.Library == "" {
+		err = fetcher.Runtime(c.ctx, options.Engine.Device != "cpu")
 	}
 	if err != nil {
 		return err
 	}
-	options.OnStep = func(step string) { fmt.Fprintln(command.ErrOrStderr(), step) }
-	return gpucheck.Run(command.Context(), options, command.OutOrStdout())
+	options.OnStep = c.status.note
+	return gpucheck.Run(c.ctx, options, c.out)
 }

@@ -46,7 +46,7 @@ Importing again writes only what the file holds and has changed, and makes no co
   match2 import tickets.csv --answer-column "Agent reply" --dry-run | head
   match2 import tickets.ndjson --keep url,tags,status,created_at --prune --warm`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error { return f.run(command, args[0]) },
+		RunE: action(f.run),
 	}
 	f.connection.register(command)
 	flags := command.Flags()
@@ -57,7 +57,7 @@ Importing again writes only what the file holds and has changed, and makes no co
 		"other `columns` to store, each as [PROPERTY=]COLUMN[:TYPE]; types: "+strings.Join(archive.KeptTypes, ", "))
 	flags.BoolVar(&f.storing.Prune, "prune", false,
 		"delete the imported questions that the file lacks, with their answers")
-	flags.IntVar(&f.storing.Limit, "prune-limit", 0,
+	addCountFlag(command, &f.storing.Limit, "prune-limit", 0,
 		"most questions that may be deleted or replaced, or lose a text (default a tenth; of few, up to 3)")
 	flags.BoolVar(&f.storing.CopyDuplicates, "wordings", false,
 		"copy the text of each duplicate that the archive links into its original's wordings")
@@ -80,39 +80,34 @@ Importing again writes only what the file holds and has changed, and makes no co
 	return command
 }
 
-func (f *importFlags) run(command *cobra.Command, source string) error {
-	status := &statusLine{out: command.ErrOrStderr()}
-	defer status.stop()
-	reading := f.reading.options(status)
+func (f *importFlags) run(c *invocation) error {
+	reading := f.reading.options(c.status)
 	for _, spec := range f.keep {
 		reading.Keep = append(reading.Keep, archive.ParseKept(spec))
 	}
-	if err := cmp.Or(f.validate(command), importer.CheckKept(reading.Keep)); err != nil {
-		return withExitCode(exitUsage, err)
+	if err := cmp.Or(f.validate(), importer.CheckKept(reading.Keep)); err != nil {
+		return usageError(err)
 	}
 	if f.dryRun && !f.diff && !f.storing.Prune {
-		questions := archive.Read(command.Context(), source, command.InOrStdin(), reading)
-		return cmp.Or(printQuestions(command.OutOrStdout(), questions), status.outcome())
+		questions := archive.Read(c.ctx, c.args[0], c.in, reading)
+		return printQuestions(c.out, questions)
 	}
 	f.storing.DryRun = f.dryRun || f.diff
-	if err := f.store(command, source, reading, status); err != nil {
+	if err := f.store(c, reading); err != nil {
 		return err
 	}
 	if f.warm && !f.storing.DryRun {
 		warming := warmFlags{connection: f.connection, nodes: f.nodes}
 		warming.connection.onRetry = nil
-		if err := warming.run(command); err != nil {
+		if err := withEnv(warming.run)(c); err != nil {
 			return fmt.Errorf("the import is done, but warming: %w", err)
 		}
 	}
-	return status.outcome()
+	return nil
 }
 
-func (f *importFlags) validate(command *cobra.Command) error {
-	switch {
-	case command.Flags().Changed("prune-limit") && f.storing.Limit < 1:
-		return atLeastOne("--prune-limit", f.storing.Limit)
-	case len(f.nodes) > 0 && !f.warm:
+func (f *importFlags) validate() error {
+	if len(f.nodes) > 0 && !f.warm {
 		return errors.New("--node has no use without --warm")
 	}
 	if read := strings.Join(f.storing.QuestionProperties, ","); read != "" && read != "title" && read != "title,body" {
@@ -121,8 +116,8 @@ func (f *importFlags) validate(command *cobra.Command) error {
 	return nil
 }
 
-func (f *importFlags) store(command *cobra.Command, source string, reading archive.Options, status *statusLine) error {
-	f.connection.onRetry = status.sharedNote()
+func (f *importFlags) store(c *invocation, reading archive.Options) error {
+	f.connection.onRetry = c.status.sharedNote()
 	client, err := f.connection.client()
 	if err != nil {
 		return err
@@ -131,34 +126,34 @@ func (f *importFlags) store(command *cobra.Command, source string, reading archi
 	options.Collection, options.Keep, options.IDPrefix = f.connection.collection, reading.Keep, reading.IDPrefix
 	options.Wordings = options.CopyDuplicates ||
 		!strings.EqualFold(cmp.Or(reading.Columns.Wordings, table.None), table.None)
-	options.OnRefusal, options.OnNote, options.OnProgress = status.problem, status.note, status.advanceTo
-	options.OnWriting = func(total int) { status.start("Importing", total) }
+	options.OnRefusal, options.OnNote, options.OnProgress = c.status.problem, c.status.note, c.status.advanceTo
+	options.OnWriting = func(total int) { c.status.start("Importing", total) }
 	options.Damaged = func() bool { return damaged }
 	reading.WithHidden = true
 	reading.OnBadRow = func(err error) {
 		damaged = damaged || !errors.Is(err, archive.ErrValue)
-		status.problem(err)
+		c.status.problem(err)
 	}
-	changes := bufio.NewWriter(command.OutOrStdout()) // It keeps its first error for Flush.
+	changes := bufio.NewWriter(c.out) // It keeps its first error for Flush.
 	options.OnChange = func(change importer.Change) {
 		if options.DryRun {
 			_ = render.WriteJSON(changes, change)
 		}
 	}
 
-	status.start("Reading", -1)
-	totals, err := importer.Import(command.Context(), client,
-		archive.Read(command.Context(), source, command.InOrStdin(), reading), options)
-	status.stop()
+	c.status.start("Reading", -1)
+	totals, err := importer.Import(c.ctx, client,
+		archive.Read(c.ctx, c.args[0], c.in, reading), options)
+	c.status.stop()
 	err = cmp.Or(err, changes.Flush())
 	if totals.Stored+totals.Hidden == 0 {
 		return cmp.Or(err, fmt.Errorf("nothing was imported into %s; see above", f.connection.collection))
 	}
-	status.note(describeChanges(totals, options))
+	c.status.note(describeChanges(totals, options))
 	if options.DryRun {
 		return err
 	}
-	fmt.Fprintf(command.OutOrStdout(), "Imported %s into %s, %d with an answer.\n",
+	c.printf("Imported %s into %s, %d with an answer.\n",
 		countOf(totals.Stored, "question"), f.connection.collection, totals.Answered)
 	if err != nil {
 		return fmt.Errorf("%w (running the import again makes no copies)", err)

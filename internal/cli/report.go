@@ -26,19 +26,17 @@ shares, fallbacks, latency and shadow rankings, but no rates.
 		Example: `  match2 report exposure.jsonl --outcomes clicks.csv --html report.html
   match2 report node*/exposure.jsonl.gz --outcomes accepted.jsonl --baseline old --json -`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(command *cobra.Command, logs []string) error {
-			if err := files.check(append([]string{options.Outcomes}, logs...)...); err != nil {
+		RunE: action(func(c *invocation) error {
+			if err := files.check(append([]string{options.Outcomes}, c.args...)...); err != nil {
 				return err
 			}
-			status := &statusLine{out: command.ErrOrStderr()}
-			options.OnNote = status.note
-			report, err := online.Join(command.Context(), logs, options)
+			options.OnNote = c.status.note
+			report, err := online.Join(c.ctx, c.args, options)
 			if err != nil {
 				return err
 			}
-			return cmp.Or(files.write(command.OutOrStdout(), status, report, report.View()),
-				leftOutError(report.Problems))
-		},
+			return cmp.Or(files.write(c, report, report.View()), leftOutError(report.Problems))
+		}),
 	}
 	files.register(command)
 	flags := command.Flags()

@@ -26,7 +26,7 @@ func (r *reportFiles) register(command *cobra.Command) {
 // check is called before the long work, so that a wrong path costs nothing.
 func (r *reportFiles) check(inputs ...string) error {
 	if r.html != "" && filepath.Clean(r.html) == filepath.Clean(r.json) {
-		return withExitCode(exitUsage, fmt.Errorf("--html and --json are both %s; give each its own file", r.html))
+		return usagef("--html and --json are both %s; give each its own file", r.html)
 	}
 	return errors.Join(checkReportFile("--html", r.html, inputs), checkReportFile("--json", r.json, inputs))
 }
@@ -37,13 +37,11 @@ func checkReportFile(flag, path string, inputs []string) error {
 	}
 	if existing, err := os.Stat(path); err == nil {
 		if !existing.Mode().IsRegular() {
-			return withExitCode(exitUsage, fmt.Errorf("%s %s is not a file; name one, or - for standard output", flag,
-				path))
+			return usagef("%s %s is not a file; name one, or - for standard output", flag, path)
 		}
 		for _, input := range inputs {
 			if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
-				return withExitCode(exitUsage,
-					fmt.Errorf("%s %s would overwrite the input; name another file", flag, path))
+				return usagef("%s %s would overwrite the input; name another file", flag, path)
 			}
 		}
 	}
@@ -62,21 +60,21 @@ func checkWritableFolder(folder string) error {
 }
 
 // write tries every form, as the work cannot be had again for free. The report itself is written as JSON.
-func (r *reportFiles) write(stdout io.Writer, status *statusLine, report any, view render.Report) (err error) {
+func (r *reportFiles) write(c *invocation, report any, view render.Report) (err error) {
 	if r.html != "-" && r.json != "-" {
-		err = view.WriteText(stdout)
+		err = view.WriteText(c.out)
 	}
 	form := func(path string, render func(io.Writer) error) error {
 		switch path {
 		case "":
 			return nil
 		case "-":
-			return render(stdout)
+			return render(c.out)
 		}
 		if err := replaceFile(path, render); err != nil {
 			return err
 		}
-		status.note("wrote " + path)
+		c.status.note("wrote " + path)
 		return nil
 	}
 	asJSON := func(w io.Writer) error { return render.WriteJSON(w, report) }
@@ -107,6 +105,6 @@ func leftOutError(problems render.Tally) error {
 	if problems.Faults() == 0 {
 		return nil
 	}
-	return withExitCode(exitPartial, fmt.Errorf("finished, but left out %s, which the report names",
-		countOf(problems.Faults(), "item")))
+	err := fmt.Errorf("finished, but left out %s, which the report names", countOf(problems.Faults(), "item"))
+	return exitError{err, exitPartial}
 }

@@ -34,7 +34,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitOK
 	}
 	if !started {
-		err = withExitCode(exitUsage, err)
+		err = usageError(err)
 	}
 	code := exitCode(ctx, err)
 	fmt.Fprintf(stderr, "match2: %v\n", err)

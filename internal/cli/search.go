@@ -21,11 +21,10 @@ import (
 
 type searchFlags struct {
 	rankingFlags
-	id, idProperty   string
+	id               string
 	limit            int
 	noRerank, asJSON bool
 	duplicates       bool
-	where, show      []string
 }
 
 func newSearchCommand() *cobra.Command {
@@ -51,19 +50,16 @@ Finding none is a success. With - for QUESTION, it is read from standard input.
 			return nil
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(command *cobra.Command, args []string) error {
-			return f.run(command, strings.Join(args, " "))
-		},
+		RunE:              action(f.run),
 	}
 	f.register(command, "0")
 	flags := command.Flags()
 	flags.StringVar(&f.id, "id", "", "search for the stored question with this id or UUID, and leave it out")
-	flags.StringVar(&f.idProperty, "id-property", "",
-		"property with the questions' ids (default sourceId, else the UUID)")
-	flags.IntVar(&f.limit, "limit", 5, "most results to print")
-	flags.StringArrayVar(&f.where, "where", nil,
+	addIDPropertyFlag(command, &f.searching.IDProperty)
+	addCountFlag(command, &f.limit, "limit", 5, "most results to print")
+	flags.StringArrayVar(&f.searching.Where, "where", nil,
 		"a `CONDITION` on a property, such as status=open|new or votes>=3; repeat it for several")
-	flags.StringSliceVar(&f.show, "show", nil, "`properties` to print with each result, beside its url")
+	flags.StringSliceVar(&f.searching.Show, "show", nil, "`properties` to print with each result, beside its url")
 	flags.BoolVar(&f.duplicates, "duplicates", false,
 		"also find the questions that match2 apply has marked as duplicates")
 	flags.BoolVar(&f.noRerank, "no-rerank", false, "print the hybrid search's own order and scores")
@@ -73,30 +69,21 @@ Finding none is a success. With - for QUESTION, it is read from standard input.
 	return command
 }
 
-func (f *searchFlags) run(command *cobra.Command, text string) error {
-	if err := atLeastOne("--limit", f.limit); err != nil {
-		return err
-	}
-	ctx, status := command.Context(), &statusLine{out: command.ErrOrStderr()}
+func (f *searchFlags) run(c *invocation) error {
+	text := strings.Join(c.args, " ")
 	if text == archive.Stdin {
 		var err error
-		if text, err = readQuestion(command.InOrStdin()); err != nil {
+		if text, err = readQuestion(c.in); err != nil {
 			return fmt.Errorf("standard input: %w", err)
 		}
 	}
-	searcher, err := f.open(ctx, status)
+	f.searching.HideDuplicates = !f.duplicates
+	searcher, err := f.open(c)
 	if err != nil {
 		return err
 	}
-	shown, err := searcher.Show(f.show)
-	if err = cmp.Or(err, searcher.Filter(f.where), searcher.UseIDs(f.idProperty)); err != nil {
-		return err
-	}
-	if !f.duplicates {
-		searcher.HideDuplicates()
-	}
 	request := collection.Request{Text: text, Candidates: f.candidates}
-	if !command.Flags().Changed("candidates") {
+	if !c.flags.Changed("candidates") {
 		request.Candidates = max(f.candidates, f.limit)
 	}
 	threshold := math.Inf(1)
@@ -109,28 +96,28 @@ func (f *searchFlags) run(command *cobra.Command, text string) error {
 		request.Rerank = &collection.Rerank{Model: f.model, TopN: f.limit, MinScore: f.minScore}
 	}
 	if f.id != "" {
-		stored, _, err := searcher.Stored(ctx, f.id)
+		stored, _, err := searcher.Stored(c.ctx, f.id)
 		if err != nil {
 			return err
 		}
 		request.Text, request.Exclude = stored.Text, []string{stored.UUID}
-		status.note("searching for: " + shorten(stored.Text))
+		c.status.note("searching for: " + shorten(stored.Text))
 	}
-	hits, err := searcher.Search(ctx, request)
+	hits, err := searcher.Search(c.ctx, request)
 	if err == nil && !f.noRerank {
-		hits, err = searcher.AddAnswered(ctx, hits, request.Exclude)
+		hits, err = searcher.AddAnswered(c.ctx, hits, request.Exclude)
 	}
 	if err != nil {
 		return err
 	}
 	hits = hits[:min(len(hits), f.limit)]
 	if slices.ContainsFunc(hits, func(hit collection.Hit) bool { return slices.Contains(hit.Cut, "query") }) {
-		status.note("your question is longer than the model reads, and was cut; put what matters first")
+		c.status.note("your question is longer than the model reads, and was cut; put what matters first")
 	}
 	if f.asJSON {
-		return render.WriteJSON(command.OutOrStdout(), hits)
+		return render.WriteJSON(c.out, hits)
 	}
-	return printHits(command.OutOrStdout(), hits, threshold, shown)
+	return printHits(c.out, hits, threshold, searcher.Shown())
 }
 
 // maxQuestionBytes is far more than any model reads. It stops a file that was piped in by mistake.

@@ -32,7 +32,7 @@ type serveFlags struct {
 }
 
 func newServeCommand() *cobra.Command {
-	var flags serveFlags
+	var f serveFlags
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Score and embed over HTTP",
@@ -49,61 +49,58 @@ question's answer to the text that Weaviate's reranker sends, and keeps the coll
     {"question": "How do I take back a commit?", "answer": "Run git reset --soft HEAD~1."}]}'
   match2 serve --url http://weaviate:8080 --collection Question --question-property title --answer bestAnswer.body`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return serve(command, flags) },
+		RunE: action(withEnv(f.run)),
 	}
-	command.Flags().StringVar(&flags.listen, "listen", "127.0.0.1:8090", "`address` to listen on")
-	command.Flags().StringVar(&flags.certificate, "tls-cert", "", "serve HTTPS with the PEM certificate in this `file`")
-	command.Flags().StringVar(&flags.key, "tls-key", "", "`file` with the certificate's private key")
-	command.Flags().BoolVar(&flags.noFetch, "no-fetch", false, "fail rather than download a missing file")
-	command.Flags().BoolVar(&flags.anonymous, "allow-anonymous", false, "listen beyond loopback without a key")
-	flags.connection.register(command)
-	flags.settings.register(command)
-	collection := command.Flags().Lookup("collection")
+	flags := command.Flags()
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8090", "`address` to listen on")
+	flags.StringVar(&f.certificate, "tls-cert", "", "serve HTTPS with the PEM certificate in this `file`")
+	flags.StringVar(&f.key, "tls-key", "", "`file` with the certificate's private key")
+	flags.BoolVar(&f.noFetch, "no-fetch", false, "fail rather than download a missing file")
+	flags.BoolVar(&f.anonymous, "allow-anonymous", false, "listen beyond loopback without a key")
+	f.connection.register(command)
+	f.settings.register(command)
+	collection := flags.Lookup("collection")
 	collection.Usage, collection.DefValue = "collection of a stock Weaviate to follow", ""
-	_ = command.Flags().MarkHidden("tenant") // It exists, so that it can be refused with the reason.
+	_ = flags.MarkHidden("tenant") // It exists, so that it can be refused with the reason.
 	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return command
 }
 
-func serve(command *cobra.Command, flags serveFlags) error {
-	env, err := config.Load()
+func (f *serveFlags) run(c *invocation) error {
+	address, err := f.address(c.env.APIKey)
+	if err != nil {
+		return usageError(err)
+	}
+	follower, err := f.follower(c)
 	if err != nil {
 		return err
 	}
-	address, err := flags.address(env.APIKey)
-	if err != nil {
-		return withExitCode(exitUsage, err)
-	}
-	follower, err := flags.follower(command)
-	if err != nil {
-		return err
-	}
-	if !flags.noFetch {
-		if err := fetchMissing(command, env); err != nil {
+	if !f.noFetch {
+		if err := c.fetchMissing(); err != nil {
 			return err
 		}
 	}
-	limitHeap(env.CacheBytes)
-	log := slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
-	settings, err := engineConfig(command)
+	limitHeap(c.env.CacheBytes)
+	log := slog.New(slog.NewTextHandler(c.status.out, nil))
+	settings, err := c.engineConfig()
 	if err != nil {
 		return err
 	}
 	// The port tells a machine's services apart, and stays the same over a restart.
 	storeName := fmt.Sprint("serve-", address.Port)
-	settings.Store = onnx.StoreConfig(env.StoreOf(storeName, func(err error) { log.Warn(err.Error()) }))
+	settings.Store = onnx.StoreConfig(c.env.StoreOf(storeName, func(err error) { log.Warn(err.Error()) }))
 	engine, err := onnx.Open(settings)
 	if err != nil {
 		return err
 	}
 	defer engine.Close()
-	listener, url, err := flags.openListener(address)
+	listener, url, err := f.openListener(address)
 	if err != nil {
 		return err
 	}
 	log.Info("serving", "url", url, "device", engine.Device(), "store", engine.StoreStats().Folder)
 
-	service := serving.ServiceConfig{APIKey: env.APIKey, QueueSize: env.QueueSize, Log: log}
+	service := serving.ServiceConfig{APIKey: c.env.APIKey, QueueSize: c.env.QueueSize, Log: log}
 	// Without a collection, the sweep erases what an earlier run has stored for one.
 	source := func(context.Context) ([]sweep.Collection, error) { return nil, nil }
 	if follower != nil {
@@ -114,7 +111,7 @@ func serve(command *cobra.Command, flags serveFlags) error {
 		Source: source, Scorers: []sweep.Scorer{{Cache: engine}},
 		Warn: func(err error) { log.Warn(err.Error()) },
 	})
-	ctx, stop := context.WithCancel(command.Context())
+	ctx, stop := context.WithCancel(c.ctx)
 	var sweeping sync.WaitGroup
 	sweeping.Go(func() { service.Sweeper.Run(ctx) })
 	defer sweeping.Wait()
@@ -136,13 +133,13 @@ func (f serveFlags) address(apiKey string) (*net.TCPAddr, error) {
 }
 
 // follower returns nil if no collection is named.
-func (f serveFlags) follower(command *cobra.Command) (*follow.Follower, error) {
+func (f serveFlags) follower(c *invocation) (*follow.Follower, error) {
 	if f.connection.tenant != "" {
 		return nil, usagef("stock Weaviate sends no tenant, so none can be followed")
 	}
-	if !command.Flags().Changed("collection") {
+	if !c.flags.Changed("collection") {
 		for _, name := range []string{"url", "api-key", "question-property", "answer", "set"} {
-			if command.Flags().Changed(name) {
+			if c.flags.Changed(name) {
 				return nil, usagef("--%s needs --collection", name)
 			}
 		}
@@ -157,7 +154,7 @@ func (f serveFlags) follower(command *cobra.Command) (*follow.Follower, error) {
 		return nil, err
 	}
 	name, _ := weaviate.CollectionName(f.connection.collection) // The client has checked it.
-	return follow.New(command.Context(), client, name, settings)
+	return follow.New(c.ctx, client, name, settings)
 }
 
 // limitHeap keeps Go's collector from letting garbage grow as large as the cache before it runs.

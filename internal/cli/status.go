@@ -100,7 +100,7 @@ func (s *statusLine) outcome() error {
 	if s.problems == 0 {
 		return nil
 	}
-	return withExitCode(exitPartial, fmt.Errorf("finished, but skipped %s; see above", countOf(s.problems, "item")))
+	return exitError{fmt.Errorf("finished, but skipped %s; see above", countOf(s.problems, "item")), exitPartial}
 }
 
 func countOf(count int, noun string) string { return render.Count(count, noun, noun+"s") }

@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"match2/internal/bundle"
-	"match2/internal/config"
 	"match2/internal/dataset/archive"
 	"match2/internal/dataset/labels"
 	"match2/internal/language"
@@ -60,7 +59,7 @@ run resumes. This needs the Python trainer, match2-train.
   match2 train superuser.com.7z --name superuser
   match2 train faq.csv --labels asked.csv --name faq`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: f.run,
+		RunE: action(withEnv(f.run)),
 	}
 	f.registerCollection(command)
 	f.reading.register(command)
@@ -92,44 +91,38 @@ func (f *trainFlags) registerCollection(command *cobra.Command) {
 		"property with the ids of known duplicates (default duplicateOf)")
 }
 
-func (f *trainFlags) run(command *cobra.Command, args []string) error {
-	env, err := config.Load()
-	if err != nil {
-		return err
-	}
-	folder, err := bundle.Home(env.Home).FolderFor(f.name)
+func (f *trainFlags) run(c *invocation) error {
+	folder, err := bundle.Home(c.env.Home).FolderFor(f.name)
 	folder = cmp.Or(f.out, folder)
-	if err = cmp.Or(err, f.checkFrom(), f.checkSource(command, args), f.checkTarget(folder)); err != nil {
-		return withExitCode(exitUsage, err)
+	if err = cmp.Or(err, f.checkFrom(), f.checkSource(c), f.checkTarget(folder)); err != nil {
+		return usageError(err)
 	}
 	if err := f.trainer.Find(); err != nil {
 		return err
 	}
-	status := &statusLine{out: command.ErrOrStderr()}
-	defer status.stop()
-	work := training.Work(filepath.Join(env.Home, "training", f.name))
+	work := training.Work(filepath.Join(c.env.Home, "training", f.name))
 	claim, err := work.Claim()
 	if err != nil {
 		return err
 	}
 	defer claim.Close()
-	if err := f.prepare(command, args, work, status); err != nil {
+	if err := f.prepare(c, work); err != nil {
 		return err
 	}
-	if err := f.trainer.Run(command.Context(), work, command.OutOrStdout(), command.ErrOrStderr()); err != nil {
+	if err := f.trainer.Run(c.ctx, work, c.out, c.status.out); err != nil {
 		return err
 	}
-	if err := f.install(command, work, folder); err != nil {
+	if err := f.install(c, work, folder); err != nil {
 		return err
 	}
-	return cmp.Or(os.RemoveAll(string(work)), status.outcome())
+	return os.RemoveAll(string(work))
 }
 
-func (f *trainFlags) install(command *cobra.Command, work training.Work, folder string) error {
+func (f *trainFlags) install(c *invocation, work training.Work, folder string) error {
 	source, said := work.Bundle(), "Wrote the model to "+folder+"."
 	switch better := training.HasBundle(source); {
 	case !better && training.HasBundle(folder):
-		fmt.Fprintf(command.OutOrStdout(), "The model in %s stays as it is.\n", folder)
+		c.printf("The model in %s stays as it is.\n", folder)
 		return nil
 	case !better: // Whatever names the model next must still find it.
 		source, said = work.Default(), fmt.Sprintf("Keeping %s: %s holds a copy of it.", f.from, folder)
@@ -139,13 +132,13 @@ func (f *trainFlags) install(command *cobra.Command, work training.Work, folder 
 			f.name, f.connection.collection)
 	}
 	// A running program loads a model as soon as it is installed, so the encoders' weights come first.
-	if err := cmp.Or(f.checkTarget(folder), fetchForFolder(command, source)); err != nil {
+	if err := cmp.Or(f.checkTarget(folder), c.fetchForFolder(source)); err != nil {
 		return err
 	}
 	if err := training.Install(source, folder); err != nil {
 		return err
 	}
-	fmt.Fprintln(command.OutOrStdout(), said)
+	fmt.Fprintln(c.out, said)
 	return nil
 }
 
@@ -183,17 +176,17 @@ func (f *trainFlags) checkFrom() error {
 }
 
 // checkSource refuses flags that would otherwise be ignored.
-func (f *trainFlags) checkSource(command *cobra.Command, args []string) (err error) {
+func (f *trainFlags) checkSource(c *invocation) (err error) {
 	if f.qrels != "" && f.labels == "" {
 		return errors.New("--qrels needs the queries' texts too; give them with --labels")
 	}
 	register, reason := new(readingFlags).register, "no SOURCE was given"
-	if len(args) > 0 {
+	if len(c.args) > 0 {
 		register, reason = new(trainFlags).registerCollection, "a SOURCE was given, so no collection is read"
 	}
 	var unused cobra.Command
 	register(&unused)
-	command.Flags().Visit(func(flag *pflag.Flag) {
+	c.flags.Visit(func(flag *pflag.Flag) {
 		readsLabels := f.labels != "" && (flag.Name == "encoding" || flag.Name == "id-prefix")
 		if unused.Flags().Lookup(flag.Name) != nil && !readsLabels {
 			err = fmt.Errorf("--%s has no use here: %s", flag.Name, reason)
@@ -202,17 +195,17 @@ func (f *trainFlags) checkSource(command *cobra.Command, args []string) (err err
 	return err
 }
 
-func (f *trainFlags) prepare(command *cobra.Command, args []string, work training.Work, status *statusLine) error {
-	reading := f.reading.options(status)
+func (f *trainFlags) prepare(c *invocation, work training.Work) error {
+	reading := f.reading.options(c.status)
 	var labelled labels.Set
 	if f.labels != "" {
 		// A query without a label teaches nothing, and is no fault of the file.
 		options := labels.Options{
 			Qrels: f.qrels, IDPrefix: reading.IDPrefix, Encoding: reading.Encoding,
-			AssumeNoDuplicate: true, OnNote: status.note, Bodies: f.bodies,
+			AssumeNoDuplicate: true, OnNote: c.status.note, Bodies: f.bodies,
 		}
 		var err error
-		if labelled, err = labels.Read(command.Context(), f.labels, options); err != nil {
+		if labelled, err = labels.Read(c.ctx, f.labels, options); err != nil {
 			return err
 		}
 		if !labelled.Labelled {
@@ -220,19 +213,19 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 		}
 		for _, entry := range labelled.Problems {
 			if !entry.Expected {
-				status.problem(fmt.Errorf("%s: %d × %s (%s)", f.labels, entry.Count, entry.Message, entry.Examples()))
+				c.status.problem(fmt.Errorf("%s: %d × %s (%s)", f.labels, entry.Count, entry.Message, entry.Examples()))
 			}
 		}
 	}
-	questions, err := f.questions(command, args, reading)
+	questions, err := f.questions(c, reading)
 	if err != nil {
 		return err
 	}
 	if labelled.IDsAlone { // Its queries are the archive's own questions.
 		questions, labelled.Queries = labelled.AddTo(questions), nil
 	}
-	status.start("Reading", -1)
-	defer status.stop()
+	c.status.start("Reading", -1)
+	defer c.status.stop()
 	var firstTitles []string
 	counted := func(yield func(archive.Question, error) bool) {
 		read := 0
@@ -244,7 +237,7 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 			if f.bodies && !strings.Contains(question.Title, question.Body) {
 				question.Title += "\n" + question.Body
 			}
-			if status.advanceTo(read); !yield(question, err) {
+			if c.status.advanceTo(read); !yield(question, err) {
 				return
 			}
 		}
@@ -254,7 +247,7 @@ func (f *trainFlags) prepare(command *cobra.Command, args []string, work trainin
 	}
 	if f.from == "" {
 		f.from = startingModel(f.collection.Model, language.Of(firstTitles))
-		status.note("starting from " + f.from)
+		c.status.note("starting from " + f.from)
 	}
 	return work.StartFrom(f.from)
 }
@@ -269,11 +262,9 @@ func startingModel(inUse string, titles language.Profile) string {
 	return reranker.DefaultModel
 }
 
-func (f *trainFlags) questions(
-	command *cobra.Command, args []string, reading archive.Options,
-) (iter.Seq2[archive.Question, error], error) {
-	if len(args) > 0 {
-		return archive.Read(command.Context(), args[0], command.InOrStdin(), reading), nil
+func (f *trainFlags) questions(c *invocation, reading archive.Options) (iter.Seq2[archive.Question, error], error) {
+	if len(c.args) > 0 {
+		return archive.Read(c.ctx, c.args[0], c.in, reading), nil
 	}
 	client, err := f.connection.client()
 	if err != nil {
@@ -283,5 +274,5 @@ func (f *trainFlags) questions(
 	if f.collection.Settings, err = f.settings.settings(); err != nil {
 		return nil, err
 	}
-	return f.collection.Questions(command.Context(), client)
+	return f.collection.Questions(c.ctx, client)
 }

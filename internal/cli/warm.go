@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"match2/internal/config"
 	"match2/internal/render"
 	"match2/internal/sweep"
 	"match2/internal/weaviate"
@@ -48,7 +47,7 @@ for the services in --replica.
 		Example: `  match2 warm --url http://node1:8080 --node http://node2:8080,http://node3:8080
   match2 warm --replica http://scorer-1:8090,http://scorer-2:8090    # stock Weaviate`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
+		RunE: action(withEnv(f.run)),
 	}
 	f.connection.register(command)
 	flags := command.Flags()
@@ -60,23 +59,22 @@ for the services in --replica.
 	return command
 }
 
-func (f *warmFlags) run(command *cobra.Command) error {
+func (f *warmFlags) run(c *invocation) error {
 	request := reranker.SweepRequest{Tenants: slices.Compact(slices.Sorted(strings.FieldsFuncSeq(
 		f.connection.tenant, func(r rune) bool { return r == ',' || r == ' ' })))}
 	var err error
 	if request.Collection, err = weaviate.CollectionName(f.connection.collection); err != nil {
-		return withExitCode(exitUsage, err)
+		return usageError(err)
 	}
-	processes, err := f.processes(command.Context())
+	processes, err := f.processes(c)
 	if err != nil {
 		return err
 	}
-	status := &statusLine{out: command.ErrOrStderr()}
 	var failures []error
 	succeeded := false
 	for _, process := range processes {
-		report, err := process.wait(command.Context(), request, status)
-		if status.stop(); err != nil {
+		report, err := process.wait(c, request)
+		if c.status.stop(); err != nil {
 			failures = append(failures, err)
 			continue
 		}
@@ -86,31 +84,27 @@ func (f *warmFlags) run(command *cobra.Command) error {
 				failures = append(failures, fmt.Errorf("%s: %s", name, s.Error))
 				continue
 			}
-			fmt.Fprintf(command.OutOrStdout(), "%s: %d of %s encoded.\n",
+			c.printf("%s: %d of %s encoded.\n",
 				render.Line(name), s.Encoded, countOf(s.Candidates, "candidate"))
 			if s.Full {
-				status.problem(fmt.Errorf("the rest does not fit in the store of %s; %s", name, sweep.FullAdvice))
+				c.status.problem(fmt.Errorf("the rest does not fit in the store of %s; %s", name, sweep.FullAdvice))
 			}
 			succeeded = true
 		}
 		if report.Inactive > 0 {
-			status.note(fmt.Sprintf("Not read, because not active: %s.", countOf(report.Inactive, "tenant")))
+			c.status.note(fmt.Sprintf("Not read, because not active: %s.", countOf(report.Inactive, "tenant")))
 		}
 	}
-	if !succeeded || command.Context().Err() != nil {
+	if !succeeded || c.ctx.Err() != nil {
 		return errors.Join(failures...)
 	}
 	for _, err := range failures {
-		status.problem(err)
+		c.status.problem(err)
 	}
-	return status.outcome()
+	return nil
 }
 
-func (f *warmFlags) processes(ctx context.Context) (processes []sweeping, _ error) {
-	env, err := config.Load()
-	if err != nil {
-		return nil, err
-	}
+func (f *warmFlags) processes(c *invocation) (processes []sweeping, _ error) {
 	if len(f.replicas) == 0 {
 		connection := f.connection
 		connection.tenant = ""
@@ -125,19 +119,19 @@ func (f *warmFlags) processes(ctx context.Context) (processes []sweeping, _ erro
 		for _, node := range append([]*weaviate.Client{client}, others...) {
 			processes = append(processes, sweeping{node.URL(), node.Sweep})
 		}
-		server, err := client.Server(ctx)
+		server, err := client.Server(c.ctx)
 		if err != nil || slices.Contains(server.Rerankers(), schema.ModuleName) {
 			return processes, err
 		}
-		if processes, f.replicas = nil, env.URLs; len(f.replicas) == 0 {
+		if processes, f.replicas = nil, c.env.URLs; len(f.replicas) == 0 {
 			return nil, errors.New("this is stock Weaviate; name each match2 serve that follows it with --replica")
 		}
 	}
-	replicas, err := remote.New(f.replicas, env.APIKey)
+	replicas, err := remote.New(f.replicas, c.env.APIKey)
 	if err != nil {
 		return nil, usagef("--replica: %w", err)
 	}
-	context.AfterFunc(ctx, func() { replicas.Close() })
+	context.AfterFunc(c.ctx, func() { replicas.Close() })
 	for _, replica := range replicas.Caches() {
 		processes = append(processes, sweeping{replica.Address(), replica.Sweep})
 	}
@@ -145,14 +139,12 @@ func (f *warmFlags) processes(ctx context.Context) (processes []sweeping, _ erro
 }
 
 // wait returns the first report, of a sweep that began after the call, in which no scorer has work left.
-func (s sweeping) wait(
-	ctx context.Context, request reranker.SweepRequest, status *statusLine,
-) (reranker.SweepReport, error) {
+func (s sweeping) wait(c *invocation, request reranker.SweepRequest) (reranker.SweepReport, error) {
 	request.Now = true
-	first, err := s.ask(ctx, request)
+	first, err := s.ask(c.ctx, request)
 	request.Now = false
-	status.start("Reading questions", -1)
-	for report := first; err == nil; report, err = s.ask(ctx, request) {
+	c.status.start("Reading questions", -1)
+	for report := first; err == nil; report, err = s.ask(c.ctx, request) {
 		var encoded, total int
 		busy := false
 		for _, scorer := range report.Scorers {
@@ -170,10 +162,10 @@ func (s sweeping) wait(
 			return report, fmt.Errorf("%s lacks a tenant that --tenant names", request.Collection)
 		case !busy:
 			return report, nil
-		case total != status.total:
-			status.start("Encoding candidates", total)
+		case total != c.status.total:
+			c.status.start("Encoding candidates", total)
 		}
-		status.advanceTo(encoded)
+		c.status.advanceTo(encoded)
 		time.Sleep(warmPollInterval)
 	}
 	return first, err

@@ -27,7 +27,7 @@ func (c Config) show(ctx context.Context, url, folder string, unlabelled []examp
 	if err != nil {
 		return err
 	}
-	searcher, err := collection.Open(ctx, client, "Question")
+	searcher, err := collection.Open(ctx, client, "Question", collection.Options{})
 	if err != nil {
 		return err
 	}

@@ -60,9 +60,6 @@ func (s *Searcher) isDuplicate(object weaviate.Object) bool {
 	return s.reviewed && object[duplicates.MarkProperty] == true
 }
 
-// HideDuplicates leaves the confirmed duplicates out of every search. Call it before any.
-func (s *Searcher) HideDuplicates() { s.hidesDuplicates = true }
-
 // Duplicates returns the collection as one that decisions are stored in.
 func (s *Searcher) Duplicates() duplicates.Collection {
 	stored := duplicates.Collection{Client: s.client, Class: s.class}

@@ -24,9 +24,7 @@ var (
 	linkProperties = []string{"url", "link", "htmlUrl", "webUrl", "permalink"}
 )
 
-// Filter makes every search consider only the questions that meet all the conditions, such as "status=open|new" or
-// "votes>=3". Call it before any search.
-func (s *Searcher) Filter(conditions []string) error {
+func (s *Searcher) filter(conditions []string) error {
 	for _, condition := range conditions {
 		operand, err := s.operand(condition)
 		if err != nil {
@@ -110,18 +108,19 @@ func (s *Searcher) plainType(name string) (string, error) {
 		s.class.Class, name, strings.Join(names, ", "))
 }
 
-// Show adds the named properties to every hit, after the question's link if it has one, and returns all their names.
-// Call it before any search.
-func (s *Searcher) Show(names []string) ([]string, error) {
+// Shown names the properties of every hit: the question's link if it has one, and then those of the options.
+func (s *Searcher) Shown() []string { return s.shown }
+
+func (s *Searcher) show(names []string) error {
 	for _, name := range slices.Concat(linkProperties, names) {
 		kind, err := s.plainType(name)
 		asked := slices.Contains(names, name)
 		if err != nil && asked {
-			return nil, fmt.Errorf("--show: %w", err)
+			return fmt.Errorf("--show: %w", err)
 		}
 		if (asked || kind == archive.Text) && !slices.Contains(s.shown, name) {
 			s.shown = append(s.shown, name)
 		}
 	}
-	return s.shown, nil
+	return nil
 }

@@ -16,6 +16,17 @@ import (
 	"match2/schema"
 )
 
+// Options adjust every search and lookup of a Searcher.
+type Options struct {
+	// Bodies makes each question's body a part of its text, whatever the collection's settings.
+	// DetectBodies does so only if some question has one.
+	Bodies, DetectBodies bool
+	IDProperty           string   // holds the questions' ids; empty for those of match2 import
+	Where                []string // conditions that a hit must all meet, such as "status=open|new" or "votes>=3"
+	Show                 []string // properties to add to every hit
+	HideDuplicates       bool     // leaves out the confirmed duplicates
+}
+
 // Searcher searches one collection that has reranker-match2 settings. It is safe for concurrent use.
 type Searcher struct {
 	reader
@@ -31,7 +42,7 @@ type Searcher struct {
 }
 
 // Open reads the collection's settings, and checks that it can be searched.
-func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher, error) {
+func Open(ctx context.Context, client *weaviate.Client, name string, options Options) (*Searcher, error) {
 	server, err := client.RequireModule(ctx, schema.ModuleName)
 	if err != nil {
 		return nil, err
@@ -55,40 +66,40 @@ func Open(ctx context.Context, client *weaviate.Client, name string) (*Searcher,
 		return nil, fmt.Errorf(`the collection %s: nothing says where its questions are; `+
 			"`match2 doctor --collection %[1]s` suggests the settings", class.Class)
 	}
-	s := &Searcher{models: server.InfoOf(schema.ModuleName).Models}
-	if schema.Text.Has(schema.Property(class, document.IDProperty)) {
-		s.idProperty = document.IDProperty
+	s := &Searcher{
+		models: server.InfoOf(schema.ModuleName).Models, reviewed: duplicates.IsReviewed(class),
+		hidesDuplicates: options.HideDuplicates,
 	}
-	s.reviewed = duplicates.IsReviewed(class)
 	s.targetVector, s.vectorized = searchVector(class, layout.settings.QuestionProperties[0])
-	s.reader, err = layout.reader(ctx, client)
-	return s, err
+	if s.reader, err = layout.reader(ctx, client); err != nil {
+		return nil, err
+	}
+	return s, cmp.Or(s.useBodies(ctx, options),
+		s.show(options.Show), s.filter(options.Where), s.useIDs(options.IDProperty))
 }
 
-// AddBodies makes each question's body a part of its text, whatever the collection's settings.
-// Call it before any search.
-func (s *Searcher) AddBodies() error {
-	switch properties := s.settings.QuestionProperties; {
+func (s *Searcher) useBodies(ctx context.Context, options Options) (err error) {
+	properties := s.settings.QuestionProperties
+	switch {
+	case s.skipsBodyProperty() && options.DetectBodies:
+		s.addedBodies, err = s.hasBodies(ctx)
 	case s.skipsBodyProperty():
-		s.settings.QuestionProperties, s.addedBodies = append(slices.Clip(properties), weaviate.BodyProperty), true
-	case len(properties) == 1 && properties[0] != weaviate.BodyProperty:
+		s.addedBodies = options.Bodies
+	case options.Bodies && len(properties) == 1 && properties[0] != weaviate.BodyProperty:
 		return fmt.Errorf("%s has no property %q with its questions' bodies; name the one that holds them with "+
 			"`match2 enable --collection %[1]s --question-property %[3]s,PROPERTY`", s.class.Class,
 			weaviate.BodyProperty, properties[0])
 	}
-	return nil
+	if s.addedBodies {
+		s.settings.QuestionProperties = append(slices.Clip(properties), weaviate.BodyProperty)
+	}
+	return err
 }
 
-// IgnoresBodies says that some question has a body, which is not read.
-func (s *Searcher) IgnoresBodies(ctx context.Context) (bool, error) {
-	if !s.skipsBodyProperty() {
-		return false, nil
-	}
-	// An import makes the property even for an archive without bodies.
+// hasBodies reads the questions, because an import makes the property even for an archive without bodies.
+func (s *Searcher) hasBodies(ctx context.Context) (bool, error) {
 	body := schema.Settings{QuestionProperties: []string{weaviate.BodyProperty}}
-	hasBody := func(question weaviate.Object) bool {
-		return document.Question(body, document.Object{Properties: question}) != ""
-	}
+	hasBody := func(question weaviate.Object) bool { return document.Question(body, asDocument(question)) != "" }
 	for page, err := range s.client.Pages(ctx, s.class.Class, weaviate.BodyProperty) {
 		if err != nil || slices.ContainsFunc(page, hasBody) {
 			return err == nil, err
@@ -96,6 +107,9 @@ func (s *Searcher) IgnoresBodies(ctx context.Context) (bool, error) {
 	}
 	return false, nil
 }
+
+// AddedBodies says that the options have added the bodies to what the collection's settings read.
+func (s *Searcher) AddedBodies() bool { return s.addedBodies }
 
 func (s *Searcher) skipsBodyProperty() bool {
 	return schema.Text.Has(schema.Property(s.class, weaviate.BodyProperty)) &&

@@ -30,10 +30,11 @@ type Summary struct {
 	Text string `json:"question"`
 }
 
-// UseIDs names the property that holds the questions' ids. An empty name keeps those of match2 import.
-// Call it before any search.
-func (s *Searcher) UseIDs(property string) error {
+func (s *Searcher) useIDs(property string) error {
 	if property == "" {
+		if schema.Text.Has(schema.Property(s.class, document.IDProperty)) {
+			s.idProperty = document.IDProperty
+		}
 		return nil
 	}
 	s.idProperty = property
