@@ -12,7 +12,8 @@ import (
 // Ports are drawn below the kernel's ephemeral range, where no outgoing connection can take one meanwhile.
 const firstPort, portCount = 20000, 12000
 
-var handedOut sync.Map
+// claims keeps its sockets open until the process ends.
+var claims sync.Map
 
 // FreePorts fills each target that is 0 with a loopback port that nothing listens on, and checks the others.
 func FreePorts(targets ...*int) error {
@@ -30,13 +31,22 @@ func FreePorts(targets ...*int) error {
 			if tries == portCount {
 				return errors.New("found no free port on 127.0.0.1")
 			}
-			port := firstPort + rand.IntN(portCount)
-			if _, taken := handedOut.LoadOrStore(port, true); !taken && probe(port) == nil {
+			if port := firstPort + 2*rand.IntN(portCount/2); claim(port) && probe(port) == nil {
 				*target = port
 			}
 		}
 	}
 	return nil
+}
+
+// claim reserves an even port and the next one, by holding the next one's UDP side. Otherwise another process, such as
+// another package's tests, could draw the port while its server is starting or stopped.
+func claim(port int) bool {
+	marker, err := net.ListenPacket("udp", loopback(port+1))
+	if err == nil {
+		claims.Store(port, marker)
+	}
+	return err == nil
 }
 
 func probe(port int) error {
