@@ -176,6 +176,15 @@ func TestExplainFindsAQuestionThatNoSearchWould(t *testing.T) {
 	}
 }
 
+func TestCompareAdvisesOnlyAFlagThatWasNotGiven(t *testing.T) {
+	args := []string{
+		"compare", write(t, "pairs.csv", "question,archived_question,label\nWhy?,How come?,1\n"), "--arm", "cosine",
+	}
+	const flag = "--without-duplicate"
+	assert.Contains(t, rig.Match2(t, args...).OK(t).Stdout, flag)
+	assert.NotContains(t, rig.Match2(t, append(args, flag, "0.5")...).OK(t).Stdout, flag)
+}
+
 func TestMistakesAreRefusedBeforeTheWork(t *testing.T) {
 	const content = "question,archived_question,label\nWhy?,How come?,1\n"
 	pairs := write(t, "pairs.csv", content)

@@ -107,6 +107,7 @@ func (f *compareFlags) run(c *invocation) error {
 	experiment := compare.Experiment{
 		Source: sourceTitle(source), OnProgress: c.status.advanceTo,
 		Precision: f.precision, WithoutDuplicate: f.withoutDuplicate,
+		ShareIsGiven: c.flags.Changed("without-duplicate"),
 	}
 	if experiment.Set, err = labels.Read(c.ctx, source, f.reading); err != nil {
 		return err

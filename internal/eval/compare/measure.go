@@ -59,7 +59,7 @@ func (r *Report) measure(ctx context.Context, e Experiment) {
 		r.Disagreements = r.examples(ctx, 1, r.disagreement(ranked))
 		return
 	}
-	r.Metric, r.Traffic = f1, trafficOf(r.Queries, e.WithoutDuplicate)
+	r.Metric, r.Traffic = f1, trafficOf(r.Queries, e)
 	if ranked && r.Counts.WithDuplicate > 0 {
 		r.measureRanking()
 	}

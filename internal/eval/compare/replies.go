@@ -22,8 +22,8 @@ type Traffic struct {
 	// Untested says that the wanted share of such queries was not reached. No threshold is then called safe.
 	Untested bool `json:"untested,omitempty"`
 
-	hidden     map[string]bool // by query
-	hasAnswers bool
+	hidden                   map[string]bool // by query
+	hasAnswers, shareIsGiven bool
 }
 
 // Replies are those of a bot that sends the answer of the best candidate that has one, if that reaches a threshold.
@@ -53,10 +53,10 @@ type ReplyRates struct {
 	Precision stats.Estimate `json:"precision"`
 }
 
-// trafficOf takes the duplicates out of some queries' candidates, until the share of queries has none. That needs no
+// trafficOf takes the duplicates out of some queries' candidates, until the wanted share has none. That needs no
 // scoring, as a score does not depend on the other candidates. No query is asked twice, so they stay independent.
-func trafficOf(queries []QueryReport, share float64) *Traffic {
-	t := &Traffic{hidden: map[string]bool{}}
+func trafficOf(queries []QueryReport, e Experiment) *Traffic {
+	t := &Traffic{hidden: map[string]bool{}, shareIsGiven: e.ShareIsGiven}
 	var hideable []QueryReport
 	for _, query := range queries {
 		t.hasAnswers = t.hasAnswers || slices.ContainsFunc(query.documents, reranker.Document.Answered)
@@ -69,7 +69,7 @@ func trafficOf(queries []QueryReport, share float64) *Traffic {
 	// A hash picks at random, and picks nearly the same queries after some are added or the file is sorted.
 	hash := func(query QueryReport) uint32 { return crc32.ChecksumIEEE([]byte(query.Text)) }
 	slices.SortStableFunc(hideable, func(a, b QueryReport) int { return cmp.Compare(hash(a), hash(b)) })
-	wanted := max(0, int(math.Round(share*float64(len(queries))))-t.WithoutDuplicate)
+	wanted := max(0, int(math.Round(e.WithoutDuplicate*float64(len(queries))))-t.WithoutDuplicate)
 	t.Hidden, t.Untested = min(wanted, len(hideable)), wanted > len(hideable)
 	t.WithoutDuplicate += t.Hidden
 	for _, query := range hideable[:t.Hidden] {

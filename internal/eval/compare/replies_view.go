@@ -61,7 +61,10 @@ func (r *Report) repliesMethod() string {
 	if r.Traffic.Hidden > 0 {
 		method += fmt.Sprintf(", counting %d whose duplicates were hidden", r.Traffic.Hidden)
 	}
-	method += ". Give the share among your live queries with --without-duplicate."
+	method += "."
+	if !r.Traffic.shareIsGiven {
+		method += " Give the share among your live queries with --without-duplicate."
+	}
 	if r.ofPairs {
 		method += "\nThese candidates come from a file of pairs. A search may find closer look-alikes."
 	}

@@ -41,6 +41,7 @@ type Experiment struct {
 	Search func(ctx context.Context, query labels.Query) ([]labels.Candidate, error)
 	// A bot's threshold must give Precision while at least the share WithoutDuplicate of its queries has no duplicate.
 	Precision, WithoutDuplicate float64
+	ShareIsGiven                bool // WithoutDuplicate is the user's own figure, not the default.
 	// OnProgress, if set, gets the number of queries that are done.
 	OnProgress func(done int)
 }
