@@ -26,6 +26,7 @@ func repositoryURL(t *testing.T) string {
 	git(t, "init", "--bare", repository)
 	place := []string{
 		"--git-dir", repository, "--work-tree", ".", "-c", "user.name=test", "-c", "user.email=test@example.org",
+		"-c", "maintenance.auto=false", // It would go on in the background, while the repository is cloned.
 	}
 	git(t, append(place, "add", "--all")...)
 	git(t, append(place, "commit", "--message", "The working tree")...)

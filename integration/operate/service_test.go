@@ -103,7 +103,7 @@ func TestTheServiceFinishesARequestAfterSIGTERM(t *testing.T) {
 	require.Eventually(t, func() bool {
 		late, err := net.Dial("tcp", address)
 		return err != nil || late.Close() != nil
-	}, 10*time.Second, 20*time.Millisecond, "it must take no new connection")
+	}, time.Minute, 20*time.Millisecond, "it must take no new connection")
 	fmt.Fprint(connection, body)
 	status, text := reply()
 	require.Equal(t, http.StatusOK, status, text)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -37,14 +38,18 @@ func TestWhenTheScorerIsLateOrDown(t *testing.T) {
 	})
 	named.questions = "NamesAModel"
 
-	require.NoError(t, syscall.Kill(scorer.PID(), syscall.SIGSTOP))
+	// The query follows at once, because after a few seconds the health checks would name the cause instead.
 	a.configure(JSON{"timeoutMs": 200})
+	require.NoError(t, syscall.Kill(scorer.PID(), syscall.SIGSTOP))
 	assert.ErrorContains(t, a.refusal(hybrid, ""), `did not end in time (the collection's "timeoutMs" is 200)`)
 	fallsBack(JSON{"timeoutMs": 200})
 
 	scorer.Kill()
 	a.configure(nil)
-	assert.ErrorContains(t, a.refusal(hybrid, ""), "connection refused")
+	// If the scorer was found to be frozen meanwhile, the next health check finds it gone.
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		assert.ErrorContains(c, a.refusal(hybrid, ""), "connection refused")
+	}, time.Minute, 100*time.Millisecond)
 	fallsBack(JSON{})
 	assert.ErrorContains(t, a.refusal(hybrid, `query: ""`), "the query is empty", "a caller's mistake is never hidden")
 	assert.EqualValues(t, 4, rig.Metric(t, node.MetricsURL(), "match2_queries_total", `outcome="fallback"`))
