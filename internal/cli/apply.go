@@ -51,7 +51,7 @@ Nothing is deleted, running it twice changes nothing, and imports keep the decis
 
 func (f *applyFlags) run(c *invocation) error {
 	path := c.args[0]
-	skip := func(err error) { c.status.problem(fmt.Errorf("%s: %w", path, err)) }
+	skip := func(err error) { c.status.Skip(fmt.Errorf("%s: %w", path, err)) }
 	source := c.in
 	if path != archive.Stdin {
 		content, err := os.ReadFile(path)
@@ -59,17 +59,17 @@ func (f *applyFlags) run(c *invocation) error {
 			return err
 		}
 	}
-	decisions, err := labels.ReadDecisions(source, f.encoding, skip, c.status.note)
+	decisions, err := labels.ReadDecisions(source, f.encoding, skip, c.status.Note)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	f.connection.onRetry = c.status.sharedNote()
+	f.connection.onRetry = c.status.SharedNote()
 	searcher, err := f.connection.open(c.ctx, collection.Options{})
 	if err != nil {
 		return err
 	}
 	stored := searcher.Duplicates()
-	stored.DryRun, stored.OnNote = f.dryRun, c.status.note
+	stored.DryRun, stored.OnNote = f.dryRun, c.status.Note
 	do := stored.Apply
 	if f.undo {
 		do = stored.Undo

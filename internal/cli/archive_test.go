@@ -3,7 +3,6 @@ package cli
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
@@ -68,15 +67,4 @@ func TestArchiveCommandsHaveHelpThatKeepsTheKeySecret(t *testing.T) {
 	}
 	_, completions, _ := runWithInput(t, "", "__complete", "dedupe", "--format", "")
 	assert.Contains(t, completions, "jsonl\ncsv\n")
-}
-
-func TestProgressInALogIsAnOccasionalLine(t *testing.T) {
-	var log strings.Builder
-	status := &statusLine{out: &log}
-	status.start("Scoring", 9)
-	status.advanceTo(1)
-	status.loggedAt = time.Now().Add(-logProgressEvery)
-	status.advanceTo(2)
-	status.advanceTo(3)
-	assert.Equal(t, "Scoring: 2 of 9\n", log.String())
 }

@@ -103,9 +103,9 @@ func (f *compareFlags) run(c *invocation) error {
 	if err := f.checkOutputs(source); err != nil {
 		return err
 	}
-	f.reading.OnNote, f.reading.Bodies = c.status.note, f.reading.Bodies || f.reading.Columns.Body != ""
+	f.reading.OnNote, f.reading.Bodies = c.status.Note, f.reading.Bodies || f.reading.Columns.Body != ""
 	experiment := compare.Experiment{
-		Source: sourceTitle(source), OnProgress: c.status.advanceTo,
+		Source: sourceTitle(source), OnProgress: c.status.AdvanceTo,
 		Precision: f.precision, WithoutDuplicate: f.withoutDuplicate,
 		ShareIsGiven: c.flags.Changed("without-duplicate"),
 	}
@@ -141,9 +141,9 @@ func (f *compareFlags) run(c *invocation) error {
 		experiment.Arms = append(experiment.Arms, arm)
 	}
 
-	c.status.start("Comparing", len(experiment.Set.Queries))
+	c.status.Start("Comparing", len(experiment.Set.Queries))
 	report, err := experiment.Run(c.ctx)
-	c.status.stop()
+	c.status.Stop()
 	if err != nil {
 		return err
 	}
@@ -191,10 +191,10 @@ func (f *compareFlags) findCandidates(c *invocation, experiment *compare.Experim
 	}
 	f.multilingual = searcher.MultilingualModel()
 	if searcher.ReadsBodies() && !f.reading.Bodies && !set.IDsAlone {
-		c.status.note("the archived questions are read with their bodies; pass --bodies to read those of the queries too")
+		c.status.Note("the archived questions are read with their bodies; pass --bodies to read those of the queries too")
 	}
 	if searcher.KeywordsOnly() {
-		c.status.note(f.connection.collection + " has no vectorizer, so the arms get the candidates of a keyword search")
+		c.status.Note(f.connection.collection + " has no vectorizer, so the arms get the candidates of a keyword search")
 	}
 	source := compare.Collection{Searcher: searcher, Candidates: f.candidates}
 	experiment.Search = source.Search
@@ -214,6 +214,6 @@ func (f *compareFlags) writeRuns(c *invocation, report *compare.Report) error {
 			return err
 		}
 	}
-	c.status.note("wrote the run files into " + f.trec)
+	c.status.Note("wrote the run files into " + f.trec)
 	return nil
 }

@@ -101,7 +101,7 @@ func (f *dedupeFlags) run(c *invocation) error {
 		return options.Journal.Close(false)
 	}
 	if options.Journal.Close(true) == nil && !options.Journal.Empty() {
-		c.status.note("run the same command to resume")
+		c.status.Note("run the same command to resume")
 	}
 	return err
 }
@@ -116,26 +116,26 @@ func (f *dedupeFlags) find(c *invocation, searcher *collection.Searcher, options
 	record := filepath.Join(home, "dedupe", fmt.Sprintf("%s-%x", f.connection.collection, name[:8]))
 	if f.onlyNew {
 		if options.Checked = dedupe.ReadChecked(record); len(options.Checked) == 0 {
-			c.status.note(filepath.Dir(record) + " knows of no earlier run with these settings, so every question is new")
+			c.status.Note(filepath.Dir(record) + " knows of no earlier run with these settings, so every question is new")
 		}
 	}
 	options.OnProgress = func(done, total int, skipped error) {
 		if done == 1 {
-			c.status.start("Searching", total)
+			c.status.Start("Searching", total)
 		}
-		if c.status.advanceTo(done); skipped != nil {
-			c.status.problem(skipped)
+		if c.status.AdvanceTo(done); skipped != nil {
+			c.status.Skip(skipped)
 		}
 	}
 	result, err := dedupe.Find(c.ctx, searcher, questions, options)
-	if c.status.stop(); err == nil || len(result.Pairs) > 0 {
+	if c.status.Stop(); err == nil || len(result.Pairs) > 0 {
 		err = errors.Join(err, f.report(c, result, options.Listed, err == nil))
 	}
 	if err == nil && recordErr == nil {
 		recordErr = result.Checked.Write(record)
 	}
 	if recordErr != nil {
-		c.status.note(fmt.Sprintf("--new will not know of this run: %v", recordErr))
+		c.status.Notef("--new will not know of this run: %v", recordErr)
 	}
 	return err
 }
@@ -183,7 +183,7 @@ func (f *dedupeFlags) openJournal(c *invocation) (*dedupe.Journal, error) {
 		return nil, fmt.Errorf("--output %s: %w", f.output, err)
 	}
 	if !journal.Empty() {
-		c.status.note("resuming from " + f.output + ".progress")
+		c.status.Note("resuming from " + f.output + ".progress")
 	}
 	return journal, nil
 }
@@ -193,7 +193,7 @@ func (f *dedupeFlags) report(c *invocation, result dedupe.Result, listed []dedup
 	switch {
 	case f.format == "csv" || f.format == "" && strings.EqualFold(filepath.Ext(f.output), ".csv"):
 		write = dedupe.WriteCSV
-		c.status.note("for a list to mark and give to match2 apply, pass --format review")
+		c.status.Note("for a list to mark and give to match2 apply, pass --format review")
 	case f.format == "review":
 		write, result.Pairs = dedupe.WriteReview, dedupe.ForReview(result.Pairs, listed)
 	}
@@ -219,7 +219,7 @@ func (f *dedupeFlags) report(c *invocation, result dedupe.Result, listed []dedup
 	if len(result.Pairs) > 0 {
 		groups = result.Pairs[len(result.Pairs)-1].Group
 	}
-	c.status.note(fmt.Sprintf("went through %d of %s, and wrote %s in %s to %s", result.Searched,
-		countOf(result.Questions, noun), countOf(len(result.Pairs), "pair"), countOf(groups, "group"), destination))
+	c.status.Notef("went through %d of %s, and wrote %s in %s to %s", result.Searched,
+		countOf(result.Questions, noun), countOf(len(result.Pairs), "pair"), countOf(groups, "group"), destination)
 	return nil
 }

@@ -53,7 +53,7 @@ func runDemo(c *invocation, flags demo.Config) (err error) {
 	flags.Out = c.out
 	flags.Match2Command = func(ctx context.Context, stdout io.Writer, args ...string) error {
 		// Skipped rows were reported, and are no reason to end the demo.
-		code := Run(ctx, args, c.in, stdout, c.status.out)
+		code := Run(ctx, args, c.in, stdout, c.status.Out)
 		if code != exitOK && code != exitPartial {
 			return fmt.Errorf("the demo stopped, as match2 %s failed", args[0])
 		}

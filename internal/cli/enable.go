@@ -90,21 +90,19 @@ func (f *enableFlags) run(c *invocation) error {
 		return err
 	}
 	options := f.options
-	if options.Settings, err = f.settings.settings(); err != nil {
-		return err
-	}
+	options.Settings = f.settings.settings()
 	if options.LinkFrom != "" {
-		c.status.start("Reading answers", -1)
+		c.status.Start("Reading answers", -1)
 	}
 	options.Collection = f.connection.collection
-	options.OnSkip, options.OnProgress = c.status.problem, c.status.advanceTo
+	options.OnSkip, options.OnProgress = c.status.Skip, c.status.AdvanceTo
 	var result enable.Result
 	if f.undo {
 		result, err = enable.Undo(c.ctx, client, options.Collection, options.DryRun)
 	} else {
 		result, err = enable.Enable(c.ctx, client, options)
 	}
-	c.status.stop()
+	c.status.Stop()
 	if options.LinkFrom != "" && (err == nil || result.Linked > 0) {
 		c.printf("%s %s from questions to answers.\n",
 			pastOrWould(options.DryRun, "Added", "add"), countOf(result.Linked, "link"))

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-
 	"match2/internal/bundle"
 	"match2/internal/bundle/fetch"
 	"match2/onnx"
@@ -14,23 +12,11 @@ func (c *invocation) openEngine() (*onnx.Engine, error) {
 	if err := c.fetchMissing(); err != nil {
 		return nil, err
 	}
-	settings, err := c.engineConfig()
-	if err != nil {
-		return nil, err
-	}
-	return onnx.Open(settings)
+	return onnx.Open(c.engine)
 }
-
-func (c *invocation) engineConfig() (onnx.Config, error) {
-	settings, err := onnx.ConfigFromEnv()
-	settings.Warn = c.warn
-	return settings, err
-}
-
-func (c *invocation) warn(err error) { fmt.Fprintf(c.status.out, "match2: %v\n", err) }
 
 func (c *invocation) fetcher() fetch.Fetcher {
-	return fetch.Fetcher{Home: bundle.Home(c.env.Home), From: c.env.FetchFrom, Progress: c.status.out}
+	return fetch.Fetcher{Home: bundle.Home(c.env.Home), From: c.env.FetchFrom, Progress: c.status.Out}
 }
 
 func (c *invocation) fetchMissing() error {

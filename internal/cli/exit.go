@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 )
@@ -33,12 +32,9 @@ func usageError(err error) error { return exitError{err, exitUsage} }
 
 func usagef(format string, values ...any) error { return usageError(fmt.Errorf(format, values...)) }
 
-func exitCode(ctx context.Context, err error) int {
-	if ctx.Err() != nil {
-		return exitInterrupted
-	}
+func exitCode(err error, otherwise int) int {
 	if coded, ok := errors.AsType[exitError](err); ok {
 		return coded.code
 	}
-	return exitFailure
+	return otherwise
 }

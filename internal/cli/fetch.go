@@ -37,7 +37,7 @@ An installed match2 has ONNX Runtime beside it, and needs pip only for --cuda.
 					return err
 				}
 			}
-			fmt.Fprintf(c.status.out, "Models are ready in %s\n", c.env.Home)
+			fmt.Fprintf(c.status.Out, "Models are ready in %s\n", c.env.Home)
 			return nil
 		})),
 	}

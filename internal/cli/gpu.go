@@ -30,14 +30,12 @@ The exit code is 1 if the GPU cannot be used, or a row of the report failed.`,
 	return command
 }
 
-func checkGPU(c *invocation, options gpucheck.Options) (err error) {
+func checkGPU(c *invocation, options gpucheck.Options) error {
 	if len(options.Sizes) == 0 || slices.Min(options.Sizes) < 1 || slices.Max(options.Sizes) > reranker.MaxCandidates {
 		return usagef("--candidates must be from 1 to %d", reranker.MaxCandidates)
 	}
 	options.Sizes = slices.Compact(slices.Sorted(slices.Values(options.Sizes)))
-	if options.Engine, err = c.engineConfig(); err != nil {
-		return err
-	}
+	options.Engine = c.engine
 	// auto would pass on the CPU.
 	if device := &options.Engine.Device; *device == "" || *device == "auto" {
 		*device = "cuda"
@@ -48,13 +46,13 @@ func checkGPU(c *invocation, options gpucheck.Options) (err error) {
 	}
 	// Every engine loads the default model, and the sentence vectors are checked too.
 	needed := append([]string{reranker.DefaultModel, bundle.EnglishVectors}, options.Models...)
-	err = fetcher.Needed(c.ctx, false, needed)
+	err := fetcher.Needed(c.ctx, false, needed)
 	if err == nil && c.env.Library == "" {
 		err = fetcher.Runtime(c.ctx, options.Engine.Device != "cpu")
 	}
 	if err != nil {
 		return err
 	}
-	options.OnStep = c.status.note
+	options.OnStep = c.status.Note
 	return gpucheck.Run(c.ctx, options, c.out)
 }

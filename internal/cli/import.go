@@ -117,7 +117,7 @@ func (f *importFlags) validate() error {
 }
 
 func (f *importFlags) store(c *invocation, reading archive.Options) error {
-	f.connection.onRetry = c.status.sharedNote()
+	f.connection.onRetry = c.status.SharedNote()
 	client, err := f.connection.client()
 	if err != nil {
 		return err
@@ -126,13 +126,13 @@ func (f *importFlags) store(c *invocation, reading archive.Options) error {
 	options.Collection, options.Keep, options.IDPrefix = f.connection.collection, reading.Keep, reading.IDPrefix
 	options.Wordings = options.CopyDuplicates ||
 		!strings.EqualFold(cmp.Or(reading.Columns.Wordings, table.None), table.None)
-	options.OnRefusal, options.OnNote, options.OnProgress = c.status.problem, c.status.note, c.status.advanceTo
-	options.OnWriting = func(total int) { c.status.start("Importing", total) }
+	options.OnRefusal, options.OnNote, options.OnProgress = c.status.Skip, c.status.Note, c.status.AdvanceTo
+	options.OnWriting = func(total int) { c.status.Start("Importing", total) }
 	options.Damaged = func() bool { return damaged }
 	reading.WithHidden = true
 	reading.OnBadRow = func(err error) {
 		damaged = damaged || !errors.Is(err, archive.ErrValue)
-		c.status.problem(err)
+		c.status.Skip(err)
 	}
 	changes := bufio.NewWriter(c.out) // It keeps its first error for Flush.
 	options.OnChange = func(change importer.Change) {
@@ -141,15 +141,15 @@ func (f *importFlags) store(c *invocation, reading archive.Options) error {
 		}
 	}
 
-	c.status.start("Reading", -1)
+	c.status.Start("Reading", -1)
 	totals, err := importer.Import(c.ctx, client,
 		archive.Read(c.ctx, c.args[0], c.in, reading), options)
-	c.status.stop()
+	c.status.Stop()
 	err = cmp.Or(err, changes.Flush())
 	if totals.Stored+totals.Hidden == 0 {
 		return cmp.Or(err, fmt.Errorf("nothing was imported into %s; see above", f.connection.collection))
 	}
-	c.status.note(describeChanges(totals, options))
+	c.status.Note(describeChanges(totals, options))
 	if options.DryRun {
 		return err
 	}

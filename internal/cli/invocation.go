@@ -9,6 +9,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"match2/internal/config"
+	"match2/internal/progress"
+	"match2/internal/render"
+	"match2/onnx"
 )
 
 // invocation is one run of a subcommand.
@@ -18,22 +21,27 @@ type invocation struct {
 	flags  *pflag.FlagSet
 	in     io.Reader
 	out    io.Writer
-	status *statusLine // on standard error
-	env    config.Env  // set by withEnv
+	status *progress.Reporter // on standard error
+	// Set by withEnv:
+	env    config.Env
+	engine onnx.Config
 }
 
-// action makes a command's RunE. A run that succeeds, but has reported a problem, ends with exitPartial.
+// action makes a command's RunE, whose errors all have an exit code.
 func action(run func(*invocation) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		c := &invocation{
-			ctx: command.Context(), args: args, flags: command.Flags(),
-			in: command.InOrStdin(), out: command.OutOrStdout(), status: &statusLine{out: command.ErrOrStderr()},
+			ctx: command.Context(), args: args, flags: command.Flags(), in: command.InOrStdin(),
+			out: command.OutOrStdout(), status: &progress.Reporter{Out: command.ErrOrStderr()},
 		}
-		defer c.status.stop()
+		defer c.status.Stop()
 		if err := run(c); err != nil {
-			return err
+			return exitError{err, exitCode(err, exitFailure)}
 		}
-		return c.status.outcome()
+		if skipped := c.status.Skipped; skipped > 0 {
+			return exitError{fmt.Errorf("finished, but skipped %s; see above", countOf(skipped, "item")), exitPartial}
+		}
+		return nil
 	}
 }
 
@@ -43,9 +51,25 @@ func withEnv(run func(*invocation) error) func(*invocation) error {
 		if c.env, err = config.Load(); err != nil {
 			return err
 		}
+		if c.engine, err = onnx.ConfigFromEnv(); err != nil {
+			return err
+		}
+		c.engine.Warn = c.warn
 		return run(c)
 	}
 }
 
+func (c *invocation) warn(err error) { fmt.Fprintf(c.status.Out, "match2: %v\n", err) }
+
 // printf writes to standard output.
 func (c *invocation) printf(format string, values ...any) { fmt.Fprintf(c.out, format, values...) }
+
+func countOf(count int, noun string) string { return render.Count(count, noun, noun+"s") }
+
+// pastOrWould words the outcome of a run, or of a dry run.
+func pastOrWould(dryRun bool, past, verb string) string {
+	if dryRun {
+		return "Would " + verb
+	}
+	return past
+}

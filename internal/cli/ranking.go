@@ -30,7 +30,7 @@ func (r *rankingFlags) register(command *cobra.Command, defaultMinScore string) 
 func (r *rankingFlags) open(c *invocation) (*collection.Searcher, error) {
 	searcher, err := r.connection.open(c.ctx, r.searching)
 	if err == nil && searcher.KeywordsOnly() {
-		c.status.note(r.connection.collection + " has no vectorizer, so candidates are found by keywords only")
+		c.status.Note(r.connection.collection + " has no vectorizer, so candidates are found by keywords only")
 	}
 	return searcher, err
 }

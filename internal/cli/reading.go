@@ -8,13 +8,14 @@ import (
 
 	"match2/internal/dataset/archive"
 	"match2/internal/dataset/textfile"
+	"match2/internal/progress"
 )
 
 // readingFlags say how to read an archive's file.
 type readingFlags struct{ given archive.Options }
 
-func (r *readingFlags) options(status *statusLine) archive.Options {
-	r.given.OnBadRow, r.given.OnNote = status.problem, status.note
+func (r *readingFlags) options(status *progress.Reporter) archive.Options {
+	r.given.OnBadRow, r.given.OnNote = status.Skip, status.Note
 	return r.given
 }
 

@@ -30,7 +30,7 @@ shares, fallbacks, latency and shadow rankings, but no rates.
 			if err := files.check(append([]string{options.Outcomes}, c.args...)...); err != nil {
 				return err
 			}
-			options.OnNote = c.status.note
+			options.OnNote = c.status.Note
 			report, err := online.Join(c.ctx, c.args, options)
 			if err != nil {
 				return err

@@ -74,7 +74,7 @@ func (r *reportFiles) write(c *invocation, report any, view render.Report) (err 
 		if err := replaceFile(path, render); err != nil {
 			return err
 		}
-		c.status.note("wrote " + path)
+		c.status.Note("wrote " + path)
 		return nil
 	}
 	asJSON := func(w io.Writer) error { return render.WriteJSON(w, report) }

@@ -18,25 +18,15 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-
-	// Whatever cobra refuses before a command starts is a mistake in the command line.
-	started := false
-	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
-		if err := command.ValidateRequiredFlags(); err != nil {
-			return err
-		}
-		err := command.ValidateFlagGroups()
-		started = err == nil
-		return err
-	}
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitOK
 	}
-	if !started {
-		err = usageError(err)
+	// An error that comes from no action is cobra's refusal of the command line.
+	code := exitCode(err, exitUsage)
+	if ctx.Err() != nil {
+		code = exitInterrupted
 	}
-	code := exitCode(ctx, err)
 	fmt.Fprintf(stderr, "match2: %v\n", err)
 	if code == exitUsage {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())

@@ -101,7 +101,7 @@ func (f *searchFlags) run(c *invocation) error {
 			return err
 		}
 		request.Text, request.Exclude = stored.Text, []string{stored.UUID}
-		c.status.note("searching for: " + shorten(stored.Text))
+		c.status.Note("searching for: " + shorten(stored.Text))
 	}
 	hits, err := searcher.Search(c.ctx, request)
 	if err == nil && !f.noRerank {
@@ -112,7 +112,7 @@ func (f *searchFlags) run(c *invocation) error {
 	}
 	hits = hits[:min(len(hits), f.limit)]
 	if slices.ContainsFunc(hits, func(hit collection.Hit) bool { return slices.Contains(hit.Cut, "query") }) {
-		c.status.note("your question is longer than the model reads, and was cut; put what matters first")
+		c.status.Note("your question is longer than the model reads, and was cut; put what matters first")
 	}
 	if f.asJSON {
 		return render.WriteJSON(c.out, hits)

@@ -81,15 +81,11 @@ func (f *serveFlags) run(c *invocation) error {
 		}
 	}
 	limitHeap(c.env.CacheBytes)
-	log := slog.New(slog.NewTextHandler(c.status.out, nil))
-	settings, err := c.engineConfig()
-	if err != nil {
-		return err
-	}
+	log := slog.New(slog.NewTextHandler(c.status.Out, nil))
 	// The port tells a machine's services apart, and stays the same over a restart.
 	storeName := fmt.Sprint("serve-", address.Port)
-	settings.Store = onnx.StoreConfig(c.env.StoreOf(storeName, func(err error) { log.Warn(err.Error()) }))
-	engine, err := onnx.Open(settings)
+	c.engine.Store = onnx.StoreConfig(c.env.StoreOf(storeName, func(err error) { log.Warn(err.Error()) }))
+	engine, err := onnx.Open(c.engine)
 	if err != nil {
 		return err
 	}
@@ -149,12 +145,8 @@ func (f serveFlags) follower(c *invocation) (*follow.Follower, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := f.settings.settings()
-	if err != nil {
-		return nil, err
-	}
 	name, _ := weaviate.CollectionName(f.connection.collection) // The client has checked it.
-	return follow.New(c.ctx, client, name, settings)
+	return follow.New(c.ctx, client, name, f.settings.settings())
 }
 
 // limitHeap keeps Go's collector from letting garbage grow as large as the cache before it runs.

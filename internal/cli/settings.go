@@ -2,6 +2,8 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
+	"maps"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,7 +15,7 @@ import (
 type settingsFlags struct {
 	questionProperties []string
 	answer             string
-	others             []string
+	others             collection.Settings
 }
 
 func (s *settingsFlags) register(command *cobra.Command) {
@@ -22,28 +24,31 @@ func (s *settingsFlags) register(command *cobra.Command) {
 		"text `properties` that hold the question, with commas between")
 	flags.StringVar(&s.answer, "answer", "",
 		"where the answer is: REFERENCE.PROPERTY, a text property of the question, or none")
-	flags.StringArrayVar(&s.others, "set", nil,
-		"another setting as `KEY=VALUE`; the value is JSON or plain text, and null removes it")
+	s.others = collection.Settings{}
+	flags.Func("set", "another setting as `KEY=VALUE`; the value is JSON or plain text, and null removes it", s.set)
 }
 
-func (s *settingsFlags) settings() (collection.Settings, error) {
+func (s *settingsFlags) set(pair string) error {
+	key, text, found := strings.Cut(pair, "=")
+	if !found || key == "" {
+		return errors.New("give KEY=VALUE, such as textFormat=html")
+	}
+	var value any
+	if json.Unmarshal([]byte(text), &value) != nil {
+		value = text
+	}
+	s.others[key] = value
+	return nil
+}
+
+func (s *settingsFlags) settings() collection.Settings {
 	settings := collection.Settings{}
 	if len(s.questionProperties) > 0 {
 		settings = collection.ForQuestion(s.questionProperties...)
 	}
-	for _, pair := range s.others {
-		key, text, found := strings.Cut(pair, "=")
-		if !found || key == "" {
-			return nil, usagef("--set is %q; give KEY=VALUE, such as textFormat=html", pair)
-		}
-		var value any
-		if json.Unmarshal([]byte(text), &value) != nil {
-			value = text
-		}
-		settings[key] = value
-	}
+	maps.Copy(settings, s.others)
 	if s.answer != "" {
 		settings["answer"] = s.answer
 	}
-	return settings, nil
+	return settings
 }

@@ -109,7 +109,7 @@ func (f *trainFlags) run(c *invocation) error {
 	if err := f.prepare(c, work); err != nil {
 		return err
 	}
-	if err := f.trainer.Run(c.ctx, work, c.out, c.status.out); err != nil {
+	if err := f.trainer.Run(c.ctx, work, c.out, c.status.Out); err != nil {
 		return err
 	}
 	if err := f.install(c, work, folder); err != nil {
@@ -202,7 +202,7 @@ func (f *trainFlags) prepare(c *invocation, work training.Work) error {
 		// A query without a label teaches nothing, and is no fault of the file.
 		options := labels.Options{
 			Qrels: f.qrels, IDPrefix: reading.IDPrefix, Encoding: reading.Encoding,
-			AssumeNoDuplicate: true, OnNote: c.status.note, Bodies: f.bodies,
+			AssumeNoDuplicate: true, OnNote: c.status.Note, Bodies: f.bodies,
 		}
 		var err error
 		if labelled, err = labels.Read(c.ctx, f.labels, options); err != nil {
@@ -213,7 +213,7 @@ func (f *trainFlags) prepare(c *invocation, work training.Work) error {
 		}
 		for _, entry := range labelled.Problems {
 			if !entry.Expected {
-				c.status.problem(fmt.Errorf("%s: %d × %s (%s)", f.labels, entry.Count, entry.Message, entry.Examples()))
+				c.status.Skip(fmt.Errorf("%s: %d × %s (%s)", f.labels, entry.Count, entry.Message, entry.Examples()))
 			}
 		}
 	}
@@ -224,8 +224,8 @@ func (f *trainFlags) prepare(c *invocation, work training.Work) error {
 	if labelled.IDsAlone { // Its queries are the archive's own questions.
 		questions, labelled.Queries = labelled.AddTo(questions), nil
 	}
-	c.status.start("Reading", -1)
-	defer c.status.stop()
+	c.status.Start("Reading", -1)
+	defer c.status.Stop()
 	var firstTitles []string
 	counted := func(yield func(archive.Question, error) bool) {
 		read := 0
@@ -237,7 +237,7 @@ func (f *trainFlags) prepare(c *invocation, work training.Work) error {
 			if f.bodies && !strings.Contains(question.Title, question.Body) {
 				question.Title += "\n" + question.Body
 			}
-			if c.status.advanceTo(read); !yield(question, err) {
+			if c.status.AdvanceTo(read); !yield(question, err) {
 				return
 			}
 		}
@@ -247,7 +247,7 @@ func (f *trainFlags) prepare(c *invocation, work training.Work) error {
 	}
 	if f.from == "" {
 		f.from = startingModel(f.collection.Model, language.Of(firstTitles))
-		c.status.note("starting from " + f.from)
+		c.status.Note("starting from " + f.from)
 	}
 	return work.StartFrom(f.from)
 }
@@ -271,8 +271,6 @@ func (f *trainFlags) questions(c *invocation, reading archive.Options) (iter.Seq
 		return nil, err
 	}
 	f.collection.Name = f.connection.collection
-	if f.collection.Settings, err = f.settings.settings(); err != nil {
-		return nil, err
-	}
+	f.collection.Settings = f.settings.settings()
 	return f.collection.Questions(c.ctx, client)
 }

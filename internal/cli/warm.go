@@ -74,7 +74,7 @@ func (f *warmFlags) run(c *invocation) error {
 	succeeded := false
 	for _, process := range processes {
 		report, err := process.wait(c, request)
-		if c.status.stop(); err != nil {
+		if c.status.Stop(); err != nil {
 			failures = append(failures, err)
 			continue
 		}
@@ -87,19 +87,19 @@ func (f *warmFlags) run(c *invocation) error {
 			c.printf("%s: %d of %s encoded.\n",
 				render.Line(name), s.Encoded, countOf(s.Candidates, "candidate"))
 			if s.Full {
-				c.status.problem(fmt.Errorf("the rest does not fit in the store of %s; %s", name, sweep.FullAdvice))
+				c.status.Skip(fmt.Errorf("the rest does not fit in the store of %s; %s", name, sweep.FullAdvice))
 			}
 			succeeded = true
 		}
 		if report.Inactive > 0 {
-			c.status.note(fmt.Sprintf("Not read, because not active: %s.", countOf(report.Inactive, "tenant")))
+			c.status.Notef("Not read, because not active: %s.", countOf(report.Inactive, "tenant"))
 		}
 	}
 	if !succeeded || c.ctx.Err() != nil {
 		return errors.Join(failures...)
 	}
 	for _, err := range failures {
-		c.status.problem(err)
+		c.status.Skip(err)
 	}
 	return nil
 }
@@ -143,7 +143,7 @@ func (s sweeping) wait(c *invocation, request reranker.SweepRequest) (reranker.S
 	request.Now = true
 	first, err := s.ask(c.ctx, request)
 	request.Now = false
-	c.status.start("Reading questions", -1)
+	c.status.Start("Reading questions", -1)
 	for report := first; err == nil; report, err = s.ask(c.ctx, request) {
 		var encoded, total int
 		busy := false
@@ -162,10 +162,10 @@ func (s sweeping) wait(c *invocation, request reranker.SweepRequest) (reranker.S
 			return report, fmt.Errorf("%s lacks a tenant that --tenant names", request.Collection)
 		case !busy:
 			return report, nil
-		case total != c.status.total:
-			c.status.start("Encoding candidates", total)
+		default:
+			c.status.Start("Encoding candidates", total)
 		}
-		c.status.advanceTo(encoded)
+		c.status.AdvanceTo(encoded)
 		time.Sleep(warmPollInterval)
 	}
 	return first, err

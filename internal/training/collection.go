@@ -44,7 +44,7 @@ func (c *Collection) Questions(
 	if err != nil {
 		return nil, err
 	}
-	c.Model = layout.Settings().Model
+	c.Model = layout.Settings.Model
 	guessed := collection.GuessQuestion(class, layout.Written["answer"])["questionProperties"]
 	if names, _ := guessed.([]string); c.Body == "" && len(names) > 1 {
 		c.Body = names[1]
@@ -61,7 +61,7 @@ func (c *Collection) Questions(
 				return
 			}
 			for _, stored := range page {
-				question := c.question(layout.Settings(), stored)
+				question := c.question(layout.Settings, stored)
 				if seen[question.ID] {
 					yield(archive.Question{}, fmt.Errorf(
 						"two questions have the %s %q; name a property of unique ids with --id-property", c.ID, question.ID))

@@ -1,7 +1,7 @@
 package weaviate
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,41 +31,49 @@ func CombinedProperties(class *models.Class) (names []string) {
 	return names
 }
 
-// Vectorizers returns the module of each vector that Weaviate computes. The unnamed vector's key is "".
-func Vectorizers(class *models.Class) map[string]string {
-	modules := map[string]string{"": class.Vectorizer}
+// Vector is one that Weaviate computes for each object of a collection.
+type Vector struct {
+	Name     string // empty for the unnamed one
+	Module   string
+	Settings map[string]any
+	Index    any // the settings of its index
+}
+
+// Vectors returns them in the order of their names.
+func Vectors(class *models.Class) []Vector {
+	unnamed := SettingsOf(class.ModuleConfig, class.Vectorizer)
+	vectors := []Vector{{"", class.Vectorizer, unnamed, class.VectorIndexConfig}}
 	for name, config := range class.VectorConfig {
 		vectorizer, _ := config.Vectorizer.(map[string]any)
 		for module := range vectorizer {
-			modules[name] = module
+			vectors = append(vectors, Vector{name, module, SettingsOf(vectorizer, module), config.VectorIndexConfig})
 		}
 	}
-	maps.DeleteFunc(modules, func(_, module string) bool { return module == "" || module == "none" })
-	return modules
+	slices.SortFunc(vectors, func(a, b Vector) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.DeleteFunc(vectors, func(v Vector) bool { return v.Module == "" || v.Module == "none" })
 }
 
-// VectorizerSettings returns the settings of one of Vectorizers' vectors.
-func VectorizerSettings(class *models.Class, vector string) map[string]any {
-	if vector == "" {
-		return SettingsOf(class.ModuleConfig, class.Vectorizer)
+// Reads says whether the vector is made from a property, which may be nil.
+func (v Vector) Reads(property *models.Property) bool {
+	if sources, _ := v.Settings["properties"].([]any); len(sources) > 0 {
+		return property != nil && slices.Contains(sources, any(property.Name))
 	}
-	return SettingsOf(class.VectorConfig[vector].Vectorizer, Vectorizers(class)[vector])
+	return schema.Text.Has(property) && SettingsOf(property.ModuleConfig, v.Module)["skip"] != true
+}
+
+// Target ends the arguments of a GraphQL search by this vector.
+func (v Vector) Target() string {
+	if v.Name == "" {
+		return ""
+	}
+	return ", targetVectors: " + Literal([]string{v.Name})
 }
 
 // SkippedByVectorizers returns the moduleConfig that keeps a property out of every vector.
 func SkippedByVectorizers(class *models.Class) map[string]any {
 	skipped := map[string]any{}
-	for _, module := range Vectorizers(class) {
-		skipped[module] = map[string]any{"skip": true, "vectorizePropertyName": false}
+	for _, vector := range Vectors(class) {
+		skipped[vector.Module] = map[string]any{"skip": true, "vectorizePropertyName": false}
 	}
 	return skipped
-}
-
-// IsVectorized says whether one of Vectorizers' vectors is made from the named property.
-func IsVectorized(class *models.Class, vector, name string) bool {
-	module, property := Vectorizers(class)[vector], schema.Property(class, name)
-	if sources, _ := SettingsOf(class.VectorConfig[vector].Vectorizer, module)["properties"].([]any); len(sources) > 0 {
-		return slices.Contains(sources, any(name))
-	}
-	return strings.HasPrefix(property.DataType[0], "text") && SettingsOf(property.ModuleConfig, module)["skip"] != true
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 )
 
-func clientAnswered(t *testing.T, status int, body string) (*Client, *httptest.Server) {
+func clientAnswered(t *testing.T, status int, body string) *Client {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, "Bearer key", r.Header.Get("Authorization"))
@@ -23,7 +23,7 @@ func clientAnswered(t *testing.T, status int, body string) (*Client, *httptest.S
 	t.Cleanup(server.Close)
 	client, err := New(Config{URL: server.URL + "/v1/", APIKey: "key\n"})
 	require.NoError(t, err)
-	return client, server
+	return client
 }
 
 func TestABadConfigIsRefusedWithoutItsPassword(t *testing.T) {
@@ -51,27 +51,32 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		{403, `{"error": [{"message": "no\u001b"}]}`, `no\u001b; use an API key that has this permission`},
 		{502, "upstream\nis down", "502 Bad Gateway: upstream is down"},
 	} {
-		client, _ := clientAnswered(t, c.status, c.body)
+		client := clientAnswered(t, c.status, c.body)
 		_, err := client.RequireModule(t.Context(), "ours")
 		assert.ErrorContains(t, err, c.message)
 	}
 }
 
 func TestAnInterruptionIsNotAnAbsentServer(t *testing.T) {
-	client, server := clientAnswered(t, 200, "")
+	// It drops each connection. The port of a closed server could go to another test.
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		panic(http.ErrAbortHandler)
+	}))
+	defer server.Close()
+	client, err := New(Config{URL: server.URL})
+	require.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := client.Collection(ctx, "Question")
+	_, err = client.Collection(ctx, "Question")
 	require.ErrorIs(t, err, context.Canceled)
 	assert.NotContains(t, err.Error(), "--url")
 
-	server.Close()
 	_, err = client.Collection(t.Context(), "Question")
 	assert.ErrorContains(t, err, "start it, or check --url")
 }
 
 func TestPutAccountsForEveryObject(t *testing.T) {
-	client, _ := clientAnswered(t, 200,
+	client := clientAnswered(t, 200,
 		`[{"result": {}}, {"result": {"errors": {"error": [{"message": "too long"}]}}}]`)
 	refusals, err := client.Put(t.Context(), []*models.Object{{}, {}})
 	require.NoError(t, err)
@@ -85,12 +90,12 @@ func TestPutAccountsForEveryObject(t *testing.T) {
 // An import would take an absent tenant for an empty one, and write over what it holds.
 func TestOnlyA404MeansThatATenantIsAbsent(t *testing.T) {
 	for status, exists := range map[int]bool{200: true, 404: false} {
-		client, _ := clientAnswered(t, status, "")
+		client := clientAnswered(t, status, "")
 		has, err := client.AsTenant("acme").HasTenant(t.Context(), "Question")
 		require.NoError(t, err)
 		assert.Equal(t, exists, has)
 	}
-	client, _ := clientAnswered(t, 500, "")
+	client := clientAnswered(t, 500, "")
 	_, err := client.AsTenant("acme").HasTenant(t.Context(), "Question")
 	assert.ErrorIs(t, err, ErrFailed)
 }

@@ -65,7 +65,7 @@ func CheckOneBuild(nodes []*models.NodeStatus) error {
 
 // ReadAbsent asks any one replica for an object that does not exist. It fails if the id's shard is out of reach.
 func (c *Client) ReadAbsent(ctx context.Context, collection, id string) error {
-	return unlessNotFound(c.rest(ctx, http.MethodGet, objectPath(collection, id)+"?consistency_level=ONE", nil, nil))
+	return unlessNotFound(c.rest(ctx, http.MethodGet, c.objectPath(collection, id)+"&consistency_level=ONE", nil, nil))
 }
 
 // Statistics returns each node's state in Raft.

@@ -2,28 +2,35 @@ package weaviate
 
 import (
 	"context"
-	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/models"
+
+	"match2/schema"
 )
 
 // Properties returns those of a stored object, or an error that wraps ErrNotFound. The map is not nil.
 func (c *Client) Properties(ctx context.Context, collection, id string) (map[string]any, error) {
 	object := struct{ Properties map[string]any }{map[string]any{}}
-	err := c.rest(ctx, http.MethodGet, objectPath(collection, id)+c.query(url.Values{}), nil, &object)
+	err := c.rest(ctx, http.MethodGet, c.objectPath(collection, id), nil, &object)
 	return object.Properties, err
 }
 
-// query adds the tenant.
-func (c *Client) query(values url.Values) string {
-	if c.tenant != "" {
-		values.Set("tenant", c.tenant)
+func (c *Client) objectPath(collection, id string, below ...string) string {
+	path := append([]string{"/objects", collection, url.PathEscape(id)}, below...)
+	return strings.Join(path, "/") + c.query()
+}
+
+// query starts a URL's query, so that further parameters can follow with &.
+func (c *Client) query() string {
+	if c.tenant == "" {
+		return "?"
 	}
-	return "?" + values.Encode()
+	return "?tenant=" + url.QueryEscape(c.tenant)
 }
 
 // Put creates or replaces objects, and returns for each the reason why it was refused, or nil.
@@ -36,7 +43,7 @@ func (c *Client) Put(ctx context.Context, objects []*models.Object) ([]error, er
 
 // Delete removes an object, if it is there.
 func (c *Client) Delete(ctx context.Context, collection, id string) error {
-	return unlessNotFound(c.rest(ctx, http.MethodDelete, objectPath(collection, id)+c.query(url.Values{}), nil, nil))
+	return unlessNotFound(c.rest(ctx, http.MethodDelete, c.objectPath(collection, id), nil, nil))
 }
 
 // SetLinks replaces the beacons of one reference property.
@@ -45,8 +52,7 @@ func (c *Client) SetLinks(ctx context.Context, collection, id, reference string,
 	for _, beacon := range beacons {
 		links = append(links, &models.SingleRef{Beacon: strfmt.URI(beacon)})
 	}
-	path := objectPath(collection, id) + "/references/" + reference + c.query(url.Values{})
-	return c.rest(ctx, http.MethodPut, path, links, nil)
+	return c.rest(ctx, http.MethodPut, c.objectPath(collection, id, "references", reference), links, nil)
 }
 
 // Update sets some properties of an object. It sends along the vectors that the changes do not concern.
@@ -58,34 +64,25 @@ func (c *Client) Update(ctx context.Context, class *models.Class, id string, cha
 	change := models.Object{
 		Class: class.Class, ID: strfmt.UUID(id), Tenant: c.tenant, Properties: changes, Vectors: models.Vectors{},
 	}
-	unconcerned := Vectorizers(class)
+	unconcerned := Vectors(class)
 	for name := range changes {
-		maps.DeleteFunc(unconcerned, func(vector, _ string) bool { return IsVectorized(class, vector, name) })
+		property := schema.Property(class, name)
+		unconcerned = slices.DeleteFunc(unconcerned, func(v Vector) bool { return v.Reads(property) })
 	}
 	if len(unconcerned) > 0 {
-		stored, err := get[models.Object](ctx, c, objectPath(class.Class, id)+c.query(url.Values{"include": {"vector"}}))
+		stored, err := get[models.Object](ctx, c, c.objectPath(class.Class, id)+"&include=vector")
 		if err != nil {
 			return err
 		}
-		for name := range unconcerned {
-			if name == "" {
+		for _, v := range unconcerned {
+			if v.Name == "" {
 				change.Vector = stored.Vector
-			} else if vector, has := stored.Vectors[name]; has {
-				change.Vectors[name] = vector
+			} else if vector, has := stored.Vectors[v.Name]; has {
+				change.Vectors[v.Name] = vector
 			}
 		}
 	}
-	return c.rest(ctx, http.MethodPatch, objectPath(class.Class, id), change, nil)
-}
-
-// Touch is an update that changes nothing, and so shows whether the key may write.
-func (c *Client) Touch(ctx context.Context, collection, id string) error {
-	change := models.Object{Class: collection, ID: strfmt.UUID(id), Tenant: c.tenant}
-	return c.rest(ctx, http.MethodPatch, objectPath(collection, id), change, nil)
-}
-
-func objectPath(collection, id string) string {
-	return "/objects/" + collection + "/" + url.PathEscape(id)
+	return c.rest(ctx, http.MethodPatch, c.objectPath(class.Class, id), change, nil)
 }
 
 // Link is one entry of a reference property.
@@ -111,6 +108,6 @@ func (c *Client) AddLinks(ctx context.Context, links []Link) ([]error, error) {
 
 // RemoveLink leaves the reference's other links alone, even one that is added meanwhile.
 func (c *Client) RemoveLink(ctx context.Context, l Link) error {
-	path := objectPath(l.FromCollection, l.FromID) + "/references/" + l.Reference + c.query(url.Values{})
+	path := c.objectPath(l.FromCollection, l.FromID, "references", l.Reference)
 	return c.rest(ctx, http.MethodDelete, path, models.SingleRef{Beacon: beacon(l.ToCollection, l.ToID)}, nil)
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"net/url"
 
 	"github.com/weaviate/weaviate/entities/models"
 
@@ -74,7 +73,7 @@ func (c *Client) Objects(ctx context.Context, class *models.Class) iter.Seq2[Obj
 
 // restPage gives the objects the shape of GraphQL's results.
 func (c *Client) restPage(ctx context.Context, collection, after string) (page []Object, _ error) {
-	query := c.query(url.Values{"class": {collection}, "limit": {fmt.Sprint(PageSize)}, "after": {after}})
+	query := fmt.Sprintf("%s&class=%s&limit=%d&after=%s", c.query(), collection, PageSize, after)
 	reply, err := get[struct{ Objects []Object }](ctx, c, "/objects"+query)
 	for _, stored := range reply.Objects {
 		properties, _ := stored["properties"].(map[string]any)

@@ -11,11 +11,23 @@ import (
 	"net/url"
 	"syscall"
 
+	"golang.org/x/sync/errgroup"
+
 	"match2/internal/retry"
 )
 
 // RequestsAtOnce is how many requests a job that handles objects one by one has under way.
 const RequestsAtOnce = 16
+
+// ForEach calls do for RequestsAtOnce items at a time. The first error cancels the others' context.
+func ForEach[T any](ctx context.Context, items []T, do func(ctx context.Context, index int, item T) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(RequestsAtOnce)
+	for i, item := range items {
+		group.Go(func() error { return do(ctx, i, item) })
+	}
+	return group.Wait()
+}
 
 var errInterrupted = fmt.Errorf("interrupted (%w)", context.Canceled)
 

@@ -44,7 +44,7 @@ func TestOnlyTransientFailuresAreRetried(t *testing.T) {
 		{[]int{403}, 1, "403 Forbidden"},
 	} {
 		client, requests := flakyClient(t, c.statuses...)
-		err := client.Touch(t.Context(), "Question", "1")
+		err := client.CheckMayWrite(t.Context(), "Question")
 		if c.message == "" {
 			require.NoError(t, err)
 		} else {

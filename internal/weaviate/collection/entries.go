@@ -63,7 +63,7 @@ func (s *Searcher) isDuplicate(object weaviate.Object) bool {
 // Duplicates returns the collection as one that decisions are stored in.
 func (s *Searcher) Duplicates() duplicates.Collection {
 	stored := duplicates.Collection{Client: s.client, Class: s.class}
-	if s.settings.AnswerWhere != nil {
+	if s.Settings.AnswerWhere != nil {
 		stored.Unanswered = s.unanswered
 	}
 	return stored

@@ -87,8 +87,8 @@ func GuessChoice(reference string, answers *models.Class) Settings {
 // AcceptedOnly returns the answerWhere of GuessChoice, or nil.
 // It must suit all the collections of answers, because an answer without the property would fail it.
 func (l Layout) AcceptedOnly() (settings Settings) {
-	for i, answers := range l.answers {
-		condition := GuessChoice(l.settings.Answer.Reference, answers)["answerWhere"]
+	for i, answers := range l.Answers {
+		condition := GuessChoice(l.Settings.Answer.Reference, answers)["answerWhere"]
 		if condition == nil || i > 0 && condition != settings["answerWhere"] {
 			return nil
 		}

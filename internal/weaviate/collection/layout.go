@@ -51,9 +51,9 @@ func (s Settings) Over(class *models.Class, lookup schema.Lookup) (Layout, error
 // Layout is where a collection keeps its questions and answers.
 type Layout struct {
 	Written  Settings
+	Settings schema.Settings // as the module reads them
+	Answers  []*models.Class // the collections that they may come from
 	class    *models.Class
-	settings schema.Settings
-	answers  []*models.Class
 }
 
 // Layout checks settings of reranker-match2 against a collection, which need not have them.
@@ -65,11 +65,5 @@ func (s Settings) Layout(class *models.Class, lookup schema.Lookup) (Layout, err
 		return Layout{}, err
 	}
 	answers, err := settings.Check(class, lookup)
-	return Layout{s, class, settings, answers}, err
+	return Layout{s, settings, answers, class}, err
 }
-
-// AnswerCollections returns those that the answers may come from.
-func (l Layout) AnswerCollections() []*models.Class { return l.answers }
-
-// Settings returns the settings as the module reads them.
-func (l Layout) Settings() schema.Settings { return l.settings }

@@ -38,7 +38,7 @@ func (s Settings) CheckBaseURL(module string) error {
 
 // CheckModels refuses settings that name a model which the server's module lacks, if it lists any.
 func (l Layout) CheckModels(server weaviate.Server) error {
-	for setting, name := range l.settings.Models() {
+	for setting, name := range l.Settings.Models() {
 		if _, err := findModel(server.InfoOf(schema.ModuleName).Models, name); err != nil {
 			return fmt.Errorf("setting %q: %w", setting, err)
 		}

@@ -53,23 +53,20 @@ func (s *Searcher) firstStage(request Request) string {
 	if s.KeywordsOnly() {
 		return "bm25: {" + arguments + "}"
 	}
-	if s.targetVector != "" {
-		arguments += ", targetVectors: " + weaviate.Literal([]string{s.targetVector})
-	}
 	fusion := titleFusion
-	if s.ReadsBodies() && !(s.settings.TitleAlone && reranker.IsTitle(request.Text)) {
+	if s.ReadsBodies() && !(s.Settings.TitleAlone && reranker.IsTitle(request.Text)) {
 		fusion = bodyFusion
 	}
-	return fmt.Sprintf("hybrid: {%s, %s}", arguments, fusion)
+	return fmt.Sprintf("hybrid: {%s, %s%s}", arguments, fusion, s.vector.Target())
 }
 
 // searchedProperties are those in which the keyword search looks. It refuses one that has no index.
 func (s *Searcher) searchedProperties(request Request) []string {
-	wordings := schema.Property(s.class, s.settings.Wordings)
+	wordings := schema.Property(s.class, s.Settings.Wordings)
 	if request.SkipWordings || wordings == nil || wordings.IndexSearchable != nil && !*wordings.IndexSearchable {
-		return s.settings.QuestionProperties
+		return s.Settings.QuestionProperties
 	}
-	return append(slices.Clip(s.settings.QuestionProperties), wordings.Name)
+	return append(slices.Clip(s.Settings.QuestionProperties), wordings.Name)
 }
 
 // rerankField always gives topN and minScore, so that the collection's own settings drop no candidates.
@@ -83,7 +80,7 @@ func (s *Searcher) rerankField(request Request, limit int) string {
 		arguments += ", model: " + weaviate.Literal(request.Rerank.Model)
 	}
 	if s.addedBodies {
-		arguments += ", properties: " + weaviate.Literal(s.settings.QuestionProperties)
+		arguments += ", properties: " + weaviate.Literal(s.Settings.QuestionProperties)
 	}
 	if len(request.Exclude) > 0 {
 		arguments += ", exclude: " + weaviate.Literal(request.Exclude)

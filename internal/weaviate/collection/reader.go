@@ -16,7 +16,6 @@ import (
 	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/models"
 	"github.com/weaviate/weaviate/entities/multi"
-	"golang.org/x/sync/errgroup"
 
 	"match2/internal/document"
 	"match2/internal/weaviate"
@@ -76,13 +75,13 @@ type reader struct {
 
 func (l Layout) reader(ctx context.Context, client *weaviate.Client) (reader, error) {
 	r := reader{Layout: l, client: client}
-	for _, class := range append([]*models.Class{l.class}, l.answers...) {
-		if !weaviate.IsMultiTenant(class) || checkMayRead(ctx, client.AsTenant(absentName), class) == nil {
+	for _, class := range append([]*models.Class{l.class}, l.Answers...) {
+		if !weaviate.IsMultiTenant(class) || client.CheckMayReadAllTenants(ctx, class.Class) == nil {
 			continue
 		}
 		r.tenantScoped = true
-		if err := checkMayRead(ctx, client, class); err != nil {
-			return r, fmt.Errorf("a check for read_data on %s failed: %w", class.Class, err)
+		if err := client.CheckMayRead(ctx, class.Class); err != nil {
+			return r, err
 		}
 	}
 	return r, nil
@@ -91,21 +90,21 @@ func (l Layout) reader(ctx context.Context, client *weaviate.Client) (reader, er
 // needsBeacons says whether GraphQL cannot follow the reference as the module does. It groups the objects of several
 // collections by collection, fails on a link from a tenant to a collection without tenants, and is closed to some keys.
 func (r reader) needsBeacons() bool {
-	if len(r.answers) != 1 {
-		return len(r.answers) > 1
+	if len(r.Answers) != 1 {
+		return len(r.Answers) > 1
 	}
-	return r.tenantScoped || weaviate.IsMultiTenant(r.class) != weaviate.IsMultiTenant(r.answers[0])
+	return r.tenantScoped || weaviate.IsMultiTenant(r.class) != weaviate.IsMultiTenant(r.Answers[0])
 }
 
 // fields returns what a query must select for questions.
 func (r reader) fields() []string {
-	builder := document.Builder{Settings: r.settings}
+	builder := document.Builder{Settings: r.Settings}
 	fields := builder.Properties(r.class)
-	if len(r.answers) == 0 || r.needsBeacons() {
+	if len(r.Answers) == 0 || r.needsBeacons() {
 		return fields
 	}
 	return append(fields,
-		weaviate.Reference(r.settings.Answer.Reference, r.answers[0].Class, builder.AnswerProperties()...))
+		weaviate.Reference(r.Settings.Answer.Reference, r.Answers[0].Class, builder.AnswerProperties()...))
 }
 
 // questions gives the results of a query that selected fields the answers that the module would choose.
@@ -122,16 +121,16 @@ func (r reader) questions(ctx context.Context, objects []weaviate.Object) (quest
 // question knows only the answers that came with the object.
 func (r reader) question(object weaviate.Object) Question {
 	var linked []document.Object
-	for _, answer := range object.Linked(r.settings.Answer.Reference) {
+	for _, answer := range object.Linked(r.Settings.Answer.Reference) {
 		linked = append(linked, asDocument(answer))
 	}
-	built := document.Builder{Settings: r.settings}.Build(asDocument(object), linked)
+	built := document.Builder{Settings: r.Settings}.Build(asDocument(object), linked)
 	return Question{object, built.Document, built.AnswerIDs}
 }
 
 // followBeacons costs a request for each question, and for each answer that is read.
 func (r reader) followBeacons(ctx context.Context, objects []weaviate.Object) (questions []Question, _ error) {
-	ids, reference := make([]multi.Identifier, len(objects)), r.settings.Answer.Reference
+	ids, reference := make([]multi.Identifier, len(objects)), r.Settings.Answer.Reference
 	for i, object := range objects {
 		ids[i] = multi.Identifier{ClassName: r.class.Class, ID: object.ID()}
 	}
@@ -147,7 +146,7 @@ func (r reader) followBeacons(ctx context.Context, objects []weaviate.Object) (q
 		}
 		object[reference], linking[i] = beacons, asDocument(object)
 	}
-	all, err := document.Builder{Settings: r.settings}.Follow(ctx, linking, r.answers, r.read)
+	all, err := document.Builder{Settings: r.Settings}.Follow(ctx, linking, r.Answers, r.read)
 	for i, built := range all {
 		questions = append(questions, Question{objects[i], built.Document, built.AnswerIDs})
 	}
@@ -157,28 +156,23 @@ func (r reader) followBeacons(ctx context.Context, objects []weaviate.Object) (q
 // read implements document.ReadFunc.
 func (r reader) read(ctx context.Context, ids []multi.Identifier) (map[multi.Identifier]document.Object, error) {
 	objects, mutex := map[multi.Identifier]document.Object{}, sync.Mutex{}
-	reads, ctx := errgroup.WithContext(ctx)
-	reads.SetLimit(weaviate.RequestsAtOnce)
-	for _, id := range ids {
+	return objects, weaviate.ForEach(ctx, ids, func(ctx context.Context, _ int, id multi.Identifier) error {
 		client := r.client
 		isShared := func(c *models.Class) bool { return c.Class == id.ClassName && !weaviate.IsMultiTenant(c) }
-		if slices.ContainsFunc(r.answers, isShared) {
+		if slices.ContainsFunc(r.Answers, isShared) {
 			client = client.AsTenant("")
 		}
-		reads.Go(func() error {
-			properties, err := client.Properties(ctx, id.ClassName, id.ID)
-			if errors.Is(err, weaviate.ErrNotFound) {
-				return nil
-			} else if err != nil {
-				return fmt.Errorf("reading the answers: %w", err)
-			}
-			mutex.Lock()
-			defer mutex.Unlock()
-			objects[id] = document.Object{ID: id.ID, Properties: properties}
+		properties, err := client.Properties(ctx, id.ClassName, id.ID)
+		if errors.Is(err, weaviate.ErrNotFound) {
 			return nil
-		})
-	}
-	return objects, reads.Wait()
+		} else if err != nil {
+			return fmt.Errorf("reading the answers: %w", err)
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		objects[id] = document.Object{ID: id.ID, Properties: properties}
+		return nil
+	})
 }
 
 func asDocument(object weaviate.Object) document.Object {

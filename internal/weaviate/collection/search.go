@@ -76,7 +76,7 @@ func (s *Searcher) Search(ctx context.Context, request Request) ([]Hit, error) {
 	}
 	r := s.reader
 	if request.SkipAnswers {
-		r.answers = nil
+		r.Answers = nil
 	}
 	questions, err := r.questions(ctx, objects)
 	if err != nil {

@@ -15,8 +15,8 @@ import (
 
 func linkedSearcher() *Searcher {
 	s := &Searcher{}
-	s.class, s.answers = &models.Class{Class: "Question"}, []*models.Class{{Class: "Answer"}}
-	s.settings = schema.Settings{
+	s.class, s.Answers = &models.Class{Class: "Question"}, []*models.Class{{Class: "Answer"}}
+	s.Settings = schema.Settings{
 		QuestionProperties: []string{"title", "tags"},
 		Answer:             schema.AnswerPath{Reference: "answers", Property: "body"}, AnswerLimit: 3,
 	}
@@ -47,9 +47,9 @@ func TestAHitShowsTheAnswerThatWasScored(t *testing.T) {
 
 func TestATitleIsSearchedForAsInACollectionOfTitles(t *testing.T) {
 	s := linkedSearcher()
-	s.vectorized, s.settings.QuestionProperties = true, []string{"title", "body"}
+	s.vector.Module, s.Settings.QuestionProperties = weaviate.Transformers, []string{"title", "body"}
 	assert.Contains(t, s.firstStage(Request{Text: "Why?"}), bodyFusion, "stored settings keep their meaning")
-	s.settings.TitleAlone = true
+	s.Settings.TitleAlone = true
 	assert.Contains(t, s.firstStage(Request{Text: "Why?"}), titleFusion)
 	assert.Contains(t, s.firstStage(Request{Text: "Why?\nIt broke."}), bodyFusion)
 }
@@ -70,7 +70,7 @@ func TestTheThresholdIsTheModels(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, reranker.Model{Name: reranker.DefaultModel, Threshold: DefaultThreshold}, model)
 
-	s.models, s.settings.Model = []reranker.Model{{Name: "a", Threshold: 0.3}, {Name: "b", Threshold: 0.8}}, "b"
+	s.models, s.Settings.Model = []reranker.Model{{Name: "a", Threshold: 0.3}, {Name: "b", Threshold: 0.8}}, "b"
 	for name, want := range map[string]reranker.Model{"": s.models[1], "a": s.models[0]} {
 		model, err = s.Model(name)
 		require.NoError(t, err)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/weaviate/weaviate/entities/models"
@@ -33,10 +32,9 @@ type Searcher struct {
 	models          []reranker.Model // Empty while the server's scorer cannot be reached.
 	idProperty      string           // Empty if the UUIDs are the only ids.
 	addedBodies     bool             // to the collection's own questionProperties
-	vectorized      bool
-	targetVector    string
-	filters         []string // Operands of a where argument.
-	reviewed        bool     // The collection has the properties that hold decisions.
+	vector          weaviate.Vector  // Its Module is empty without a vectorizer.
+	filters         []string         // Operands of a where argument.
+	reviewed        bool             // The collection has the properties that hold decisions.
 	hidesDuplicates bool
 	shown           []string
 }
@@ -62,7 +60,7 @@ func Open(ctx context.Context, client *weaviate.Client, name string, options Opt
 	if err != nil {
 		return nil, fmt.Errorf("the collection %s: %w", class.Class, err)
 	}
-	if len(layout.settings.QuestionProperties) == 0 {
+	if len(layout.Settings.QuestionProperties) == 0 {
 		return nil, fmt.Errorf(`the collection %s: nothing says where its questions are; `+
 			"`match2 doctor --collection %[1]s` suggests the settings", class.Class)
 	}
@@ -70,7 +68,7 @@ func Open(ctx context.Context, client *weaviate.Client, name string, options Opt
 		models: server.InfoOf(schema.ModuleName).Models, reviewed: duplicates.IsReviewed(class),
 		hidesDuplicates: options.HideDuplicates,
 	}
-	s.targetVector, s.vectorized = searchVector(class, layout.settings.QuestionProperties[0])
+	s.vector = searchVector(class, layout.Settings.QuestionProperties[0])
 	if s.reader, err = layout.reader(ctx, client); err != nil {
 		return nil, err
 	}
@@ -79,7 +77,7 @@ func Open(ctx context.Context, client *weaviate.Client, name string, options Opt
 }
 
 func (s *Searcher) useBodies(ctx context.Context, options Options) (err error) {
-	properties := s.settings.QuestionProperties
+	properties := s.Settings.QuestionProperties
 	switch {
 	case s.skipsBodyProperty() && options.DetectBodies:
 		s.addedBodies, err = s.hasBodies(ctx)
@@ -91,7 +89,7 @@ func (s *Searcher) useBodies(ctx context.Context, options Options) (err error) {
 			weaviate.BodyProperty, properties[0])
 	}
 	if s.addedBodies {
-		s.settings.QuestionProperties = append(slices.Clip(properties), weaviate.BodyProperty)
+		s.Settings.QuestionProperties = append(slices.Clip(properties), weaviate.BodyProperty)
 	}
 	return err
 }
@@ -113,21 +111,21 @@ func (s *Searcher) AddedBodies() bool { return s.addedBodies }
 
 func (s *Searcher) skipsBodyProperty() bool {
 	return schema.Text.Has(schema.Property(s.class, weaviate.BodyProperty)) &&
-		!slices.Contains(s.settings.QuestionProperties, weaviate.BodyProperty) &&
-		s.settings.Answer != schema.AnswerPath{Property: weaviate.BodyProperty}
+		!slices.Contains(s.Settings.QuestionProperties, weaviate.BodyProperty) &&
+		s.Settings.Answer != schema.AnswerPath{Property: weaviate.BodyProperty}
 }
 
 // ReadsBodies says that a question's body is read after its title.
 func (s *Searcher) ReadsBodies() bool {
-	return slices.Index(s.settings.QuestionProperties, weaviate.BodyProperty) > 0
+	return slices.Index(s.Settings.QuestionProperties, weaviate.BodyProperty) > 0
 }
 
 // KeywordsOnly says that the collection has no vectorizer, so that BM25 alone finds the candidates.
-func (s *Searcher) KeywordsOnly() bool { return !s.vectorized }
+func (s *Searcher) KeywordsOnly() bool { return s.vector.Module == "" }
 
 // Model describes the named model, or the collection's if the name is empty.
 func (s *Searcher) Model(name string) (reranker.Model, error) {
-	model, err := findModel(s.models, cmp.Or(name, s.settings.Model, reranker.DefaultModel))
+	model, err := findModel(s.models, cmp.Or(name, s.Settings.Model, reranker.DefaultModel))
 	model.Threshold = cmp.Or(model.Threshold, DefaultThreshold)
 	return model, err
 }
@@ -140,21 +138,17 @@ func (s *Searcher) MultilingualModel() string {
 	return ""
 }
 
-// searchVector picks, of the named vectors that have a vectorizer, the first made from the question,
-// else the first. The name is empty for a collection's one unnamed vector.
-func searchVector(class *models.Class, questionProperty string) (name string, found bool) {
-	vectors := slices.Sorted(maps.Keys(weaviate.Vectorizers(class)))
+// searchVector picks the unnamed vector, else the first that names the question as a source, else the first.
+func searchVector(class *models.Class, questionProperty string) weaviate.Vector {
+	vectors := weaviate.Vectors(class)
 	switch {
 	case len(vectors) == 0:
-		return "", false
-	case vectors[0] == "" && len(class.VectorConfig) > 0:
-		return "default", true
+		return weaviate.Vector{}
+	case vectors[0].Name == "" && len(class.VectorConfig) > 0:
+		vectors[0].Name = "default" // as Weaviate calls it beside named ones
+		return vectors[0]
 	}
-	for _, vector := range vectors {
-		sources, _ := weaviate.VectorizerSettings(class, vector)["properties"].([]any)
-		if slices.Contains(sources, any(questionProperty)) {
-			return vector, true
-		}
-	}
-	return vectors[0], true
+	return vectors[max(0, slices.IndexFunc(vectors, func(vector weaviate.Vector) bool {
+		return slices.Contains(document.Strings(vector.Settings["properties"]), questionProperty)
+	}))]
 }

@@ -61,7 +61,7 @@ func (s *Searcher) IDAdvice() string {
 }
 
 func (s *Searcher) summaryFields() []string {
-	fields := append(slices.Clone(s.settings.QuestionProperties), s.idProperty)
+	fields := append(slices.Clone(s.Settings.QuestionProperties), s.idProperty)
 	if s.reviewed {
 		fields = append(fields, duplicates.MarkProperty)
 	}
@@ -72,7 +72,7 @@ func (s *Searcher) summary(object weaviate.Object) Summary {
 	return Summary{
 		ID:   cmp.Or(cast.ToString(object[s.idProperty]), object.ID()),
 		UUID: object.ID(),
-		Text: document.Question(s.settings, asDocument(object)),
+		Text: document.Question(s.Settings, asDocument(object)),
 	}
 }
 

@@ -65,7 +65,7 @@ func (e *examination) checkSettings(ctx context.Context, settings collection.Set
 	}
 	e.add(OK, "settings", "the settings of "+schema.ModuleName+" fit the collection")
 	activates := weaviateschema.AutoTenantActivationEnabled
-	for _, answers := range layout.AnswerCollections() {
+	for _, answers := range layout.Answers {
 		if activates(e.class) && weaviate.IsMultiTenant(answers) && !activates(answers) {
 			e.add(Problem, "tenants",
 				"a query activates its tenant here but not in "+answers.Class+", and then rerank fails",
@@ -82,7 +82,7 @@ func (e *examination) checkQuestions(ctx context.Context, settings collection.Se
 	if s == nil {
 		return
 	}
-	answer, choice := s.Settings().Answer, s.AcceptedOnly()
+	answer, choice := s.Settings.Answer, s.AcceptedOnly()
 	switch text := "a usable answer in " + s.of(s.answered); {
 	case s.read == 0:
 		e.add(Note, "answers", "no questions were found to read")
@@ -99,7 +99,7 @@ func (e *examination) checkQuestions(ctx context.Context, settings collection.Se
 	default:
 		e.add(OK, "answers", text)
 	}
-	if s.mostlyHTML() && s.Settings().TextFormat != schema.FormatHTML {
+	if s.mostlyHTML() && s.Settings.TextFormat != schema.FormatHTML {
 		e.add(Warning, "format", "HTML tags would be scored as words in "+s.of(s.html),
 			e.command(command), "--set textFormat=html")
 	}

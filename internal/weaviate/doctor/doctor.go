@@ -11,7 +11,6 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/collection"
 	"match2/reranker/remote"
 )
 
@@ -76,7 +75,7 @@ func Examine(ctx context.Context, client *weaviate.Client, options Options) (_ [
 		}
 		chosen, e.collections[class.Class] = []string{class.Class}, class
 	}
-	hidden := collection.CheckSeesAll(ctx, client)
+	hidden := client.CheckSeesAll(ctx)
 	if options.Leaving {
 		if hidden != nil && options.Collection == "" {
 			e.add(Problem, "read", "some collections may be hidden: "+hidden.Error())

@@ -16,7 +16,7 @@ import (
 
 // checkLanguage says which of a collection's model, vectors and tokenization do not suit its questions.
 func (e *examination) checkLanguage(s *sample, stock bool) {
-	class, profile, settings := e.class, language.Of(s.titles), s.Settings()
+	class, profile, settings := e.class, language.Of(s.titles), s.Settings
 	if !profile.Foreign() {
 		return
 	}
@@ -36,8 +36,7 @@ func (e *examination) checkLanguage(s *sample, stock bool) {
 	}
 	const anew = "import into a new --collection, or create one with "
 	for _, vector := range vectorsOf(class, cmp.Or(settings.QuestionProperties...)) {
-		encoder := weaviate.VectorizerSettings(class, vector)[weaviate.EncoderSetting]
-		if e.server.InfoOf(weaviate.Transformers).IsService() && encoder != bundle.Multilingual {
+		if e.server.InfoOf(weaviate.Transformers).IsService() && !isMultilingual(vector) {
 			warn("its vectors are for English only, so searches will miss candidates",
 				fmt.Sprintf("run match2 fetch %s for match2 serve; then %s%q: %[1]q", bundle.Multilingual, anew,
 					weaviate.EncoderSetting))

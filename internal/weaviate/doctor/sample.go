@@ -66,7 +66,7 @@ func (e *examination) readTenants(ctx context.Context, s *sample) error {
 	if e.Collection == "" && !weaviate.IsMultiTenant(e.class) {
 		client = client.AsTenant("")
 	}
-	tenants, err := collection.Tenants(ctx, client, e.class, s.AnswerCollections()...)
+	tenants, err := client.Tenants(ctx, e.class, s.Answers...)
 	if err != nil {
 		return err
 	}

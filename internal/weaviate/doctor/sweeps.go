@@ -14,7 +14,7 @@ import (
 )
 
 func (e *examination) checkNodeSweeps(ctx context.Context, layout collection.Layout) {
-	if len(layout.Settings().QuestionProperties) == 0 {
+	if len(layout.Settings.QuestionProperties) == 0 {
 		e.add(Warning, "cache", "is not encoded ahead of queries, because its settings name no question",
 			e.command("enable"), "--question-property PROPERTY")
 		return

@@ -17,13 +17,15 @@ import (
 	"match2/schema"
 )
 
-// vectorsOf names the vectors that text2vec-transformers makes of a property. Other vectorizers may charge for a check.
-func vectorsOf(class *models.Class, property string) []string {
-	vectorizers := weaviate.Vectorizers(class)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(vectorizers)), func(vector string) bool {
-		return vectorizers[vector] != weaviate.Transformers || schema.Property(class, property) == nil ||
-			!weaviate.IsVectorized(class, vector, property)
+// vectorsOf returns those that text2vec-transformers makes of a property. Other vectorizers may charge for a check.
+func vectorsOf(class *models.Class, property string) []weaviate.Vector {
+	return slices.DeleteFunc(weaviate.Vectors(class), func(vector weaviate.Vector) bool {
+		return vector.Module != weaviate.Transformers || !vector.Reads(schema.Property(class, property))
 	})
+}
+
+func isMultilingual(vector weaviate.Vector) bool {
+	return vector.Settings[weaviate.EncoderSetting] == bundle.Multilingual
 }
 
 const (
@@ -35,10 +37,9 @@ const (
 // checkVectors has Weaviate search for some stored texts, each of which should lie where its stored vector does.
 func (e *examination) checkVectors(ctx context.Context, s *sample) {
 	class := e.class
-	for _, vector := range vectorsOf(class, cmp.Or(s.Settings().QuestionProperties...)) {
+	for _, vector := range vectorsOf(class, cmp.Or(s.Settings.QuestionProperties...)) {
 		service := e.server.InfoOf(weaviate.Transformers)
-		if _, listed := service.Model(bundle.Multilingual); !listed && service.IsService() &&
-			weaviate.VectorizerSettings(class, vector)[weaviate.EncoderSetting] == bundle.Multilingual {
+		if _, listed := service.Model(bundle.Multilingual); !listed && service.IsService() && isMultilingual(vector) {
 			e.add(Problem, "vectors",
 				"has multilingual vectors, which the match2 serve behind "+weaviate.Transformers+" cannot make",
 				"run this release of match2 there, and match2 fetch "+bundle.Multilingual)
@@ -75,20 +76,15 @@ func (e *examination) checkVectors(ctx context.Context, s *sample) {
 
 // distance is not found for an object without a text or a vector, or in an index by another metric than cosine.
 func (s stored) distance(
-	ctx context.Context, class *models.Class, vector string,
+	ctx context.Context, class *models.Class, vector weaviate.Vector,
 ) (distance float64, found bool, err error) {
-	index, target := class.VectorIndexConfig, ""
-	if vector != "" {
-		index, target = class.VectorConfig[vector].VectorIndexConfig,
-			", targetVectors: "+weaviate.Literal([]string{vector})
-	}
-	if settings, _ := index.(map[string]any); settings["distance"] != "cosine" {
+	if settings, _ := vector.Index.(map[string]any); settings["distance"] != "cosine" {
 		return 0, false, nil
 	}
 	properties, err := s.client.Properties(ctx, class.Class, s.id)
 	var texts []string
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		if schema.Property(class, name) != nil && weaviate.IsVectorized(class, vector, name) {
+		if vector.Reads(schema.Property(class, name)) {
 			texts = append(texts, document.Strings(properties[name])...)
 		}
 	}
@@ -99,7 +95,7 @@ func (s stored) distance(
 	var hits []weaviate.Object
 	err = s.client.Get(ctx, weaviate.Query{
 		Collection: class.Class,
-		Arguments: []string{"nearText: {concepts: " + weaviate.Literal([]string{text}) + target + "}",
+		Arguments: []string{"nearText: {concepts: " + weaviate.Literal([]string{text}) + vector.Target() + "}",
 			weaviate.Where("id", "Equal", s.id)},
 		Fields: []string{"_additional { distance }"},
 	}, &hits)

@@ -87,7 +87,7 @@ func prepare(
 	var links *linker
 	planned := *class
 	if options.LinkFrom != "" {
-		if err := collection.CheckSeesAll(ctx, client); err != nil {
+		if err := client.CheckSeesAll(ctx); err != nil {
 			return err
 		}
 		if links, err = newLinker(class, collections, result.Now.Settings, options); err != nil {
@@ -99,7 +99,7 @@ func prepare(
 	}
 	layout, err := options.Settings.Over(&planned, collections.Lookup)
 	result.Now.Settings = layout.Written
-	if errors.Is(err, schema.ErrNotYet) && collection.CheckSeesAll(ctx, client) != nil {
+	if errors.Is(err, schema.ErrNotYet) && client.CheckSeesAll(ctx) != nil {
 		err = fmt.Errorf("%w; if it exists, give this key read_collections on it", err)
 	}
 	if err = cmp.Or(err, layout.CheckModels(server)); err != nil || links == nil {

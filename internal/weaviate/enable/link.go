@@ -76,7 +76,7 @@ func leadsTo(property *models.Property, class *models.Class) bool {
 
 // fill adds the links that are missing, and removes those of answers that have moved, so it can be run again.
 func (l *linker) fill(ctx context.Context, client *weaviate.Client) error {
-	tenants, err := collection.Tenants(ctx, client, l.answers, l.questions)
+	tenants, err := client.Tenants(ctx, l.answers, l.questions)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (l *linker) fill(ctx context.Context, client *weaviate.Client) error {
 func (l *linker) addReference(ctx context.Context, client *weaviate.Client, tenants []*weaviate.Client) error {
 	for _, first := range tenants[:min(1, len(tenants))] {
 		_, err := first.Page(ctx, l.answers.Class, `after: ""`, weaviate.Reference(l.backward, l.questions.Class))
-		if err = cmp.Or(err, collection.CheckMayWrite(ctx, first, l.questions)); err != nil {
+		if err = cmp.Or(err, first.CheckMayWrite(ctx, l.questions.Class)); err != nil {
 			return first.InTenant(err)
 		}
 	}

@@ -102,7 +102,7 @@ func (f *Follower) Collections(ctx context.Context) ([]sweep.Collection, error) 
 		return nil, err
 	}
 	// Otherwise a hidden collection would pass for a dropped one.
-	if err := collection.CheckSeesAll(ctx, f.client); err != nil {
+	if err := f.client.CheckSeesAll(ctx); err != nil {
 		return nil, err
 	}
 	all, err := f.client.Collections(ctx)
@@ -136,7 +136,7 @@ func (f *Follower) layout(all weaviate.Collections) (layout collection.Layout, e
 	if layout, err = f.settings.Over(class, all.Lookup); err != nil {
 		return layout, err
 	}
-	if sent := schema.Property(class, layout.Settings().QuestionProperties[0]); sent.DataType[0] != "text" {
+	if sent := schema.Property(class, layout.Settings.QuestionProperties[0]); sent.DataType[0] != "text" {
 		err = errors.New("the first question property must have the type text, because stock rerankers send no other")
 	}
 	return layout, err

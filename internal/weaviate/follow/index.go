@@ -32,7 +32,7 @@ func compareEntries(a, b entry) int {
 }
 
 func (x *index) sentText(question collection.Question) string {
-	return question.Text(x.layout.Settings().QuestionProperties[0])
+	return question.Text(x.layout.Settings.QuestionProperties[0])
 }
 
 func (x *index) add(question collection.Question) {
