@@ -20,19 +20,6 @@ const RuntimeVersion = "1.32.0"
 
 const linuxLibrary = "libonnxruntime.so." + RuntimeVersion
 
-// RuntimeNotices must go with any copy of the library. They are the same in the wheels of all platforms.
-var RuntimeNotices = map[string]File{
-	"LICENSE": {SHA256: "2f07c72751aed99790b8a4869cf2311df85a860b22ded05fa22803587a48922c", Size: 1073},
-	"ThirdPartyNotices.txt": {
-		SHA256: "d8696258afcf9df7827a5e01d6b6d55ee9b461b4e82020f5f48242deb9cc2270", Size: 334795,
-	},
-}
-
-// RuntimeNoticePath is where one of the RuntimeNotices is kept.
-func RuntimeNoticePath(home Home, name string) string {
-	return filepath.Join(string(home), "runtime-notices", name)
-}
-
 // Runtime is what Match² takes from one of Microsoft's wheels.
 type Runtime struct {
 	Package  string
@@ -67,6 +54,18 @@ var builds = map[string]Runtime{
 			SHA256: "8ef51f6bf2c621fc129f625b22241fa6f9a5870bc08eaf2fdd279169ec40d09a", Size: 14632,
 		},
 	}, "cuda", linuxLibrary, "runtime-cuda", "match2 fetch --cuda"},
+}
+
+// Notices returns the files that must go with any copy of the library. They are the same on all platforms.
+func (b Runtime) Notices() Runtime {
+	b.folder, b.ShippedIn = "runtime-notices", "licenses/onnxruntime@"+RuntimeVersion
+	b.Files = map[string]File{
+		"LICENSE": {SHA256: "2f07c72751aed99790b8a4869cf2311df85a860b22ded05fa22803587a48922c", Size: 1073},
+		"ThirdPartyNotices.txt": {
+			SHA256: "d8696258afcf9df7827a5e01d6b6d55ee9b461b4e82020f5f48242deb9cc2270", Size: 334795,
+		},
+	}
+	return b
 }
 
 // RuntimeForThisPlatform returns the build that this program can load. The one for CUDA runs on the CPU too.
@@ -106,27 +105,35 @@ func forPlatform(platform string, cuda bool) (Runtime, error) {
 	return build, nil
 }
 
-// Path is where one of the build's files is kept.
-func (b Runtime) Path(home Home, name string) string {
-	return filepath.Join(string(home), b.folder, name)
-}
+// Folder is where the fetched files are kept.
+func (b Runtime) Folder(home Home) string { return filepath.Join(string(home), b.folder) }
 
 // Shipped returns the library that make dist and make install put beside the programs, if it is there and whole.
 func (b Runtime) Shipped() (path string, found bool) {
 	folder, err := config.BesideProgram(b.ShippedIn)
-	if err != nil {
-		return "", false
+	if err == nil {
+		path, err = b.libraryIn(folder)
 	}
-	for name, pin := range b.Files {
-		if pin.Verify(filepath.Join(folder, name)) != nil {
-			return "", false
+	return path, err == nil
+}
+
+// libraryIn checks the files first, because loading a truncated library kills the process.
+func (b Runtime) libraryIn(folder string) (string, error) {
+	for _, name := range slices.Sorted(maps.Keys(b.Files)) {
+		path := filepath.Join(folder, name)
+		err := b.Files[name].Verify(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = errors.New("missing")
+		}
+		if err != nil {
+			return "", fmt.Errorf("the ONNX Runtime library %s is %w; run `%s` with the same MATCH2_HOME",
+				path, err, b.fetchCommand)
 		}
 	}
-	return filepath.Join(folder, b.library), true
+	return filepath.Join(folder, b.library), nil
 }
 
 // LocateRuntime returns the library to load: the user's own, else the shipped one, else the fetched one.
-// It checks the files first, because loading a truncated library kills the process.
 func LocateRuntime(home Home, own string, cuda bool) (string, error) {
 	if own != "" {
 		if err := checkWhole(own); err != nil {
@@ -142,17 +149,7 @@ func LocateRuntime(home Home, own string, cuda bool) (string, error) {
 	if path, found := build.Shipped(); found {
 		return path, nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(build.Files)) {
-		path := build.Path(home, name)
-		if err = build.Files[name].Verify(path); errors.Is(err, fs.ErrNotExist) {
-			err = errors.New("missing")
-		}
-		if err != nil {
-			return "", fmt.Errorf("the ONNX Runtime library %s is %w; run `%s` with the same MATCH2_HOME",
-				path, err, build.fetchCommand)
-		}
-	}
-	return build.Path(home, build.library), nil
+	return build.libraryIn(build.Folder(home))
 }
 
 func checkWhole(path string) error {

@@ -29,17 +29,8 @@ var hubClient = &http.Client{CheckRedirect: func(request *http.Request, earlier 
 
 func get(ctx context.Context, url string) (io.ReadCloser, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
+	// The timer is never stopped, so it also releases the context of a download that has ended.
 	silence := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("nothing came for %v", stallTimeout)) })
-	stop := func() { silence.Stop(); cancel(nil) }
-	body, err := request(ctx, url)
-	if err != nil {
-		stop()
-		return nil, err
-	}
-	return watchedBody{body, silence, stop}, nil
-}
-
-func request(ctx context.Context, url string) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, http.NoBody)
 	if err != nil {
 		return nil, err
@@ -55,21 +46,15 @@ func request(ctx context.Context, url string) (io.ReadCloser, error) {
 		response.Body.Close()
 		return nil, retry.ForStatus(response, fmt.Errorf("%s answered %s", request.URL.Redacted(), response.Status))
 	}
-	return response.Body, nil
+	return watchedBody{response.Body, silence}, nil
 }
 
 type watchedBody struct {
-	body    io.ReadCloser
+	io.ReadCloser
 	silence *time.Timer
-	stop    func()
 }
 
 func (w watchedBody) Read(p []byte) (int, error) {
 	w.silence.Reset(stallTimeout)
-	return w.body.Read(p)
-}
-
-func (w watchedBody) Close() error {
-	defer w.stop()
-	return w.body.Close()
+	return w.ReadCloser.Read(p)
 }

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -33,37 +35,41 @@ const byHand = "get the file elsewhere and name its folder with `match2 fetch --
 
 var errCannotWrite = errors.New("cannot write")
 
-type opener func(context.Context, bundle.File) (io.ReadCloser, error)
+// opener gives the content of the file that has this name and pin.
+type opener func(ctx context.Context, name string, pin bundle.File) (io.ReadCloser, error)
 
-// ensure leaves path either as it was or with the whole, checked content.
-func (f Fetcher) ensure(ctx context.Context, label, path string, pin bundle.File, download opener) error {
-	if _, err := os.Stat(path); err == nil && (!f.Repair || pin.Verify(path) == nil) {
-		return nil
-	}
+// ensure installs the files that a folder lacks. origin says where they come from, for messages.
+func (f Fetcher) ensure(ctx context.Context, origin, folder string, files map[string]bundle.File, open opener) error {
+	advice := "; try again, or " + byHand
 	if f.From != "" {
-		download = func(context.Context, bundle.File) (io.ReadCloser, error) { return findIn(f.From, pin) }
+		advice = ""
+		open = func(_ context.Context, _ string, pin bundle.File) (io.ReadCloser, error) { return findIn(f.From, pin) }
 	}
-	fmt.Fprintf(f.Progress, "Fetching %s (%s)\n", label, humanize.Bytes(uint64(pin.Size)))
-	_, err := retry.Do(ctx, func(note string) { fmt.Fprintln(f.Progress, note) }, func() (done struct{}, _ error) {
-		source, err := download(ctx, pin)
-		if err != nil {
-			return done, err
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path, pin := filepath.Join(folder, name), files[name]
+		if _, err := os.Stat(path); err == nil && (!f.Repair || pin.Verify(path) == nil) {
+			continue
 		}
-		defer source.Close()
-		return done, f.install(path, pin, source)
-	})
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, errCannotWrite):
-		return fmt.Errorf("fetch %s: %w; set MATCH2_HOME to a folder that you may write to, with room", label, err)
-	case f.From == "":
-		return fmt.Errorf("fetch %s: %w; try again, or %s", label, err, byHand)
-	default:
-		return fmt.Errorf("fetch %s: %w", label, err)
+		fmt.Fprintf(f.Progress, "Fetching %s of %s (%s)\n", name, origin, humanize.Bytes(uint64(pin.Size)))
+		_, err := retry.Do(ctx, func(note string) { fmt.Fprintln(f.Progress, note) }, func() (done struct{}, _ error) {
+			source, err := open(ctx, name, pin)
+			if err != nil {
+				return done, err
+			}
+			defer source.Close()
+			return done, f.install(path, pin, source)
+		})
+		if errors.Is(err, errCannotWrite) {
+			advice = "; set MATCH2_HOME to a folder that you may write to, with room"
+		}
+		if err != nil {
+			return fmt.Errorf("fetch %s of %s: %w%s", name, origin, err, advice)
+		}
 	}
+	return nil
 }
 
+// install leaves path either as it was or with the whole, checked content.
 func (f Fetcher) install(path string, pin bundle.File, source io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return fmt.Errorf("%w: %w", errCannotWrite, err)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,31 +15,21 @@ import (
 
 // Pretrained installs the files that a bundle takes from the Hugging Face hub.
 func (f Fetcher) Pretrained(ctx context.Context, b *bundle.Bundle) error {
-	for _, encoder := range b.Encoders {
-		if err := f.fromHub(ctx, encoder.Pretrained); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (f Fetcher) fromHub(ctx context.Context, model bundle.Pretrained) error {
 	hub := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
 	root := cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(hubHome(), "hub"))
-	cache := filepath.Join(root, "models--"+strings.ReplaceAll(model.Repository, "/", "--"))
-	for _, name := range slices.Sorted(maps.Keys(model.Files)) {
-		url := fmt.Sprintf("%s/%s/resolve/%s/%s", hub, model.Repository, model.Revision, name)
-		download := func(ctx context.Context, pin bundle.File) (io.ReadCloser, error) {
+	for _, encoder := range b.Encoders {
+		model := encoder.Pretrained
+		cache := filepath.Join(root, "models--"+strings.ReplaceAll(model.Repository, "/", "--"))
+		download := func(ctx context.Context, name string, pin bundle.File) (io.ReadCloser, error) {
 			if cached, err := findIn(cache, pin); err == nil {
 				return cached, nil
 			}
 			if isSet("HF_HUB_OFFLINE") {
 				return nil, fmt.Errorf("HF_HUB_OFFLINE is set, and %s lacks the file", cache)
 			}
-			return get(ctx, url)
+			return get(ctx, fmt.Sprintf("%s/%s/resolve/%s/%s", hub, model.Repository, model.Revision, name))
 		}
-		path := filepath.Join(f.Home.PretrainedFolder(model), name)
-		if err := f.ensure(ctx, name+" of "+model.Repository, path, model.Files[name], download); err != nil {
+		if err := f.ensure(ctx, model.Repository, f.Home.PretrainedFolder(model), model.Files, download); err != nil {
 			return err
 		}
 	}

@@ -5,10 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
-	"slices"
 
 	"match2/internal/bundle"
 )
@@ -22,40 +20,21 @@ func (f Fetcher) Runtime(ctx context.Context, cuda bool) error {
 	if _, found := build.Shipped(); found {
 		return nil
 	}
+	return f.FromWheel(ctx, build)
+}
+
+// FromWheel installs the files of a build, or its notices.
+func (f Fetcher) FromWheel(ctx context.Context, build bundle.Runtime) error {
+	const origin = "ONNX Runtime's wheel"
 	source := &wheel{build: build}
 	defer source.discard()
-	for _, name := range slices.Sorted(maps.Keys(build.Files)) {
-		if err := f.ensure(ctx, name, build.Path(f.Home, name), build.Files[name], source.open); err != nil {
-			return err
-		}
-	}
-	if !cuda && (source.folder != "" || f.From != "") {
+	err := f.ensure(ctx, origin, build.Folder(f.Home), build.Files, source.open)
+	if notices := build.Notices(); err == nil && (source.folder != "" || f.From != "") {
 		// Keeping them now lets make dist work without a network. Nothing else needs them.
 		f.Progress = io.Discard
-		_ = f.notices(ctx, source)
+		_ = f.ensure(ctx, origin, notices.Folder(f.Home), notices.Files, source.open)
 	}
-	return nil
-}
-
-// RuntimeNotices installs the library's licence and third-party notices.
-func (f Fetcher) RuntimeNotices(ctx context.Context) error {
-	build, err := bundle.RuntimeForThisPlatform(false)
-	if err != nil {
-		return err
-	}
-	source := &wheel{build: build}
-	defer source.discard()
-	return f.notices(ctx, source)
-}
-
-func (f Fetcher) notices(ctx context.Context, source *wheel) error {
-	for _, name := range slices.Sorted(maps.Keys(bundle.RuntimeNotices)) {
-		path, pin := bundle.RuntimeNoticePath(f.Home, name), bundle.RuntimeNotices[name]
-		if err := f.ensure(ctx, name+" of ONNX Runtime's wheel", path, pin, source.open); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
 // wheel is one of Microsoft's, downloaded when the first file is read from it.
@@ -65,7 +44,7 @@ type wheel struct {
 }
 
 // open leaves the download to pip, which knows the user's index, proxy and certificates.
-func (w *wheel) open(ctx context.Context, pin bundle.File) (_ io.ReadCloser, err error) {
+func (w *wheel) open(ctx context.Context, _ string, pin bundle.File) (_ io.ReadCloser, err error) {
 	if w.folder != "" {
 		return findIn(w.folder, pin)
 	}

@@ -33,32 +33,23 @@ func main() {
 }
 
 func stage(ctx context.Context, fetcher fetch.Fetcher, part, folder string) error {
-	switch part {
-	case "library", "cuda":
-		build, err := bundle.RuntimeForThisPlatform(part == "cuda")
-		if err != nil {
-			return err
-		}
-		if err := fetcher.Runtime(ctx, part == "cuda"); err != nil {
-			return err
-		}
-		for name := range build.Files {
-			if err := copyInto(filepath.Join(folder, build.ShippedIn), build.Path(fetcher.Home, name)); err != nil {
-				return err
-			}
-		}
-	case "notices":
-		if err := fetcher.RuntimeNotices(ctx); err != nil {
-			return err
-		}
-		folder = filepath.Join(folder, "licenses", "onnxruntime@"+bundle.RuntimeVersion)
-		for name := range bundle.RuntimeNotices {
-			if err := copyInto(folder, bundle.RuntimeNoticePath(fetcher.Home, name)); err != nil {
-				return err
-			}
-		}
-	default:
+	build, err := bundle.RuntimeForThisPlatform(part == "cuda")
+	switch {
+	case err != nil:
+		return err
+	case part == "notices":
+		build = build.Notices()
+	case part != "library" && part != "cuda":
 		return fmt.Errorf("%q is not library, cuda or notices", part)
+	}
+	if err := fetcher.FromWheel(ctx, build); err != nil {
+		return err
+	}
+	for name := range build.Files {
+		fetched := filepath.Join(build.Folder(fetcher.Home), name)
+		if err := copyInto(filepath.Join(folder, build.ShippedIn), fetched); err != nil {
+			return err
+		}
 	}
 	return nil
 }
