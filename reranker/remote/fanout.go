@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"time"
 
@@ -19,11 +21,37 @@ var errSlow = errors.New("another replica answered first")
 // attempt is one shard on its way to one replica.
 type attempt struct {
 	replica *Replica
-	indices []int
+	indices []int // of its candidates in the request, ascending
 	isRetry bool
 	// These are set when it is sent to the call's results.
-	replies []scoredBatch
-	err     error
+	reranker.Result
+	mixed bool // The replica's model changed between two batches.
+	err   error
+}
+
+func (a *attempt) has(index int) bool {
+	_, found := slices.BinarySearch(a.indices, index)
+	return found
+}
+
+func (a *attempt) run(ctx context.Context, request reranker.Request) error {
+	var shard []reranker.Candidate
+	for _, i := range a.indices {
+		shard = append(shard, request.Candidates[i])
+	}
+	for _, request.Candidates = range batchesOf(shard) {
+		batch, err := send[reranker.Result](ctx, a.replica, http.MethodPost, "/score", request)
+		if err != nil {
+			return err
+		}
+		if count := len(request.Candidates); len(batch.Scores) != count {
+			return a.replica.wrap(fmt.Errorf("it gave %d scores for %d candidates", len(batch.Scores), count))
+		}
+		a.mixed = a.mixed || len(a.Scores) > 0 && batch.ModelID != a.ModelID
+		a.Scores, a.ModelID = append(a.Scores, batch.Scores...), batch.ModelID
+		a.Stats.Add(batch.Stats)
+	}
+	return nil
 }
 
 // call is the state of one fanOut. Only that function's goroutine changes it.
@@ -34,33 +62,40 @@ type call struct {
 	results  chan *attempt
 	finished chan struct{}
 	running  []*attempt
-	done     []bool // by candidate
+	pending  []int // the indices of the candidates that have no score yet, ascending
 	failures map[*Replica]error
 }
 
-// fanOut sends each candidate to the replica that it hashes to, and returns the replies in no particular order.
+// fanOut sends each candidate to the replica that it hashes to, and returns the attempts that succeeded.
 // A failed shard is divided among the other replicas. So is a shard that is still running after half of ctx's time,
 // and then the first reply counts. ctx must have a deadline.
-func fanOut(ctx context.Context, replicas []*Replica, request reranker.Request) (replies []scoredBatch, err error) {
+func fanOut(ctx context.Context, replicas []*Replica, request reranker.Request) (succeeded []*attempt, _ error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	c := &call{
 		replicas: replicas, request: request, results: make(chan *attempt), finished: make(chan struct{}),
-		done: make([]bool, len(request.Candidates)), failures: map[*Replica]error{},
+		failures: map[*Replica]error{},
 	}
 	defer close(c.finished)
+	for i := range request.Candidates {
+		c.pending = append(c.pending, i)
+	}
 	deadline, _ := ctx.Deadline()
 	halfTime := time.After(time.Until(deadline) / 2)
 
-	c.start(ctx, c.pending(), c.choose(nil), false)
-	for slices.Contains(c.done, false) {
+	c.start(ctx, c.pending, c.choose(nil), false)
+	for len(c.pending) > 0 {
 		select {
 		case <-halfTime:
 			c.hedge(ctx)
 		case result := <-c.results:
-			replies = append(replies, result.replies...)
-			if err := c.finish(ctx, result); err != nil {
-				return nil, err
+			c.running = slices.DeleteFunc(c.running, func(a *attempt) bool { return a == result })
+			if result.err == nil {
+				result.replica.record(nil)
+				succeeded = append(succeeded, result)
+				c.pending = slices.DeleteFunc(c.pending, result.has)
+			} else if !c.retry(ctx, result) {
+				return nil, joinFailures(c.failures)
 			}
 		}
 	}
@@ -69,17 +104,7 @@ func fanOut(ctx context.Context, replicas []*Replica, request reranker.Request) 
 			overtaken.replica.record(errSlow)
 		}
 	}
-	return replies, nil
-}
-
-// pending returns the indices of the candidates that are not done.
-func (c *call) pending() (indices []int) {
-	for i, done := range c.done {
-		if !done {
-			indices = append(indices, i)
-		}
-	}
-	return indices
+	return succeeded, nil
 }
 
 // choose returns the healthy replicas that have not failed in this call and are not excluded.
@@ -105,7 +130,7 @@ func (c *call) start(ctx context.Context, indices []int, replicas []*Replica, is
 		a := &attempt{replica: r, indices: shard, isRetry: isRetry}
 		c.running = append(c.running, a)
 		go func() {
-			a.replies, a.err = r.score(ctx, c.request, shard)
+			a.err = a.run(ctx, c.request)
 			select {
 			case c.results <- a:
 			case <-c.finished:
@@ -121,49 +146,33 @@ func (c *call) hedge(ctx context.Context) {
 		slow = append(slow, a.replica)
 	}
 	if others := c.choose(slow); len(others) > 0 {
-		c.start(ctx, c.pending(), others, true)
+		c.start(ctx, c.pending, others, true)
 	}
 }
 
-// finish records an attempt's result, and retries it if it failed. It returns an error if the call cannot succeed.
-func (c *call) finish(ctx context.Context, result *attempt) error {
-	c.running = slices.DeleteFunc(c.running, func(a *attempt) bool { return a == result })
-	if result.err == nil {
-		result.replica.record(nil)
-		for _, i := range result.indices {
-			c.done[i] = true
-		}
-		return nil
-	}
+// retry starts again the candidates that no attempt has any more. It returns false if the call cannot succeed.
+func (c *call) retry(ctx context.Context, failed *attempt) bool {
 	if ctx.Err() != nil {
 		// The caller's deadline or cancellation does not count against the replica.
-		c.failures[result.replica] = result.replica.wrap(ctx.Err())
-		return joinFailures(c.failures)
+		c.failures[failed.replica] = failed.replica.wrap(ctx.Err())
+		return false
 	}
-	if c.failures[result.replica] == nil {
-		c.failures[result.replica] = result.err
-		result.replica.record(result.err)
+	if c.failures[failed.replica] == nil {
+		c.failures[failed.replica] = failed.err
+		failed.replica.record(failed.err)
 	}
-	lost := slices.DeleteFunc(slices.Clone(result.indices), c.isCovered)
-	if len(lost) == 0 {
-		return nil
+	lost := slices.Clone(c.pending)
+	for _, a := range c.running {
+		lost = slices.DeleteFunc(lost, a.has)
 	}
 	// A refused shard is retried only once, because more would multiply an overload.
-	refused := errors.Is(result.err, reranker.ErrBusy) || isClientError(result.err)
+	refused := errors.Is(failed.err, reranker.ErrBusy) || isClientError(failed.err)
 	others := c.choose(nil)
-	if len(others) == 0 || refused && result.isRetry {
-		return joinFailures(c.failures)
+	if len(others) == 0 || refused && failed.isRetry {
+		return len(lost) == 0
 	}
 	c.start(ctx, lost, others, true)
-	return nil
-}
-
-// isCovered reports whether a candidate is done, or part of a running attempt.
-func (c *call) isCovered(index int) bool {
-	return c.done[index] || slices.ContainsFunc(c.running, func(a *attempt) bool {
-		_, found := slices.BinarySearch(a.indices, index)
-		return found
-	})
+	return true
 }
 
 // joinFailures is a client error only if every failure is one. A replica that failed otherwise might have served it.

@@ -43,22 +43,20 @@ var _ reranker.Cache = (*Replica)(nil)
 
 // Scopes implements reranker.Cache.
 func (r *Replica) Scopes(ctx context.Context, source string) ([]reranker.Scope, error) {
-	var reply struct{ Scopes []reranker.Scope }
-	err := r.send(ctx, http.MethodPost, "/cache/scopes", map[string]string{"source": source}, &reply)
+	request := map[string]string{"source": source}
+	reply, err := send[struct{ Scopes []reranker.Scope }](ctx, r, http.MethodPost, "/cache/scopes", request)
 	return reply.Scopes, err
 }
 
 // Reconcile implements reranker.Cache.
 func (r *Replica) Reconcile(ctx context.Context, request reranker.ReconcileRequest) (reranker.ReconcileResult, error) {
-	var result reranker.ReconcileResult
-	err := r.send(ctx, http.MethodPost, "/cache/reconcile", request, &result)
-	return result, err
+	return send[reranker.ReconcileResult](ctx, r, http.MethodPost, "/cache/reconcile", request)
 }
 
 // Encode implements reranker.Cache.
 func (r *Replica) Encode(ctx context.Context, request reranker.EncodeRequest) error {
 	for _, request.Candidates = range batchesOf(reranker.Request{Candidates: request.Candidates}.Clipped().Candidates) {
-		if err := r.send(ctx, http.MethodPost, "/cache/encode", request, &struct{}{}); err != nil {
+		if _, err := send[struct{}](ctx, r, http.MethodPost, "/cache/encode", request); err != nil {
 			return err
 		}
 	}
@@ -66,36 +64,8 @@ func (r *Replica) Encode(ctx context.Context, request reranker.EncodeRequest) er
 }
 
 // Sweep asks about a collection that the replica follows by itself.
-func (r *Replica) Sweep(ctx context.Context, request reranker.SweepRequest) (report reranker.SweepReport, err error) {
-	err = r.send(ctx, http.MethodPost, "/sweep", request, &report)
-	return report, err
-}
-
-// scoredBatch is one reply of POST /score.
-type scoredBatch struct {
-	reranker.Result
-	replica *Replica
-	indices []int // of its candidates in the request
-}
-
-// score scores the candidates that have these indices.
-func (r *Replica) score(ctx context.Context, request reranker.Request, indices []int) (batches []scoredBatch, _ error) {
-	var shard []reranker.Candidate
-	for _, i := range indices {
-		shard = append(shard, request.Candidates[i])
-	}
-	for _, request.Candidates = range batchesOf(shard) {
-		count := len(request.Candidates)
-		batch := scoredBatch{replica: r, indices: indices[:count]}
-		if err := r.send(ctx, http.MethodPost, "/score", request, &batch.Result); err != nil {
-			return nil, err
-		}
-		if len(batch.Scores) != count {
-			return nil, r.wrap(fmt.Errorf("it gave %d scores for %d candidates", len(batch.Scores), count))
-		}
-		batches, indices = append(batches, batch), indices[count:]
-	}
-	return batches, nil
+func (r *Replica) Sweep(ctx context.Context, request reranker.SweepRequest) (reranker.SweepReport, error) {
+	return send[reranker.SweepReport](ctx, r, http.MethodPost, "/sweep", request)
 }
 
 func batchesOf(candidates []reranker.Candidate) (batches [][]reranker.Candidate) {
@@ -112,7 +82,7 @@ func batchesOf(candidates []reranker.Candidate) (batches [][]reranker.Candidate)
 }
 
 // send makes one JSON request. It gives up as soon as the replica is known to be frozen.
-func (r *Replica) send(ctx context.Context, method, path string, message, reply any) error {
+func send[Reply any](ctx context.Context, r *Replica, method, path string, message any) (reply Reply, _ error) {
 	responsive := r.whileResponsive()
 	ctx, cancel := withDefaultTimeout(ctx, 0)
 	defer cancel()
@@ -123,14 +93,14 @@ func (r *Replica) send(ctx context.Context, method, path string, message, reply 
 	case err != nil && responsive.Err() != nil:
 		err = errFrozen
 	case err == nil && status == http.StatusOK:
-		err = json.Unmarshal(content, reply)
+		err = json.Unmarshal(content, &reply)
 	case err == nil:
 		err = errorOf(status, content)
 	}
 	if err != nil {
-		return r.wrap(err)
+		return reply, r.wrap(err)
 	}
-	return nil
+	return reply, nil
 }
 
 func (r *Replica) roundTrip(ctx context.Context, method, path string, message any) (int, []byte, error) {

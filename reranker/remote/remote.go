@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -134,8 +133,7 @@ func (s *Scorer) Statuses(ctx context.Context) []Status {
 	var asking sync.WaitGroup
 	for i, r := range s.replicas {
 		asking.Go(func() {
-			var meta struct{ Models []reranker.Model }
-			err := r.send(ctx, http.MethodGet, "/meta", nil, &meta)
+			meta, err := send[struct{ Models []reranker.Model }](ctx, r, http.MethodGet, "/meta", nil)
 			if statuses[i] = (Status{Address: r.address, Models: meta.Models}); err != nil {
 				statuses[i].Error = err.Error()
 			}
@@ -158,50 +156,48 @@ func (s *Scorer) Score(ctx context.Context, request reranker.Request) (reranker.
 }
 
 func (s *Scorer) score(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-	batches, err := fanOut(ctx, s.replicas, request)
-	if err == nil && mixesModels(batches) {
+	shards, err := fanOut(ctx, s.replicas, request)
+	if mixesModels(shards) {
 		// Scores of different models cannot be compared, so one replica scores everything again.
-		batches, err = fanOut(ctx, []*Replica{withCommonestModel(batches)}, request)
+		shards, err = fanOut(ctx, []*Replica{withCommonestModel(shards)}, request)
 	}
 	switch {
 	case err != nil:
 		return reranker.Result{}, err
-	case mixesModels(batches):
+	case mixesModels(shards):
 		return reranker.Result{}, errMixedModels
 	}
-	return merge(batches, len(request.Candidates)), nil
+	return merge(shards, len(request.Candidates)), nil
 }
 
-func mixesModels(batches []scoredBatch) bool {
-	return slices.ContainsFunc(batches, func(b scoredBatch) bool { return b.ModelID != batches[0].ModelID })
+func mixesModels(shards []*attempt) bool {
+	return slices.ContainsFunc(shards, func(a *attempt) bool { return a.mixed || a.ModelID != shards[0].ModelID })
 }
 
 // withCommonestModel returns a replica whose model scored the most candidates.
-func withCommonestModel(batches []scoredBatch) *Replica {
+func withCommonestModel(shards []*attempt) *Replica {
 	counts := map[string]int{}
-	for _, batch := range batches {
-		counts[batch.ModelID] += len(batch.indices)
+	for _, shard := range shards {
+		counts[shard.ModelID] += len(shard.indices)
 	}
-	return slices.MaxFunc(batches, func(a, b scoredBatch) int {
+	return slices.MaxFunc(shards, func(a, b *attempt) int {
 		// Ties are broken by name, so that the order of the replies does not matter.
 		return cmp.Or(cmp.Compare(counts[a.ModelID], counts[b.ModelID]), cmp.Compare(a.ModelID, b.ModelID))
 	}).replica
 }
 
-func merge(batches []scoredBatch, candidates int) reranker.Result {
-	result := reranker.Result{Scores: make([]reranker.Score, candidates), ModelID: batches[0].ModelID}
-	encodeSeconds, matchSeconds := map[*Replica]float64{}, map[*Replica]float64{}
-	for _, batch := range batches {
-		for i, index := range batch.indices {
-			result.Scores[index] = batch.Scores[i]
+func merge(shards []*attempt, candidates int) reranker.Result {
+	result := reranker.Result{Scores: make([]reranker.Score, candidates), ModelID: shards[0].ModelID}
+	for _, shard := range shards {
+		for i, index := range shard.indices {
+			result.Scores[index] = shard.Scores[i]
 		}
-		result.Stats.Add(batch.Stats)
-		encodeSeconds[batch.replica] += batch.Stats.EncodeSeconds
-		matchSeconds[batch.replica] += batch.Stats.MatchSeconds
+		// The shards were scored concurrently, so each stage took as long as for the slowest.
+		before := result.Stats
+		result.Stats.Add(shard.Stats)
+		result.Stats.EncodeSeconds = max(before.EncodeSeconds, shard.Stats.EncodeSeconds)
+		result.Stats.MatchSeconds = max(before.MatchSeconds, shard.Stats.MatchSeconds)
 	}
-	// The replicas worked concurrently, so each stage took as long as on the slowest.
-	result.Stats.EncodeSeconds = slices.Max(slices.Collect(maps.Values(encodeSeconds)))
-	result.Stats.MatchSeconds = slices.Max(slices.Collect(maps.Values(matchSeconds)))
 	return result
 }
 

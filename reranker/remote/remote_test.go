@@ -143,8 +143,8 @@ func TestLoadIsSpreadOverReusedConnections(t *testing.T) {
 }
 
 func TestAnotherReplicaTakesOverAFailedShard(t *testing.T) {
-	dead := startReplica(t, working(8))
-	dead.Close()
+	// It keeps its port, which another test's server could otherwise take.
+	dead := startReplica(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	for name, bad := range map[string]*replica{
 		"dead":         dead,
 		"full":         startReplica(t, working(0)),

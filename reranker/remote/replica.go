@@ -88,13 +88,12 @@ func (r *Replica) wrap(err error) error {
 
 // checkHealth runs until ctx ends. It distinguishes a replica that is frozen or unreachable from one that is busy.
 func (r *Replica) checkHealth(ctx context.Context) {
-	ticker := time.NewTicker(checkInterval)
-	defer ticker.Stop()
+	ticks := time.Tick(checkInterval)
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-ticks:
 		}
 		check, cancel := context.WithTimeout(ctx, checkTimeout)
 		_, _, err := r.roundTrip(check, http.MethodGet, "/.well-known/live", nil) // Any status is a sign of life.
