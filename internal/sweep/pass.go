@@ -26,11 +26,11 @@ type share struct {
 	settled []int64
 
 	// The Sweeper's mutex guards these.
-	candidates, missing int
-	swept               time.Time
-	full, encodeFailed  bool
-	failure             error
+	reranker.SweepStatus
+	encodeFailed bool
 }
+
+func (s *share) missing() int { return s.Candidates - s.Encoded }
 
 // backlog is what a share lacks.
 type backlog struct {
@@ -41,7 +41,6 @@ type backlog struct {
 // pass is one sweep.
 type pass struct {
 	*Sweeper
-	source       string
 	cost         time.Duration // of reading and comparing, but not of waiting for a call that failed
 	questions    int
 	pendingBytes int
@@ -74,8 +73,9 @@ func recoverAs(err *error, step string) {
 // compare erases what is gone, and finds what is missing.
 func (p *pass) compare(ctx context.Context) (err error) {
 	defer recoverAs(&err, "reading the collections")
+	var source string
 	if p.config.Name != nil {
-		if p.source, err = p.config.Name(ctx); err != nil {
+		if source, err = p.config.Name(ctx); err != nil {
 			return err
 		}
 	}
@@ -83,7 +83,7 @@ func (p *pass) compare(ctx context.Context) (err error) {
 	stored := make([][]reranker.Scope, len(p.config.Scorers))
 	p.eachScorer(func(i int, scorer Scorer) {
 		defer recoverAs(&p.failures[i], "listing the store")
-		stored[i], p.failures[i] = scorer.Scopes(ctx, p.source)
+		stored[i], p.failures[i] = scorer.Scopes(ctx, source)
 	})
 	started := time.Now()
 	collections, err := p.config.Source(ctx)
@@ -91,11 +91,10 @@ func (p *pass) compare(ctx context.Context) (err error) {
 		return err
 	}
 	p.cost = time.Since(started)
-	active := p.follow(collections)
+	active := p.follow(source, collections)
 	p.eachScorer(func(i int, scorer Scorer) {
 		for _, scope := range stored[i] {
-			followed := scope.Source == p.source && p.shares[tenantKey{scope.Collection, scope.Tenant}] != nil
-			if !followed && p.failures[i] == nil {
+			if p.shares[scope] == nil && p.failures[i] == nil {
 				_, p.failures[i] = reconcile(ctx, scorer, scope, nil, nil)
 			}
 		}
@@ -114,22 +113,21 @@ type target struct {
 
 // follow gives every scope its shares, and returns the active ones.
 // Those that lacked least come first, so that one large backlog does not keep the others waiting.
-func (p *pass) follow(collections []Collection) (active []target) {
-	shares := map[tenantKey][]*share{}
+func (p *pass) follow(source string, collections []Collection) (active []target) {
+	shares := map[reranker.Scope][]*share{}
 	for _, collection := range collections {
 		for i, tenant := range slices.Concat(collection.Active, collection.Inactive) {
-			key := tenantKey{collection.Name, tenant}
-			for shares[key] = p.shares[key]; len(shares[key]) < len(p.config.Scorers); {
-				shares[key] = append(shares[key], new(share))
+			scope := reranker.Scope{Source: source, Collection: collection.Name, Tenant: tenant}
+			for shares[scope] = p.shares[scope]; len(shares[scope]) < len(p.config.Scorers); {
+				shares[scope] = append(shares[scope], new(share))
 			}
 			if i < len(collection.Active) {
-				scope := reranker.Scope{Source: p.source, Collection: collection.Name, Tenant: tenant}
-				active = append(active, target{&collection, scope, shares[key]})
+				active = append(active, target{&collection, scope, shares[scope]})
 			}
 		}
 	}
-	p.update(func() { p.collections, p.listed, p.shares = collections, time.Now(), shares })
-	slices.SortStableFunc(active, func(a, b target) int { return a.shares[0].missing - b.shares[0].missing })
+	p.update(func() { p.source, p.collections, p.listed, p.shares = source, collections, time.Now(), shares })
+	slices.SortStableFunc(active, func(a, b target) int { return a.shares[0].missing() - b.shares[0].missing() })
 	return active
 }
 
@@ -137,26 +135,22 @@ func (p *pass) compareScope(ctx context.Context, t target) {
 	started := time.Now()
 	live, pending, unread := p.read(ctx, t)
 	for i, share := range t.shares {
-		// After a partial read nothing is known to be gone.
-		if unread != nil || p.failures[i] != nil {
-			p.update(func() { share.failure = cmp.Or(unread, p.failures[i]) })
-			continue
-		}
 		asked := time.Now()
-		slices.Sort(live[i])
-		live[i] = slices.Compact(live[i])
-		result, err := reconcile(ctx, p.config.Scorers[i], t.scope, t.Models, live[i])
-		if p.failures[i] = err; err != nil {
-			p.update(func() { share.failure = err })
+		var result reranker.ReconcileResult
+		// After a partial read nothing is known to be gone.
+		if unread == nil && p.failures[i] == nil {
+			slices.Sort(live[i])
+			live[i] = slices.Compact(live[i])
+			result, p.failures[i] = reconcile(ctx, p.config.Scorers[i], t.scope, t.Models, live[i])
+		}
+		if err := cmp.Or(unread, p.failures[i]); err != nil {
+			p.update(func() { share.Error = err.Error() })
 			continue
 		}
 		p.cost += time.Since(asked)
 		p.update(func() {
-			share.candidates, share.missing = len(live[i]), len(result.Missing)
-			share.swept, share.full = started, result.Full
-			if share.failure = nil; result.ModelError != "" {
-				share.failure = errors.New(result.ModelError)
-			}
+			share.Candidates, share.Encoded = len(live[i]), len(live[i])-len(result.Missing)
+			share.Swept, share.Full, share.Error = started, result.Full, result.ModelError
 		})
 		if share.settled = live[i]; result.Full || len(result.Missing) == 0 {
 			continue
@@ -240,15 +234,15 @@ func (p *pass) encode(ctx context.Context, limit time.Duration) (unfinished bool
 					break
 				}
 				if err = encodeBatch(ctx, scorer, request); err == nil {
-					p.update(func() { b.missing -= len(request.Candidates) })
+					p.update(func() { b.Encoded += len(request.Candidates) })
 				}
 			}
 			p.update(func() {
 				full = full || errors.Is(err, reranker.ErrFull)
-				b.full, b.encodeFailed = full, err != nil && !full && ctx.Err() == nil
+				b.Full, b.encodeFailed = full, err != nil && !full && ctx.Err() == nil
 				if b.encodeFailed {
-					b.failure = err
-				} else if b.missing > 0 && !full {
+					b.Error = err.Error()
+				} else if b.missing() > 0 && !full {
 					unfinished = true
 				}
 			})

@@ -53,15 +53,13 @@ func (s *Sweeper) report(collection string, tenants ...string) reranker.SweepRep
 			status.Swept = s.listed // There is nothing to read, which must not look like a sweep that has stalled.
 		}
 		for n, tenant := range active {
-			share := s.shares[tenantKey{collection, tenant}][i]
-			status.Candidates += share.candidates
-			status.Encoded += share.candidates - share.missing
-			status.Full = status.Full || share.full && share.missing > 0
-			if n == 0 || share.swept.Before(status.Swept) {
-				status.Swept = share.swept
-			}
-			if share.failure != nil {
-				status.Error = share.failure.Error()
+			share := s.shares[reranker.Scope{Source: s.source, Collection: collection, Tenant: tenant}][i]
+			status.Candidates += share.Candidates
+			status.Encoded += share.Encoded
+			status.Full = status.Full || share.Full && share.missing() > 0
+			status.Error = cmp.Or(share.Error, status.Error)
+			if n == 0 || share.Swept.Before(status.Swept) {
+				status.Swept = share.Swept
 			}
 		}
 		report.Scorers = append(report.Scorers, status)

@@ -75,12 +75,11 @@ type Sweeper struct {
 	started, compared int
 	costs             []time.Duration
 	failure           error // of the source
+	source            string
 	collections       []Collection
-	listed            time.Time              // when the source gave the collections
-	shares            map[tenantKey][]*share // by scorer
+	listed            time.Time                   // when the source gave the collections
+	shares            map[reranker.Scope][]*share // by scorer
 }
-
-type tenantKey struct{ collection, tenant string }
 
 // New returns a Sweeper that has not started.
 func New(config Config) *Sweeper {
