@@ -63,8 +63,9 @@ func TestBadRepliesAreErrors(t *testing.T) {
 
 func TestSecretsInTheAddressAreNotShown(t *testing.T) {
 	server := httptest.NewServer(nil)
-	server.Close()
-	client, err := New("http://me:s3cret@"+server.Listener.Addr().String()+"/rerank?token=s3cret", "", "")
+	defer server.Close()
+	// The handshake fails. A closed port would do too, but another test's server might take it.
+	client, err := New("https://me:s3cret@"+server.Listener.Addr().String()+"/rerank?token=s3cret", "", "")
 	require.NoError(t, err)
 	_, err = client.Rerank(t.Context(), "q", []any{"a"})
 	require.ErrorContains(t, err, "no answer from")

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -288,6 +289,7 @@ func TestAKilledWriterLeavesWhatItStoredAndFreesItsFolder(t *testing.T) {
 		for s, i := openIn(t, folder, 256<<20), 0; s.Put(forum, numbered(i, i+10)) == nil; i += 10 {
 			fmt.Println("stored")
 		}
+		time.Sleep(time.Hour) // It must still hold the folder, however slow the parent is.
 		return
 	}
 	folder := filepath.Join(t.TempDir(), "store")
