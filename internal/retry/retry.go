@@ -34,9 +34,7 @@ type transient struct {
 	after error
 }
 
-func (p transient) Unwrap() []error {
-	return slices.DeleteFunc([]error{p.error, p.after}, func(err error) bool { return err == nil })
-}
+func (t transient) Unwrap() error { return errors.Join(t.error, t.after) }
 
 // Transient marks an error as worth another try.
 func Transient(err error) error { return transient{error: err} }
@@ -53,15 +51,13 @@ func ForStatus(response *http.Response, err error) error {
 	return marked
 }
 
-// IsTransient knows marked errors, and dropped connections.
-func IsTransient(err error) bool {
-	if _, marked := errors.AsType[transient](err); marked || err == nil {
-		return marked
-	}
+// isTransient knows marked errors, and dropped connections.
+func isTransient(err error) bool {
+	_, marked := errors.AsType[transient](err)
 	dropped := []error{io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.ECONNABORTED, syscall.EPIPE}
 	// net/http does not export these errors.
 	unexported := []string{"http2: ", "stream error: ", "http: server closed idle connection"}
-	return slices.ContainsFunc(dropped, func(kind error) bool { return errors.Is(err, kind) }) ||
+	return marked || slices.ContainsFunc(dropped, func(kind error) bool { return errors.Is(err, kind) }) ||
 		slices.ContainsFunc(unexported, func(words string) bool { return strings.Contains(err.Error(), words) })
 }
 
@@ -71,7 +67,7 @@ func Do[T any](ctx context.Context, onNote func(note string), try func() (T, err
 	waits.InitialInterval, waits.Multiplier = firstWait, 2
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := try()
-		if err != nil && !IsTransient(err) {
+		if err != nil && !isTransient(err) {
 			err = backoff.Permanent(err)
 		}
 		return result, err

@@ -17,7 +17,7 @@ var errKey = errors.New("the API key is missing or wrong; send the service's MAT
 
 // endpoint turns a function into a route. A request is in the queue, if there is one, only from when its body has
 // arrived until its reply is ready. So a slow client delays nobody.
-func endpoint[Request any](s *service, queue *Queue, answer func(context.Context, Request) (any, error)) http.Handler {
+func endpoint[In, Out any](s *service, queue *Queue, answer func(context.Context, In) (Out, error)) http.Handler {
 	work := func(ctx context.Context, body []byte) (any, error) {
 		if queue != nil {
 			leave, err := queue.Enter()
@@ -26,7 +26,7 @@ func endpoint[Request any](s *service, queue *Queue, answer func(context.Context
 			}
 			defer leave()
 		}
-		var request Request
+		var request In
 		if err := decode(body, &request); err != nil {
 			return nil, err
 		}

@@ -33,16 +33,13 @@ type rerankRequest struct {
 	Texts      []json.RawMessage `json:"texts"`       // TEI
 	ReturnText bool              `json:"return_text"` // TEI
 	Property   *string           `json:"property"`    // Weaviate's reranker-transformers
-}
 
-// rerankV2 answers in Cohere's v2 format. The other routes adapt a request to it, and its reply back.
-func (s *service) rerankV2(ctx context.Context, request rerankRequest) (any, error) {
-	return s.rerank(ctx, request)
+	bareDocuments bool // A string is given back as it was sent, and not as {"text": ...}.
 }
 
 // rerankV1 follows Cohere v1, Jina and vLLM, whose clients expect the documents back by default.
 // To vLLM, a top_n of 0 means all.
-func (s *service) rerankV1(ctx context.Context, request rerankRequest) (any, error) {
+func (s *service) rerankV1(ctx context.Context, request rerankRequest) (cohere.Reply, error) {
 	request.ReturnDocuments = cmp.Or(request.ReturnDocuments, new(true))
 	if request.TopN != nil && *request.TopN == 0 {
 		request.TopN = nil
@@ -50,6 +47,7 @@ func (s *service) rerankV1(ctx context.Context, request rerankRequest) (any, err
 	return s.rerank(ctx, request)
 }
 
+// rerank answers in Cohere's v2 format. The other routes adapt a request to it, and its reply back.
 func (s *service) rerank(ctx context.Context, request rerankRequest) (cohere.Reply, error) {
 	query, err := request.query()
 	if err != nil {
@@ -123,7 +121,7 @@ func (r rerankRequest) resultOf(ranked reranker.Ranked) cohere.Result {
 	}
 	if r.ReturnDocuments != nil && *r.ReturnDocuments {
 		sent := r.Documents[ranked.Index]
-		if result.Document = sent; isString(sent) {
+		if result.Document = sent; isString(sent) && !r.bareDocuments {
 			result.Document = map[string]json.RawMessage{textKey: sent}
 		}
 	}

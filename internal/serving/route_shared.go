@@ -13,7 +13,9 @@ func (s *service) rerankShared(ctx context.Context, request rerankRequest) (any,
 	case request.Texts != nil && request.Documents == nil:
 		return s.rerankForTEI(ctx, request)
 	case request.RawScores != nil:
-		return s.rerankForInfinity(ctx, request)
+		// Infinity's client always sends raw_scores.
+		request.bareDocuments = true
+		return s.rerank(ctx, request)
 	default:
 		return s.rerankV1(ctx, request)
 	}
@@ -41,33 +43,19 @@ func (s *service) rerankForWeaviate(ctx context.Context, request rerankRequest) 
 }
 
 type teiResult struct {
-	Index int             `json:"index"`
-	Score *float64        `json:"score"`
-	Text  json.RawMessage `json:"text,omitempty"`
+	Index int      `json:"index"`
+	Score *float64 `json:"score"`
+	Text  any      `json:"text,omitempty"`
 }
 
 // rerankForTEI answers as Text Embeddings Inference does.
 // Texts are always truncated at their end, whatever "truncate" says.
 func (s *service) rerankForTEI(ctx context.Context, request rerankRequest) (any, error) {
-	request.Documents = request.Texts
+	request.Documents, request.ReturnDocuments, request.bareDocuments = request.Texts, &request.ReturnText, true
 	reply, err := s.rerank(ctx, request)
 	results := make([]teiResult, len(reply.Results))
 	for i, result := range reply.Results {
-		results[i] = teiResult{Index: result.Index, Score: result.Score}
-		if request.ReturnText {
-			results[i].Text = request.Texts[result.Index]
-		}
+		results[i] = teiResult{result.Index, result.Score, result.Document}
 	}
 	return results, err
-}
-
-// rerankForInfinity gives a document back as the bare string. Infinity's client always sends raw_scores.
-func (s *service) rerankForInfinity(ctx context.Context, request rerankRequest) (any, error) {
-	reply, err := s.rerank(ctx, request)
-	for i, result := range reply.Results {
-		if result.Document != nil {
-			reply.Results[i].Document = request.Documents[result.Index]
-		}
-	}
-	return reply, err
 }

@@ -88,7 +88,7 @@ func (s *service) ready(w http.ResponseWriter, _ *http.Request) {
 // routes are those behind the key. docs/openapi.yaml describes each.
 func (s *service) routes(metrics prometheus.Gatherer) map[string]http.Handler {
 	return map[string]http.Handler{
-		"POST " + cohere.Path: endpoint(s, s.queue, s.rerankV2),
+		"POST " + cohere.Path: endpoint(s, s.queue, s.rerank),
 		"POST /v1/rerank":     endpoint(s, s.queue, s.rerankV1),
 		"POST /rerank":        endpoint(s, s.queue, s.rerankShared),
 		"POST /score":         endpoint(s, s.queue, s.score),
