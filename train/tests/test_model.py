@@ -125,6 +125,16 @@ def test_an_archives_similarities_count_only_by_their_weights(model):
     assert (match(own, rows).by_meaning - usual)[:, 1].sign().tolist() == [1, -1]
 
 
+@pytest.mark.parametrize(("bias", "lifted"), [(-20, True), (20, False)])
+def test_an_archives_similarities_do_not_lift_a_look_alike(bias, lifted):
+    own, query = standardized(Shape(archive=True)), text(4)
+    own.direct.difference.mlp[-1].bias.data.fill_(bias)
+    rows = [(query, query, text(8))]
+    usual = match(own, rows).logit
+    own.archive.weights = torch.ones(2)
+    assert bool(match(own, rows).logit - usual > 0.1) == lifted
+
+
 def test_a_bot_is_asked_with_and_without_the_duplicates():
     lists = [Shortlist("", ["", ""], ["", ""], labels) for labels in ([True, False], [False, True])]
     scored = Scored(torch.tensor([3.0, 0, 2, 1]), lists)

@@ -252,7 +252,9 @@ class ArchiveSimilarity(nn.Module):
         self.register_buffer("weights", torch.zeros(2))
         self.register_buffer("rescale", torch.tensor([1.0, 0.0]))  # a slope and a shift, back to the default's scale
 
-    def forward(self, by_meaning: Tensor, u: Question, a: Question, answer: Answer, fits: Tensor) -> Tensor:
+    def forward(
+        self, by_meaning: Tensor, u: Question, a: Question, answer: Answer, fits: Tensor, difference: Tensor
+    ) -> Tensor:
         def cosines(other: Question | Answer) -> Tensor:
             assert u.bag is not None
             assert other.bag is not None
@@ -261,6 +263,8 @@ class ArchiveSimilarity(nn.Module):
         direct = self.standardize(cosines(a), torch.ones_like(fits))
         bridged = self.standardize_answers(cosines(answer), answer.tokens.clamp(max=1).amax(1))
         added: Tensor = torch.stack([direct + fits * (bridged - direct) / 2, direct], 1) @ self.weights
+        # These cosines reward shared words, so they must not lift a look-alike, which shares all but one.
+        added = added * (-difference[:, None]).exp()
         return self.rescale[0] * (by_meaning + added) + self.rescale[1]
 
 
@@ -301,7 +305,7 @@ class Match2(nn.Module):
         correction = self.mlp(v)[:, 0]
         by_meaning = of_questions[:, None] + torch.stack([fits[:, 0] * of_answer + correction, self.mlp(v_q)[:, 0]], 1)
         if self.archive:
-            by_meaning = self.archive(by_meaning, u, a, answer, fits)
+            by_meaning = self.archive(by_meaning, u, a, answer, fits, difference)
 
         meaning = by_meaning
         if self.shape.latin_only:
