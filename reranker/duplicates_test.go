@@ -80,3 +80,28 @@ func TestOnlyAQueryOfOneLineIsScoredAgainstTheTitleToo(t *testing.T) {
 	}
 	assert.Len(t, reranker.CandidatesOf(documents), 6, "a sweep encodes both")
 }
+
+func TestDifferentQuestionsShareTheScoreOfTheirTitle(t *testing.T) {
+	scorer := byQuestion{"Help": 0.9, "HELP ": 0.9, "Help\nIt is late.": 0.1, "HELP \nNot here": 0.1, "Help\nRefund": 0.6}
+	late := reranker.Document{Question: "Help\nIt is late.", Title: "Help", Links: reranker.Links{ID: "late"}}
+	missing := reranker.Document{Question: "HELP \nNot here", Title: "HELP "}
+	linked := missing
+	linked.Links.Originals = []string{"late"}
+	for name, c := range map[string]struct {
+		documents []reranker.Document
+		want      []float64
+	}{
+		"different":        {[]reranker.Document{late, missing}, []float64{0.45, 0.45}},
+		"sent twice":       {[]reranker.Document{late, late}, []float64{0.9, 0.9}},
+		"known duplicates": {[]reranker.Document{late, linked}, []float64{0.9, 0.9}},
+		"a body matches": {
+			[]reranker.Document{late, missing, {Question: "Help\nRefund", Title: "Help"}}, []float64{0.6, 0.3, 0.3},
+		},
+	} {
+		ranking, err := reranker.Rank(t.Context(), scorer, reranker.Query{Text: "Help"}, c.documents)
+		require.NoError(t, err)
+		for i, want := range c.want {
+			assert.InDelta(t, want, ranking.Results[i].Score, 1e-9, name)
+		}
+	}
+}

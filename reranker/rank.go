@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // NoAnswer is Ranked.Answer for a document that was scored on its question alone.
@@ -32,6 +31,8 @@ type Document struct {
 	// Wordings are other ways in which the question was asked. Its score is a soft mean over it and ScoredWordings.
 	Wordings []string
 	Links    Links
+
+	namesakes int // how many other questions of its list have its Title
 }
 
 // Ranked is a document's result in a ranking.
@@ -63,9 +64,10 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 		Model: query.Model, Query: query.Text,
 		Background: query.Background, Tenant: query.Tenant, Followed: query.Followed,
 	}
+	documents = ScoredFor(query.Text, documents)
 	counts := make([]int, len(documents))
 	for i, document := range documents {
-		candidates := document.For(query.Text).Candidates()
+		candidates := document.Candidates()
 		request.Candidates = append(request.Candidates, candidates...)
 		counts[i] = len(candidates)
 	}
@@ -84,7 +86,7 @@ func Rank(ctx context.Context, scorer Scorer, query Query, documents []Document)
 	ranking := Ranking{Stats: result.Stats, ModelID: result.ModelID}
 	results, values, scores := make([]Ranked, len(documents)), make([]float64, len(documents)), result.Scores
 	for i, document := range documents {
-		results[i] = document.For(query.Text).Reduce(scores[:counts[i]])
+		results[i] = document.Reduce(scores[:counts[i]])
 		values[i], scores = results[i].Score, scores[counts[i]:]
 	}
 	for i, source := range PreferAnswered(documents, values) {
@@ -112,18 +114,6 @@ func CandidatesOf(documents []Document) (candidates []Candidate) {
 		candidates = append(candidates, document.Candidates()...)
 	}
 	return candidates
-}
-
-// IsTitle says that a query has one line, and so no body.
-func IsTitle(query string) bool { return !strings.Contains(strings.TrimSpace(query), "\n") }
-
-// For returns the document as it is scored for a query. One with a body is not compared with the Title alone,
-// or tickets would match by a subject such as "Problem with my order".
-func (d Document) For(query string) Document {
-	if !IsTitle(query) {
-		d.Title = ""
-	}
-	return d
 }
 
 // questions returns the Question, and the Title if that is another text.
@@ -161,6 +151,9 @@ func (d Document) Reduce(scores []Score) (best Ranked) {
 		score, highest := softMean(own)
 		next := Ranked{
 			Score: score.Value, Answer: NoAnswer, Cut: score.Cut, TitleAlone: i >= answers, Wording: wordings[highest],
+		}
+		if next.TitleAlone {
+			next.Score /= float64(1 + d.namesakes)
 		}
 		if score.AnswerUsed {
 			next.Answer, next.Passage = i%answers, score.Passage

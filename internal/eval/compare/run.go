@@ -106,8 +106,9 @@ func (r *Report) score(ctx context.Context, query labels.Query) {
 	}
 	for _, candidate := range query.Candidates {
 		q.Candidates = append(q.Candidates, candidate.ID)
-		q.documents = append(q.documents, candidate.Document().For(q.Text))
+		q.documents = append(q.documents, candidate.Document())
 	}
+	q.documents = reranker.ScoredFor(q.Text, q.documents)
 	for _, arm := range r.Arms {
 		if scores, err := arm.score(ctx, q); err != nil {
 			arm.failures[q.ID] = err
