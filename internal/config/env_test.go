@@ -32,7 +32,8 @@ func TestEachServerHasAStoreOfItsOwn(t *testing.T) {
 }
 
 func TestSizesTakeUnits(t *testing.T) {
-	for value, bytes := range map[string]uint64{"": 1 << 30, "0": 0, "512MiB": 512 << 20, "2 gb": 2e9} {
+	byDefault := defaultCacheBytes(memlimit.FromCgroup) // The tests may run in a small container.
+	for value, bytes := range map[string]uint64{"": byDefault, "0": 0, "512MiB": 512 << 20, "2 gb": 2e9} {
 		t.Setenv("MATCH2_CACHE_SIZE", value)
 		config, err := Load()
 		require.NoError(t, err)
