@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/weaviate/weaviate/entities/models"
+	weaviateschema "github.com/weaviate/weaviate/entities/schema"
 )
 
 // ErrNotYet marks settings that name a reference or a collection which may still be created.
@@ -52,12 +52,10 @@ func (k Kind) Has(p *models.Property) bool {
 	if p == nil || len(p.DataType) == 0 {
 		return false
 	}
-	if k.types != nil {
-		return slices.Contains(k.types, p.DataType[0])
+	if k.types == nil {
+		return weaviateschema.IsRefDataType(p.DataType)
 	}
-	// A reference's data types are collections, whose names are capitalized after any namespace.
-	name := p.DataType[0][strings.LastIndex(p.DataType[0], ":")+1:]
-	return name != "" && unicode.IsUpper(rune(name[0]))
+	return slices.Contains(k.types, p.DataType[0])
 }
 
 // Names lists the collection's properties of this kind.

@@ -1,6 +1,9 @@
 package schema
 
-import "math"
+import (
+	"cmp"
+	"slices"
+)
 
 const experimentForm = `{"name": "...", "arms": [{"name": "...", "model": "...", "weight": 1}, ...]}, ` +
 	`with two or more arms of different names, and weights of 0 or more that are not all 0. ` +
@@ -25,19 +28,17 @@ type Arm struct {
 
 // Shares returns each arm's part of the queries, in the arms' order. They add up to 1.
 func (e *Experiment) Shares() []float64 {
-	shares, total := make([]float64, len(e.Arms)), e.totalWeight()
+	shares, total := make([]float64, len(e.Arms)), 0.0
+	for _, arm := range e.Arms {
+		total += arm.weight()
+	}
 	for i, arm := range e.Arms {
 		shares[i] = arm.weight() / total
 	}
 	return shares
 }
 
-func (a Arm) weight() float64 {
-	if a.Weight == nil {
-		return 1
-	}
-	return *a.Weight
-}
+func (a Arm) weight() float64 { return *cmp.Or(a.Weight, new(1.0)) }
 
 func (a Arm) valid() bool {
 	switch {
@@ -49,13 +50,6 @@ func (a Arm) valid() bool {
 	return a.Model != "" && (a.MinScore == nil || *a.MinScore >= 0 && *a.MinScore <= 1)
 }
 
-func (e *Experiment) totalWeight() (total float64) {
-	for _, arm := range e.Arms {
-		total += arm.weight()
-	}
-	return total
-}
-
 func (e *Experiment) valid() bool {
 	names := map[string]bool{}
 	for _, arm := range e.Arms {
@@ -64,6 +58,6 @@ func (e *Experiment) valid() bool {
 		}
 		names[arm.Name] = true
 	}
-	total := e.totalWeight()
-	return e.Name != "" && len(e.Arms) >= 2 && total > 0 && !math.IsInf(total, 0)
+	// No share is above 0 if the weights are all 0, or their sum overflows.
+	return e.Name != "" && len(e.Arms) >= 2 && slices.Max(e.Shares()) > 0
 }

@@ -116,7 +116,7 @@ type setting struct {
 func SettingsOf(class *models.Class) (Settings, error) {
 	s := Settings{TextFormat: FormatPlain, OnFailure: FailWithError}
 	version, answer := settingsVersion, "none"
-	var where, orderBy stringList
+	var where, orderBy StringList
 	table := map[string]setting{
 		"version": {&version, fmt.Sprint(settingsVersion), func() bool { return version == settingsVersion }},
 		"questionProperties": {&s.QuestionProperties, `a list of text properties, such as ["title"]`,
@@ -179,10 +179,11 @@ func (s setting) read(key string, value any) error {
 	return nil
 }
 
-// stringList also takes a single string.
-type stringList []string
+// StringList is a list in JSON that also takes a single string.
+type StringList []string
 
-func (l *stringList) UnmarshalJSON(text []byte) error {
+// UnmarshalJSON implements json.Unmarshaler.
+func (l *StringList) UnmarshalJSON(text []byte) error {
 	if text[0] == '"' {
 		text = fmt.Appendf(nil, "[%s]", text)
 	}

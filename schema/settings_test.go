@@ -2,6 +2,7 @@ package schema_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,6 +38,8 @@ func TestVersion1(t *testing.T) {
 
 func TestSettingsOfTheWrongForm(t *testing.T) {
 	const arms = `{"experiment": {"name": "e", "arms": [{"name": "x", "model": "a"}, `
+	const weighted = `{"experiment": {"name": "e", "arms": [
+		{"name": "x", "model": "a", "weight": %[1]s}, {"name": "y", "model": "b", "weight": %[1]s}]}}`
 	for _, c := range [][2]string{
 		{`true`, "must be a JSON object"},
 		{`{"version": 2}`, `"version" is 2; it must be 1`},
@@ -51,6 +54,8 @@ func TestSettingsOfTheWrongForm(t *testing.T) {
 		{`{"answer": "a.b", "answerWhere": {"accepted": true}}`, `such as "accepted=true"`},
 		{`{"answerWhere": "accepted=true"}`, `needs an "answer"`},
 		{`{"answer": "a.b", "answerLimit": 11}`, "from 1 to 10"},
+		{fmt.Sprintf(weighted, "0"), "not all 0"},
+		{fmt.Sprintf(weighted, "1e308"), "weights of 0 or more"},
 		{arms + `{"name": "x", "model": "b"}]}}`, "different names"},
 		{arms + `{"name": "y", "model": "b", "wieght": 2}]}}`, `"weight"`},
 	} {
