@@ -10,7 +10,7 @@ func (m *module) encodeAhead(ctx context.Context, p *plan) {
 	}
 	assigned := p.assign(p.query)
 	// These bypass the queue, so they need their own bound. Without a free core nothing is gained.
-	if assigned.keepsOrder || !m.ahead.TryAcquire(1) {
+	if assigned.keepsOrder() || !m.ahead.TryAcquire(1) {
 		return
 	}
 	go func() {

@@ -3,6 +3,7 @@ package module
 import (
 	"context"
 	"fmt"
+	"math"
 	"net/http"
 	"time"
 
@@ -10,49 +11,34 @@ import (
 	"match2/schema"
 )
 
-// deadline is a time by which a rerank must end. The zero value means none.
-type deadline struct {
-	at     time.Time
-	source string // for the error message
-}
-
-// capped returns the earlier of d and a deadline that is the given time from now.
-func (d deadline) capped(timeout time.Duration, source string) deadline {
-	if at := time.Now().Add(timeout); d.at.IsZero() || at.Before(d.at) {
-		return deadline{at, source}
+// withDeadline runs one step of a rerank. The steps share the collection's timeoutMs, which excludes the search.
+// They also end early enough for Weaviate to deliver a reply, so that onFailure has time to act.
+func (p *plan) withDeadline(ctx context.Context, step func(context.Context) error) error {
+	timeout, source := time.Duration(math.MaxInt64), ""
+	limit := func(left time.Duration, cause string) {
+		if left < timeout {
+			timeout, source = left, cause
+		}
 	}
-	return d
-}
-
-// replyDeadline is early enough for Weaviate to deliver a reply, so that onFailure has time to act.
-func replyDeadline(ctx context.Context, settings schema.Settings) (d deadline) {
-	nineTenths := func(whole time.Duration) time.Duration { return whole - whole/10 }
+	if ms := p.settings.TimeoutMs; ms > 0 {
+		limit(time.Duration(ms)*time.Millisecond-p.waited, fmt.Sprintf(`the collection's "timeoutMs" is %d`, ms))
+	}
 	if server, overHTTP := ctx.Value(http.ServerContextKey).(*http.Server); overHTTP && server.WriteTimeout > 0 {
-		left := nineTenths(server.WriteTimeout) - hook.SinceArrival(ctx)
-		d = d.capped(left, fmt.Sprintf("Weaviate's --write-timeout is %s", server.WriteTimeout))
+		whole := server.WriteTimeout
+		limit(whole-whole/10-hook.SinceArrival(ctx), fmt.Sprintf("Weaviate's --write-timeout is %s", whole))
 	}
 	// A gRPC caller gets an error at its deadline anyway, so ending early helps only if there is a fallback.
-	if at, hasDeadline := ctx.Deadline(); hasDeadline && settings.OnFailure == schema.KeepSearchOrder {
-		d = d.capped(nineTenths(time.Until(at)), "the caller has set a deadline")
+	if at, hasDeadline := ctx.Deadline(); hasDeadline && p.settings.OnFailure == schema.KeepSearchOrder {
+		limit(time.Until(at)-at.Sub(p.created)/10, "the caller has set a deadline")
 	}
-	return d
-}
-
-// withDeadline runs one step of a rerank. The steps share the collection's timeoutMs, which excludes the search.
-func (p *plan) withDeadline(ctx context.Context, step func(context.Context) error) error {
-	d := p.replyDeadline
-	if ms := p.settings.TimeoutMs; ms > 0 {
-		left := time.Duration(ms)*time.Millisecond - p.waited
-		d = d.capped(left, fmt.Sprintf(`the collection's "timeoutMs" is %d`, ms))
-	}
-	if d.at.IsZero() {
+	if source == "" {
 		return step(ctx)
 	}
-	limited, cancel := context.WithDeadline(ctx, d.at)
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	err := step(limited)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		return fmt.Errorf("scoring did not end in time (%s): %w", d.source, err)
+		return fmt.Errorf("scoring did not end in time (%s): %w", source, err)
 	}
 	return err
 }

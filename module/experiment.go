@@ -2,72 +2,49 @@ package module
 
 import (
 	"cmp"
-	"context"
-	"strings"
-
-	"github.com/google/uuid"
-	"google.golang.org/grpc/metadata"
 
 	"match2/internal/serving/exposure"
 	"match2/reranker"
 )
 
-const (
-	keyHeader     = "X-Match2-Key"
-	queryIDHeader = "X-Match2-Query-Id"
-)
-
-// assignment says how a query is ranked, and why.
+// assignment says how a query is ranked, and why. It holds no hits, so it may outlive the query.
 type assignment struct {
-	queryID string
-	query   reranker.Query // Its Model is empty if keepsOrder.
-	// These are set only when an experiment chose the model.
-	experiment, arm, unit string
-	shares                map[string]float64
-	keepsOrder            bool
+	query reranker.Query // Its Model is empty for an arm that keeps the search's order.
+	// Record is the query's line in the exposure log, still without its model and results.
+	exposure.Record
+	hitIDs []string // in the search's order
 }
 
 func (p *plan) assign(text string) assignment {
-	a := assignment{queryID: p.args.QueryID, query: reranker.Query{
-		Model:    cmp.Or(p.settings.Model, reranker.DefaultModel),
-		Text:     text,
-		TopN:     p.settings.TopN,
-		MinScore: p.minScore(nil),
-		Tenant:   p.tenant,
-		Followed: p.followed,
-	}}
-	if a.queryID == "" || len(a.queryID) > maxQueryID {
-		a.queryID = uuid.NewString()
+	a := assignment{
+		query: reranker.Query{
+			Model:    cmp.Or(p.settings.Model, reranker.DefaultModel),
+			Text:     text,
+			TopN:     p.settings.TopN,
+			MinScore: p.minScore(nil),
+			Tenant:   p.tenant,
+			Followed: p.followed,
+		},
+		Record: exposure.Record{QueryID: p.args.QueryID, Collection: p.class.Class, Tenant: p.tenant},
 	}
 	e := p.settings.Experiment
-	if e == nil || p.optedOut {
+	if e == nil || p.args.optedOut {
 		return a
 	}
 	key, shares := cmp.Or(p.args.ExperimentKey, text), e.Shares()
 	arm := e.Arms[exposure.Assign(e.Name, key, shares)]
-	a.experiment, a.arm, a.unit = e.Name, arm.Name, exposure.Unit(e.Name, key)
-	a.query.Model, a.keepsOrder = arm.Model, arm.SearchOrder
-	a.query.MinScore = p.minScore(arm.MinScore)
-	a.shares = map[string]float64{}
+	a.Experiment, a.Arm, a.Unit = e.Name, arm.Name, exposure.Unit(e.Name, key)
+	a.query.Model, a.query.MinScore = arm.Model, p.minScore(arm.MinScore)
+	a.Shares = map[string]float64{}
 	for i, arm := range e.Arms {
-		a.shares[arm.Name] = shares[i]
+		a.Shares[arm.Name] = shares[i]
 	}
 	return a
 }
 
+func (a assignment) keepsOrder() bool { return a.query.Model == "" }
+
 // minScore is the query's, else an arm's, else the collection's.
 func (p *plan) minScore(ofArm *float64) float64 {
 	return *cmp.Or(p.args.MinScore, ofArm, &p.settings.MinScore)
-}
-
-// header reads an HTTP header, which Weaviate puts in the context under its name, or else gRPC metadata.
-func header(ctx context.Context, name string) string {
-	values, _ := ctx.Value(name).([]string)
-	if len(values) == 0 {
-		values = metadata.ValueFromIncomingContext(ctx, name)
-	}
-	if len(values) == 0 {
-		return ""
-	}
-	return strings.TrimSpace(values[0])
 }

@@ -114,6 +114,14 @@ func TestWrongArgumentsAfterThePropertyAreRefused(t *testing.T) {
 	}
 }
 
+func TestALongQueryIDIsRefusedInAHeaderToo(t *testing.T) {
+	n := newNode(t, nil)
+	_, err := n.get(withHeaders(t, queryIDHeader, strings.Repeat("q", maxQueryID)), &rank.Params{})
+	require.NoError(t, err)
+	_, err = n.get(withHeaders(t, queryIDHeader, strings.Repeat("q", maxQueryID+1)), &rank.Params{})
+	assert.ErrorContains(t, err, "up to 128")
+}
+
 func TestAQueryCanStayOutOfTheExperiment(t *testing.T) {
 	n := newNode(t, fields{"experiment": experimentOn("match2", "other")})
 	_, err := n.get(withHeaders(t, exposure.OptOutHeader, "Off"), &rank.Params{})

@@ -29,6 +29,7 @@ import (
 	"github.com/weaviate/weaviate/entities/searchparams"
 	weaviateconfig "github.com/weaviate/weaviate/usecases/config"
 
+	"match2/internal/config"
 	"match2/module/hook"
 	"match2/reranker"
 )
@@ -198,7 +199,7 @@ func newNode(t *testing.T, settings fields) *node {
 	host := hook.Host{Objects: n.weaviate, Authorizer: n.weaviate, Schema: n.weaviate, Modules: n.weaviate}
 	n.module = New(
 		func() hook.Host { return host },
-		func(logrus.FieldLogger) (Config, error) { return Config{Scorer: n.scorer, QueueSize: 4}, nil },
+		func(config.Env, logrus.FieldLogger) (reranker.Scorer, error) { return n.scorer, nil },
 	).(*module)
 	log := logrus.New()
 	log.SetOutput(io.Discard)

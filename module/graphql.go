@@ -30,20 +30,8 @@ var argumentTypes = graphql.FieldConfigArgument{
 		"This query's id in the exposure log. Defaults to the header X-Match2-Query-Id, or to a random one"),
 }
 
-// rerankResult is the rerank field of one result. Empty fields are null.
-type rerankResult struct {
-	Score      float64  `json:"score"`
-	AnswerUsed bool     `json:"answerUsed"`
-	AnswerID   *string  `json:"answerId"`
-	Wording    *string  `json:"wording"`
-	Passage    *string  `json:"passage"`
-	Cut        []string `json:"cut"`
-	Model      *string  `json:"model"`
-	Arm        *string  `json:"arm"`
-	QueryID    string   `json:"queryId"`
-
-	arguments graphQLArguments
-}
+// argumentsKey holds, beside a result's resultFields, the arguments of the rerank that ran.
+const argumentsKey = "arguments"
 
 var resultFields = graphql.Fields{
 	"score": field(graphql.Float,
@@ -91,12 +79,12 @@ func resolveRerank(p graphql.ResolveParams) (any, error) {
 	case models.AdditionalProperties:
 		found = source[hook.Field]
 	}
-	results, scored := found.([]rerankResult)
+	results, scored := found.([]map[string]any)
 	if !scored {
 		return nil, fieldError(p, "Weaviate did not run rerank; "+
 			"write it directly in the _additional of what Get finds, not in a fragment or under a reference")
 	}
-	ran, own := results[0].arguments, graphQLArguments(p.Info.FieldASTs[0].Arguments)
+	ran, own := results[0][argumentsKey].(graphQLArguments), graphQLArguments(p.Info.FieldASTs[0].Arguments)
 	variables := p.Info.VariableValues
 	if !slices.Equal(ran, own) && !reflect.DeepEqual(ran.values(variables), own.values(variables)) {
 		return nil, fieldError(p, "a search can be reranked only once; to compare, send a search for each rerank")
@@ -108,11 +96,4 @@ func resolveRerank(p graphql.ResolveParams) (any, error) {
 // Weaviate cannot encode a path with a list index, and would send a dump of its result instead.
 func fieldError(p graphql.ResolveParams, message string) error {
 	return graphql.NewLocatedError(hook.Name+": "+message, graphql.FieldASTsToNodeASTs(p.Info.FieldASTs))
-}
-
-func orNull(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }

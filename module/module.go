@@ -24,12 +24,8 @@ import (
 	"match2/reranker/remote"
 )
 
-// Config is what the module runs on.
-type Config struct {
-	Scorer      reranker.Scorer // closed with the module, if it is an io.Closer
-	QueueSize   int
-	ExposureLog string // a file, or empty for none
-}
+// OpenScorer returns the scorer that the variables ask for. If it is an io.Closer, it is closed with the module.
+type OpenScorer func(config.Env, logrus.FieldLogger) (reranker.Scorer, error)
 
 // localScorer is a scorer in this process.
 type localScorer interface {
@@ -38,8 +34,8 @@ type localScorer interface {
 }
 
 type module struct {
-	host      func() hook.Host
-	configure func(logrus.FieldLogger) (Config, error)
+	host       func() hook.Host
+	openScorer OpenScorer
 
 	log       logrus.FieldLogger
 	node      string
@@ -51,24 +47,30 @@ type module struct {
 	ahead     *semaphore.Weighted
 	html      *document.HTMLCache
 	metrics   metrics
-	shadows   chan shadowWork
 	exposures *exposure.Log
 
+	shadows    *semaphore.Weighted // those that are waiting or running
+	shadowTurn sync.Mutex
+
 	sweeper         *sweep.Sweeper
+	sweeping        sync.WaitGroup
 	authenticate    hook.Authenticate
 	allowsAnonymous bool
 
 	// Background work runs until the module is closed.
-	lifetime   context.Context
-	stop       func()
-	background sync.WaitGroup
+	lifetime context.Context
+	stop     func()
 }
 
-// New returns the module. configure is called once, when Weaviate starts it.
-func New(host func() hook.Host, configure func(logrus.FieldLogger) (Config, error)) hook.Module {
-	m := &module{host: host, configure: configure}
-	m.lifetime, m.stop = context.WithCancel(context.Background())
-	return m
+// New returns the module. openScorer is called once, when Weaviate starts it.
+func New(host func() hook.Host, openScorer OpenScorer) hook.Module {
+	lifetime, stop := context.WithCancel(context.Background())
+	return &module{
+		host: host, openScorer: openScorer, lifetime: lifetime, stop: stop,
+		ahead:   semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+		shadows: semaphore.NewWeighted(1 + shadowBacklog),
+		html:    document.NewHTMLCache(),
+	}
 }
 
 func (m *module) Name() string { return hook.Name }
@@ -77,38 +79,36 @@ func (m *module) Type() modulecapabilities.ModuleType { return modulecapabilitie
 
 func (m *module) Init(_ context.Context, params moduletools.ModuleInitParams) error {
 	m.log = params.GetLogger().WithField("module", hook.Name)
-	config, err := m.configure(m.log)
+	env, err := config.Load()
 	if err != nil {
 		return err
 	}
-	if config.ExposureLog != "" {
-		if m.exposures, err = exposure.OpenLog(config.ExposureLog); err != nil {
+	if env.ExposureLog != "" {
+		if m.exposures, err = exposure.OpenLog(env.ExposureLog); err != nil {
 			return fmt.Errorf("MATCH2_EXPOSURE_LOG must name a file that can be written: %w", err)
 		}
+	}
+	scorer, err := m.openScorer(env, m.log)
+	if err != nil {
+		return err
 	}
 	registerer := params.GetMetricsRegisterer()
 	m.node = params.GetConfig().Cluster.Hostname
 	m.allowsAnonymous = params.GetConfig().Authentication.AnonymousAccess.Enabled
-	m.local, _ = config.Scorer.(localScorer)
-	m.closer, _ = config.Scorer.(io.Closer)
-	m.remote, _ = config.Scorer.(*remote.Scorer)
-	m.scorer = serving.Measure(config.Scorer, registerer)
-	m.queue = serving.NewQueue(config.QueueSize, registerer)
-	m.ahead = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
-	m.html = document.NewHTMLCache()
+	m.local, _ = scorer.(localScorer)
+	m.closer, _ = scorer.(io.Closer)
+	m.remote, _ = scorer.(*remote.Scorer)
+	m.scorer = serving.Measure(scorer, registerer)
+	m.queue = serving.NewQueue(env.QueueSize, registerer)
 	m.metrics = newMetrics(registerer)
-	m.shadows = make(chan shadowWork, shadowBacklog)
-	m.background.Go(func() { m.runShadows(m.lifetime) })
-	m.sweeper = m.newSweeper(config)
+	m.sweeper = m.newSweeper(scorer)
 	return registerer.Register(m.sweeper)
 }
 
 func (m *module) Close() error {
 	m.stop()
-	m.background.Wait()
-	if m.html != nil {
-		m.html.Close()
-	}
+	m.sweeping.Wait()
+	m.html.Close()
 	if m.closer != nil {
 		return m.closer.Close()
 	}

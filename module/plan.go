@@ -7,16 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/weaviate/weaviate/entities/dto"
 	"github.com/weaviate/weaviate/entities/models"
 	weaviateschema "github.com/weaviate/weaviate/entities/schema"
 	"github.com/weaviate/weaviate/usecases/auth/authorization"
-	"github.com/weaviate/weaviate/usecases/modulecomponents/additional/rank"
 
-	"match2/internal/serving/exposure"
 	"match2/module/hook"
 	"match2/reranker"
 	"match2/schema"
@@ -27,11 +24,9 @@ type plan struct {
 	class    *models.Class
 	tenant   string
 	args     arguments
-	written  *graphQLArguments // nil over gRPC
-	settings schema.Settings   // with args applied
-	followed bool              // by the sweep
+	settings schema.Settings // with args applied
+	followed bool            // by the sweep
 	isSweep  bool
-	optedOut bool // of experiments
 	// answerClasses are the linked collections that hold answers. The caller may read them all.
 	answerClasses []*models.Class
 
@@ -42,8 +37,8 @@ type plan struct {
 	// addedProperties were selected for scoring alone.
 	addedProperties []string
 
-	replyDeadline deadline
-	waited        time.Duration // the part of timeoutMs that was used before the search
+	created time.Time
+	waited  time.Duration // the part of timeoutMs that was used before the search
 }
 
 func (*plan) Match2Plan() {}
@@ -58,7 +53,7 @@ func (m *module) PrepareQuery(ctx context.Context, principal *models.Principal, 
 	if class == nil || !schema.Named(class) && len(m.otherRerankers()) > 0 {
 		return nil
 	}
-	p := &plan{class: class, tenant: params.Tenant}
+	p := &plan{class: class, tenant: params.Tenant, created: time.Now()}
 	if err := m.prepare(ctx, principal, p, params); err != nil {
 		return fmt.Errorf("%s: %w", hook.Name, err)
 	}
@@ -72,7 +67,7 @@ func (m *module) prepare(ctx context.Context, principal *models.Principal, p *pl
 		return errors.New("group's type merge blends several questions into one, which cannot be scored; " +
 			"use closest, or groupBy")
 	}
-	if err := p.readArguments(ctx, params.AdditionalProperties.ModuleParams[hook.Field]); err != nil {
+	if p.args, err = argumentsOf(ctx, params.AdditionalProperties.ModuleParams[hook.Field]); err != nil {
 		return err
 	}
 	if err := p.readSettings(); err != nil {
@@ -91,7 +86,6 @@ func (m *module) prepare(ctx context.Context, principal *models.Principal, p *pl
 	if err := p.chooseQuery(params); err != nil {
 		return err
 	}
-	p.replyDeadline = replyDeadline(ctx, p.settings)
 	if err := m.checkModelArgument(ctx, p); err != nil {
 		return err
 	}
@@ -117,31 +111,6 @@ func (m *module) checkModelArgument(ctx context.Context, p *plan) error {
 	return nil // Any other failure is left to scoring, and so to onFailure.
 }
 
-func (p *plan) readArguments(ctx context.Context, given any) (err error) {
-	var values map[string]any
-	switch given := given.(type) {
-	case graphQLArguments:
-		p.written, values = &given, given.values(hook.Variables(ctx))
-	case *rank.Params:
-		values, err = valuesOfGRPC(given)
-	default:
-		err = errors.New("the collection names a second reranker; update its moduleConfig to name one")
-	}
-	if err != nil {
-		return err
-	}
-	choice := header(ctx, exposure.OptOutHeader)
-	if p.optedOut = strings.EqualFold(choice, exposure.OptOut); choice != "" && !p.optedOut {
-		return fmt.Errorf("the header %s is %q; it must be %q, or left out",
-			exposure.OptOutHeader, choice, exposure.OptOut)
-	}
-	p.args, err = argumentsOf(values)
-	// Arguments come first, because a shared client may send the same headers for all its users.
-	p.args.ExperimentKey = cmp.Or(strings.TrimSpace(p.args.ExperimentKey), header(ctx, keyHeader))
-	p.args.QueryID = cmp.Or(strings.TrimSpace(p.args.QueryID), header(ctx, queryIDHeader))
-	return err
-}
-
 // readSettings lets the arguments override the collection's settings.
 func (p *plan) readSettings() error {
 	s, err := schema.SettingsOf(p.class)
@@ -149,7 +118,7 @@ func (p *plan) readSettings() error {
 		return err
 	}
 	p.followed = len(s.QuestionProperties) > 0
-	argument, names := "properties", p.args.Properties
+	argument, names := "properties", []string(p.args.Properties)
 	if p.args.Property != "" && !slices.Contains(s.QuestionProperties, p.args.Property) {
 		argument, names = "property", []string{p.args.Property}
 	}

@@ -36,35 +36,36 @@ func (m *module) rerank(
 		return []search.Result{}, nil
 	}
 
-	event := queryEvent{plan: p, started: time.Now()}
-	for _, hit := range hits {
-		event.ids = append(event.ids, questionOf(hit).ID)
-	}
+	started := time.Now()
+	var assigned assignment
 	var ranked ranking
 	err := p.withDeadline(ctx, func(ctx context.Context) error {
 		text, err := m.queryText(ctx, p)
 		// A failed query also counts for its arm.
-		if event.assignment = p.assign(text); err == nil && !event.assignment.keepsOrder {
-			ranked, err = m.score(ctx, p, event.assignment.query, hits)
+		if assigned = p.assign(text); err == nil && !assigned.keepsOrder() {
+			ranked, err = m.score(ctx, p, assigned.query, hits)
 		}
 		return err
 	})
+	for _, hit := range hits {
+		assigned.hitIDs = append(assigned.hitIDs, questionOf(hit).ID)
+	}
 	switch {
-	case err == nil && event.assignment.keepsOrder:
+	case err == nil && assigned.keepsOrder():
 		ranked = searchOrderOf(len(hits), p.settings.TopN)
-		m.record(event, ranked.results, outcomeSearchOrder)
+		m.record(p, assigned, started, ranked.results, outcomeSearchOrder)
 	case err == nil:
-		m.record(event, ranked.results, outcomeScored)
-		m.shadow(event, ranked.documents)
+		m.record(p, assigned, started, ranked.results, outcomeScored)
+		m.shadow(p, assigned, ranked.documents)
 	case p.settings.OnFailure == schema.KeepSearchOrder && ctx.Err() == nil && !p.isClientError(err):
 		m.log.WithField("action", "rerank").WithError(err).Warn("keeping the search's order")
 		ranked = searchOrderOf(len(hits), p.settings.TopN)
-		m.record(event, ranked.results, outcomeFallback)
+		m.record(p, assigned, started, ranked.results, outcomeFallback)
 	default:
-		m.count(event, outcomeFailed)
+		m.count(assigned, outcomeFailed)
 		return nil, fmt.Errorf("%s: %w", hook.Name, err)
 	}
-	results := p.resultsOf(hits, event.assignment, ranked)
+	results := p.resultsOf(hits, assigned, ranked)
 	moveProfile(found[0], results)
 	return results, nil
 }
@@ -90,14 +91,13 @@ func (m *module) score(ctx context.Context, p *plan, query reranker.Query, hits 
 		return ranking{}, err
 	}
 	m.metrics.readSeconds.Observe(time.Since(started).Seconds())
-	ranked, err := m.awaitRanking(ctx, query, documents)
-	return ranking{results: ranked.Results, documents: documents, answerIDs: answerIDs}, err
+	results, err := m.rank(ctx, query, documents)
+	return ranking{results: results, documents: documents, answerIDs: answerIDs}, err
 }
 
-func (m *module) awaitRanking(
-	ctx context.Context, query reranker.Query, documents []reranker.Document,
-) (reranker.Ranking, error) {
-	return await(ctx, func() (reranker.Ranking, error) { return reranker.Rank(ctx, m.scorer, query, documents) })
+func (m *module) rank(ctx context.Context, q reranker.Query, documents []reranker.Document) ([]reranker.Ranked, error) {
+	ranked, err := await(ctx, func() (reranker.Ranking, error) { return reranker.Rank(ctx, m.scorer, q, documents) })
+	return ranked.Results, err
 }
 
 // searchOrderOf keeps the first topN hits in the search's order, or all if topN is 0.

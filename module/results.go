@@ -32,26 +32,29 @@ func (p *plan) resultsOf(hits []search.Result, assigned assignment, ranked ranki
 	return results
 }
 
+// fieldOf returns the rerank field of one result. In GraphQL it has the resultFields, of which empty ones are null.
 func (p *plan) fieldOf(ranked reranker.Ranked, assigned assignment, answerIDs [][]string) any {
-	if p.written == nil {
+	if p.args.written == nil {
 		return []*rankmodels.RankResult{{Score: &ranked.Score}} // gRPC takes this type and no other
 	}
-	result := rerankResult{
-		Score:     ranked.Score,
-		Wording:   orNull(ranked.Wording),
-		Passage:   orNull(ranked.Passage),
-		Cut:       ranked.Cut.Names(),
-		Arm:       orNull(assigned.arm),
-		QueryID:   assigned.queryID,
-		arguments: *p.written,
+	result := map[string]any{
+		"score":      ranked.Score,
+		"answerUsed": ranked.Answer != reranker.NoAnswer,
+		"wording":    ranked.Wording,
+		"passage":    ranked.Passage,
+		"cut":        ranked.Cut.Names(),
+		"arm":        assigned.Arm,
+		"queryId":    assigned.QueryID,
+		argumentsKey: *p.args.written,
 	}
 	if ranked.Score != exposure.FallbackScore {
-		result.Model = &assigned.query.Model
+		result["model"] = assigned.query.Model
 	}
 	if ranked.Answer != reranker.NoAnswer {
-		result.AnswerUsed, result.AnswerID = true, &answerIDs[ranked.Index][ranked.Answer]
+		result["answerId"] = answerIDs[ranked.Index][ranked.Answer]
 	}
-	return []rerankResult{result}
+	maps.DeleteFunc(result, func(_ string, value any) bool { return value == "" })
+	return []map[string]any{result}
 }
 
 // moveProfile keeps a query's profile on its first result, which is where Weaviate puts it and looks for it.

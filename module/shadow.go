@@ -13,50 +13,34 @@ const (
 	shadowTimeout = 30 * time.Second
 )
 
-type shadowWork struct {
-	event     queryEvent
-	documents []reranker.Document
-}
-
 // shadow has the collection's shadow model rank the same documents, for the metrics and the exposure log alone.
-// It drops what runShadows cannot keep up with.
-func (m *module) shadow(event queryEvent, documents []reranker.Document) {
-	model, query := event.plan.settings.ShadowModel, &event.assignment.query
-	if model == "" || model == query.Model || event.plan.optedOut {
+// Shadows run one at a time, and those beyond the backlog are dropped.
+func (m *module) shadow(p *plan, a assignment, documents []reranker.Document) {
+	model := p.settings.ShadowModel
+	if model == "" || model == a.query.Model || p.args.optedOut {
 		return
 	}
-	query.Model, query.Background = model, true
-	query.MinScore = event.plan.minScore(nil) // An arm's minScore is on the scale of that arm's model.
-	select {
-	case m.shadows <- shadowWork{event, documents}:
-	default:
-		m.count(event, outcomeShadowDropped)
+	a.query.Model, a.query.Background = model, true
+	a.query.MinScore = p.minScore(nil) // An arm's minScore is on the scale of that arm's model.
+	if !m.shadows.TryAcquire(1) {
+		m.count(a, outcomeShadowDropped)
+		return
 	}
-}
-
-// runShadows ranks for one query at a time.
-func (m *module) runShadows(ctx context.Context) {
-	for {
-		select {
-		case work := <-m.shadows:
-			m.rankInShadow(ctx, work.event, work.documents)
-		case <-ctx.Done():
-			return
+	go func() {
+		defer m.shadows.Release(1)
+		m.shadowTurn.Lock()
+		defer m.shadowTurn.Unlock()
+		ctx, cancel := context.WithTimeout(m.lifetime, shadowTimeout)
+		defer cancel()
+		started := time.Now()
+		switch ranked, err := m.rank(ctx, a.query, documents); {
+		case err == nil:
+			m.record(p, a, started, ranked, outcomeShadow)
+		case ctx.Err() != nil || errors.Is(err, reranker.ErrBusy):
+			m.count(a, outcomeShadowDropped)
+		default:
+			m.count(a, outcomeShadowFailed)
+			m.log.WithField("action", "shadow_rerank").WithError(err).Warn("the shadow model failed")
 		}
-	}
-}
-
-func (m *module) rankInShadow(ctx context.Context, event queryEvent, documents []reranker.Document) {
-	ctx, cancel := context.WithTimeout(ctx, shadowTimeout)
-	defer cancel()
-	event.started = time.Now()
-	switch ranked, err := m.awaitRanking(ctx, event.assignment.query, documents); {
-	case err == nil:
-		m.record(event, ranked.Results, outcomeShadow)
-	case ctx.Err() != nil || errors.Is(err, reranker.ErrBusy):
-		m.count(event, outcomeShadowDropped)
-	default:
-		m.count(event, outcomeShadowFailed)
-		m.log.WithField("action", "shadow_rerank").WithError(err).Warn("the shadow model failed")
-	}
+	}()
 }

@@ -35,12 +35,12 @@ func sweepStep[Value any](ctx context.Context, step func(context.Context) (Value
 	return await(ctx, func() (Value, error) { return step(ctx) })
 }
 
-func (m *module) newSweeper(config Config) *sweep.Sweeper {
+func (m *module) newSweeper(scorer reranker.Scorer) *sweep.Sweeper {
 	sweeping := sweep.Config{
 		Source: func(ctx context.Context) ([]sweep.Collection, error) { return sweepStep(ctx, m.followedCollections) },
 		Warn:   func(err error) { m.log.WithField("action", "sweep").Warn(err) },
 	}
-	switch scorer := config.Scorer.(type) {
+	switch scorer := scorer.(type) {
 	case *remote.Scorer:
 		sweeping.Name = func(ctx context.Context) (string, error) { return sweepStep(ctx, m.clusterID) }
 		sweeping.ScorerOf = scorer.ReplicaOf()
@@ -56,7 +56,7 @@ func (m *module) newSweeper(config Config) *sweep.Sweeper {
 // Start sweeps in the background, from when the node is ready until the module is closed.
 func (m *module) Start(authenticate hook.Authenticate) {
 	m.authenticate = authenticate
-	m.background.Go(func() {
+	m.sweeping.Go(func() {
 		for m.lifetime.Err() == nil && !m.host().Cluster.Ready() {
 			time.Sleep(pollInterval)
 		}

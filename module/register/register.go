@@ -21,19 +21,10 @@ import (
 )
 
 func init() {
-	hook.Provide(func(host func() hook.Host) hook.Module { return module.New(host, configure) })
+	hook.Provide(func(host func() hook.Host) hook.Module { return module.New(host, openScorer) })
 }
 
-func configure(log logrus.FieldLogger) (module.Config, error) {
-	env, err := config.Load()
-	if err != nil {
-		return module.Config{}, err
-	}
-	scorer, err := newScorer(env, log)
-	return module.Config{Scorer: scorer, QueueSize: env.QueueSize, ExposureLog: env.ExposureLog}, err
-}
-
-func newScorer(env config.Env, log logrus.FieldLogger) (reranker.Scorer, error) {
+func openScorer(env config.Env, log logrus.FieldLogger) (reranker.Scorer, error) {
 	if len(env.URLs) > 0 {
 		log.WithField("action", "startup").WithField("replicas", len(env.URLs)).Info("scoring at MATCH2_URL")
 		scorer, err := remote.New(env.URLs, env.APIKey)
