@@ -16,7 +16,7 @@ import (
 )
 
 // listModelsTimeout keeps an unreachable scoring service from delaying calls that are not queries.
-const listModelsTimeout = time.Second
+const listModelsTimeout = 3 * time.Second
 
 // CheckCollection refuses wrong settings. It lets a reference or a linked collection be added later.
 func (m *module) CheckCollection(ctx context.Context, class *models.Class) error {

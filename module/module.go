@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/sirupsen/logrus"
 	"github.com/weaviate/weaviate/entities/modulecapabilities"
@@ -126,7 +127,7 @@ func (m *module) MetaInfo() (map[string]any, error) {
 		}
 		return meta, nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), listModelsTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second) // A client may be waiting to connect.
 	defer cancel()
 	// The doctor may run where the replicas cannot be reached, so the node asks each of them.
 	statuses := m.remote.Statuses(ctx)
