@@ -37,7 +37,8 @@ func Split(text string) (reranker.Document, error) {
 		return reranker.Document{Question: text}, nil
 	case c.Format > combinedFormat:
 		return reranker.Document{}, fmt.Errorf(
-			"the combined text has format %d, and this release reads format %d; upgrade match2", c.Format, combinedFormat)
+			"the combined text has format %d, and this release reads format %d; upgrade match2",
+			c.Format, combinedFormat)
 	}
 	return reranker.Document{Question: *c.Question, Answers: c.Answers, Wordings: c.Wordings}, nil
 }
