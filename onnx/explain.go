@@ -14,21 +14,24 @@ import (
 // as m, n and w parts: words or runs of words, or in a bundle before format 4, subwords.
 // The matrices are nil when there is no answer, or when cleaning leaves nothing of a question.
 type Explanation struct {
-	QueryTokens, QuestionTokens, AnswerTokens []string // the parts; ## marks one that continues a word
+	// The tokens are the parts. ## marks one that continues a word.
+	QueryTokens    []string `json:"query_tokens"`
+	QuestionTokens []string `json:"question_tokens"`
+	AnswerTokens   []string `json:"answer_tokens"`
 
 	// Cut says which texts were longer than the model reads, and the three after it hold what followed.
-	Cut                                       reranker.Cut
-	QueryUnread, QuestionUnread, AnswerUnread []string
+	Cut                                       reranker.Cut `json:"-"`
+	QueryUnread, QuestionUnread, AnswerUnread []string     `json:"-"`
 
-	QueryPattern      [][]float32 // m × w
-	QuestionPattern   [][]float32 // n × w
-	PatternSimilarity [][]float32 // m × n
+	QueryPattern      [][]float32 `json:"query_pattern"`      // m × w
+	QuestionPattern   [][]float32 `json:"question_pattern"`   // n × w
+	PatternSimilarity [][]float32 `json:"pattern_similarity"` // m × n
 
 	// Gate is the mean weight of comparing the questions directly. The answer has the rest.
-	Gate               float64
-	Score              float64
-	ScoreWithoutAnswer float64
-	Passage            string // as in reranker.Score
+	Gate               float64 `json:"gate"`
+	Score              float64 `json:"score"`
+	ScoreWithoutAnswer float64 `json:"score_without_answer"`
+	Passage            string  `json:"passage,omitempty"` // as in reranker.Score
 }
 
 func (m *split) explain(ctx context.Context, request reranker.Request) (e Explanation, err error) {

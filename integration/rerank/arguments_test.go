@@ -116,7 +116,7 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 
 	request := a.grpcHybrid()
 	request.Rerank = &pb.Rerank{Property: "titel"}
-	_, err := a.TrySearch(t, request)
+	_, err := a.SearchReply(t, request)
 	assert.ErrorContains(t, err, "titel")
 
 	assert.ErrorContains(t, a.refusal(hybrid+", group: {type: merge, force: 0.5}", ""), "use closest, or groupBy")

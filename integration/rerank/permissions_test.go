@@ -44,7 +44,7 @@ func TestACallerMustBeAllowedToReadTheAnswers(t *testing.T) {
 		a.Client = node.As(user + "-key")
 		assert.Len(t, a.Get(t, a.selecting(hybrid, "title")), len(entries), "the search itself is allowed")
 		assert.ErrorContains(t, a.refusal(hybrid, ""), "forbidden", user)
-		_, err := a.TrySearch(t, a.grpcHybrid())
+		_, err := a.SearchReply(t, a.grpcHybrid())
 		assert.Equal(t, codes.PermissionDenied, status.Code(err), "%s: %v", user, err)
 		assert.Contains(t, batch(a), "forbidden", user)
 		assert.NotContains(t, batch(a), "score", user)

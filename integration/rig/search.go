@@ -83,26 +83,19 @@ func (c Client) Get(t testing.TB, query string) Hits {
 	return hits
 }
 
-// TrySearch searches over gRPC. It uses the generated stub, because the Go client cannot ask for rerank there.
-func (c Client) TrySearch(t testing.TB, request *pb.SearchRequest) (Hits, error) {
+// Search runs a gRPC search that must succeed.
+func (c Client) Search(t testing.TB, request *pb.SearchRequest) Hits {
 	t.Helper()
 	reply, err := c.SearchReply(t, request)
+	require.NoError(t, err)
 	hits := Hits{}
 	for _, result := range reply.GetResults() {
 		hits = append(hits, Hit{ID: result.GetMetadata().GetId(), Score: result.GetMetadata().GetRerankScore()})
 	}
-	return hits, err
-}
-
-// Search is TrySearch for a request that must succeed.
-func (c Client) Search(t testing.TB, request *pb.SearchRequest) Hits {
-	t.Helper()
-	hits, err := c.TrySearch(t, request)
-	require.NoError(t, err)
 	return hits
 }
 
-// SearchReply returns the whole reply to a gRPC search.
+// SearchReply searches over gRPC. It uses the generated stub, because the Go client cannot ask for rerank there.
 func (c Client) SearchReply(t testing.TB, request *pb.SearchRequest) (*pb.SearchReply, error) {
 	t.Helper()
 	connection, err := grpc.NewClient(c.GRPC, grpc.WithTransportCredentials(insecure.NewCredentials()))

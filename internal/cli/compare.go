@@ -14,6 +14,7 @@ import (
 	"match2/internal/dataset/labels"
 	"match2/internal/eval/compare"
 	"match2/internal/weaviate/collection"
+	"match2/onnx"
 )
 
 type compareFlags struct {
@@ -119,26 +120,24 @@ func (f *compareFlags) run(c *invocation) error {
 		return usageError(err)
 	}
 
-	var engine compare.Engine
+	var engine *onnx.Engine
 	if slices.ContainsFunc(specs, compare.Spec.NeedsEngine) {
-		opened, err := c.openEngine()
-		if err != nil {
+		if engine, err = c.openEngine(); err != nil {
 			return err
 		}
-		defer func() { _ = opened.Close() }()
-		engine = opened
+		defer engine.Close()
 	}
-	for _, spec := range specs {
-		if spec.IsFolder() {
-			if err := c.fetchForFolder(spec.Source); err != nil {
-				return fmt.Errorf("arm %s: %w", spec.Name, err)
-			}
+	experiment.Arms = make([]compare.Arm, len(specs))
+	for i, spec := range specs {
+		if spec.NeedsEngine() {
+			spec.Source, err = c.localModel(engine, spec.Name, spec.Source)
 		}
-		arm, err := spec.Open(c.ctx, engine)
+		if err == nil {
+			experiment.Arms[i], err = spec.Open(c.ctx, engine)
+		}
 		if err != nil {
-			return err
+			return fmt.Errorf("arm %s: %w", spec.Name, err)
 		}
-		experiment.Arms = append(experiment.Arms, arm)
 	}
 
 	c.status.Start("Comparing", len(experiment.Set.Queries))

@@ -10,6 +10,7 @@ import (
 
 	"match2/internal/eval/explain"
 	"match2/internal/weaviate/collection"
+	"match2/onnx"
 	"match2/reranker"
 )
 
@@ -62,27 +63,30 @@ match. Only --id needs Weaviate.
 }
 
 func (f *explainFlags) run(c *invocation) error {
-	err := f.files.check()
-	if err == nil && f.id != "" {
-		f.document, err = f.stored(c)
-	}
-	if err != nil {
+	if err := f.files.check(); err != nil {
 		return err
+	}
+	if f.id != "" {
+		searcher, err := f.connection.open(c.ctx, collection.Options{IDProperty: f.idProperty})
+		if err != nil {
+			return err
+		}
+		if _, f.document, err = searcher.Stored(c.ctx, f.id); err != nil {
+			return err
+		}
+		// The default might not read the collection's language.
+		if !c.flags.Changed("model") {
+			f.model = cmp.Or(searcher.MultilingualModel(), f.model)
+		}
 	}
 	engine, err := c.openEngine()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = engine.Close() }()
-	model := f.model
-	if strings.ContainsAny(model, `/\`) {
-		model = "./" + filepath.Base(model) // No installed model has such a name.
-		if err := c.fetchForFolder(f.model); err != nil {
-			return err
-		}
-		if err := engine.AddBundle(model, f.model); err != nil {
-			return err
-		}
+	defer engine.Close()
+	model, err := c.localModel(engine, filepath.Base(f.model), f.model)
+	if err != nil {
+		return err
 	}
 	explanation, err := explain.Of(c.ctx, engine, model, strings.Join(c.args, " "), f.document)
 	if err != nil {
@@ -91,15 +95,14 @@ func (f *explainFlags) run(c *invocation) error {
 	return f.files.write(c, explanation, explanation.View())
 }
 
-// stored also takes the collection's model, where the default might not read its language.
-func (f *explainFlags) stored(c *invocation) (reranker.Document, error) {
-	searcher, err := f.connection.open(c.ctx, collection.Options{IDProperty: f.idProperty})
-	if err != nil {
-		return reranker.Document{}, err
+// localModel returns the engine's name for a source, which is an installed model or a bundle's folder.
+// It loads a folder as ./NAME, because no installed model has such a name.
+func (c *invocation) localModel(engine *onnx.Engine, name, source string) (string, error) {
+	if !strings.ContainsAny(source, `/\`) {
+		return source, nil
 	}
-	if !c.flags.Changed("model") {
-		f.model = cmp.Or(searcher.MultilingualModel(), f.model)
+	if err := c.fetchForFolder(source); err != nil {
+		return "", err
 	}
-	_, document, err := searcher.Stored(c.ctx, f.id)
-	return document, err
+	return "./" + name, engine.AddBundle("./"+name, source)
 }

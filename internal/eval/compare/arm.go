@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"match2/internal/eval/explain"
 	"match2/internal/eval/timing"
 	"match2/internal/serving/cohere"
+	"match2/onnx"
 	"match2/reranker"
 )
 
@@ -29,53 +29,33 @@ type Arm struct {
 	Explain func(ctx context.Context, query string, document reranker.Document) (explain.Explanation, error) `json:"-"`
 }
 
-// Engine is the part of onnx.Engine that local arms use.
-type Engine interface {
-	explain.Engine
-	AddBundle(name, folder string) error
-}
-
-// Open makes the arm. The engine may be nil unless NeedsEngine.
-func (s Spec) Open(ctx context.Context, engine Engine) (arm Arm, err error) {
+// Open makes the arm. If it NeedsEngine, the engine must have a model named as its Source.
+func (s Spec) Open(ctx context.Context, engine *onnx.Engine) (Arm, error) {
 	switch {
 	case s.Source == Search:
-		arm.Description = "no rerank: the order in which the candidates came"
+		return Arm{Name: s.Name, Description: "no rerank: the order in which the candidates came"}, nil
 	case s.isService():
-		arm, err = s.serviceArm()
-	default:
-		arm, err = s.modelArm(ctx, engine)
+		return s.serviceArm()
+	case s.Source == CrossEncoderQuestion:
+		s.Source, s.answers = crossEncoder, answersNone
 	}
-	if err != nil {
-		return Arm{}, fmt.Errorf("arm %s: %w", s.Name, err)
-	}
-	arm.Name = s.Name
-	return arm, nil
+	return s.modelArm(ctx, engine)
 }
 
-func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
-	name := s.Source
-	switch {
-	case name == CrossEncoderQuestion:
-		name, s.answers = crossEncoder, answersNone
-	case s.IsFolder():
-		name = "./" + s.Name // No installed model has such a name.
-		if err := engine.AddBundle(name, s.Source); err != nil {
-			return Arm{}, err
-		}
-	}
+func (s Spec) modelArm(ctx context.Context, engine *onnx.Engine) (Arm, error) {
 	models, err := engine.Models(ctx)
 	if err != nil {
 		return Arm{}, err
 	}
-	model, err := reranker.FindModel(models, name)
+	model, err := reranker.FindModel(models, s.Source)
 	if err != nil {
 		return Arm{}, fmt.Errorf("%w; an arm may also be %s, %s, a bundle's folder such as ./%s, "+
-			"or a service's address%s", err, Search, CrossEncoderQuestion, name, bundle.FetchHint(name))
+			"or a service's address%s", err, Search, CrossEncoderQuestion, s.Source, bundle.FetchHint(s.Source))
 	}
 	description := fmt.Sprintf("%s model %s, %s", model.Kind, model.ID, s.reads())
-	arm := Arm{Description: description, Threshold: &model.Threshold, Local: true}
+	arm := Arm{Name: s.Name, Description: description, Threshold: &model.Threshold, Local: true}
 	arm.Score = func(ctx context.Context, request reranker.Request) (reranker.Result, error) {
-		request.Model = name
+		request.Model = s.Source
 		if s.answers == answersNone {
 			request.Candidates = slices.Clone(request.Candidates)
 			for i := range request.Candidates {
@@ -86,7 +66,7 @@ func (s Spec) modelArm(ctx context.Context, engine Engine) (Arm, error) {
 	}
 	if model.Kind == bundle.Split && s.answers != answersNone {
 		arm.Explain = func(ctx context.Context, query string, document reranker.Document) (explain.Explanation, error) {
-			return explain.Of(ctx, engine, name, query, document)
+			return explain.Of(ctx, engine, s.Source, query, document)
 		}
 	}
 	return arm, nil
@@ -108,20 +88,20 @@ func (s Spec) serviceArm() (Arm, error) {
 	if err != nil {
 		return Arm{}, err
 	}
-	arm := Arm{Description: fmt.Sprintf("%s, %s", client, s.reads())}
+	arm := Arm{Name: s.Name, Description: fmt.Sprintf("%s, %s", client, s.reads())}
 	if s.scores != "" {
 		arm.Threshold = new(0.5)
 	}
 	arm.Score = func(ctx context.Context, request reranker.Request) (result reranker.Result, err error) {
 		documents := make([]any, len(request.Candidates))
 		for i, candidate := range request.Candidates {
-			switch cmp.Or(s.answers, answersJoined) {
+			switch s.answers {
 			case answersField:
 				documents[i] = reranker.Candidate{Question: candidate.Question, Answer: candidate.Answer}
-			case answersJoined:
-				documents[i] = strings.TrimSpace(candidate.Question + "\n" + candidate.Answer)
-			default:
+			case answersNone:
 				documents[i] = candidate.Question
+			default:
+				documents[i] = strings.TrimSpace(candidate.Question + "\n" + candidate.Answer)
 			}
 		}
 		scores, err := client.Rerank(ctx, request.Query, documents)

@@ -151,8 +151,5 @@ func (s Spec) defaultName() string {
 
 func (s Spec) isService() bool { return strings.Contains(s.Source, "://") }
 
-// IsFolder reports whether the source is a bundle's folder.
-func (s Spec) IsFolder() bool { return !s.isService() && strings.ContainsAny(s.Source, `/\`) }
-
-// NeedsEngine reports whether the arm runs a local model.
+// NeedsEngine reports whether the arm runs a local model, which is installed or in a folder.
 func (s Spec) NeedsEngine() bool { return s.Source != Search && !s.isService() }

@@ -20,7 +20,8 @@ type Explanation struct {
 	Query    string `json:"query"`
 	Question string `json:"question"`
 	Answer   string `json:"answer"`
-	Passage  string `json:"passage,omitempty"` // the sentences of the answer that match the query best
+	onnx.Explanation
+	Threshold float64 `json:"threshold"` // the model's, from which a score means a duplicate
 
 	// With wordings, Score is the soft mean over them and the question. All else is of the one that scored BestScore:
 	// Wording, or the question if that is empty.
@@ -28,32 +29,15 @@ type Explanation struct {
 	Wording   string  `json:"wording,omitempty"`
 	BestScore float64 `json:"best_score,omitempty"`
 
-	Score              float64 `json:"score"`
-	ScoreWithoutAnswer float64 `json:"score_without_answer"`
-	Threshold          float64 `json:"threshold"` // the model's, from which a score means a duplicate
-	Gate               float64 `json:"gate"`      // the weight of comparing the questions directly
-
-	// The tokens are the parts in which the model reads a text. "##" marks one that is joined to the last.
-	QueryTokens    []string `json:"query_tokens"`
-	QuestionTokens []string `json:"question_tokens"`
-	AnswerTokens   []string `json:"answer_tokens"`
 	// Cut names the texts that were longer than the model reads. Unread holds their remaining words, by the same names.
 	Cut    []string          `json:"cut"`
 	Unread map[string]string `json:"unread"`
-	// The patterns are nil with no answer.
-	QueryPattern      [][]float32 `json:"query_pattern"`      // query × answer tokens
-	QuestionPattern   [][]float32 `json:"question_pattern"`   // question × answer tokens
-	PatternSimilarity [][]float32 `json:"pattern_similarity"` // query × question tokens
-}
-
-// Engine is the part of onnx.Engine that explains.
-type Engine interface {
-	reranker.Scorer
-	Explain(ctx context.Context, model, query string, candidate reranker.Candidate) (onnx.Explanation, error)
 }
 
 // Of explains a question with the answer that gives its score in a rerank, and the wording that matches best.
-func Of(ctx context.Context, engine Engine, model, query string, document reranker.Document) (Explanation, error) {
+func Of(
+	ctx context.Context, engine *onnx.Engine, model, query string, document reranker.Document,
+) (Explanation, error) {
 	ranking, err := reranker.Rank(ctx, engine, reranker.Query{Model: model, Text: query}, []reranker.Document{document})
 	if err != nil {
 		return Explanation{}, err
@@ -75,12 +59,8 @@ func Of(ctx context.Context, engine Engine, model, query string, document rerank
 	}
 	e := Explanation{
 		Format: Format, Model: model, Query: query, Question: document.Question, Answer: best.Answer,
-		Passage: inside.Passage, Wordings: len(document.ScoredWordings()), Wording: ranked.Wording,
-		Score: inside.Score, ScoreWithoutAnswer: inside.ScoreWithoutAnswer, Gate: inside.Gate,
-		QueryTokens: inside.QueryTokens, QuestionTokens: inside.QuestionTokens, AnswerTokens: inside.AnswerTokens,
+		Explanation: inside, Wordings: len(document.ScoredWordings()), Wording: ranked.Wording,
 		Cut: inside.Cut.Names(), Unread: map[string]string{},
-		QueryPattern: inside.QueryPattern, QuestionPattern: inside.QuestionPattern,
-		PatternSimilarity: inside.PatternSimilarity,
 	}
 	if e.Wordings > 0 {
 		e.Score, e.BestScore = ranked.Score, inside.Score

@@ -7,16 +7,20 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"match2/onnx"
 )
 
 var example = Explanation{
-	Query: "<b>detach</b>", Score: 0.9, ScoreWithoutAnswer: 0.4, Threshold: 0.3, Gate: 0.25,
-	Answer: "Hello! Use <nohup>. Regards", Passage: "Use <nohup>.",
-	QueryTokens: []string{"<"}, QuestionTokens: []string{"keep", "job"},
-	AnswerTokens:      []string{"use", "no", "##hup", "."},
-	QueryPattern:      [][]float32{{0, 0.1, 0.8, 1}},
-	QuestionPattern:   [][]float32{{0.5, -0.2, 0, 0}, {0, 0.25, 0, 0}},
-	PatternSimilarity: [][]float32{{0.25, 0.75}},
+	Query: "<b>detach</b>", Threshold: 0.3, Answer: "Hello! Use <nohup>. Regards",
+	Explanation: onnx.Explanation{
+		Score: 0.9, ScoreWithoutAnswer: 0.4, Gate: 0.25, Passage: "Use <nohup>.",
+		QueryTokens: []string{"<"}, QuestionTokens: []string{"keep", "job"},
+		AnswerTokens:      []string{"use", "no", "##hup", "."},
+		QueryPattern:      [][]float32{{0, 0.1, 0.8, 1}},
+		QuestionPattern:   [][]float32{{0.5, -0.2, 0, 0}, {0, 0.25, 0, 0}},
+		PatternSimilarity: [][]float32{{0.25, 0.75}},
+	},
 }
 
 func TestBothFormsSayWhatHappened(t *testing.T) {

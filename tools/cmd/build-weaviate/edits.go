@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 )
 
@@ -152,7 +153,7 @@ func (e edit) apply(source string) (string, error) {
 
 // edited returns the content of every file that differs from Weaviate's own.
 func edited(read func(file string) ([]byte, error)) (map[string]string, error) {
-	files := map[string]string{}
+	files := maps.Clone(addedFiles)
 	for _, e := range edits {
 		source, seen := files[e.file]
 		var err error
@@ -170,9 +171,6 @@ func edited(read func(file string) ([]byte, error)) (map[string]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot add the module to Weaviate's %s: %w", e.file, err)
 		}
-	}
-	for file, content := range addedFiles {
-		files[file] = content
 	}
 	return files, nil
 }
