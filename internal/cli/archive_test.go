@@ -33,7 +33,7 @@ func TestArchiveCommandsRefuseWrongFlagsBeforeConnecting(t *testing.T) {
 		"import":                             "accepts 1 arg",
 		"import - --delimiter ab":            "--delimiter",
 		"import - --encoding klingon":        "unknown encoding",
-		"import - --html maybe":              "use one of auto, always, never",
+		"import - --html maybe":              "give one of auto, always, never",
 		"import - --collection a-b":          "not a collection's name",
 		"import -":                           "URL must look like",
 		"search":                             "either a question or --id",

@@ -61,13 +61,14 @@ func (c *connectionFlags) open(ctx context.Context, options collection.Options) 
 	return collection.Open(ctx, client, c.collection, options)
 }
 
-// nodes returns a client for each address given with --node.
-func (c *connectionFlags) nodes(urls []string) (nodes []*weaviate.Client, _ error) {
-	other := *c
-	for _, other.url = range urls {
-		node, err := other.client()
-		if err != nil {
+// nodes returns a client for --url, and then one for each address given with --node.
+func (c connectionFlags) nodes(others []string) (nodes []*weaviate.Client, _ error) {
+	for _, c.url = range append([]string{c.url}, others...) {
+		node, err := c.client()
+		if err != nil && nodes != nil {
 			return nil, fmt.Errorf("--node: %w", err)
+		} else if err != nil {
+			return nil, err
 		}
 		nodes = append(nodes, node)
 	}

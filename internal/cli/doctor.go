@@ -51,11 +51,8 @@ It exits with 1 if a finding is a problem.`,
 
 func (f *doctorFlags) run(c *invocation) error {
 	options := f.options
-	client, err := f.connection.client()
+	nodes, err := f.connection.nodes(f.nodes)
 	if err != nil {
-		return err
-	}
-	if options.Nodes, err = f.connection.nodes(f.nodes); err != nil {
 		return err
 	}
 	if options.ReplicaKey = c.env.APIKey; len(options.Replicas) == 0 {
@@ -64,7 +61,7 @@ func (f *doctorFlags) run(c *invocation) error {
 	if c.flags.Changed("collection") {
 		options.Collection = f.connection.collection
 	}
-	findings, err := doctor.Examine(c.ctx, client, options)
+	findings, err := doctor.Examine(c.ctx, nodes, options)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,52 +9,41 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// choiceFlag is a flag with a few allowed values.
-type choiceFlag struct {
-	value   *string
-	allowed []string
-}
-
-// addChoiceFlag adds a flag that refuses other values, and completes these. *value is its default.
-func addChoiceFlag(command *cobra.Command, value *string, name, usage string, allowed ...string) {
-	command.Flags().Var(choiceFlag{value, allowed}, name, usage)
-	suggestValues(command, name, allowed...)
-}
-
-func suggestValues(command *cobra.Command, flag string, values ...string) {
-	// It fails only for a flag that does not exist.
-	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
-}
-
-func (c choiceFlag) String() string { return *c.value }
-func (c choiceFlag) Type() string   { return strings.Join(c.allowed, "|") }
-
-func (c choiceFlag) Set(value string) error {
-	if !slices.Contains(c.allowed, value) {
-		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
-	}
-	*c.value = value
-	return nil
-}
-
 // restrictedFlag is a flag of any type that refuses some of its values.
 type restrictedFlag struct {
 	pflag.Value
-	wanted string
-	valid  func() bool
+	kind, wanted string
+	valid        func() bool
 }
 
-// restrictFlag refuses a given value unless valid then holds. wanted describes the valid ones.
-func restrictFlag(command *cobra.Command, name, wanted string, valid func() bool) {
-	flag := command.Flags().Lookup(name)
-	flag.Value = restrictedFlag{flag.Value, wanted, valid}
-}
+func (r restrictedFlag) Type() string { return r.kind }
 
 func (r restrictedFlag) Set(value string) error {
 	if r.Value.Set(value) != nil || !r.valid() {
 		return errors.New("give " + r.wanted)
 	}
 	return nil
+}
+
+// restrictFlag refuses a given value unless valid then holds. wanted describes the valid ones.
+func restrictFlag(command *cobra.Command, name, wanted string, valid func() bool) *restrictedFlag {
+	flag := command.Flags().Lookup(name)
+	restricted := &restrictedFlag{flag.Value, flag.Value.Type(), wanted, valid}
+	flag.Value = restricted
+	return restricted
+}
+
+// addChoiceFlag adds a flag that refuses other values, and completes these. *value is its default.
+func addChoiceFlag(command *cobra.Command, value *string, name, usage string, allowed ...string) {
+	command.Flags().StringVar(value, name, *value, usage)
+	isAllowed := func() bool { return slices.Contains(allowed, *value) }
+	restrictFlag(command, name, "one of "+strings.Join(allowed, ", "), isAllowed).kind = strings.Join(allowed, "|")
+	suggestValues(command, name, allowed...)
+}
+
+func suggestValues(command *cobra.Command, flag string, values ...string) {
+	// It fails only for a flag that does not exist.
+	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // addCountFlag adds a flag for a number of 1 or more. A default of 0 means that it was not given.

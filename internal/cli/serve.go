@@ -82,9 +82,9 @@ func (f *serveFlags) run(c *invocation) error {
 	}
 	limitHeap(c.env.CacheBytes)
 	log := slog.New(slog.NewTextHandler(c.status.Out, nil))
+	warn := func(err error) { log.Warn(err.Error()) }
 	// The port tells a machine's services apart, and stays the same over a restart.
-	storeName := fmt.Sprint("serve-", address.Port)
-	c.engine.Store = onnx.StoreConfig(c.env.StoreOf(storeName, func(err error) { log.Warn(err.Error()) }))
+	c.engine.Store = onnx.StoreConfig(c.env.StoreOf(fmt.Sprint("serve-", address.Port), warn))
 	engine, err := onnx.Open(c.engine)
 	if err != nil {
 		return err
@@ -104,8 +104,7 @@ func (f *serveFlags) run(c *invocation) error {
 	}
 	service.Sweeper = sweep.New(sweep.Config{
 		Name:   func(context.Context) (string, error) { return "match2 serve", nil },
-		Source: source, Scorers: []sweep.Scorer{{Cache: engine}},
-		Warn: func(err error) { log.Warn(err.Error()) },
+		Source: source, Scorers: []sweep.Scorer{{Cache: engine}}, Warn: warn,
 	})
 	ctx, stop := context.WithCancel(c.ctx)
 	var sweeping sync.WaitGroup

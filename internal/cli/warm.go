@@ -84,8 +84,7 @@ func (f *warmFlags) run(c *invocation) error {
 				failures = append(failures, fmt.Errorf("%s: %s", name, s.Error))
 				continue
 			}
-			c.printf("%s: %d of %s encoded.\n",
-				render.Line(name), s.Encoded, countOf(s.Candidates, "candidate"))
+			c.printf("%s: %d of %s encoded.\n", render.Line(name), s.Encoded, countOf(s.Candidates, "candidate"))
 			if s.Full {
 				c.status.Skip(fmt.Errorf("the rest does not fit in the store of %s; %s", name, sweep.FullAdvice))
 			}
@@ -108,18 +107,14 @@ func (f *warmFlags) processes(c *invocation) (processes []sweeping, _ error) {
 	if len(f.replicas) == 0 {
 		connection := f.connection
 		connection.tenant = ""
-		client, err := connection.client()
+		nodes, err := connection.nodes(f.nodes)
 		if err != nil {
 			return nil, err
 		}
-		others, err := connection.nodes(f.nodes)
-		if err != nil {
-			return nil, err
-		}
-		for _, node := range append([]*weaviate.Client{client}, others...) {
+		for _, node := range nodes {
 			processes = append(processes, sweeping{node.URL(), node.Sweep})
 		}
-		server, err := client.Server(c.ctx)
+		server, err := nodes[0].Server(c.ctx)
 		if err != nil || slices.Contains(server.Rerankers(), schema.ModuleName) {
 			return processes, err
 		}

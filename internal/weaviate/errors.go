@@ -11,23 +11,19 @@ import (
 	"match2/internal/render"
 )
 
+// status is that of a reply which reports no success. The error for the reply wraps it.
+type status int
+
 // Kinds of failure that concern one request, and need not end a run over many objects.
-var (
-	ErrNotFound = errors.New("not found")
-	ErrRefused  = errors.New("refused")
+const (
+	ErrNotFound status = http.StatusNotFound
+	ErrRefused  status = http.StatusUnprocessableEntity
 	// ErrFailed is a fault of the server, or of its vectorizer.
 	// Unlike ErrRefused, it shows nothing of what a key may do.
-	ErrFailed = errors.New("failed")
-
-	errForbidden = errors.New("forbidden")
+	ErrFailed status = http.StatusInternalServerError
 )
 
-var errorOfStatus = map[int]error{
-	http.StatusNotFound:            ErrNotFound,
-	http.StatusForbidden:           errForbidden,
-	http.StatusUnprocessableEntity: ErrRefused,
-	http.StatusInternalServerError: ErrFailed,
-}
+func (s status) Error() string { return fmt.Sprintf("%d %s", int(s), http.StatusText(int(s))) }
 
 func unlessNotFound(err error) error {
 	if errors.Is(err, ErrNotFound) {
@@ -36,27 +32,19 @@ func unlessNotFound(err error) error {
 	return err
 }
 
-// statusError is a reply that reports no success.
-type statusError struct {
-	url    string
-	status int
-	reason string
+var adviceFor = map[int]string{
+	http.StatusUnauthorized: "; give a valid key in MATCH2_WEAVIATE_API_KEY or --api-key",
+	http.StatusForbidden:    "; use an API key that has this permission",
 }
 
-func (e statusError) Unwrap() error { return errorOfStatus[e.status] }
-
-func (e statusError) Error() string {
-	message := fmt.Sprintf("%s answered %d %s", e.url, e.status, http.StatusText(e.status))
-	if e.reason != "" {
-		message += fmt.Sprintf(": %.500s", e.reason)
+func (c *Client) replyError(code int, body []byte) error {
+	var decoded errorBody
+	_ = json.Unmarshal(body, &decoded) // Any other body is shown as it is.
+	reason := decoded.reason(string(body))
+	if reason != "" {
+		reason = fmt.Sprintf(": %.500s", reason)
 	}
-	switch e.status {
-	case http.StatusUnauthorized:
-		message += "; give a valid key in MATCH2_WEAVIATE_API_KEY or --api-key"
-	case http.StatusForbidden:
-		message += "; use an API key that has this permission"
-	}
-	return message
+	return fmt.Errorf("%s answered %w%s%s", c.url, status(code), reason, adviceFor[code])
 }
 
 // errorBody has both shapes in which Weaviate reports errors.
@@ -71,10 +59,4 @@ func (b errorBody) reason(otherwise string) string {
 		messages = append(messages, item.Message)
 	}
 	return render.Line(cmp.Or(strings.Join(messages, "; "), b.Message, otherwise))
-}
-
-func reasonIn(body []byte) string {
-	var decoded errorBody
-	_ = json.Unmarshal(body, &decoded) // Any other body is shown as it is.
-	return decoded.reason(string(body))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"net/http"
 
 	"github.com/weaviate/weaviate/entities/models"
 
@@ -52,7 +53,7 @@ func (c *Client) Objects(ctx context.Context, class *models.Class) iter.Seq2[Obj
 		for page, err := range paginate(func(after string) ([]Object, error) {
 			if !forbidden {
 				page, err := c.restPage(ctx, class.Class, after)
-				if forbidden = errors.Is(err, errForbidden) && c.tenant != ""; !forbidden {
+				if forbidden = errors.Is(err, status(http.StatusForbidden)) && c.tenant != ""; !forbidden {
 					return page, err
 				}
 			}

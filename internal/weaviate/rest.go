@@ -90,7 +90,7 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte) ([]
 		return nil, fmt.Errorf("the reply of Weaviate at %s broke off: %w", c.url, err)
 	}
 	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNoContent {
-		return nil, retry.ForStatus(response, statusError{c.url, response.StatusCode, reasonIn(received)})
+		return nil, retry.ForStatus(response, c.replyError(response.StatusCode, received))
 	}
 	return received, nil
 }

@@ -42,7 +42,7 @@ func (s *Searcher) All(ctx context.Context) (entries []Entry, _ error) {
 
 func (s *Searcher) entry(question Question) Entry {
 	entry := Entry{
-		Summary: s.summary(question.Object), Wordings: len(question.Document.Wordings),
+		Summary: s.summary(question), Wordings: len(question.Document.Wordings),
 		IsDuplicate: s.isDuplicate(question.Object),
 		IsLinked:    len(question.Document.Links.Originals) > 0,
 		Rejected:    question.Document.Links.Rejected,

@@ -1,10 +1,15 @@
 package collection
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/google/uuid"
 
 	"match2/internal/dataset/archive"
 	"match2/internal/weaviate"
@@ -46,6 +51,43 @@ func joined(operator string, operands ...string) string {
 
 func clause(property, operator, valueKey, literal string) string {
 	return fmt.Sprintf("{path: [%s], operator: %s, %s: %s}", weaviate.Literal(property), operator, valueKey, literal)
+}
+
+// anyOf returns the operand for objects that have one of the ids in a property, or in "id".
+// It leaves out the ids that the property cannot hold, for which Weaviate would refuse the query. nil matches nothing.
+func (s *Searcher) anyOf(name string, ids []string) []string {
+	property, valueKey := schema.Property(s.class, name), "valueText"
+	var literals []string
+	for _, id := range ids {
+		switch number, err := strconv.ParseInt(id, 10, 64); {
+		case schema.Number.Has(property) && err == nil:
+			valueKey, literals = "valueInt", append(literals, fmt.Sprint(number))
+		case schema.Text.Has(property):
+			literals = append(literals, weaviate.Literal(id))
+		case (name == "id" || schema.IDs.Has(property)) && uuid.Validate(id) == nil:
+			literals = append(literals, weaviate.Literal(canonical(id)))
+		}
+	}
+	if literals == nil {
+		return nil
+	}
+	return []string{clause(name, "ContainsAny", valueKey, list(literals))}
+}
+
+// matching returns a page of the objects that meet any of the operands, and all the conditions.
+// Weaviate filters neither for every key, nor by a property without an index. Then filtered is false.
+func (s *Searcher) matching(
+	ctx context.Context, operands, conditions, fields []string,
+) (page []weaviate.Object, filtered bool, err error) {
+	if operands == nil || s.tenantScoped {
+		return nil, operands == nil, nil
+	}
+	where := "where: " + joined("And", append(slices.Clip(conditions), joined("Or", operands...))...)
+	page, err = s.client.Page(ctx, s.class.Class, where, fields...)
+	if _, refused := errors.AsType[*weaviate.QueryError](err); refused {
+		return nil, false, nil
+	}
+	return page, true, err
 }
 
 func (s *Searcher) operand(written string) (string, error) {

@@ -3,15 +3,10 @@ package collection
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
-	"github.com/google/uuid"
-
 	"match2/internal/document"
-	"match2/internal/weaviate"
 	"match2/reranker"
-	"match2/schema"
 )
 
 // AddAnswered puts before each reranked hit without an answer a known duplicate that has one, with the same score.
@@ -42,29 +37,15 @@ func (s *Searcher) AddAnswered(ctx context.Context, hits []Hit, exclude []string
 
 // linkedTo returns the questions that meet the search's conditions, and may be linked with a hit that has no answer.
 func (s *Searcher) linkedTo(ctx context.Context, hits []Hit) ([]Question, error) {
-	var own, originals, operands []string
+	var own, originals []string
 	for _, hit := range hits {
 		if links := hit.Document.Links; !hit.Document.Answered() {
 			own, originals = append(own, links.ID), append(originals, links.Originals...)
 		}
 	}
-	find := func(property string, ids []string) {
-		if len(ids) > 0 && (property == "id" || schema.IDs.Has(schema.Property(s.class, property))) {
-			operands = append(operands, clause(property, "ContainsAny", "valueText", weaviate.Literal(ids)))
-		}
-	}
-	find(document.LinksProperty, own)
-	find(document.OriginalsProperty, own)
-	find(document.IDProperty, originals)
-	find("id", slices.DeleteFunc(originals, func(id string) bool { return uuid.Validate(id) != nil }))
-	if operands == nil || s.tenantScoped {
-		return nil, nil
-	}
-	where := "where: " + joined("And", append(slices.Clip(s.filters), joined("Or", operands...))...)
-	objects, err := s.client.Page(ctx, s.class.Class, where, slices.Concat(s.summaryFields(), s.shown, s.fields())...)
-	if _, refused := errors.AsType[*weaviate.QueryError](err); refused {
-		return nil, nil // Weaviate filters no property without an index.
-	}
+	operands := slices.Concat(s.anyOf(document.LinksProperty, own), s.anyOf(document.OriginalsProperty, own),
+		s.anyOf(document.IDProperty, originals), s.anyOf("id", originals))
+	objects, _, err := s.matching(ctx, operands, s.filters, slices.Concat(s.summaryFields(), s.shown, s.fields()))
 	if err = cmp.Or(err, s.restoreIDs(ctx, objects)); err != nil {
 		return nil, err
 	}

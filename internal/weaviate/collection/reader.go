@@ -19,14 +19,12 @@ import (
 
 	"match2/internal/document"
 	"match2/internal/weaviate"
-	"match2/reranker"
 )
 
 // Question is a stored object, with what would be scored for it.
 type Question struct {
 	weaviate.Object
-	Document  reranker.Document
-	answerIDs []string
+	document.Built
 }
 
 // Questions yields the collection's questions page by page, with the extra properties too. An error ends the sequence.
@@ -124,8 +122,7 @@ func (r reader) question(object weaviate.Object) Question {
 	for _, answer := range object.Linked(r.Settings.Answer.Reference) {
 		linked = append(linked, asDocument(answer))
 	}
-	built := document.Builder{Settings: r.Settings}.Build(asDocument(object), linked)
-	return Question{object, built.Document, built.AnswerIDs}
+	return Question{object, document.Builder{Settings: r.Settings}.Build(asDocument(object), linked)}
 }
 
 // followBeacons costs a request for each question, and for each answer that is read.
@@ -148,7 +145,7 @@ func (r reader) followBeacons(ctx context.Context, objects []weaviate.Object) (q
 	}
 	all, err := document.Builder{Settings: r.Settings}.Follow(ctx, linking, r.Answers, r.read)
 	for i, built := range all {
-		questions = append(questions, Question{objects[i], built.Document, built.AnswerIDs})
+		questions = append(questions, Question{objects[i], built})
 	}
 	return questions, err
 }

@@ -57,7 +57,7 @@ type Hit struct {
 	Cut []string `json:"cut,omitempty"`
 	// IsDuplicate says that a person has confirmed it as one.
 	IsDuplicate bool `json:"is_duplicate,omitempty"`
-	// Properties are those that Show named.
+	// Properties are those that Searcher.Shown names.
 	Properties map[string]any `json:"properties,omitempty"`
 }
 
@@ -112,11 +112,9 @@ func (s *Searcher) scoredHit(question Question, reranked bool) (Hit, error) {
 }
 
 func (s *Searcher) hit(question Question, answerID string) Hit {
-	hit := Hit{
-		Summary: s.summary(question.Object), Document: question.Document, IsDuplicate: s.isDuplicate(question.Object),
-	}
+	hit := Hit{Summary: s.summary(question), Document: question.Document, IsDuplicate: s.isDuplicate(question.Object)}
 	if answers := question.Document.Answers; len(answers) > 0 {
-		hit.Answer = answers[max(0, slices.Index(question.answerIDs, answerID))]
+		hit.Answer = answers[max(0, slices.Index(question.AnswerIDs, answerID))]
 	}
 	if len(s.shown) > 0 {
 		hit.Properties = map[string]any{}

@@ -8,7 +8,6 @@ import (
 	"iter"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -68,18 +67,16 @@ func (s *Searcher) summaryFields() []string {
 	return fields
 }
 
-func (s *Searcher) summary(object weaviate.Object) Summary {
-	return Summary{
-		ID:   cmp.Or(cast.ToString(object[s.idProperty]), object.ID()),
-		UUID: object.ID(),
-		Text: document.Question(s.Settings, asDocument(object)),
-	}
+func (s *Searcher) summary(question Question) Summary {
+	id := cmp.Or(cast.ToString(question.Object[s.idProperty]), question.ID())
+	return Summary{ID: id, UUID: question.ID(), Text: question.Document.Question}
 }
 
 // restoreIDs reads the ids that GraphQL has turned into null, because its integers have only 32 bits.
 func (s *Searcher) restoreIDs(ctx context.Context, objects []weaviate.Object) error {
+	isNumber := schema.Number.Has(schema.Property(s.class, s.idProperty))
 	for _, object := range objects {
-		if s.hasNumberIDs() && object[s.idProperty] == nil {
+		if isNumber && object[s.idProperty] == nil {
 			stored, err := s.client.Properties(ctx, s.class.Class, object.ID())
 			if err != nil && !errors.Is(err, weaviate.ErrNotFound) {
 				return err
@@ -88,10 +85,6 @@ func (s *Searcher) restoreIDs(ctx context.Context, objects []weaviate.Object) er
 		}
 	}
 	return nil
-}
-
-func (s *Searcher) hasNumberIDs() bool {
-	return schema.Number.Has(schema.Property(s.class, s.idProperty))
 }
 
 // Stored returns the question with this id, else with this UUID, and what is scored for it.
@@ -103,7 +96,7 @@ func (s *Searcher) Stored(ctx context.Context, id string) (Summary, reranker.Doc
 	for _, key := range []string{id, canonical(id)} {
 		if object := found[key]; object != nil {
 			questions, err := s.questions(ctx, []weaviate.Object{object})
-			return s.summary(object), append(questions, Question{})[0].Document, err
+			return s.summary(s.question(object)), append(questions, Question{})[0].Document, err
 		}
 	}
 	err = fmt.Errorf("no question in %s has the id %q; %s", s.class.Class, id, s.IDAdvice())
@@ -115,7 +108,7 @@ func (s *Searcher) Lookup(ctx context.Context, ids []string) (map[string]Summary
 	objects, err := s.find(ctx, ids)
 	found := map[string]Summary{}
 	for id, object := range objects {
-		found[id] = s.summary(object)
+		found[id] = s.summary(s.question(object))
 	}
 	return found, err
 }
@@ -143,17 +136,13 @@ func (s *Searcher) find(ctx context.Context, ids []string, extra ...string) (map
 
 // pagesWith yields at least the objects that have these ids. It reads the whole collection where no filter can tell.
 func (s *Searcher) pagesWith(ctx context.Context, ids, fields []string) iter.Seq2[[]weaviate.Object, error] {
-	everything := s.client.Pages(ctx, s.class.Class, fields...)
-	if s.tenantScoped && len(ids) > 0 {
-		return everything
-	}
 	return func(yield func([]weaviate.Object, error) bool) {
-		for _, filter := range s.idFilters(ids) {
-			page, err := s.client.Page(ctx, s.class.Class, filter, fields...)
-			// Weaviate refuses to filter without an index. Ids that are tokenized by word match many objects,
-			// and a filter has no cursor.
-			if _, refused := errors.AsType[*weaviate.QueryError](err); refused || len(page) == weaviate.PageSize {
-				everything(yield)
+		for some := range slices.Chunk(ids, weaviate.PageSize/2) {
+			operands := append(s.anyOf(s.idProperty, some), s.anyOf("id", some)...)
+			page, filtered, err := s.matching(ctx, operands, nil, fields)
+			// Ids that are tokenized by word match many objects, and a filter has no cursor.
+			if !filtered || len(page) == weaviate.PageSize {
+				s.client.Pages(ctx, s.class.Class, fields...)(yield)
 				return
 			}
 			if !yield(page, err) {
@@ -161,29 +150,6 @@ func (s *Searcher) pagesWith(ctx context.Context, ids, fields []string) iter.Seq
 			}
 		}
 	}
-}
-
-func (s *Searcher) idFilters(ids []string) (filters []string) {
-	isNumber := s.hasNumberIDs()
-	for some := range slices.Chunk(ids, weaviate.PageSize/2) {
-		var numbers, uuids []string
-		for _, id := range some {
-			if number, err := strconv.ParseInt(id, 10, 64); err == nil {
-				numbers = append(numbers, fmt.Sprint(number))
-			} else if uuid.Validate(id) == nil {
-				uuids = append(uuids, canonical(id))
-			}
-		}
-		if isNumber && numbers != nil {
-			filters = append(filters, "where: "+clause(s.idProperty, "ContainsAny", "valueInt", list(numbers)))
-		} else if !isNumber && s.idProperty != "" {
-			filters = append(filters, weaviate.Where(s.idProperty, "ContainsAny", some))
-		}
-		if uuids != nil {
-			filters = append(filters, weaviate.Where("id", "ContainsAny", uuids))
-		}
-	}
-	return filters
 }
 
 // canonical writes a UUID as Weaviate does, and leaves any other id alone.

@@ -63,8 +63,28 @@ func TestAnIDIsFoundBeyondAFullPageOfMatches(t *testing.T) {
 		}
 		fmt.Fprintf(w, `{"data": {"Get": {"Question": [%s]}}}`, strings.Join(objects, ","))
 	}))
-	s.idProperty = "sourceId"
+	s.idProperty, s.class.Properties = "sourceId", classWith("sourceId").Properties
 	found, err := s.Lookup(t.Context(), []string{"forum-7", "forum-8"})
 	require.NoError(t, err)
 	assert.Equal(t, map[string]Summary{"forum-7": {ID: "forum-7", UUID: "wanted"}}, found)
+}
+
+// One value of the wrong type would make Weaviate refuse the whole filter.
+func TestAFilterHasOnlyTheIDsThatItsPropertyCanHold(t *testing.T) {
+	const id = "0b5e5ad0-6f0c-4d1e-9d55-3c1f6f2a7b10"
+	s := linkedSearcher()
+	s.class = classWith("name number:int originals:uuid[] solved:boolean")
+	ids := []string{"007", strings.ToUpper(id)}
+	for property, values := range map[string]string{
+		"name":      `valueText: ["007", "` + ids[1] + `"]`,
+		"number":    `valueInt: [7]`,
+		"originals": `valueText: ["` + id + `"]`,
+		"id":        `valueText: ["` + id + `"]`,
+	} {
+		want := fmt.Sprintf("{path: [%q], operator: ContainsAny, %s}", property, values)
+		assert.Equal(t, []string{want}, s.anyOf(property, ids))
+	}
+	assert.Nil(t, s.anyOf("originals", ids[:1]))
+	assert.Nil(t, s.anyOf("solved", ids))
+	assert.Nil(t, s.anyOf("absent", ids))
 }

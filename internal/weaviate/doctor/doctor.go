@@ -40,15 +40,14 @@ type Options struct {
 	Sample     int    // questions to read in each collection; 0 for all
 	Leaving    bool   // check only the way back to stock Weaviate
 
-	// Replicas are match2 serve's addresses, and Nodes further members of the cluster.
-	Replicas   []string
+	Replicas   []string // addresses of match2 serve
 	ReplicaKey string
-	Nodes      []*weaviate.Client
 }
 
 type examination struct {
 	Options
-	client      *weaviate.Client
+	nodes       []*weaviate.Client
+	client      *weaviate.Client // the first of those
 	server      weaviate.Server
 	collections weaviate.Collections
 	names       []string       // of the collections, sorted
@@ -58,8 +57,9 @@ type examination struct {
 }
 
 // Examine runs every check. One that cannot be run becomes a finding; an error means that none could.
-func Examine(ctx context.Context, client *weaviate.Client, options Options) (_ []Finding, err error) {
-	e := examination{Options: options, client: client, class: &models.Class{}}
+func Examine(ctx context.Context, nodes []*weaviate.Client, options Options) (_ []Finding, err error) {
+	client := nodes[0]
+	e := examination{Options: options, nodes: nodes, client: client, class: &models.Class{}}
 	if e.server, err = client.Server(ctx); err != nil {
 		return nil, err
 	}

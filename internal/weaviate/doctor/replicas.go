@@ -42,7 +42,7 @@ func (e *examination) checkReplicas(ctx context.Context) {
 		return len(statuses) > 0 || len(models) > 0
 	}
 	recordNode("Weaviate", e.server)
-	for i, node := range e.Nodes {
+	for i, node := range e.nodes[1:] {
 		name := fmt.Sprintf("--node %d", i+1)
 		asking, cancel := context.WithTimeout(ctx, replicaTimeout)
 		server, err := node.Server(asking)

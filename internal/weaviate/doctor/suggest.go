@@ -16,41 +16,40 @@ import (
 // newReference is the name suggested for a reference that enable would add.
 const newReference = "linkedAnswers"
 
-// candidate holds the settings for a place where a collection's answers may be.
-type candidate struct {
-	collection.Settings
-	linkFrom string // set if only the answers link to the questions
+// candidates are the places where a collection's answers may be, as settings.
+type candidates struct {
+	direct   []collection.Settings
+	linked   collection.Settings // the first in which only the answers link to the questions
+	linkFrom string              // and the reference by which they do
 }
 
-func (e *examination) candidates() (candidates []candidate) {
+func (e *examination) candidates() (found candidates) {
 	isAnswer := collection.AnswerWord.MatchString
 	for _, name := range collection.ProseOf(e.class) {
 		if isAnswer(name) {
-			candidates = append(candidates, candidate{Settings: collection.Settings{"answer": name}})
+			found.direct = append(found.direct, collection.Settings{"answer": name})
 		}
 	}
 	for _, name := range e.names {
 		other := e.collections[name]
 		body := collection.Preferred(collection.ProseOf(other), "body", "answer", "text", "content")
-		add := func(reference, linkFrom string) {
-			if settings := collection.GuessChoice(reference, other); body != "" {
-				settings["answer"] = reference + "." + body
-				candidates = append(candidates, candidate{settings, linkFrom})
-			}
+		if body == "" {
+			continue
+		}
+		via := func(reference string) collection.Settings {
+			return collection.GuessChoice(reference, other).With(collection.Settings{"answer": reference + "." + body})
 		}
 		holdsAnswers := other != e.class && collection.HoldsAnswers(other)
 		for _, reference := range referencesTo(e.class, name) {
 			if holdsAnswers || isAnswer(reference) {
-				add(reference, "")
+				found.direct = append(found.direct, via(reference))
 			}
 		}
-		for _, reference := range referencesTo(other, e.class.Class) {
-			if holdsAnswers {
-				add(newReference, name+"."+reference)
-			}
+		if back := referencesTo(other, e.class.Class); holdsAnswers && len(back) > 0 && found.linked == nil {
+			found.linked, found.linkFrom = via(newReference), name+"."+back[0]
 		}
 	}
-	return candidates
+	return found
 }
 
 func referencesTo(from *models.Class, to string) []string {
@@ -61,11 +60,11 @@ func referencesTo(from *models.Class, to string) []string {
 
 // suggest tries each candidate on a sample, and names the one that gives most questions an answer.
 func (e *examination) suggest(ctx context.Context) {
-	candidates, question := e.candidates(), collection.GuessQuestion(e.class, nil)
+	found, question := e.candidates(), collection.GuessQuestion(e.class, nil)
 	// Most of a cluster's collections hold no questions. One of answers often has a property named like an answer.
 	name := strings.ToLower(e.class.Class)
 	holdsAnswers := collection.AnswerWord.MatchString(name) && !strings.Contains(name, "question")
-	if e.Collection == "" && (candidates == nil || holdsAnswers) {
+	if e.Collection == "" && (found.direct == nil && found.linked == nil || holdsAnswers) {
 		return
 	}
 	if question == nil {
@@ -73,16 +72,13 @@ func (e *examination) suggest(ctx context.Context) {
 		return
 	}
 	best, most := question.With(collection.Settings{"answer": "none"}), &sample{answered: -1}
-	for _, c := range candidates {
-		if c.linkFrom != "" {
-			continue
-		}
-		s := e.sample(ctx, question.With(c.Settings))
+	for _, answer := range found.direct {
+		s := e.sample(ctx, question.With(answer))
 		if s == nil {
 			return
 		}
 		if s.answered > most.answered {
-			best, most = question.With(c.Settings), s
+			best, most = question.With(answer), s
 		}
 	}
 	command := e.command("enable")
@@ -93,9 +89,9 @@ func (e *examination) suggest(ctx context.Context) {
 	default:
 		command = e.command("serve --url " + e.client.URL())
 	}
-	switch at := slices.IndexFunc(candidates, func(c candidate) bool { return c.linkFrom != "" }); {
-	case at >= 0 && most.answered <= 0:
-		flags, from := flagsOf(question.With(candidates[at].Settings)), candidates[at].linkFrom
+	switch {
+	case found.linked != nil && most.answered <= 0:
+		flags, from := flagsOf(question.With(found.linked)), found.linkFrom
 		advice := []string{e.command("enable"), flags, "--link-from", from}
 		if !e.hasModule() {
 			advice = append(advice, "--link-only; then", command, flags)

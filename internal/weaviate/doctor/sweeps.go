@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"match2/internal/sweep"
@@ -23,7 +22,7 @@ func (e *examination) checkNodeSweeps(ctx context.Context, layout collection.Lay
 	if tenant := e.client.Tenant(); tenant != "" && weaviate.IsMultiTenant(e.class) {
 		request.Tenants = []string{tenant}
 	}
-	for _, node := range slices.Concat([]*weaviate.Client{e.client}, e.Nodes) {
+	for _, node := range e.nodes {
 		if report, err := node.Sweep(ctx, request); err != nil {
 			e.add(Note, "cache", "the cache was not checked: "+err.Error())
 		} else {
