@@ -185,6 +185,30 @@ func TestAnInterruptedDedupeGoesOn(t *testing.T) {
 	assert.Equal(t, []string{output}, left)
 }
 
+func TestDecisionsThatAreSavedDuringARunAreNotLost(t *testing.T) {
+	c, output := newCollection(t, "Meanwhile"), filepath.Join(t.TempDir(), "pairs.csv")
+	c.run(t, "import", file(t, "a.csv", "id,question", "1,Why is the sky blue?", "2,Why is the sky blue?")).OK(t)
+	const marked = "id,duplicate_id,decision\n1,2,yes\n"
+	address, err := url.Parse(c.node.URL())
+	require.NoError(t, err)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if bytes.Contains(body, []byte("rerank(")) {
+			assert.NoError(t, os.WriteFile(output, []byte(marked), 0o600))
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		httputil.NewSingleHostReverseProxy(address).ServeHTTP(w, r)
+	}))
+	defer proxy.Close()
+
+	args := []string{"--format", "review", "--output", output, "--parallel", "1"}
+	requireFailure(t, c.run(t, "dedupe", append(args, "--url", proxy.URL)...), 1, "was changed during the run")
+	assert.Equal(t, marked, read(t, output))
+	requireFailure(t, c.run(t, "dedupe", args...), 1, "1 decision that would be lost")
+	c.run(t, "apply", output).OK(t)
+	assert.Contains(t, c.run(t, "dedupe", args...).OK(t).Stderr, "resuming from")
+}
+
 func TestDedupeScoresAsSearchDoesAndWritesCellsAsText(t *testing.T) {
 	c := newCollection(t, "Sheet")
 	c.run(t, "import",

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -21,13 +21,14 @@ import (
 	"match2/internal/weaviate/dedupe"
 )
 
+const journalSuffix = ".progress"
+
 type dedupeFlags struct {
 	rankingFlags
 	output, format string
 	parallel       int
 	onlyNew        bool
-	// What a run must share with an earlier one to resume it, and to take its questions for checked.
-	settings, record string
+	earlier        []byte // What --output held when the run began.
 }
 
 func newDedupeCommand() *cobra.Command {
@@ -62,7 +63,7 @@ go to FILE.partial, and the same command resumes from FILE.progress.
 			"and keep the undecided pairs in --output")
 	addCountFlag(command, &f.parallel, "parallel", 2, "searches to run at once")
 	addChoiceFlag(command, &f.format, "format", "format of the pairs (default csv for a .csv file, else jsonl)",
-		"jsonl", "csv", "review")
+		dedupe.JSONLines, dedupe.CSV, dedupe.Review)
 	return command
 }
 
@@ -83,76 +84,77 @@ func (f *dedupeFlags) run(c *invocation) error {
 	if !c.flags.Changed("min-score") {
 		f.minScore = model.Threshold
 	}
-	f.settings = fmt.Sprintf("collection %s, tenant %q, model %s (%s), --bodies=%t", f.connection.collection,
+	options := dedupe.Options{
+		MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel, Status: c.status,
+	}
+	// What a run must share with an earlier one to resume it, and to take its questions for checked.
+	settings := fmt.Sprintf("collection %s, tenant %q, model %s (%s), --bodies=%t", f.connection.collection,
 		f.connection.tenant, model.Name, model.ID, f.searching.Bodies || searcher.AddedBodies())
-	// A run above the threshold misses pairs that others would find, so it keeps its own record of what it checked.
-	f.record = fmt.Sprint(strings.TrimRight(f.connection.address(), "/"), f.settings, max(f.minScore, model.Threshold))
-	options := dedupe.Options{MinScore: f.minScore, Candidates: f.candidates, Model: f.model, Parallel: f.parallel}
-	// The journal is opened before the long work, so that a wrong --output costs nothing.
-	if f.toFile() {
-		if options.Listed, err = f.readListed(c.ctx, searcher); err == nil {
-			options.Journal, err = f.openJournal(c)
+	if f.output != "" {
+		if options.Listed, err = f.readListed(c, searcher); err != nil {
+			return err
+		}
+		options.Journal, err = dedupe.ReadJournal(f.output+journalSuffix,
+			fmt.Sprintf("%s, --candidates %d, --min-score %v, --new=%t", settings, f.candidates, f.minScore, f.onlyNew))
+		if err != nil {
+			return err
 		}
 	}
-	if err != nil {
-		return err
-	}
-	if err = f.find(c, searcher, options); err == nil {
-		return options.Journal.Close(false)
-	}
-	if options.Journal.Close(true) == nil && !options.Journal.Empty() {
-		c.status.Note("run the same command to resume")
-	}
-	return err
-}
-
-func (f *dedupeFlags) find(c *invocation, searcher *collection.Searcher, options dedupe.Options) error {
-	questions, err := searcher.All(c.ctx)
-	if err != nil {
-		return err
-	}
-	home, recordErr := config.Home()
-	name := sha256.Sum256([]byte(f.record))
-	record := filepath.Join(home, "dedupe", fmt.Sprintf("%s-%x", f.connection.collection, name[:8]))
+	// A run above the threshold misses pairs that others would find, so it keeps its own record of what it checked.
+	record, recordErr := f.recordPath(fmt.Sprint(settings, max(f.minScore, model.Threshold)))
 	if f.onlyNew {
 		if options.Checked = dedupe.ReadChecked(record); len(options.Checked) == 0 {
-			c.status.Note(filepath.Dir(record) + " knows of no earlier run with these settings, so every question is new")
+			c.status.Note(filepath.Dir(record) + " has no earlier run with these settings, so every question is new")
 		}
 	}
-	options.OnProgress = func(done, total int, skipped error) {
-		if done == 1 {
-			c.status.Start("Searching", total)
+	checked, err := f.find(c, searcher, options)
+	if err != nil {
+		if _, statErr := os.Stat(f.output + journalSuffix); f.output != "" && statErr == nil {
+			c.status.Note("run the same command to resume")
 		}
-		if c.status.AdvanceTo(done); skipped != nil {
-			c.status.Skip(skipped)
-		}
+		return err
 	}
-	result, err := dedupe.Find(c.ctx, searcher, questions, options)
-	if c.status.Stop(); err == nil || len(result.Pairs) > 0 {
-		err = errors.Join(err, f.report(c, result, options.Listed, err == nil))
-	}
-	if err == nil && recordErr == nil {
-		recordErr = result.Checked.Write(record)
+	if recordErr == nil {
+		recordErr = checked.Write(record)
 	}
 	if recordErr != nil {
 		c.status.Notef("--new will not know of this run: %v", recordErr)
 	}
-	return err
+	return nil
+}
+
+// checkOutput comes before the long work, so that a wrong --output costs nothing.
+func (f *dedupeFlags) checkOutput() error {
+	if f.output == "-" {
+		f.output = ""
+	}
+	switch strings.ToLower(filepath.Ext(f.output)) {
+	case ".xlsx":
+		return usagef("--output cannot write xlsx; name a .csv file, which spreadsheets open")
+	case ".csv":
+		f.format = cmp.Or(f.format, dedupe.CSV)
+	}
+	return checkReportFile("--output", f.output, nil)
+}
+
+func (f *dedupeFlags) recordPath(settings string) (string, error) {
+	home, err := config.Home()
+	name := sha256.Sum256([]byte(strings.TrimRight(f.connection.address(), "/") + settings))
+	return filepath.Join(home, "dedupe", fmt.Sprintf("%s-%x", f.connection.collection, name[:8])), err
 }
 
 // readListed returns the pairs of the file that this run will replace. It refuses one whose decisions are not applied.
-func (f *dedupeFlags) readListed(ctx context.Context, searcher *collection.Searcher) ([]dedupe.Listed, error) {
-	list, err := os.ReadFile(f.output)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+func (f *dedupeFlags) readListed(c *invocation, searcher *collection.Searcher) (_ []dedupe.Listed, err error) {
+	if f.earlier, err = os.ReadFile(f.output); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	decisions, err := labels.ReadDecisions(bytes.NewReader(list), "", func(error) {}, func(string) {})
+	decisions, err := labels.ReadDecisions(bytes.NewReader(f.earlier), "", func(error) {}, func(string) {})
 	if errors.Is(err, labels.ErrUnclearDecisions) || errors.Is(err, textfile.ErrEncoding) {
 		return nil, fmt.Errorf("%s may have decisions that would be lost; apply them and remove it, "+
 			"or name another --output", f.output)
 	}
 	if len(decisions) > 0 {
-		if decisions, err = searcher.Duplicates().Pending(ctx, decisions); err != nil {
+		if decisions, err = searcher.Duplicates().Pending(c.ctx, decisions); err != nil {
 			return nil, err
 		}
 	}
@@ -160,54 +162,44 @@ func (f *dedupeFlags) readListed(ctx context.Context, searcher *collection.Searc
 		return nil, fmt.Errorf("%s has %s that would be lost; run `match2 apply` on it, or name another --output",
 			f.output, countOf(len(decisions), "decision"))
 	}
-	return dedupe.ReadListed(bytes.NewReader(list)), nil
+	return dedupe.ReadListed(bytes.NewReader(f.earlier)), nil
 }
 
-func (f *dedupeFlags) toFile() bool { return f.output != "" && f.output != "-" }
-
-func (f *dedupeFlags) checkOutput() error {
-	switch info, err := os.Stat(f.output); {
-	case !f.toFile():
-	case err == nil && !info.Mode().IsRegular():
-		return usagef("--output %s is not a file; name one, or leave the flag out", f.output)
-	case strings.EqualFold(filepath.Ext(f.output), ".xlsx"):
-		return usagef("--output cannot write xlsx; name a .csv file, which spreadsheets open")
-	}
-	return nil
-}
-
-func (f *dedupeFlags) openJournal(c *invocation) (*dedupe.Journal, error) {
-	journal, err := dedupe.OpenJournal(f.output+".progress",
-		fmt.Sprintf("%s, --candidates %d, --min-score %v, --new=%t", f.settings, f.candidates, f.minScore, f.onlyNew))
+// find searches, and writes the pairs. After an error, it writes those that it has found.
+func (f *dedupeFlags) find(c *invocation, s *collection.Searcher, options dedupe.Options) (dedupe.Checked, error) {
+	questions, err := s.All(c.ctx)
 	if err != nil {
-		return nil, fmt.Errorf("--output %s: %w", f.output, err)
+		return nil, err
 	}
-	if !journal.Empty() {
-		c.status.Note("resuming from " + f.output + ".progress")
+	result, err := dedupe.Find(c.ctx, s, questions, options)
+	if err != nil && len(result.Pairs) == 0 {
+		return nil, err
 	}
-	return journal, nil
+	if now, readErr := os.ReadFile(f.output); err == nil && readErr == nil && !bytes.Equal(now, f.earlier) {
+		err = fmt.Errorf("%s was changed during the run, and may have decisions that would be lost", f.output)
+	}
+	switch f.format {
+	case dedupe.CSV:
+		c.status.Note("for a list to mark and give to match2 apply, pass --format review")
+	case dedupe.Review:
+		result.Pairs = dedupe.ForReview(result.Pairs, options.Listed)
+	}
+	return result.Checked, errors.Join(err, f.report(c, result, err == nil))
 }
 
-func (f *dedupeFlags) report(c *invocation, result dedupe.Result, listed []dedupe.Listed, complete bool) error {
-	write := dedupe.WriteJSONLines
-	switch {
-	case f.format == "csv" || f.format == "" && strings.EqualFold(filepath.Ext(f.output), ".csv"):
-		write = dedupe.WriteCSV
-		c.status.Note("for a list to mark and give to match2 apply, pass --format review")
-	case f.format == "review":
-		write, result.Pairs = dedupe.WriteReview, dedupe.ForReview(result.Pairs, listed)
-	}
-	writePairs := func(out io.Writer) error { return write(out, result.Pairs) }
-	var err error
+func (f *dedupeFlags) report(c *invocation, result dedupe.Result, complete bool) (err error) {
+	write := func(out io.Writer) error { return dedupe.Write(out, f.format, result.Pairs) }
 	destination := f.output
 	switch {
-	case !f.toFile():
-		destination, err = "standard output", writePairs(c.out)
-	case complete:
-		err = replaceFile(destination, writePairs)
-	default:
+	case f.output == "":
+		destination, err = "standard output", write(c.out)
+	case !complete:
 		destination += partialSuffix
-		err = writeFile(destination, writePairs)
+		err = writeFile(destination, write)
+	default:
+		if err = replaceFile(destination, write); err == nil {
+			err = os.RemoveAll(f.output + journalSuffix)
+		}
 	}
 	if err != nil {
 		return err

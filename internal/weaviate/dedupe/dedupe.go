@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"match2/internal/progress"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
 )
@@ -31,14 +32,13 @@ type Options struct {
 	Candidates int
 	Model      string
 	Parallel   int // Searches at once; 1 if 0.
-	// Journal, if not nil, holds the work of an interrupted run, and is given this one's.
-	Journal *Journal
+	// Journal holds the work of an interrupted run, and is given this one's.
+	Journal Journal
 	// Checked questions are not searched for, but can be found.
 	Checked Checked
 	// Listed are the pairs in the file that the result will replace. The undecided ones stay.
 	Listed []Listed
-	// OnProgress is told after each search how many are done, and why its question was skipped, if it was.
-	OnProgress func(done, total int, skipped error)
+	Status *progress.Reporter
 }
 
 // Result is what Find found.
@@ -74,10 +74,11 @@ func Find(ctx context.Context, searcher Searcher, questions []collection.Entry, 
 		}
 	}
 	listed := r.findListed()
-	if r.Journal != nil {
-		for _, done := range r.Journal.steps {
-			r.apply(done)
-		}
+	for _, done := range r.Journal.steps {
+		r.apply(done)
+	}
+	if len(r.Journal.steps) > 0 {
+		r.Status.Note("resuming from " + r.Journal.path)
 	}
 	err := r.searchAll(ctx, searcher)
 	for pair, score := range listed {
@@ -133,29 +134,28 @@ func (r *run) searchAll(ctx context.Context, searcher Searcher) error {
 	var done, refusals int
 	requests, running := errgroup.WithContext(ctx)
 	requests.SetLimit(max(r.Parallel, 1))
+	r.Status.Start("Searching", len(remaining))
+	defer r.Status.Stop()
 	for i := 0; i < len(remaining) && running.Err() == nil; i++ {
 		requests.Go(func() error {
 			found, err := r.search(running, searcher, remaining[i])
 			mutex.Lock()
 			defer mutex.Unlock()
+			done++
+			r.Status.AdvanceTo(done)
 			switch _, refused := errors.AsType[*weaviate.QueryError](err); {
 			case err == nil:
+				refusals = 0
 				r.apply(found)
-				if refusals, err = 0, r.Journal.append(found); err != nil {
-					return err
-				}
-			case !refused && !errors.Is(err, errNoText):
-				return err
+				return r.Journal.append(found)
 			case refused:
 				if refusals++; refusals == maxRefusalsInARow || refusals == len(r.nodes) {
 					return fmt.Errorf("stopped after %d failed searches in a row: %w", refusals, err)
 				}
+			case !errors.Is(err, errNoText):
+				return err
 			}
-			if err != nil {
-				err = fmt.Errorf("question %q: %w", remaining[i].ID, err)
-			}
-			done++
-			r.OnProgress(done, len(remaining), err)
+			r.Status.Skip(fmt.Errorf("question %q: %w", remaining[i].ID, err))
 			return nil
 		})
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"match2/internal/progress"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/collection"
 )
@@ -30,6 +31,7 @@ type letters struct {
 	mutex    sync.Mutex
 	searches int
 	scored   []string // Each pair, in the order asked.
+	log      strings.Builder
 }
 
 func question(letter string) collection.Summary {
@@ -45,9 +47,7 @@ func (l *letters) find(ctx context.Context, options Options) (Result, error) {
 		known.Summary = question(letter)
 		entries = append(entries, known)
 	}
-	if options.OnProgress == nil {
-		options.OnProgress = func(int, int, error) {}
-	}
+	options.Status = &progress.Reporter{Out: &l.log}
 	return Find(ctx, l, entries, options)
 }
 
@@ -87,16 +87,11 @@ var sixLettersPairs = []Pair{
 }
 
 func TestPairsComeOnceWithTheirBetterScore(t *testing.T) {
-	var total, reached int
-	result, err := sixLetters().find(t.Context(), Options{
-		MinScore: 0.5, Parallel: 3,
-		OnProgress: func(done, all int, _ error) { reached, total = done, all },
-	})
+	result, err := sixLetters().find(t.Context(), Options{MinScore: 0.5, Parallel: 3})
 	require.NoError(t, err)
 	assert.Equal(t, sixLettersPairs, result.Pairs)
 	assert.Equal(t, 6, result.Searched)
-	assert.Equal(t, 6, total)
-	assert.Equal(t, 6, reached)
+	assert.Equal(t, 6, result.Questions)
 }
 
 func failFor(text string, err error) func(collection.Request) error {
@@ -110,15 +105,11 @@ func failFor(text string, err error) func(collection.Request) error {
 
 func TestOneBadQuestionIsSkipped(t *testing.T) {
 	archive := &letters{stored: "a b", fail: failFor("a", &weaviate.QueryError{Reason: "no"})}
-	var skipped []string
-	result, err := archive.find(t.Context(), Options{MinScore: 0.5, OnProgress: func(_, _ int, err error) {
-		if err != nil {
-			skipped = append(skipped, err.Error())
-		}
-	}})
+	result, err := archive.find(t.Context(), Options{MinScore: 0.5})
 	require.NoError(t, err)
 	assert.Equal(t, 1, result.Searched)
-	assert.Equal(t, []string{`question "a": Weaviate refused the query: no`, `question " ": it has no text`}, skipped)
+	assert.Contains(t, archive.log.String(), `skipped: question "a": Weaviate refused the query: no`)
+	assert.Contains(t, archive.log.String(), `skipped: question " ": it has no text`)
 }
 
 func TestAFailingServerEndsTheRun(t *testing.T) {
@@ -132,11 +123,9 @@ func TestAFailingServerEndsTheRun(t *testing.T) {
 
 func findWithJournal(ctx context.Context, t *testing.T, archive *letters, path string) (Result, error) {
 	t.Helper()
-	journal, err := OpenJournal(path, "settings")
+	journal, err := ReadJournal(path, "settings")
 	require.NoError(t, err)
-	result, findErr := archive.find(ctx, Options{MinScore: 0.5, Journal: journal})
-	require.NoError(t, journal.Close(true))
-	return result, findErr
+	return archive.find(ctx, Options{MinScore: 0.5, Journal: journal})
 }
 
 func TestARunCutShortAnywhereGoesOnWithoutRepeats(t *testing.T) {
@@ -180,7 +169,7 @@ func TestGoingOnFollowsTheCollection(t *testing.T) {
 	assert.Equal(t, []Pair{{1, 0.9, entry("d"), entry("e"), false, false},
 		{2, 0.8, entry("f"), entry("g"), false, true}}, result.Pairs)
 
-	_, err = OpenJournal(path, "another model")
+	_, err = ReadJournal(path, "another model")
 	require.ErrorContains(t, err, `other settings ("settings")`)
 	assert.FileExists(t, path)
 }
@@ -193,8 +182,8 @@ func TestWriters(t *testing.T) {
 		{1, 0.75, original, &collection.Entry{Summary: collection.Summary{ID: "12", Text: "a;=b <é>"}}, false, true},
 	}
 	var csv, review, jsonLines strings.Builder
-	require.NoError(t, errors.Join(WriteCSV(&csv, pairs), WriteReview(&review, pairs),
-		WriteJSONLines(&jsonLines, pairs)))
+	require.NoError(t, errors.Join(Write(&csv, CSV, pairs), Write(&review, Review, pairs),
+		Write(&jsonLines, JSONLines, pairs)))
 	assert.Equal(t, "\ufeffgroup,score,id,question,duplicate_id,duplicate_question\n"+
 		`1,0.7500,"12","a;=b <é>","'007","'=1+""1"""`+"\n", csv.String(), "as release 0.1.0 writes it")
 	assert.Equal(t,
@@ -215,14 +204,14 @@ func TestUndecidedPairsOfAnEarlierListStay(t *testing.T) {
 		require.NoError(t, err)
 		return result.Pairs
 	}
-	written := func(write func(io.Writer, []Pair) error, pairs []Pair) string {
+	written := func(format string, pairs []Pair) string {
 		var list strings.Builder
-		require.NoError(t, write(&list, pairs))
+		require.NoError(t, Write(&list, format, pairs))
 		return list.String()
 	}
-	for _, write := range []func(io.Writer, []Pair) error{WriteCSV, WriteReview, WriteJSONLines} {
-		archive, list := sixLetters(), written(write, first.Pairs)
-		assert.Equal(t, list, written(write, again(archive, list)))
+	for _, format := range []string{CSV, Review, JSONLines} {
+		archive, list := sixLetters(), written(format, first.Pairs)
+		assert.Equal(t, list, written(format, again(archive, list)))
 		assert.Zero(t, archive.searches)
 	}
 
@@ -234,7 +223,7 @@ func TestUndecidedPairsOfAnEarlierListStay(t *testing.T) {
 	decided := sixLetters()
 	decided.known = map[string]collection.Entry{"e": {IsDuplicate: true}, "c": {Rejected: []string{"b"}}}
 	assert.Equal(t, []Pair{{1, 0.7, entry("a"), entry("b"), false, true}},
-		again(decided, written(WriteCSV, first.Pairs)))
+		again(decided, written(CSV, first.Pairs)))
 	assert.Empty(t, again(sixLetters(), "no list of pairs"))
 }
 
@@ -248,7 +237,7 @@ func reviewOf(t *testing.T, archive *letters, options Options) (pairs []string, 
 		pairs = append(pairs, pair.Original.ID+pair.Duplicate.ID)
 	}
 	var list strings.Builder
-	require.NoError(t, WriteReview(&list, review))
+	require.NoError(t, Write(&list, Review, review))
 	return pairs, ReadListed(strings.NewReader(list.String())), result.Checked
 }
 
@@ -297,7 +286,8 @@ func TestSharedLinesCountForHalf(t *testing.T) {
 			tickets = append(tickets, *entry(string(rune('a' + i))))
 			tickets[i].Text = fmt.Sprintf(form, own)
 		}
-		result, err := Find(t.Context(), tickets, tickets, Options{MinScore: 0.5, OnProgress: func(int, int, error) {}})
+		options := Options{MinScore: 0.5, Status: &progress.Reporter{Out: io.Discard}}
+		result, err := Find(t.Context(), tickets, tickets, options)
 		require.NoError(t, err)
 		require.Len(t, result.Pairs, 1, form)
 		pair := result.Pairs[0]

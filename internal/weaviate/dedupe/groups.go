@@ -20,14 +20,6 @@ type Pair struct {
 	FromDuplicate bool
 }
 
-// asSearched returns the question that was searched for, and the one that was found.
-func (p Pair) asSearched() (asked, found *collection.Entry) {
-	if p.FromDuplicate {
-		return p.Duplicate, p.Original
-	}
-	return p.Original, p.Duplicate
-}
-
 // pairOf puts the better original first.
 func pairOf(a, b *collection.Entry, score float64) Pair {
 	if compareOriginals(a, b) > 0 {

@@ -17,10 +17,7 @@ import (
 
 // This file has what is kept on disk from one run to the next.
 
-const (
-	journalTitle = "match2 dedupe progress, version 2: "
-	checkedTitle = "match2 dedupe, checked questions, version 1\n"
-)
+const journalTitle = "match2 dedupe progress, version 2: "
 
 // key names a question together with its text, so that no run reuses stale work for one that was edited.
 type key string
@@ -43,7 +40,7 @@ type Checked map[key]bool
 func ReadChecked(path string) Checked {
 	content, _ := os.ReadFile(path)
 	checked := Checked{}
-	for field := range strings.FieldsSeq(strings.TrimPrefix(string(content), checkedTitle)) {
+	for field := range strings.FieldsSeq(string(content)) {
 		checked[key(field)] = true
 	}
 	return checked
@@ -51,7 +48,7 @@ func ReadChecked(path string) Checked {
 
 // Write replaces the file. One that is cut short only lacks some questions.
 func (c Checked) Write(path string) error {
-	content := []byte(checkedTitle)
+	var content []byte
 	for question := range c {
 		content = append(content, question+"\n"...)
 	}
@@ -65,64 +62,47 @@ type step struct {
 }
 
 // Journal records the finished searches, so that an interrupted run can resume. It has a line of settings,
-// then a line of JSON for each step. A nil Journal records nothing.
+// then a line of JSON for each step. The zero value records nothing.
 type Journal struct {
-	file  *os.File
+	path  string
+	lead  string // What must be written before the next step.
 	steps []step // Of earlier runs.
-	used  bool
 }
 
-// OpenJournal creates or opens a journal. It refuses one that was written with other settings, which
-// are one line that names all that decides a score.
-func OpenJournal(path, settings string) (*Journal, error) {
+// ReadJournal refuses a journal that was written with other settings, which are one line that names all that
+// decides a score. A missing file is created with the first step.
+func ReadJournal(path, settings string) (Journal, error) {
 	content, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(content) == 0 {
+		return Journal{path: path, lead: journalTitle + settings + "\n"}, nil
+	} else if err != nil {
+		return Journal{}, err
 	}
-	heading := journalTitle + settings + "\n"
-	found, lines, _ := strings.Cut(cmp.Or(string(content), heading), "\n")
-	if found+"\n" != heading {
-		return nil, fmt.Errorf("%s is from a run with other settings (%.300q); use those, or delete it to start again",
-			path, strings.TrimPrefix(found, journalTitle))
+	heading, lines, _ := strings.Cut(string(content), "\n")
+	if heading != journalTitle+settings {
+		return Journal{}, fmt.Errorf("%s is from a run with other settings (%.300q); "+
+			"use those, or delete it to start again", path, strings.TrimPrefix(heading, journalTitle))
 	}
-	j := &Journal{}
+	j := Journal{path: path, lead: "\n"} // It ends a line that a crash has truncated.
 	for line := range strings.Lines(lines) {
 		var done step
 		if json.Unmarshal([]byte(line), &done) == nil { // The question of a damaged line is searched for again.
-			j.steps, j.used = append(j.steps, done), true
+			j.steps = append(j.steps, done)
 		}
-	}
-	if j.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
-		return nil, err
-	}
-	if len(content) > 0 {
-		heading = "\n" // It ends a line that a crash has truncated.
-	}
-	if _, err := j.file.WriteString(heading); err != nil {
-		return nil, errors.Join(err, j.file.Close())
 	}
 	return j, nil
 }
 
-// Empty says that no step is recorded.
-func (j *Journal) Empty() bool { return j == nil || !j.used }
-
 // append has no buffer, so that even a killed run loses only the requests under way.
 func (j *Journal) append(done step) error {
-	if j == nil {
+	if j.path == "" {
 		return nil
 	}
-	j.used = true
-	return json.NewEncoder(j.file).Encode(done)
-}
-
-// Close deletes the file, unless it is to be kept and is not empty.
-func (j *Journal) Close(keep bool) error {
-	switch {
-	case j == nil:
-		return nil
-	case keep && j.used:
-		return j.file.Close()
+	file, err := os.OpenFile(j.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
 	}
-	return errors.Join(j.file.Close(), os.Remove(j.file.Name()))
+	_, err = file.WriteString(j.lead)
+	j.lead = ""
+	return cmp.Or(err, json.NewEncoder(file).Encode(done), file.Close())
 }

@@ -15,71 +15,67 @@ import (
 // maxCellLength stays under the 32,767 characters at which Excel breaks a row.
 const maxCellLength = 16_000
 
-// WriteJSONLines writes one object for each pair, with its questions exactly as they are stored.
-func WriteJSONLines(out io.Writer, pairs []Pair) error {
-	buffered := bufio.NewWriter(out)
-	for _, pair := range pairs {
-		asked, found := pair.asSearched()
-		err := render.WriteJSON(buffered, struct {
-			Group                int     `json:"group"`
-			Score                float64 `json:"score"`
-			ID                   string  `json:"id"`
-			Question             string  `json:"question"`
-			DuplicateID          string  `json:"duplicate_id"`
-			DuplicateQuestion    string  `json:"duplicate_question"`
-			Decision             string  `json:"decision"`
-			OriginalID           string  `json:"original_id"`
-			AnswerStart          string  `json:"answer_start,omitempty"`
-			DuplicateAnswerStart string  `json:"duplicate_answer_start,omitempty"`
-			Link                 string  `json:"link,omitempty"`
-			DuplicateLink        string  `json:"duplicate_link,omitempty"`
-			Secondary            bool    `json:"secondary,omitempty"`
-		}{
-			pair.Group, pair.Score, asked.ID, asked.Text, found.ID, found.Text, "", pair.Original.ID,
-			asked.AnswerStart, found.AnswerStart, asked.Link, found.Link, pair.Secondary,
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return buffered.Flush()
-}
+// The formats of a list of pairs.
+const (
+	JSONLines = "jsonl"  // It has the questions exactly as they are stored.
+	CSV       = "csv"    // It must keep to its six columns, as programs read its rows by position.
+	Review    = "review" // A CSV for a person to decide on.
+)
 
-// firstColumns are all that WriteCSV may write, as programs read its rows by position.
-const firstColumns = "group,score,id,question,duplicate_id,duplicate_question"
+const (
+	csvColumns    = "group,score,id,question,duplicate_id,duplicate_question"
+	reviewColumns = csvColumns + ",decision,original_id,answer_start,duplicate_answer_start,link,duplicate_link"
+)
 
-// WriteCSV writes each pair with the question that was searched for first.
-func WriteCSV(out io.Writer, pairs []Pair) error {
-	return writeRows(out, firstColumns, pairs, func(pair Pair) []string {
-		asked, found := pair.asSearched()
-		return []string{asked.ID, asked.Text, found.ID, found.Text}
-	})
-}
-
-// WriteReview writes a CSV for a person to decide on, with each pair's original first.
-func WriteReview(out io.Writer, pairs []Pair) error {
-	const columns = firstColumns + ",decision,original_id,answer_start,duplicate_answer_start,link,duplicate_link"
-	return writeRows(out, columns, pairs, func(pair Pair) []string {
-		original, duplicate := pair.Original, pair.Duplicate
-		return []string{
-			original.ID, original.Text, duplicate.ID, duplicate.Text, "", original.ID,
-			original.AnswerStart, duplicate.AnswerStart, original.Link, duplicate.Link,
-		}
-	})
-}
-
-func writeRows(out io.Writer, columns string, pairs []Pair, texts func(Pair) []string) error {
+// Write lists the pairs, each with the question that was searched for first, or in a review with its original first.
+func Write(out io.Writer, format string, pairs []Pair) error {
 	buffered := bufio.NewWriter(out) // It keeps its first error for Flush.
-	// Excel reads UTF-8 only after a byte-order mark.
-	fmt.Fprintln(buffered, "\ufeff"+columns)
+	if columns := map[string]string{CSV: csvColumns, Review: reviewColumns}[format]; columns != "" {
+		fmt.Fprintln(buffered, "\ufeff"+columns) // Excel reads UTF-8 only after a byte-order mark.
+	}
 	for _, pair := range pairs {
-		fmt.Fprintf(buffered, "%d,%.4f", pair.Group, pair.Score)
-		for _, text := range texts(pair) {
-			fmt.Fprint(buffered, ",", cell(text))
+		a, b := pair.Original, pair.Duplicate
+		if pair.FromDuplicate && format != Review {
+			a, b = b, a
 		}
-		fmt.Fprintln(buffered)
+		switch format {
+		case CSV:
+			writeRow(buffered, pair, a.ID, a.Text, b.ID, b.Text)
+		case Review:
+			writeRow(buffered, pair, a.ID, a.Text, b.ID, b.Text, "", a.ID, a.AnswerStart, b.AnswerStart, a.Link, b.Link)
+		default:
+			err := render.WriteJSON(buffered, jsonPair{pair.Group, pair.Score, a.ID, a.Text, b.ID, b.Text, "",
+				pair.Original.ID, a.AnswerStart, b.AnswerStart, a.Link, b.Link, pair.Secondary})
+			if err != nil {
+				return err
+			}
+		}
 	}
 	return buffered.Flush()
+}
+
+type jsonPair struct {
+	Group                int     `json:"group"`
+	Score                float64 `json:"score"`
+	ID                   string  `json:"id"`
+	Question             string  `json:"question"`
+	DuplicateID          string  `json:"duplicate_id"`
+	DuplicateQuestion    string  `json:"duplicate_question"`
+	Decision             string  `json:"decision"`
+	OriginalID           string  `json:"original_id"`
+	AnswerStart          string  `json:"answer_start,omitempty"`
+	DuplicateAnswerStart string  `json:"duplicate_answer_start,omitempty"`
+	Link                 string  `json:"link,omitempty"`
+	DuplicateLink        string  `json:"duplicate_link,omitempty"`
+	Secondary            bool    `json:"secondary,omitempty"`
+}
+
+func writeRow(out *bufio.Writer, pair Pair, texts ...string) {
+	fmt.Fprintf(out, "%d,%.4f", pair.Group, pair.Score)
+	for _, text := range texts {
+		fmt.Fprint(out, ",", cell(text))
+	}
+	fmt.Fprintln(out)
 }
 
 // cell always quotes, which encoding/csv cannot: a spreadsheet that also splits at semicolons would
