@@ -17,7 +17,6 @@ type enableFlags struct {
 	connection connectionFlags
 	settings   settingsFlags
 	options    enable.Options
-	undo       bool
 }
 
 func newEnableCommand() *cobra.Command {
@@ -56,7 +55,7 @@ References stay. Before going back to stock Weaviate, run match2 doctor --leavin
 		"fill the reference and leave the reranker, as on stock Weaviate")
 	flags.BoolVar(&f.options.LinkExisting, "link-existing", false,
 		"let --link-from add to a reference that it did not create; this cannot be undone")
-	flags.BoolVar(&f.undo, "undo", false, "take back what enable did, as far as Weaviate allows")
+	flags.BoolVar(&f.options.Undo, "undo", false, "take back what enable did, as far as Weaviate allows")
 	flags.BoolVar(&f.options.DryRun, "dry-run", false, "check and say what would change, and change nothing")
 	for _, name := range []string{"question-property", "answer", "set", "reranker", "link-from", "link-only"} {
 		command.MarkFlagsMutuallyExclusive("undo", name)
@@ -71,10 +70,8 @@ func (f *enableFlags) check() error {
 		(linking || f.settings.answer != "" || len(f.settings.questionProperties) > 0):
 		return fmt.Errorf("--question-property, --answer and --link-from are for %s; "+
 			"give another reranker's settings with --set", schema.ModuleName)
-	case f.options.LinkOnly && !linking:
-		return errors.New("--link-only needs --link-from")
-	case f.options.LinkExisting && !linking:
-		return errors.New("--link-existing needs --link-from")
+	case (f.options.LinkOnly || f.options.LinkExisting) && !linking:
+		return errors.New("each of --link-only and --link-existing needs --link-from")
 	case f.connection.tenant != "" && !linking:
 		return errors.New("a reranker is set for all of a collection's tenants; --tenant only narrows --link-from")
 	}
@@ -91,18 +88,8 @@ func (f *enableFlags) run(c *invocation) error {
 	}
 	options := f.options
 	options.Settings = f.settings.settings()
-	if options.LinkFrom != "" {
-		c.status.Start("Reading answers", -1)
-	}
-	options.Collection = f.connection.collection
-	options.OnSkip, options.OnProgress = c.status.Skip, c.status.AdvanceTo
-	var result enable.Result
-	if f.undo {
-		result, err = enable.Undo(c.ctx, client, options.Collection, options.DryRun)
-	} else {
-		result, err = enable.Enable(c.ctx, client, options)
-	}
-	c.status.Stop()
+	options.Collection, options.Status = f.connection.collection, c.status
+	result, err := enable.Run(c.ctx, client, options)
 	if options.LinkFrom != "" && (err == nil || result.Linked > 0) {
 		c.printf("%s %s from questions to answers.\n",
 			pastOrWould(options.DryRun, "Added", "add"), countOf(result.Linked, "link"))
@@ -128,7 +115,7 @@ func (f *enableFlags) printSwitch(out io.Writer, result enable.Result) {
 	if result.Replaced != nil {
 		fmt.Fprintf(out, "It replaces %s.\n", describe(*result.Replaced))
 	}
-	if f.undo && result.Now.Module == schema.ModuleName && len(result.Now.Settings) == 0 {
+	if f.options.Undo && result.Now.Module == schema.ModuleName && len(result.Now.Settings) == 0 {
 		fmt.Fprintln(out, "Weaviate cannot remove the module's name; match2 enable --reranker MODULE replaces it.")
 	}
 }
