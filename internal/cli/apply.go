@@ -69,7 +69,7 @@ func (f *applyFlags) run(c *invocation) error {
 		return err
 	}
 	stored := searcher.Duplicates()
-	stored.DryRun, stored.OnNote = f.dryRun, c.status.Note
+	stored.DryRun, stored.Status = f.dryRun, c.status
 	do := stored.Apply
 	if f.undo {
 		do = stored.Undo

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"match2/internal/dataset/archive"
-	"match2/internal/dataset/table"
 	"match2/internal/render"
 	"match2/internal/weaviate/importer"
 )
@@ -81,22 +80,22 @@ Importing again writes only what the file holds and has changed, and makes no co
 }
 
 func (f *importFlags) run(c *invocation) error {
-	reading := f.reading.options(c.status)
+	options := f.storing
+	options.Collection, options.Reading = f.connection.collection, f.reading.options(c.status)
+	options.DryRun, options.Status = f.dryRun || f.diff, c.status
 	for _, spec := range f.keep {
-		reading.Keep = append(reading.Keep, archive.ParseKept(spec))
+		options.Reading.Keep = append(options.Reading.Keep, archive.ParseKept(spec))
 	}
-	if err := cmp.Or(f.validate(), importer.CheckKept(reading.Keep)); err != nil {
+	if err := cmp.Or(f.validate(), importer.CheckKept(options.Reading.Keep)); err != nil {
 		return usageError(err)
 	}
-	if f.dryRun && !f.diff && !f.storing.Prune {
-		questions := archive.Read(c.ctx, c.args[0], c.in, reading)
-		return printQuestions(c.out, questions)
+	if f.dryRun && !f.diff && !options.Prune {
+		return printQuestions(c.out, archive.Read(c.ctx, c.args[0], c.in, options.Reading))
 	}
-	f.storing.DryRun = f.dryRun || f.diff
-	if err := f.store(c, reading); err != nil {
+	if err := f.store(c, options); err != nil {
 		return err
 	}
-	if f.warm && !f.storing.DryRun {
+	if f.warm && !options.DryRun {
 		warming := warmFlags{connection: f.connection, nodes: f.nodes}
 		warming.connection.onRetry = nil
 		if err := withEnv(warming.run)(c); err != nil {
@@ -116,23 +115,11 @@ func (f *importFlags) validate() error {
 	return nil
 }
 
-func (f *importFlags) store(c *invocation, reading archive.Options) error {
+func (f *importFlags) store(c *invocation, options importer.Options) error {
 	f.connection.onRetry = c.status.SharedNote()
 	client, err := f.connection.client()
 	if err != nil {
 		return err
-	}
-	options, damaged := f.storing, false
-	options.Collection, options.Keep, options.IDPrefix = f.connection.collection, reading.Keep, reading.IDPrefix
-	options.Wordings = options.CopyDuplicates ||
-		!strings.EqualFold(cmp.Or(reading.Columns.Wordings, table.None), table.None)
-	options.OnRefusal, options.OnNote, options.OnProgress = c.status.Skip, c.status.Note, c.status.AdvanceTo
-	options.OnWriting = func(total int) { c.status.Start("Importing", total) }
-	options.Damaged = func() bool { return damaged }
-	reading.WithHidden = true
-	reading.OnBadRow = func(err error) {
-		damaged = damaged || !errors.Is(err, archive.ErrValue)
-		c.status.Skip(err)
 	}
 	changes := bufio.NewWriter(c.out) // It keeps its first error for Flush.
 	options.OnChange = func(change importer.Change) {
@@ -140,11 +127,7 @@ func (f *importFlags) store(c *invocation, reading archive.Options) error {
 			_ = render.WriteJSON(changes, change)
 		}
 	}
-
-	c.status.Start("Reading", -1)
-	totals, err := importer.Import(c.ctx, client,
-		archive.Read(c.ctx, c.args[0], c.in, reading), options)
-	c.status.Stop()
+	totals, err := importer.Import(c.ctx, client, c.args[0], c.in, options)
 	err = cmp.Or(err, changes.Flush())
 	if totals.Stored+totals.Hidden == 0 {
 		return cmp.Or(err, fmt.Errorf("nothing was imported into %s; see above", f.connection.collection))

@@ -67,8 +67,9 @@ run resumes. This needs the Python trainer, match2-train.
 	flags.StringVar(&f.name, "name", "own", "the model's name")
 	flags.BoolVar(&f.replace, "replace", false,
 		"replace a model of that name, even in service, if the new one beats the default")
-	flags.StringVar(&f.from, "from", "", "the `MODEL` to start from and compare with: "+strings.Join(trainable, ", ")+
-		" (default the collection's, else by language)")
+	addChoiceFlag(command, &f.from, "from",
+		"the `MODEL` to start from and compare with: "+strings.Join(trainable, ", ")+
+			" (default the collection's, else by language)", trainable...)
 	flags.StringVar(&f.out, "out", "", "write the bundle to this `FOLDER` instead of installing it")
 	flags.StringVar(&f.labels, "labels", "", "`FILE` of queries with their duplicates, in any form that compare takes")
 	flags.StringVar(&f.qrels, "qrels", "", "`FILE` with the labels of those queries, in TREC's or BEIR's form")
@@ -84,9 +85,9 @@ func (f *trainFlags) registerCollection(command *cobra.Command) {
 	f.connection.register(command)
 	f.settings.register(command)
 	flags := command.Flags()
-	flags.StringVar(&f.collection.ID, "id-property", "",
-		"property with the ids that duplicates name (default sourceId, else the UUID)")
-	flags.StringVar(&f.collection.Body, "body-property", "", "property with the questions' details (default by its name)")
+	addIDPropertyFlag(command, &f.collection.ID)
+	flags.StringVar(&f.collection.Body, "body-property", "",
+		"property with the questions' details (default by its name)")
 	flags.StringVar(&f.collection.Duplicates, "duplicates-property", "",
 		"property with the ids of known duplicates (default duplicateOf)")
 }
@@ -94,7 +95,7 @@ func (f *trainFlags) registerCollection(command *cobra.Command) {
 func (f *trainFlags) run(c *invocation) error {
 	folder, err := bundle.Home(c.env.Home).FolderFor(f.name)
 	folder = cmp.Or(f.out, folder)
-	if err = cmp.Or(err, f.checkFrom(), f.checkSource(c), f.checkTarget(folder)); err != nil {
+	if err = cmp.Or(err, f.checkSource(c), f.checkTarget(folder)); err != nil {
 		return usageError(err)
 	}
 	if err := f.trainer.Find(); err != nil {
@@ -161,16 +162,8 @@ func (f *trainFlags) checkTarget(folder string) error {
 	} else if err := os.MkdirAll(parent, 0o755); err != nil {
 		return err
 	}
-	probe, err := os.CreateTemp(parent, ".")
-	if err != nil {
+	if err := checkWritableFolder(parent); err != nil {
 		return fmt.Errorf("cannot write a bundle to %s: %w", folder, err)
-	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
-}
-
-func (f *trainFlags) checkFrom() error {
-	if f.from != "" && !slices.Contains(trainable, f.from) {
-		return fmt.Errorf("--from is %q; it must be one of %s", f.from, strings.Join(trainable, ", "))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/spf13/cast"
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/dataset/archive"
@@ -63,8 +64,8 @@ func (c *Collection) Questions(
 			for _, stored := range page {
 				question := c.question(layout.Settings, stored)
 				if seen[question.ID] {
-					yield(archive.Question{}, fmt.Errorf(
-						"two questions have the %s %q; name a property of unique ids with --id-property", c.ID, question.ID))
+					yield(archive.Question{}, fmt.Errorf("two questions have the %s %q; "+
+						"name a property of unique ids with --id-property", c.ID, question.ID))
 					return
 				}
 				if seen[question.ID] = true; question.Title != "" && !yield(question, nil) {
@@ -89,9 +90,6 @@ func (c *Collection) resolveProperties(class *models.Class) (found []string, err
 	if schema.Property(class, duplicates.BorrowedProperty) != nil {
 		found = append(found, duplicates.BorrowedProperty)
 	}
-	if duplicates.IsReviewed(class) {
-		found = append(found, duplicates.OriginalsProperty, duplicates.RejectedProperty)
-	}
 	return found, nil
 }
 
@@ -107,10 +105,10 @@ func (c *Collection) question(settings schema.Settings, stored collection.Questi
 	if strings.HasPrefix(question.Title, question.Body) {
 		question.Body = ""
 	}
-	for _, id := range idsOf(stored.Object[duplicates.OriginalsProperty]) {
+	for _, id := range idsOf(stored.Object[document.OriginalsProperty]) {
 		question.Label(id, true)
 	}
-	for _, id := range idsOf(stored.Object[duplicates.RejectedProperty]) {
+	for _, id := range idsOf(stored.Object[document.RejectedProperty]) {
 		question.Label(id, false)
 	}
 	// The wordings that came from duplicates are those duplicates, which are read themselves.
@@ -123,17 +121,10 @@ func (c *Collection) question(settings schema.Settings, stored collection.Questi
 	return question
 }
 
-func idsOf(value any) (ids []string) {
-	switch value := value.(type) {
-	case nil:
-	case []any:
-		for _, item := range value {
-			ids = append(ids, idsOf(item)...)
-		}
-	case float64:
-		ids = []string{fmt.Sprintf("%.0f", value)}
-	default:
-		ids = []string{fmt.Sprint(value)}
+// idsOf takes a text, a number or a list of either.
+func idsOf(value any) []string {
+	if id := cast.ToString(value); id != "" {
+		return []string{id}
 	}
-	return ids
+	return cast.ToStringSlice(value)
 }

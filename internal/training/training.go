@@ -60,33 +60,23 @@ func HasBundle(folder string) bool {
 // Install copies a bundle to folder, where an older one may be in service. Each file is
 // replaced whole, and the manifest, which running programs watch, comes last.
 func Install(bundle, folder string) error {
-	entries, err := os.ReadDir(bundle)
-	if err = cmp.Or(err, os.MkdirAll(folder, 0o755)); err != nil {
+	// Copied first, as the models may be on another file system, which may be full.
+	staging := filepath.Join(folder, ".partial")
+	defer os.RemoveAll(staging)
+	if err := cmp.Or(os.RemoveAll(staging), os.CopyFS(staging, os.DirFS(bundle))); err != nil {
 		return err
 	}
-	var names []string
+	move := func(name string) error { return os.Rename(filepath.Join(staging, name), filepath.Join(folder, name)) }
+	entries, err := os.ReadDir(staging)
 	for _, entry := range entries {
-		if entry.Name() != manifest {
-			names = append(names, entry.Name())
+		if err == nil && entry.Name() != manifest {
+			err = move(entry.Name())
 		}
 	}
-	names = append(names, manifest)
-	// Copied first, as the models may be on another file system, which may be full.
-	for _, name := range names {
-		content, err := os.ReadFile(filepath.Join(bundle, name))
-		if err != nil {
-			return err
-		}
-		if err := os.WriteFile(filepath.Join(folder, name+".partial"), content, 0o644); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
-	for _, name := range names {
-		if err := os.Rename(filepath.Join(folder, name+".partial"), filepath.Join(folder, name)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return move(manifest)
 }
 
 // row is a line of the trainer's input. A query is a labelled question that is no candidate for others.
@@ -135,7 +125,8 @@ func writeRows(out *bufio.Writer, questions iter.Seq2[archive.Question, error], 
 		}
 		// Each wording is a labelled query. The trainer scores no wordings, so it never finds itself among them.
 		for _, wording := range question.Wordings {
-			asked := archive.Question{ID: "wording of " + question.ID, Title: wording, Duplicates: []string{question.ID}}
+			asked := archive.Question{ID: "wording of " + question.ID, Title: wording}
+			asked.Label(question.ID, true)
 			if err := render.WriteJSON(out, row{Question: asked, Query: true}); err != nil {
 				return err
 			}

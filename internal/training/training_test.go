@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -91,11 +92,14 @@ func TestAFailedInstallationLeavesTheOldModel(t *testing.T) {
 		}
 	}
 
-	obstacle := filepath.Join(folder, "manifest.json.partial")
-	require.NoError(t, os.Mkdir(obstacle, 0o700))
+	obstacle := filepath.Join(work.Bundle(), "uncopyable") // It comes after the others.
+	require.NoError(t, syscall.Mkfifo(obstacle, 0o600))
 	require.Error(t, Install(work.Bundle(), folder))
 	allAre("old")
 	require.NoError(t, os.Remove(obstacle))
 	require.NoError(t, Install(work.Bundle(), folder))
 	allAre("new")
+	left, err := os.ReadDir(folder)
+	require.NoError(t, err)
+	require.Len(t, left, len(names))
 }

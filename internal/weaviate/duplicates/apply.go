@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"match2/internal/dataset/labels"
+	"match2/internal/document"
 	"match2/internal/render"
 )
 
@@ -138,7 +139,7 @@ func forget(a, b *question, confirmation bool) {
 
 func (g *graph) missing(id string) error {
 	if g.ambiguous[id] {
-		return fmt.Errorf("several questions have the %s %.80q; make it unique", IDProperty, id)
+		return fmt.Errorf("several questions have the %s %.80q; make it unique", document.IDProperty, id)
 	}
 	return fmt.Errorf("no question has the id %.80q; it may have been deleted, "+
 		"or a spreadsheet may have rewritten the id", id)

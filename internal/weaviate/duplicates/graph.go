@@ -64,12 +64,12 @@ func (c Collection) load(ctx context.Context, named map[string]bool) (*graph, er
 		if err != nil {
 			return nil, fmt.Errorf("listing the stored questions: %w", err)
 		}
-		id := values.Text(IDProperty)
-		q := &question{id: cmp.Or(id, values.ID()), uuid: values.ID(), links: document.Strings(values[LinksProperty])}
+		q := &question{id: cmp.Or(values.Text(document.IDProperty), values.ID()), uuid: values.ID()}
+		q.links = document.Strings(values[document.LinksProperty])
 		q.wordings, q.borrowed = document.Strings(values[wordings]), document.Strings(values[BorrowedProperty])
 		if reviewed {
-			q.originals, q.rejected = document.Strings(values[OriginalsProperty]),
-				document.Strings(values[RejectedProperty])
+			q.originals = document.Strings(values[document.OriginalsProperty])
+			q.rejected = document.Strings(values[document.RejectedProperty])
 			q.marked = values[MarkProperty] == true
 		}
 		answer := values[cmp.Or(settings.Answer.Reference, settings.Answer.Property)]

@@ -15,16 +15,13 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/document"
+	"match2/internal/progress"
 	"match2/internal/weaviate"
 	"match2/schema"
 )
 
-// Properties of a question. The lists of ids hold those of IDProperty, or the UUIDs of questions that have none.
+// Properties of a question, besides those with its id and links, which package document names.
 const (
-	IDProperty        = document.IDProperty
-	LinksProperty     = document.LinksProperty
-	OriginalsProperty = document.OriginalsProperty
-	RejectedProperty  = document.RejectedProperty
 	// MarkProperty is true of a question for which a confirmed duplicate or original is shown.
 	MarkProperty = "isDuplicate"
 
@@ -53,7 +50,7 @@ func WordingProperties(class *models.Class) []*models.Property {
 
 func decisionProperties(class *models.Class) []*models.Property {
 	properties := []*models.Property{
-		Unsearched(class, OriginalsProperty, "text[]"), Unsearched(class, RejectedProperty, "text[]"),
+		Unsearched(class, document.OriginalsProperty, "text[]"), Unsearched(class, document.RejectedProperty, "text[]"),
 		Unsearched(class, MarkProperty, "boolean"),
 	}
 	for _, property := range properties {
@@ -93,7 +90,7 @@ type Collection struct {
 	DryRun bool
 	// CopyLinked makes the texts of the duplicates that the archive links wordings, as those of confirmed ones are.
 	CopyLinked bool
-	OnNote     func(note string)
+	Status     *progress.Reporter
 	// Unanswered, if set, lists the UUIDs of the questions none of whose linked replies counts as an answer.
 	Unanswered func(context.Context) (map[string]bool, error)
 }
@@ -125,8 +122,7 @@ func (c Collection) KeepWordings(ctx context.Context) error {
 
 func (c Collection) setWordings(ctx context.Context) error {
 	set := func(moduleConfig any) {
-		modules, _ := moduleConfig.(map[string]any)
-		if settings, named := modules[schema.ModuleName].(map[string]any); named {
+		if settings := weaviate.SettingsOf(moduleConfig, schema.ModuleName); settings != nil {
 			settings["wordings"] = DefaultWordingsProperty
 		}
 	}
@@ -137,7 +133,7 @@ func (c Collection) setWordings(ctx context.Context) error {
 		set(definition["moduleConfig"])
 	})
 	if err == nil {
-		c.note("%s is now reranked with the wordings in %s", c.Class.Class, DefaultWordingsProperty)
+		c.Status.Notef("%s is now reranked with the wordings in %s", c.Class.Class, DefaultWordingsProperty)
 	}
 	return err
 }
@@ -152,13 +148,13 @@ func (c Collection) Add(ctx context.Context, properties ...*models.Property) err
 			continue
 		}
 		if c.Class.Properties = append(c.Class.Properties, property); c.DryRun {
-			c.note("would add the property %s to %s", property.Name, c.Class.Class)
+			c.Status.Notef("would add the property %s to %s", property.Name, c.Class.Class)
 			continue
 		}
 		if err := c.Client.AddProperty(ctx, c.Class.Class, property); err != nil {
 			return fmt.Errorf("adding the property %s: %w", property.Name, err)
 		}
-		c.note("added the property %s to %s", property.Name, c.Class.Class)
+		c.Status.Notef("added the property %s to %s", property.Name, c.Class.Class)
 	}
 	return nil
 }
@@ -171,10 +167,4 @@ func (c Collection) checkFree(properties []*models.Property) error {
 		}
 	}
 	return nil
-}
-
-func (c Collection) note(format string, args ...any) {
-	if c.OnNote != nil {
-		c.OnNote(fmt.Sprintf(format, args...))
-	}
 }

@@ -6,8 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/schema"
 )
@@ -21,30 +20,24 @@ func (c Collection) Settle(ctx context.Context) (changed int, err error) {
 	return c.store(ctx, g)
 }
 
-func (c Collection) store(ctx context.Context, g *graph) (changed int, err error) {
+func (c Collection) store(ctx context.Context, g *graph) (int, error) {
+	if c.DryRun {
+		return 0, nil
+	}
 	g.derive()
 	wordings := c.WordingsProperty()
 	if schema.Property(c.Class, BorrowedProperty) == nil {
 		wordings = ""
 	}
-	writes, ctx := errgroup.WithContext(ctx)
-	writes.SetLimit(weaviate.RequestsAtOnce)
-	for _, id := range slices.Sorted(maps.Keys(g.questions)) {
-		q := g.questions[id]
-		changes := q.changes(wordings)
-		if len(changes) == 0 {
-			continue
+	changed := slices.DeleteFunc(g.existing(slices.Sorted(maps.Keys(g.questions))), func(q *question) bool {
+		return len(q.changes(wordings)) == 0
+	})
+	return len(changed), weaviate.ForEach(ctx, changed, func(ctx context.Context, _ int, q *question) error {
+		if err := c.Client.Update(ctx, c.Class, q.uuid, q.changes(wordings)); err != nil {
+			return fmt.Errorf("changing question %q: %w; the same command finishes what was begun", q.id, err)
 		}
-		if changed++; !c.DryRun {
-			writes.Go(func() error {
-				if err := c.Client.Update(ctx, c.Class, q.uuid, changes); err != nil {
-					return fmt.Errorf("changing question %q: %w; the same command finishes what was begun", q.id, err)
-				}
-				return nil
-			})
-		}
-	}
-	return changed, writes.Wait()
+		return nil
+	})
 }
 
 // changes returns the properties that are stored otherwise.
@@ -58,8 +51,8 @@ func (q *question) changes(wordingsProperty string) map[string]any {
 			}
 		}
 	}
-	compare(OriginalsProperty, q.stored.originals, q.originals)
-	compare(RejectedProperty, q.stored.rejected, q.rejected)
+	compare(document.OriginalsProperty, q.stored.originals, q.originals)
+	compare(document.RejectedProperty, q.stored.rejected, q.rejected)
 	if wordingsProperty != "" {
 		compare(wordingsProperty, q.stored.wordings, q.wordings)
 		compare(BorrowedProperty, q.stored.borrowed, q.borrowed)

@@ -3,6 +3,7 @@ package importer
 import (
 	"github.com/weaviate/weaviate/entities/models"
 
+	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
 	"match2/schema"
@@ -17,7 +18,7 @@ const (
 )
 
 // optionalProperties may be missing from a collection that exists. Searching does not need them.
-var optionalProperties = []string{duplicates.LinksProperty, prefixProperty, duplicates.DefaultWordingsProperty,
+var optionalProperties = []string{document.LinksProperty, prefixProperty, duplicates.DefaultWordingsProperty,
 	duplicates.BorrowedProperty}
 
 func questionDefinition(name, answers, vectorizer string, multiTenant bool) *models.Class {
@@ -38,8 +39,8 @@ func questionDefinition(name, answers, vectorizer string, multiTenant bool) *mod
 		body.ModuleConfig = weaviate.SkippedByVectorizers(class)
 	}
 	class.Properties = []*models.Property{
-		title, body, duplicates.Unsearched(class, duplicates.IDProperty, "text"),
-		duplicates.Unsearched(class, duplicates.LinksProperty, "text[]"),
+		title, body, duplicates.Unsearched(class, document.IDProperty, "text"),
+		duplicates.Unsearched(class, document.LinksProperty, "text[]"),
 		duplicates.Unsearched(class, prefixProperty, "text"), {Name: answerReference, DataType: []string{answers}},
 	}
 	class.Properties = append(class.Properties, duplicates.WordingProperties(class)...)

@@ -27,7 +27,7 @@ const (
 	// answerPart names the answer among a question's properties.
 	answerPart = "answer"
 	// wholePart stands for the whole question, as every stored one has this property.
-	wholePart = duplicates.IDProperty
+	wholePart = document.IDProperty
 )
 
 // entry is a question of the archive, beside what is stored for it.
@@ -53,7 +53,7 @@ func (r *run) read(ctx context.Context, class *models.Class, id string) (propert
 }
 
 // lookUp finds what is stored for a question. One that the first release stored under another id stays there.
-func (r *run) lookUp(ctx context.Context, e *entry) (err error) {
+func (r *run) lookUp(ctx context.Context, _ int, e *entry) (err error) {
 	if e.stored, err = r.read(ctx, r.class, QuestionUUID(e.ID)); err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func seenKey(id string) uuid.UUID { return uuid.MustParse(QuestionUUID(id)) }
 
 // differences returns the parts that the archive holds for a question, and that are stored otherwise.
 func (r *run) differences(e *entry) properties {
-	parts := properties{titleProperty: e.Title, duplicates.IDProperty: e.ID}
+	parts := properties{titleProperty: e.Title, document.IDProperty: e.ID}
 	maps.Copy(parts, e.Properties)
 	set := func(name string, isHeld bool, value any) {
 		if list, isList := value.([]string); isList && len(list) == 0 {
@@ -93,8 +93,8 @@ func (r *run) differences(e *entry) properties {
 		}
 	}
 	set(bodyProperty, !e.Lacks.Body, e.Body)
-	set(duplicates.LinksProperty, !e.Lacks.Duplicates, e.Duplicates)
-	set(prefixProperty, r.IDPrefix != "", r.IDPrefix)
+	set(document.LinksProperty, !e.Lacks.Duplicates, e.Duplicates)
+	set(prefixProperty, r.Reading.IDPrefix != "", r.Reading.IDPrefix)
 	// The archive's wordings come before those that the question has from its duplicates, which stay.
 	borrowed := duplicates.Without(document.Strings(e.stored[duplicates.BorrowedProperty]), e.Wordings)
 	set(r.wordings, !e.Lacks.Wordings, slices.Concat(e.Wordings, borrowed))

@@ -6,12 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/dataset/archive"
+	"match2/internal/dataset/table"
+	"match2/internal/progress"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
 )
@@ -33,8 +37,10 @@ func AnswerUUID(sourceID string) string { return derivedUUID("answer:" + sourceI
 
 func derivedUUID(name string) string { return uuid.NewSHA1(idNamespace, []byte(name)).String() }
 
-// Options say where the archive goes. Collection and the functions are required.
+// Options say how the archive is read, and where it goes. Collection, Status and OnChange are required.
 type Options struct {
+	// A kept column without a type gets that of its property, if the collection has it.
+	Reading    archive.Options
 	Collection string
 	// AnswerCollection defaults to the one that Collection links to. For new collections it is
 	// "Answer" beside "Question", and "XAnswer" beside any other X.
@@ -47,12 +53,6 @@ type Options struct {
 	// QuestionProperties are what a new collection's reranker reads. By default that is the title, and the body
 	// if the archive has any.
 	QuestionProperties []string
-	// Keep are the archive's kept columns. One without a type gets that of its property, if the collection has it.
-	Keep []*archive.Kept
-	// IDPrefix is the one that the archive was read with.
-	IDPrefix string
-	// Wordings lets a collection that keeps no wordings begin to.
-	Wordings bool
 	// CopyDuplicates makes the text of each duplicate that the archive links a wording of its original.
 	CopyDuplicates bool
 	// Prune deletes the questions, and the posts, that have left the archive.
@@ -60,24 +60,18 @@ type Options struct {
 	// Limit is the most questions that may be deleted or replaced, and the most that may lose any one value.
 	// At 0 it is a tenth of them; in a small archive, up to 3 and about a quarter. Giving one vouches for the archive.
 	Limit int
-	// Damaged says whether a part of the archive could not be read, so that its questions only seem to have left.
-	Damaged func() bool
 	// DryRun finds the changes, and makes none.
 	DryRun bool
 
-	// OnRefusal is told of each question that was not stored as the archive has it, with the reason.
-	OnRefusal func(error)
-	// OnNote is told what was created or chosen for the user.
-	OnNote func(note string)
+	Status *progress.Reporter
 	// OnChange is told of each question that was added, changed or deleted.
 	OnChange func(Change)
-	// OnWriting is told how many questions are to be written, once the archive has been read.
-	OnWriting func(questions int)
-	// OnProgress is told after each batch how many questions have been read, and then how many have been written.
-	OnProgress func(done int)
 }
 
-func (o Options) note(format string, args ...any) { o.OnNote(fmt.Sprintf(format, args...)) }
+// wantsWordings lets a collection that keeps no wordings begin to.
+func (o Options) wantsWordings() bool {
+	return o.CopyDuplicates || !strings.EqualFold(cmp.Or(o.Reading.Columns.Wordings, table.None), table.None)
+}
 
 func (o Options) limit(stored int) int {
 	return cmp.Or(o.Limit, max(stored/10, min(3, (stored+1)/4)))
@@ -107,7 +101,6 @@ type Totals struct {
 	Stored         int // Of the archive's, those that the collection now holds.
 	Answered       int // Of those, the ones with an answer.
 	Added, Updated int // Of those, the ones that were written.
-	Refused        int
 	Hidden         int // Of the archive's, those that are not public.
 	Removed        int // Of those, the ones that were stored and have been deleted.
 	Withdrawn      int // Answers.
@@ -129,22 +122,27 @@ type run struct {
 
 	protected      []string // The parts that no question may lose.
 	distrusted     bool     // The archive lacks too much to be whole, whatever the user says.
-	cutOff         bool     // The file seems to end inside a text.
+	damaged        bool     // A row was skipped, or the file seems to end inside a text.
 	partialThreads int      // Those that keep a body or an answer whose post the file lacks.
 }
 
-// Import brings the collections in step with the questions, and creates them if need be.
+// Import brings the collections in step with the archive at path or on in, and creates them if need be.
 // It writes only what the archive holds and has changed, and nothing until it has read all of it. After an error, the
 // totals say what was done before.
-func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[archive.Question, error],
-	options Options,
-) (Totals, error) {
+func Import(ctx context.Context, client *weaviate.Client, path string, in io.Reader, options Options) (Totals, error) {
 	r := &run{Options: options, client: client, empty: map[string]bool{}}
 	r.seen, r.filled, r.lost = map[uuid.UUID]bool{}, map[string]int{}, map[string]int{}
 	if err := r.inspect(ctx); err != nil {
 		return Totals{}, err
 	}
-	err := r.inBatches(ctx, questions, r.surveyBatch)
+	r.Reading.WithHidden = true
+	r.Reading.OnBadRow = func(err error) {
+		r.damaged = r.damaged || !errors.Is(err, archive.ErrValue)
+		r.Status.Skip(err)
+	}
+	r.Status.Start("Reading", -1)
+	defer r.Status.Stop()
+	err := r.inBatches(ctx, archive.Read(ctx, path, in, r.Reading), r.surveyBatch)
 	if err = cmp.Or(err, r.checkSameArchive(), r.pending.Flush()); err == nil {
 		err = r.create(ctx)
 	}
@@ -158,11 +156,11 @@ func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[ar
 	// A file that would lose too much in one way cannot be trusted in another.
 	err = errors.Join(lossErr, pruneErr)
 	r.distrusted = err != nil
-	r.OnWriting(r.pendingCount)
+	r.Status.Start("Importing", r.pendingCount)
 	if err := r.inBatches(ctx, r.readPending, r.storeBatch); err != nil {
 		return r.totals, err
 	}
-	if r.Prune && (r.cutOff || r.Damaged()) {
+	if r.Prune && r.damaged {
 		err = errors.Join(errDamaged, lossErr)
 	} else if err == nil || r.DryRun {
 		err = errors.Join(err, r.prune(ctx, gone))
@@ -173,7 +171,7 @@ func Import(ctx context.Context, client *weaviate.Client, questions iter.Seq2[ar
 
 func (r *run) duplicates() duplicates.Collection {
 	return duplicates.Collection{
-		Client: r.client, Class: r.class, DryRun: r.DryRun, CopyLinked: r.CopyDuplicates, OnNote: r.OnNote,
+		Client: r.client, Class: r.class, DryRun: r.DryRun, CopyLinked: r.CopyDuplicates, Status: r.Status,
 	}
 }
 
@@ -190,15 +188,15 @@ func (r *run) settleDuplicates(ctx context.Context) (err error) {
 
 func (r *run) sumUp() {
 	if r.underFormer > 0 {
-		r.note("questions that keep the ids which an earlier release gave them, so that none is stored "+
+		r.Status.Notef("questions that keep the ids which an earlier release gave them, so that none is stored "+
 			"twice: %d; to have the ids that --dry-run shows, import into a new --collection", r.underFormer)
 	}
 	if r.hasWordings && r.wordings == "" {
-		r.note("%s keeps no wordings; to fill them from this archive and rerank with them, "+
+		r.Status.Notef("%s keeps no wordings; to fill them from this archive and rerank with them, "+
 			"name their column with --wordings-column", r.class.Class)
 	}
 	if r.partialThreads > 0 {
-		r.note("threads that keep their stored body or answer, as the file may hold only some of their "+
+		r.Status.Notef("threads that keep their stored body or answer, as the file may hold only some of their "+
 			"posts: %d; if it holds the whole archive, pass --prune", r.partialThreads)
 	}
 }
@@ -210,12 +208,12 @@ func (r *run) inBatches(ctx context.Context, questions iter.Seq2[archive.Questio
 	var batch []*entry
 	size, done := 0, 0
 	flush := func() error {
-		if err := inParallel(ctx, batch, r.lookUp); err != nil {
+		if err := weaviate.ForEach(ctx, batch, r.lookUp); err != nil {
 			return fmt.Errorf("reading what is stored, to change only what differs: %w", err)
 		}
 		err := work(ctx, batch)
 		batch, size, done = nil, 0, done+len(batch)
-		r.OnProgress(done)
+		r.Status.AdvanceTo(done)
 		return err
 	}
 	for q, err := range questions {

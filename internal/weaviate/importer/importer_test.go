@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"io"
 	"strings"
 	"testing"
 
@@ -10,8 +11,9 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/dataset/archive"
+	"match2/internal/document"
+	"match2/internal/progress"
 	"match2/internal/weaviate"
-	"match2/internal/weaviate/duplicates"
 	"match2/schema"
 )
 
@@ -25,10 +27,8 @@ func TestIDsNeverChange(t *testing.T) {
 func offlineRun() *run {
 	r := &run{
 		class: questionDefinition("Q", "A", noVectorizer, false), answerClass: answerDefinition("A", false),
-		empty: map[string]bool{"Q": true, "A": true},
-		Options: Options{
-			Damaged: func() bool { return false }, OnRefusal: func(error) {}, OnProgress: func(int) {},
-		},
+		empty:   map[string]bool{"Q": true, "A": true},
+		Options: Options{Status: &progress.Reporter{Out: io.Discard}},
 	}
 	r.findWordings()
 	return r
@@ -58,7 +58,7 @@ func TestNewCollectionsSatisfyTheModuleAndLeakNoLabels(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []*models.Class{answers}, linked)
 
-	duplicates := schema.Property(questions, duplicates.LinksProperty)
+	duplicates := schema.Property(questions, document.LinksProperty)
 	assert.False(t, *duplicates.IndexSearchable)
 	assert.Equal(t, map[string]any{weaviate.Transformers: map[string]any{"skip": true, "vectorizePropertyName": false}},
 		duplicates.ModuleConfig)

@@ -10,6 +10,7 @@ import (
 	"github.com/weaviate/weaviate/entities/models"
 
 	"match2/internal/dataset/archive"
+	"match2/internal/document"
 	"match2/internal/weaviate"
 	"match2/internal/weaviate/duplicates"
 	"match2/schema"
@@ -18,8 +19,8 @@ import (
 // CheckKept refuses names that cannot be given to kept properties.
 func CheckKept(keep []*archive.Kept) error {
 	taken := append([]string{
-		titleProperty, bodyProperty, duplicates.IDProperty, answerReference, answerPart, "id", "_id", "_additional",
-		"vector", duplicates.OriginalsProperty, duplicates.RejectedProperty, duplicates.MarkProperty,
+		titleProperty, bodyProperty, document.IDProperty, answerReference, answerPart, "id", "_id", "_additional",
+		"vector", document.OriginalsProperty, document.RejectedProperty, duplicates.MarkProperty,
 	}, optionalProperties...)
 	for _, kept := range keep {
 		switch {
@@ -39,7 +40,7 @@ func CheckKept(keep []*archive.Kept) error {
 
 // adoptKeptTypes gives each kept column the type of its property, as that cannot change.
 func (r *run) adoptKeptTypes() error {
-	for _, kept := range r.Keep {
+	for _, kept := range r.Reading.Keep {
 		property := schema.Property(r.class, kept.Property)
 		if property == nil {
 			continue
@@ -55,7 +56,7 @@ func (r *run) adoptKeptTypes() error {
 
 // missingKept defines the kept properties that the collection lacks.
 func (r *run) missingKept() (properties []*models.Property) {
-	for _, kept := range r.Keep {
+	for _, kept := range r.Reading.Keep {
 		if schema.Property(r.class, kept.Property) == nil {
 			properties = append(properties, duplicates.Unsearched(r.class, kept.Property, kept.Type))
 		}

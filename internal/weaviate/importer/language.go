@@ -29,7 +29,7 @@ func (r *run) noteLanguage() {
 		if !r.language.Foreign() {
 			found = fmt.Sprintf("titles that are not in Latin script: %d", r.language.OtherScripts())
 		}
-		r.note("%s, but the model %s reads English only; %s", found, name, advice)
+		r.Status.Notef("%s, but the model %s reads English only; %s", found, name, advice)
 	}
 }
 
@@ -46,7 +46,8 @@ func (r *run) chooseModel() error {
 			"cannot be changed later; run `match2 fetch %s` wherever scoring runs, "+
 			"or pass --model %s to use the English model all the same", r.language, name, reranker.DefaultModel)
 	case r.Model == "":
-		r.note("the archive does not look English (%s), so %s gets the model %s", r.language, r.class.Class, name)
+		r.Status.Notef("the archive does not look English (%s), so %s gets the model %s",
+			r.language, r.class.Class, name)
 	case !listed:
 		return fmt.Errorf("--model: the server lists no model %q%s", name, bundle.FetchHint(name))
 	}
@@ -79,17 +80,17 @@ func (r *run) createCollection(ctx context.Context, class *models.Class) (err er
 			property.Tokenization = tokenization
 		}
 		if err = r.client.CreateCollection(ctx, class); err == nil {
-			r.note("created the collection %s", class.Class)
+			r.Status.Notef("created the collection %s", class.Class)
 		}
 		switch isOff := err != nil && strings.Contains(err.Error(), "tokenizer is not enabled"); {
 		case err == nil && class == r.class && tokenization != models.PropertyTokenizationWord:
-			r.note("the keyword search of %s has the tokenization %s", class.Class, tokenization)
+			r.Status.Notef("the keyword search of %s has the tokenization %s", class.Class, tokenization)
 			return nil
 		case !isOff:
 			return err
 		case class == r.class:
-			r.note("the tokenization %s would suit the archive best, but Weaviate needs ENABLE_TOKENIZER_%s=true",
-				tokenization, strings.ToUpper(tokenization))
+			r.Status.Notef("the tokenization %s would suit the archive best, but Weaviate needs "+
+				"ENABLE_TOKENIZER_%s=true", tokenization, strings.ToUpper(tokenization))
 		}
 	}
 	return err

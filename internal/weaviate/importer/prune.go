@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"match2/internal/weaviate/duplicates"
+	"match2/internal/document"
 )
 
 var errDamaged = errors.New("nothing was deleted, as rows that were skipped would pass for questions that have left; " +
@@ -23,21 +23,21 @@ func (r *run) planPruning(ctx context.Context) (gone []Change, _ error) {
 	var doubtful []string
 	stored := 0
 	for values, err := range r.client.Objects(ctx, r.class) {
-		switch id, prefix := values.Text(duplicates.IDProperty), values.Text(prefixProperty); {
+		switch id, prefix := values.Text(document.IDProperty), values.Text(prefixProperty); {
 		case err != nil:
 			return nil, fmt.Errorf("listing the stored questions: %w", err)
-		case values.ID() != QuestionUUID(id) || !strings.HasPrefix(id, r.IDPrefix):
+		case values.ID() != QuestionUUID(id) || !strings.HasPrefix(id, r.Reading.IDPrefix):
 		case r.seen[seenKey(id)]:
 			stored++
-		case prefix == r.IDPrefix || prefix == "" && plainlyHasPrefix(id, r.IDPrefix):
+		case prefix == r.Reading.IDPrefix || prefix == "" && plainlyHasPrefix(id, r.Reading.IDPrefix):
 			gone, stored = append(gone, Change{Action: Delete, ID: id, Title: values.Text(titleProperty)}), stored+1
 		case prefix == "":
 			doubtful = append(doubtful, id)
 		}
 	}
 	if len(doubtful) > 0 {
-		r.note("questions that the archive lacks but that stay, as ids such as %q may have another prefix than %q: %d",
-			doubtful[0], r.IDPrefix, len(doubtful))
+		r.Status.Notef("questions that the archive lacks but that stay, as ids such as %q may have "+
+			"another prefix than %q: %d", doubtful[0], r.Reading.IDPrefix, len(doubtful))
 	}
 	if limit := r.limit(stored); len(gone) > limit {
 		return gone, fmt.Errorf("nothing was deleted: the archive lacks %d of the %d stored questions, more than the "+

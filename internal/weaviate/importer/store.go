@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-openapi/strfmt"
 	"github.com/weaviate/weaviate/entities/models"
-	"golang.org/x/sync/errgroup"
 
 	"match2/internal/dataset/archive"
 	"match2/internal/weaviate"
@@ -25,31 +24,20 @@ func (r *run) storeBatch(ctx context.Context, batch []*entry) error {
 			return err
 		}
 	}
-	before := r.totals.Refused
 	for _, e := range batch {
 		r.count(e)
 	}
 	// Such as a vectorizer that is down: going on would only repeat the message for every row.
-	if r.totals.Refused-before == batchQuestions {
+	if len(batch) == batchQuestions && !slices.ContainsFunc(batch, func(e *entry) bool { return e.refusal == nil }) {
 		return fmt.Errorf("stopped, as Weaviate refused %d questions in a row; remove the cause and import again",
 			len(batch))
 	}
 	return nil
 }
 
-func inParallel(ctx context.Context, entries []*entry, work func(context.Context, *entry) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(weaviate.RequestsAtOnce)
-	for _, e := range entries {
-		group.Go(func() error { return work(ctx, e) })
-	}
-	return group.Wait()
-}
-
 func (r *run) count(e *entry) {
 	if e.refusal != nil {
-		r.totals.Refused++
-		r.OnRefusal(e.refusal)
+		r.Status.Skip(e.refusal)
 		return
 	}
 	change, isPublic := e.change(), e.Visibility == archive.Public
@@ -82,7 +70,7 @@ func (r *run) write(ctx context.Context, batch []*entry) error {
 	batch = slices.DeleteFunc(slices.Clone(batch), func(e *entry) bool {
 		return e.refusal != nil || e.change().Action == ""
 	})
-	err := inParallel(ctx, batch, func(ctx context.Context, e *entry) error {
+	err := weaviate.ForEach(ctx, batch, func(ctx context.Context, _ int, e *entry) error {
 		err := r.update(ctx, e)
 		if errors.Is(err, weaviate.ErrRefused) || errors.Is(err, weaviate.ErrFailed) ||
 			errors.Is(err, weaviate.ErrNotFound) {

@@ -14,12 +14,10 @@ import (
 
 	"match2/internal/dataset/archive"
 	"match2/internal/dataset/textfile"
+	"match2/internal/document"
 	"match2/internal/language"
 	"match2/internal/weaviate/duplicates"
 )
-
-// ErrOtherArchive is wrapped by the refusal of a file whose ids name other questions than the stored ones.
-var ErrOtherArchive = errors.New("this seems to be another archive")
 
 // survey is what the whole archive would do to the collection. It is taken before anything is written.
 type survey struct {
@@ -59,7 +57,7 @@ func (r *run) surveyBatch(_ context.Context, batch []*entry) error {
 			titles = append(titles, e.Title)
 			r.hasBodies, r.hasWordings = r.hasBodies || e.Body != "", r.hasWordings || e.Wordings != nil
 		}
-		if e.change().Action == "" && (!r.Wordings || r.wordings != "" || e.Wordings == nil) {
+		if e.change().Action == "" && (!r.wantsWordings() || r.wordings != "" || e.Wordings == nil) {
 			r.count(e)
 			continue
 		}
@@ -104,7 +102,7 @@ func (r *run) observe(e *entry) {
 	if e.underFormer {
 		r.underFormer++
 	}
-	r.mayLink = r.mayLink || e.stored[duplicates.LinksProperty] != nil || e.stored[duplicates.BorrowedProperty] != nil
+	r.mayLink = r.mayLink || e.stored[document.LinksProperty] != nil || e.stored[duplicates.BorrowedProperty] != nil
 	if (r.Prune || e.FormerID != "") && (e.Visibility == archive.Public || e.removed) {
 		r.seen[seenKey(e.ID)] = true
 	}
@@ -115,9 +113,9 @@ func (r *run) checkSameArchive() error {
 	if r.unrelated <= max(r.Limit, r.matched/50, 1) {
 		return nil
 	}
-	return fmt.Errorf("nothing was written, as %w: %d of its ids name unrelated questions in %s (%s); give it its own "+
-		"--id-prefix or --collection, or pass --prune-limit %[2]d to replace them", ErrOtherArchive, r.unrelated,
-		r.class.Class, r.example)
+	return fmt.Errorf("nothing was written, as this seems to be another archive: %d of its ids name unrelated "+
+		"questions in %s (%s); give it its own --id-prefix or --collection, "+
+		"or pass --prune-limit %[1]d to replace them", r.unrelated, r.class.Class, r.example)
 }
 
 // findExcessiveLosses protects the parts that too many questions would lose. One may always go, as a file may hold just
@@ -145,7 +143,7 @@ func (r *run) findExcessiveLosses() (err error) {
 // protect holds back what the archive would lose without evidence.
 func (r *run) protect(e *entry) {
 	held := map[risk][]string{}
-	isWhole := r.claimsWhole() && !r.distrusted && !r.cutOff && !r.Damaged()
+	isWhole := r.claimsWhole() && !r.distrusted && !r.damaged
 	for part, risk := range r.compare(e) {
 		if risk == doubtful && !isWhole || risk == cutOff && r.Limit == 0 {
 			held[risk] = append(held[risk], part)
@@ -155,9 +153,9 @@ func (r *run) protect(e *entry) {
 		}
 	}
 	if r.partialThreads += min(1, len(held[doubtful])); held[cutOff] != nil {
-		r.cutOff = true
+		r.damaged = true
 		slices.Sort(held[cutOff])
-		r.OnRefusal(fmt.Errorf("question %q: the stored %s stays, as the file seems to be cut short there; "+
+		r.Status.Skip(fmt.Errorf("question %q: the stored %s stays, as the file seems to be cut short there; "+
 			"if it is not, pass --prune-limit 1", e.ID, strings.Join(held[cutOff], " and ")))
 	}
 }

@@ -134,7 +134,7 @@ func (r *run) checkSettings() error {
 		}
 	}
 	if settings.Answer != (schema.AnswerPath{Reference: answerReference, Property: bodyProperty}) {
-		r.note("%s will not use the imported answers until its %s setting \"answer\" is \"%s.%s\"",
+		r.Status.Notef("%s will not use the imported answers until its %s setting \"answer\" is \"%s.%s\"",
 			name, schema.ModuleName, answerReference, bodyProperty)
 	}
 	return nil
@@ -153,7 +153,7 @@ func (r *run) create(ctx context.Context) error {
 		}
 	}
 	// A collection gains wordings only on request, as they change its scores.
-	if r.noteLanguage(); r.Wordings {
+	if r.noteLanguage(); r.wantsWordings() {
 		if err := r.duplicates().KeepWordings(ctx); err != nil {
 			return err
 		}
@@ -173,7 +173,7 @@ func (r *run) create(ctx context.Context) error {
 		}
 	}
 	if isNew && r.class.Vectorizer == noVectorizer {
-		r.note("%s has no vectorizer, so searches will find their candidates by keywords only", r.class.Class)
+		r.Status.Notef("%s has no vectorizer, so searches will find their candidates by keywords only", r.class.Class)
 	}
 	for _, class := range []*models.Class{r.answerClass, r.class} {
 		if r.client.Tenant() != "" {
