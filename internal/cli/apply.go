@@ -32,9 +32,7 @@ FILE is from dedupe --format review, with yes or no under "decision", as CSV or 
 A confirmed duplicate points to its original, gets isDuplicate for queries to filter on,
 and becomes one of the original's wordings. No decided pair is proposed again.
 
-Nothing is deleted, running it twice changes nothing, and imports keep the decisions.
-
-` + exitCodeHelp,
+Nothing is deleted, running it twice changes nothing, and imports keep the decisions.`,
 		Example: `  match2 apply duplicates.csv --dry-run
   match2 apply duplicates.csv
   match2 apply duplicates.csv --undo`,

@@ -49,9 +49,7 @@ An arm is [NAME=]SOURCE[,OPTION=VALUE]... The first is compared with each of the
   search                    no rerank
   ./FOLDER                  a bundle
   https://HOST              a service that speaks /v2/rerank, and is sent the texts; options:
-                            model=NAME, key=VARIABLE, answers=joined|field|none, scores=probabilities
-
-` + exitCodeHelp,
+                            model=NAME, key=VARIABLE, answers=joined|field|none, scores=probabilities`,
 		Example: `  match2 compare superuser.com.7z --queries 500 --html report.html
   match2 compare pairs.csv --arm match2 --arm ours=./bundles/ours
   match2 compare topics.tsv --qrels qrels.txt --trec runs`,

@@ -45,9 +45,7 @@ of its proposed original. Nothing in Weaviate is changed.
 "decision", and give the file to match2 apply; those pairs are not proposed again.
 
 A run that fails or is interrupted writes the pairs found so far. With --output FILE they
-go to FILE.partial, and the same command resumes from FILE.progress.
-
-` + exitCodeHelp,
+go to FILE.partial, and the same command resumes from FILE.progress.`,
 		Example: `  match2 dedupe --format review --output duplicates.csv
   match2 dedupe --new --format review --output today.csv
   match2 dedupe --collection Ticket --min-score 0.2 > duplicates.jsonl`,

@@ -32,9 +32,7 @@ in --answer, and links each question to the answers that link to it. Run it agai
 
 --undo brings back the reranker that was replaced, with its settings. If there was none it empties
 the module's settings: Weaviate cannot remove a reranker's name, only replace it, as --reranker does.
-References stay. Before going back to stock Weaviate, run match2 doctor --leaving.
-
-` + exitCodeHelp,
+References stay. Before going back to stock Weaviate, run match2 doctor --leaving.`,
 		Example: `  match2 enable --question-property title --answer bestAnswer.body
   match2 enable --answer replies.text --set answerWhere=accepted=true --set answerOrderBy=likes
   match2 enable --answer answers.body --link-from Answer.question --set answerChoice=best

@@ -30,9 +30,7 @@ func newExplainCommand() *cobra.Command {
 
 It says whether the answer raised or lowered the score, which passage of it addresses the
 new question, and what was too long to be read. The page adds heat maps of the words that
-match. Only --id needs Weaviate.
-
-` + exitCodeHelp,
+match. Only --id needs Weaviate.`,
 		Example: `  match2 explain "I think this order was paid with a stolen card" --id 4161 --html why.html
   match2 explain "job stops at logout" --question "How do I keep a job running?" --answer "Use nohup."`,
 		Args: func(_ *cobra.Command, args []string) error {

@@ -38,9 +38,7 @@ by their names; "none" as a column's name turns it off. A thread's answer is its
 reply, else the best public reply by someone other than the asker. What the file marks as
 private, deleted or a draft is left out, and removed if it is stored.
 
-Importing again writes only what the file holds and has changed, and makes no copies.
-
-` + exitCodeHelp,
+Importing again writes only what the file holds and has changed, and makes no copies.`,
 		Example: `  match2 import superuser.com.7z
   match2 import tickets.csv --answer-column "Agent reply" --dry-run | head
   match2 import tickets.ndjson --keep url,tags,status,created_at --prune --warm`,

@@ -20,9 +20,7 @@ Each LOG is a file that MATCH2_EXPOSURE_LOG names, gzipped or not; give those of
 --outcomes is your own table (CSV, TSV, JSON Lines, JSON or xlsx) with a row for each result
 that a user clicked or accepted as a duplicate: query_id, and result_id, which is the
 object's UUID or its id in the imported archive. Without it, the report has the arms'
-shares, fallbacks, latency and shadow rankings, but no rates.
-
-` + exitCodeHelp,
+shares, fallbacks, latency and shadow rankings, but no rates.`,
 		Example: `  match2 report exposure.jsonl --outcomes clicks.csv --html report.html
   match2 report node*/exposure.jsonl.gz --outcomes accepted.jsonl --baseline old --json -`,
 		Args: cobra.MinimumNArgs(1),

@@ -38,7 +38,7 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "match2",
 		Short:         "Find duplicate questions in Weaviate, with their answers as a bridge",
-		Long:          "Find duplicate questions in Weaviate, with their answers as a bridge.\n\n" + exitCodeHelp,
+		Long:          "Find duplicate questions in Weaviate, with their answers as a bridge.",
 		Version:       config.Release,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -49,5 +49,8 @@ func newRootCommand() *cobra.Command {
 		newCompareCommand(), newExplainCommand(), newReportCommand(),
 		newDoctorCommand(), newEnableCommand(), newWarmCommand(),
 	)
+	for _, command := range append([]*cobra.Command{root}, root.Commands()...) {
+		command.Long += "\n\n" + exitCodeHelp
+	}
 	return root
 }

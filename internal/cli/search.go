@@ -36,9 +36,7 @@ func newSearchCommand() *cobra.Command {
 
 A hybrid search finds candidates, and Match² scores each from 0 to 1. The best are
 printed, and those that reach the model's threshold are marked as likely duplicates.
-Finding none is a success. With - for QUESTION, it is read from standard input.
-
-` + exitCodeHelp,
+Finding none is a success. With - for QUESTION, it is read from standard input.`,
 		Example: `  match2 search "my script dies when I close the terminal"
   match2 search --bodies - < ticket.txt
   match2 search "labels are blank" --where status=solved --where "created>=2025-01-01" --show tags

@@ -52,9 +52,7 @@ SOURCE is whatever import takes. Without it, the live collection is read. No lab
 the model learns which answers and bodies go with which titles, and from any known duplicates.
 If it is not clearly better, the default is kept. The model is installed under MATCH2_HOME, where
 running programs find it. It takes up to a quarter of an hour on two cores, and an interrupted
-run resumes. This needs the Python trainer, match2-train.
-
-` + exitCodeHelp,
+run resumes. This needs the Python trainer, match2-train.`,
 		Example: `  match2 train --collection Question
   match2 train superuser.com.7z --name superuser
   match2 train faq.csv --labels asked.csv --name faq`,

@@ -41,9 +41,7 @@ func newWarmCommand() *cobra.Command {
 by themselves, so this is needed only to know when queries will be fast. Interrupting it does not stop them.
 
 It waits for the node at --url and those in --node, with their replicas. For stock Weaviate, it waits
-for the services in --replica.
-
-` + exitCodeHelp,
+for the services in --replica.`,
 		Example: `  match2 warm --url http://node1:8080 --node http://node2:8080,http://node3:8080
   match2 warm --replica http://scorer-1:8090,http://scorer-2:8090    # stock Weaviate`,
 		Args: cobra.NoArgs,
