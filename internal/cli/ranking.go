@@ -21,7 +21,8 @@ func (r *rankingFlags) register(command *cobra.Command, defaultMinScore string) 
 	addCountFlag(command, &r.candidates, "candidates", collection.DefaultCandidates,
 		"hits of the hybrid search to rerank")
 	flags.Float64Var(&r.minScore, "min-score", 0, "lowest score to report, from 0 to 1 (default "+defaultMinScore+")")
-	restrictFlag(command, "min-score", "a number from 0 to 1", func() bool { return r.minScore >= 0 && r.minScore <= 1 })
+	restrictFlag(command, "min-score", "a number from 0 to 1",
+		func() bool { return r.minScore >= 0 && r.minScore <= 1 })
 	flags.StringVar(&r.model, "model", "", "model that reranks (default the collection's)")
 	flags.BoolVar(&r.searching.Bodies, "bodies", false,
 		"read each archived question's body after its title (default as the collection's settings say)")

@@ -31,7 +31,8 @@ func (c *Client) CheckSeesAll(ctx context.Context) error {
 
 // CheckMayRead returns an error if the key may not read objects, in the client's tenant.
 func (c *Client) CheckMayRead(ctx context.Context, collection string) error {
-	return c.checkRight(ctx, "read_data on "+collection, http.MethodGet, c.objectPath(collection, uuid.NewString()), nil)
+	path := c.objectPath(collection, uuid.NewString())
+	return c.checkRight(ctx, "read_data on "+collection, http.MethodGet, path, nil)
 }
 
 // CheckMayReadAllTenants is CheckMayRead for every tenant.

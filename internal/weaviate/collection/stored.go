@@ -93,14 +93,19 @@ func (s *Searcher) Stored(ctx context.Context, id string) (Summary, reranker.Doc
 	if err != nil {
 		return Summary{}, reranker.Document{}, err
 	}
-	for _, key := range []string{id, canonical(id)} {
-		if object := found[key]; object != nil {
-			questions, err := s.questions(ctx, []weaviate.Object{object})
-			return s.summary(s.question(object)), append(questions, Question{})[0].Document, err
-		}
+	object := found[id]
+	if object == nil {
+		object = found[canonical(id)]
 	}
-	err = fmt.Errorf("no question in %s has the id %q; %s", s.class.Class, id, s.IDAdvice())
-	return Summary{}, reranker.Document{}, err
+	if object == nil {
+		err = fmt.Errorf("no question in %s has the id %q; %s", s.class.Class, id, s.IDAdvice())
+		return Summary{}, reranker.Document{}, err
+	}
+	questions, err := s.questions(ctx, []weaviate.Object{object})
+	if err != nil {
+		return Summary{}, reranker.Document{}, err
+	}
+	return s.summary(questions[0]), questions[0].Document, nil
 }
 
 // Lookup returns the questions that the ids name. An id counts before an equal UUID.
