@@ -176,3 +176,19 @@ func TestAnUnansweredOriginalDoesNotHideItsDuplicatesAnswer(t *testing.T) {
 	c.importRows(t, rows).OK(t)
 	assert.Equal(t, "Turn the roll over.", c.search(t, "labels come out blank")[0].Answer)
 }
+
+func TestAnImportKeepsTheStandInOfAnOriginalWhoseReplyDoesNotCount(t *testing.T) {
+	c := newCollection(t, "Accepted")
+	rows := []string{"id,subject,answer", "1,Labels come out blank,Try again.", "2,Labels are blank,Turn it over."}
+	c.importRows(t, rows).OK(t)
+	c.node.Do(t, http.MethodPost, "/v1/schema/AcceptedAnswer/properties", rig.Property("accepted", "boolean"))
+	c.node.Do(t, http.MethodPatch, "/v1/objects/AcceptedAnswer/"+importedID("answer", "2"),
+		rig.JSON{"class": "AcceptedAnswer", "properties": rig.JSON{"accepted": true}})
+	c.run(t, "enable", "--set", "answerWhere=accepted=true").OK(t)
+	c.run(t, "apply", file(t, "pairs.csv", "id,duplicate_id,decision", "1,2,yes")).OK(t)
+	require.Equal(t, true, c.question(t, "", "1").Properties["isDuplicate"])
+
+	c.importRows(t, rows).OK(t)
+	assert.Equal(t, true, c.question(t, "", "1").Properties["isDuplicate"])
+	assert.Nil(t, c.question(t, "", "2").Properties["isDuplicate"])
+}

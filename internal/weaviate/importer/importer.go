@@ -17,7 +17,9 @@ import (
 	"match2/internal/dataset/table"
 	"match2/internal/progress"
 	"match2/internal/weaviate"
+	"match2/internal/weaviate/collection"
 	"match2/internal/weaviate/duplicates"
+	"match2/schema"
 )
 
 // A batch is sent when it reaches either size.
@@ -178,10 +180,20 @@ func (r *run) duplicates() duplicates.Collection {
 // settleDuplicates reads the whole collection, as a duplicate and its original need not come in the same file.
 func (r *run) settleDuplicates(ctx context.Context) (err error) {
 	mayChange := r.CopyDuplicates || r.mayLink || r.totals.Deleted+r.totals.Removed > 0
-	if !r.DryRun && (r.wordings != "" && mayChange || duplicates.IsReviewed(r.class)) {
-		if r.totals.Reworded, err = r.duplicates().Settle(ctx); err != nil {
-			return fmt.Errorf("giving the originals their duplicates' wordings: %w", err)
+	if r.DryRun || !duplicates.IsReviewed(r.class) && (r.wordings == "" || !mayChange) {
+		return nil
+	}
+	stored := r.duplicates()
+	// Where only some replies count, a link does not show that a question is answered.
+	if settings, _ := schema.SettingsOf(r.class); settings.AnswerWhere != nil && duplicates.IsReviewed(r.class) {
+		searcher, err := collection.Open(ctx, r.client, r.class.Class, collection.Options{})
+		if err != nil {
+			return err
 		}
+		stored.Unanswered = searcher.Duplicates().Unanswered
+	}
+	if r.totals.Reworded, err = stored.Settle(ctx); err != nil {
+		return fmt.Errorf("giving the originals their duplicates' wordings: %w", err)
 	}
 	return nil
 }
