@@ -166,7 +166,7 @@ exports:
   - name: Zendesk Help Center
     signs: section_id title body html_url|draft|label_names|locale
     markup: {html: body}
-    public: comments_disabled
+    public: comments_disabled outdated # The latter is about translations.
   - name: Freshdesk
     signs: description_text subject|title
     markup: {html: description body}
@@ -241,6 +241,15 @@ exports:
 words:
   # In a column of audiences.
   open: all any none default normal standard open active online approved unrestricted unclassified
+  # Values that show a column to be one of audiences: all readers, and groups of them.
+  everyone: >-
+    everyone everybody anyone anybody public generalpublic allusers allcustomers allstaff allemployees allvisitors
+    jeder öffentlich toutlemonde todoelmundo público iedereen
+  group: >-
+    all customers clients users endusers visitors guests subscribers partners resellers vendors suppliers contractors
+    agents admins administrators moderators members employees managers management supervisors teamleads executives
+    directors leadership editors alle kunden mitarbeiter mitarbeitende führungskräfte tous employés todos clientes
+    empleados tutti klanten medewerkers
   # Kinds of post that the asker sees.
   publicKind: >-
     reply answer response question post message comment comments email mail chat text html markdown default regular
@@ -304,3 +313,13 @@ phrases:
   # The sentence asks for more.
   asking: [please provide, please send, please share, please attach, please tell, could you send, can you send,
     could you share, can you share, could you provide, can you provide, could you attach, can you attach]
+  # Whole words, without punctuation: of the writer's own trouble, to the asker, and of a cause or a solution.
+  own: [" my ", " i can t ", " i cannot ", " i am unable ", " i m unable ", " i am not able ", " not been able ",
+    " i keep ", " i get ", " i am getting ", " i m getting ", " i need ", " i forgot ", " how do i ", " how can i ",
+    " help me ", " please help ", " when i ", " whenever i ", " i try ", " we can t ", " we cannot ", " mein ",
+    " meine ", " meinem ", " meinen ", " ich kann ", " mon ", " mes ", " je ne peux ", " no puedo ", " mis ", " meu ",
+    " minha ", " não consigo ", " mio ", " mia ", " non riesco ", " mijn "]
+  addressing: [" you ", " your ", " ihr ", " ihre ", " dein ", " vous ", " votre ", " usted ", " você ", " uw "]
+  solving: [" if ", " because ", " try ", " should ", " now ", " again ", " no longer ", " fix ", " fixed ",
+    " resolved ", " solved ", " weil ", " jetzt ", " wieder ", " behoben ", " si ", " maintenant ", " corrigé ",
+    " porque ", " ahora ", " ya no ", " agora ", " perché ", " ora ", " risolto ", " omdat ", " nu ", " opgelost "]

@@ -35,14 +35,11 @@ type marks struct {
 	classifier
 	export export
 	// given holds the public values of the columns that the user or the export names. Nil stands for all.
-	given map[string][]string
-	// setsApart is false for the strange columns that the first rows show to be no marks.
-	setsApart map[string]bool
-	doubtful  []string               // Those of them that already have a value which may hide a row.
-	alwaysYes map[string]bool        // Flags that set no rows apart, unless a later row differs.
-	names     map[string]classes     // Of the columns so far; none for one that is no mark.
-	sides     map[sidedColumn]string // Of each column whose values had one.
-	hiders    map[string]bool        // The columns that hid something.
+	given    map[string][]string
+	doubtful []string               // The columns whose first rows have a value that may hide them.
+	names    map[string]classes     // Of the columns so far; none for one that is no mark.
+	sides    map[sidedColumn]string // Of each column whose values had one.
+	hiders   map[string]bool        // The columns that hid something.
 }
 
 type sidedColumn struct {
@@ -50,12 +47,11 @@ type sidedColumn struct {
 	classes classes
 }
 
-// newMarks takes rules of the form COLUMN[=VALUE|VALUE], the first rows, and the posts in their lists.
-func newMarks(export export, public []string, rows, posts []table.Row) (*marks, error) {
+// newMarks takes rules of the form COLUMN[=VALUE|VALUE], and the first rows with the posts in their lists.
+func newMarks(export export, public []string, sample []table.Row) (*marks, error) {
 	m := &marks{
-		classifier: newClassifier(), export: export, given: map[string][]string{}, setsApart: map[string]bool{},
-		names: map[string]classes{}, sides: map[sidedColumn]string{}, hiders: map[string]bool{},
-		alwaysYes: map[string]bool{},
+		classifier: newClassifier(), export: export, given: map[string][]string{}, names: map[string]classes{},
+		sides: map[sidedColumn]string{}, hiders: map[string]bool{},
 	}
 	for i, rule := range slices.Concat(export.Public, public) {
 		name, values, listed := strings.Cut(rule, "=")
@@ -64,12 +60,10 @@ func newMarks(export export, public []string, rows, posts []table.Row) (*marks, 
 		}
 		isNamed := func(other string) bool { return table.Letters(name) == table.Letters(other) }
 		has := func(row table.Row) bool { return slices.ContainsFunc(row.Names(table.All), isNamed) }
-		if i >= len(export.Public) && !slices.ContainsFunc(slices.Concat(rows, posts), has) { // It would hide nothing.
+		if i >= len(export.Public) && !slices.ContainsFunc(sample, has) { // It would hide nothing.
 			return nil, fmt.Errorf("--public names %q, which none of the first rows or their posts has", name)
 		}
 	}
-	m.survey(rows)
-	m.survey(posts)
 	return m, nil
 }
 
@@ -83,39 +77,6 @@ func (m *marks) isStrange(column string) bool {
 	return !given && !hasRule && !isHarmless
 }
 
-// survey finds the strange columns that set some rows apart, as a mark under any name would: flags, and labels whose
-// name or values speak of readers. One label on only some rows is a flag too. Other labels just sort rows into kinds.
-func (m *marks) survey(rows []table.Row) {
-	const mostLabels = 12
-	values, filled := map[string][]string{}, map[string]int{}
-	for _, row := range rows {
-		previous := ""
-		for _, field := range row.Fields(table.Unread) {
-			if UnlessPlaceholder(field.Text) != "" && m.isStrange(field.Name) {
-				values[field.Name] = append(values[field.Name], field.Text)
-				filled[field.Name], previous = filled[field.Name]+count(field.Name != previous), field.Name
-			}
-		}
-	}
-	for name, all := range values {
-		all = slices.Compact(slices.Sorted(slices.Values(all)))
-		isSparse, isFlag, isLabel := filled[name] < len(rows), true, len(all) <= mostLabels
-		mayRestrict := isSparse && len(all) == 1 || m.classify(name).has("only", "for")
-		for _, text := range all {
-			value := m.classify(text)
-			isFlag, isLabel = isFlag && value.has("yes", "no"), isLabel && value.has("short")
-			mayRestrict = mayRestrict ||
-				value.has("staff", "viewer", "showing", "withheld", "retired") && !value.has("unknown")
-		}
-		// A few rows may agree by chance. A "1" on all of them is more often a version.
-		m.alwaysYes[name] = !isSparse && len(all) == 1 && isYes(all[0]) && (len(rows) > 2 || all[0] == "1")
-		m.setsApart[name] = m.setsApart[name] || !m.alwaysYes[name] && (isFlag || isLabel && mayRestrict)
-		if m.setsApart[name] && m.export.Name == "" && len(slices.DeleteFunc(all, isNo)) > 0 {
-			m.doubtful = append(m.doubtful, name)
-		}
-	}
-}
-
 // classesOf returns those of a column's name. Most columns may be marks, as a value such as "Internal note" is one
 // under any name. "Internal ID" is none, nor is a nested key that is about something else, as "author.deleted" is.
 func (m *marks) classesOf(column string, row table.Row) classes {
@@ -125,11 +86,8 @@ func (m *marks) classesOf(column string, row table.Row) classes {
 	}
 	name = cmp.Or(m.classify(column), named("unknown"))
 	isAside := name.has("other") || strings.Contains(column, ".") && name.has("thing", "viewer", "staff")
-	// A column that the first rows left empty has not been cleared.
-	setsApart, wasSampled := m.setsApart[column]
 	name.addIf(m.isStrange(column) && slices.Contains(row.Names(table.Unread), column), "strange")
-	name.addIf(name.has("strange") && m.export.Name == "" && (setsApart || !wasSampled), "suspect")
-	name.addIf(name.has("strange") && m.export.Name == "" && m.alwaysYes[column], "alwaysYes")
+	name.addIf(name.has("strange") && m.export.Name == "", "suspect") // Until the survey clears it.
 	name.addIf(slices.Contains(m.export.Kinds, column), "lenient")
 	if _, given := m.given[table.Letters(column)]; isAside && !given || strings.HasSuffix(column, table.ListMark) {
 		name = 0

@@ -22,7 +22,7 @@ classes:
   # Words that hide a text in some systems, and only close it in others; and their opposites.
   retired: >-
     archived inactive disabled retired deprecated suppressed protected embargo embargoed nda unapproved moderated
-    offline obsolete superseded classified pii intranet
+    offline obsolete outdated superseded classified pii intranet
   enabling: active enabled approved online show shown display displayed shared
   kind: type kind subtype element
   status: status state archetype classification estado statut list
@@ -122,14 +122,16 @@ combinations:
 #   short        up to three words, without digits
 #   empty, yes, no, date
 #   outer        its first or last word is secret or withheld
-#   open, publicKind, automatic    the value is in that list of words in exports.yaml
+#   open, everyone, group, publicKind, automatic    the value is in that list of words in exports.yaml
 #   endsInText   the name's last word is of the class "text"
 #   restriction  exports.yaml names the column as one
 #   post         it is the column of a post that has no flag of its own
 #   lenient      the export is known to have other kinds in this column
 #   strange      the import does not read the column, and its name does not rule out a mark
+#   surveyed     it is strange, and the first rows have values in it
 #   suspect      it is strange, the file is no known export, and its values set some rows apart
 #   alwaysYes    it would be suspect, but all of the first rows say yes
+#   readers      its values name readers, as "Everyone" beside "Managers" does, whatever its name
 #
 # A column whose values fall on two sides is unclear.
 rules:
@@ -156,7 +158,7 @@ rules:
           - {is: private}
       - {value: secret|withheld, is: private}
       - {value: staff -viewer, is: private}
-      - {name: unknown|thing, is: public}
+      - {name: unknown|thing -readers, is: public}
       - {value: open, is: public}
       - {value: showing|viewer -staff|unknown|retired, is: public}
       - {is: unclear}
@@ -170,7 +172,7 @@ rules:
   - name: label -unknown|thing|viewer|staff
     rules:
       - {value: secret -unknown|message, is: private}
-      - {is: public}
+      - {name: -readers, is: public}
 
   - name: kind|status -unknown|thing|viewer|staff
     rules:
@@ -181,13 +183,13 @@ rules:
         rules: # Beside "Published", a status such as "Pending" is not public yet.
           - {value: showing -unknown, is: public, side: published}
           - {is: public, side: other}
-      - {name: record, is: public}
+      - {name: record -readers, is: public}
       - {name: post|comment, value: secret|withheld, is: private}
       - {value: showing, is: public}
       - {name: post|answer, value: note, is: private}
       - {name: lenient, is: public}
       - {value: staff -viewer|answer|message, is: unclear} # It may be by staff, or for staff.
-      - {name: -post|comment, is: public}
+      - {name: -post|comment|readers, is: public}
       - {value: automatic, is: public}
       - {value: -publicKind, is: unclear}
       # Some help desks call a public reply a comment. Others call an internal note so, beside messages.
@@ -201,6 +203,11 @@ rules:
   - {name: strange, value: staff -viewer|unknown, is: unclear}
   - {name: post, value: note -unknown|thing|other|showing, is: private}
   - {name: post, value: secret|withheld answer|message -unknown|thing|other|showing, is: private}
+  - name: readers
+    rules:
+      - {value: everyone|open -staff, is: public}
+      - {value: showing|viewer -staff|unknown|retired|secret|withheld, is: public}
+      - {is: unclear}
   - name: suspect
     rules:
       - {value: no|open, is: public}

@@ -176,6 +176,48 @@ func TestAColumnThatSetsRowsApartStopsTheImportUnderAnyName(t *testing.T) {
 	}
 }
 
+func TestValuesShowAnAudienceUnderAnyName(t *testing.T) {
+	check := func(text, rule string) {
+		questions, err := collect(Read(t.Context(), Stdin, strings.NewReader(text), Options{}))
+		require.ErrorContains(t, err, "--public", text)
+		for _, question := range questions {
+			assert.NotEqual(t, "A VIP.", question.Answer, text)
+		}
+		assert.Equal(t, []string{"Restart it."}, answersOf(t, text, Options{Public: []string{rule}}), text)
+	}
+	const flat = "question,answer,%s\nB,A VIP.,%[3]s\nA,Restart it.,%[2]s\n"
+	for _, c := range []string{
+		"Who,Everyone,Managers", "Who,Anyone,Finance", "Who,Customers,Managers", "User,All users,Tier 2",
+		"Department,Everyone,HR", "Section,Customers,Staff", "Category,Public,Partners", "Seen by,Everybody,Board",
+		"Group name,All,Admins", "Access group,Everyone,Finance", "Type,Everyone,Finance",
+	} {
+		parts := strings.Split(c, ",")
+		for _, text := range markedThreads(parts[0], parts[1], parts[2])[:3] {
+			check(text, parts[0]+"="+parts[1])
+		}
+		check(fmt.Sprintf(flat, parts[0], parts[1], parts[2]), parts[0]+"="+parts[1])
+	}
+	// Where there are no posts, these do not tell an author.
+	for _, c := range []string{
+		"Who,All,Finance", "Who,Customer,Staff", "Role,Customers,Finance", "Staff,no,yes", "Outdated,no,yes",
+	} {
+		parts := strings.Split(c, ",")
+		check(fmt.Sprintf(flat, parts[0], parts[1], parts[2]), parts[0]+"="+parts[1])
+	}
+	late := "question,Who\n" + strings.Repeat("A,Everyone\n", 1500) + "B,Finance\n"
+	_, err := collect(Read(t.Context(), Stdin, strings.NewReader(late), Options{}))
+	require.ErrorContains(t, err, `line 1502: "Who"`)
+}
+
+func TestAnAuthorsRoleIsNoAudience(t *testing.T) {
+	for _, c := range []string{"Role,Members,Moderators", "Who,Customer,Agent", "Author type,Public,Admin"} {
+		parts := strings.Split(c, ",")
+		text := fmt.Sprintf("Ticket ID,Subject,%s,Comment\n7,VPN down,%s,It fails.\n7,VPN down,%s,Restart it.\n",
+			parts[0], parts[1], parts[2])
+		assert.Equal(t, []string{"Restart it."}, answersOf(t, text, Options{}), text)
+	}
+}
+
 func TestOrdinaryColumnsSetNoRowsApart(t *testing.T) {
 	const text = ",question,answer,Priority,Product,Solved,Room,Rev,Cost,Due,Remark,Serial\n" +
 		"0,A,a,High,,yes,Hall,1,,2025-03-04,Check this with the shop first.,\n1,B,b,,Labels,no,Cellar,1,12,,,AB-12\n"
@@ -183,7 +225,9 @@ func TestOrdinaryColumnsSetNoRowsApart(t *testing.T) {
 	for _, c := range []string{
 		"Team,Support,,Sales", "Squad,Red,,Blue", "Bearbeiter,Anna,,Bert", "Remarks,fine,,too long",
 		"Billable,yes,no,no", "Refunded,,x,", "Read only,0,1,0", "is_merged,false,true,false",
-		"is_self,true,true,true",
+		"is_self,true,true,true", "Who,Anna,Bert,Anna", "Author,admin,user,Anna", "Assignee,Anyone,Anna,",
+		"Category,Users,Billing,Customers", "OS,All,Linux,Windows", "Origin,Customer,Agent,Customer",
+		"Section,Public,Public,Public", "Forum,Public holidays,Leave,Pay", "User,1,0,1",
 	} {
 		parts := strings.Split(c, ",")
 		text := fmt.Sprintf("question,answer,%s\nA,a,%s\nB,b,%s\nC,c,%s\n", parts[0], parts[1], parts[2], parts[3])

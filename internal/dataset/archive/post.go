@@ -63,11 +63,18 @@ func numbersPosts(h *table.Heading) bool {
 }
 
 // authorsOf returns the values of the chosen column, or else of the first of the others that has any.
-func (t *tableReading) authorsOf(row table.Row, others ...string) []string {
+func (t *tableReading) authorsOf(row table.Row, others ...string) (authors []string) {
 	if row.Has("author") || isOff(t.chosen.Author) {
 		return row.List("author")
 	}
-	return row.List(others...)
+	for i := 0; i < len(others) && authors == nil; i++ {
+		for _, field := range row.Fields(others[i]) {
+			if field.Text != "" && !t.marks.names[field.Name].has("readers") { // "Who" may be either.
+				authors = append(authors, field.Text)
+			}
+		}
+	}
+	return authors
 }
 
 func (p post) isBy(people []string) bool {

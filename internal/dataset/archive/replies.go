@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,4 +74,44 @@ func isCourtesy(sentence string) bool {
 		}
 	}
 	return polite || empty
+}
+
+// requests removes the "you" of an asker.
+var requests = strings.NewReplacer(" can you ", " ", " could you ", " ", " thank you ", " ")
+
+// restates knows a post in which the asker puts the question in other words. Answers repeat words of the question too,
+// so the post must speak of its writer's own trouble, or else say all that the question says and little more.
+func (p post) restates(q *Question) bool {
+	if p.staff || p.marked || p.visibility != Public {
+		return false
+	}
+	text := requests.Replace(" " + strings.Join(wordsOf(p.text), " ") + " ")
+	isOwn, body := hasPhrase(text, "own"), cmp.Or(q.Body, q.Title)
+	isEcho := strings.Contains(body, "?") && !strings.Contains(p.text, "?") // "It is open" answers "Is it open?"
+	if hasPhrase(text, "addressing") || !isOwn && (isEcho || hasPhrase(text, "solving")) {
+		return false
+	}
+	written, asked := stemsOf(p.text), stemsOf(body)
+	_, covered := overlap(asked, written)
+	shared, borrowed := overlap(written, stemsOf(q.Title+" "+q.Body))
+	return shared >= 2 && (isOwn && covered >= 0.4 && borrowed >= 0.25 || covered >= 0.8 && borrowed >= 0.5)
+}
+
+// stemsOf returns the first letters of each word that says something, so that "fails" equals "failing".
+func stemsOf(text string) map[string]bool {
+	stems := map[string]bool{}
+	for _, word := range wordsOf(text) {
+		if chars := []rune(word); len(chars) > 2 && !slices.Contains(known().Words["small"], word) {
+			stems[string(chars[:min(len(chars), 4)])] = true
+		}
+	}
+	return stems
+}
+
+// overlap returns the number and the share of some words that are among others.
+func overlap(some, others map[string]bool) (shared int, share float64) {
+	for word := range some {
+		shared += count(others[word])
+	}
+	return shared, float64(shared) / float64(max(1, len(some)))
 }

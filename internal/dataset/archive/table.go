@@ -92,8 +92,13 @@ func (t *tableReading) survey() (err error) {
 	if t.chosen.ID == "" && t.Name("id") != t.Name("formerID") && t.idsRepeat() {
 		t.idKey = "formerID"
 	}
-	t.marks, err = newMarks(t.export, t.options.Public, t.Sample, posts)
-	return err
+	if t.marks, err = newMarks(t.export, t.options.Public, slices.Concat(t.Sample, posts)); err != nil {
+		return err
+	}
+	hasThreads := t.listed || t.replyCells != "" || t.mayBePosts()
+	t.marks.survey(t.Sample, hasThreads)
+	t.marks.survey(posts, hasThreads)
+	return nil
 }
 
 // findReplyCells takes a lone "Comment" column only if it is signed: it may be an editor's remark.

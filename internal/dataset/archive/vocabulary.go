@@ -15,7 +15,7 @@ type classes uint64
 var classNames = strings.Fields(`secret withheld showing audience retired enabling kind status label answer comment
 	reply message note text record staff viewer reaching negation only for filler thing other harmless
 	unknown prose short empty yes no date outer open publicKind automatic endsInText restriction post lenient
-	strange suspect alwaysYes`)
+	strange surveyed suspect alwaysYes readers everyone group`)
 
 var classByName = func() map[string]classes {
 	byName := map[string]classes{}
@@ -109,7 +109,7 @@ func newClassifier() classifier {
 			c.ofWord[word] |= named(name)
 		}
 	}
-	for _, name := range []string{"open", "publicKind", "automatic"} {
+	for _, name := range []string{"open", "everyone", "group", "publicKind", "automatic"} {
 		for _, word := range known().Words[name] {
 			c.ofValue[word] |= named(name)
 		}
