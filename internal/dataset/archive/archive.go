@@ -3,6 +3,7 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -115,11 +116,11 @@ var errStopped = errors.New("the consumer stopped")
 
 // reading is one pass over an archive.
 type reading struct {
-	ctx     context.Context
-	name    string
-	options Options
-	yield   func(Question, error) bool
-	count   int
+	ctx            context.Context
+	name           string
+	options        Options
+	yield          func(Question, error) bool
+	count, skipped int
 }
 
 func (r *reading) open(path string, input io.Reader) error {
@@ -131,7 +132,7 @@ func (r *reading) open(path string, input io.Reader) error {
 		if err != nil {
 			return errors.Unwrap(err) // The caller adds the path.
 		}
-		defer closeInput(file)
+		defer file.Close()
 		input = file
 	}
 	content, head, err := textfile.Unpack(input)
@@ -180,8 +181,22 @@ func (r *reading) skip(err error) error {
 	if !table.IsRowError(err) || r.options.OnBadRow == nil {
 		return err
 	}
+	r.skipped++
 	r.options.OnBadRow(fmt.Errorf("%s: %w", r.name, err))
 	return r.ctx.Err()
+}
+
+// each calls do for each row. It skips one that cannot be read, or for which do returns a row's error.
+func (r *reading) each(rows iter.Seq2[table.Row, error], do func(table.Row) error) error {
+	for row, err := range rows {
+		if err == nil {
+			err = do(row)
+		}
+		if err = cmp.Or(r.skip(err), r.ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *reading) note(format string, args ...any) {
@@ -199,6 +214,3 @@ func Tidy(text string) string {
 	}
 	return strings.TrimSpace(norm.NFC.String(text))
 }
-
-// closeInput closes what was only read, which cannot lose anything.
-func closeInput(input io.Closer) { _ = input.Close() }

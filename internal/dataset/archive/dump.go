@@ -36,7 +36,7 @@ func (r *reading) dumpFolder(postsFolder, linksFolder fs.FS) error {
 	} else if err != nil {
 		return err
 	}
-	defer closeInput(posts)
+	defer posts.Close()
 	return r.dump(posts, linksFolder)
 }
 
@@ -46,7 +46,7 @@ func (r *reading) sevenZip(content io.Reader, location string) error {
 	// Stack Overflow's dump has one archive for each table.
 	if site, split := strings.CutSuffix(location, "-Posts.7z"); split && err == nil {
 		if file, missing := os.Open(site + "-PostLinks.7z"); missing == nil {
-			defer closeInput(file)
+			defer file.Close()
 			links, err = openSevenZip(file, file.Name())
 		}
 	}
@@ -108,22 +108,23 @@ func (r *reading) dump(file io.Reader, linksFolder fs.FS) error {
 	}
 	defer rows.Close()
 	r.settleKept(rows.Sample)
-	var spill textfile.Spill
 	var posts []dumpPost
 	deleted := 0
-	for row, err := range rows.Rows {
+	err = r.each(rows.Rows, func(row table.Row) error {
 		kind, isDeleted := row.Text("PostTypeId"), row.Text("DeletionDate") != ""
-		isAnswer := kind == answerPost && !isDeleted && row.Text("Body") != ""
-		if deleted += count(isDeleted); err == nil && (kind == questionPost || isAnswer) {
-			var next dumpPost
-			if next, err = dumpPostOf(row); err == nil && next.question != plantedQuestion {
-				next.row = spill.Add(row.Pack())
-				posts = append(posts, next)
-			}
+		deleted += count(isDeleted)
+		if isAnswer := kind == answerPost && !isDeleted && row.Text("Body") != ""; kind != questionPost && !isAnswer {
+			return nil
 		}
-		if err = cmp.Or(r.skip(err), r.ctx.Err()); err != nil {
-			return err
+		next, err := dumpPostOf(row)
+		if err == nil && next.question != plantedQuestion {
+			next.row = rows.SetAside(row)
+			posts = append(posts, next)
 		}
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	if deleted > 0 {
 		r.note("posts left out as deleted: %d", deleted)
@@ -135,12 +136,12 @@ func (r *reading) dump(file io.Reader, linksFolder fs.FS) error {
 		if question.id != question.question {
 			continue
 		}
-		row, err := rows.Unpack(spill.Get(question.row))
+		row, err := rows.Fetch(question.row)
 		answer := rows.NewRow(nil)
 		for j := i + 1; err == nil && j < len(posts) && posts[j].question == question.id; j++ {
 			isAccepted := strconv.FormatInt(posts[j].id, 10) == row.Text("AcceptedAnswerId")
 			if posts[j].id != question.id && (answer.Line == 0 || isAccepted) {
-				answer, err = rows.Unpack(spill.Get(posts[j].row))
+				answer, err = rows.Fetch(posts[j].row)
 			}
 		}
 		if err == nil && i > 0 && posts[i-1].id == question.id {
@@ -199,7 +200,7 @@ func (r *reading) dumpLinks(folder fs.FS) (map[string][]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	defer closeInput(file)
+	defer file.Close()
 	rows, err := r.openDump(file, nil, "PostId RelatedPostId LinkTypeId")
 	if err != nil {
 		return nil, err

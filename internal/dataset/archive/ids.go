@@ -29,9 +29,9 @@ var (
 	spacedNumbers = regexp.MustCompile(`^[\d\pZ]+$`)
 )
 
-// ParseID reads one id: 007 stays so, ="007" becomes it, and pandas' 12.0 is 12.
+// ParseID reads one id: 007 stays so, ="007" becomes it, pandas' 12.0 is 12, and NULL is none.
 func ParseID(cell string) string {
-	return wholeWithPoint.ReplaceAllString(withoutFormulas(Tidy(cell)), "$1")
+	return wholeWithPoint.ReplaceAllString(withoutFormulas(Tidy(UnlessPlaceholder(cell))), "$1")
 }
 
 // SplitIDs takes a JSON list's items, or one cell such as "12; 15" or "['12', '15']". Each result still needs ParseID.
@@ -86,7 +86,7 @@ func (ids idSet) derive(title, body string) string {
 func (t *tableReading) identify(q *Question, row table.Row, written []string) error {
 	var parts []string
 	for _, part := range written {
-		parts = append(parts, t.readID(UnlessPlaceholder(part)))
+		parts = append(parts, t.readID(part))
 	}
 	// Ids are derived from the question as its own two columns have it, whatever threads and missing titles made of it.
 	columns := func() (title, body string) {
@@ -122,7 +122,7 @@ func (t *tableReading) identify(q *Question, row table.Row, written []string) er
 			former = row.Text("id")
 		}
 		if len(parts) == 1 && written[0] != former {
-			if q.FormerID = ParseID(UnlessPlaceholder(former)); q.FormerID == "" {
+			if q.FormerID = ParseID(former); q.FormerID == "" {
 				q.FormerID = t.formerIDs.derive(columns())
 			}
 		}

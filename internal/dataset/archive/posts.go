@@ -110,33 +110,29 @@ type postEntry struct {
 }
 
 func (t *tableReading) readPosts() error {
-	var spill textfile.Spill
 	var entries []postEntry
-	seed, lostPosts := maphash.MakeSeed(), false
+	seed := maphash.MakeSeed()
 	hash := func(text string) uint64 { return maphash.String(seed, text) ^ maphash.String(seed, "") }
-	for row, err := range t.Rows {
-		if err := cmp.Or(t.ctx.Err(), t.skip(err)); err != nil {
-			return err
-		}
-		if err != nil {
-			lostPosts = true // It may have been any thread's answer.
-			continue
-		}
-		entry := postEntry{row: spill.Add(row.Pack()), link: hash(ParseID(t.linkOf(row)))}
+	err := t.each(t.Rows, func(row table.Row) error {
+		entry := postEntry{row: t.SetAside(row), link: hash(ParseID(t.linkOf(row)))}
 		if entry.link == 0 || t.linkKey() == "parent" {
-			entry.own = hash(ParseID(UnlessPlaceholder(strings.Join(row.List("id"), idSeparator))))
+			entry.own = hash(ParseID(strings.Join(row.List("id"), idSeparator)))
 		}
 		if !t.isUntitled() && !row.Unended {
 			entry.title = hash(table.Letters(withoutReplyPrefix(UnlessPlaceholder(row.Text("question")))))
 		}
 		entries = append(entries, entry)
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	if t.linkKey() == "parent" {
 		linkToRoots(entries)
 	}
 	if !t.arePosts(chain(entries)) {
 		return t.readQuestions(func(yield func(table.Row, error) bool) {
-			for i := 0; i < len(entries) && yield(t.Unpack(spill.Get(entries[i].row))); {
+			for i := 0; i < len(entries) && yield(t.Fetch(entries[i].row)); {
 				i++
 			}
 		})
@@ -148,10 +144,11 @@ func (t *tableReading) readPosts() error {
 	if !t.tellsPosts() && text != "answer" {
 		t.note("nothing tells who wrote a post, so the asker's own may pass for the answer; see --author-column")
 	}
+	lostPosts := t.skipped > 0 // A bad row may have been any thread's answer.
 	for first, entry := range entries {
 		var rows []table.Row
 		for i := int32(first); !entry.isLater && (rows == nil || i != 0); i = entries[i].next {
-			row, err := t.Unpack(spill.Get(entries[i].row))
+			row, err := t.Fetch(entries[i].row)
 			if rows = append(rows, row); err != nil {
 				return err
 			}

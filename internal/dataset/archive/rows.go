@@ -22,15 +22,7 @@ func (t *tableReading) readQuestions(rows iter.Seq2[table.Row, error]) error {
 	if t.idKey != "id" {
 		t.note("%q repeats, so it does not give the ids; --id-column can name several columns", t.Name("id"))
 	}
-	for row, err := range rows {
-		if err == nil && !t.isNoQuestion(row) {
-			err = t.readQuestion(row)
-		}
-		if err = t.skip(err); err != nil {
-			return err
-		}
-	}
-	return nil
+	return t.each(rows, t.readQuestion)
 }
 
 func (t *tableReading) areArticles() bool {
@@ -38,6 +30,9 @@ func (t *tableReading) areArticles() bool {
 }
 
 func (t *tableReading) readQuestion(row table.Row) error {
+	if t.isNoQuestion(row) {
+		return nil
+	}
 	q := Question{Title: t.text(row.Field("question", "subject")), Body: t.bodyOf(row)}
 	q.Unended, q.Lacks.Body = row.Unended, !t.Has("body", "opening")
 	lists := slices.Concat(row.Names("answers"), row.Names("comments"), row.Names("posts"))

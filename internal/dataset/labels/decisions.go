@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"match2/internal/dataset/archive"
 	"match2/internal/dataset/table"
 	"match2/internal/render"
 )
@@ -109,7 +110,7 @@ func idInCell(cell string) string {
 	if id := strings.TrimPrefix(cell, "'"); render.Cell(id) == cell {
 		return id
 	}
-	return ParseID(cell)
+	return archive.ParseID(cell)
 }
 
 // reviewed makes each duplicate a query.
@@ -127,6 +128,6 @@ func (r *reading) reviewed(file io.Reader, path string) error {
 		}
 		r.label(r.query(duplicate, duplicate, ""), decision.Original.ID, grade, decision.Line)
 	}
-	r.findGroups(func(string) bool { return true })
+	r.noteLinks()
 	return nil
 }

@@ -23,43 +23,36 @@ func (r *reading) dump(ctx context.Context, path string) error {
 			query.Grades[id], r.Labelled = 1, true
 		}
 	}
-	r.findGroups(r.hasQuery)
+	r.noteLinks()
 	// This comes before the sampling, which would otherwise spend its places on such queries.
 	for i, query := range r.Queries {
 		for _, id := range query.Duplicates() {
 			if r.dropIf(!r.hasQuery(id), deadLink, id+" of query "+query.ID) {
 				delete(query.Grades, id)
-				r.Queries[i].lostALabel = true
+				r.Queries[i].lostALabel, r.deleted[id] = true, true
 			}
 		}
 	}
 	return nil
 }
 
-// findGroups joins the questions that exist by their labels, as two copies of a third are each other's duplicates too.
-func (r *reading) findGroups(exists func(id string) bool) {
-	neighbours := map[string][]string{}
+func (r *reading) noteLinks() {
 	for _, query := range r.Queries {
 		for _, id := range query.Duplicates() {
-			neighbours[id] = append(neighbours[id], query.ID)
-			neighbours[query.ID] = append(neighbours[query.ID], id)
+			r.links[id], r.links[query.ID] = append(r.links[id], query.ID), append(r.links[query.ID], id)
 		}
 	}
-	for start := range neighbours {
-		if r.groups[start] != nil {
-			continue
-		}
-		group, seen := []string{start}, map[string]bool{start: true}
-		for i := 0; i < len(group); i++ {
-			for _, id := range neighbours[group[i]] {
-				if !seen[id] {
-					group, seen[id] = append(group, id), true
-				}
+}
+
+// labelCopies follows the links from a query, as two copies of a third are each other's duplicates too.
+func (r *reading) labelCopies(query Query) {
+	seen := map[string]bool{query.ID: true}
+	for next := slices.Clone(r.links[query.ID]); len(next) > 0; next = next[1:] {
+		if id := next[0]; !seen[id] {
+			seen[id], next = true, append(next, r.links[id]...)
+			if _, labelled := query.Grades[id]; !labelled && !r.deleted[id] {
+				query.Grades[id] = 1
 			}
-		}
-		group = slices.DeleteFunc(group, func(id string) bool { return !exists(id) })
-		for id := range seen {
-			r.groups[id] = group
 		}
 	}
 }

@@ -24,7 +24,7 @@ type Set struct {
 	Queries  []Query
 	Labelled bool // If so, every query is.
 	Pairs    bool // The candidates came with their texts, in no meaningful order.
-	IDsAlone bool // The queries are archived questions, and have no texts until FillQueries.
+	IDsAlone bool // The queries are archived questions, and have no texts until Resolve.
 	Problems render.Tally
 }
 
@@ -62,14 +62,15 @@ type reading struct {
 	sawBody bool
 	byKey   map[string]int // positions in Queries
 	pairIDs map[reranker.Candidate]string
-	groups  map[string][]string // See findGroups.
+	links   map[string][]string // Between duplicates, both ways.
+	deleted map[string]bool     // The questions that a dump links to, but lacks.
 }
 
 // Read takes a Stack Exchange dump, a BEIR folder, or a table of queries or of pairs.
 func Read(ctx context.Context, path string, options Options) (Set, error) {
 	r := &reading{
 		options: options, byKey: map[string]int{}, pairIDs: map[reranker.Candidate]string{},
-		groups: map[string][]string{},
+		links: map[string][]string{}, deleted: map[string]bool{},
 	}
 	if _, err := os.Stat(filepath.Join(path, "qrels")); err == nil {
 		r.options.Qrels = cmp.Or(options.Qrels, filepath.Join(path, "qrels", "test.tsv"))
@@ -98,11 +99,7 @@ func Read(ctx context.Context, path string, options Options) (Set, error) {
 	}
 	r.sample()
 	for _, query := range r.Queries {
-		for _, id := range r.groups[query.ID] {
-			if _, labelled := query.Grades[id]; !labelled && id != query.ID {
-				query.Grades[id] = 1
-			}
-		}
+		r.labelCopies(query)
 	}
 	return r.Set, nil
 }
@@ -150,7 +147,7 @@ func (r *reading) skip(err error) { r.Problems.Add(badRow, "%v", err) }
 
 // id reads a cell as an id in the archive. It is empty if the cell is.
 func (r *reading) id(cell string) string {
-	if id := ParseID(cell); id != "" {
+	if id := archive.ParseID(cell); id != "" {
 		return r.options.IDPrefix + id
 	}
 	return ""

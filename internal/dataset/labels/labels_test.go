@@ -150,7 +150,7 @@ func TestFixedCandidatesNameUnknownIDs(t *testing.T) {
 		"no_known_duplicate": 1}, set.Problems.Counts())
 	unclear := file(t, folder, "b.csv", "id,question,visibility\na,Why?,2B\n")
 	assert.ErrorContains(t, set.FillCandidates(t.Context(), unclear, Options{}), "flags are for `match2 import")
-	assert.ErrorContains(t, set.KeepKnown(nil), "the archive has none of the 1 labelled duplicates")
+	assert.ErrorContains(t, set.Resolve(nil), "the archive has none of the 1 labelled duplicates")
 }
 
 func TestPublicSets(t *testing.T) {
@@ -190,7 +190,7 @@ func TestIDsAloneGetTheirTextsFromTheArchive(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("Issue id,Duplicate id\n4,1\n5,\"1, 4\"\n2,NULL\n9,1\n"), 0o600))
 	set, err := Read(t.Context(), path, Options{})
 	require.NoError(t, err)
-	assert.Equal(t, []string{"4", "5", "9"}, set.QueryIDs())
+	assert.Equal(t, []string{"1", "4", "5", "9"}, set.IDs())
 
 	for question, err := range set.AddTo(func(yield func(archive.Question, error) bool) {
 		yield(archive.Question{ID: "5", Duplicates: []string{"4"}}, nil)
@@ -198,9 +198,9 @@ func TestIDsAloneGetTheirTextsFromTheArchive(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, []string{"4", "1"}, question.Duplicates)
 	}
-	require.NoError(t, set.FillQueries(map[string]string{"4": "Why?", "5": "How?"}))
+	require.NoError(t, set.Resolve(map[string]string{"1": "Who?", "4": "Why?", "5": "How?"}))
 	assert.Equal(t, []Query{{ID: "4", Text: "Why?", Grades: map[string]int{"1": 1}},
 		{ID: "5", Text: "How?", Grades: map[string]int{"1": 1, "4": 1}}}, set.Queries)
 	assert.Equal(t, unknownQuery, set.Problems[len(set.Problems)-1].Reason)
-	assert.ErrorContains(t, set.FillQueries(nil), "none of the queries' ids")
+	assert.ErrorContains(t, set.Resolve(nil), "none of the queries' ids")
 }

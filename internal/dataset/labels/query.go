@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"match2/internal/dataset/archive"
 	"match2/reranker"
 )
 
@@ -78,9 +77,6 @@ func (q Query) Duplicates() (ids []string) {
 // IsOwn reports whether an archived question is the query itself. One that is labelled as its
 // duplicate is not: queries and archives may be numbered apart.
 func (q Query) IsOwn(id string) bool { return id == q.ID && q.Grades[id] == 0 }
-
-// ParseID reads an id as an import does. It is empty if there is none.
-func ParseID(cell string) string { return archive.ParseID(archive.UnlessPlaceholder(cell)) }
 
 // ParseGrade reads a label: 0 for no, and 1 or a higher whole number for yes.
 func ParseGrade(cell string) (int, error) {

@@ -29,100 +29,92 @@ func (s *Set) HasCandidates() bool {
 	return slices.ContainsFunc(s.Queries, func(query Query) bool { return len(query.Candidates) > 0 })
 }
 
-// DuplicateIDs returns the ids of all the queries' duplicates, sorted.
-func (s *Set) DuplicateIDs() (ids []string) {
+// IDs returns those that Resolve must know of: the duplicates', and the queries' own if they have no texts.
+func (s *Set) IDs() (ids []string) {
 	for _, query := range s.Queries {
-		ids = append(ids, query.Duplicates()...)
+		if ids = append(ids, query.Duplicates()...); s.IDsAlone {
+			ids = append(ids, query.ID)
+		}
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }
 
-// KeepKnown drops the duplicates that the archive lacks: no arm could find them. A query that loses
-// all of them goes too, as it is not one without a duplicate.
-func (s *Set) KeepKnown(known map[string]bool) error {
-	all := s.DuplicateIDs()
-	if len(all) > 0 && !slices.ContainsFunc(all, func(id string) bool { return known[id] }) {
-		return fmt.Errorf("the archive has none of the %d labelled duplicates, such as %q; "+
-			"check that it is the one that the labels are for", len(all), all[0])
+// Resolve takes the archive's texts by id, for the queries that came as ids alone. It drops what the archive lacks, as
+// no arm could find it. A query that loses all its duplicates goes too, as it is not one without a duplicate.
+func (s *Set) Resolve(texts map[string]string) error {
+	const advice = "check that it is the one that the labels are for"
+	if s.IDsAlone {
+		first := s.Queries[0].ID
+		for i := range s.Queries {
+			s.Queries[i].Text = texts[s.Queries[i].ID]
+		}
+		s.dropQueries(unknownQuery, func(query Query) bool { return query.Text == "" })
+		if len(s.Queries) == 0 {
+			return fmt.Errorf("the archive has none of the queries' ids, such as %q; %s", first, advice)
+		}
 	}
-	s.Queries = slices.DeleteFunc(s.Queries, func(query Query) bool {
+	var lost []string
+	foundAny := false
+	s.dropQueries(unanswerable, func(query Query) bool {
 		duplicates := query.Duplicates()
 		for _, id := range duplicates {
-			if s.dropIf(!known[id], unknownDuplicate, id+" of query "+query.ID) {
+			if _, known := texts[id]; s.dropIf(!known, unknownDuplicate, id+" of query "+query.ID) {
+				lost = append(lost, id)
 				delete(query.Grades, id)
 			}
 		}
-		return s.dropIf(duplicates != nil && query.Duplicates() == nil, unanswerable, query.ID)
+		foundAny = foundAny || query.Duplicates() != nil
+		return duplicates != nil && query.Duplicates() == nil
 	})
-	return nil
-}
-
-// QueryIDs returns the ids of the queries.
-func (s *Set) QueryIDs() (ids []string) {
-	for _, query := range s.Queries {
-		ids = append(ids, query.ID)
-	}
-	return ids
-}
-
-// FillQueries gives queries that came as ids alone their texts, by id. One that the archive lacks is left out.
-func (s *Set) FillQueries(texts map[string]string) error {
-	first := s.Queries[0].ID
-	for i := range s.Queries {
-		s.Queries[i].Text = texts[s.Queries[i].ID]
-	}
-	s.Queries = slices.DeleteFunc(s.Queries, func(q Query) bool { return s.dropIf(q.Text == "", unknownQuery, q.ID) })
-	if len(s.Queries) == 0 {
-		return fmt.Errorf("the archive has none of the queries' ids, such as %q; "+
-			"check that it is the one that the labels are for", first)
+	if slices.Sort(lost); lost != nil && !foundAny {
+		return fmt.Errorf("the archive has none of the %d labelled duplicates, such as %q; %s",
+			len(slices.Compact(lost)), lost[0], advice)
 	}
 	return nil
 }
 
-// FillCandidates gives the fixed candidates their texts from an archive's file.
+func (s *Set) dropQueries(reason render.Reason, test func(Query) bool) {
+	s.Queries = slices.DeleteFunc(s.Queries, func(query Query) bool { return s.dropIf(test(query), reason, query.ID) })
+}
+
+// FillCandidates gives the fixed candidates their texts from an archive's file, and resolves the set against it.
 func (s *Set) FillCandidates(ctx context.Context, path string, options Options) error {
-	wanted := map[string]bool{}
+	wanted := s.IDs()
 	for _, query := range s.Queries {
-		wanted[query.ID] = wanted[query.ID] || s.IDsAlone
 		for _, candidate := range query.Candidates {
-			wanted[candidate.ID] = true
+			wanted = append(wanted, candidate.ID)
 		}
 	}
+	slices.Sort(wanted)
 	r := reading{options: options, Set: Set{Problems: s.Problems}}
-	known, texts, candidates := map[string]bool{}, map[string]string{}, map[string]archive.Question{}
+	texts, questions := map[string]string{}, map[string]archive.Question{}
 	for q, err := range r.archive(ctx, path) {
 		if err != nil && strings.Contains(err.Error(), " --") {
 			return fmt.Errorf("%w (such flags are for `match2 import --dry-run`, whose output --archive reads)", err)
 		} else if err != nil {
 			return err
 		}
-		if known[q.ID] = true; wanted[q.ID] {
-			texts[q.ID], candidates[q.ID] = r.withBody(q.Title, q.Body), q
+		if _, isWanted := slices.BinarySearch(wanted, q.ID); isWanted {
+			texts[q.ID], questions[q.ID] = r.withBody(q.Title, q.Body), q
 		}
 	}
-	if s.Problems = r.Problems; s.IDsAlone {
-		if err := s.FillQueries(texts); err != nil {
-			return err
-		}
-	}
+	s.Problems = r.Problems
 	for i, query := range s.Queries {
-		s.Queries[i].Candidates = slices.DeleteFunc(query.Candidates, func(c Candidate) bool {
-			return s.dropIf(!known[c.ID], unknownCandidate, c.ID+" of query "+query.ID) || query.IsOwn(c.ID)
-		})
-		for j := range s.Queries[i].Candidates {
-			c := &s.Queries[i].Candidates[j]
-			c.Question, c.Answer = texts[c.ID], candidates[c.ID].Answer
-			c.Wordings = query.WordingsBesides(candidates[c.ID].Wordings)
+		s.Queries[i].Candidates = nil
+		for _, c := range query.Candidates {
+			if !s.dropIf(texts[c.ID] == "", unknownCandidate, c.ID+" of query "+query.ID) && !query.IsOwn(c.ID) {
+				c.Question, c.Answer = texts[c.ID], questions[c.ID].Answer
+				c.Wordings = query.WordingsBesides(questions[c.ID].Wordings)
+				s.Queries[i].Candidates = append(s.Queries[i].Candidates, c)
+			}
 		}
 	}
-	s.Queries = slices.DeleteFunc(s.Queries, func(q Query) bool {
-		return s.dropIf(len(q.Candidates) == 0, noCandidates, q.ID)
-	})
+	s.dropQueries(noCandidates, func(query Query) bool { return len(query.Candidates) == 0 })
 	if len(s.Queries) == 0 {
 		return fmt.Errorf("%s has none of the candidates' ids; check that it is the archive that they are from", path)
 	}
-	return s.KeepKnown(known)
+	return s.Resolve(texts)
 }
 
 // AddTo yields an archive's questions with the labels that queries of ids alone give them.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"match2/internal/dataset/textfile"
 )
 
 // Row is a record of any format. An object is flattened like a row of CSV: {"a": [{"b": 1}, {"b": 2}]} has "a.b" twice.
@@ -84,7 +86,7 @@ func (r Row) Items(name string) (items []Row) {
 	return items
 }
 
-// trimmed also removes the NULs, which Pack puts between cells.
+// trimmed also removes the NULs, which SetAside puts between cells.
 func trimmed(cells []string) []string {
 	for i, cell := range cells {
 		cells[i] = strings.TrimSpace(strings.ReplaceAll(cell, "\x00", ""))
@@ -92,14 +94,15 @@ func trimmed(cells []string) []string {
 	return cells
 }
 
-// Pack returns a row as one string, to be set aside in a temporary file. Its lists are left out.
-func (r Row) Pack() string {
-	place := []string{strconv.Itoa(r.Line), strconv.FormatBool(r.Unended)}
-	return strings.Join(slices.Concat(place, r.cells, r.names[:len(r.keys)]), "\x00")
+// SetAside keeps a row in a temporary file, without its lists.
+func (t *Table) SetAside(row Row) textfile.Span {
+	place := []string{strconv.Itoa(row.Line), strconv.FormatBool(row.Unended)}
+	return t.aside.Add(strings.Join(slices.Concat(place, row.cells, row.names[:len(row.keys)]), "\x00"))
 }
 
-// Unpack reads what Pack returned for one of the table's rows, unless getting that back has failed.
-func (t *Table) Unpack(packed string, err error) (Row, error) {
+// Fetch returns a row that was set aside.
+func (t *Table) Fetch(where textfile.Span) (Row, error) {
+	packed, err := t.aside.Get(where)
 	if err != nil {
 		return Row{}, err
 	}

@@ -54,6 +54,7 @@ type Table struct {
 	Sample []Row // The first rows, which Rows yields too.
 	Close  func()
 
+	aside textfile.Spill
 	early []result
 	next  func() (Row, error, bool)
 }

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,22 +19,15 @@ type Collection struct {
 
 // Resolve gives queries that are ids alone their texts, and drops the labels of questions that are not stored.
 func (c Collection) Resolve(ctx context.Context, set *labels.Set) error {
-	ids := set.DuplicateIDs()
-	if set.IDsAlone {
-		ids = append(ids, set.QueryIDs()...)
-	}
-	stored, err := c.Searcher.Lookup(ctx, ids)
+	stored, err := c.Searcher.Lookup(ctx, set.IDs())
 	if err != nil {
 		return err
 	}
-	texts, known := map[string]string{}, map[string]bool{}
+	texts := map[string]string{}
 	for id, question := range stored {
-		texts[id], known[id] = question.Text, true
+		texts[id] = question.Text
 	}
-	if set.IDsAlone {
-		err = set.FillQueries(texts)
-	}
-	if err = cmp.Or(err, set.KeepKnown(known)); err != nil {
+	if err := set.Resolve(texts); err != nil {
 		return fmt.Errorf("%w, and %s", err, c.Searcher.IDAdvice())
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"match2/internal/dataset/archive"
 	"match2/internal/dataset/labels"
 	"match2/internal/dataset/table"
 	"match2/internal/render"
@@ -95,7 +96,7 @@ func (j *joiner) addOutcome(row table.Row, marked bool) error {
 		return err
 	}
 	query := queryKey(row.Text("query"))
-	switch noResult := labels.ParseID(row.Text("result")) == ""; {
+	switch noResult := archive.ParseID(row.Text("result")) == ""; {
 	case query == "" || noResult && marked:
 		return errors.New("it needs both a query's id and a result's id")
 	case noResult:
@@ -108,7 +109,7 @@ func (j *joiner) addOutcome(row table.Row, marked bool) error {
 			continue
 		}
 		// An archive's own ids may be UUIDs too, so either reading may be the right one.
-		uuids := []string{importer.QuestionUUID(j.IDPrefix + labels.ParseID(result)), queryKey(result)}
+		uuids := []string{importer.QuestionUUID(j.IDPrefix + archive.ParseID(result)), queryKey(result)}
 		added := &outcome{line: row.Line, query: query, result: result, uuids: uuids}
 		j.outcomes, j.outcomesOf[query] = append(j.outcomes, added), append(j.outcomesOf[query], added)
 	}
@@ -120,7 +121,7 @@ func queryKey(id string) string {
 	if parsed, err := uuid.Parse(id); err == nil {
 		return parsed.String()
 	}
-	return labels.ParseID(id)
+	return archive.ParseID(id)
 }
 
 // countOutcomes fails if there are some and none joins: a report of zeros would pass for a result.
