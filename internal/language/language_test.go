@@ -18,8 +18,9 @@ func TestLanguagesAndTheirTokenizations(t *testing.T) {
 		"kubectl segfault|CUDA OOM|nginx 502|gcc -O3":                              {"", "word"},
 		"404|???": {"", "word"},
 		"What does 猫 mean?|How do I type it?|Is there a font for it?|Can I print it?|Where is the menu?": {"", "word"},
-		"Wie setze ich mein Passwort zurück?|Wo finde ich die Rechnung?|Warum ist die App so langsam?|Kann ich die Bestellung noch ändern?|" +
-			"Wie lösche ich mein Konto?|Welche Zahlungsarten gibt es?|Wann kommt mein Paket an?|Wie erreiche ich den Kundendienst?": {"German", "word"},
+		"Wie setze ich mein Passwort zurück?|Wo finde ich die Rechnung?|Warum ist die App so langsam?|" +
+			"Kann ich die Bestellung noch ändern?|Wie lösche ich mein Konto?|Welche Zahlungsarten gibt es?|" +
+			"Wann kommt mein Paket an?|Wie erreiche ich den Kundendienst?": {"German", "word"},
 		"パスワード再設定方法は？|iPhoneのBluetooth設定":       {"Japanese", "kagome_ja trigram"},
 		"怎么重置密码？|发票在哪里？":                        {"Mandarin", "gse_ch trigram"},
 		"비밀번호를 어떻게 바꾸나요?":                       {"Korean", "kagome_kr trigram"},
@@ -45,6 +46,7 @@ func TestRealArchivesAreToldApart(t *testing.T) {
 		}
 		name := filepath.Base(filepath.Dir(file))
 		first := language.Of(titles[:min(len(titles), 64)])
-		assert.Equal(t, strings.HasPrefix(name, "de-") || strings.HasPrefix(name, "pt-"), first.Foreign(), "%s: %s", name, first)
+		isForeign := strings.HasPrefix(name, "de-") || strings.HasPrefix(name, "pt-")
+		assert.Equal(t, isForeign, first.Foreign(), "%s: %s", name, first)
 	}
 }

@@ -15,20 +15,23 @@ import (
 // Columns are the user's names for a table's columns. An empty one is found by its usual names, and table.None is off.
 type Columns struct{ ID, Question, Body, Answer, Duplicates, Wordings, Thread, Author, Time string }
 
-// words is a list that is written with spaces between its items.
-type words []string
+// words is a set that is written with spaces between its items.
+type words map[string]bool
 
 func (w *words) UnmarshalText(text []byte) error {
-	*w = strings.Fields(string(text))
+	*w = words{}
+	for word := range strings.FieldsSeq(string(text)) {
+		(*w)[word] = true
+	}
 	return nil
 }
 
 // export is a known one. exports.yaml explains its fields.
 type export struct {
-	table.Format  `yaml:",inline"`
-	Name, Posts   string
-	Public, Kinds words
-	Markup        map[string]words
+	table.Format        `yaml:",inline"`
+	Name, Posts, Public string
+	Kinds               words
+	Markup              map[string]string
 }
 
 // knowledge is the content of exports.yaml and marks.yaml.
@@ -36,7 +39,7 @@ type knowledge struct {
 	Columns map[string]string
 	Phrases map[string][]string
 	Words   map[string]words
-	Person  words
+	Person  string
 	Exports []export
 	Marks   vocabulary `yaml:",inline"`
 }
@@ -59,7 +62,7 @@ var known = sync.OnceValue(func() (k *knowledge) {
 
 // isWord says whether the text is in one of the lists of words. It compares letters and digits alone.
 func isWord(list, text string) bool {
-	return len(text) <= 60 && slices.Contains(known().Words[list], table.Letters(text))
+	return len(text) <= 60 && known().Words[list][table.Letters(text)]
 }
 
 // tableOptions asks for each column of exports.yaml, under its key there.
@@ -82,7 +85,7 @@ func (o Options) tableOptions() table.Options {
 	}
 	for _, key := range []string{"asker", "assignee", "commenter", "poster", "owner"} {
 		for role := range strings.FieldsSeq(columns[key].Names) {
-			columns[key].Names += " " + role + strings.Join(known().Person, " "+role)
+			columns[key].Names += " " + role + strings.ReplaceAll(known().Person, " ", " "+role)
 		}
 	}
 	// An answer such as "log.entries.text" may be in a list, whose items have their own marks.

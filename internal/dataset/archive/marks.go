@@ -53,14 +53,14 @@ func newMarks(export export, public []string, sample []table.Row) (*marks, error
 		classifier: newClassifier(), export: export, given: map[string][]string{}, names: map[string]classes{},
 		sides: map[sidedColumn]string{}, hiders: map[string]bool{},
 	}
-	for i, rule := range slices.Concat(export.Public, public) {
+	for _, rule := range slices.Concat(strings.Fields(export.Public), public) {
 		name, values, listed := strings.Cut(rule, "=")
 		if m.given[table.Letters(name)] = nil; listed {
 			m.given[table.Letters(name)] = strings.Split(values, "|")
 		}
 		isNamed := func(other string) bool { return table.Letters(name) == table.Letters(other) }
 		has := func(row table.Row) bool { return slices.ContainsFunc(row.Names(table.All), isNamed) }
-		if i >= len(export.Public) && !slices.ContainsFunc(sample, has) { // It would hide nothing.
+		if slices.Contains(public, rule) && !slices.ContainsFunc(sample, has) { // It would hide nothing.
 			return nil, fmt.Errorf("--public names %q, which none of the first rows or their posts has", name)
 		}
 	}
@@ -88,7 +88,7 @@ func (m *marks) classesOf(column string, row table.Row) classes {
 	isAside := name.has("other") || strings.Contains(column, ".") && name.has("thing", "viewer", "staff")
 	name.addIf(m.isStrange(column) && slices.Contains(row.Names(table.Unread), column), "strange")
 	name.addIf(name.has("strange") && m.export.Name == "", "suspect") // Until the survey clears it.
-	name.addIf(slices.Contains(m.export.Kinds, column), "lenient")
+	name.addIf(m.export.Kinds[column], "lenient")
 	if _, given := m.given[table.Letters(column)]; isAside && !given || strings.HasSuffix(column, table.ListMark) {
 		name = 0
 	}

@@ -40,7 +40,8 @@ func (t *tableReading) text(field table.Field) string {
 			convert = document.HTMLToText
 		}
 		for markup, names := range t.export.Markup {
-			if slices.ContainsFunc(names, func(name string) bool { return table.SameName(name, field.Name) }) {
+			isField := func(name string) bool { return table.SameName(name, field.Name) }
+			if slices.ContainsFunc(strings.Fields(names), isField) {
 				convert = converters[markup]
 			}
 		}

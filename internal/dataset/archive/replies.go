@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // The worth of a reply as an answer.
@@ -85,33 +86,40 @@ func (p post) restates(q *Question) bool {
 	if p.staff || p.marked || p.visibility != Public {
 		return false
 	}
-	text := requests.Replace(" " + strings.Join(wordsOf(p.text), " ") + " ")
-	isOwn, body := hasPhrase(text, "own"), cmp.Or(q.Body, q.Title)
-	isEcho := strings.Contains(body, "?") && !strings.Contains(p.text, "?") // "It is open" answers "Is it open?"
-	if hasPhrase(text, "addressing") || !isOwn && (isEcho || hasPhrase(text, "solving")) {
+	body := cmp.Or(q.Body, q.Title)
+	asked, written := stemsOf(body), stemsOf(p.text)
+	_, covered := overlap(asked, written)
+	if covered < 0.4 {
 		return false
 	}
-	written, asked := stemsOf(p.text), stemsOf(body)
-	_, covered := overlap(asked, written)
+	text := requests.Replace(" " + strings.Join(wordsOf(p.text), " ") + " ")
 	shared, borrowed := overlap(written, stemsOf(q.Title+" "+q.Body))
-	return shared >= 2 && (isOwn && covered >= 0.4 && borrowed >= 0.25 || covered >= 0.8 && borrowed >= 0.5)
+	switch {
+	case shared < 2 || hasPhrase(text, "addressing"):
+		return false
+	case hasPhrase(text, "own"):
+		return borrowed >= 0.25
+	}
+	isEcho := strings.Contains(body, "?") && !strings.Contains(p.text, "?") // "It is open" answers "Is it open?"
+	return covered >= 0.8 && borrowed >= 0.5 && !isEcho && !hasPhrase(text, "solving")
 }
 
-// stemsOf returns the first letters of each word that says something, so that "fails" equals "failing".
-func stemsOf(text string) map[string]bool {
-	stems := map[string]bool{}
-	for _, word := range wordsOf(text) {
-		if chars := []rune(word); len(chars) > 2 && !slices.Contains(known().Words["small"], word) {
-			stems[string(chars[:min(len(chars), 4)])] = true
+// stemsOf returns the first letters of each word that says something, sorted, so that "fails" equals "failing".
+func stemsOf(text string) (stems []string) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(c rune) bool { return !unicode.IsLetter(c) }) {
+		if chars := []rune(word); len(chars) > 2 && !known().Words["small"][word] {
+			stems = append(stems, word[:len(string(chars[:min(len(chars), 4)]))])
 		}
 	}
-	return stems
+	slices.Sort(stems)
+	return slices.Compact(stems)
 }
 
-// overlap returns the number and the share of some words that are among others.
-func overlap(some, others map[string]bool) (shared int, share float64) {
-	for word := range some {
-		shared += count(others[word])
+// overlap returns the number and the share of some stems that are among others.
+func overlap(some, others []string) (shared int, share float64) {
+	for _, stem := range some {
+		_, found := slices.BinarySearch(others, stem)
+		shared += count(found)
 	}
 	return shared, float64(shared) / float64(max(1, len(some)))
 }

@@ -105,12 +105,12 @@ type classifier struct {
 func newClassifier() classifier {
 	c := classifier{map[string]classes{}, map[string]classes{}, strings.NewReplacer(known().Marks.Synonyms...), nil}
 	for name, list := range known().Marks.Classes {
-		for _, word := range list {
+		for word := range list {
 			c.ofWord[word] |= named(name)
 		}
 	}
 	for _, name := range []string{"open", "everyone", "group", "publicKind", "automatic"} {
-		for _, word := range known().Words[name] {
+		for word := range known().Words[name] {
 			c.ofValue[word] |= named(name)
 		}
 	}
