@@ -50,8 +50,9 @@ func trainedHome(t *testing.T) string {
 	}
 	file := filepath.Join(home, "triples.csv")
 	require.NoError(t, os.WriteFile(file, []byte(triples.String()), 0o644))
+	// So many steps put each duplicate far ahead, where another processor's rounding cannot change the order.
 	trainer := exec.CommandContext(t.Context(), testenv.Built(t, ".venv/bin/match2-train"),
-		"joint", file, "--steps", "12", "--batch", "8", "--new-learning-rate", "0.02", "--work", t.TempDir())
+		"joint", file, "--steps", "30", "--batch", "8", "--new-learning-rate", "0.02", "--work", t.TempDir())
 	trainer.Env = append(os.Environ(), "MATCH2_HOME="+home, "OMP_NUM_THREADS=1")
 	rig.Run(t, trainer).OK(t)
 	return home
