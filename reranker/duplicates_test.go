@@ -82,7 +82,9 @@ func TestOnlyAQueryOfOneLineIsScoredAgainstTheTitleToo(t *testing.T) {
 }
 
 func TestDifferentQuestionsShareTheScoreOfTheirTitle(t *testing.T) {
-	scorer := byQuestion{"Help": 0.9, "HELP ": 0.9, "Help\nIt is late.": 0.1, "HELP \nNot here": 0.1, "Help\nRefund": 0.6}
+	scorer := byQuestion{
+		"Help": 0.9, "HELP ": 0.9, "Help\nIt is late.": 0.1, "HELP \nNot here": 0.1, "Help\nRefund": 0.6,
+	}
 	late := reranker.Document{Question: "Help\nIt is late.", Title: "Help", Links: reranker.Links{ID: "late"}}
 	missing := reranker.Document{Question: "HELP \nNot here", Title: "HELP "}
 	linked := missing

@@ -13,6 +13,7 @@ from ..split.model import Shape
 from ..split.variants import Variant
 
 WITHOUT_PATTERNS = "without-patterns"
+SKIPPED_ROWS = 3  # the exit code of a command that finished all the same
 # Each stands for several models, one for each archive that `match2 train` learns: what they start from, and the sets.
 LEARNED = {
     "learned": ("match2", ("stackexchange-travel", "rust-issues")),
@@ -30,8 +31,9 @@ def learn_archives(model: str, match2: Path, home: Path, data: Path) -> None:
     package = Path(__file__).parents[1]
     sources = sorted(str(path) for part in ("data", "split", "export") for path in (package / part).rglob("*.py"))
     sources.append(str(package.parents[1] / "models" / start / "manifest.json"))
+    corpus = Corpus(data)
     for archive in archives:
-        rows = Corpus(data).rows(archive, "archive")
+        rows = corpus.rows(archive, "archive")
         kept = home.parent / f"{model_for(model, archive)}-{fingerprint(rows, *sources)}"
         if not (kept / "manifest.json").exists():
             lines = (
@@ -40,7 +42,9 @@ def learn_archives(model: str, match2: Path, home: Path, data: Path) -> None:
             home.mkdir(parents=True, exist_ok=True)
             (file := home / "archive.jsonl").write_text("\n".join(lines), encoding="utf-8")
             command = [str(match2), "train", str(file), "--from", start, "--name", archive, "--out", str(kept)]
-            subprocess.run(command, env=os.environ | {"MATCH2_HOME": str(home)}, check=False)
+            code = subprocess.run(command, env=os.environ | {"MATCH2_HOME": str(home)}, check=False).returncode
+            if code not in (0, SKIPPED_ROWS):
+                raise OSError(f"match2 train failed on {archive}, with exit code {code}")
         shutil.copytree(kept, home / "models" / model_for(model, archive), dirs_exist_ok=True)
 
 
