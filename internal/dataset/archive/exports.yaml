@@ -313,13 +313,3 @@ phrases:
   # The sentence asks for more.
   asking: [please provide, please send, please share, please attach, please tell, could you send, can you send,
     could you share, can you share, could you provide, can you provide, could you attach, can you attach]
-  # Whole words, without punctuation: of the writer's own trouble, to the asker, and of a cause or a solution.
-  own: [" my ", " i can t ", " i cannot ", " i am unable ", " i m unable ", " i am not able ", " not been able ",
-    " i keep ", " i get ", " i am getting ", " i m getting ", " i need ", " i forgot ", " how do i ", " how can i ",
-    " help me ", " please help ", " when i ", " whenever i ", " i try ", " we can t ", " we cannot ", " mein ",
-    " meine ", " meinem ", " meinen ", " ich kann ", " mon ", " mes ", " je ne peux ", " no puedo ", " mis ", " meu ",
-    " minha ", " não consigo ", " mio ", " mia ", " non riesco ", " mijn "]
-  addressing: [" you ", " your ", " ihr ", " ihre ", " dein ", " vous ", " votre ", " usted ", " você ", " uw "]
-  solving: [" if ", " because ", " try ", " should ", " now ", " again ", " no longer ", " fix ", " fixed ",
-    " resolved ", " solved ", " weil ", " jetzt ", " wieder ", " behoben ", " si ", " maintenant ", " corrigé ",
-    " porque ", " ahora ", " ya no ", " agora ", " perché ", " ora ", " risolto ", " omdat ", " nu ", " opgelost "]

@@ -1,11 +1,9 @@
 package archive
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // The worth of a reply as an answer.
@@ -75,51 +73,4 @@ func isCourtesy(sentence string) bool {
 		}
 	}
 	return polite || empty
-}
-
-// requests removes the "you" of an asker.
-var requests = strings.NewReplacer(" can you ", " ", " could you ", " ", " thank you ", " ")
-
-// restates knows a post in which the asker puts the question in other words. Answers repeat words of the question too,
-// so the post must speak of its writer's own trouble, or else say all that the question says and little more.
-func (p post) restates(q *Question) bool {
-	if p.staff || p.marked || p.visibility != Public {
-		return false
-	}
-	body := cmp.Or(q.Body, q.Title)
-	asked, written := stemsOf(body), stemsOf(p.text)
-	_, covered := overlap(asked, written)
-	if covered < 0.4 {
-		return false
-	}
-	text := requests.Replace(" " + strings.Join(wordsOf(p.text), " ") + " ")
-	shared, borrowed := overlap(written, stemsOf(q.Title+" "+q.Body))
-	switch {
-	case shared < 2 || hasPhrase(text, "addressing"):
-		return false
-	case hasPhrase(text, "own"):
-		return borrowed >= 0.25
-	}
-	isEcho := strings.Contains(body, "?") && !strings.Contains(p.text, "?") // "It is open" answers "Is it open?"
-	return covered >= 0.8 && borrowed >= 0.5 && !isEcho && !hasPhrase(text, "solving")
-}
-
-// stemsOf returns the first letters of each word that says something, sorted, so that "fails" equals "failing".
-func stemsOf(text string) (stems []string) {
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(c rune) bool { return !unicode.IsLetter(c) }) {
-		if chars := []rune(word); len(chars) > 2 && !known().Words["small"][word] {
-			stems = append(stems, word[:len(string(chars[:min(len(chars), 4)]))])
-		}
-	}
-	slices.Sort(stems)
-	return slices.Compact(stems)
-}
-
-// overlap returns the number and the share of some stems that are among others.
-func overlap(some, others []string) (shared int, share float64) {
-	for _, stem := range some {
-		_, found := slices.BinarySearch(others, stem)
-		shared += count(found)
-	}
-	return shared, float64(shared) / float64(max(1, len(some)))
 }

@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -128,45 +127,5 @@ func TestPostsArePutInOrderOrRefused(t *testing.T) {
 		_, err := collect(Read(t.Context(), Stdin, strings.NewReader(text), Options{}))
 		require.ErrorContains(t, err, "--time-column none")
 		assert.Equal(t, []string{"It fails."}, answersOf(t, text, Options{Columns: Columns{Time: "none"}}))
-	}
-}
-
-func TestWhereNoAskerIsNamedARewordedQuestionIsNoAnswer(t *testing.T) {
-	shapes := func(title, body, first, second string) []string {
-		return []string{
-			fmt.Sprintf("Ticket ID,Subject,Description,Author,Comment\n7,%s,%s,x,%q\n7,%[1]s,%s,y,%[4]q\n",
-				title, body, first, second),
-			fmt.Sprintf(`{"id": 7, "title": %q, "body": %q, "comments": [{"author": "x", "body": %q},
-				{"author": "y", "body": %q}]}`, title, body, first, second),
-			fmt.Sprintf(`{"id": 7, "title": %q, "body": %q, "comments": [{"body": %q}, {"body": %q}]}`,
-				title, body, first, second),
-		}
-	}
-	for _, c := range [][3]string{
-		{"VPN down", "It fails at login.", "The VPN fails when I log in."},
-		{"VPN down", "Cannot connect since Monday.", "I have not been able to connect to the VPN since Monday."},
-		{"Printer blank", "Labels come out blank.", "My printer feeds the labels, but they stay blank."},
-		{"Invoice missing", "Need the March invoice.", "I can't find the invoice for March in the portal."},
-		{"Locked out", "Account locked after three tries.", "My account got locked. Can you unlock it?"},
-		{"Export fails", "CSV export gives error 500.", "Exporting to CSV gives a 500 error every time."},
-		{"Drucker", "Etiketten bleiben leer.", "Mein Drucker druckt nur leere Etiketten."},
-	} {
-		for reply, want := range map[string]string{"Restart it.": "Restart it.", "+1": ""} {
-			for _, text := range shapes(c[0], c[1], c[2], reply) {
-				assert.Equal(t, []string{want}, answersOf(t, text, Options{}), text)
-			}
-		}
-	}
-	for _, c := range [][3]string{
-		{"Opening hours", "Is the shop open on Sunday?", "The shop is open on Sunday."},
-		{"VPN down", "It fails at login.", "The VPN no longer fails at login."},
-		{"VPN down", "It fails.", "My colleague restarted the VPN server."},
-		{"App crashes", "The app crashes on start.", "If the app crashes on start, reinstall it."},
-		{"Client crashes", "The Acme VPN client crashes.", "Reinstall the Acme VPN client."},
-		{"Password", "I forgot my password.", "I have reset the password."},
-	} {
-		for _, text := range shapes(c[0], c[1], c[2], "That was quick, all good.") {
-			assert.Equal(t, []string{c[2]}, answersOf(t, text, Options{}), text)
-		}
 	}
 }

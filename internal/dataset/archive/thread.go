@@ -63,9 +63,6 @@ func (t *tableReading) settle(q *Question, d discussion, head table.Row) {
 			posts = append(posts, p)
 		}
 	}
-	if len(posts) > 0 && len(d.askers) == 0 && !d.answers && (!d.opens || q.Body != "") && posts[0].restates(q) {
-		d.askers, posts[0].incoming = posts[0].authors, true
-	}
 	opened := len(posts) > 0 && !d.answers && d.open(q, posts)
 	if opened {
 		posts = posts[1:]
