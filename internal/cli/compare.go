@@ -188,10 +188,12 @@ func (f *compareFlags) findCandidates(c *invocation, experiment *compare.Experim
 	}
 	f.multilingual = searcher.MultilingualModel()
 	if searcher.ReadsBodies() && !f.reading.Bodies && !set.IDsAlone {
-		c.status.Note("the archived questions are read with their bodies; pass --bodies to read those of the queries too")
+		c.status.Note("the archived questions are read with their bodies; " +
+			"pass --bodies to read those of the queries too")
 	}
 	if searcher.KeywordsOnly() {
-		c.status.Note(f.connection.collection + " has no vectorizer, so the arms get the candidates of a keyword search")
+		c.status.Note(f.connection.collection + " has no vectorizer, " +
+			"so the arms get the candidates of a keyword search")
 	}
 	source := compare.Collection{Searcher: searcher, Candidates: f.candidates}
 	experiment.Search = source.Search

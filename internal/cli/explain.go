@@ -50,7 +50,8 @@ match. Only --id needs Weaviate.`,
 	flags := command.Flags()
 	flags.StringVar(&f.document.Question, "question", "", "the archived question")
 	flags.StringVar(&f.document.Answers[0], "answer", "", "its answer")
-	flags.StringArrayVar(&f.document.Wordings, "wording", nil, "another way in which it was asked; repeat it for several")
+	flags.StringArrayVar(&f.document.Wordings, "wording", nil,
+		"another way in which it was asked; repeat it for several")
 	flags.StringVar(&f.id, "id", "", "take these from the stored question with this id or UUID")
 	addIDPropertyFlag(command, &f.idProperty)
 	flags.StringVar(&f.model, "model", reranker.DefaultModel,
