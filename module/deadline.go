@@ -42,30 +42,3 @@ func (p *plan) withDeadline(ctx context.Context, step func(context.Context) erro
 	}
 	return err
 }
-
-// await stops waiting when ctx ends, although loading a model or running a graph cannot be interrupted.
-// work may outlive the query, so it must not touch the hits, which Weaviate keeps changing.
-func await[Value any](ctx context.Context, work func() (Value, error)) (value Value, err error) {
-	type outcome struct {
-		value Value
-		err   error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		var o outcome
-		// No request handler recovers this goroutine.
-		defer func() {
-			if cause := recover(); cause != nil {
-				o.err = fmt.Errorf("the scorer failed: %v", cause)
-			}
-			done <- o
-		}()
-		o.value, o.err = work()
-	}()
-	select {
-	case o := <-done:
-		return o.value, o.err
-	case <-ctx.Done():
-		return value, ctx.Err()
-	}
-}

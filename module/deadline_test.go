@@ -76,6 +76,21 @@ func TestAFallbackComesWhileItCanStillBeDelivered(t *testing.T) {
 	}
 }
 
+func TestAReadThatHangsIsStartedAgainWithinTimeoutMs(t *testing.T) {
+	for election, want := range map[time.Duration]time.Duration{
+		time.Millisecond: time.Second, 5 * time.Second: 7 * time.Second, time.Minute: 10 * time.Second,
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			n, started := newNode(t, fields{"timeoutMs": 10_000, "onFailure": "searchOrder"}), time.Now()
+			n.weaviate.leaderlessUntil = started.Add(election)
+			first := n.mustQuery(t, "")[0]
+			assert.Equal(t, want, time.Since(started), election)
+			assert.Equal(t, election < time.Minute, first.AnswerID == "settings", election)
+			time.Sleep(time.Hour) // for what was left running
+		})
+	}
+}
+
 func TestAnUnknownModelFallsBackUnlessTheCallerNamedIt(t *testing.T) {
 	n := newNode(t, fields{"model": "other", "onFailure": "searchOrder"})
 	n.scorer.fail = func(context.Context) error { return reranker.ErrUnknownModel }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/google/uuid"
@@ -90,6 +91,7 @@ type fakeWeaviate struct {
 	classes               map[string]*models.Class
 	forbidden             string // a collection that the caller may not read
 	batchFails, readFails bool
+	leaderlessUntil       time.Time // A read that starts before then takes an hour, whatever its context says.
 
 	mutex        sync.Mutex
 	batchTenants []string
@@ -111,6 +113,7 @@ func (w *fakeWeaviate) Authorize(_ context.Context, _ *models.Principal, _ strin
 func (w *fakeWeaviate) MultiGet(
 	_ context.Context, ids []multi.Identifier, _ additional.Properties, tenant string,
 ) ([]search.Result, error) {
+	w.askLeader()
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.batchTenants = append(w.batchTenants, tenant)
@@ -128,10 +131,16 @@ func (w *fakeWeaviate) Object(_ context.Context, _ string, id strfmt.UUID, _ sea
 	_ additional.Properties,
 	_ *additional.ReplicationProperties, _ string,
 ) (*search.Result, error) {
-	if w.readFails {
+	if w.askLeader(); w.readFails {
 		return nil, errReplicaDown
 	}
 	return new(storedResult(string(id))), nil
+}
+
+func (w *fakeWeaviate) askLeader() {
+	if time.Now().Before(w.leaderlessUntil) {
+		time.Sleep(time.Hour)
+	}
 }
 
 func storedResult(id string) search.Result {

@@ -73,14 +73,25 @@ func (m *module) searchBatch(
 
 // readBatch falls back on single reads. A batch asks one replica of each remote shard, picked at random,
 // and fails if that one is down; a single read goes on to the next.
+//
+// A read may also never return: Weaviate asks the Raft leader where a shard is, and waits forever for a dead one.
+// So a slow read is started again, as single reads, which need no leader where a shard has copies. The first counts.
 func (m *module) readBatch(
 	ctx context.Context, _ *models.Class, batch []multi.Identifier, tenant string,
 ) ([]search.Result, error) {
-	results, err := m.host().Objects.MultiGet(ctx, batch, additional.Properties{}, tenant)
-	if err == nil || ctx.Err() != nil {
-		return results, err
-	}
-	results = make([]search.Result, len(batch))
+	return hedge(ctx, func(ctx context.Context, isRepeat bool) ([]search.Result, error) {
+		if !isRepeat {
+			results, err := m.host().Objects.MultiGet(ctx, batch, additional.Properties{}, tenant)
+			if err == nil || ctx.Err() != nil {
+				return results, err
+			}
+		}
+		return m.readEach(ctx, batch, tenant)
+	})
+}
+
+func (m *module) readEach(ctx context.Context, batch []multi.Identifier, tenant string) ([]search.Result, error) {
+	results := make([]search.Result, len(batch))
 	group, ctx := enterrors.NewErrorGroupWithContextWrapper(m.log, ctx)
 	group.SetLimit(maxSingleReads)
 	for i, id := range batch {

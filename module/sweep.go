@@ -13,6 +13,7 @@ import (
 	"github.com/weaviate/weaviate/entities/filters"
 	"github.com/weaviate/weaviate/entities/models"
 	weaviateschema "github.com/weaviate/weaviate/entities/schema"
+	"github.com/weaviate/weaviate/entities/search"
 
 	"match2/internal/sweep"
 	"match2/module/hook"
@@ -84,7 +85,9 @@ func (m *module) followedCollections(context.Context) (collections []sweep.Colle
 			followed.Models = sweep.ModelsOf(p.settings)
 			followed.Pages = func(ctx context.Context, tenant string) iter.Seq2[[]reranker.Document, error] {
 				readAbsent := func(id string) error {
-					_, err := m.readOne(ctx, p.identify(id), tenant)
+					_, err := sweepStep(ctx, func(ctx context.Context) (*search.Result, error) {
+						return m.readOne(ctx, p.identify(id), tenant)
+					})
 					return err
 				}
 				return sweep.FromAllShards(class, readAbsent, m.pages(ctx, p, tenant))
