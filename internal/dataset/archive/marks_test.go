@@ -188,7 +188,7 @@ func TestValuesShowAnAudienceUnderAnyName(t *testing.T) {
 	const flat = "question,answer,%s\nB,A VIP.,%[3]s\nA,Restart it.,%[2]s\n"
 	for _, c := range []string{
 		"Who,Everyone,Managers", "Who,Anyone,Finance", "Who,Customers,Managers", "User,All users,Tier 2",
-		"Department,Everyone,HR", "Section,Customers,Staff", "Category,Public,Partners", "Seen by,Everybody,Board",
+		"Department,Everyone,Managers", "Section,Customers,Staff", "Category,Public,Partners", "Seen by,Everybody,Board",
 		"Group name,All,Admins", "Access group,Everyone,Finance", "Type,Everyone,Finance",
 	} {
 		parts := strings.Split(c, ",")
@@ -228,6 +228,8 @@ func TestOrdinaryColumnsSetNoRowsApart(t *testing.T) {
 		"is_self,true,true,true", "Who,Anna,Bert,Anna", "Author,admin,user,Anna", "Assignee,Anyone,Anna,",
 		"Category,Users,Billing,Customers", "OS,All,Linux,Windows", "Origin,Customer,Agent,Customer",
 		"Section,Public,Public,Public", "Forum,Public holidays,Leave,Pay", "User,1,0,1",
+		"Impact,All users,Single user,Department", "Category,Public,Billing,Shipping", "Tags,public,static,java",
+		"Source,Customers,Partners,Customers", "Owner,Anyone,Bob,Alice",
 	} {
 		parts := strings.Split(c, ",")
 		text := fmt.Sprintf("question,answer,%s\nA,a,%s\nB,b,%s\nC,c,%s\n", parts[0], parts[1], parts[2], parts[3])

@@ -67,7 +67,7 @@ func (m *marks) inspect(header string, column *surveyed, rows int, hasThreads bo
 		if value.has("unknown") {
 			value &= named("group")
 		}
-		said, arePeople = said|value, arePeople && value.has("group", "staff", "viewer")
+		said, arePeople = said|value, arePeople && value.has("everyone", "group", "staff", "viewer")
 	}
 	// Such a name would tell a post's author, as "Who" does, but there are no posts.
 	isIdle := !hasThreads && !found.has("strange") && !name.has("harmless", "label", "kind", "status", "thing", "other")
@@ -75,6 +75,10 @@ func (m *marks) inspect(header string, column *surveyed, rows int, hasThreads bo
 	// Among many different values, one "Everyone" is more likely a person's name.
 	namesReaders := mostLabels*column.everyone >= len(values) && !name.has("endsInText") ||
 		isLabel && count(said.has("group"))+count(arePeople)+count(isIdle) >= 2
+	if name.has("harmless", "label", "thing") && !name.has("audience", "showing") {
+		// The name says what the column is for, so only values that are all readers can overrule it.
+		namesReaders = namesReaders && arePeople && said.has("everyone", "staff")
+	}
 	if namesReaders && (found != 0 || !strings.Contains(header, ".")) {
 		found = cmp.Or(found, named("unknown")) | named("readers")
 	}
