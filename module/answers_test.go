@@ -53,6 +53,19 @@ func TestAnswersAreReadInOneBatchAsTheirTenant(t *testing.T) {
 	}
 }
 
+func TestAFollowerSearchesForAnswersAndReadsThoseThatItMisses(t *testing.T) {
+	n := newNode(t, nil)
+	n.weaviate.isFollower = true
+	for _, n.weaviate.lostToSearch = range []string{"", "settings"} {
+		assert.Equal(t, "settings", n.mustQuery(t, "")[0].AnswerID)
+	}
+	assert.Empty(t, n.weaviate.batchTenants, "MultiGet could hang with Weaviate's lock")
+
+	n.weaviate.readFails = true
+	_, err := n.query(t, "")
+	require.ErrorContains(t, err, errReplicaDown.Error())
+}
+
 func TestAFailedReadIsNeverAMissingAnswer(t *testing.T) {
 	n := newNode(t, nil)
 	n.weaviate.batchFails = true

@@ -18,6 +18,11 @@ type identifiedCluster interface {
 	Execute(ctx context.Context, request *api.ApplyRequest) (uint64, error)
 }
 
+func (m *module) isLeader() bool {
+	cluster, known := m.host().Cluster.(interface{ IsLeader() bool })
+	return known && cluster.IsLeader()
+}
+
 // clusterID tells apart the clusters that share replicas. It is empty on a release of Weaviate that has none.
 //
 // Weaviate keeps the id in Raft's state, and in no backup. It makes one only if telemetry is on, so the module commits

@@ -91,6 +91,8 @@ type fakeWeaviate struct {
 	classes               map[string]*models.Class
 	forbidden             string // a collection that the caller may not read
 	batchFails, readFails bool
+	isFollower            bool
+	lostToSearch          string    // an object whose shard a search leaves out
 	leaderlessUntil       time.Time // A read that starts before then takes an hour, whatever its context says.
 
 	mutex        sync.Mutex
@@ -136,6 +138,25 @@ func (w *fakeWeaviate) Object(_ context.Context, _ string, id strfmt.UUID, _ sea
 	}
 	return new(storedResult(string(id))), nil
 }
+
+func (w *fakeWeaviate) Search(_ context.Context, params dto.GetParams) (results []search.Result, _ error) {
+	for _, id := range params.Filters.Root.Value.Value.([]string) {
+		if name := nameOf(id); name != "" && name != w.lostToSearch {
+			results = append(results, storedResult(id))
+		}
+	}
+	return results, nil
+}
+
+func (w *fakeWeaviate) GetQueryMaximumResults() int { return 2 }
+
+// fakeCluster has the part of a cluster that queries use.
+type fakeCluster struct {
+	changingLeader
+	weaviate *fakeWeaviate
+}
+
+func (c fakeCluster) IsLeader() bool { return !c.weaviate.isFollower }
 
 func (w *fakeWeaviate) askLeader() {
 	if time.Now().Before(w.leaderlessUntil) {
@@ -205,7 +226,10 @@ func newNode(t *testing.T, settings fields) *node {
 		scorer: &fakeScorer{},
 		params: dto.GetParams{ClassName: "Question", HybridSearch: &searchparams.HybridSearch{Query: "reset password"}},
 	}
-	host := hook.Host{Objects: n.weaviate, Authorizer: n.weaviate, Schema: n.weaviate, Modules: n.weaviate}
+	host := hook.Host{
+		Objects: n.weaviate, Authorizer: n.weaviate, Schema: n.weaviate, Modules: n.weaviate, Searcher: n.weaviate,
+		Cluster: fakeCluster{weaviate: n.weaviate},
+	}
 	n.module = New(
 		func() hook.Host { return host },
 		func(config.Env, logrus.FieldLogger) (reranker.Scorer, error) { return n.scorer, nil },

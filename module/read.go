@@ -30,11 +30,7 @@ func (m *module) reader(p *plan, classes ...*models.Class) document.ReadFunc {
 			if len(batch) == 0 {
 				continue
 			}
-			read := m.readBatch
-			if p.isSweep && weaviateschema.MultiTenancyEnabled(class) {
-				read = m.searchBatch
-			}
-			results, err := read(ctx, class, batch, p.tenantIn(class))
+			results, err := m.readBatch(ctx, p, class, batch)
 			if err != nil {
 				return nil, err
 			}
@@ -47,7 +43,36 @@ func (m *module) reader(p *plan, classes ...*models.Class) document.ReadFunc {
 	}
 }
 
-// searchBatch is for many objects of a tenant. MultiGet asks the Raft leader for the tenant's status once for each.
+// readBatch leaves to single reads whatever a batch has not settled. Those try every replica, and fail without one.
+//
+// Weaviate asks the Raft leader where a shard is, and waits forever for a leader that has just died. So a slow read
+// is started again. MultiGet would wait with a lock that every schema change needs, so only the leader may call it.
+func (m *module) readBatch(
+	ctx context.Context, p *plan, class *models.Class, batch []multi.Identifier,
+) ([]search.Result, error) {
+	tenant := p.tenantIn(class)
+	return hedge(ctx, func(ctx context.Context, isRepeat bool) (found []search.Result, err error) {
+		switch {
+		case isRepeat:
+		// MultiGet looks up a tenant's status for each object, which is too slow for a sweep.
+		case m.isLeader() && !(p.isSweep && weaviateschema.MultiTenancyEnabled(class)):
+			if found, err = m.host().Objects.MultiGet(ctx, batch, additional.Properties{}, tenant); err == nil {
+				return found, nil
+			}
+		default:
+			found, _ = m.searchBatch(ctx, class, batch, tenant) // After an error, every object is read by itself.
+		}
+		settled := map[string]bool{}
+		for _, result := range found {
+			settled[string(result.ID)] = true
+		}
+		rest := slices.DeleteFunc(slices.Clone(batch), func(id multi.Identifier) bool { return settled[id.ID] })
+		singles, err := m.readEach(ctx, rest, tenant)
+		return append(found, singles...), err
+	})
+}
+
+// searchBatch needs no Raft leader. It silently leaves out the objects of a shard that has no node.
 func (m *module) searchBatch(
 	ctx context.Context, class *models.Class, batch []multi.Identifier, tenant string,
 ) (results []search.Result, _ error) {
@@ -69,25 +94,6 @@ func (m *module) searchBatch(
 		results = append(results, found...)
 	}
 	return results, nil
-}
-
-// readBatch falls back on single reads. A batch asks one replica of each remote shard, picked at random,
-// and fails if that one is down; a single read goes on to the next.
-//
-// A read may also never return: Weaviate asks the Raft leader where a shard is, and waits forever for a dead one.
-// So a slow read is started again, as single reads, which need no leader where a shard has copies. The first counts.
-func (m *module) readBatch(
-	ctx context.Context, _ *models.Class, batch []multi.Identifier, tenant string,
-) ([]search.Result, error) {
-	return hedge(ctx, func(ctx context.Context, isRepeat bool) ([]search.Result, error) {
-		if !isRepeat {
-			results, err := m.host().Objects.MultiGet(ctx, batch, additional.Properties{}, tenant)
-			if err == nil || ctx.Err() != nil {
-				return results, err
-			}
-		}
-		return m.readEach(ctx, batch, tenant)
-	})
 }
 
 func (m *module) readEach(ctx context.Context, batch []multi.Identifier, tenant string) ([]search.Result, error) {
