@@ -182,6 +182,7 @@ def verdict(**gains):
 def test_the_verdict_follows_the_interval_and_the_labels():
     assert verdict(labelled=[1, 2] * 10).better
     assert "probably better" in str(verdict(labelled=[-8, 10] * 100))
+    assert "not clearly better" in str(verdict(stand_in=[-8, 10] * 100))
     assert not verdict(labelled=[0] * 20).better
     assert not verdict(labelled=[-9, 10] * 10).better
     assert not verdict(labelled=[-1], stand_in=[5] * 50).better

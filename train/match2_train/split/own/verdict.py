@@ -1,7 +1,7 @@
 """Compares a trained model with the default on held-back lists, and says what that does and does not show."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
@@ -11,7 +11,9 @@ from .lists import LABELLED, STAND_IN, Judged
 
 RESAMPLES = 2000
 FEWEST_CLUSTERS = 10  # below this a bootstrap's interval is too narrow to trust
-# A few hundred queries cannot prove a gain of one point, so a gain counts if a loss beyond this is ruled out.
+LEAST_GAIN = 0.5
+# A few hundred labels cannot prove a gain of one point, so a gain counts if a loss beyond this is ruled out.
+# Stand-ins get no such allowance: they resemble the training pairs, and so flatter the model.
 TOLERATED_LOSS = 0.5
 MODELS = ("no rerank", "default", "this model")
 NOT_MEASURED = (
@@ -40,11 +42,16 @@ class Verdict:
         lines.append(
             f"On these it is {outcome} than the default: {self.gain:+.1f}, 95% interval {low:+.1f} to {high:+.1f}."
         )
-        if not self.better and self.gain > TOLERATED_LOSS > -low:
+        if not self.better and self.gain > LEAST_GAIN and low > least_low(self.queries):
             lines.append("It is worse on the labelled queries, which outweigh the stand-ins.")
         if self.better and STAND_IN in self.queries:
             lines.append(NOT_MEASURED)
         return "\n".join(lines)
+
+
+def least_low(kinds: Collection[str]) -> float:
+    """What the interval's lower end must exceed, for queries of these kinds."""
+    return 0 if STAND_IN in kinds else -TOLERATED_LOSS
 
 
 def interval(gains: Sequence[float], clusters: Sequence[int]) -> tuple[float, float]:
@@ -64,5 +71,5 @@ def compare(lists: list[Judged], ndcg: list[list[float]]) -> Verdict:
     kinds = {kind: [i for i, row in enumerate(lists) if row.kind == kind] for kind in (LABELLED, STAND_IN)}
     means = {kind: [round(mean(model[i] for i in own), 1) for model in ndcg] for kind, own in kinds.items() if own}
     low, high = interval(gains, [row.cluster for row in lists])
-    better = mean(gains) > TOLERATED_LOSS > -low and sum(gains[i] for i in kinds[LABELLED]) >= 0
+    better = mean(gains) > LEAST_GAIN and low > least_low(means) and sum(gains[i] for i in kinds[LABELLED]) >= 0
     return Verdict({kind: len(kinds[kind]) for kind in means}, means, round(mean(gains), 2), (low, high), better)
