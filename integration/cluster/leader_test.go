@@ -48,7 +48,8 @@ func TestQueriesAreAnsweredWhenTheRaftLeaderDies(t *testing.T) {
 // leaderAmong returns the index of the node that the first takes for the leader, or -1.
 func leaderAmong(t *testing.T, nodes []*rig.Node) int {
 	_, reply := nodes[0].Try(t, http.MethodGet, "/v1/cluster/statistics", nil)
-	for _, state := range rig.Decode[struct{ Statistics []struct{ Name, LeaderID string } }](t, reply).Statistics {
+	type nodeState struct{ Name, LeaderID string }
+	for _, state := range rig.Decode[struct{ Statistics []nodeState }](t, reply).Statistics {
 		if state.Name == nodes[0].Name {
 			return slices.IndexFunc(nodes, func(node *rig.Node) bool { return node.Name == state.LeaderID })
 		}

@@ -54,7 +54,8 @@ type ReplyRates struct {
 }
 
 // trafficOf takes the duplicates out of some queries' candidates, until the wanted share has none. That needs no
-// scoring, as a score does not depend on the other candidates. No query is asked twice, so they stay independent.
+// scoring, as a score depends on the other candidates only through a shared title or a known link.
+// No query is asked twice, so they stay independent.
 func trafficOf(queries []QueryReport, e Experiment) *Traffic {
 	t := &Traffic{hidden: map[string]bool{}, shareIsGiven: e.ShareIsGiven}
 	var hideable []QueryReport
